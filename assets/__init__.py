@@ -1,0 +1,1 @@
+"""Bundled scenes and fonts, read through `importlib.resources`."""

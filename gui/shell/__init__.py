@@ -1,0 +1,1 @@
+"""The frame around the tabs: window, transport, panels and the worker."""

@@ -1,0 +1,39 @@
+"""Compiles the kernels behind the window, most urgent first."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from gui.views.graph import raster
+from simulator.experiments import warm_up
+
+_STEPS: dict[str, Callable[[], None]] = {
+    "search": warm_up.warm_up_search,
+    "drawing": raster.compile_kernels,
+    "learning": warm_up.warm_up_learning,
+    "annealing": warm_up.warm_up_annealing,
+}
+ready = {name: threading.Event() for name in _STEPS}
+
+
+class Compiler(threading.Thread):
+    def __init__(self, first: str) -> None:
+        super().__init__(name="compiler", daemon=True)
+        self._order = sorted(_STEPS, key=lambda name: name != first)
+        self._closing = False
+
+    def run(self) -> None:
+        for name in self._order:
+            if self._closing:
+                return
+            try:
+                if not ready[name].is_set():
+                    _STEPS[name]()
+            except Exception:  # the real run will meet the same fault, and report it in its tab
+                logging.getLogger(__name__).exception("Could not compile the %s kernels", name)
+            ready[name].set()
+
+    def close(self) -> None:
+        self._closing = True
+        if self.is_alive():
+            self.join()

@@ -1,0 +1,65 @@
+"""A titled card around a view."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from gui.theme import px
+from gui.views.controls import ActionButton, Choice, action, column, explain, label, row
+
+
+class Panel(QFrame):
+    maximise_requested = Signal()
+
+    def __init__(self, title: str = "", view: QWidget | None = None) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.title = label(title, "heading")
+        # A long title, such as a file's name, must not widen the window.
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        grow = action(self, "Maximise", self.maximise_requested.emit, tip="Maximise or restore")
+        self.maximise = ActionButton(grow, "arrow-expand", tint="muted")
+        self.tools, self.heading = row(gap=2), row(self.title)
+        self.header = row(self.heading, self.tools, self.maximise, gap=2)
+        self.header.setStretch(0, 1)
+        self._body = column(self.header, gap=2)
+        self.setLayout(self._body)
+        self.view: QWidget | None = None
+        self.set_view(view)
+
+    def restyle(self) -> None:
+        self._body.setContentsMargins(px(10), px(4), px(6), px(6))
+
+    def set_view(self, view: QWidget | None) -> None:
+        if self.view is not None and self.view.parent() is self:
+            self._body.removeWidget(self.view)
+            self.view.hide()
+        self.view = view
+        if view is not None:
+            self._body.addWidget(view, 1)
+            view.show()
+
+
+class ChoicePanel(Panel):
+    """Its title is a menu of the views that it can show."""
+
+    chosen = Signal(str)
+
+    def __init__(self, titles: Mapping[str, str]) -> None:
+        super().__init__()
+        self.title.hide()
+        self.choice = Choice()
+        self.choice.setObjectName("heading")
+        explain(self.choice, "Panel", "Choose what this panel shows.")
+        for name, title in titles.items():
+            self.choice.addItem(title, name)
+        self.choice.activated.connect(lambda: self.chosen.emit(self.choice.currentData()))
+        self.heading.addWidget(self.choice)
+        self.heading.addStretch(1)
+        self.name = ""
+
+    def show_view(self, name: str, view: QWidget | None) -> None:
+        self.name = name
+        self.choice.setCurrentIndex(self.choice.findData(name))
+        self.set_view(view)

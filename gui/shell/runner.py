@@ -1,0 +1,232 @@
+"""Runs one experiment in a worker thread.
+
+The window puts commands on a queue and polls `frame`, so neither side ever waits for the other,
+and nothing of Qt's is touched from the worker.
+"""
+
+import logging
+import math
+import queue
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from simulator.errors import DivergedError, InputError
+from simulator.experiments.base import Event, Snapshot
+from simulator.experiments.scenes import Scene
+from simulator.experiments.timeline import Timeline
+
+_FRAME_SECONDS = 1 / 70
+_MID_STEP_SECONDS = 0.1  # a step that takes longer than this is shown while under way
+_MOST_LAG_SECONDS = 0.1  # play that falls behind its pace does not race to catch up
+_ENDLESS = 2**50
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    scene: Scene
+    snapshot: Snapshot
+    end: int
+    playing: bool
+    verdict: str  # set in the frames after play has reached the experiment's end
+
+
+class Notice(NamedTuple):
+    text: str
+    is_error: bool = False
+
+
+class Runner:
+    def __init__(self, name: str, compiled: threading.Event) -> None:
+        self.frame: Frame | None = None
+        self.notices: deque[Notice] = deque()
+        self.compiled = compiled
+        self._commands: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
+        self._sent = self._received = self._settled = 0
+        self._thread = threading.Thread(target=self._serve, name=f"{name} runner", daemon=True)
+        # From here down, the worker's own.
+        self._scene: Scene | None = None
+        self._timeline: Timeline
+        self._jobs: deque[Iterator[int]] = deque()
+        self._play: Iterator[int] | None = None
+        self._playing = self._stale = False
+        self._steps_left: int | None = None  # of "run N steps"
+        self._grain, self._speed, self._due = "", 1.0, 0.0
+        self._verdict = ""
+        self._published = self._publish_cost = 0.0
+        self._thread.start()
+
+    @property
+    def idle(self) -> bool:
+        """Whether every command so far is carried out and on show, and nothing is playing."""
+        return self._settled == self._sent
+
+    def load(self, scene: Scene) -> None:
+        self._send(lambda: self._load(scene), needs_scene=False)
+
+    def apply(self, event: Event) -> None:
+        self._send(lambda: self._timeline.apply(event))
+
+    def play(self) -> None:
+        self._send(lambda: None if self._playing else self._start(None))
+
+    def reset(self, seed: int | None = None) -> None:
+        self._interrupt(lambda: self._timeline.reset(seed))
+
+    def pause(self) -> None:
+        self._interrupt(lambda: None)
+
+    def toggle(self) -> None:
+        self._send(lambda: self._halt() if self._playing or self._jobs else self._start(None))
+
+    def run_steps(self, steps: int) -> None:
+        self._interrupt(lambda: self._start(steps))
+
+    def step(self, steps: int = 1) -> None:
+        self._send(lambda: self._enqueue(self._timeline.stepping(self._grain, steps)))
+
+    def back(self) -> None:
+        self._send(lambda: self._enqueue(self._timeline.stepping_back(self._grain)))
+
+    def seek(self, tick: int) -> None:
+        self._interrupt(lambda: self._enqueue(self._timeline.seeking(tick)))
+
+    def set_pace(self, grain: str, speed: float) -> None:
+        def change() -> None:
+            self._grain, self._speed, self._play = grain, speed, None
+            self._due = min(self._due, time.perf_counter() + 1 / speed)
+
+        self._send(change)
+
+    def close(self) -> None:
+        self._commands.put(None)
+        self._thread.join()
+
+    def _send(self, command: Callable[[], object], needs_scene: bool = True) -> None:
+        self._sent += 1
+        self._commands.put(lambda: command() if self._scene or not needs_scene else None)
+
+    def _interrupt(self, command: Callable[[], object]) -> None:
+        def halt_first() -> None:
+            self._halt()
+            command()
+
+        self._send(halt_first)
+
+    def _load(self, scene: Scene) -> None:
+        timeline = Timeline(scene.experiment())  # if this fails, the present work stays
+        self._halt()
+        self._scene, self._timeline = scene, timeline
+        self._grain, self._speed = scene.grain, scene.speed
+
+    def _halt(self) -> None:
+        self._playing, self._play = False, None
+        self._jobs.clear()
+
+    def _start(self, steps: int | None) -> None:
+        self._playing, self._steps_left, self._due = True, steps, time.perf_counter()
+        self._verdict = ""
+
+    def _enqueue(self, job: Iterator[int]) -> None:
+        self._playing, self._play = False, None
+        self._jobs.append(job)
+
+    def _serve(self) -> None:
+        while True:
+            try:
+                command = self._commands.get(timeout=self._patience())
+            except queue.Empty:
+                self._guarded(self._work)
+            else:
+                if command is None:
+                    return
+                self._guarded(command)
+                self._received, self._stale = self._received + 1, True
+            resting = not (self._playing or self._jobs) and self._commands.empty()
+            if self._stale and (resting or self._publishing_is_due()):
+                self._guarded(self._publish)
+            if resting:
+                self._settled = self._received
+
+    def _patience(self) -> float | None:
+        """How long to wait for a command before doing the next slice of work."""
+        if not (self._playing or self._jobs):
+            return None
+        if not self.compiled.is_set():
+            return 0.02
+        wait = 0.0 if self._jobs or self._play else max(0.0, self._due - time.perf_counter())
+        return min(wait, _FRAME_SECONDS) if self._stale else wait
+
+    def _guarded(self, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except InputError as error:
+            if isinstance(error, DivergedError):
+                self._halt()
+            self.notices.append(Notice(str(error), is_error=True))
+        except Exception as error:
+            logging.getLogger(__name__).exception("The experiment failed")
+            self._halt()
+            text = f"Paused by an unexpected error ({error!r}). Reset, or choose a scene, to go on."
+            self.notices.append(Notice(text, is_error=True))
+
+    def _work(self) -> None:
+        if not self.compiled.is_set():
+            return
+        if self._jobs:
+            self._stale = True
+            if next(self._jobs[0], None) is None:
+                self._jobs.popleft()
+        elif self._play or time.perf_counter() >= self._due:
+            self._stale = True
+            self._play_on()
+
+    def _play_on(self) -> None:
+        experiment, counted = self._timeline.experiment, self._steps_left is not None
+        if self._play is None:
+            steps = min(self._steps_due(), self._steps_left or _ENDLESS)
+            self._play = self._timeline.stepping(self._grain, steps, until_finished=not counted)
+        to_finish = experiment.ticks_to_finish()
+        finish = None if to_finish is None else experiment.tick + to_finish
+        done = next(self._play, None)
+        if done is None:
+            self._play = None
+        elif self._steps_left is not None:
+            self._steps_left -= done
+            if self._steps_left <= 0:
+                self._halt()
+        elif self._timeline.experiment.tick == finish:
+            self._halt()
+            self._verdict = self._timeline.experiment.verdict()
+
+    def _steps_due(self) -> int:
+        if math.isinf(self._speed):
+            return _ENDLESS
+        now = time.perf_counter()
+        self._due = max(self._due, now - _MOST_LAG_SECONDS)
+        steps = 1 + int((now - self._due + _FRAME_SECONDS / 2) * self._speed)
+        self._due += steps / self._speed
+        return steps
+
+    def _publishing_is_due(self) -> bool:
+        """Often enough for the display, but never for more than a quarter of the worker's time."""
+        mid_step = (
+            self._scene
+            and (self._play or self._jobs)
+            and self._timeline.ticks_into_step(self._grain)
+        )
+        interval = _MID_STEP_SECONDS if mid_step else _FRAME_SECONDS
+        return time.perf_counter() - self._published >= max(interval, 3 * self._publish_cost)
+
+    def _publish(self) -> None:
+        self._stale, began = False, time.perf_counter()
+        if self._scene:
+            snapshot = self._timeline.experiment.snapshot()
+            self.frame = Frame(
+                self._scene, snapshot, self._timeline.end, self._playing, self._verdict
+            )
+        self._published = time.perf_counter()
+        self._publish_cost = min(self._published - began, 0.1)

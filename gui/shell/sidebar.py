@@ -1,0 +1,65 @@
+"""The column beside the stage: which scene, what it shows, its settings and what to try."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from gui.theme import px
+from gui.views.controls import Choice, column, explain, label, styled
+from gui.views.form import ParameterForm
+from simulator.experiments.scenes import Scene
+from simulator.parameters import Parameters
+
+
+class Sidebar(QFrame):
+    scene_chosen = Signal(object)
+
+    def __init__(self, scenes: list[Scene], kind: type[Parameters]) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.scenes: list[Scene] = []
+        self.choice = Choice()
+        self.choice.setSizeAdjustPolicy(
+            Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        explain(self.choice, "Scene", "Choose a prepared scene. Files that you open join the list.")
+        self.choice.activated.connect(lambda place: self.scene_chosen.emit(self.scenes[place]))
+        for scene in scenes:
+            self.offer(scene)
+        self.form = ParameterForm(kind)
+        self.caption, self.suggestion = label(wrap=True), label(wrap=True)
+        self.note = label(style="aside", wrap=True)
+        self._try_heading = label("What to try", "heading")
+        content = styled(QWidget(), "plain")
+        tips = column(self._try_heading, self.suggestion, gap=2)
+        self._content = column(self.caption, self.form, tips, self.note, None, gap=10)
+        content.setLayout(self._content)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setWidget(content)
+        self._outer = column(self.choice, self._scroller, gap=8)
+        self.setLayout(self._outer)
+
+    def restyle(self) -> None:
+        self.setFixedWidth(px(262))
+        self._outer.setContentsMargins(px(10), px(10), px(6), px(8))
+        self._content.setContentsMargins(0, 0, px(4), 0)
+
+    def offer(self, scene: Scene) -> int:
+        """List `scene`, in place of any with the same name, and return its place."""
+        place = next((k for k, old in enumerate(self.scenes) if old.name == scene.name), None)
+        if place is None:
+            self.scenes.append(scene)
+            self.choice.addItem(scene.title)
+            return len(self.scenes) - 1
+        self.scenes[place] = scene
+        return place
+
+    def show_scene(self, scene: Scene) -> None:
+        self.choice.setCurrentIndex(self.offer(scene))
+        self.caption.setText(scene.caption)
+        self.suggestion.setText(scene.suggestion)
+        self.note.setText(scene.note)
+        self.note.setVisible(bool(scene.note))
+        self.form.choose(scene.controls)
+        self._scroller.verticalScrollBar().setValue(0)

@@ -1,0 +1,205 @@
+"""The main window: tabs, menus, and the timer that draws whatever the front tab has ready."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QResizeEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QTabBar, QWidget
+
+from gui import theme
+from gui.shell import compiler
+from gui.shell.file_menu import Files
+from gui.shell.notice_bar import NoticeBar
+from gui.shell.runner import Notice
+from gui.shell.transport import Transport
+from gui.shell.workspace import Workspace
+from gui.theme import px
+from gui.theme.styling import apply_look
+from gui.views.controls import action, column, label, row
+from gui.views.help import show_help
+from simulator.experiments.scenes import Scene
+
+_POLL_MILLISECONDS = 15
+
+
+class MainWindow(QMainWindow):
+    def __init__(
+        self,
+        kinds: Sequence[type[Workspace[Any]]],
+        scene: Scene,
+        theme_name: str = "light",
+        size: tuple[int, int] = (1280, 720),
+    ) -> None:
+        super().__init__()
+        self.setWindowTitle("Boltzmann Studio")
+        apply_look(self, theme_name, _scale_for(*size))
+        self.tabs = {kind.name: kind() for kind in kinds}
+        self._stack = QStackedWidget()
+        self.tab_bar = QTabBar(drawBase=False, expanding=False)
+        self.tab_bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for tab in self.tabs.values():
+            self._stack.addWidget(tab)
+            self.tab_bar.addTab(tab.title)
+        self.transport, self.notices = Transport(lambda: self.tab), NoticeBar()
+        self.compiling = label("Compiling the engine; it is quick from the next start on…", "muted")
+        self.files = Files(self)
+        header = row(self.tab_bar, self.notices, None, self.compiling, gap=12)
+        header.setStretch(1, 1000)
+        self._layout = column(header, self._stack, self.transport)
+        self._layout.setStretch(1, 1)
+        centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)
+        centre.setLayout(self._layout)
+        self.setCentralWidget(centre)
+        self._build_menus()
+        self.setMinimumSize(1024, 640)
+        self.resize(*size)
+        apply_look(self, theme_name, theme.look.scale)
+        centre.setFocus()
+        self.tab_bar.currentChanged.connect(self._switch_tab)
+        self.load(scene)
+        self._switch_tab(self.tab_bar.currentIndex())
+        self._compiler = compiler.Compiler(scene.tab)
+        self._poller = QTimer(
+            self, interval=_POLL_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
+        )
+        self._poller.timeout.connect(self.poll)
+        self._poller.start()
+        self._resizer = QTimer(self, interval=120, singleShot=True)
+        self._resizer.timeout.connect(self._follow_size)
+
+    @property
+    def tab(self) -> Workspace[Any]:
+        return list(self.tabs.values())[self._stack.currentIndex()]
+
+    @property
+    def settled(self) -> bool:
+        return self.tab.settled and not self.files.busy and not self.tab.runner.notices
+
+    def restyle(self) -> None:
+        if self.centralWidget():
+            self._layout.setContentsMargins(px(8), 0, px(8), px(8))
+
+    def load(self, scene: Scene) -> None:
+        self.notices.clear()
+        self.tabs[scene.tab].load(scene)
+        self.tab_bar.setCurrentIndex(list(self.tabs).index(scene.tab))
+
+    def _build_menus(self) -> None:
+        def menu(title: str, items: Sequence[QAction | None]) -> QMenu:
+            made = self.menuBar().addMenu(title)
+            for item in items:
+                made.addAction(item) if item else made.addSeparator()
+            return made
+
+        menu(
+            "&File",
+            [
+                action(self, "&Open…", self.files.ask_to_open, "Ctrl+O"),
+                action(self, "&Save network as…", self._save_network, "Ctrl+S"),
+                None,
+                action(self, "&Quit", self.close, "Ctrl+Q"),
+            ],
+        )
+        self._edit_menu = menu("&Edit", [])
+        menu("&Run", self.transport.menu_actions)
+        switches = [
+            action(self, tab.title, partial(self.tab_bar.setCurrentIndex, k), f"Ctrl+{k + 1}")
+            for k, tab in enumerate(self.tabs.values())
+        ]
+        menu(
+            "&View",
+            [
+                *switches,
+                None,
+                action(
+                    self,
+                    "&Maximise the stage",
+                    lambda: self.tab.toggle_maximised(self.tab.stage),
+                    "M",
+                ),
+                action(self, "&Restore the panels", self._restore, "Esc"),
+                action(self, "Light or dark &theme", self._switch_theme, "Ctrl+T"),
+            ],
+        )
+        menu("&Help", [action(self, "&Keys and mouse", self._show_help, "F1")])
+
+    def _show_help(self) -> None:
+        show_help(
+            self, [item for menu in self.menuBar().findChildren(QMenu) for item in menu.actions()]
+        )
+
+    def _restore(self) -> None:
+        self.notices.clear()
+        self.tab.toggle_maximised(None)
+
+    def _save_network(self) -> None:
+        if self.tab.snapshot:
+            self.files.ask_to_save(self.tab.snapshot.network)
+
+    def _switch_theme(self) -> None:
+        apply_look(self, "dark" if theme.look.name == "light" else "light", theme.look.scale)
+
+    def _switch_tab(self, index: int) -> None:
+        if index != self._stack.currentIndex():
+            self.tab.leave()
+            self.notices.clear()
+        self._stack.setCurrentIndex(index)
+        if not self.tab.requested:
+            self.tab.load(self.tab.sidebar.scenes[0])
+        for item in self._edit_menu.actions():
+            self._edit_menu.removeAction(item)
+        self._edit_menu.addActions(self.tab.edit_actions)
+        if centre := self.centralWidget():
+            centre.setFocus()
+        self.tab.redraw()
+
+    def poll(self) -> None:
+        tab, before = self.tab, self.tab.shown
+        tab.poll()
+        if tab.shown and self._compiler.ident is None:
+            # Only once the first picture is up, since compiling slows everything else down.
+            self.repaint()
+            self._compiler.start()
+        self.transport.refresh()
+        self.compiling.setVisible(not tab.runner.compiled.is_set() and not self.notices.notice)
+        if before and tab.shown and self.notices.notice:
+            moved_on = tab.shown.playing and not before.playing
+            rewound = tab.shown.snapshot.tick < before.snapshot.tick
+            if moved_on or rewound or tab.shown.scene is not before.scene:
+                self.notices.clear()
+        if tab.shown and tab.shown.verdict and not (before and before.verdict is tab.shown.verdict):
+            self.notices.post(Notice(tab.shown.verdict))
+        while tab.runner.notices:
+            self.notices.post(tab.runner.notices.popleft())
+        match self.files.poll():
+            case Scene() as scene:
+                self.load(scene)
+            case Notice() as notice:
+                self.notices.post(notice)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._resizer.start()
+
+    def _follow_size(self) -> None:
+        scale = _scale_for(self.width(), self.height())
+        if scale != theme.look.scale:
+            apply_look(self, theme.look.name, scale)
+        self.tab.redraw()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._poller.stop()
+        self._resizer.stop()
+        self.hide()
+        for tab in self.tabs.values():
+            tab.shut_down()
+        self.files.close()
+        self._compiler.close()
+
+
+def _scale_for(width: int, height: int) -> float:
+    """Text grows with the window, so that a full projector screen reads from the back row."""
+    ratio = min(width / 1280, height / 720)
+    return max(0.85, math.floor(20 * ratio**0.8 + 0.5) / 20)

@@ -1,0 +1,193 @@
+"""What every tab shares: a runner, a sidebar, a stage with a strip and a formula, and panels."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
+
+from gui.shell import compiler
+from gui.shell.panel import ChoicePanel, Panel
+from gui.shell.runner import Frame, Runner
+from gui.shell.sidebar import Sidebar
+from gui.theme import px
+from gui.views.controls import column, row, styled
+from simulator.experiments.base import SetParameters, Snapshot
+from simulator.experiments.scenes import Scene, bundled_scenes
+from simulator.parameters import Parameters
+
+_Snapshot = TypeVar("_Snapshot", bound=Snapshot)
+_WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single steps
+
+
+class SideView(NamedTuple):
+    title: str
+    widget: QWidget
+    show: Callable[[Any], None]  # takes the tab's snapshot
+
+
+class Workspace(QWidget, Generic[_Snapshot]):
+    """A subclass builds its views, calls `assemble`, and draws them in `show_snapshot`."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    grains: ClassVar[tuple[str, ...]]
+    parameters: ClassVar[type[Parameters]]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.runner = Runner(self.name, compiler.ready[self.name])
+        self.shown: Frame | None = None
+        self.requested = False  # whether any scene has been asked for yet
+        self.grain, self.speed = self.grains[0], 1.0
+        self.edit_actions: list[QAction] = []
+        scenes = [scene for scene in bundled_scenes().values() if scene.tab == self.name]
+        self.sidebar = Sidebar(scenes, self.parameters)
+        self.sidebar.scene_chosen.connect(self.load)
+        self.sidebar.form.edited.connect(self._set_parameter)
+        self.strip, self.stage, self.formula = styled(QFrame(), "card"), Panel(), Panel()
+        self.maximised: Panel | None = None
+        self._shown_parameters: object = None
+
+    def assemble(self, strip: QLayout, views: Mapping[str, SideView], slots: int) -> None:
+        self._strip_layout, self.views = strip, views
+        self.strip.setLayout(strip)
+        for view in views.values():
+            view.widget.setParent(self)
+            view.widget.hide()
+        titles = {name: view.title for name, view in views.items()}
+        self.slots = [ChoicePanel(titles) for _ in range(slots)]
+        self._middle, self._side = QWidget(), QWidget()
+        self._middle.setLayout(column(self.strip, self.stage, self.formula))
+        self._side.setLayout(column(*self.slots))
+        for slot in self.slots:
+            slot.chosen.connect(partial(self.put_view, slot))
+            slot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        for panel in (self.stage, self.formula, *self.slots):
+            panel.maximise_requested.connect(partial(self.toggle_maximised, panel))
+        layout = row(self.sidebar, self._middle, self._side)
+        for place, share in ((1, 64), (2, 36)):
+            layout.setStretch(place, share)
+        for part in (self._middle, self._side):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setLayout(layout)
+
+    def restyle(self) -> None:
+        self._strip_layout.setContentsMargins(px(10), px(5), px(8), px(5))
+        if self.maximised is self.formula:
+            self.formula.setMaximumHeight(1 << 20)
+        else:
+            self.formula.setFixedHeight(px(156))
+        self.redraw()
+
+    def begin_scene(self, scene: Scene, snapshot: _Snapshot) -> None:
+        raise NotImplementedError
+
+    def show_snapshot(self, snapshot: _Snapshot) -> None:
+        raise NotImplementedError
+
+    def own_work(self) -> Scene | None:
+        """The user's edits as a scene of their own, if there are any."""
+        raise NotImplementedError
+
+    def automatic_values(self, snapshot: _Snapshot) -> Mapping[str, float]:
+        """What the parameters that are left blank come to."""
+        return {}
+
+    @property
+    def snapshot(self) -> _Snapshot | None:
+        return cast("_Snapshot", self.shown.snapshot) if self.shown else None
+
+    @property
+    def watchable(self) -> bool:
+        """Whether steps come slowly enough for highlights to help rather than flicker."""
+        return not (self.shown and self.shown.playing) or self.speed <= _WATCHABLE_SPEED
+
+    @property
+    def settled(self) -> bool:
+        """Whether nothing more will change on screen by itself."""
+        return self.runner.idle and self.shown is self.runner.frame
+
+    def load(self, scene: Scene) -> None:
+        if (edited := self.own_work()) and edited.name != scene.name:
+            self.sidebar.offer(edited)
+        self.requested = True
+        self.runner.load(scene.varied({}))  # a fresh object, so that loading it again is noticed
+
+    def set_pace(self, grain: str, speed: float) -> None:
+        self.grain, self.speed = grain, speed
+        self.runner.set_pace(grain, speed)
+        self.redraw()
+
+    def _set_parameter(self, name: str, value: object) -> None:
+        self._shown_parameters = None  # if it is refused, the form must show the old value again
+        self.runner.apply(SetParameters({name: value}))
+
+    def poll(self) -> None:
+        frame, previous = self.runner.frame, self.shown
+        if frame is None or frame is previous:
+            return
+        self.shown = frame
+        if previous is None or previous.scene is not frame.scene:
+            self.grain, self.speed, self._shown_parameters = (
+                frame.scene.grain,
+                frame.scene.speed,
+                None,
+            )
+            self.sidebar.show_scene(frame.scene)
+            self.stage.title.setText(frame.scene.title)
+            self._fill_slots(frame.scene.panels)
+            self.begin_scene(frame.scene, cast("_Snapshot", frame.snapshot))
+        self.redraw()
+
+    def redraw(self) -> None:
+        if (snapshot := self.snapshot) is None:
+            return
+        values = (snapshot.parameters, self.automatic_values(snapshot))
+        if values != self._shown_parameters:
+            self._shown_parameters = values
+            self.sidebar.form.show_values(*values)
+        self.show_snapshot(snapshot)
+        for slot in self.slots:
+            if self.maximised in (None, slot):
+                self.views[slot.name].show(snapshot)
+
+    def _fill_slots(self, names: Sequence[str]) -> None:
+        for slot in self.slots:
+            slot.set_view(None)
+        for slot, name in zip(self.slots, names, strict=True):
+            slot.show_view(name, self.views[name].widget)
+
+    def put_view(self, slot: ChoicePanel, name: str) -> None:
+        """A view that is already in another slot swaps places."""
+        swapped = [slot.name if other.name == name else other.name for other in self.slots]
+        swapped[self.slots.index(slot)] = name
+        self._fill_slots(swapped)
+        self._lay_out_now()
+
+    def toggle_maximised(self, panel: Panel | None) -> None:
+        self.maximised = chosen = None if panel is self.maximised else panel
+        for other in (self.stage, self.formula, *self.slots):
+            other.setVisible(chosen in (None, other))
+            other.maximise.set_icon("arrow-collapse" if other is chosen else "arrow-expand")
+        self.sidebar.setVisible(chosen is None)
+        self._middle.setVisible(chosen not in self.slots)
+        self._side.setVisible(chosen is None or chosen in self.slots)
+        self.restyle()
+        self._lay_out_now()
+
+    def _lay_out_now(self) -> None:
+        """Some views decide how much to show by their size."""
+        for part in (self, self._middle, self._side, *self.slots):
+            if layout := part.layout():
+                layout.activate()
+        self.redraw()
+
+    def leave(self) -> None:
+        """A hidden tab neither computes nor draws."""
+        self.runner.pause()
+
+    def shut_down(self) -> None:
+        self.runner.close()

@@ -1,0 +1,1 @@
+"""One package for each tab, composing views over its snapshots."""

@@ -1,0 +1,1 @@
+"""The Learning tab: the two-phase rule."""

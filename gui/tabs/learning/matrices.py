@@ -1,0 +1,180 @@
+"""ρ⁺, ρ⁻ and Δw as coloured matrices."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QLinearGradient, QMouseEvent, QPainter
+
+from gui import theme
+from gui.theme import px
+from gui.views.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write, write_paragraph
+from gui.views.numbers import SteadyScale, number
+from gui.views.pixels import as_image, cell_at, ramp
+from simulator.arrays import Floats
+from simulator.experiments.learning_snapshot import LearningSnapshot
+
+_TITLES = {"ρ⁺ clamped": "clamped", "ρ⁻ free": "free", "Δw": "ink"}
+
+
+class MatricesView(Canvas):
+    entry_clicked = Signal(int, int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.snapshot: LearningSnapshot | None = None
+        self.entry: tuple[int, int] | None = None
+        self._step_scale = SteadyScale()
+
+    def show_snapshot(self, snapshot: LearningSnapshot) -> None:
+        self.snapshot = snapshot
+        self.refresh()
+
+    def _matrices(self, snapshot: LearningSnapshot) -> list[Floats | None]:
+        return [
+            snapshot.rho_plus,
+            snapshot.rho_minus,
+            snapshot.update.step if snapshot.update else None,
+        ]
+
+    def boxes(self) -> list[QRectF]:
+        gap, large = px(8), self.height() > px(330)
+        margin = px(30) * large  # for the units' names
+        side = min((self.width() - 2 * gap - px(4)) / 3 - margin, self.height() - px(40) - margin)
+        left = (self.width() - px(4) - 3 * (side + margin) - 2 * gap) / 2 + margin
+        top = (self.height() - side - px(40) + margin) / 2 + px(19)
+        return [
+            QRectF(round(left + k * (side + gap + margin)), round(top), int(side), int(side))
+            for k in range(3)
+        ]
+
+    def draw(self, painter: QPainter) -> None:
+        if (snapshot := self.snapshot) is None:
+            return
+        boxes, matrices = self.boxes(), self._matrices(snapshot)
+        step = matrices[2]
+        reach = (
+            self._step_scale.top or 1
+            if step is None
+            else self._step_scale.fit(float(np.abs(step).max()))
+        )
+        named = self.height() > px(330) and boxes[0].width() / snapshot.network.size >= px(15)
+        for box, matrix, limit, title in zip(boxes, matrices, (1, 1, reach), _TITLES, strict=True):
+            heading = QRectF(box.left(), box.top() - px(19) - px(20) * named, box.width(), px(18))
+            write(painter, heading, title, CENTRE, _TITLES[title], theme.font(bold=True))
+            if matrix is None:
+                write_paragraph(painter, box.adjusted(4, 4, -4, -4), "not measured yet")
+            else:
+                self._draw_cells(painter, box, matrix, limit, snapshot)
+            if named:
+                self._draw_names(painter, box, snapshot.network.names)
+            self._draw_frame(painter, box, snapshot)
+        self._draw_key(painter, boxes[0].united(boxes[1]), 1, "diagonal: means")
+        self._draw_key(painter, boxes[2], reach, "")
+
+    def _draw_cells(
+        self,
+        painter: QPainter,
+        box: QRectF,
+        matrix: Floats,
+        limit: float,
+        snapshot: LearningSnapshot,
+    ) -> None:
+        stride = max(1, int(len(matrix) / box.width()))  # no more cells than pixels
+        shares = (matrix[::stride, ::stride] / limit).clip(-1, 1)
+        colours = np.where(
+            shares < 0,
+            ramp("card", "negative", -shares.clip(max=0)),
+            ramp("card", "positive", shares.clip(0)),
+        )
+        colours[~snapshot.mask[::stride, ::stride]] = theme.colour("border").rgb()
+        painter.drawImage(box, as_image(colours))
+        cell = box.width() / len(matrix)
+        if cell < px(24):
+            return
+        font = theme.font_of_height(round(min(cell * 0.37, px(18))))
+        for (j, i), value in np.ndenumerate(matrix):
+            text = (
+                f"{value + 0.0:.2f}".replace("-0.00", "0.00").replace("0.", ".").replace("-", "−")
+            )
+            text = text.replace("1.00", "1") if limit == 1 else text
+            spot = QRectF(box.left() + i * cell, box.top() + j * cell, cell, cell)
+            if snapshot.mask[j, i] and text_width(text, font) <= cell + 2:
+                strong = abs(value) > 0.65 * limit
+                write(
+                    painter,
+                    spot.adjusted(-2, 0, 2, 0),
+                    text,
+                    CENTRE,
+                    "card" if strong else "ink",
+                    font,
+                )
+
+    def _draw_names(self, painter: QPainter, box: QRectF, names: tuple[str, ...]) -> None:
+        cell, small = box.width() / len(names), theme.font(0.8)
+        for k, name in enumerate(names):
+            above = QRectF(box.left() + k * cell, box.top() - px(18), cell, px(18))
+            write(painter, above, name, CENTRE, "muted", small)
+            beside = QRectF(box.left() - px(32), box.top() + k * cell, px(29), cell)
+            write(painter, beside, name, RIGHT, "muted", small)
+
+    def _draw_frame(self, painter: QPainter, box: QRectF, snapshot: LearningSnapshot) -> None:
+        """The outline, a rule between visible and hidden units, and the chosen entry."""
+        network = snapshot.network
+        cell = box.width() / network.size
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(theme.pen("faint"))
+        painter.drawRect(box)
+        if snapshot.rho_plus is None:
+            return
+        split = network.visible * cell
+        painter.drawLine(
+            QPointF(box.left() + split, box.top()), QPointF(box.left() + split, box.bottom())
+        )
+        painter.drawLine(
+            QPointF(box.left(), box.top() + split), QPointF(box.right(), box.top() + split)
+        )
+        if self.entry:
+            painter.setPen(theme.pen("ink", 1.6))
+            j, i = self.entry
+            painter.drawRect(QRectF(box.left() + i * cell, box.top() + j * cell, cell, cell))
+
+    def _draw_key(self, painter: QPainter, above: QRectF, limit: float, remark: str) -> None:
+        small, line = (
+            theme.font(0.85),
+            QRectF(above.left(), above.bottom() + px(3), above.width(), px(16)),
+        )
+        if remark:
+            write(painter, line, remark, RIGHT, "muted", small)
+            line.setWidth(line.width() - text_width(remark, small) - px(12))
+        low, high = number(-limit, 2), number(limit, 2)
+        write(painter, line, low, LEFT, "muted", small)
+        write(painter, line, high, RIGHT, "muted", small)
+        bar = line.adjusted(text_width(low, small) + 3, px(4), -text_width(high, small) - 3, -px(4))
+        gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+        for stop, tint in ((0, "negative"), (0.5, "card"), (1, "positive")):
+            gradient.setColorAt(stop, theme.colour(tint))
+        painter.fillRect(bar, gradient)
+
+    def _entry_at(self, point: QPointF) -> tuple[int, int] | None:
+        size = self.snapshot.network.size if self.snapshot else 0
+        for box in self.boxes() if size else ():
+            if (
+                cell := cell_at(point, box.topLeft(), box.width() / size, size**2, size)
+            ) is not None:
+                return divmod(cell, size)
+        return None
+
+    def describe(self, point: QPointF) -> str | None:
+        if self.snapshot is None or (entry := self._entry_at(point)) is None:
+            return None
+        first, second = (self.snapshot.network.names[unit] for unit in entry)
+        if not self.snapshot.mask[entry]:
+            return f"{first} and {second} are not connected"
+        lines = [f"Bias of {first}" if entry[0] == entry[1] else f"Weight {first} – {second}"]
+        for name, matrix in zip(("ρ⁺", "ρ⁻", "Δ"), self._matrices(self.snapshot), strict=True):
+            lines += [] if matrix is None else [f"{name} = {number(matrix[entry])}"]
+        return "\n".join(lines)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        entry = self._entry_at(event.position())
+        if entry and self.snapshot and self.snapshot.mask[entry]:
+            self.entry_clicked.emit(*entry)

@@ -1,0 +1,216 @@
+"""Puts the Learning tab together."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, get_args
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
+
+from gui.shell.workspace import SideView, Workspace
+from gui.tabs.learning import curves
+from gui.tabs.learning.gallery import Gallery
+from gui.tabs.learning.matrices import MatricesView
+from gui.tabs.learning.pattern_editor import PatternEditor
+from gui.tabs.learning.rule_view import RuleView
+from gui.tabs.learning.strip import PhaseStrip
+from gui.views.controls import ActionButton, action, column, explain, row
+from gui.views.graph import layouts
+from gui.views.graph.model import GraphState
+from gui.views.graph.tools import graph_keys, graph_tools
+from gui.views.graph.view import GraphView
+from gui.views.legend import Legend
+from gui.views.update_view import UpdateView
+from simulator.arrays import Floats
+from simulator.boltzmann.network import Network
+from simulator.boltzmann.recipe import Recipe
+from simulator.experiments.learning import LearningExperiment, SetCue, SetMode, SetTask
+from simulator.experiments.learning_snapshot import LearningSnapshot, Mode, Stage
+from simulator.experiments.probe import OFF, ON, UNKNOWN
+from simulator.experiments.scenes import Scene
+from simulator.experiments.tasks import Task
+
+_MODE_TIPS = {
+    "learn": "Go on learning.",
+    "complete": "Fix the weights, clamp part of a pattern, and let the net fill in the rest.",
+    "dream": "Fix the weights and let the net run free.",
+}
+_NEXT_CUE = {UNKNOWN: ON, ON: OFF, OFF: UNKNOWN}
+_TRYING_PACE = ("sweep", 50)  # slow enough to watch each run anneal
+
+
+class LearningTab(Workspace[LearningSnapshot]):
+    name, title = "learning", "Learning"
+    grains, parameters = LearningExperiment.grains, Recipe
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.graph, self.gallery, self.key = GraphView(), Gallery(), Legend()
+        self.graph.selection_changed.connect(self._follow_selection)
+        self.gallery.pixel_clicked.connect(self._click_pixel)
+        self._scene_task: Task | None = None
+        self._learning_pace = self.grain, self.speed
+        self._arranged_for: object = None
+        self._mode: Mode = "learn"
+        self._build_stage()
+        self.rule, self.update_view, self._formulas = RuleView(), UpdateView(), QStackedWidget()
+        self._formulas.addWidget(self.rule)
+        self._formulas.addWidget(self.update_view)
+        self.formula.set_view(self._formulas)
+        self.phases, self.matrices, self.edge = PhaseStrip(), MatricesView(), curves.EdgePlot()
+        self.matrices.entry_clicked.connect(self._select_entry)
+        widgets: dict[str, tuple[str, Any]] = {
+            "matrices": ("Correlations and weight changes", self.matrices),
+            "fit": ("KL and log-likelihood", curves.FitPlot()),
+            "distribution": ("Data and model", curves.DataBars()),
+            "scatter": ("ρ⁺ against ρ⁻", curves.ScatterPlot()),
+            "energy": ("Energy by phase", curves.EnergyPlot()),
+            "runs": ("Energy within this epoch", curves.RunEnergyPlot()),
+            "edge": ("The selected edge", self.edge),
+            "accuracy": ("Shifter accuracy", curves.AccuracyPlot()),
+        }
+        views = {
+            name: SideView(title, view, view.show_snapshot)
+            for name, (title, view) in widgets.items()
+        }
+        self.assemble(row(self.phases), views, slots=3)
+
+    def _build_stage(self) -> None:
+        pair = row(self.graph, self.gallery)
+        pair.setStretch(0, 66)
+        pair.setStretch(1, 34)
+        stage = QWidget()
+        stage.setLayout(column(pair, self.key, gap=2))
+        self.stage.set_view(stage)
+        self.modes = {mode: QPushButton(mode.capitalize()) for mode in get_args(Mode)}
+        for mode, button in self.modes.items():
+            explain(button, mode.capitalize(), _MODE_TIPS[mode])
+            button.setCheckable(True)
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.clicked.connect(partial(self.set_mode, mode))
+            self.stage.tools.addWidget(button)
+        edit = action(
+            self, "Edit &patterns…", self._edit_patterns, "E", "Type or draw the patterns"
+        )
+        self.edit_actions = [edit] + [
+            action(self, f"&{mode.capitalize()}", partial(self.set_mode, mode), mode[0].upper())
+            for mode in self.modes
+        ]
+        for tool in (
+            ActionButton(edit, "pencil-outline", "Edit"),
+            *graph_tools(self.graph, self._scene_layout),
+        ):
+            self.stage.tools.addWidget(tool)
+
+    def set_mode(self, mode: Mode, _checked: bool = False) -> None:
+        if (snapshot := self.snapshot) is None:
+            return
+        if snapshot.mode == "learn" != mode:
+            self._learning_pace = self.grain, self.speed
+            self.set_pace(*_TRYING_PACE)
+        elif mode == "learn" != snapshot.mode:
+            self.runner.pause()
+        self.runner.apply(SetMode(mode))
+        if mode != "learn":
+            self.runner.play()
+
+    def _scene_layout(self) -> Callable[[Network], Floats]:
+        if (snapshot := self.snapshot) is None:
+            return layouts.circle
+        if snapshot.parameters.connections == "encoder" and snapshot.network.visible % 2 == 0:
+            return layouts.two_groups
+        if snapshot.parameters.connections == "restricted" or snapshot.network.size > 130:
+            return partial(layouts.layers, columns=snapshot.task.columns)
+        return layouts.circle
+
+    def begin_scene(self, scene: Scene, snapshot: LearningSnapshot) -> None:
+        self._scene_task, self._arranged_for, self._mode = snapshot.task, None, snapshot.mode
+
+    def _entry(self, snapshot: LearningSnapshot) -> tuple[int, int]:
+        """The weight or bias on show: the selected one, or else the first that exists."""
+        names, chosen = snapshot.network.names, self.graph.selection
+        if chosen and set(chosen) <= set(names):
+            return names.index(chosen[0]), names.index(chosen[1])
+        linked = np.flatnonzero(snapshot.mask[0, 1:])
+        return 0, int(linked[0]) + 1 if len(linked) else 0
+
+    def _select_entry(self, j: int, i: int) -> None:
+        if self.snapshot:
+            self.graph.select((self.snapshot.network.names[j], self.snapshot.network.names[i]))
+
+    def _follow_selection(self) -> None:
+        if self.graph.state is None:
+            return
+        if self.graph.selection and all(slot.name != "edge" for slot in self.slots):
+            self.put_view(self.slots[-1], "edge")
+        self.redraw()
+
+    def _click_pixel(self, role: str, pattern: int, pixel: int) -> None:
+        if (snapshot := self.snapshot) is None:
+            return
+        if role == "cue":
+            cue = snapshot.cue.tolist()
+            cue[pixel] = _NEXT_CUE[cue[pixel]]
+            self.runner.apply(SetCue(tuple(cue)))
+        elif role == "pattern":
+            self._edit_patterns()
+
+    def _edit_patterns(self) -> None:
+        if self.snapshot:
+            editor = PatternEditor(self, self.snapshot.task)
+            editor.task_chosen.connect(lambda task: self.runner.apply(SetTask(task)))
+            editor.open()
+
+    def show_snapshot(self, snapshot: LearningSnapshot) -> None:
+        moment, network = snapshot.moment, snapshot.network
+        if self._mode != snapshot.mode == "learn":
+            self.grain, self.speed = self._learning_pace
+            self.runner.set_pace(*self._learning_pace)
+        self._mode = snapshot.mode
+        shape = (network.names, snapshot.parameters.connections)
+        if shape != self._arranged_for:
+            self._arranged_for = shape
+            self.graph.clear(self._scene_layout())
+        by_neuron = self.grain == "neuron" or (snapshot.mode != "learn")
+        changed = snapshot.update if moment.stage == Stage.UPDATE and self.watchable else None
+        state = GraphState(
+            network,
+            moment.activity,
+            moment.clamped,
+            active=moment.working.unit if moment.working and self.grain == "neuron" else None,
+            spotlight=self.watchable,
+            mask=snapshot.mask,
+            least_scale=snapshot.parameters.temperature,
+            changes=changed.step if changed else None,
+        )
+        self.graph.set_state(state)
+        self.key.set_keys(graph_keys(state))
+        self.gallery.show_snapshot(snapshot)
+        self.phases.show_snapshot(snapshot)
+        for mode, button in self.modes.items():
+            button.setChecked(mode == snapshot.mode)
+        self.edge.entry = self.matrices.entry = entry = self._entry(snapshot)
+        if by_neuron and (moment.working or snapshot.mode != "learn"):
+            self._formulas.setCurrentWidget(self.update_view)
+            self.update_view.set_working(moment.working, network, "gibbs")
+            self.formula.title.setText(self.update_view.heading)
+        else:
+            self._formulas.setCurrentWidget(self.rule)
+            self.rule.show_entry(snapshot, entry)
+            first, second = (network.names[unit][:20] for unit in entry)
+            subject = (
+                f"the bias of j = {first}"
+                if entry[0] == entry[1]
+                else f"the weight between j = {first} and i = {second}"
+            )
+            self.formula.title.setText(f"Learning {subject}")
+
+    def own_work(self) -> Scene | None:
+        if (
+            self.shown is None
+            or (snapshot := self.snapshot) is None
+            or snapshot.task is self._scene_task
+        ):
+            return None
+        return self.shown.scene.edited(snapshot.task, snapshot.parameters)

@@ -1,0 +1,1 @@
+"""The Search tab: sampling and annealing with fixed weights."""

@@ -1,0 +1,97 @@
+"""The weights as an editable table that keeps itself symmetric."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
+
+from gui import theme
+from gui.theme import px
+from gui.views.controls import column, label
+from gui.views.numbers import number
+from simulator.boltzmann.network import Network
+from simulator.experiments.search import SearchSnapshot
+from simulator.files.text import parse_number
+
+_Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+
+
+class _WeightModel(QAbstractTableModel):
+    edited = Signal(str, str, object)  # the text itself, if it is not a number
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._network: Network | None = None
+        self._largest = 1.0
+
+    def set_network(self, network: Network) -> None:
+        if network is self._network:
+            return
+        self._largest = float(
+            max(abs(network.sparse_weights).max(), abs(network.biases).max()) or 1
+        )
+        if self._network is not None and network.names == self._network.names:
+            self._network = network
+            self.dataChanged.emit(self.index(0, 0), self.index(network.size - 1, network.size - 1))
+        else:
+            self.beginResetModel()
+            self._network = network
+            self.endResetModel()
+
+    def rowCount(self, parent: _Index | None = None) -> int:
+        return self._network.size if self._network else 0
+
+    def columnCount(self, parent: _Index | None = None) -> int:
+        return self.rowCount()
+
+    def flags(self, index: _Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
+    ) -> Any:
+        return (
+            self._network.names[section][:12]
+            if self._network and role == _Role.DisplayRole
+            else None
+        )
+
+    def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
+        network, j, i = self._network, index.row(), index.column()
+        if role == _Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
+        if role == _Role.FontRole:
+            return theme.font(bold=i == j)
+        if network is None or role not in (_Role.DisplayRole, _Role.EditRole, _Role.BackgroundRole):
+            return None
+        value = float(network.biases[j] if i == j else network.sparse_weights[j, i])
+        if role == _Role.BackgroundRole:
+            return theme.blend("card", theme.signed(value), 0.5 * abs(value) / self._largest)
+        return number(value, 3) if role == _Role.DisplayRole else f"{value + 0.0:.15g}"
+
+    def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
+        if self._network and value != self.data(index, _Role.EditRole):
+            names, parsed = self._network.names, parse_number(value or "0", decimal_comma=True)
+            self.edited.emit(
+                names[index.row()], names[index.column()], value if parsed is None else parsed
+            )
+        return True
+
+
+class WeightTable(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.table, self.model = QTableView(), _WeightModel(self)
+        self.table.setModel(self.model)
+        self.table.setAccessibleName("Weight matrix")
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        hint = label("Double-click to edit. The diagonal holds the biases.", "muted", wrap=True)
+        self.setLayout(column(hint, self.table, gap=2))
+
+    def restyle(self) -> None:
+        self.table.horizontalHeader().setDefaultSectionSize(px(52))
+        self.table.verticalHeader().setDefaultSectionSize(px(25))
+
+    def show_snapshot(self, snapshot: SearchSnapshot) -> None:
+        self.model.set_network(snapshot.network)

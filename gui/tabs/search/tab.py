@@ -1,0 +1,142 @@
+"""Puts the Search tab together."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from gui.shell.workspace import SideView, Workspace
+from gui.tabs.search.editor import NetworkEditor
+from gui.tabs.search.matrix import WeightTable
+from gui.tabs.search.pictures import PictureView
+from gui.tabs.search.race_view import RaceView
+from gui.tabs.search.state_views import FrequencyBars, LandscapePlot
+from gui.tabs.search.thermostat import Thermostat
+from gui.tabs.search.trace import TracePlot
+from gui.theme import px
+from gui.views.controls import ActionButton, action, column, row
+from gui.views.graph import layouts
+from gui.views.graph.model import GraphState
+from gui.views.graph.tools import graph_keys, graph_tools
+from gui.views.graph.view import GraphView
+from gui.views.legend import Legend
+from gui.views.update_view import UpdateView
+from simulator.arrays import Floats
+from simulator.boltzmann.network import Network
+from simulator.experiments.base import SetParameters
+from simulator.experiments.puzzles import Puzzle
+from simulator.experiments.scenes import Scene
+from simulator.experiments.search import (
+    AnnealAgain,
+    HoldTemperature,
+    SearchExperiment,
+    SearchSnapshot,
+)
+from simulator.experiments.search_parameters import SearchParameters
+
+
+class SearchTab(Workspace[SearchSnapshot]):
+    name, title = "search", "Search"
+    grains, parameters = SearchExperiment.grains, SearchParameters
+
+    def __init__(self) -> None:
+        super().__init__()
+        runner = self.runner
+        self.graph, self.picture, self.key = GraphView(), PictureView(), Legend()
+        self.editor = NetworkEditor(self.graph, runner)
+        self._build_stage()
+        self.update_view = UpdateView()
+        self.formula.set_view(self.update_view)
+        anneal = action(self, "A&nneal again", self._anneal, "A", "Run the schedule from here")
+        self.edit_actions = [*self.editor.menu_actions, anneal]
+        self.thermostat = Thermostat(anneal)
+        self.thermostat.dragged.connect(lambda value: runner.apply(HoldTemperature(value)))
+        self.trace, self.race, self.matrix = TracePlot(), RaceView(), WeightTable()
+        self.frequencies, self.landscape = FrequencyBars(), LandscapePlot()
+        self.trace.schedule_dragged.connect(
+            lambda end, value: runner.apply(SetParameters({end: value}))
+        )
+        self.matrix.model.edited.connect(self.editor.set_weight)
+        views = {
+            "trace": SideView("Energy and temperature", self.trace, self.trace.show_snapshot),
+            "distribution": SideView(
+                "State frequencies", self.frequencies, self.frequencies.show_snapshot
+            ),
+            "landscape": SideView("Energy landscape", self.landscape, self.landscape.show_snapshot),
+            "race": SideView("Greedy against annealing", self.race, self.race.show_snapshot),
+            "matrix": SideView("Weight matrix", self.matrix, self.matrix.show_snapshot),
+        }
+        self.assemble(self.thermostat.layout, views, slots=2)
+
+    def _build_stage(self) -> None:
+        pair = row(self.graph, self.picture)
+        pair.setStretch(0, 64)
+        pair.setStretch(1, 36)
+        # The key and the inspector take turns in one fixed row, so the graph never jumps.
+        self._footer = QWidget()
+        self._footer.setLayout(column(self.key, self.editor, gap=0))
+        self.graph.selection_changed.connect(lambda: self.key.setHidden(bool(self.graph.selection)))
+        stage = QWidget()
+        stage.setLayout(column(pair, self._footer, gap=0))
+        self.stage.set_view(stage)
+        editor = self.editor
+        buttons = {editor.add: "plus-circle-outline", editor.undo: "undo", editor.redo: "redo"}
+        for item, icon in buttons.items():
+            self.stage.tools.addWidget(ActionButton(item, icon))
+        for tool in graph_tools(self.graph, self._scene_layout):
+            self.stage.tools.addWidget(tool)
+
+    def restyle(self) -> None:
+        self._footer.setFixedHeight(px(28))
+        super().restyle()
+
+    def _anneal(self) -> None:
+        self.runner.apply(AnnealAgain())
+        self.runner.play()
+
+    def _scene_layout(self) -> Callable[[Network], Floats]:
+        places = self.snapshot.puzzle.layout if self.snapshot else None
+        return layouts.automatic if places is None else lambda _: places
+
+    def begin_scene(self, scene: Scene, snapshot: SearchSnapshot) -> None:
+        self.graph.clear(self._scene_layout())
+
+    def automatic_values(self, snapshot: SearchSnapshot) -> Mapping[str, float]:
+        return dict(zip(("start", "end"), snapshot.default_range, strict=True))
+
+    def show_snapshot(self, snapshot: SearchSnapshot) -> None:
+        on, working = snapshot.state > 0, snapshot.working
+        state = GraphState(
+            snapshot.network,
+            on.astype(float),
+            snapshot.clamped,
+            active=working.unit if working else None,
+            spotlight=self.grain == "neuron" and self.watchable and snapshot.network.size > 8,
+        )
+        self.graph.set_state(state)
+        self.key.set_keys(graph_keys(state))
+        self.picture.set_picture(snapshot.picture, snapshot.network, on)
+        self.editor.show_snapshot(snapshot)
+        self.thermostat.show(snapshot)
+        self.update_view.set_working(working, snapshot.network, snapshot.parameters.rule)
+        self.formula.title.setText(self.update_view.heading)
+
+    def own_work(self) -> Scene | None:
+        if self.shown is None or (snapshot := self.snapshot) is None or not snapshot.can_undo:
+            return None
+        problem = replace(snapshot.puzzle.problem, network=snapshot.network)
+        puzzle = Puzzle(problem, self.graph.positions.copy(), snapshot.picture)
+        return self.shown.scene.edited(puzzle, snapshot.parameters)
+
+    @property
+    def settled(self) -> bool:
+        return super().settled and not self.race.busy
+
+    def poll(self) -> None:
+        super().poll()
+        if self.race.busy:
+            self.race.poll()
+
+    def shut_down(self) -> None:
+        super().shut_down()
+        self.race.background.close()

@@ -1,0 +1,95 @@
+"""One visual language, as named colours and a scale. Views look both up each time they draw."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import qtawesome
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QIcon, QPen
+
+THEMES = ("light", "dark")
+FAMILY = "Inter"
+_TEXT_PIXELS = 13
+
+_COLOURS = {  # light, dark
+    "window": ("#eef0f4", "#12151b"),
+    "card": ("#ffffff", "#1c2029"),
+    "field": ("#f5f6f9", "#272c38"),
+    "border": ("#d7dbe3", "#353c4b"),
+    "ink": ("#1b2233", "#eef1f7"),
+    "muted": ("#586174", "#a3adc0"),
+    "faint": ("#a4abba", "#5f697e"),
+    "accent": ("#4353d6", "#8f9cff"),
+    "positive": ("#1f72c4", "#55a9ff"),  # signed values: blue and orange suit colour-blind eyes
+    "negative": ("#e0700f", "#ff9b42"),
+    "clamped": ("#0b8a6a", "#36cfa5"),  # the two phases
+    "free": ("#a03fb8", "#dd8cf2"),
+    "heat": ("#d1344b", "#ff7285"),
+    "halo": ("#ffc21a", "#ffd24d"),
+    "off": ("#ffffff", "#141820"),
+    "on": ("#1b2233", "#f4f6fb"),
+}
+
+
+@dataclass
+class _Look:
+    name: str = "light"
+    scale: float = 1.0
+
+
+look = _Look()
+
+
+def colour(name: str, opacity: float = 1.0) -> QColor:
+    result = QColor(_COLOURS[name][THEMES.index(look.name)])
+    result.setAlphaF(opacity)
+    return result
+
+
+def blend(first: str, second: str, share: float) -> QColor:
+    """`share` of the way from one named colour to another."""
+    a, b = colour(first), colour(second)
+    return QColor.fromRgbF(
+        a.redF() + share * (b.redF() - a.redF()),
+        a.greenF() + share * (b.greenF() - a.greenF()),
+        a.blueF() + share * (b.blueF() - a.blueF()),
+    )
+
+
+def signed(value: float) -> str:
+    return "positive" if value >= 0 else "negative"
+
+
+def px(length: float) -> int:
+    """A length designed for a 1280×720 window, at the present scale."""
+    return round(length * look.scale)
+
+
+def pen(name: str, width: float = 1.0, opacity: float = 1.0, dashed: bool = False) -> QPen:
+    result = QPen(colour(name, opacity), width * look.scale)
+    result.setCapStyle(Qt.PenCapStyle.FlatCap)
+    if dashed:
+        result.setDashPattern([3.0, 2.0])
+    return result
+
+
+def font(size: float = 1.0, bold: bool = False) -> QFont:
+    """`size` is relative to ordinary text."""
+    return font_of_height(px(_TEXT_PIXELS * size), bold)
+
+
+@cache
+def font_of_height(pixels: int, bold: bool = False) -> QFont:
+    result = QFont(FAMILY)
+    result.setPixelSize(max(pixels, 1))
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    result.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    return result
+
+
+def icon(name: str, tint: str = "ink") -> QIcon:
+    """A Material Design icon."""
+    result: QIcon = qtawesome.icon(
+        f"mdi6.{name}", color=colour(tint), color_disabled=colour("faint")
+    )
+    return result

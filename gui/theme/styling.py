@@ -1,0 +1,139 @@
+"""Applies the theme to Qt's own widgets."""
+
+import tempfile
+from functools import cache
+from importlib import resources
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray
+from PySide6.QtGui import QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication, QWidget
+
+from gui import theme
+from gui.theme import px
+
+_ROLES = {
+    "window": ("Window",),
+    "card": ("Base", "ToolTipBase", "HighlightedText", "Light"),
+    "field": ("Button", "AlternateBase"),
+    "ink": ("WindowText", "Text", "ButtonText", "ToolTipText"),
+    "muted": ("PlaceholderText",),
+    "accent": ("Highlight", "Link", "Accent"),
+    "border": ("Mid", "Dark", "Midlight"),
+}
+
+
+@cache
+def _prepare() -> tempfile.TemporaryDirectory[str]:
+    """Load the bundled fonts, and make a folder for pictures that style sheets take by path."""
+    QApplication.setStyle("Fusion")
+    for file in (resources.files("assets") / "fonts").iterdir():
+        if file.name.endswith(".otf"):
+            QFontDatabase.addApplicationFontFromData(QByteArray(file.read_bytes()))
+    return tempfile.TemporaryDirectory(prefix="boltzmann-studio-")
+
+
+def _arrow(direction: str) -> str:
+    path = Path(_prepare().name) / f"{direction}-{theme.look.name}.png"
+    if not path.exists():
+        theme.icon(f"chevron-{direction}", "muted").pixmap(64, 64).save(str(path))
+    return f'url("{path.as_posix()}")'
+
+
+def apply_look(window: QWidget, name: str, scale: float) -> None:
+    """Restyle `window` and all in it; a widget with a `restyle` method has it called."""
+    _prepare()
+    theme.look.name, theme.look.scale = name, scale
+    palette = QPalette()
+    for token, roles in _ROLES.items():
+        for role in roles:
+            palette.setColor(QPalette.ColorRole[role], theme.colour(token))
+    for role in _ROLES["ink"]:
+        palette.setColor(
+            QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], theme.colour("faint")
+        )
+    QApplication.setPalette(palette)
+    window.setStyleSheet(_style_sheet())
+    for widget in (window, *window.findChildren(QWidget)):
+        if restyle := getattr(widget, "restyle", None):
+            restyle()
+    window.update()
+
+
+def _style_sheet() -> str:
+    window, card, field, border, ink, muted, faint, accent = (
+        theme.colour(name).name()
+        for name in ("window", "card", "field", "border", "ink", "muted", "faint", "accent")
+    )
+    tint, alarm = (
+        theme.blend("card", "accent", 0.14).name(),
+        theme.blend("card", "heat", 0.14).name(),
+    )
+    text, radius, handle = theme.font().pixelSize(), px(6), 2 * px(7)
+    return f"""
+    * {{ font-family: "{theme.FAMILY}"; font-size: {text}px; color: {ink}; }}
+    *:disabled {{ color: {faint}; }}
+    QMainWindow, QDialog, QMenuBar {{ background: {window}; }}
+    QMenuBar::item {{ padding: {px(4)}px {px(9)}px; background: none; }}
+    QMenuBar::item:selected, QMenu::item:selected {{ background: {tint}; }}
+    QMenu {{ background: {card}; border: 1px solid {border}; padding: {px(4)}px; }}
+    QMenu::item {{ padding: {px(5)}px {px(18)}px {px(5)}px {px(10)}px; }}
+    QMenu::separator {{ height: 1px; background: {border}; margin: {px(4)}px; }}
+    QToolTip, #hover {{ background: {ink}; color: {card}; border: none; padding: {px(5)}px; }}
+    #hover {{ border-radius: {radius}px; }}
+    #card {{ background: {card}; border: 1px solid {border}; border-radius: {px(9)}px; }}
+    #heading {{ font-weight: 600; }}
+    #muted {{ color: {muted}; }}
+    #readout {{ font-size: {px(18)}px; font-weight: 600; }}
+    #aside {{ background: {field}; border-radius: {radius}px; padding: {px(7)}px; }}
+    #notice {{ background: {tint}; border-radius: {radius}px; }}
+    #notice[error="true"] {{ background: {alarm};
+        border: 1px solid {theme.colour("heat").name()}; }}
+    QScrollArea, #plain {{ background: transparent; border: none; }}
+    QTabBar::tab {{ padding: {px(6)}px {px(16)}px; color: {muted}; font-size: {px(15)}px;
+        font-weight: 600; border-bottom: {px(3)}px solid transparent; }}
+    QTabBar::tab:selected {{ color: {ink}; border-color: {accent}; }}
+    QPushButton, QComboBox, QAbstractSpinBox, QLineEdit, QPlainTextEdit {{ background: {field};
+        border: 1px solid {border}; border-radius: {radius}px; padding: {px(3)}px {px(7)}px; }}
+    QAbstractSpinBox QLineEdit {{ border: none; padding: 0; background: transparent; }}
+    QComboBox:focus, QAbstractSpinBox:focus, QLineEdit:focus, QPushButton:focus,
+    QToolButton:focus {{ border-color: {accent}; }}
+    QPushButton:hover, QToolButton:hover {{ background: {tint}; }}
+    QPushButton:checked, QPushButton:default, #play {{ background: {accent}; color: {card}; }}
+    QToolButton {{ border: 1px solid transparent; border-radius: {radius}px; padding: {px(2)}px; }}
+    QToolButton::menu-indicator {{ image: none; }}
+    #play {{ padding: {px(3)}px {px(14)}px; }}
+    QComboBox {{ combobox-popup: 0; }}
+    QComboBox::drop-down {{ border: none; width: {px(20)}px; }}
+    QComboBox::down-arrow {{ image: {_arrow("down")}; width: {px(16)}px; height: {px(16)}px; }}
+    QComboBox#heading {{ background: transparent; border-color: transparent; padding-left: 0; }}
+    QComboBox#heading:focus {{ border-color: {accent}; }}
+    QComboBox QAbstractItemView {{ background: {card}; border: 1px solid {border};
+        selection-background-color: {tint}; selection-color: {ink}; outline: none; }}
+    QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none;
+        width: {px(18)}px; }}
+    QAbstractSpinBox::up-arrow {{ image: {_arrow("up")}; width: {px(12)}px; height: {px(12)}px; }}
+    QAbstractSpinBox::down-arrow {{ image: {_arrow("down")};
+        width: {px(12)}px; height: {px(12)}px; }}
+    QSlider {{ min-height: {handle + 4}px; }}
+    QSlider::groove:horizontal {{ height: 4px; background: {border}; border-radius: 2px; }}
+    QSlider::sub-page:horizontal {{ background: {accent}; border-radius: 2px; }}
+    QSlider::handle:horizontal {{ background: {accent}; width: {handle}px;
+        margin: -{handle // 2 - 2}px 0; border-radius: {handle // 2}px; }}
+    QSlider::handle:horizontal:focus {{ background: {ink}; }}
+    QSlider::handle:horizontal:disabled, QSlider::sub-page:horizontal:disabled {{
+        background: {faint}; }}
+    #thermometer::sub-page:horizontal, #thermometer::handle:horizontal {{
+        background: {theme.colour("heat").name()}; }}
+    QScrollBar {{ background: transparent; }}
+    QScrollBar:vertical {{ width: {px(8)}px; }}
+    QScrollBar:horizontal {{ height: {px(8)}px; }}
+    QScrollBar::handle {{ background: {faint}; border-radius: {px(3)}px; margin: 1px;
+        min-height: {px(20)}px; min-width: {px(6)}px; }}
+    QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+    QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+    QTableView {{ background: {card}; border: none; gridline-color: {border}; }}
+    QTableView QLineEdit {{ padding: 0; border-radius: 0; }}
+    QHeaderView, QHeaderView::section, QTableCornerButton::section {{ background: {card};
+        color: {muted}; border: none; padding: 0 {px(4)}px; }}
+    """

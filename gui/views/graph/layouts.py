@@ -1,0 +1,98 @@
+"""Where neurons go: each layout gives (n, 2) positions in the unit square, y downwards."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from simulator.arrays import Floats
+from simulator.boltzmann.network import Network
+
+MOST_SPRUNG_UNITS = 250
+
+
+def _filling(positions: Floats) -> Floats:
+    low, span = positions.min(axis=0), np.ptp(positions, axis=0)
+    return np.where(span > 1e-9, (positions - low) / np.maximum(span, 1e-9), 0.5)
+
+
+def circle(network: Network) -> Floats:
+    """No three units are in line, so no edge hides another. Hidden units sit at the top."""
+    hidden = network.size - network.visible
+    angles = 2 * np.pi * (np.arange(network.size) + (hidden + 1) / 2 * bool(hidden)) / network.size
+    turn = -1 if hidden else 1  # either way, the visible units read from left to right
+    return _filling(np.column_stack([turn * np.sin(angles), -np.cos(angles)]))
+
+
+def _rows(count: int, columns: int) -> Floats:
+    """Row numbers, and places across from 0 to 1, with a short last row centred."""
+    rows, places = np.divmod(np.arange(count), columns)
+    spare = np.where(rows == count // columns, columns - count % columns, 0)
+    return np.column_stack([(places + spare / 2 + 0.5) / columns, rows])
+
+
+def grid(network: Network) -> Floats:
+    return _filling(_rows(network.size, math.ceil(math.sqrt(network.size))))
+
+
+def layers(network: Network, columns: int | None = None) -> Floats:
+    """Hidden units above, visible ones below."""
+    visible, hidden = network.visible, network.size - network.visible
+    columns = columns or max(12, math.ceil(1.5 * math.sqrt(network.size)))
+    above = _rows(hidden, max(1, min(hidden, max(columns, 12))))
+    below = _rows(visible, max(1, min(visible, columns)))
+    below[:, 1] += 1.8 * (above[:, 1].max(initial=0) + below[:, 1].max(initial=0)) + 1
+    return _filling(np.vstack([above, below]))
+
+
+def two_groups(network: Network) -> Floats:
+    """The halves of the visible units on two arcs, with the hidden units between them."""
+    half, hidden = network.visible // 2, network.size - network.visible
+    angles = np.linspace(-1.1, 1.1, half)
+    left = np.column_stack([-0.25 - 0.75 * np.cos(angles), np.sin(angles)])
+    middle = np.column_stack([np.zeros(hidden), (np.arange(hidden) + 0.5) / max(hidden, 1) - 0.5])
+    return _filling(np.vstack([left, left * np.array([-1, 1]), middle * 1.5]))
+
+
+def disc(network: Network) -> Floats:
+    """A sunflower spiral, which spaces any number of units evenly, with none in rows."""
+    order = np.arange(network.size) + 0.5
+    angles = order * np.pi * (3 - math.sqrt(5))
+    return _filling(np.sqrt(order)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
+
+
+def springs(network: Network) -> Floats:
+    """Links pull and all units push (Fruchterman and Reingold), with a weak pull to the middle."""
+    if network.size > MOST_SPRUNG_UNITS:
+        return disc(network)
+    linked = network.weights != 0
+    places = disc(network) @ np.array([1, 1j]) - (0.5 + 0.5j)
+    ideal = 1 / math.sqrt(network.size)
+    for largest_move in np.geomspace(0.2, 0.003, 80):
+        gaps = places[:, None] - places
+        distances = np.maximum(np.abs(gaps), 1e-3)
+        strengths = (
+            ideal**3 / distances**3
+            - 0.3 * linked * distances / ideal / linked.sum(axis=1).clip(1).mean()
+        )
+        forces = (gaps * strengths).sum(axis=1) - 0.5 * places
+        places = places + forces / np.maximum(np.abs(forces) / largest_move, 1)
+    return _filling(np.column_stack([places.real, places.imag]))
+
+
+def automatic(network: Network) -> Floats:
+    dense = network.sparse_weights.nnz > 0.3 * network.size**2
+    return (
+        circle(network)
+        if network.size <= 12 or (dense and network.size <= 130)
+        else springs(network)
+    )
+
+
+LAYOUTS: dict[str, Callable[[Network], Floats]] = {
+    "Circle": circle,
+    "Layers": layers,
+    "Grid": grid,
+    "Springs": springs,
+    "Disc": disc,
+}

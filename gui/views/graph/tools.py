@@ -1,0 +1,40 @@
+"""The controls and the key that go with a graph, in any tab."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from gui.views.controls import ActionButton, action
+from gui.views.graph.layouts import LAYOUTS
+from gui.views.graph.model import GraphState
+from gui.views.graph.view import GraphView
+from gui.views.legend import Key
+from simulator.arrays import Floats
+from simulator.boltzmann.network import Network
+
+
+def graph_tools(
+    graph: GraphView, own_layout: Callable[[], Callable[[Network], Floats]]
+) -> list[ActionButton]:
+    arrange = ActionButton(action(graph, "Arrange the neurons", lambda: None), "graph-outline")
+    menu = QMenu(arrange)
+    menu.addAction(action(menu, "As the scene has them", lambda: graph.arrange(own_layout())))
+    for name, layout in LAYOUTS.items():
+        menu.addAction(action(menu, name, partial(graph.arrange, layout)))
+    arrange.setMenu(menu)
+    arrange.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return [arrange, ActionButton(action(graph, "Fit to view", graph.fit), "fit-to-screen-outline")]
+
+
+def graph_keys(state: GraphState) -> list[Key]:
+    network = state.network
+    on, off = ("+1", "−1") if network.states == "pm1" else ("1", "0")
+    keys = [Key(f"on ({on})", "on", "dot"), Key(f"off ({off})", "muted", "ring")]
+    keys += [Key("hidden", "muted", "outline")] * (network.visible < network.size)
+    keys += [Key("w > 0", "positive", "line"), Key("w < 0", "negative", "dashed")]
+    keys += [Key("bias", "positive", "arc"), Key("clamped", "clamped", "lock")]
+    return [
+        *keys,
+        Key("just changed" if state.changes is not None else "just updated", "halo", "halo"),
+    ]

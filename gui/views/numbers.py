@@ -1,0 +1,45 @@
+"""Numbers as they are written on screen."""
+
+import math
+
+
+def number(value: float, digits: int = 4) -> str:
+    """To `digits` significant digits, with a true minus. Whole parts are never rounded away."""
+    if math.isnan(value):
+        return "–"
+    if 10**digits <= abs(value) < 1e9:
+        return f"{value:,.0f}".replace("-", "−")
+    return f"{value + 0.0:.{digits}g}".replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+
+
+def signed_number(value: float, digits: int = 4) -> str:
+    return ("+" if value > 0 else "") + number(value, digits)
+
+
+def factor(value: float, digits: int = 4) -> str:
+    """A number that is safe to put after an operator."""
+    return f"({number(value, digits)})" if value < 0 else number(value, digits)
+
+
+def state_value(value: float, off: float) -> str:
+    return signed_number(value) if off else number(value)
+
+
+def round_up(value: float) -> float:
+    """The next round number at or above a positive `value`, for the end of a scale."""
+    if not value > 1e-300:
+        return 1.0
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(step * power for step in (1, 2, 3, 5, 10) if step * power >= value * (1 - 1e-9))
+
+
+class SteadyScale:
+    """The top of a scale. It grows at once, but shrinks only when far too large."""
+
+    def __init__(self) -> None:
+        self.top = 0.0
+
+    def fit(self, value: float) -> float:
+        if value > self.top * (1 + 1e-9) or value < self.top / 4 or not self.top:
+            self.top = round_up(value)
+        return self.top

@@ -1,0 +1,69 @@
+"""Patterns as small pictures."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from gui import theme
+from simulator.arrays import Array
+
+
+def as_image(colours: Array) -> QImage:
+    """From (rows, columns) of 0xAARRGGBB."""
+    pixels = np.ascontiguousarray(colours, np.uint32)
+    height, width = pixels.shape
+    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32).copy()
+
+
+def ramp(first: str, second: str, shares: Array) -> Array:
+    """Colours `shares` of the way from one named colour to another."""
+    start, end = (np.array(theme.colour(name).getRgb()[:3]) for name in (first, second))  # type: ignore[index]
+    channels = np.rint(start + np.asarray(shares)[..., None] * (end - start)).astype(np.uint32)
+    return np.asarray(
+        0xFF000000 | channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2]
+    )
+
+
+def picture_shape(cells: int, columns: int) -> tuple[int, int]:
+    return math.ceil(cells / columns), columns
+
+
+def draw_pattern(
+    painter: QPainter, corner: QPointF, cell: float, values: Array, columns: int
+) -> None:
+    """`values` run from 0 (off) to 1 (on); a negative one is unknown, and drawn as a "?"."""
+    rows, _ = picture_shape(len(values), columns)
+    levels = np.asarray(values, dtype=float)
+    colours = np.zeros(rows * columns, np.uint32)
+    unknown = theme.blend("card", "accent", 0.25).rgb()
+    colours[: len(levels)] = np.where(levels < 0, unknown, ramp("off", "on", levels.clip(0, 1)))
+    box = QRectF(round(corner.x()), round(corner.y()), round(cell * columns), round(cell * rows))
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.drawImage(box, as_image(colours.reshape(rows, columns)))
+    painter.setPen(theme.colour("faint"))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if cell < 5:
+        painter.drawRect(box)
+    else:
+        painter.setFont(theme.font_of_height(round(0.7 * cell), bold=True))
+        width, height = box.width() / columns, box.height() / rows
+        places = [divmod(k, columns) for k in range(len(levels))]
+        cells = [
+            QRectF(box.x() + c * width, box.y() + r * height, width, height) for r, c in places
+        ]
+        painter.drawRects(cells)
+        painter.setPen(theme.colour("accent"))
+        for k in np.flatnonzero(levels < 0):
+            painter.drawText(cells[k], Qt.AlignmentFlag.AlignCenter, "?")
+    painter.restore()
+
+
+def cell_at(point: QPointF, corner: QPointF, cell: float, cells: int, columns: int) -> int | None:
+    column, row = (
+        math.floor(offset / cell) for offset in (point.x() - corner.x(), point.y() - corner.y())
+    )
+    index = row * columns + column
+    return index if 0 <= column < columns and 0 <= index < cells else None

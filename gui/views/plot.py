@@ -1,0 +1,205 @@
+"""pyqtgraph plots in the house style: labelled, steady, and with live values on hover."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QEvent, QPointF, QRectF
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from gui import theme
+from gui.theme import px
+from gui.views.canvas import show_hover, write_paragraph
+from gui.views.legend import Legend, Mark
+from gui.views.numbers import number, round_up
+
+_SYMBOLS = {"dot": "o", "ring": "o", "bar": "s", "outline": "s"}
+
+
+class _Axis(pg.AxisItem):
+    """Few ticks, on round numbers."""
+
+    whole_numbers = False
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((low, high))
+        room = px(30) if self.orientation in ("left", "right") else px(62)
+        rough = (high - low) / max(2.0, size / room)
+        if not 0 < rough < math.inf:
+            return []
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(k * power for k in (1, 2, 5, 10) if k * power >= 0.8 * rough)
+        step = max(step, 1.0) if self.whole_numbers else step
+        ticks = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+        return [(step, [k * step for k in ticks])]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        largest = max(map(abs, values), default=0)
+        unit, suffix = (1e6, "M") if spacing >= 1e5 else (1e3, "k") if spacing >= 1e3 else (1, "")
+        digits = 2 + max(0, math.ceil(math.log10(max(largest, spacing) / spacing)))
+        return [number(value / unit, digits) + (suffix if value else "") for value in values]
+
+
+class _Surface(pg.PlotWidget):
+    def __init__(self, describe: Callable[[QPointF], str | None]) -> None:
+        axes = {side: _Axis(side) for side in ("left", "bottom", "right")}
+        super().__init__(axisItems=axes, enableMenu=False)
+        self._describe = describe
+        self.pointer: QPointF | None = None
+        self.message = ""
+
+    def update_hover(self) -> None:
+        show_hover(
+            self, self.pointer, None if self.pointer is None else self._describe(self.pointer)
+        )
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self.pointer = event.position()
+        self.update_hover()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._forget_pointer()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._forget_pointer()
+
+    def _forget_pointer(self) -> None:
+        if self.pointer is not None:
+            self.pointer = None
+            self.update_hover()
+
+    def drawForeground(self, painter: QPainter, area: QRectF) -> None:
+        if self.message:
+            painter.fillRect(area, theme.colour("card"))
+            write_paragraph(painter, QRectF(self.rect()).adjusted(8, 0, -8, 0), self.message)
+
+
+class Series:
+    """A curve or a set of points. `explain` words one point for the hover label."""
+
+    def __init__(self, tint: str, mark: Mark, size: float, opacity: float) -> None:
+        self._style = tint, mark, size, opacity
+        self.x = self.y = np.zeros(0)
+        self.explain: Callable[[int], str] | None = None
+        self.item: Any = pg.ScatterPlotItem() if mark in _SYMBOLS else pg.PlotCurveItem()
+        if mark == "line":
+            self.item.setSegmentedLineMode("on")  # many times faster than one wide path
+
+    def restyle(self) -> None:
+        tint, mark, size, opacity = self._style
+        if mark in _SYMBOLS:
+            filled = mark in ("dot", "bar")
+            self.item.setSymbol(_SYMBOLS[mark])
+            self.item.setSize(px(size))
+            self.item.setPen(None if filled else theme.pen(tint, 1.6, opacity))
+            self.item.setBrush(theme.colour(tint, opacity) if filled else None)
+        else:
+            pen = theme.pen(tint, size, opacity, dashed=mark == "dashed")
+            pen.setCosmetic(True)
+            self.item.setPen(pen)
+
+    def set(self, x: ArrayLike, y: ArrayLike) -> None:
+        """A NaN leaves a gap in a curve."""
+        xs, ys = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+        if np.array_equal(xs, self.x) and np.array_equal(ys, self.y, equal_nan=True):
+            return
+        self.x, self.y = xs, ys
+        self.item.setData(x=xs, y=ys, connect="finite", antialias=True)
+
+
+class Plot(QWidget):
+    def __init__(self, x_label: str, y_label: str, right_label: str = "") -> None:
+        super().__init__()
+        self.legend, self.surface = Legend(), _Surface(self._describe)
+        self._labels = {"bottom": x_label, "left": y_label, "right": right_label}
+        self._series: list[Series] = []
+        self.x_range = self.y_range = (0.0, 0.0)
+        self.area = self.surface.getPlotItem()
+        self.area.hideButtons()
+        self.area.setMouseEnabled(False, False)
+        self.area.disableAutoRange()
+        self.area.layout.setContentsMargins(0, 8, 12 if not right_label else 0, 0)
+        self.area.showAxis("right", bool(right_label))
+        self.area.getAxis("right").unlinkFromView()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.legend)
+        layout.addWidget(self.surface, 1)
+
+    def add(self, tint: str, mark: Mark = "line", size: float = 2, opacity: float = 1) -> Series:
+        series = Series(tint, mark, size, opacity)
+        self._series.append(series)
+        self.area.addItem(series.item)
+        return series
+
+    def count_along_x(self) -> None:
+        self.area.getAxis("bottom").whole_numbers = True
+
+    def restyle(self) -> None:
+        self.surface.setBackground(theme.colour("card"))
+        for side, label in self._labels.items():
+            axis = self.area.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setPen(theme.colour("faint"))
+            axis.setTextPen(theme.colour("muted"))
+            axis.setStyle(tickFont=theme.font(0.88), tickLength=3, maxTickLevel=0)
+            axis.setStyle(hideOverlappingLabels=False)
+            axis.label.setFont(theme.font(0.92))
+            if label:
+                axis.setLabel(label)
+                axis.setHeight(px(34)) if side == "bottom" else axis.setWidth(px(50))
+        for series in self._series:
+            series.restyle()
+
+    def set_message(self, message: str) -> None:
+        """Show a sentence in place of the plot; an empty one brings the plot back."""
+        if message != self.surface.message:
+            self.surface.message = message
+            self.legend.setVisible(not message)
+            self.surface.viewport().update()
+
+    def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        if (x, y) != (self.x_range, self.y_range):
+            self.x_range, self.y_range = x, y
+            self.area.getViewBox().setRange(xRange=x, yRange=y, padding=0)
+        if self.surface.pointer is not None:
+            self.surface.update_hover()
+
+    def steady_y(self, values: ArrayLike) -> tuple[float, float]:
+        """A range for `values`: the present one, unless they leave it or fill little of it."""
+        finite = np.asarray(values, dtype=float)
+        finite = finite[np.isfinite(finite)]
+        low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+        if high - low <= 1e-9 * abs(high):
+            low, high = low - (abs(low) / 4 or 1), high + (abs(high) / 4 or 1)
+        bottom, top = self.y_range
+        if bottom < low and high < top and high - low > 0.4 * (top - bottom):
+            return self.y_range
+        step = round_up((high - low) / 12)
+        return step * math.floor(low / step - 0.5), step * math.ceil(high / step + 0.5)
+
+    def _describe(self, point: QPointF) -> str | None:
+        view, nearest, text = self.area.getViewBox(), float(px(24)), None
+        if self.surface.message:
+            return None
+        at, (width, height) = view.mapSceneToView(point), view.viewPixelSize()
+        for series in self._series:
+            if series.explain and np.isfinite(series.y).any():
+                distances = np.hypot((series.x - at.x()) / width, (series.y - at.y()) / height)
+                index = int(np.nanargmin(distances))
+                if distances[index] <= nearest:
+                    nearest, text = float(distances[index]), series.explain(index)
+        return text
+
+    def name_points(self, series: Series, name: str) -> Series:
+        """Give `series` the usual hover text: its name and value, and where along x."""
+        along = self._labels["bottom"]
+        series.explain = lambda k: f"{name} = {number(series.y[k])}\n{along} {number(series.x[k])}"
+        return series

@@ -1,0 +1,179 @@
+"""One neuron's update opened up: its formula with the numbers in, and its point on the curve."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPolygonF
+
+from gui import theme
+from gui.theme import px
+from gui.views import formula
+from gui.views.canvas import CENTRE, LEFT, RIGHT, Canvas, write
+from gui.views.formula import Line, Piece, latex, symbol, words
+from gui.views.numbers import SteadyScale, factor, number, signed_number, state_value
+from simulator.boltzmann.chain import Rule
+from simulator.boltzmann.network import OFF_VALUE, Network
+from simulator.boltzmann.working import Working
+
+_FIELD = latex(r"z_j=\Sigma_i\,w_{ji}\,x_i+b_j")
+_ENERGY = latex(r"\Delta E=\text{−}z_j\,\Delta x_j")
+_METROPOLIS = latex(r"P(\text{flip})=\min(1,\,e^{-\Delta E/T})")
+_GIBBS = {
+    -1.0: latex(r"P(x_j=\text{+1})=\sigma(2z_j/T)"),
+    0.0: latex(r"P(x_j=1)=\sigma(z_j/T)"),
+}
+_DRAW = latex("u")
+_MOST_LISTED_TERMS = 24
+
+
+def _sum_line(working: Working, shown: int) -> Line:
+    """Terms that are zero because their input is 0 are the first to be left out."""
+    terms = working.weights * working.inputs
+    listed = np.sort(np.argsort(-np.abs(terms), kind="stable")[:shown])
+    pieces = [_FIELD, Piece(" = ")]
+    for k in listed:
+        weight = Piece(f"({number(working.weights[k])})", tint=theme.signed(working.weights[k]))
+        pieces += [weight, Piece(f"({state_value(working.inputs[k], working.off)}) + ")]
+    if left_out := len(terms) - len(listed):
+        rest = float(np.delete(terms, listed).sum())
+        pieces += [
+            Piece(factor(rest)),
+            words(f" from {left_out} {'more' if shown else 'inputs'}"),
+            Piece(" + "),
+        ]
+    return [
+        *pieces,
+        Piece(f"{factor(working.bias)} = "),
+        Piece(number(working.field), tint="accent"),
+    ]
+
+
+def _probability_line(working: Working) -> Line:
+    temperature, gibbs = number(working.temperature), working.rule == "gibbs"
+    if gibbs:
+        argument = f"2 × {factor(working.field)}" if working.off else number(working.field)
+        pieces = [_GIBBS[working.off], Piece(f" = σ({argument} / {temperature}) = ")]
+    else:
+        cost = factor(working.flip_cost)
+        pieces = [_METROPOLIS, Piece(f" = min(1, exp(−{cost} / {temperature})) = ")]
+    result = Piece(f"{working.probability:.4f}", tint="accent")
+    if working.field == 0 and (working.temperature == 0 or not gibbs):
+        return [pieces[0], words("  but a tie is a fair coin:  "), result]
+    return [*pieces, result, *([words("  in the limit")] if working.temperature == 0 else [])]
+
+
+def working_lines(working: Working, name: str, shown_terms: int) -> list[Line]:
+    before, after = (state_value(value, working.off) for value in (working.before, working.after))
+    comparison = "<" if working.draw < working.probability else "≥"
+    outcome = f" stays {after}" if before == after else f" flips from {before} to {after}"
+    change = signed_number(working.after - working.before)
+    return [
+        _sum_line(working, shown_terms),
+        _probability_line(working),
+        [
+            words("Random draw  "),
+            _DRAW,
+            Piece(" = "),
+            Piece(f"{working.draw:.4f}", tint="heat"),
+            Piece(f" {comparison} {working.probability:.4f}"),
+            words(",  so  "),
+            *symbol("x", name),
+            Piece(outcome, tint="accent"),
+        ],
+        [
+            _ENERGY,
+            Piece(f" = −({number(working.field)})({change}) = "),
+            Piece(signed_number(working.energy_change), tint="accent"),
+        ],
+    ]
+
+
+class UpdateView(Canvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self.working: Working | None = None
+        self._names: tuple[str, ...] = ()
+        self._law = _GIBBS[-1.0]
+        self._reach = SteadyScale()
+
+    def set_working(self, working: Working | None, network: Network, rule: Rule) -> None:
+        self.working, self._names = working, network.names
+        self._law = _GIBBS[OFF_VALUE[network.states]] if rule == "gibbs" else _METROPOLIS
+        self.refresh()
+
+    @property
+    def heading(self) -> str:
+        name = f": neuron j = {self._names[self.working.unit][:20]}" if self.working else ""
+        return f"One update{name}"
+
+    def draw(self, painter: QPainter) -> None:
+        whole = QRectF(self.rect())
+        side = min(whole.height() * 1.25, whole.width() * 0.24)
+        text = whole.adjusted(0, 0, -side - px(8), 0)
+        size = formula.size_for(text, 4)
+        if (working := self.working) is None:
+            lines: list[Line] = [
+                [_FIELD, words("    the input to neuron j")],
+                [self._law, words("    its chance at temperature T")],
+                [words("A random draw  "), _DRAW, words("  below that chance decides it")],
+                [_ENERGY, words("    Step (→) puts the numbers in")],
+            ]
+            formula.draw_lines(painter, whole, lines, size)
+            return
+        shown = min(len(working.weights), _MOST_LISTED_TERMS, int(text.width() / size / 5))
+        while shown and formula.line_width(_sum_line(working, shown), size) > 1.1 * text.width():
+            shown -= 1
+        lines = working_lines(working, self._names[working.unit], shown)
+        formula.draw_lines(painter, text, lines, size)
+        curve = QRectF(whole.right() - side, 0, side, min(whole.height(), side))
+        self._draw_curve(
+            painter, curve.translated(0, (whole.height() - curve.height()) / 2), working
+        )
+
+    def _draw_curve(self, painter: QPainter, outer: QRectF, working: Working) -> None:
+        gibbs, small = working.rule == "gibbs", theme.font(0.85)
+        argument = working.field if gibbs else working.flip_cost
+        reach = self._reach.fit(max(abs(argument), float(np.abs(working.weights).sum()) / 2))
+        box = outer.adjusted(px(16), px(7), -px(12), -px(17))
+
+        def place(x: float, probability: float) -> QPointF:
+            across = box.center().x() + x / reach * box.width() / 2
+            return QPointF(across, box.bottom() - probability * box.height())
+
+        painter.setPen(theme.pen("border"))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(box)
+        painter.drawLine(place(0, 0), place(0, 1))
+        xs = np.linspace(-reach, reach, 80)
+        painter.setPen(theme.pen("ink", 1.8))
+        points = [place(x, p) for x, p in zip(xs, working.response(xs), strict=True)]
+        painter.drawPolyline(QPolygonF(points))
+        painter.setPen(theme.pen("heat", 1.5, dashed=True))
+        painter.drawLine(QLineF(place(-reach, working.draw), place(reach, working.draw)))
+        painter.setPen(theme.pen("accent", 1.2))
+        painter.drawLine(place(argument, 0), place(argument, working.probability))
+        painter.setBrush(theme.colour("accent"))
+        painter.drawEllipse(place(argument, working.probability), px(4), px(4))
+        for level, label in ((0, "0"), (0.5, "P"), (1, "1")):
+            spot = QRectF(outer.left(), place(0, level).y() - px(8), px(12), px(16))
+            write(painter, spot, label, RIGHT, "muted", small)
+        spot = QRectF(box.right() + px(3), place(0, working.draw).y() - px(9), px(12), px(16))
+        write(painter, spot, "u", LEFT, "heat", small)
+        below = QRectF(box.left(), box.bottom(), box.width(), px(17))
+        write(painter, below, number(-reach, 2), LEFT, "muted", small)
+        write(painter, below, "z" if gibbs else "ΔE", CENTRE, "muted", small)
+        write(painter, below, number(reach, 2), RIGHT, "muted", small)
+
+    def describe(self, point: QPointF) -> str | None:
+        if (working := self.working) is None:
+            return None
+        terms = working.weights * working.inputs
+        order = np.argsort(-np.abs(terms), kind="stable")
+        lines = [
+            f"from {self._names[working.neighbours[k]]}:  {factor(working.weights[k], 6)} × "
+            f"{factor(working.inputs[k])} = {number(terms[k], 6)}"
+            for k in np.sort(order[:_MOST_LISTED_TERMS])
+        ]
+        if len(rest := order[_MOST_LISTED_TERMS:]):
+            lines.append(f"{len(rest)} smaller terms:  {number(terms[rest].sum(), 6)}")
+        totals = f"z = {number(working.field, 6)},  T = {number(working.temperature, 6)}"
+        return "\n".join([*lines, f"bias:  {number(working.bias, 6)}", totals])

@@ -1,0 +1,39 @@
+"""Boltzmann Studio's entry point: opens the window, or runs a command."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from threadpoolctl import threadpool_limits
+
+from simulator.cli.parser import PROGRAM, parse
+from simulator.errors import InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        options = parse(sys.argv[1:] if arguments is None else arguments)
+        # Our matrix products are small; BLAS threads would only fight ours for the cores.
+        with threadpool_limits(1, user_api="blas"):
+            if options.command is None:
+                from gui.app import open_window
+
+                return open_window(options)
+            if options.command == "shot":
+                from gui.app import take_shot
+
+                options.perform = take_shot
+            options.perform(options).print(options.json)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"{PROGRAM}: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

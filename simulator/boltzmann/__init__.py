@@ -1,0 +1,1 @@
+"""The Boltzmann machine: networks, sampling, annealing, enumeration and learning."""

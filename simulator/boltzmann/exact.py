@@ -1,0 +1,242 @@
+"""Exact answers by enumerating every state.
+
+States are numbered as binary numbers over the free units, the first unit being the highest bit.
+The units are split in two halves, which turns the 2ⁿ energies and the correlations into a few
+matrix products over 2^(n/2) rows.
+"""
+
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from simulator.arrays import Floats, Ints, frozen
+from simulator.boltzmann.network import OFF_VALUE, Clamp, Network, as_values, resolve_clamp
+from simulator.boltzmann.patterns import Patterns, as_patterns
+from simulator.errors import InputError, require_temperature
+
+MOST_UNITS = 24
+_SECONDS_PER_STATE = 1e-8  # only for the order of magnitude in `enumeration_cost`
+_CELLS_AT_ONCE = 1 << 22
+
+
+def enumeration_cost(units: int) -> str:
+    """Why `units` free units cannot be enumerated, in a sentence."""
+    seconds = 2.0 ** min(units, 200) * _SECONDS_PER_STATE
+    wait = f"{seconds:.2g} seconds"
+    for name, length in (("minutes", 60), ("hours", 3600), ("days", 86400), ("years", 31_557_600)):
+        if seconds >= 2 * length:
+            wait = f"{seconds / length:,.0f} {name}"
+    wait = "longer than the age of the universe" if seconds > 4.4e17 else f"about {wait}"
+    return (
+        f"{units:,} free units have 2^{units} states, and each further unit doubles the work: "
+        f"one pass at 100 million states a second takes {wait}."
+    )
+
+
+def _require_enumerable(units: int) -> None:
+    if units > MOST_UNITS:
+        raise InputError(f"{enumeration_cost(units)} Exact answers stop at {MOST_UNITS} units.")
+
+
+def decode(codes: ArrayLike, units: int) -> Ints:
+    """State numbers (m,) as bits (m, units)."""
+    return (np.asarray(codes, np.int64)[..., None] >> np.arange(units - 1, -1, -1)) & 1
+
+
+def encode(states: ArrayLike) -> Ints:
+    """States (…, units), in either notation, as state numbers."""
+    on = np.asarray(states) > 0
+    return np.asarray(on @ (1 << np.arange(on.shape[-1] - 1, -1, -1)))
+
+
+@cache
+def _all_states(units: int, low: float) -> Floats:
+    return frozen(np.where(decode(np.arange(1 << units), units), 1.0, low))
+
+
+def _energies(weights: Floats, fields: Floats, low: float) -> Floats:
+    """−½ xᵀWx − fᵀx for each row f of `fields` (m, n) and each x, as (m, 2^a, 2^b)."""
+    half = len(weights) // 2
+    head, tail = _all_states(half, low), _all_states(len(weights) - half, low)
+
+    def within(states: Floats, part: slice) -> Floats:
+        pairs = 0.5 * np.sum(states @ weights[part, part] * states, axis=1)
+        return np.asarray(-pairs - fields[:, part] @ states.T)
+
+    energies = within(head, slice(half))[:, :, None] + within(tail, slice(half, None))[:, None, :]
+    energies -= head @ weights[:half, half:] @ tail.T
+    return energies
+
+
+def boltzmann_weights(energies: Floats, temperature: float) -> tuple[Floats, Floats]:
+    """Probabilities (m, k) and log Z (m,) for rows of energies. At T = 0 the lowest states share
+    the probability, and log Z is undefined (NaN)."""
+    lowest = energies.min(axis=1, keepdims=True)
+    weights = lowest - energies
+    if temperature == 0:
+        weights = (weights >= -1e-12 * np.abs(energies).max()).astype(float)
+        return weights / weights.sum(axis=1, keepdims=True), np.full(len(energies), np.nan)
+    with np.errstate(over="ignore"):  # a vanishing T gives weights of exp(−∞) = 0, as it should
+        weights /= temperature
+        np.exp(weights, out=weights)
+        totals = weights.sum(axis=1, keepdims=True)
+        weights /= totals
+        return weights, (np.log(totals) - lowest / temperature)[:, 0]
+
+
+def _moments(
+    probabilities: Floats, shares: Floats, units: int, low: float
+) -> tuple[Floats, Floats]:
+    """Each row's ⟨x⟩ (m, n), and ⟨x xᵀ⟩ (n, n) averaged over the rows by `shares`."""
+    head, tail = _all_states(units // 2, low), _all_states(units - units // 2, low)
+    grids = probabilities.reshape(-1, len(head), len(tail))
+    means = np.hstack([grids.sum(axis=2) @ head, grids.sum(axis=1) @ tail])
+    grid = (shares @ probabilities).reshape(len(head), len(tail))
+    across = head.T @ grid @ tail
+    upper = np.hstack([head.T * grid.sum(axis=1) @ head, across])
+    lower = np.hstack([across.T, tail.T * grid.sum(axis=0) @ tail])
+    return means, np.vstack([upper, lower])
+
+
+def _symmetric(matrix: Floats) -> Floats:
+    """Matrix products round the two triangles differently; weights must stay exactly symmetric."""
+    return (matrix + matrix.T) / 2
+
+
+class Exact:
+    """The distribution P(x) = exp(−E/T) / Z over a network's free units, by enumeration.
+
+    `energies` and `probabilities` have 2^f entries, in the order of `states()`. Up to 24 free
+    units are accepted; the time and memory double with each.
+    """
+
+    def __init__(
+        self, network: Network, temperature: float = 1.0, *, clamp: Clamp | None = None
+    ) -> None:
+        require_temperature("temperature", temperature)
+        clamped, self._held = resolve_clamp(network, clamp)
+        self._network, self._temperature = network, temperature
+        self._low = OFF_VALUE[network.states]
+        self._free = free = np.flatnonzero(~clamped)
+        _require_enumerable(len(free))
+        matrix = network.weights if network.size <= 256 else network.sparse_weights
+        pull = matrix @ self._held
+        inner = matrix[free][:, free]
+        inner = inner if isinstance(inner, np.ndarray) else inner.toarray()
+        energies = _energies(inner, (pull + network.biases)[None, free], self._low).reshape(1, -1)
+        energies -= self._held @ (0.5 * pull + network.biases)
+        probabilities, log_z = boltzmann_weights(energies, temperature)
+        self.energies: Floats = frozen(energies[0])
+        self.probabilities: Floats = frozen(probabilities[0])
+        self.log_z = float(log_z[0])
+
+    def states(self, numbers: ArrayLike | None = None) -> Floats:
+        """The full states (m, n) with these numbers; all of them by default."""
+        codes = np.arange(len(self.energies)) if numbers is None else np.atleast_1d(numbers)
+        states = np.tile(self._held, (len(codes), 1))
+        states[:, self._free] = as_values(decode(codes, len(self._free)), self._network.states)
+        return states
+
+    @property
+    def means(self) -> Floats:
+        """⟨x_j⟩ for each unit, (n,)."""
+        means = self._held.copy()
+        means[self._free] = self._free_moments[0][0]
+        return means
+
+    @property
+    def marginals(self) -> Floats:
+        """P(unit j is on) for each unit, (n,)."""
+        return (self.means - self._low) / (1 - self._low)
+
+    @property
+    def correlations(self) -> Floats:
+        """⟨x_j x_i⟩, (n, n): ρ⁻ when nothing is clamped."""
+        products = np.outer(self.means, self.means)
+        products[np.ix_(self._free, self._free)] = self._free_moments[1]
+        return _symmetric(products)
+
+    @property
+    def visible_probabilities(self) -> Floats:
+        """The marginal over the free visible units, numbered like the states."""
+        visible = int(np.sum(self._free < self._network.visible))
+        return np.asarray(self.probabilities.reshape(1 << visible, -1).sum(axis=1))
+
+    @cached_property
+    def _free_moments(self) -> tuple[Floats, Floats]:
+        return _moments(self.probabilities[None], np.ones(1), len(self._free), self._low)
+
+
+class ExactFit:
+    """How well a network explains `patterns` (rows of visible states, in either notation).
+
+    With P the data's distribution and Q the model's visible marginal: `log_likelihood` is
+    Σ P ln Q and `kl` is Σ P ln(P/Q), in nats. The gradient of the log-likelihood is
+    (`rho_plus` − `rho_minus`) / T. In both (n, n) matrices, entry (j, i) is ⟨x_j x_i⟩, for the
+    weight w_ji, and the diagonal holds ⟨x_j⟩, for the bias b_j.
+    """
+
+    def __init__(
+        self, network: Network, patterns: ArrayLike | Patterns, temperature: float = 1.0
+    ) -> None:
+        data = as_patterns(patterns)
+        if data.width != network.visible:
+            raise InputError(
+                f"the patterns have {data.width} columns, "
+                f"but the network has {network.visible} visible units"
+            )
+        if temperature == 0:
+            raise InputError("the likelihood needs a temperature above zero")
+        self._model = Exact(network, temperature)
+        self._clamped = ClampedPhase(network, data, temperature)
+        log_model = self._clamped.log_z - self._model.log_z
+        self.log_likelihood = float(data.shares @ log_model)
+        self.kl = max(0.0, float(data.shares @ (np.log(data.shares) - log_model)))
+        self.rho_plus: Floats = self._clamped.rho
+
+    @cached_property
+    def rho_minus(self) -> Floats:
+        return free_phase_rho(self._model)
+
+    @property
+    def visible_probabilities(self) -> Floats:
+        """Q for every visible state, numbered as binary numbers."""
+        return self._model.visible_probabilities
+
+
+def free_phase_rho(model: Exact) -> Floats:
+    rho = model.correlations
+    np.fill_diagonal(rho, model.means)
+    return rho
+
+
+class ClampedPhase:
+    """The hidden units enumerated under each pattern: `rho` (ρ⁺, with ⟨x_j⟩ on the diagonal),
+    and for each pattern `log_z`, `hidden_means` and the number of the `likeliest` hidden state."""
+
+    def __init__(self, network: Network, data: Patterns, temperature: float) -> None:
+        k, hidden, low = network.visible, network.size - network.visible, OFF_VALUE[network.states]
+        _require_enumerable(hidden)
+        weights, biases, rows = network.weights, network.biases, as_values(data.on, network.states)
+        fields = rows @ weights[:k, k:] + biases[k:]
+        visible_energy = -np.sum(rows * (0.5 * rows @ weights[:k, :k] + biases[:k]), axis=1)
+        self.log_z: Floats = -visible_energy / temperature
+        self.hidden_means: Floats = np.empty((len(rows), hidden))
+        self.likeliest: Ints = np.empty(len(rows), np.int64)
+        among_hidden = np.zeros((hidden, hidden))
+        stride = max(1, _CELLS_AT_ONCE >> hidden)
+        for first in range(0, len(rows), stride):
+            part = slice(first, first + stride)
+            energies = _energies(weights[k:, k:], fields[part], low).reshape(-1, 1 << hidden)
+            probabilities, log_z = boltzmann_weights(energies, temperature)
+            self.log_z[part] += log_z
+            self.likeliest[part] = probabilities.argmax(axis=1)
+            means, products = _moments(probabilities, data.shares[part], hidden, low)
+            self.hidden_means[part] = means
+            among_hidden += products
+        states = np.hstack([rows, self.hidden_means])
+        self.rho: Floats = states.T * data.shares @ states
+        self.rho[k:, k:] = among_hidden
+        self.rho = _symmetric(self.rho)
+        np.fill_diagonal(self.rho, data.shares @ states)

@@ -1,0 +1,222 @@
+"""Two-phase learning, resumable after any single update.
+
+Matrices here are (n, n) with the biases' entries on the diagonal, as in `ExactFit`.
+"""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulator.arrays import Bools, Floats, Ints, frozen
+from simulator.boltzmann.exact import ClampedPhase, Exact, enumeration_cost, free_phase_rho
+from simulator.boltzmann.network import Network, as_values
+from simulator.boltzmann.patterns import Patterns
+from simulator.boltzmann.phase import Phase, PhasePlan
+from simulator.boltzmann.recipe import Recipe
+from simulator.errors import DivergedError, InputError
+from simulator.kernels.random import Stream, generator, stream_key, uniforms
+
+MOST_UNITS = 2000
+MOST_EXACT_UNITS = 20  # while learning, where enumeration is repeated again and again
+_MOST_CELLS = 20_000_000  # runs × (units + sweeps), the arrays of one phase
+_RUNAWAY = 1e9  # |w| / T
+
+
+def parameter_matrix(network: Network) -> Floats:
+    return network.weights + np.diag(network.biases)
+
+
+def _unit_names(data: Patterns, hidden: int) -> list[str]:
+    names = list(data.names or (f"v{k + 1}" for k in range(data.width)))
+    prefix = "h"
+    while any(f"{prefix}{k + 1}" in names for k in range(hidden)):
+        prefix += "h"
+    return names + [f"{prefix}{k + 1}" for k in range(hidden)]
+
+
+@dataclass(frozen=True, eq=False)
+class WeightUpdate:
+    """One epoch's update, with all that went into it."""
+
+    before: Network
+    recipe: Recipe
+    step_size: float
+    rho_plus: Floats
+    rho_minus: Floats
+    previous_step: Floats
+    step: Floats
+
+
+class Learner:
+    """An epoch is the clamped phase, the free phase, and one tick that changes the weights.
+
+    With the exact estimator each phase is a single tick.
+    """
+
+    def __init__(
+        self, data: Patterns, recipe: Recipe, seed: int, mask: Bools | None = None
+    ) -> None:
+        self.data, self.size = data, data.width + recipe.hidden
+        if self.size > MOST_UNITS:
+            raise InputError(
+                f"{data.width:,} columns and {recipe.hidden} hidden units make {self.size:,} "
+                f"units; a fully connected machine can learn with at most {MOST_UNITS:,}"
+            )
+        self.mask = frozen(recipe.connection_mask(data.width) & (True if mask is None else mask))
+        self._key = stream_key(seed, Stream.LEARNING)
+        upper = np.triu(generator(seed, Stream.WEIGHTS).normal(size=self.mask.shape), 1)
+        self.network = Network(
+            recipe.spread * (upper + upper.T) * self.mask + 0.0,
+            states=recipe.states,
+            visible=data.width,
+            names=_unit_names(data, recipe.hidden),
+        )
+        self.epoch = 0
+        self.update: WeightUpdate | None = None
+        self.offset = 0
+        self.positive: Phase | None = None
+        self.negative: Phase | None = None
+        self.batch: Ints = np.zeros(0, np.int64)  # the pattern of each clamped run
+        self._exact_rho: tuple[Floats, ...] = ()
+        self._chains: Floats | None = None
+        self.recipe = recipe
+        self.plans = self._plans_for(recipe)
+
+    def copy(self) -> "Learner":
+        twin = copy.copy(self)
+        twin.positive = self.positive and self.positive.copy()
+        twin.negative = self.negative and self.negative.copy()
+        return twin
+
+    def use(self, recipe: Recipe) -> None:
+        """Go on under another recipe. If it measures differently, the epoch begins again."""
+        plans = self._plans_for(recipe)
+        update_only = {"rule", "rate", "final_rate", "momentum", "decay", "epochs"}
+        if recipe.model_dump(exclude=update_only) != self.recipe.model_dump(exclude=update_only):
+            self.plans, self.offset, self._chains = plans, 0, None
+            self._clear_phases()
+        self.recipe = recipe
+
+    def _plans_for(self, recipe: Recipe) -> tuple[PhasePlan, PhasePlan]:
+        temperatures, shuffled = recipe.run_temperatures(), recipe.order == "random"
+        settling, units = len(temperatures) - recipe.measure, np.arange(self.size)
+        if recipe.estimator == "exact":
+            if self.size > MOST_EXACT_UNITS:
+                raise InputError(
+                    f"The exact estimator stops at {MOST_EXACT_UNITS} units, because it enumerates "
+                    f"in every epoch. {enumeration_cost(self.size)}"
+                )
+            single_tick = PhasePlan(1, units[:0], temperatures, 0, shuffled)
+            return single_tick, single_tick
+        runs = min(len(self.data.on), recipe.batch) * recipe.repeats
+        if runs * (self.size + len(temperatures)) > _MOST_CELLS:
+            raise InputError(f"{runs:,} runs an epoch are too many here; lower batch or repeats")
+        clamped = PhasePlan(runs, units[self.data.width :], temperatures, settling, shuffled)
+        if recipe.estimator == "persistent":
+            return clamped, PhasePlan(runs, units, temperatures[settling:], 0, shuffled)
+        return clamped, PhasePlan(runs, units, temperatures, settling, shuffled)
+
+    @property
+    def epoch_length(self) -> int:
+        return self.plans[0].length + self.plans[1].length + 1
+
+    def advance(self, ticks: int) -> None:
+        """Raises DivergedError, just short of the update, if it would blow the weights up."""
+        clamped_end, free_end = self.plans[0].length, self.epoch_length - 1
+        while ticks:
+            if self.offset == free_end:
+                self._change_weights()
+                ticks -= 1
+                continue
+            if self.offset == 0:
+                self._clear_phases()
+            clamped = self.offset < clamped_end
+            stride = min(ticks, (clamped_end if clamped else free_end) - self.offset)
+            if self.recipe.estimator == "exact":
+                self._exact_rho += (self._enumerate(clamped),)
+            elif clamped:
+                self.positive = self.positive or self._begin_clamped()
+                self.positive.advance(stride)
+            else:
+                self.negative = self.negative or self._begin_free()
+                self.negative.advance(stride)
+            self.offset += stride
+            ticks -= stride
+
+    def rho(self) -> tuple[Floats | None, Floats | None]:
+        """ρ⁺ and ρ⁻ as measured so far in this epoch, or in the one that has just ended."""
+        if self._exact_rho:
+            return self._exact_rho[0], (*self._exact_rho, None)[1]
+        plus, minus = (phase.rho() if phase else None for phase in (self.positive, self.negative))
+        return plus, minus
+
+    def proposed_update(self, rho_plus: Floats, rho_minus: Floats) -> WeightUpdate:
+        """Δw = η (g − λw) + μ Δw_last, where g is ρ⁺ − ρ⁻ or, under the 1985 rule, its sign."""
+        recipe, gap = self.recipe, rho_plus - rho_minus
+        if recipe.rule == "sign":
+            gap = np.sign(np.round(gap, 12))  # equal counts can differ in the last digit
+        previous = self.update.step if self.update else np.zeros_like(gap)
+        step_size = recipe.step_size(self.epoch)
+        step = step_size * (gap - recipe.decay * self.network.weights)
+        step = (step + recipe.momentum * previous) * self.mask
+        return WeightUpdate(self.network, recipe, step_size, rho_plus, rho_minus, previous, step)
+
+    def _clear_phases(self) -> None:
+        self.positive = self.negative = None
+        self._exact_rho = ()
+
+    def _enumerate(self, clamped: bool) -> Floats:
+        if clamped:
+            return ClampedPhase(self.network, self.data, self.recipe.temperature).rho
+        return free_phase_rho(Exact(self.network, self.recipe.temperature))
+
+    def _draws(self, purpose: int, *shape: int) -> Floats:
+        # Each epoch owns five sub-streams: two for the phases' updates, three drawn here.
+        return uniforms(self._key, 5 * self.epoch + 2 + purpose, shape[0] * shape[1]).reshape(shape)
+
+    def _begin_clamped(self) -> Phase:
+        recipe, data, plan = self.recipe, self.data, self.plans[0]
+        if len(data.on) <= recipe.batch:
+            chosen, shares = np.arange(len(data.on)), data.shares
+        else:
+            draws = self._draws(0, 1, recipe.batch)[0]
+            chosen = np.searchsorted(np.cumsum(data.shares)[:-1], draws, side="right")
+            shares = np.full(recipe.batch, 1 / recipe.batch)
+        self.batch = np.repeat(chosen, recipe.repeats)
+        chance_on = np.full((plan.runs, self.size), 0.5)
+        noisy = np.where(data.on[self.batch], 1 - recipe.noise_off, recipe.noise_on)
+        chance_on[:, : data.width] = noisy
+        states = as_values(self._draws(1, *chance_on.shape) < chance_on, recipe.states)
+        shares = np.repeat(shares / recipe.repeats, recipe.repeats)
+        return Phase(plan, self.network, states, shares, self._key, 5 * self.epoch)
+
+    def _begin_free(self) -> Phase:
+        plan = self.plans[1]
+        if self._chains is None:
+            states = as_values(self._draws(2, plan.runs, self.size) < 0.5, self.recipe.states)
+        else:
+            states = self._chains.copy()
+        shares = np.full(plan.runs, 1 / plan.runs)
+        return Phase(plan, self.network, states, shares, self._key, 5 * self.epoch + 1)
+
+    def _change_weights(self) -> None:
+        rho_plus, rho_minus = self.rho()
+        assert rho_plus is not None
+        assert rho_minus is not None
+        update = self.proposed_update(rho_plus, rho_minus)
+        matrix = parameter_matrix(self.network) + update.step
+        if not np.abs(matrix).max() <= _RUNAWAY * self.recipe.temperature:
+            raise DivergedError(
+                f"Learning diverged in epoch {self.epoch + 1:,}: the next step would take a weight "
+                f"to {np.abs(matrix).max():.2g}. The last good weights are kept. "
+                "Lower the rate, the momentum or the weight decay."
+            )
+        biases, old = matrix.diagonal().copy(), self.network
+        np.fill_diagonal(matrix, 0)
+        self.network = Network(
+            matrix, biases, states=old.states, visible=old.visible, names=old.names
+        )
+        if self.recipe.estimator == "persistent" and self.negative:
+            self._chains = self.negative.states
+        self.update, self.epoch, self.offset = update, self.epoch + 1, 0

@@ -1,0 +1,197 @@
+"""A Boltzmann machine's weights and biases."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from simulator.arrays import Bools, Floats, Ints, frozen
+from simulator.errors import InputError, require_choice, require_count
+from simulator.kernels.sparse import Couplings
+
+Notation = Literal["pm1", "01"]
+Clamp = Mapping[Any, float]  # a unit's index or name, to the value that it is held at
+OFF_VALUE: dict[Notation, float] = {"pm1": -1.0, "01": 0.0}
+
+# Far beyond real use, and small enough that sums of squares stay finite.
+LARGEST_WEIGHT = 1e100
+
+
+class Edges(NamedTuple):
+    """Each symmetric weight once, with first < second."""
+
+    first: Ints
+    second: Ints
+    weights: Floats
+
+
+class Network:
+    """An immutable network of n units with energy E(x) = −½ xᵀWx − bᵀx.
+
+    `weights` is (n, n), symmetric with a zero diagonal: an array, or a SciPy sparse matrix, which
+    stays sparse. `states` is "pm1" for x in {−1, +1} or "01" for x in {0, 1}. The first
+    `visible` units are visible (all of them by default) and the rest are hidden.
+    """
+
+    def __init__(
+        self,
+        weights: ArrayLike | sparse.sparray | sparse.spmatrix,
+        biases: ArrayLike | None = None,
+        *,
+        states: Notation = "pm1",
+        visible: int | None = None,
+        names: Sequence[str] | None = None,
+    ) -> None:
+        require_choice("states", states, OFF_VALUE)
+        self._matrix = _checked_weights(weights)
+        self.size: int = self._matrix.shape[0]
+        self.biases = _checked_biases(biases, self.size)
+        self.states: Notation = states
+        self.visible = self.size if visible is None else visible
+        require_count("visible", self.visible, 0, self.size)
+        self.names = _checked_names(names, self.size)
+
+    def __repr__(self) -> str:
+        return f"<Network of {self.size} units, {self.visible} visible, states {self.states!r}>"
+
+    @cached_property
+    def weights(self) -> Floats:
+        """W as a read-only dense array."""
+        matrix = self._matrix
+        return matrix if isinstance(matrix, np.ndarray) else frozen(matrix.toarray())
+
+    @cached_property
+    def sparse_weights(self) -> "sparse.csr_array[np.float64]":
+        """W as a read-only SciPy CSR array."""
+        matrix = sparse.csr_array(self._matrix)
+        frozen(matrix.data)
+        return matrix
+
+    def energy(self, state: ArrayLike) -> Any:
+        """E for one state (n,), as a float, or for each row of (m, n), as an array."""
+        x = checked_states(self, state)
+        return -np.sum(x * (0.5 * (self.sparse_weights @ x.T).T + self.biases), axis=-1) + 0.0
+
+    def converted(self, states: Notation) -> "Network":
+        """The same distribution in the other notation; energies shift by a constant.
+
+        With x = 2s − 1: W₀₁ = 4 W± and b₀₁ = 2 b± − 2 W± 1.
+        """
+        require_choice("states", states, OFF_VALUE)
+        if states == self.states:
+            return self
+        row_sums = self._matrix.sum(axis=1)
+        if states == "01":
+            weights, biases = self._matrix * 4, 2 * self.biases - 2 * row_sums
+        else:
+            weights, biases = self._matrix / 4, self.biases / 2 + row_sums / 4
+        return Network(weights, biases, states=states, visible=self.visible, names=self.names)
+
+    @cached_property
+    def _couplings(self) -> Couplings:
+        rows = self.sparse_weights
+        indices = (frozen(part.astype(np.uint32)) for part in (rows.indptr, rows.indices))
+        return Couplings(*indices, rows.data, self.biases)  # type: ignore[call-arg]
+
+
+def couplings_of(network: Network) -> Couplings:
+    return network._couplings
+
+
+def edges_of(network: Network) -> Edges:
+    upper = sparse.triu(network.sparse_weights, format="coo")
+    return Edges(upper.row.astype(np.int64), upper.col.astype(np.int64), upper.data)
+
+
+def symmetric_matrix(edges: Edges, size: int) -> "sparse.csr_array[np.float64]":
+    """The weight matrix with these edges; an edge listed twice adds up."""
+    half = sparse.coo_array((edges.weights, (edges.first, edges.second)), shape=(size, size))
+    return sparse.csr_array(half + half.T)
+
+
+def as_values(on: ArrayLike, states: Notation) -> Floats:
+    """On/off flags, or states in either notation, as states in this one."""
+    return np.where(np.asarray(on) > 0, 1.0, OFF_VALUE[states])
+
+
+def checked_states(network: Network, state: ArrayLike) -> Floats:
+    x = _as_floats("a state", state)
+    if x.ndim not in (1, 2) or x.shape[-1] != network.size:
+        raise InputError(f"a state needs {network.size} values, one a unit; got shape {x.shape}")
+    off = OFF_VALUE[network.states]
+    if not np.all((x == 1) | (x == off)):
+        raise InputError(f"this network's units take the values {off:g} and 1 only")
+    return x
+
+
+def resolve_clamp(network: Network, clamp: Clamp | None) -> tuple[Bools, Floats]:
+    """Which units are clamped (n,), and their values (n,), zero elsewhere."""
+    clamped, values = np.zeros(network.size, bool), np.zeros(network.size)
+    off = OFF_VALUE[network.states]
+    for unit, value in (clamp or {}).items():
+        if isinstance(unit, str) and unit not in network.names:
+            raise InputError(f"clamp: no unit is named {unit!r}")
+        index = network.names.index(unit) if isinstance(unit, str) else unit
+        require_count("clamp: a unit's index", index, 0, network.size - 1)
+        if value not in (off, 1):
+            raise InputError(f"clamp: unit {unit!r} can be {off:g} or 1, not {value!r}")
+        clamped[index], values[index] = True, value
+    return clamped, values
+
+
+def _as_floats(name: str, values: Any) -> Floats:
+    try:
+        return np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{name} must hold numbers only, in rows of equal length") from None
+
+
+def _checked_weights(weights: Any) -> Any:
+    matrix: Any
+    if sparse.issparse(weights):
+        matrix = sparse.csr_array(cast("Any", weights), dtype=np.float64, copy=True)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        values = matrix.data
+    else:
+        matrix = values = frozen(_as_floats("weights", weights))
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.shape[0]:
+        raise InputError(f"weights must be a square matrix; got shape {matrix.shape}")
+    if not np.all(np.abs(values) <= LARGEST_WEIGHT):
+        raise InputError(f"weights must be finite, and within ±{LARGEST_WEIGHT:g}")
+    if (loops := np.flatnonzero(matrix.diagonal())).size:
+        unit = loops[0] + 1
+        raise InputError(
+            f"weights: entry ({unit}, {unit}) must be 0, since no unit connects to itself"
+        )
+    rows, columns = (matrix != matrix.T).nonzero()
+    if rows.size:
+        i, j = rows[0], columns[0]
+        raise InputError(
+            f"weights must be symmetric, but entry ({i + 1}, {j + 1}) is {float(matrix[i, j])!r} "
+            f"and entry ({j + 1}, {i + 1}) is {float(matrix[j, i])!r}"
+        )
+    return matrix
+
+
+def _checked_biases(biases: ArrayLike | None, size: int) -> Floats:
+    values = np.zeros(size) if biases is None else _as_floats("biases", biases)
+    if values.shape != (size,):
+        raise InputError(f"biases needs {size} numbers, one a unit; got {values.size}")
+    if not np.all(np.abs(values) <= LARGEST_WEIGHT):
+        raise InputError(f"biases must be finite, and within ±{LARGEST_WEIGHT:g}")
+    return frozen(values)
+
+
+def _checked_names(names: Sequence[str] | None, size: int) -> tuple[str, ...]:
+    if names is None:
+        return tuple(map(str, range(1, size + 1)))
+    if len(names) != size or not all(isinstance(name, str) for name in names):
+        raise InputError(f"names needs {size} texts, one a unit")
+    if len(set(names)) < size:
+        raise InputError(f"names: {Counter(names).most_common(1)[0][0]!r} is used more than once")
+    return tuple(names)

@@ -1,0 +1,138 @@
+"""One phase of learning: a batch of runs, and the correlations measured in them."""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulator.arrays import Floats, Ints
+from simulator.boltzmann.network import OFF_VALUE, Network
+from simulator.kernels.phase import Tallies, advance_phase
+from simulator.kernels.update import RECORD_SIZE
+
+
+@dataclass(frozen=True, eq=False)
+class PhasePlan:
+    """Each of `runs` runs presents a state (one tick), then sweeps the `free` units once at each
+    of `temperatures`; the sweeps after the first `settling` are measured."""
+
+    runs: int
+    free: Ints
+    temperatures: Floats
+    settling: int
+    shuffled: bool
+
+    @property
+    def sweeps(self) -> int:
+        return len(self.temperatures) if len(self.free) else 0
+
+    @property
+    def run_length(self) -> int:
+        return 1 + self.sweeps * len(self.free)
+
+    @property
+    def length(self) -> int:
+        return self.runs * self.run_length
+
+    def sweeps_done(self, ticks_into_run: int) -> int:
+        return (ticks_into_run - 1) // max(len(self.free), 1)
+
+    def measured(self, ticks_into_run: int) -> int:
+        """How many measurements a run has made after this many ticks."""
+        if ticks_into_run == 0:
+            return 0
+        return max(0, self.sweeps_done(ticks_into_run) - self.settling) if self.sweeps else 1
+
+
+class Phase:
+    """A plan in progress. `states` (runs, n) holds the starting states, which each run turns
+    into its final one; `shares` (runs,) weights the runs and sums to 1."""
+
+    def __init__(
+        self,
+        plan: PhasePlan,
+        network: Network,
+        states: Floats,
+        shares: Floats,
+        key: np.uint64,
+        serial: int,
+    ) -> None:
+        self.plan, self.network, self.states = plan, network, states
+        self._shares, self._key, self._serial = np.array(shares), key, serial
+        self.tick = 0
+        self.record = np.zeros(RECORD_SIZE)
+        self._tallies = Tallies(
+            products=np.zeros((network.size, network.size)),
+            activity=np.zeros(states.shape),
+            energies=np.full((plan.runs, plan.sweeps + 1), np.nan),
+            running_energy=np.zeros(1),
+        )
+
+    def copy(self) -> "Phase":
+        if self.finished:
+            return self
+        twin = copy.copy(self)
+        twin.states, twin.record = self.states.copy(), self.record.copy()
+        twin._tallies = Tallies(*(array.copy() for array in self._tallies))
+        return twin
+
+    @property
+    def finished(self) -> bool:
+        return self.tick == self.plan.length
+
+    @property
+    def nbytes(self) -> int:
+        return self.states.nbytes + sum(array.nbytes for array in self._tallies)
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """The run that the latest tick belonged to, and how many of its ticks are done."""
+        run, within = divmod(self.tick - 1, self.plan.run_length)
+        return run, within + 1
+
+    @property
+    def energies(self) -> Floats:
+        """(runs, sweeps + 1): at each run's start and after each sweep; NaN where still to come."""
+        return self._tallies.energies
+
+    def advance(self, ticks: int) -> None:
+        plan = self.plan
+        advance_phase(
+            self.network.weights,
+            self.network.biases,
+            OFF_VALUE[self.network.states],
+            self.states,
+            self._shares,
+            plan.free,
+            plan.temperatures,
+            plan.settling,
+            plan.shuffled,
+            self._key,
+            self._serial,
+            self.tick,
+            ticks,
+            self._tallies,
+            self.record,
+        )
+        self.tick += ticks
+
+    def _measurements(self) -> Floats:
+        counts = np.zeros(self.plan.runs)
+        run, within = self.position
+        counts[:run] = self.plan.measured(self.plan.run_length)
+        counts[run] = self.plan.measured(within)
+        return counts
+
+    def rho(self) -> Floats | None:
+        """The mean so far of x_j x_i, with that of x_j on the diagonal; None before any."""
+        total = self._shares @ self._measurements()
+        if total == 0:
+            return None
+        rho = self._tallies.products + self._tallies.products.T
+        np.fill_diagonal(rho, self._shares @ self._tallies.activity)
+        return np.asarray(rho / total)
+
+    def run_means(self) -> Floats:
+        """Each run's mean state over its measured sweeps, (runs, n); NaN before any."""
+        counts = self._measurements()
+        return np.asarray(self._tallies.activity / np.where(counts > 0, counts, np.nan)[:, None])

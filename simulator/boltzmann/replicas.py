@@ -1,0 +1,93 @@
+"""Sets up blocks of annealing runs for the replica kernels, and picks the faster kernel."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from simulator.arrays import Array, Bools, Floats
+from simulator.boltzmann.chain import Order, Rule
+from simulator.boltzmann.network import Network, couplings_of
+from simulator.kernels.lanes import LANES
+from simulator.kernels.random import Stream, stream_key
+from simulator.kernels.replicas import Sweeps, descend, sweep_one_by_one, sweep_side_by_side
+
+# Above this share of possible links, adding whole rows beats following the links.
+_DENSE_FROM = 0.25
+# Single precision is twice as fast. It serves while its rounding (6e-8 of the largest field, a
+# little more after many flips) stays far below the weak terms.
+_SINGLE_PRECISION_SPAN = 1e5
+_CACHE_LINE = 64
+
+
+def _aligned(values: Array, dtype: Any) -> Array:
+    """A C-ordered copy that starts on a cache line, so that no vector straddles two."""
+    size = values.size * np.dtype(dtype).itemsize
+    buffer = np.empty(size + _CACHE_LINE, np.uint8)
+    start = -buffer.ctypes.data % _CACHE_LINE
+    copy: Array = buffer[start : start + size].view(dtype).reshape(values.shape)
+    copy[...] = values
+    return copy
+
+
+class ReplicaPlan:
+    """What all runs on one network share: its ±1 form, scaled into a safe range."""
+
+    def __init__(
+        self, network: Network, clamped: Bools, rule: Rule, order: Order, seed: int
+    ) -> None:
+        self.spin_network = spins = network.converted("pm1")
+        self.free = np.flatnonzero(~clamped)
+        exact = couplings_of(spins)
+        largest_field = float((abs(spins.sparse_weights).sum(axis=1) + abs(spins.biases)).max())
+        terms = np.abs(np.concatenate([exact.weights, exact.biases]))
+        weak_term = np.quantile(terms[terms > 0], 0.05) if largest_field else 0.0
+        self.dtype = np.float32 if largest_field <= _SINGLE_PRECISION_SPAN * weak_term else float
+        self.scale = 2.0 ** -max(math.frexp(largest_field)[1], -900)  # a power of two is exact
+        self.dense = len(exact.weights) > _DENSE_FROM * spins.size**2 and spins.size >= 128
+        self.block_size = 8 if self.dense else LANES
+        self.links: Any = (
+            _aligned(spins.weights * self.scale, self.dtype)
+            if self.dense
+            else exact._replace(weights=(exact.weights * self.scale).astype(self.dtype))
+        )
+        self._manner = (
+            np.float32(rule == "gibbs"),
+            order == "random",
+            stream_key(seed, Stream.REPLICAS),
+        )
+
+    def sweeps(self, temperatures: Floats, first: int) -> Sweeps:
+        # A floor above zero lets the noise still settle ties at T = 0.
+        halves = np.clip(temperatures / 2, 1e-25 / self.scale, 1e25 / self.scale) * self.scale
+        return Sweeps(halves.astype(self.dtype), first, self.free, *self._manner)
+
+    def descend(self, spins: Floats, most_sweeps: int = 10_000) -> int:
+        """Greedy descent of ±1 rows, in place; returns the number of flips."""
+        return descend(couplings_of(self.spin_network), spins, self.free, most_sweeps)
+
+
+class ReplicaBlock:
+    """Up to `plan.block_size` runs from ±1 `starts` (reads, n), advanced by one thread."""
+
+    def __init__(self, plan: ReplicaPlan, starts: Floats, first_read: int) -> None:
+        self._plan, self._first_read, self._reads, self._sweep = plan, first_read, len(starts), 0
+        network = plan.spin_network
+        # Spare lanes repeat the starts; their results are dropped.
+        spins = starts if plan.dense else np.resize(starts, (LANES, network.size))
+        fields = ((network.sparse_weights @ spins.T).T + network.biases) * plan.scale
+        self._spins = _aligned(spins if plan.dense else spins.T, plan.dtype)
+        self._fields = _aligned(fields if plan.dense else fields.T, plan.dtype)
+
+    def advance(self, temperatures: Floats) -> None:
+        plan = self._plan
+        sweep = sweep_one_by_one if plan.dense else sweep_side_by_side
+        sweeps = plan.sweeps(temperatures, self._sweep)
+        sweep(plan.links, self._spins, self._fields, self._first_read, sweeps)
+        self._sweep += len(temperatures)
+
+    @property
+    def spins(self) -> Floats:
+        """A copy of the ±1 states, (reads, n)."""
+        rows = self._spins if self._plan.dense else self._spins.T
+        return np.array(rows[: self._reads], dtype=np.float64, order="C")

@@ -1,0 +1,164 @@
+"""The command line's grammar."""
+
+import argparse
+import re
+from collections.abc import Callable, Sequence
+from typing import NoReturn, get_args
+
+from simulator.boltzmann.annealing import DEFAULT_READS, DEFAULT_SWEEPS
+from simulator.boltzmann.chain import Order, Rule
+from simulator.boltzmann.network import Notation
+from simulator.cli import commands
+from simulator.errors import InputError
+
+PROGRAM = "boltzmann-studio"
+_NETWORK_HELP = "network JSON, a weight matrix, or a G-set, .qubo, .sparse or .coo file"
+_COMMANDS = {
+    "scenes": "list the bundled scenes",
+    "run": "advance a scene at full speed and report its numbers",
+    "shot": "save the whole window as a picture",
+    "sample": "draw states from a network's distribution",
+    "anneal": "search for a network's best state",
+    "learn": "train a fully connected machine on patterns",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see '{self.prog} --help')")
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not re.fullmatch(r"\d{1,18}", text, re.ASCII) or int(text) < least:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
+        return int(text)
+
+    return whole_number
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{3,4})[x×](\d{3,4})", text)
+    if not match or not (1024 <= int(match[1]) <= 7680 and 640 <= int(match[2]) <= 4320):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size from 1024x640 to 7680x4320")
+    return int(match[1]), int(match[2])
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """`command` is None when the window is to open."""
+    if arguments and arguments[0] in _COMMANDS:
+        return _command_parser(arguments[0]).parse_args(arguments[1:])
+    listing = "\n".join(f"  {name:<8}{purpose}" for name, purpose in _COMMANDS.items())
+    parser = _Parser(
+        prog=PROGRAM,
+        description="Open the Boltzmann Studio window.",
+        epilog=f"commands, which need no display (each has --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("file", nargs="?", metavar="FILE", help="a network or a file of patterns")
+    start.add_argument("--scene", metavar="NAME", help="a bundled scene to open on")
+    parser.add_argument("--theme", choices=("light", "dark"), help="default: the system's")
+    parser.set_defaults(command=None)
+    return parser.parse_args(arguments)
+
+
+def _command_parser(name: str) -> _Parser:
+    parser = _Parser(prog=f"{PROGRAM} {name}", description=_COMMANDS[name], allow_abbrev=False)
+    parser.set_defaults(command=name)
+    _DEFINITIONS[name](parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    return parser
+
+
+def _add_seed(parser: _Parser) -> None:
+    parser.add_argument("--seed", type=_at_least(0), default=0, help="default: 0")
+
+
+def _add_dynamics(parser: _Parser, rule: Rule) -> None:
+    parser.add_argument("--rule", choices=get_args(Rule), default=rule, help=f"default: {rule}")
+    parser.add_argument(
+        "--order", choices=get_args(Order), default="sequential", help="default: sequential"
+    )
+    _add_seed(parser)
+
+
+def _add_scene(parser: _Parser, steps_required: bool) -> None:
+    parser.add_argument("scene", metavar="SCENE", help="a scene's name, a network or patterns")
+    parser.add_argument(
+        "--steps", type=_at_least(0), required=steps_required, default=0, help="steps to advance"
+    )
+    parser.add_argument("--grain", help="what one step is; default: the scene's")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a parameter"
+    )
+    parser.add_argument("--seed", type=_at_least(0), help="default: the scene's")
+
+
+def _define_scenes(parser: _Parser) -> None:
+    parser.set_defaults(perform=commands.list_scenes)
+
+
+def _define_run(parser: _Parser) -> None:
+    _add_scene(parser, steps_required=True)
+    parser.add_argument("--trace", metavar="CSV", help="write the numbers after every step")
+    parser.set_defaults(perform=commands.run_scene)
+
+
+def _define_shot(parser: _Parser) -> None:
+    _add_scene(parser, steps_required=False)
+    parser.add_argument("--out", required=True, metavar="PNG", help="the picture to write")
+    parser.add_argument("--size", type=_size, default=(1280, 720), help="default: 1280x720")
+    parser.add_argument("--theme", choices=("light", "dark"), default="light")
+
+
+def _define_sample(parser: _Parser) -> None:
+    parser.add_argument("network", metavar="NETWORK", help=_NETWORK_HELP)
+    parser.add_argument("--sweeps", type=_at_least(1), required=True, help="states to write")
+    parser.add_argument("--out", required=True, metavar="CSV", help="one state a row")
+    parser.add_argument("--temperature", type=float, default=1.0, metavar="T", help="default: 1")
+    parser.add_argument(
+        "--burn-in",
+        type=_at_least(0),
+        default=100,
+        metavar="N",
+        help="sweeps dropped; default: 100",
+    )
+    _add_dynamics(parser, "gibbs")
+    parser.set_defaults(perform=commands.sample_network)
+
+
+def _define_anneal(parser: _Parser) -> None:
+    parser.add_argument("network", metavar="NETWORK", help=_NETWORK_HELP)
+    for flag, default, meaning in (
+        ("--reads", DEFAULT_READS, "independent runs"),
+        ("--sweeps", DEFAULT_SWEEPS, "sweeps in each run"),
+    ):
+        parser.add_argument(
+            flag, type=_at_least(1), default=default, help=f"{meaning}; default: {default}"
+        )
+    parser.add_argument("--maximize", action="store_true", help="seek the largest objective")
+    parser.add_argument("--threads", type=_at_least(1), help="default: one for each core")
+    _add_dynamics(parser, "metropolis")
+    parser.set_defaults(perform=commands.anneal_network)
+
+
+def _define_learn(parser: _Parser) -> None:
+    parser.add_argument("data", metavar="DATA", help="patterns, one a row")
+    parser.add_argument("--hidden", type=_at_least(0), required=True, help="hidden units")
+    parser.add_argument("--out", required=True, metavar="NETWORK", help="the JSON file to write")
+    parser.add_argument("--epochs", type=_at_least(1), help="default: 2000, or 1000 above 12 units")
+    parser.add_argument("--states", choices=get_args(Notation), help="default: pm1")
+    _add_seed(parser)
+    parser.set_defaults(perform=commands.learn_patterns)
+
+
+_DEFINITIONS = {
+    "scenes": _define_scenes,
+    "run": _define_run,
+    "shot": _define_shot,
+    "sample": _define_sample,
+    "anneal": _define_anneal,
+    "learn": _define_learn,
+}

@@ -1,0 +1,29 @@
+"""The errors that users are meant to read, and checks that raise them."""
+
+import math
+import numbers
+from collections.abc import Collection
+
+
+class InputError(ValueError):
+    """A file, argument or setting cannot be used. The message names the place and the cause."""
+
+
+class DivergedError(InputError):
+    """Learning blew up under the given settings; the last good weights were kept."""
+
+
+def require_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
+
+
+def require_count(name: str, value: object, least: int, most: int = 2**62) -> None:
+    if not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
+        limits = f"of at least {least}" if most == 2**62 else f"from {least} to {most:,}"
+        raise InputError(f"{name} must be a whole number {limits}; got {value!r}")
+
+
+def require_temperature(name: str, value: float) -> None:
+    if not (math.isfinite(value) and value >= 0):
+        raise InputError(f"{name} must be a finite number, zero or more; got {value!r}")

@@ -1,0 +1,84 @@
+"""What every experiment offers, so that play, step, rewind and forms are written once."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from simulator.boltzmann.network import Network
+from simulator.experiments.rhythm import Rhythm
+from simulator.parameters import Parameters
+
+
+class Event:
+    """Something done to a running experiment. Events are immutable, so they can be replayed."""
+
+
+@dataclass(frozen=True)
+class SetParameters(Event):
+    changes: Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Snapshot:
+    """An immutable picture of an experiment, safe to read from another thread."""
+
+    tick: int
+    seed: int
+    parameters: Parameters
+    clock: str  # where we are, in the experiment's own words: "sweep 412"
+    network: Network
+
+
+class Experiment(ABC):
+    """A seeded process whose state depends only on its set-up, its events and its tick count,
+    never on how the ticks were grouped into calls."""
+
+    grains: ClassVar[tuple[str, ...]]  # fine to coarse
+    parameters: Parameters
+    seed: int
+    rhythm: Rhythm
+
+    @property
+    @abstractmethod
+    def tick(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def offset(self) -> int:
+        """Ticks done in the current cycle of the rhythm."""
+
+    @property
+    @abstractmethod
+    def nbytes(self) -> int:
+        """Roughly the memory that a copy keeps alive."""
+
+    @abstractmethod
+    def restart(self, seed: int) -> None:
+        """Go back to tick 0, keeping the set-up: parameters, network or data, starting state."""
+
+    @abstractmethod
+    def advance(self, ticks: int) -> None: ...
+
+    @abstractmethod
+    def apply(self, event: Event) -> None:
+        """Raises InputError if the event cannot be carried out."""
+
+    @abstractmethod
+    def copy(self) -> Self:
+        """An independent twin; immutable parts are shared."""
+
+    @abstractmethod
+    def snapshot(self) -> Snapshot: ...
+
+    @abstractmethod
+    def metrics(self) -> dict[str, float]:
+        """The headline numbers. The names stay the same throughout a run."""
+
+    @abstractmethod
+    def ticks_to_finish(self) -> int | None:
+        """Ticks until the planned work is done, where play pauses; None if it is not ahead."""
+
+    @abstractmethod
+    def verdict(self) -> str:
+        """What to say on finishing."""

@@ -1,0 +1,126 @@
+"""Stepping and rewinding any experiment: sparse checkpoints, plus replay of ticks and events."""
+
+import bisect
+import time
+from collections.abc import Iterator
+
+from simulator.errors import InputError
+from simulator.experiments.base import Event, Experiment
+
+SLICE_SECONDS = 0.008
+_CHECKPOINT_SECONDS = 0.05  # of computing, so also the wait for a short rewind
+_MOST_CHECKPOINTS = 400
+
+
+class Timeline:
+    """Long operations are generators that yield every few milliseconds, so that the caller can
+    draw, or drop them. The state at a tick includes every event recorded at that tick."""
+
+    def __init__(self, experiment: Experiment, memory_budget: int = 96 * 2**20) -> None:
+        self._memory_budget = memory_budget
+        self._slice = 256
+        self._begin(experiment)
+
+    def _begin(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        self.end = 0  # the furthest tick reached
+        self._events: dict[int, list[Event]] = {}
+        self._event_ticks: list[int] = []
+        self._checkpoints = {0: experiment.copy()}
+        self._unsaved_seconds = 0.0
+
+    def reset(self, seed: int | None = None) -> None:
+        experiment = self.experiment.copy()
+        experiment.restart(experiment.seed if seed is None else seed)
+        self._begin(experiment)
+
+    def apply(self, event: Event) -> None:
+        """Carry out `event` now, in place of any recorded future. A refusal changes nothing."""
+        changed = self.experiment.copy()
+        changed.apply(event)
+        if changed.tick == 0:  # still at the start, or sent back there by the event
+            self._begin(changed)
+            return
+        self.experiment, now = changed, changed.tick
+        self.end = now
+        self._events = {tick: events for tick, events in self._events.items() if tick <= now}
+        self._events.setdefault(now, []).append(event)
+        self._event_ticks = sorted(self._events)
+        self._checkpoints = {tick: past for tick, past in self._checkpoints.items() if tick < now}
+        self._save_checkpoint()
+
+    def stepping(self, grain: str, steps: int, until_finished: bool = False) -> Iterator[int]:
+        """Advance by `steps` of `grain`, yielding the steps that each slice completed.
+
+        With `until_finished`, stop early where the experiment's planned work is done.
+        """
+        if grain not in self.experiment.grains:
+            raise InputError(f"a step is one of {', '.join(self.experiment.grains)}, not {grain!r}")
+        while steps > 0:
+            rhythm, offset = self.experiment.rhythm, self.experiment.offset
+            # Slices end with a step where one fits, so that what is drawn is a whole step.
+            whole = min(steps, rhythm.steps_within(grain, offset, self._slice))
+            wanted = rhythm.ticks_to(grain, offset, whole) if whole else self._slice
+            finish = self.experiment.ticks_to_finish() if until_finished else None
+            ticks = self._advance(min(wanted, finish or wanted))
+            done = rhythm.steps_within(grain, offset, ticks)
+            steps = 0 if ticks == finish else steps - done
+            yield done
+
+    def seeking(self, tick: int) -> Iterator[int]:
+        """Go to `tick`, within the recorded run."""
+        tick = min(max(tick, 0), self.end)
+        nearest = max(saved for saved in self._checkpoints if saved <= tick)
+        if not nearest <= self.experiment.tick <= tick:
+            self.experiment = self._checkpoints[nearest].copy()
+        while self.experiment.tick < tick:
+            self._advance(min(self._slice, tick - self.experiment.tick))
+            yield 0
+
+    def stepping_back(self, grain: str) -> Iterator[int]:
+        """Go to the previous end of a step of `grain`."""
+        distance = self.ticks_into_step(grain) or 1
+        # Once more if need be: before an event, steps may have had another length.
+        while distance and self.experiment.tick:
+            yield from self.seeking(self.experiment.tick - distance)
+            distance = self.ticks_into_step(grain)
+
+    def ticks_into_step(self, grain: str) -> int:
+        return self.experiment.rhythm.ticks_since(grain, self.experiment.offset)
+
+    def _advance(self, ticks: int) -> int:
+        """Advance by up to `ticks`, stopping to replay the next recorded events."""
+        experiment = self.experiment
+        upcoming = bisect.bisect_right(self._event_ticks, experiment.tick)
+        if upcoming < len(self._event_ticks):
+            ticks = min(ticks, self._event_ticks[upcoming] - experiment.tick)
+        began = time.perf_counter()
+        try:
+            experiment.advance(ticks)
+        finally:
+            self.end = max(self.end, experiment.tick)
+        seconds = time.perf_counter() - began
+        for event in self._events.get(experiment.tick, ()):
+            experiment.apply(event)
+        if seconds > 1.5 * SLICE_SECONDS:
+            self._slice = max(1, min(ticks, self._slice) // 2)
+        elif seconds < SLICE_SECONDS / 2 and 2 * ticks > self._slice:
+            self._slice *= 2
+        self._unsaved_seconds += seconds
+        if self._unsaved_seconds > _CHECKPOINT_SECONDS:
+            self._save_checkpoint()
+        return ticks
+
+    def _save_checkpoint(self) -> None:
+        """Over budget, drop the one least missed: the most crowded, for its distance from now."""
+        now = self.experiment.tick
+        self._checkpoints[now] = self.experiment.copy()
+        self._unsaved_seconds = 0.0
+        room = max(3, min(_MOST_CHECKPOINTS, self._memory_budget // self.experiment.nbytes))
+        while len(self._checkpoints) > room:
+            ticks = sorted(self._checkpoints)
+            spare = min(
+                range(1, len(ticks) - 1),
+                key=lambda k: (ticks[k + 1] - ticks[k - 1]) / (abs(ticks[k] - now) + 1),
+            )
+            del self._checkpoints[ticks[spare]]

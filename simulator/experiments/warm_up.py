@@ -1,0 +1,27 @@
+"""Tiny runs that make Numba compile, or load from its cache, what each kind of work needs."""
+
+import numpy as np
+
+from simulator.boltzmann.annealing import anneal
+from simulator.boltzmann.chain import Sampler
+from simulator.boltzmann.learner import Learner
+from simulator.boltzmann.network import Network
+from simulator.boltzmann.patterns import as_patterns
+from simulator.boltzmann.recipe import Recipe
+
+
+def _pair() -> Network:
+    return Network(1 - np.eye(2))
+
+
+def warm_up_search() -> None:
+    Sampler(_pair()).sample(1)
+
+
+def warm_up_learning() -> None:
+    learner = Learner(as_patterns([[0, 1]]), Recipe(hidden=1), seed=0)
+    learner.advance(learner.epoch_length)
+
+
+def warm_up_annealing() -> None:
+    anneal(_pair(), reads=1, sweeps=2, threads=1)

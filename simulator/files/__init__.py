@@ -1,0 +1,1 @@
+"""Readers and writers. Bad input raises InputError naming the file, the place and the cause."""

@@ -1,0 +1,94 @@
+"""Our own network format: JSON that is short enough to type."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from simulator.boltzmann.network import Network
+from simulator.errors import InputError
+from simulator.parameters import explain
+
+FORMAT = 1
+MOST_UNITS_WRITTEN = 5000  # the format lists all n² weights
+
+_Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+
+
+class _NetworkFile(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    format: Literal[1] = 1
+    states: Literal["pm1", "01"] = "pm1"
+    visible: int | None = None
+    names: list[str] | None = None
+    weights: list[list[_Number]]
+    biases: list[_Number] | None = None
+
+
+def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise InputError(f"{key!r} is given twice")
+        fields[key] = value
+    return fields
+
+
+def parse_network(text: str) -> Network:
+    try:
+        fields = json.loads(text, object_pairs_hook=_refuse_repeats, parse_int=_whole_or_huge)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"{place}: this is not valid JSON ({error.msg.lower()})") from None
+    except RecursionError:
+        raise InputError("the brackets are nested too deeply") from None
+    if not isinstance(fields, dict):
+        raise InputError('line 1: expected an object such as {"weights": [[0, 1], [1, 0]]}')
+    try:
+        return network_from_fields(fields)
+    except InputError as error:
+        raise InputError(f"{_line_of(text, str(error))}{error}") from None
+
+
+def _whole_or_huge(digits: str) -> float:
+    return int(digits) if len(digits) < 19 else float(digits)
+
+
+def _line_of(text: str, message: str) -> str:
+    """Messages open with the name of the faulty field; this finds that field's line."""
+    key = message.replace(",", " ").replace(":", " ").split()[0]
+    place = text.find(f'"{key}"')
+    return f"line {text.count(chr(10), 0, place) + 1}: " if place >= 0 else ""
+
+
+def network_from_fields(fields: dict[str, Any]) -> Network:
+    version = fields.get("format")
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(f"format {version} comes from a newer Boltzmann Studio; please upgrade")
+    try:
+        file = _NetworkFile.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+    for number, row in enumerate(file.weights, start=1):
+        if len(row) != len(file.weights):
+            raise InputError(
+                f"weights: row {number} has {len(row)} entries, "
+                f"but there are {len(file.weights)} rows"
+            )
+    return Network(
+        file.weights, file.biases, states=file.states, visible=file.visible, names=file.names
+    )
+
+
+def format_network(network: Network) -> str:
+    """One row of weights a line; every number reads back exactly."""
+    if network.size > MOST_UNITS_WRITTEN:
+        raise InputError(f"network JSON holds at most {MOST_UNITS_WRITTEN:,} units")
+    rows = ",\n  ".join(json.dumps(row) for row in (network.weights + 0.0).tolist())
+    return (
+        f'{{"format": {FORMAT}, "states": "{network.states}", "visible": {network.visible},\n'
+        f' "names": {json.dumps(network.names)},\n'
+        f' "biases": {json.dumps((network.biases + 0.0).tolist())},\n'
+        f' "weights": [\n  {rows}\n ]}}\n'
+    )

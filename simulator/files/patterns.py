@@ -1,0 +1,105 @@
+"""Training patterns as text: one example a row."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from simulator.arrays import Floats
+from simulator.boltzmann.patterns import Patterns, as_patterns
+from simulator.errors import InputError
+from simulator.files.table import Row, split_table
+from simulator.files.text import naming, parse_number, quoted, read_text
+
+_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "+": 1.0, "-": -1.0}
+_NOT_DATA = {"label", "index", "id", "#", "unnamed: 0", ""}
+
+
+def read_patterns(path: str | Path) -> Patterns:
+    """Rows of 0/1, ±1, true/false or bare digits like 0110, under optional titles and a header.
+
+    A column headed "label", "index" or "id", or with a blank heading, is not part of the pattern.
+    """
+    with naming(path):
+        return patterns_from_rows(split_table(read_text(Path(path))))
+
+
+def _value(cell: str) -> float | None:
+    return _WORDS.get(cell.lower(), parse_number(cell, decimal_comma=True))
+
+
+def _holds_values(row: Row) -> bool:
+    """Whether this is data, if faulty, rather than a title or a header."""
+    cells = [cell for cell in row.cells if cell]
+    counting = [str(k) for k in range(len(cells) + 1)]
+    if len(cells) > 2 and cells in (counting[:-1], counting[1:]):
+        return False  # numbered columns
+    words = sum(_value(cell) is None for cell in cells)
+    return 2 * words <= len(cells) and (words == 0 or any(_value(c) in (0, 1, -1) for c in cells))
+
+
+def _spread_digits(row: Row) -> Row:
+    cells = [cell for cell in row.cells if cell]
+    if len(cells) == 1 and re.fullmatch(r"[01]\w+|\w[01]{2,}", cells[0], re.ASCII):
+        return Row(row.line, list(cells[0]))
+    return row
+
+
+def parse_table(text: str) -> tuple[Floats, tuple[str, ...] | None]:
+    """Every row as it stands, repeats included, and the columns' names if there are any."""
+    return _table_from_rows(split_table(text))
+
+
+def patterns_from_rows(rows: list[Row]) -> Patterns:
+    return as_patterns(*_table_from_rows(rows))
+
+
+def _table_from_rows(rows: list[Row]) -> tuple[Floats, tuple[str, ...] | None]:
+    if re.fullmatch(r"[01]{2,}", "".join(rows[-1].cells[:2])) and not any(rows[-1].cells[1:]):
+        rows = [_spread_digits(row) for row in rows]
+    start = next((place for place, row in enumerate(rows) if _holds_values(row)), None)
+    if start is None:
+        raise InputError(
+            f"line {rows[-1].line}: expected a pattern of 0/1, ±1 or true/false, "
+            f"but found {quoted(' '.join(rows[-1].cells))}"
+        )
+    body = [Row(row.line, _without_padding(row.cells)) for row in rows[start:]]
+    width = Counter(len(row.cells) for row in body).most_common(1)[0][0]
+    header = _without_padding(rows[start - 1].cells) if start else []
+    if len(header) != width or sum(map(bool, header)) < max(2, width - 1):
+        header = []  # a title
+    kept = [k for k in range(width) if not header or header[k].lower() not in _NOT_DATA]
+    if not kept:
+        raise InputError(f"line {rows[start - 1].line}: no column holds pattern values")
+    table = np.array([_read_row(row, width, kept) for row in body])
+    if (table == 0).any() and (table == -1).any():
+        zero, minus = (body[np.argmax((table == off).any(axis=1))].line for off in (0, -1))
+        raise InputError(f"line {zero} has a 0 and line {minus} a -1; use 0/1 or ±1, not both")
+    names = tuple(header[k] for k in kept) if header else None
+    if names and len(set(names)) < len(names):
+        repeated = Counter(names).most_common(1)[0][0]
+        raise InputError(f"line {rows[start - 1].line}: two columns are headed {quoted(repeated)}")
+    return table, names
+
+
+def _without_padding(cells: list[str]) -> list[str]:
+    return cells[: max(place for place, cell in enumerate(cells) if cell) + 1]
+
+
+def _read_row(row: Row, width: int, kept: list[int]) -> list[float]:
+    if len(row.cells) != width:
+        raise InputError(
+            f"line {row.line} has {len(row.cells)} values, but the others have {width}"
+        )
+    values = []
+    for column in kept:
+        value = _value(row.cells[column])
+        if value is None or value not in (0, 1, -1):
+            found = quoted(row.cells[column]) if row.cells[column] else "an empty cell"
+            raise InputError(
+                f"line {row.line}, column {column + 1}: expected 0, 1, -1, true or false, "
+                f"but found {found}"
+            )
+        values.append(value)
+    return values

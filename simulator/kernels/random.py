@@ -1,0 +1,103 @@
+"""Counter-based random numbers: each is a pure function of a key and a position.
+
+There is no generator state to save, so a run can be cut into slices of any size, rewound or
+spread over threads, and it still sees the same numbers.
+"""
+
+import enum
+import math
+
+import numpy as np
+
+from simulator.arrays import Floats
+from simulator.errors import require_count
+from simulator.kernels.jit import inlined, kernel
+
+
+class Stream(enum.IntEnum):
+    """What a key is for. The numbers are part of every seeded result, so they never change."""
+
+    START = 0
+    CHAIN = 1
+    REPLICAS = 2
+    WEIGHTS = 3
+    LEARNING = 4
+    PROBE = 5
+
+
+def _entropy(seed: int, stream: Stream) -> np.random.SeedSequence:
+    require_count("seed", seed, 0)
+    return np.random.SeedSequence(int(seed), spawn_key=(int(stream),))
+
+
+def stream_key(seed: int, stream: Stream) -> np.uint64:
+    return np.uint64(_entropy(seed, stream).generate_state(1, np.uint64)[0])
+
+
+def generator(seed: int, stream: Stream) -> np.random.Generator:
+    """For one-off draws at the start of a run, which must not wait for the compiler."""
+    return np.random.Generator(np.random.PCG64(_entropy(seed, stream)))
+
+
+@inlined
+def _scramble(bits: np.uint64) -> np.uint64:
+    """The SplitMix64 finaliser (Steele, Lea and Flood): a bijection on 64 bits."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inlined
+def random_bits(key: np.uint64, position: int) -> np.uint64:
+    """64 bits, also usable as a key. The key enters between two scrambles, so two streams
+    are different functions of the position, never shifted copies of one sequence."""
+    return _scramble(_scramble(np.uint64(position) * np.uint64(0x9E3779B97F4A7C15)) ^ key)
+
+
+@inlined
+def uniform(key: np.uint64, position: int) -> float:
+    """A draw from [0, 1)."""
+    return float(np.int64(random_bits(key, position) >> np.uint64(11))) * 2.0**-53
+
+
+@kernel
+def uniforms(key: np.uint64, row: int, count: int) -> Floats:
+    """`count` draws from the `row`-th sub-stream of `key`."""
+    row_key = random_bits(key, row)
+    draws = np.empty(count)
+    for position in range(count):
+        draws[position] = uniform(row_key, position)
+    return draws
+
+
+@inlined
+def fast_log(value: np.float32) -> np.float32:
+    """ln(value) for positive normal floats, to single precision, in a form that vectorises.
+
+    With value = 2^e m and m in [√½, √2): ln value = e ln 2 + 2 artanh((m − 1) / (m + 1)).
+    """
+    root_half = np.int32(0x3F3504F3)
+    shifted = np.int32(np.float32(value).view(np.int32) - root_half)
+    exponent = np.float32(np.int32(shifted >> np.int32(23)))
+    mantissa = np.int32((shifted & np.int32(0x7FFFFF)) + root_half).view(np.float32)
+    ratio = (mantissa - np.float32(1)) / (mantissa + np.float32(1))
+    square = ratio * ratio
+    series = np.float32(2 / 5) + square * np.float32(2 / 7)
+    series = np.float32(2) + square * (np.float32(2 / 3) + square * series)
+    return np.float32(exponent * np.float32(math.log(2)) + ratio * series)
+
+
+@inlined
+def flip_noise(low: np.uint32, high: np.uint32, position: int, gibbs: np.float32) -> np.float32:
+    """Noise η such that "flip if ΔE < T η" is the update rule.
+
+    `gibbs` = 1 gives logistic noise, P(flip) = σ(−ΔE/T); 0 gives exponential noise, the
+    Metropolis rule. `low` and `high` are the halves of a key: 32-bit products vectorise on
+    every processor, 64-bit ones do not. The multipliers are Wellons's "lowbias32".
+    """
+    bits = np.uint32(np.uint32(np.uint32(position) * np.uint32(0x9E3779B9)) + low)
+    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16))) * np.uint32(0x7FEB352D))
+    bits = np.uint32(bits ^ high)
+    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(15))) * np.uint32(0x846CA68B))
+    draw = (np.float32(np.int32(bits >> np.uint32(9))) + np.float32(0.5)) * np.float32(2.0**-23)
+    return -fast_log(draw / (np.float32(1) - gibbs * draw))

@@ -1,0 +1,115 @@
+"""Many independent annealing runs on ±1 states.
+
+Fields are kept up to date and touched only when a unit flips. Flipping x costs ΔE = 2 x z, so a
+unit flips when x z < (T/2) η, with η from `flip_noise`. Both kernels draw the same η for the same
+read, sweep and place, so the choice between them is one of speed alone.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.arrays import Array, Floats, Ints
+from simulator.kernels.jit import inlined, kernel
+from simulator.kernels.lanes import LANES, add_scaled
+from simulator.kernels.random import flip_noise, random_bits
+from simulator.kernels.sparse import Couplings, field_of
+from simulator.kernels.update import choose_unit
+
+
+class Sweeps(NamedTuple):
+    """A stretch of the schedule, and how to sweep it."""
+
+    half_temperatures: Array  # T/2 for each sweep, in the precision of the fields
+    first: int
+    free: Ints
+    gibbs: np.float32  # 1 for Gibbs, 0 for Metropolis
+    shuffled: bool
+    key: np.uint64
+
+
+@inlined
+def _noise_key(sweeps: Sweeps, read: int, sweep: int) -> tuple[np.uint32, np.uint32]:
+    bits = random_bits(random_bits(sweeps.key, read), sweeps.first + sweep)
+    return np.uint32(bits), np.uint32(bits >> np.uint64(32))
+
+
+@inlined
+def _fill_order(sweeps: Sweeps, sweep: int, order: Array) -> None:
+    """All reads share one random order, which lets them advance side by side."""
+    for place in range(len(order)):
+        tick = (sweeps.first + sweep) * len(order) + place
+        order[place] = choose_unit(sweeps.free, place, sweeps.shuffled, ~sweeps.key, tick)
+
+
+@kernel
+def sweep_side_by_side(
+    couplings: Couplings, spins: Array, fields: Array, first_read: int, sweeps: Sweeps
+) -> None:
+    """For sparse networks: `spins` and `fields` are (n, LANES), one read a column."""
+    starts, neighbours, weights, _ = couplings
+    order = np.empty(len(sweeps.free), np.uint32)
+    low, high = np.empty(LANES, np.uint32), np.empty(LANES, np.uint32)
+    change = np.empty(LANES, fields.dtype)
+    lanes, gibbs = spins.shape[1], sweeps.gibbs  # a constant count would unroll, not vectorise
+    for sweep, half_temperature in enumerate(sweeps.half_temperatures):
+        if sweep == 0 or sweeps.shuffled:
+            _fill_order(sweeps, sweep, order)
+        for lane in range(lanes):
+            low[lane], high[lane] = _noise_key(sweeps, first_read + lane, sweep)
+        for place, unit in enumerate(order):
+            any_flipped = False
+            for lane in range(lanes):
+                spin = spins[unit, lane]
+                noise = flip_noise(low[lane], high[lane], place, gibbs)
+                flips = spin * fields[unit, lane] < half_temperature * noise
+                after = -spin if flips else spin
+                change[lane] = after - spin
+                spins[unit, lane] = after
+                any_flipped |= flips
+            if any_flipped:
+                for link in range(starts[unit], starts[unit + 1]):
+                    add_scaled(fields, neighbours[link], weights[link], change)
+
+
+@kernel
+def sweep_one_by_one(
+    weights: Array, spins: Array, fields: Array, first_read: int, sweeps: Sweeps
+) -> None:
+    """For dense `weights` (n, n): `spins` and `fields` are (reads, n), one read a row."""
+    order = np.empty(len(sweeps.free), np.uint32)
+    thresholds = np.empty(len(order), fields.dtype)
+    size, gibbs = len(weights), sweeps.gibbs
+    for sweep, half_temperature in enumerate(sweeps.half_temperatures):
+        if sweep == 0 or sweeps.shuffled:
+            _fill_order(sweeps, sweep, order)
+        for read in range(len(spins)):
+            low, high = _noise_key(sweeps, first_read + read, sweep)
+            for place in range(len(order)):
+                thresholds[place] = half_temperature * flip_noise(low, high, place, gibbs)
+            for place, unit in enumerate(order):
+                spin = spins[read, unit]
+                if spin * fields[read, unit] < thresholds[place]:
+                    spins[read, unit] = -spin
+                    change = -spin - spin
+                    for other in range(size):
+                        fields[read, other] += change * weights[unit, other]
+
+
+@kernel
+def descend(couplings: Couplings, spins: Floats, free: Ints, most_sweeps: int) -> int:
+    """Greedy descent of each row of `spins`: flip, in order, every unit that lowers the energy.
+
+    Returns the number of flips. A row is at a local minimum once a sweep changes nothing.
+    """
+    flips = 0
+    for state in spins:
+        for _ in range(most_sweeps):
+            flips_before = flips
+            for unit in free:
+                if state[unit] * field_of(couplings, state, unit) < 0.0:
+                    state[unit] = -state[unit]
+                    flips += 1
+            if flips == flips_before:
+                break
+    return flips

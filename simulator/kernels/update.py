@@ -1,0 +1,62 @@
+"""One stochastic update of one unit, shared by sampling and learning.
+
+A unit is 1 when on and `low` (−1 or 0) when off. Its field is z = Σ w x + b.
+"""
+
+import math
+
+import numpy as np
+
+from simulator.arrays import Floats, Ints
+from simulator.kernels.jit import inlined
+from simulator.kernels.random import uniform
+
+# Slots of the record that kernels keep of their latest update.
+UNIT, BEFORE, FIELD, PROBABILITY, DRAW, TEMPERATURE = range(6)
+RECORD_SIZE = 6
+
+
+@inlined
+def choose_unit(free: Ints, place: int, shuffled: bool, key: np.uint64, tick: int) -> int:
+    """The unit for this place in a sweep; in random order, any free unit with equal chance."""
+    if shuffled:
+        place = int(uniform(key, 2 * tick + 1) * len(free))
+    unit: int = free[place]
+    return unit
+
+
+@inlined
+def update_unit(
+    state: Floats,
+    unit: int,
+    field: float,
+    low: float,
+    temperature: float,
+    metropolis: bool,
+    draw: float,
+    record: Floats,
+) -> float:
+    """Update `state[unit]`, note the working in `record`, and return ΔE = −z Δx.
+
+    Gibbs: on if draw < σ((1 − low) z / T). Metropolis: flip if draw < min(1, exp(−ΔE/T)).
+    A tie (z = 0) is a fair coin under both rules and at every T. For Gibbs that is the limit;
+    for Metropolis it keeps detailed balance, and stops a sequential sweep from cycling for ever.
+    """
+    before = float(state[unit])
+    flipped = 1.0 + low - before
+    if field == 0.0:
+        probability = 0.5
+    elif metropolis:
+        probability = math.exp(min(0.0, field * (flipped - before) / temperature))
+    else:
+        probability = 1.0 / (1.0 + math.exp((low - 1.0) * field / temperature))
+    taken, refused = (flipped, before) if metropolis else (1.0, low)
+    after = taken if draw < probability else refused
+    state[unit] = after
+    record[UNIT] = unit
+    record[BEFORE] = before
+    record[FIELD] = field
+    record[PROBABILITY] = probability
+    record[DRAW] = draw
+    record[TEMPERATURE] = temperature
+    return field * (before - after)

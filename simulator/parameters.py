@@ -1,0 +1,61 @@
+"""Settings declared once. Forms, validation, scenes and `--set` all read the declaration."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from simulator.errors import InputError
+
+
+@dataclass(frozen=True)
+class Shown:
+    """How a parameter appears in a form; attach it with `Annotated`."""
+
+    label: str
+    help: str
+    choices: Mapping[str, str] = field(default_factory=dict)  # value to label
+    # Offered only while each named parameter has one of the listed values.
+    when: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
+    restarts: bool = False  # a change makes no sense mid-run
+
+
+class Parameters(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        """Validate `values`, raising InputError in plain words."""
+        for name in values:
+            if name not in cls.model_fields:
+                close = difflib.get_close_matches(name, cls.model_fields, n=1)
+                known = ", ".join(cls.model_fields)
+                hint = f"did you mean {close[0]!r}?" if close else f"there are {known}"
+                raise InputError(f"no parameter is named {name!r}; {hint}")
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise InputError(explain(error)) from None
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        return self.checked({**self.model_dump(), **changes})
+
+    @classmethod
+    def shown(cls, name: str) -> Shown:
+        return next(item for item in cls.model_fields[name].metadata if isinstance(item, Shown))
+
+    def applies(self, name: str) -> bool:
+        conditions = self.shown(name).when.items()
+        return all(getattr(self, other) in values for other, values in conditions)
+
+
+def explain(error: ValidationError) -> str:
+    """The first fault, as "place: cause", counting list positions from 1."""
+    fault = error.errors()[0]
+    place = ", ".join(f"item {p + 1}" if isinstance(p, int) else p for p in fault["loc"])
+    cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "must", 1)
+    if fault["type"] not in ("value_error", "missing", "extra_forbidden"):
+        cause += f"; got {fault['input']!r:.40}"
+    return f"{place}: {cause}" if place else cause
