@@ -26,7 +26,7 @@ class Sidebar(QFrame):
         for scene in scenes:
             self.offer(scene)
         self.form = ParameterForm(kind)
-        self.caption, self.suggestion = label(wrap=True), label(wrap=True)
+        self.caption, self.suggestion = label("", "prose", wrap=True), label("", "prose", wrap=True)
         self.note = label(style="aside", wrap=True)
         self._try_heading = label("What to try", "heading")
         content = styled(QWidget(), "plain")

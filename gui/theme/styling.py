@@ -83,6 +83,7 @@ def _style_sheet() -> str:
     #hover {{ border-radius: {radius}px; }}
     #card {{ background: {card}; border: 1px solid {border}; border-radius: {px(9)}px; }}
     #heading {{ font-weight: 600; }}
+    #prose {{ font-size: {px(14)}px; }}
     #muted {{ color: {muted}; }}
     #readout {{ font-size: {px(18)}px; font-weight: 600; }}
     #aside {{ background: {field}; border-radius: {radius}px; padding: {px(7)}px; }}

@@ -154,6 +154,8 @@ class NumberBox(QAbstractSpinBox):
         self._whole, self._limits = whole, (least, most)
         self._value: float | None = None
         self._fallback = 0.0
+        self._typed: str | None = None  # text that is not yet entered
+        self.lineEdit().textEdited.connect(self._remember)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.editingFinished.connect(self._commit)
 
@@ -161,14 +163,16 @@ class NumberBox(QAbstractSpinBox):
         self._value, self._fallback = value, automatic or 0.0
         self.lineEdit().setPlaceholderText("" if automatic is None else f"auto: {automatic:.3g}")
         text = "" if value is None else str(value) if self._whole else f"{value:.6g}"
-        if not self.lineEdit().isModified() and text != self.text():
+        if self._typed is None and text != self.text():
             self.lineEdit().setText(text)
 
+    def _remember(self, text: str) -> None:
+        self._typed = text
+
     def _commit(self) -> None:
-        if not self.lineEdit().isModified():
+        if self._typed is None:
             return
-        text = self.text().strip()
-        self.lineEdit().setModified(False)
+        text, self._typed = self._typed.strip(), None
         value = parse_number(text.replace(",", "") if self._whole else text, decimal_comma=True)
         self.set_value(self._value, self._fallback or None)
         self.entered.emit((text or None) if value is None else value)
@@ -193,12 +197,12 @@ class NumberBox(QAbstractSpinBox):
         self._value = min(
             max(float(f"{value + steps * stride:.9g}"), self._limits[0]), self._limits[1]
         )
-        self.lineEdit().setModified(False)
+        self._typed = None
         self.entered.emit(self._value)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self.lineEdit().setModified(False)
+            self._typed = None
             self.set_value(self._value, self._fallback or None)
         super().keyPressEvent(event)
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):

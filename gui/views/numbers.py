@@ -2,18 +2,22 @@
 
 import math
 
+_ROUNDING_DUST = 1e-14  # what 0.1 + 0.2 − 0.3 leaves; by hand it is 0
+
 
 def number(value: float, digits: int = 4) -> str:
     """To `digits` significant digits, with a true minus. Whole parts are never rounded away."""
     if math.isnan(value):
         return "–"
+    if abs(value) < _ROUNDING_DUST:
+        return "0"
     if 10**digits <= abs(value) < 1e9:
         return f"{value:,.0f}".replace("-", "−")
     return f"{value + 0.0:.{digits}g}".replace("e+", "e").replace("e-0", "e-").replace("-", "−")
 
 
 def signed_number(value: float, digits: int = 4) -> str:
-    return ("+" if value > 0 else "") + number(value, digits)
+    return ("+" if value >= _ROUNDING_DUST else "") + number(value, digits)
 
 
 def factor(value: float, digits: int = 4) -> str:

@@ -17,6 +17,7 @@ from gui.views.canvas import show_hover, write_paragraph
 from gui.views.legend import Legend, Mark
 from gui.views.numbers import number, round_up
 
+_UNITS = ((1e9, "G"), (1e6, "M"), (1e3, "k"), (1, ""))
 _SYMBOLS = {"dot": "o", "ring": "o", "bar": "s", "outline": "s"}
 
 
@@ -39,8 +40,12 @@ class _Axis(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         largest = max(map(abs, values), default=0)
-        unit, suffix = (1e6, "M") if spacing >= 1e5 else (1e3, "k") if spacing >= 1e3 else (1, "")
-        digits = 2 + max(0, math.ceil(math.log10(max(largest, spacing) / spacing)))
+        unit, suffix = next(
+            pair
+            for pair in _UNITS
+            if (largest >= pair[0] and spacing >= pair[0] / 10) or pair[0] == 1
+        )
+        digits = 4 + math.ceil(math.log10(max(largest, spacing) / spacing))
         return [number(value / unit, digits) + (suffix if value else "") for value in values]
 
 
@@ -93,15 +98,15 @@ class Series:
 
     def restyle(self) -> None:
         tint, mark, size, opacity = self._style
+        pen = theme.pen(tint, 1.6 if mark in _SYMBOLS else size, opacity, dashed=mark == "dashed")
+        pen.setCosmetic(True)
         if mark in _SYMBOLS:
             filled = mark in ("dot", "bar")
             self.item.setSymbol(_SYMBOLS[mark])
             self.item.setSize(px(size))
-            self.item.setPen(None if filled else theme.pen(tint, 1.6, opacity))
+            self.item.setPen(None if filled else pen)
             self.item.setBrush(theme.colour(tint, opacity) if filled else None)
         else:
-            pen = theme.pen(tint, size, opacity, dashed=mark == "dashed")
-            pen.setCosmetic(True)
             self.item.setPen(pen)
 
     def set(self, x: ArrayLike, y: ArrayLike) -> None:
@@ -124,7 +129,7 @@ class Plot(QWidget):
         self.area.hideButtons()
         self.area.setMouseEnabled(False, False)
         self.area.disableAutoRange()
-        self.area.layout.setContentsMargins(0, 8, 12 if not right_label else 0, 0)
+        self.area.layout.setContentsMargins(0, 8, 18 if not right_label else 0, 0)
         self.area.showAxis("right", bool(right_label))
         self.area.getAxis("right").unlinkFromView()
         layout = QVBoxLayout(self)

@@ -40,7 +40,7 @@ class StateBars(Canvas):
 
     def room_for(self, columns: int) -> int:
         """How many states fit across, each with a legible picture."""
-        return max(2, int((self.width() - px(80)) / max(px(15), px(4) * columns + px(5))))
+        return max(2, int((self.width() - px(80)) / max(px(15), px(3) * columns + px(6))))
 
     def set_bars(self, bars: Bars) -> None:
         self.bars, self.message = bars, ""

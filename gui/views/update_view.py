@@ -25,6 +25,10 @@ _DRAW = latex("u")
 _MOST_LISTED_TERMS = 24
 
 
+def _chance(probability: float) -> str:
+    return number(probability, 2) if probability < 1e-3 else f"{probability:.4f}"
+
+
 def _sum_line(working: Working, shown: int) -> Line:
     """Terms that are zero because their input is 0 are the first to be left out."""
     terms = working.weights * working.inputs
@@ -55,7 +59,7 @@ def _probability_line(working: Working) -> Line:
     else:
         cost = factor(working.flip_cost)
         pieces = [_METROPOLIS, Piece(f" = min(1, exp(−{cost} / {temperature})) = ")]
-    result = Piece(f"{working.probability:.4f}", tint="accent")
+    result = Piece(_chance(working.probability), tint="accent")
     if working.field == 0 and (working.temperature == 0 or not gibbs):
         return [pieces[0], words("  but a tie is a fair coin:  "), result]
     return [*pieces, result, *([words("  in the limit")] if working.temperature == 0 else [])]
@@ -74,7 +78,7 @@ def working_lines(working: Working, name: str, shown_terms: int) -> list[Line]:
             _DRAW,
             Piece(" = "),
             Piece(f"{working.draw:.4f}", tint="heat"),
-            Piece(f" {comparison} {working.probability:.4f}"),
+            Piece(f" {comparison} {_chance(working.probability)}"),
             words(",  so  "),
             *symbol("x", name),
             Piece(outcome, tint="accent"),
@@ -132,7 +136,7 @@ class UpdateView(Canvas):
     def _draw_curve(self, painter: QPainter, outer: QRectF, working: Working) -> None:
         gibbs, small = working.rule == "gibbs", theme.font(0.85)
         argument = working.field if gibbs else working.flip_cost
-        reach = self._reach.fit(max(abs(argument), float(np.abs(working.weights).sum()) / 2))
+        reach = self._reach.fit(max(abs(argument), 3 * working.temperature))
         box = outer.adjusted(px(16), px(7), -px(12), -px(17))
 
         def place(x: float, probability: float) -> QPointF:

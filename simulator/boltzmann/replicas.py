@@ -12,8 +12,8 @@ from simulator.kernels.lanes import LANES
 from simulator.kernels.random import Stream, stream_key
 from simulator.kernels.replicas import Sweeps, descend, sweep_one_by_one, sweep_side_by_side
 
-# Above this share of possible links, adding whole rows beats following the links.
-_DENSE_FROM = 0.25
+# From this share of possible links and this size on, adding whole rows beats following the links.
+_DENSE_FROM, _DENSE_FROM_UNITS = 0.25, 128
 # Single precision is twice as fast. It serves while its rounding (6e-8 of the largest field, a
 # little more after many flips) stays far below the weak terms.
 _SINGLE_PRECISION_SPAN = 1e5
@@ -44,7 +44,9 @@ class ReplicaPlan:
         weak_term = np.quantile(terms[terms > 0], 0.05) if largest_field else 0.0
         self.dtype = np.float32 if largest_field <= _SINGLE_PRECISION_SPAN * weak_term else float
         self.scale = 2.0 ** -max(math.frexp(largest_field)[1], -900)  # a power of two is exact
-        self.dense = len(exact.weights) > _DENSE_FROM * spins.size**2 and spins.size >= 128
+        self.dense = (
+            len(exact.weights) > _DENSE_FROM * spins.size**2 and spins.size >= _DENSE_FROM_UNITS
+        )
         self.block_size = 8 if self.dense else LANES
         self.links: Any = (
             _aligned(spins.weights * self.scale, self.dtype)
@@ -58,8 +60,7 @@ class ReplicaPlan:
         )
 
     def sweeps(self, temperatures: Floats, first: int) -> Sweeps:
-        # A floor above zero lets the noise still settle ties at T = 0.
-        halves = np.clip(temperatures / 2, 1e-25 / self.scale, 1e25 / self.scale) * self.scale
+        halves = np.minimum(temperatures / 2, 1e25 / self.scale) * self.scale  # stays finite
         return Sweeps(halves.astype(self.dtype), first, self.free, *self._manner)
 
     def descend(self, spins: Floats, most_sweeps: int = 10_000) -> int:

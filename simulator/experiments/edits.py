@@ -61,7 +61,9 @@ class Redo(Event):
 
 
 def _toggled(flags: Bools, unit: int) -> Bools:
-    return np.logical_xor(flags, np.arange(len(flags)) == unit)
+    toggled = flags.copy()
+    toggled[unit] ^= True
+    return toggled
 
 
 @dataclass(frozen=True)

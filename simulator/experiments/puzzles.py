@@ -70,8 +70,8 @@ def necker_cube() -> Puzzle:
     first, second, weights = np.array(links).T
     matrix = symmetric_matrix(Edges(first.astype(int), second.astype(int), weights), 16)
     names = [*"ABCDEFGH", *"abcdefgh"]
-    left = corners * np.array([0.43, 0.8])
-    layout = np.vstack([left + np.array([0, 0.2]), left + np.array([0.57, 0])])
+    left = corners * np.array([0.39, 0.72])
+    layout = np.vstack([left + np.array([0, 0.28]), left + np.array([0.61, 0])])
     network = Network(matrix, np.full(16, 0.5), states="01", names=names)
     return Puzzle(Problem(network), layout, Cube(corners, sides))
 
@@ -157,12 +157,12 @@ class Tour(Picture):
 
 
 def salesman(cities: list[list[float]]) -> Puzzle:
-    """Successive stops cost their distance. Each visit earns a little more than the longest leg,
+    """Successive stops cost their distance. Each visit earns 1.5 times the longest leg,
     and a second use of a city or a stop takes that back, so the minimum is the shortest tour."""
     places = np.array(cities, dtype=float)
     m, same = len(places), np.eye(len(places))
     distances = np.linalg.norm(places[:, None] - places, axis=-1).round(2)
-    reward = round(1.1 * float(distances.max()), 2)
+    reward = round(1.5 * float(distances.max()), 2)
     successive = np.roll(same, 1, axis=0) + np.roll(same, -1, axis=0)
     rivals = np.kron(same, 1 - same) + np.kron(1 - same, same)
     weights = 0.0 - np.kron(distances, successive) - reward * rivals

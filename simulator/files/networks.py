@@ -74,5 +74,7 @@ def _resembles_matrix(rows: list[Row]) -> bool:
     values = [row for row in values if any(value is not None for value in row)]
     if not values or abs(len(values) - max(map(len, values))) > 1:
         return False
+    if len(values) > 1 and max(map(len, values)) == 1:
+        return False  # rows of bare digits
     numbers = {value for row in values for value in row if value is not None}
     return not (numbers <= {0, 1} or numbers <= {-1, 1})

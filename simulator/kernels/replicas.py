@@ -5,6 +5,7 @@ unit flips when x z < (T/2) η, with η from `flip_noise`. Both kernels draw the
 read, sweep and place, so the choice between them is one of speed alone.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,14 @@ def _fill_order(sweeps: Sweeps, sweep: int, order: Array) -> None:
         order[place] = choose_unit(sweeps.free, place, sweeps.shuffled, ~sweeps.key, tick)
 
 
+@inlined
+def _flips(half_cost: float, half_temperature: float, noise: np.float32, gibbs: np.float32) -> bool:
+    """A tie is a fair coin, as in a single chain: the noise against its own median."""
+    if half_cost == 0:
+        return bool(noise > (np.float32(1) - gibbs) * np.float32(math.log(2)))
+    return bool(half_cost < half_temperature * noise)
+
+
 @kernel
 def sweep_side_by_side(
     couplings: Couplings, spins: Array, fields: Array, first_read: int, sweeps: Sweeps
@@ -62,7 +71,7 @@ def sweep_side_by_side(
             for lane in range(lanes):
                 spin = spins[unit, lane]
                 noise = flip_noise(low[lane], high[lane], place, gibbs)
-                flips = spin * fields[unit, lane] < half_temperature * noise
+                flips = _flips(spin * fields[unit, lane], half_temperature, noise, gibbs)
                 after = -spin if flips else spin
                 change[lane] = after - spin
                 spins[unit, lane] = after
@@ -78,7 +87,7 @@ def sweep_one_by_one(
 ) -> None:
     """For dense `weights` (n, n): `spins` and `fields` are (reads, n), one read a row."""
     order = np.empty(len(sweeps.free), np.uint32)
-    thresholds = np.empty(len(order), fields.dtype)
+    noises = np.empty(len(order), np.float32)
     size, gibbs = len(weights), sweeps.gibbs
     for sweep, half_temperature in enumerate(sweeps.half_temperatures):
         if sweep == 0 or sweeps.shuffled:
@@ -86,10 +95,10 @@ def sweep_one_by_one(
         for read in range(len(spins)):
             low, high = _noise_key(sweeps, first_read + read, sweep)
             for place in range(len(order)):
-                thresholds[place] = half_temperature * flip_noise(low, high, place, gibbs)
+                noises[place] = flip_noise(low, high, place, gibbs)
             for place, unit in enumerate(order):
                 spin = spins[read, unit]
-                if spin * fields[read, unit] < thresholds[place]:
+                if _flips(spin * fields[read, unit], half_temperature, noises[place], gibbs):
                     spins[read, unit] = -spin
                     change = -spin - spin
                     for other in range(size):

@@ -15,7 +15,7 @@ from simulator.arrays import Array
 from simulator.experiments.census import state_label
 from simulator.experiments.learning_snapshot import LearningSnapshot
 
-_SMALLEST_CELL, _LARGEST_CELL = 6, 24
+_SMALLEST_CELL, _LARGEST_CELL = 9, 24
 
 
 class Tile(NamedTuple):
@@ -33,7 +33,7 @@ def _pack(box: QRectF, count: int, rows: float, columns: float) -> tuple[float, 
     """The largest cell size at which `count` pictures fit in `box`, or as many as stay legible."""
     cell = float(px(_LARGEST_CELL))
     while True:
-        gap = max(px(7), 0.6 * cell)
+        gap = max(px(9), 0.6 * cell)
         across = int((box.width() + gap) // (columns * cell + gap))
         down = int((box.height() + gap) // (rows * cell + gap))
         if across * down >= count or (cell <= px(_SMALLEST_CELL) and across * down) or cell <= 0.2:

@@ -38,7 +38,9 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
             exact = snapshot.exact_before
             if exact and recipe.estimator != "exact":
                 truth = (exact.rho_plus if sign == "+" else exact.rho_minus)[entry]
-                line.append(words(f"    sampled; the exact value is {number(round(truth, 10))}"))
+                noisy = phase == "clamped" and (recipe.noise_on or recipe.noise_off)
+                name = "the exact value without noise" if noisy else "the exact value"
+                line.append(words(f"    sampled; {name} is {number(truth)}"))
         lines.append(line)
     decays = bool(recipe.decay) and not is_bias
     law = latex(_law(recipe, symbol, decays))

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 
 from gui import theme
 from gui.theme import px
@@ -66,14 +66,22 @@ def _draw_cut(painter: QPainter, box: QRectF, network: Network, on: Bools) -> No
     places = np.zeros((len(on), 2))
     for side, units in enumerate((np.flatnonzero(~on), np.flatnonzero(on))):
         heights = (np.arange(len(units)) + 0.5) / max(len(units), 1)
-        bow = 0.06 + 0.85 * (heights - 0.5) ** 2  # so that edges within a side stay visible
-        places[units] = np.column_stack([1 - bow if side else bow, heights])
+        places[units] = np.column_stack([np.full(len(units), 0.78 if side else 0.22), heights])
     points = _within(box, places)
     for first, second, cut in zip(edges.first, edges.second, crossing, strict=True):
         painter.setPen(
             theme.pen("clamped", 1.3, 0.6) if cut else theme.pen("heat", 2.2, dashed=True)
         )
-        painter.drawLine(points[first], points[second])
+        start, end = points[first], points[second]
+        # An edge within a side bows outwards, clear of the neurons between its ends.
+        bow = (
+            0
+            if cut
+            else (0.2 * box.width() + 0.15 * abs(end.y() - start.y())) * (1 if on[first] else -1)
+        )
+        path = QPainterPath(start)
+        path.quadTo((start + end) / 2 + QPointF(bow, 0), end)
+        painter.strokePath(path, painter.pen())
     painter.setPen(theme.pen("muted", 1.2))
     painter.drawLine(QLineF(box.center().x(), box.top(), box.center().x(), box.bottom()))
     for unit, point in enumerate(points):

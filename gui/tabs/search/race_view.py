@@ -16,7 +16,7 @@ from simulator.boltzmann.race import Race, racing
 from simulator.boltzmann.schedule import schedule
 from simulator.experiments.search import SearchSnapshot
 
-_SIDES = {"Greedy": "negative", "Annealing": "positive"}
+_SIDES = {"Greedy": "muted", "Annealing": "heat"}
 
 
 class _SuccessBars(Canvas):
@@ -61,7 +61,7 @@ class RaceView(Plot):
     def __init__(self) -> None:
         super().__init__("sweep", "mean energy")
         self.count_along_x()
-        self._target = self.add("muted", "dashed", 1.2)
+        self._target = self.add("clamped", "dashed", 1.2)
         self.curves = [
             self.name_points(self.add(tint, size=2.5), f"{name}: mean E")
             for name, tint in _SIDES.items()
@@ -118,11 +118,11 @@ class RaceView(Plot):
             curve.set(race.sweeps, mean)
         self._target.set(race.sweeps[[0, -1]], [race.target] * 2)
         # The random start can lie so high that it would flatten everything after it.
-        on_show = np.hstack([means[0][-1], means[1][1:], race.target])
+        on_show = np.hstack([means[0][-1], means[1][min(3, len(race.sweeps) - 1) :], race.target])
         self.set_ranges((0, race.sweeps[-1]), self.steady_y(on_show))
         keys = [Key(name.lower(), tint, "line") for name, tint in _SIDES.items()]
         self.legend.set_keys(
-            [*keys, Key("minimum" if race.proven else "lowest found", "muted", "dashed")]
+            [*keys, Key("minimum" if race.proven else "lowest found", "clamped", "dashed")]
         )
 
     def hideEvent(self, event: QHideEvent) -> None:

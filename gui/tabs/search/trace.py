@@ -36,7 +36,7 @@ class TracePlot(Plot):
         super().restyle()
         for handle in self.handles.values():
             handle.scale, handle._shape = px(12), None
-            handle.setPen(theme.pen("heat", 2 / 12 / theme.look.scale))
+            handle.setPen(theme.colour("heat"), width=px(2))
             handle.setBrush(theme.colour("card"))
             handle.setHoverBrush(theme.colour("heat"))
 
@@ -57,7 +57,9 @@ class TracePlot(Plot):
         times, energies, temperatures = snapshot.trace[snapshot.trace[:, 0] >= right - span].T
         hottest = max(temperatures.max(), snapshot.schedule.max() if cooling else 0)
         top = self._scale.fit(1.02 * hottest)
-        self.set_ranges((right - 1.025 * span, right + 0.025 * span), self.steady_y(energies))
+        # The plunge from a random start can be so deep that it would flatten all that follows.
+        settled = energies[times >= 2] if now >= 8 else energies
+        self.set_ranges((right - 1.025 * span, right + 0.025 * span), self.steady_y(settled))
         self.area.getAxis("right").setRange(-top * 0.04 / 0.92, top * 0.96 / 0.92)
         self.energy.set(times, energies)
         self._now.set(times[-1:], energies[-1:])

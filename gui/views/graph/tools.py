@@ -36,5 +36,5 @@ def graph_keys(state: GraphState) -> list[Key]:
     keys += [Key("bias", "positive", "arc"), Key("clamped", "clamped", "lock")]
     return [
         *keys,
-        Key("just changed" if state.changes is not None else "just updated", "halo", "halo"),
+        Key("changed most" if state.changes is not None else "just updated", "halo", "halo"),
     ]

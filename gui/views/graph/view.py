@@ -16,6 +16,7 @@ from simulator.arrays import Floats
 from simulator.boltzmann.network import Edges, Network
 
 _MOST_STRETCH = 1.6
+_MOST_GLOWING = 6
 _DRAG_FROM = 4  # pixels
 
 
@@ -203,10 +204,10 @@ class GraphView(Canvas):
             self._layer = key, drawing.edge_layer(edges, points, scale, self.size(), ratio)
         if state.changes is not None:
             steps = np.abs(state.changes[edges.first, edges.second])
-            for edge in np.argsort(steps)[-24:]:
+            for edge in np.argsort(steps)[-_MOST_GLOWING:]:
                 line = QLineF(*points[edges.first[edge]], *points[edges.second[edge]])
                 share = steps[edge] / (steps.max() or 1)
-                drawing.paint_glow(painter, line, "halo", widest + 7 * share, 0.5 * share)
+                drawing.paint_glow(painter, line, "halo", widest + 8 * share, 0.4 * share)
         if len(set(chosen)) == 2:
             line = QLineF(*points[chosen[0]], *points[chosen[1]])
             drawing.paint_glow(painter, line, "accent", widest + 9, 0.4)

@@ -1,0 +1,19 @@
+"""Measures the figures in docs/benchmarks.md: python -m tests.benchmarks DATA [PART ...]"""
+
+import argparse
+import importlib
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+PARTS = ("sampling", "annealing", "optima", "learning", "drawing")
+
+parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
+parser.add_argument("data", type=Path, help="a folder with optima.csv and the instances it lists")
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: {', '.join(PARTS)}")
+options = parser.parse_args()
+for part in options.parts or PARTS:
+    module = importlib.import_module(f"tests.benchmarks.{part}")
+    print(f"\n== {module.__doc__}", flush=True)
+    with threadpool_limits(1, user_api="blas"):
+        module.measure(options.data)

@@ -1,0 +1,111 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel
+
+from gui.app import TABS
+from gui.shell.window import MainWindow
+from simulator.experiments.scenes import find_scene
+
+
+class User:
+    """Drives a window with clicks and keys, waiting each time for it to catch up."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.transport = qtbot, window, window.transport
+
+    @property
+    def tab(self):
+        return self.window.tab
+
+    @property
+    def snapshot(self):
+        return self.tab.snapshot
+
+    @property
+    def notice(self):
+        return self.window.notices.text.text() if self.window.notices.isVisible() else ""
+
+    def wait_until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+
+    def settle(self):
+        self.wait_until(lambda: self.window.settled)
+        QApplication.processEvents()  # layouts
+
+    def press(self, key, modifier=Qt.NoModifier, settle=True):
+        self.qtbot.keyClick(QApplication.focusWidget() or self.window, key, modifier)
+        if settle:
+            self.settle()
+
+    def click(self, widget, point=None, settle=True):
+        self.qtbot.mouseClick(widget, Qt.LeftButton, pos=point or widget.rect().center())
+        if settle:
+            self.settle()
+
+    def drag(self, widget, start, end, modifier=Qt.NoModifier):
+        self.qtbot.mousePress(widget, Qt.LeftButton, modifier, start)
+        for point in ((start + end) / 2, end):
+            self.qtbot.mouseMove(widget, point)
+            self.qtbot.wait(15)  # pyqtgraph drops moves that come faster than 100 a second
+        self.qtbot.mouseRelease(widget, Qt.LeftButton, modifier, end)
+        self.settle()
+
+    def enter(self, box, text, settle=True):
+        box.setFocus()
+        box.selectAll()
+        self.qtbot.keyClicks(box, text)
+        self.press(Qt.Key_Return, settle=settle)
+
+    def choose(self, choice, text):
+        choice.showPopup()
+        view = choice.view()
+        index = choice.model().index(choice.findText(text), 0)
+        assert index.isValid()
+        view.setCurrentIndex(index)
+        self.qtbot.keyClick(view, Qt.Key_Return)
+        self.focus()
+        self.settle()
+
+    def focus(self):
+        self.window.activateWindow()
+        self.wait_until(self.window.isActiveWindow)
+
+    def unit(self, index):
+        return QPoint(*self.tab.graph.points()[index].round().astype(int).tolist())
+
+    def edge(self, first, second):
+        return (self.unit(first) * 3 + self.unit(second) * 2) / 5
+
+    def point_at(self, widget, point):
+        for spot in (point + QPoint(1, 0), point):
+            self.qtbot.wait(15)
+            QTest.mouseMove(self.window.windowHandle(), widget.mapTo(self.window, spot))
+
+    def hover(self, widget, point):
+        self.point_at(widget, point)
+        self.wait_until(
+            lambda: (label := self.window.findChild(QLabel, "hover")) and label.isVisible()
+        )
+        return self.window.findChild(QLabel, "hover")
+
+
+@pytest.fixture
+def open_scene(qtbot):
+    threads, windows = set(threading.enumerate()), []
+
+    def open_scene(name, theme="light", size=(1280, 720), **changes):
+        windows.append(MainWindow(TABS, find_scene(str(name)).varied(changes), theme, size))
+        user = User(qtbot, windows[-1])
+        user.window.show()
+        user.focus()
+        user.settle()
+        return user
+
+    yield open_scene
+    for window in windows:
+        window.close()
+        window.deleteLater()
+    assert set(threading.enumerate()) <= threads

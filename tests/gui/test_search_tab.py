@@ -1,0 +1,155 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from gui.views.graph import layouts, raster
+from gui.views.update_view import working_lines
+from tests.support import random_network
+
+
+def test_the_worked_example_comes_out_on_screen(open_scene):
+    user = open_scene("three-units")
+    user.press(Qt.Key_Right)
+    lines = working_lines(user.tab.update_view.working, "1", 2)
+    texts = ["".join(piece.source for piece in line if piece.kind == "text") for line in lines]
+    assert texts[0] == " = (1)(+1) + (−0.5)(−1) + 0 = 1.5"
+    assert texts[1] == " = σ(2 × 1.5 / 1) = 0.9526"
+    assert texts[3] == " = −(1.5)(+2) = −3"
+    assert user.tab.thermostat.energy.text() == "E = −1.8"
+
+
+def test_editing_on_the_graph_with_undo(open_scene):
+    user = open_scene("three-units")
+    graph, editor = user.tab.graph, user.tab.editor
+    user.click(graph, user.unit(0))
+    user.press(Qt.Key_F)
+    user.press(Qt.Key_C)
+    user.enter(editor.value, "-0,25")
+    assert (user.snapshot.state[0], user.snapshot.clamped[0]) == (1, True)
+    assert user.snapshot.network.biases[0] == -0.25
+    user.click(graph, user.edge(1, 2))
+    user.enter(editor.value, "2")
+    assert user.snapshot.network.weights[2, 1] == 2
+    user.press(Qt.Key_Delete)
+    assert user.snapshot.network.weights[1, 2] == 0
+    user.qtbot.mouseDClick(graph, Qt.LeftButton, pos=QPoint(60, 60))
+    user.settle()
+    assert user.unit(3) == QPoint(60, 60)
+    user.drag(graph, user.unit(3), user.unit(1), Qt.ShiftModifier)
+    assert user.snapshot.network.weights[1, 3] == 1
+    user.click(graph, user.unit(0))
+    user.press(Qt.Key_Delete)
+    assert user.snapshot.network.names == ("2", "3", "4")
+    for _ in range(8):
+        user.press(Qt.Key_Z, Qt.ControlModifier)
+    assert user.snapshot.network.weights.tolist() == [[0, 1, -0.5], [1, 0, 0.3], [-0.5, 0.3, 0]]
+    assert (user.snapshot.clamped.any(), editor.undo.isEnabled()) == (False, False)
+
+
+def test_an_edit_lands_while_it_runs_and_survives_a_change_of_scene(open_scene):
+    user = open_scene("three-units")
+    user.click(user.tab.graph, user.edge(0, 1))
+    user.press(Qt.Key_Space, settle=False)
+    user.enter(user.tab.editor.value, "5", settle=False)
+    user.wait_until(lambda: user.snapshot.network.weights[0, 1] == 5)
+    assert user.tab.shown.playing
+    user.choose(user.tab.sidebar.choice, "The Necker cube")
+    user.choose(user.tab.sidebar.choice, "Three units, by hand (edited)")
+    assert user.snapshot.network.weights[0, 1] == 5
+
+
+def test_the_matrix_keeps_itself_symmetric(open_scene):
+    user = open_scene("three-units")
+    user.choose(user.tab.slots[1].choice, "Weight matrix")
+    table, model = user.tab.matrix.table, user.tab.matrix.model
+    for text in ("-3", "x"):
+        user.click(table.viewport(), table.visualRect(model.index(0, 2)).center())
+        user.press(Qt.Key_F2)
+        user.enter(QApplication.focusWidget(), text, settle=False)
+        user.qtbot.wait(30)
+        user.settle()
+        assert model.data(model.index(2, 0)) == "−3"
+    assert "must be a number" in user.notice
+
+
+def test_the_slider_and_the_schedules_handles_set_the_temperature(open_scene):
+    user = open_scene("frustrated")
+    user.choose(user.tab.slots[0].choice, "Energy and temperature")
+    trace = user.tab.trace
+    handle = trace.surface.mapFromScene(trace.handles["start"].scenePos())
+    user.point_at(trace.surface.viewport(), handle)
+    user.drag(trace.surface.viewport(), handle, handle + QPoint(0, 40))
+    assert 0.5 < user.snapshot.parameters.start < 2.9
+    user.click(user.tab.thermostat.slider, QPoint(1, 8))
+    assert (user.snapshot.temperature, user.tab.thermostat.temperature.text()) == (0, "T = 0")
+
+
+def test_switching_notation_converts_the_weights(open_scene):
+    user = open_scene("three-units")
+    user.choose(user.tab.sidebar.form.editors["states"], "0/1")
+    assert (user.snapshot.state.tolist(), user.snapshot.network.weights[0, 1]) == ([0, 1, 0], 4)
+
+
+def test_drag_pan_and_zoom(open_scene):
+    user = open_scene("three-units")
+    graph, first, second = user.tab.graph, user.unit(0), user.unit(1)
+    user.drag(graph, first, first + QPoint(40, 20))
+    assert (user.unit(0), user.unit(1)) == (first + QPoint(40, 20), second)
+    user.drag(graph, QPoint(10, 10), QPoint(30, 20))
+    assert user.unit(1) == second + QPoint(20, 10)
+    anchor, span = user.unit(1), user.unit(2).x() - user.unit(1).x()
+    wheel = (QPoint(), QPoint(0, 240), Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
+    QApplication.sendEvent(graph, QWheelEvent(QPointF(anchor), QPointF(anchor), *wheel))
+    assert (user.unit(1) - anchor).manhattanLength() <= 1
+    assert user.unit(2).x() - user.unit(1).x() > 1.3 * span
+
+
+def test_hover_is_live_and_names_stay_text(open_scene, tmp_path):
+    path = tmp_path / "net.json"
+    path.write_text('{"weights": [[0, 2], [2, 0]], "names": ["<b>x</b>", "y"], "biases": [1, 0]}')
+    user = open_scene(path)
+    label = user.hover(user.tab.graph, user.unit(0))
+    assert ("<b>x</b>" in label.text(), label.textFormat()) == (True, Qt.PlainText)
+    before = label.text()
+    user.qtbot.mouseDClick(user.tab.graph, Qt.LeftButton, pos=user.unit(0))
+    user.settle()
+    assert label.text() != before
+
+
+def test_the_race_follows_the_settings(open_scene):
+    user = open_scene("max-cut")
+    slow = user.tab.race.bars.race
+    user.enter(user.tab.sidebar.form.editors["sweeps"], "5")
+    fast = user.tab.race.bars.race
+    assert (len(fast.annealed), fast.sweeps[-1]) == (200, 5)
+    assert fast.successes(fast.annealed) < slow.successes(slow.annealed)
+
+
+def test_a_large_graph_opens_and_anneals(open_scene, tmp_path):
+    pairs = {tuple(sorted(pair)) for pair in np.random.default_rng(0).integers(1, 801, (9000, 2))}
+    lines = [f"{i} {j} 1" for i, j in pairs if i != j]
+    (tmp_path / "large.txt").write_text("\n".join([f"800 {len(lines)}", *lines]))
+    user = open_scene(tmp_path / "large.txt", sweeps=40)
+    user.press(Qt.Key_Space)
+    assert int(user.tab.picture.caption.split()[0].replace(",", "")) > 0.6 * len(lines)
+
+
+@pytest.mark.parametrize("layout", [*layouts.LAYOUTS.values(), layouts.automatic])
+@pytest.mark.parametrize(("size", "visible"), [(1, 1), (2, 0), (7, 4), (40, 40)])
+def test_layouts_give_every_neuron_its_own_place(layout, size, visible):
+    places = layout(random_network(size, visible=visible))
+    assert len(np.unique(places.round(3), axis=0)) == size
+    assert 0 <= places.min() <= places.max() <= 1
+
+
+@pytest.mark.parametrize("ends", [(10, 20, 90, 60), (50, 95, 30, 5), (-500, 50, 600, 50)])
+def test_a_rasterised_line_has_the_ink_of_its_length_and_width(ends):
+    image, one = np.zeros((100, 100), np.uint32), np.ones(1)
+    raster.draw_lines(
+        image, np.array([ends], float), 3 * one, one, np.array([0xFF0000FF], np.uint32)
+    )
+    length = min(np.hypot(ends[2] - ends[0], ends[3] - ends[1]), 100)
+    assert (image >> 24).sum() / 255 == pytest.approx(3 * length, rel=0.02)
+    assert np.array_equal(image & 0xFFFFFF, image >> 24)

@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from simulator import Exact, InputError, Network, Sampler, anneal, schedule
+from simulator.boltzmann import replicas
+from simulator.boltzmann.race import racing
+from simulator.kernels.random import fast_log, uniforms
+from tests.support import plain_distribution, random_network, total_variation
+
+
+@pytest.mark.parametrize("states", ["pm1", "01"])
+@pytest.mark.parametrize("rule", ["gibbs", "metropolis"])
+@pytest.mark.parametrize(("order", "clamp"), [("sequential", {}), ("random", {2: 1, 5: 1})])
+def test_samples_match_enumeration(states, rule, order, clamp):
+    network = random_network(8, 2, states)
+    samples = Sampler(network, rule=rule, order=order, clamp=clamp).sample(200_000, 1.7)
+    assert total_variation(samples, plain_distribution(network, 1.7, clamp)) < 0.02
+    assert total_variation(samples, plain_distribution(network, 3.4, clamp)) > 0.1
+
+
+def test_sequential_metropolis_is_not_trapped_by_ties():
+    ring = Network(np.roll(np.eye(4), 1, axis=0) + np.roll(np.eye(4), -1, axis=0))
+    samples = Sampler(ring, rule="metropolis", start=[1, -1, 1, -1]).sample(50_000, 2)
+    assert total_variation(samples, plain_distribution(ring, 2)) < 0.02
+    reads = anneal(ring, reads=20_000, temperatures=[2] * 40, quench=False).states
+    assert total_variation(reads, plain_distribution(ring, 2)) < 0.02
+
+
+def test_a_sampler_goes_on_with_fresh_numbers_and_repeats_by_seed():
+    network = random_network(8)
+    sampler = Sampler(network, seed=5)
+    first, second = sampler.sample(40, 5), sampler.sample(40, 5)
+    assert not np.array_equal(first, second)
+    assert np.array_equal(np.vstack([first, second]), Sampler(network, seed=5).sample(80, 5))
+    assert not np.array_equal(first, Sampler(network, seed=6).sample(40, 5))
+
+
+@pytest.mark.parametrize("rule", ["gibbs", "metropolis"])
+@pytest.mark.parametrize("zero", [0.0, -0.0])
+def test_at_zero_temperature_the_energy_only_falls(rule, zero):
+    network = random_network(30, 1)
+    energies = network.energy(Sampler(network, rule=rule).sample(20, zero))
+    assert np.all(np.diff(energies) <= 0)
+    assert energies[-1] < energies[0]
+
+
+def test_everything_may_be_clamped_and_clamps_are_checked():
+    network = Network([[0, 1], [1, 0]], names=["a", "b"])
+    assert Sampler(network, clamp={"a": 1, "b": -1}).sample(2).tolist() == [[1, -1]] * 2
+    assert anneal(network, clamp={"a": 1, "b": -1}).best_energy == 1
+    for clamp in ({"c": 1}, {2: 1}, {0: 0}):
+        with pytest.raises(InputError, match="clamp"):
+            Sampler(network, clamp=clamp)
+
+
+@pytest.mark.parametrize("states", ["pm1", "01"])
+@pytest.mark.parametrize("rule", ["gibbs", "metropolis"])
+@pytest.mark.parametrize("path", ["side by side", "one by one", "double precision"])
+def test_every_replica_kernel_samples_the_distribution(states, rule, path, monkeypatch):
+    if path == "one by one":
+        monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 0)
+    if path == "double precision":
+        monkeypatch.setattr(replicas, "_SINGLE_PRECISION_SPAN", 0)
+    network, clamp = random_network(5, 4, states), {1: 1}
+    order = "random" if rule == "gibbs" else "sequential"
+    settings = {"rule": rule, "order": order, "clamp": clamp, "quench": False, "threads": 1}
+    result = anneal(network, reads=8000, temperatures=[1.4] * 60, **settings)
+    assert total_variation(result.states, plain_distribution(network, 1.4, clamp)) < 0.03
+
+
+def test_results_depend_on_neither_the_kernel_nor_the_threads(monkeypatch):
+    upper = np.triu(np.random.default_rng(0).integers(-3, 4, (130, 130)), 1)
+    network, settings = Network(upper + upper.T), {"reads": 40, "sweeps": 30, "seed": 9}
+    dense = anneal(network, threads=1, **settings).states
+    assert np.array_equal(dense, anneal(network, threads=3, **settings).states)
+    monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 10**9)
+    assert np.array_equal(dense, anneal(network, threads=2, **settings).states)
+    assert len(np.unique(dense, axis=0)) > 30
+
+
+@pytest.mark.parametrize("scale", [1e-60, 1, 1e60])
+def test_annealing_finds_the_ground_state_at_any_scale(scale):
+    base = random_network(18, 7, "01")
+    network = Network(base.weights * scale, base.biases * scale, states="01")
+    result = anneal(network, reads=16, sweeps=300)
+    assert result.best_energy / scale == pytest.approx(Exact(base).energies.min())
+    assert network.energy(result.best_state) == pytest.approx(result.best_energy)
+
+
+def test_a_sparse_network_is_never_made_dense():
+    size = 100_000
+    ring = sparse.eye_array(size, k=1) + sparse.eye_array(size, k=-1)
+    assert anneal(Network(ring), reads=1, sweeps=20).best_energy < -0.8 * size
+
+
+def test_the_race_pairs_its_starts_and_knows_the_true_minimum():
+    network = random_network(14, 11)
+    *_, race = racing(network, schedule("geometric", 3, 0.1, 200), 100, seed=0)
+    assert race.target == pytest.approx(Exact(network).energies.min())
+    assert np.array_equal(race.greedy[:, 0], race.annealed[:, 0])
+    assert np.all(np.diff(race.greedy) <= 0)
+    assert race.successes(race.annealed) > race.successes(race.greedy)
+
+
+def test_the_fast_logarithm_is_good_to_single_precision():
+    values = np.geomspace(1e-8, 1e8, 3001).astype(np.float32)
+    assert [fast_log(v) for v in values] == pytest.approx(np.log(values.astype(float)), abs=2e-6)
+
+
+def test_random_streams_are_uniform_and_unrelated():
+    first, second = (uniforms(np.uint64(1), row, 100_000) for row in (0, 1))
+    assert np.histogram(first, 10, (0, 1))[0] == pytest.approx([10_000] * 10, abs=400)
+    assert abs(np.corrcoef(first, second)[0, 1]) < 0.015
+    assert abs(np.corrcoef(first[1:], first[:-1])[0, 1]) < 0.015
+    assert not np.intersect1d(first, second).size

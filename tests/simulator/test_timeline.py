@@ -1,0 +1,138 @@
+"""One contract for every scene: the trajectory depends on the seed and the events alone."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from simulator import InputError
+from simulator.experiments import edits
+from simulator.experiments.base import SetParameters
+from simulator.experiments.learning import SetCue, SetMode
+from simulator.experiments.scenes import bundled_scene, bundled_scenes
+from simulator.experiments.search import AnnealAgain, HoldTemperature
+from simulator.experiments.timeline import Timeline
+from tests.support import drain
+
+
+def timeline_of(name, **changes):
+    return Timeline(bundled_scene(name).varied(changes).experiment())
+
+
+def fingerprint(timeline):
+    s = timeline.experiment.snapshot()
+    if hasattr(s, "trace"):
+        parts = [s.state, s.clamped, s.trace, s.census.counts if s.census else []]
+    else:
+        parts = [s.moment.activity, s.history.column("free_energy"), s.completions]
+        parts += [[] if rho is None else rho for rho in (s.rho_plus, s.rho_minus)]
+    parts += [s.network.weights, s.network.biases]
+    return s.tick, s.clock, [np.asarray(part).tobytes() for part in parts]
+
+
+@pytest.mark.parametrize("name", bundled_scenes())
+def test_every_grain_rewind_and_reset_give_one_trajectory(name):
+    whole = timeline_of(name)
+    start, grains = fingerprint(whole), whole.experiment.grains
+    drain(whole.stepping(grains[-1], 2))
+    expected, end = fingerprint(whole), whole.experiment.tick
+    assert expected != start
+    for grain in grains:
+        stepped = timeline_of(name)
+        if grain == "neuron" and end > 600:
+            drain(stepped.stepping(grain, end - 600))
+        while stepped.experiment.tick < end:
+            drain(stepped.stepping(grain, 1))
+        assert fingerprint(stepped) == expected
+    drain(whole.seeking(end // 3))
+    drain(whole.seeking(end))
+    assert fingerprint(whole) == expected
+    whole.reset()
+    assert fingerprint(whole) == start
+    whole.reset(seed=12345)
+    drain(whole.stepping(grains[-1], 2))
+    assert fingerprint(whole) != expected
+
+
+EVENTS = {
+    "frustrated": [
+        edits.Flip("a"),
+        edits.ToggleClamp("b"),
+        edits.ToggleHidden("c"),
+        edits.SetWeight("a", "d", 2.0),
+        edits.RemoveUnit("e"),
+        edits.AddUnit("z"),
+        edits.Undo(),
+        edits.Redo(),
+        HoldTemperature(0.0),
+        AnnealAgain(),
+        SetParameters({"states": "01"}),
+        SetParameters({"rule": "metropolis", "order": "random"}),
+        SetParameters({"schedule": "stepwise", "stages": "2@3, 2@1"}),
+    ],
+    "encoder-4-2-4": [
+        SetParameters({"rate": 0.5}),
+        SetParameters({"measure": 2, "annealing": "1@2", "repeats": 1}),
+        SetParameters({"estimator": "exact"}),
+        SetParameters({"estimator": "persistent"}),
+        SetMode("dream"),
+        SetMode("learn"),
+        SetCue((1, 0, 0, 0, -1, -1, -1, -1)),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", EVENTS)
+@settings(max_examples=25)
+@given(data=st.data())
+def test_rewinding_replays_events(name, data):
+    timeline, seen = timeline_of(name), {}
+    moves = st.tuples(st.integers(1, 900), st.sampled_from(EVENTS[name]))
+    for ticks, event in data.draw(st.lists(moves, min_size=1, max_size=8)):
+        drain(timeline.stepping("neuron", ticks))
+        before = fingerprint(timeline)
+        try:
+            timeline.apply(event)
+        except InputError:
+            assert fingerprint(timeline) == before
+        seen[timeline.experiment.tick] = fingerprint(timeline)
+    drain(timeline.seeking(0))
+    for tick in seen:
+        drain(timeline.stepping("neuron", tick - timeline.experiment.tick))
+        assert fingerprint(timeline) == seen[tick]
+    for tick in data.draw(st.permutations(list(seen))):
+        drain(timeline.seeking(tick))
+        assert fingerprint(timeline) == seen[tick]
+
+
+@pytest.mark.parametrize("grain", ["neuron", "sweep", "pattern", "phase", "epoch"])
+def test_back_undoes_a_step(grain):
+    timeline = timeline_of("encoder-4-2-4")
+    drain(timeline.stepping(grain, 4))
+    expected = fingerprint(timeline)
+    drain(timeline.stepping(grain, 1))
+    drain(timeline.stepping_back(grain))
+    assert fingerprint(timeline) == expected
+
+
+def test_an_edit_in_the_past_replaces_the_future():
+    timeline = timeline_of("three-units")
+    drain(timeline.stepping("neuron", 20))
+    timeline.apply(edits.SetWeight("1", "2", 9.0))
+    drain(timeline.seeking(5))
+    timeline.apply(edits.Flip("1"))
+    assert timeline.end == 5
+    drain(timeline.stepping("neuron", 30))
+    assert timeline.experiment.snapshot().network.weights[0, 1] == 1
+
+
+def test_checkpoints_keep_to_their_budget_and_rewinding_still_works():
+    experiment = bundled_scene("three-units").experiment()
+    timeline, seen = Timeline(experiment, memory_budget=50_000), []
+    for _ in range(40):
+        drain(timeline.stepping("sweep", 300))
+        timeline.apply(edits.Flip("2"))
+        seen.append(fingerprint(timeline))
+    assert len(timeline._checkpoints) == 3
+    drain(timeline.seeking(seen[17][0]))
+    assert fingerprint(timeline) == seen[17]

@@ -1,0 +1,136 @@
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QImage
+
+import simulator
+from main import main
+from simulator import ExactFit, read_patterns, read_problem
+from tests.support import ROOT, SAMPLES, plain_distribution, total_variation
+
+NETWORK = SAMPLES / "network-format-1.json"
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        assert main([*map(str, arguments), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+def test_every_listed_scene_runs(run):
+    scenes = run("scenes")["scenes"]
+    assert {scene["tab"] for scene in scenes} == {"search", "learning"}
+    for scene in scenes:
+        result = run("run", scene["name"], "--steps", 3)
+        assert result["step"] == 3
+        assert np.isfinite(list(result["metrics"].values())).all()
+
+
+def test_run_takes_settings_and_traces_the_same_run(run, tmp_path):
+    arguments = ("run", "max-cut", "--steps", 20, "--set", "start=9", "--set", "end=9", "--seed", 4)
+    plain, traced = run(*arguments), run(*arguments, "--trace", tmp_path / "trace.csv")
+    rows = list(csv.DictReader((tmp_path / "trace.csv").read_text().splitlines()))
+    assert plain == traced
+    assert plain["metrics"]["temperature"] == pytest.approx(9)
+    assert (len(rows), float(rows[-1]["cut"])) == (20, plain["metrics"]["cut"])
+
+
+def test_run_takes_files(run):
+    assert run("run", SAMPLES / "ring.gset", "--steps", 200)["metrics"]["cut"] == 4
+    assert run("run", SAMPLES / "thirteen-rows.csv", "--steps", 5)["metrics"]["epoch"] == 5
+
+
+def test_sample_writes_the_distribution(run, tmp_path):
+    out = tmp_path / "states.csv"
+    run("sample", NETWORK, "--sweeps", 30_000, "--temperature", 1.5, "--burn-in", 7, "--out", out)
+    samples = np.loadtxt(out, delimiter=",", skiprows=1)
+    assert (out.read_text().splitlines()[0], len(samples)) == ("a,b,h", 30_000)
+    assert total_variation(samples, plain_distribution(read_problem(NETWORK).network, 1.5)) < 0.02
+
+
+def test_names_stay_text_in_a_spreadsheet(run, tmp_path):
+    (tmp_path / "n.json").write_text('{"weights": [[0, 0], [0, 0]], "names": ["=1+1", "a,b"]}')
+    run("sample", tmp_path / "n.json", "--sweeps", 1, "--out", tmp_path / "s.csv")
+    assert (tmp_path / "s.csv").read_text().splitlines()[0] == '\'=1+1,"a,b"'
+
+
+def test_anneal_reports_the_objective_in_the_files_terms(run):
+    lowest = run("anneal", SAMPLES / "named-topology.qubo", "--reads", 5)
+    assert (lowest["state"], lowest["objective"], len(lowest["objectives"])) == ([0, 1, 1], -5, 5)
+    highest = run("anneal", SAMPLES / "named-topology.qubo", "--maximize")
+    assert (highest["state"], highest["objective"]) == ([1, 1, 0], 1)
+    assert run("anneal", SAMPLES / "ring.gset", "--maximize")["objective"] == 4
+
+
+def test_learn_writes_the_network_whose_kl_it_reports(run, tmp_path):
+    data, out = SAMPLES / "thirteen-rows.csv", tmp_path / "model.json"
+    kl = run("learn", data, "--hidden", 2, "--epochs", 200, "--out", out)["kl"]
+    assert ExactFit(read_problem(out).network, read_patterns(data)).kl == pytest.approx(kl)
+    assert kl < 0.2
+
+
+def test_shot_draws_the_window(run, tmp_path, qapp):
+    out = tmp_path / "window.png"
+    run("shot", "max-cut", "--steps", 5, "--size", "1400x800", "--theme", "dark", "--out", out)
+    image = QImage(str(out))
+    assert (image.width(), image.height()) == (1400, 800)
+    assert image.pixelColor(2, 400).lightness() < 60
+    assert len({image.pixel(x, y) for x in range(0, 1400, 9) for y in range(0, 800, 9)}) > 100
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("learn {samples}/short-row.csv --hidden 1 --out {out}", "short-row.csv: line 3"),
+        ("sample {samples}/absent.json --sweeps 5 --out {out}", "absent.json: no such file"),
+        ("sample {network} --sweeps 5 --temperature nan --out {out}", "temperature"),
+        ("sample {network} --sweeps 5 --out {out}/deeper", "deeper: no such file"),
+        ("anneal {network} --reads 0", "--reads"),
+        ("anneal {samples}", "directory"),
+        ("run three-unit --steps 1", "did you mean 'three-units'"),
+        ("run three-units --steps 1 --set temperature=-1", "temperature: must be greater"),
+        ("run three-units --steps 1 --set temperature", "KEY=VALUE"),
+        ("run three-units --steps 1 --grain epoch --trace {out}", "neuron, sweep"),
+        ("run visible-only --steps 99 --set rate=999 --set decay=9 --trace {out}", "diverged"),
+        ("shot three-units --size 5x5 --out {out}", "--size"),
+        ("--scene nothing", "no scene"),
+    ],
+)
+def test_bad_input_gives_one_message_and_no_output(arguments, complaint, capsys, tmp_path):
+    places = {"samples": SAMPLES, "network": NETWORK, "out": tmp_path / "out"}
+    assert main([word.format(**places) for word in arguments.split()]) == 2
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n"), list(tmp_path.iterdir())) == ("", 1, [])
+    assert complaint in err
+
+
+def test_commands_need_no_qt():
+    code = "import main, sys; main.main(['scenes']); sys.exit('PySide6' in sys.modules)"
+    assert (
+        subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True).returncode == 0
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_a_missing_display_is_explained():
+    absent = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    bare = {name: value for name, value in os.environ.items() if name not in absent}
+    result = subprocess.run([sys.executable, "main.py"], cwd=ROOT, env=bare, capture_output=True)
+    assert (result.returncode, b"no display" in result.stderr) == (2, True)
+
+
+def test_the_api_page_runs_and_names_the_whole_api(tmp_path):
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    script = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
+    assert [name for name in simulator.__all__ if f"`{name}" not in page] == []
