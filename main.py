@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from threadpoolctl import threadpool_limits
 
+from gui.requirements import require_qt
 from simulator.cli.parser import PROGRAM, parse
 from simulator.errors import InputError
 
@@ -15,13 +16,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = parse(sys.argv[1:] if arguments is None else arguments)
         # Our matrix products are small; BLAS threads would only fight ours for the cores.
         with threadpool_limits(1, user_api="blas"):
-            if options.command is None:
-                from gui.app import open_window
+            if options.command in (None, "shot"):
+                require_qt(with_display=options.command is None)
+                from gui.app import open_window, take_shot
 
-                return open_window(options)
-            if options.command == "shot":
-                from gui.app import take_shot
-
+                if options.command is None:
+                    return open_window(options)
                 options.perform = take_shot
             options.perform(options).print(options.json)
         sys.stdout.flush()

@@ -1,6 +1,5 @@
 """Starts Qt, for the window or for a picture of it."""
 
-import ctypes
 import gc
 import logging
 import os
@@ -8,10 +7,9 @@ import signal
 import sys
 import time
 from argparse import Namespace
-from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QLibraryInfo, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from gui.shell import compiler
@@ -28,24 +26,6 @@ from simulator.files.writing import replacing
 TABS = (SearchTab, LearningTab)
 
 
-def _check_display() -> None:
-    """Qt aborts the process when it cannot open a window, so look first."""
-    if sys.platform != "linux" or os.environ.get("QT_QPA_PLATFORM", "xcb") != "xcb":
-        return
-    if os.environ.get("WAYLAND_DISPLAY"):
-        return
-    if not os.environ.get("DISPLAY"):
-        raise InputError("there is no display for the window; the commands in --help need none")
-    plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
-    try:
-        ctypes.CDLL(str(plugins / "platforms" / "libqxcb.so"))
-    except OSError as error:
-        raise InputError(
-            f"the window needs a system library ({error}). On Debian or Ubuntu: sudo apt install "
-            "libxcb-cursor0 libxcb-keysyms1 libxcb-icccm4 libxcb-shape0 libxkbcommon-x11-0"
-        ) from None
-
-
 def _application() -> QApplication:
     existing = QApplication.instance()
     return existing if isinstance(existing, QApplication) else QApplication(["Boltzmann Studio"])
@@ -55,7 +35,6 @@ def open_window(options: Namespace) -> int:
     scene = (
         find_scene(options.file) if options.file else bundled_scene(options.scene or OPENING_SCENE)
     )
-    _check_display()
     application = _application()
     dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     room = application.primaryScreen().availableSize()

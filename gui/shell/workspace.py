@@ -79,7 +79,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
         if self.maximised is self.formula:
             self.formula.setMaximumHeight(1 << 20)
         else:
-            self.formula.setFixedHeight(px(156))
+            self.formula.setFixedHeight(px(162))
         self.redraw()
 
     def begin_scene(self, scene: Scene, snapshot: _Snapshot) -> None:

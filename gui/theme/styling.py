@@ -111,6 +111,7 @@ def _style_sheet() -> str:
     QComboBox#heading:focus {{ border-color: {accent}; }}
     QComboBox QAbstractItemView {{ background: {card}; border: 1px solid {border};
         selection-background-color: {tint}; selection-color: {ink}; outline: none; }}
+    QComboBox QAbstractItemView::item {{ min-height: {px(25)}px; padding: 0 {px(4)}px; }}
     QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none;
         width: {px(18)}px; }}
     QAbstractSpinBox::up-arrow {{ image: {_arrow("up")}; width: {px(12)}px; height: {px(12)}px; }}

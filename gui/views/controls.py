@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QSlider,
     QStyle,
+    QStyledItemDelegate,
     QToolButton,
     QWidget,
 )
@@ -108,6 +109,7 @@ class Choice(QComboBox):
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMaxVisibleItems(20)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores style sheets
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -99,6 +99,19 @@ def line_width(line: Line, size: int) -> float:
     return sum(_width(piece, size) for piece in line)
 
 
+def wrap(parts: Sequence[Line], width: float, size: int) -> list[Line]:
+    """Fill lines with `parts`, indenting all but the first."""
+    lines, used = [list(parts[0])], line_width(parts[0], size)
+    for part in parts[1:]:
+        needed = line_width(part, size)
+        if used + needed > width:
+            lines.append([Piece("      ")])
+            used = line_width(lines[-1], size)
+        lines[-1] += part
+        used += needed
+    return list(lines)
+
+
 def draw_lines(painter: QPainter, box: QRectF, lines: Sequence[Line], size: int) -> None:
     """Evenly spaced down `box`. A line that is too long is set smaller."""
     ratio = painter.device().devicePixelRatioF()
@@ -121,4 +134,4 @@ def draw_lines(painter: QPainter, box: QRectF, lines: Sequence[Line], size: int)
 
 def size_for(box: QRectF, lines: int) -> int:
     """A text size that suits the room, from ordinary up to large when maximised."""
-    return round(max(theme.px(13), min(box.height() / lines / 1.75, box.width() / 28)))
+    return round(max(theme.px(13), min(box.height() / lines / 1.65, box.width() / 28)))

@@ -29,26 +29,29 @@ def _chance(probability: float) -> str:
     return number(probability, 2) if probability < 1e-3 else f"{probability:.4f}"
 
 
-def _sum_line(working: Working, shown: int) -> Line:
-    """Terms that are zero because their input is 0 are the first to be left out."""
+def _sum_parts(working: Working, shown: int) -> list[Line]:
+    """The pieces between which the sum may break. The smallest terms are left out first."""
     terms = working.weights * working.inputs
     listed = np.sort(np.argsort(-np.abs(terms), kind="stable")[:shown])
-    pieces = [_FIELD, Piece(" = ")]
+    parts: list[Line] = [[_FIELD, Piece(" = ")]]
     for k in listed:
         weight = Piece(f"({number(working.weights[k])})", tint=theme.signed(working.weights[k]))
-        pieces += [weight, Piece(f"({state_value(working.inputs[k], working.off)}) + ")]
+        parts.append([weight, Piece(f"({state_value(working.inputs[k], working.off)}) + ")])
     if left_out := len(terms) - len(listed):
-        rest = float(np.delete(terms, listed).sum())
-        pieces += [
-            Piece(factor(rest)),
-            words(f" from {left_out} {'more' if shown else 'inputs'}"),
-            Piece(" + "),
-        ]
-    return [
-        *pieces,
-        Piece(f"{factor(working.bias)} = "),
-        Piece(number(working.field), tint="accent"),
-    ]
+        rest, source = float(np.delete(terms, listed).sum()), "more" if shown else "inputs"
+        parts.append([Piece(factor(rest)), words(f" from {left_out} {source}"), Piece(" + ")])
+    total = [Piece(f"{factor(working.bias)} = "), Piece(number(working.field), tint="accent")]
+    return [*parts, total]
+
+
+def _sum_lines(working: Working, width: float, size: int, rows: int) -> list[Line]:
+    """As many terms as fit in `rows` lines."""
+    shown = min(len(working.weights), int(rows * width / size / 3.5))
+    while True:
+        lines = formula.wrap(_sum_parts(working, shown), width, size)
+        if len(lines) <= rows or not shown:
+            return lines + [[]] * (rows - len(lines))
+        shown -= 1
 
 
 def _probability_line(working: Working) -> Line:
@@ -65,13 +68,12 @@ def _probability_line(working: Working) -> Line:
     return [*pieces, result, *([words("  in the limit")] if working.temperature == 0 else [])]
 
 
-def working_lines(working: Working, name: str, shown_terms: int) -> list[Line]:
+def _decision_lines(working: Working, name: str) -> list[Line]:
     before, after = (state_value(value, working.off) for value in (working.before, working.after))
     comparison = "<" if working.draw < working.probability else "≥"
     outcome = f" stays {after}" if before == after else f" flips from {before} to {after}"
     change = signed_number(working.after - working.before)
     return [
-        _sum_line(working, shown_terms),
         _probability_line(working),
         [
             words("Random draw  "),
@@ -98,6 +100,7 @@ class UpdateView(Canvas):
         self._names: tuple[str, ...] = ()
         self._law = _GIBBS[-1.0]
         self._reach = SteadyScale()
+        self.lines: list[Line] = []  # as last drawn
 
     def set_working(self, working: Working | None, network: Network, rule: Rule) -> None:
         self.working, self._names = working, network.names
@@ -113,7 +116,6 @@ class UpdateView(Canvas):
         whole = QRectF(self.rect())
         side = min(whole.height() * 1.25, whole.width() * 0.24)
         text = whole.adjusted(0, 0, -side - px(8), 0)
-        size = formula.size_for(text, 4)
         if (working := self.working) is None:
             lines: list[Line] = [
                 [_FIELD, words("    the input to neuron j")],
@@ -121,12 +123,13 @@ class UpdateView(Canvas):
                 [words("A random draw  "), _DRAW, words("  below that chance decides it")],
                 [_ENERGY, words("    Step (→) puts the numbers in")],
             ]
-            formula.draw_lines(painter, whole, lines, size)
+            formula.draw_lines(painter, whole, lines, formula.size_for(whole, 4))
             return
-        shown = min(len(working.weights), _MOST_LISTED_TERMS, int(text.width() / size / 5))
-        while shown and formula.line_width(_sum_line(working, shown), size) > 1.1 * text.width():
-            shown -= 1
-        lines = working_lines(working, self._names[working.unit], shown)
+        # The count of rows follows the network, not the unit, so that the lines hold still.
+        rows = 1 if len(self._names) <= 3 else 2 if text.height() < px(250) else 6
+        size = formula.size_for(text, 3 + rows)
+        lines = _sum_lines(working, text.width(), size, rows)
+        self.lines = lines = lines + _decision_lines(working, self._names[working.unit])
         formula.draw_lines(painter, text, lines, size)
         curve = QRectF(whole.right() - side, 0, side, min(whole.height(), side))
         self._draw_curve(

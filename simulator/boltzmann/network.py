@@ -92,10 +92,15 @@ class Network:
         return Network(weights, biases, states=states, visible=self.visible, names=self.names)
 
     @cached_property
+    def _edges(self) -> Edges:
+        upper = sparse.triu(self.sparse_weights, format="coo")
+        return Edges(upper.row.astype(np.int64), upper.col.astype(np.int64), upper.data)
+
+    @cached_property
     def _couplings(self) -> Couplings:
         rows = self.sparse_weights
-        indices = (frozen(part.astype(np.uint32)) for part in (rows.indptr, rows.indices))
-        return Couplings(*indices, rows.data, self.biases)  # type: ignore[call-arg]
+        starts, links = (frozen(part.astype(np.uint32)) for part in (rows.indptr, rows.indices))
+        return Couplings(starts, links, rows.data, self.biases)
 
 
 def couplings_of(network: Network) -> Couplings:
@@ -103,8 +108,7 @@ def couplings_of(network: Network) -> Couplings:
 
 
 def edges_of(network: Network) -> Edges:
-    upper = sparse.triu(network.sparse_weights, format="coo")
-    return Edges(upper.row.astype(np.int64), upper.col.astype(np.int64), upper.data)
+    return network._edges
 
 
 def symmetric_matrix(edges: Edges, size: int) -> "sparse.csr_array[np.float64]":

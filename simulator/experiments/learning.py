@@ -97,7 +97,7 @@ class LearningExperiment(Experiment):
         self._probe_key = stream_key(seed, Stream.PROBE)
         self._assessment: Assessment | None = None
         self._fits: dict[Network, ExactFit] = {}
-        self._cue: Ints = self._task.cue_from(0)
+        self._cue: Ints = self._task.first_cue()
         self._enter("learn")
 
     def _enter(self, mode: Mode) -> None:

@@ -23,6 +23,7 @@ from simulator.experiments.search import SearchExperiment
 from simulator.experiments.tasks import TASKS, Task, plain_task
 from simulator.files.network_json import network_from_fields
 from simulator.files.networks import read_any
+from simulator.files.text import naming
 from simulator.parameters import Parameters
 
 Tab = Literal["search", "learning"]
@@ -108,7 +109,10 @@ def find_scene(name_or_path: str) -> Scene:
 
 
 def scene_from_file(path: Path) -> Scene:
-    return scene_of(read_any(path), path)
+    scene = scene_of(read_any(path), path)
+    with naming(path):
+        scene.experiment()  # refuse a file that is too large now, before any work is replaced
+    return scene
 
 
 def scene_of(content: Problem | Patterns, path: Path) -> Scene:

@@ -28,12 +28,13 @@ class Task:
     columns: int
     kind: Literal["patterns", "encoder", "shifter"] = "patterns"
 
-    def cue_from(self, pattern: int) -> Ints:
+    def first_cue(self) -> Ints:
         """A training pattern with the natural question left open: the shift, the second group, the
         lower rows of a picture, or else the last bit."""
         width = self.data.width
         rows = math.ceil(width / self.columns)
         known = self.columns * math.ceil(rows / 2) if rows > 1 else width - 1
+        pattern = self.data.on[:, :known].any(axis=1).argmax()  # a blank cue shows little
         return np.where(np.arange(width) < known, self.data.on[pattern], UNKNOWN)
 
 

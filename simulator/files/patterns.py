@@ -12,7 +12,7 @@ from simulator.errors import InputError
 from simulator.files.table import Row, split_table
 from simulator.files.text import naming, parse_number, quoted, read_text
 
-_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "+": 1.0, "-": -1.0}
+_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _NOT_DATA = {"label", "index", "id", "#", "unnamed: 0", ""}
 
 
@@ -67,6 +67,9 @@ def _table_from_rows(rows: list[Row]) -> tuple[Floats, tuple[str, ...] | None]:
     body = [Row(row.line, _without_padding(row.cells)) for row in rows[start:]]
     width = Counter(len(row.cells) for row in body).most_common(1)[0][0]
     header = _without_padding(rows[start - 1].cells) if start else []
+    if len(header) > width and len(rows[start].cells) >= len(header):
+        width = len(header)  # a headed column that is empty throughout is a fault, not padding
+        body = [Row(row.line, row.cells[:width]) for row in rows[start:]]
     if len(header) != width or sum(map(bool, header)) < max(2, width - 1):
         header = []  # a title
     kept = [k for k in range(width) if not header or header[k].lower() not in _NOT_DATA]

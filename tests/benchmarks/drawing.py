@@ -63,8 +63,8 @@ def compare_graphs():
 
     seconds = median_seconds({"ours": draw_ours, "peer": draw_peer}, rounds=15)
     print(
-        f"graph at 800×800: {1000 * seconds['ours']:.1f} ms; GraphItem {1000 * seconds['peer']:.0f} ms "
-        f"({seconds['peer'] / seconds['ours']:.0f}×)"
+        f"graph at 800×800: {1000 * seconds['ours']:.1f} ms; "
+        f"GraphItem {1000 * seconds['peer']:.0f} ms ({seconds['peer'] / seconds['ours']:.0f}×)"
     )
     pg.setConfigOptions(antialias=False)
     ours.close()

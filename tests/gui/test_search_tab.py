@@ -5,14 +5,14 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from gui.views.graph import layouts, raster
-from gui.views.update_view import working_lines
 from tests.support import random_network
 
 
 def test_the_worked_example_comes_out_on_screen(open_scene):
     user = open_scene("three-units")
     user.press(Qt.Key_Right)
-    lines = working_lines(user.tab.update_view.working, "1", 2)
+    user.tab.update_view.repaint()
+    lines = user.tab.update_view.lines
     texts = ["".join(piece.source for piece in line if piece.kind == "text") for line in lines]
     assert texts[0] == " = (1)(+1) + (−0.5)(−1) + 0 = 1.5"
     assert texts[1] == " = σ(2 × 1.5 / 1) = 0.9526"

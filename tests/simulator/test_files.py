@@ -141,6 +141,8 @@ def test_labels_and_row_numbers_are_not_part_of_a_pattern(saved, text):
         ("1,0,1\n#N/A,1,0\n", "a.csv", "line 2, column 1"),
         ("1,0,1\n1,,0\n", "a.csv", "line 2, column 2.*empty"),
         ("1,0,1\n1,-1,1\n1,1,1\n1,1,1\n1,1,1", "a.csv", "line 1 has a 0 and line 2 a -1"),
+        ("a,b,c\n1,0,\n0,1,\n", "a.csv", "line 2, column 3.*empty"),
+        ("a,b,c\n-,-,-\n1,-1,1\n-1,-,1\n", "a.csv", "line 4, column 2"),
         ("0110\n01x0\n1111\n", "a.txt", "line 2, column 3"),
         ((SAMPLES / "short-row.csv").read_text(), "a.csv", "line 3 has 3 values"),
         ((SAMPLES / "no-terms.qubo").read_text(), "a.qubo", "holds no problem"),

@@ -1,5 +1,8 @@
 """ρ⁺, ρ⁻ and Δw as coloured matrices."""
 
+import math
+import re
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QLinearGradient, QMouseEvent, QPainter
@@ -12,6 +15,7 @@ from gui.views.pixels import as_image, cell_at, ramp
 from simulator.arrays import Floats
 from simulator.experiments.learning_snapshot import LearningSnapshot
 
+_NUMBERED_CELL = 24
 _TITLES = {"ρ⁺ clamped": "clamped", "ρ⁻ free": "free", "Δw": "ink"}
 
 
@@ -63,11 +67,15 @@ class MatricesView(Canvas):
             boxes, matrices, (span, span, reach), _TITLES, strict=True
         ):
             heading = QRectF(box.left(), box.top() - px(19) - px(20) * named, box.width(), px(18))
-            write(painter, heading, title, CENTRE, _TITLES[title], theme.font(bold=True))
+            # Small steps are written in thousandths, say, since a cell has room for two digits.
+            numbered = box.width() / snapshot.network.size >= px(_NUMBERED_CELL)
+            zoom = 10 ** max(0, math.floor(-math.log10(limit))) if numbered and title == "Δw" else 1
+            name = title if zoom == 1 else f"{title} × {zoom:,}"
+            write(painter, heading, name, CENTRE, _TITLES[title], theme.font(bold=True))
             if matrix is None:
                 write_paragraph(painter, box.adjusted(4, 4, -4, -4), "not measured yet")
             else:
-                self._draw_cells(painter, box, matrix, limit, snapshot)
+                self._draw_cells(painter, box, zoom * matrix, zoom * limit, snapshot)
             if named:
                 self._draw_names(painter, box, snapshot.network.names)
             self._draw_frame(painter, box, snapshot)
@@ -92,14 +100,12 @@ class MatricesView(Canvas):
         colours[~snapshot.mask[::stride, ::stride]] = theme.colour("border").rgb()
         painter.drawImage(box, as_image(colours))
         cell = box.width() / len(matrix)
-        if cell < px(24):
+        if cell < px(_NUMBERED_CELL):
             return
         font = theme.font_of_height(round(min(cell * 0.37, px(18))))
         for (j, i), value in np.ndenumerate(matrix):
-            text = (
-                f"{value + 0.0:.2f}".replace("-0.00", "0.00").replace("0.", ".").replace("-", "−")
-            )
-            text = text.replace("1.00", "1") if limit == 1 else text
+            text = re.sub(r"\b0\.", ".", f"{value:z.2f}").replace("-", "−")
+            text = "0" if text == ".00" else text.removesuffix(".00")
             spot = QRectF(box.left() + i * cell, box.top() + j * cell, cell, cell)
             if snapshot.mask[j, i] and text_width(text, font) <= cell + 2:
                 strong = abs(value) > 0.65 * limit

@@ -31,7 +31,7 @@ class NetworkEditor(QWidget):
         self.subject.setMaximumWidth(px(220))
         explain(self.value, "Weight or bias", "Type a value and press Enter.")
         self.value.entered.connect(self._set_selected)
-        self._hint = label("Shift+drag connects", "muted")
+        self._hint = label(style="muted")
         self._hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._unit_tools: list[QWidget] = [
@@ -85,7 +85,8 @@ class NetworkEditor(QWidget):
         self.remove.setEnabled(chosen is not None)
         for item in self._unit_actions:
             item.setEnabled(is_unit)
-        for tool in (*self._unit_tools, self._hint):
+        self._hint.setText("Shift+drag connects" if is_unit else "")
+        for tool in self._unit_tools:
             tool.setVisible(is_unit)
         if chosen:
             first, second = (name[:12] for name in chosen)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
 from gui import theme
@@ -84,14 +85,21 @@ class WeightTable(QWidget):
         super().__init__()
         self.table, self.model = QTableView(), _WeightModel(self)
         self.table.setModel(self.model)
+        self.model.modelReset.connect(self.restyle)
         self.table.setAccessibleName("Weight matrix")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         hint = label("Double-click to edit. The diagonal holds the biases.", "muted", wrap=True)
         self.setLayout(column(hint, self.table, gap=2))
 
     def restyle(self) -> None:
-        self.table.horizontalHeader().setDefaultSectionSize(px(52))
-        self.table.verticalHeader().setDefaultSectionSize(px(25))
+        """Cells grow to fill the panel when there are few of them."""
+        count = max(self.model.rowCount(), 1)
+        width, height = (self.width() - px(50)) // count, (self.height() - px(56)) // count
+        self.table.horizontalHeader().setDefaultSectionSize(min(max(width, px(42)), px(96)))
+        self.table.verticalHeader().setDefaultSectionSize(min(max(height, px(23)), px(52)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.restyle()
 
     def show_snapshot(self, snapshot: SearchSnapshot) -> None:
         self.model.set_network(snapshot.network)
