@@ -20,11 +20,16 @@ from simulator.kernels.random import Stream, generator, stream_key, uniforms
 MOST_UNITS = 2000
 MOST_EXACT_UNITS = 20  # while learning, where enumeration is repeated again and again
 _MOST_CELLS = 20_000_000  # runs × (units + sweeps), the arrays of one phase
+_MOST_CODED_UNITS, _MOST_CODED_PATTERNS = 12, 64
 _RUNAWAY = 1e9  # |w| / T
 
 
 def parameter_matrix(network: Network) -> Floats:
     return network.weights + np.diag(network.biases)
+
+
+def codes_affordable(data: Patterns, hidden: int) -> bool:
+    return 0 < hidden <= _MOST_CODED_UNITS and len(data.on) <= _MOST_CODED_PATTERNS
 
 
 def _unit_names(data: Patterns, hidden: int) -> list[str]:
@@ -92,7 +97,7 @@ class Learner:
     def use(self, recipe: Recipe) -> None:
         """Go on under another recipe. If it measures differently, the epoch begins again."""
         plans = self._plans_for(recipe)
-        update_only = {"rule", "rate", "final_rate", "momentum", "decay", "epochs"}
+        update_only = {"rule", "rate", "slowing", "final_rate", "momentum", "decay", "epochs"}
         if recipe.model_dump(exclude=update_only) != self.recipe.model_dump(exclude=update_only):
             self.plans, self.offset, self._chains = plans, 0, None
             self._clear_phases()
@@ -101,6 +106,11 @@ class Learner:
     def _plans_for(self, recipe: Recipe) -> tuple[PhasePlan, PhasePlan]:
         temperatures, shuffled = recipe.run_temperatures(), recipe.order == "random"
         settling, units = len(temperatures) - recipe.measure, np.arange(self.size)
+        if recipe.slowing == "coded" and not codes_affordable(self.data, recipe.hidden):
+            raise InputError(
+                f"Hidden codes are followed for 1 to {_MOST_CODED_UNITS} hidden units and up to "
+                f"{_MOST_CODED_PATTERNS} patterns; let the rate fall steadily instead."
+            )
         if recipe.estimator == "exact":
             if self.size > MOST_EXACT_UNITS:
                 raise InputError(
@@ -157,10 +167,16 @@ class Learner:
         if recipe.rule == "sign":
             gap = np.sign(np.round(gap, 12))  # equal counts can differ in the last digit
         previous = self.update.step if self.update else np.zeros_like(gap)
-        step_size = recipe.step_size(self.epoch)
+        step_size = recipe.step_size(self._slowing())
         step = step_size * (gap - recipe.decay * self.network.weights)
         step = (step + recipe.momentum * previous) * self.mask
         return WeightUpdate(self.network, recipe, step_size, rho_plus, rho_minus, previous, step)
+
+    def _slowing(self) -> float:
+        if self.recipe.slowing == "steady":
+            return min(1.0, self.epoch / self.recipe.epochs)
+        codes = ClampedPhase(self.network, self.data, self.recipe.temperature).likeliest
+        return float(len(np.unique(codes)) == len(codes))
 
     def _clear_phases(self) -> None:
         self.positive = self.negative = None

@@ -89,13 +89,22 @@ class Recipe(Parameters):
     momentum: Annotated[
         float, Field(ge=0, le=0.999), Shown("Momentum", "μ: the share of the last Δw added again.")
     ] = 0.0
+    slowing: Annotated[
+        Literal["steady", "coded"],
+        Shown(
+            "Rate falls",
+            "In a straight line up to the last epoch; or at once, for as long as every pattern has "
+            "a hidden code of its own, so that large steps go on shaking a shared code loose.",
+            {"steady": "Steadily", "coded": "Once coded"},
+        ),
+    ] = "steady"
     final_rate: Annotated[
         float,
         Field(ge=0, le=1),
         Shown(
             "Final rate",
-            "The rate falls in a straight line to this share of itself by the last epoch, which "
-            "quietens the sampling noise. 1 keeps it constant.",
+            "The share of itself that the rate falls to, which quietens the sampling noise. "
+            "1 keeps it constant.",
         ),
     ] = 1.0
     decay: Annotated[
@@ -147,9 +156,9 @@ class Recipe(Parameters):
             raise InputError(f"annealing: {error}") from None
         return self
 
-    def step_size(self, epoch: int) -> float:
-        """η after `epoch` finished epochs."""
-        rate = self.rate * (1 - (1 - self.final_rate) * min(1.0, epoch / self.epochs))
+    def step_size(self, progress: float) -> float:
+        """η when the rate has gone `progress` of the way, from 0 to 1, to its final value."""
+        rate = self.rate * (1 - (1 - self.final_rate) * progress)
         return rate / self.temperature if self.rule == "scaled" else rate
 
     def run_temperatures(self) -> Floats:

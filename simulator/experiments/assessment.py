@@ -6,12 +6,11 @@ import numpy as np
 
 from simulator.arrays import Array, Floats, Ints
 from simulator.boltzmann.exact import ClampedPhase, ExactFit
-from simulator.boltzmann.learner import WeightUpdate, parameter_matrix
+from simulator.boltzmann.learner import WeightUpdate, codes_affordable, parameter_matrix
 from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.boltzmann.recipe import Recipe
 from simulator.experiments.tasks import Task, shifter_accuracy
 
-_MOST_CODED_UNITS = 12
 _MOST_RECORDS = 160
 _HISTORY_BYTES = 32 * 2**20
 
@@ -44,7 +43,7 @@ def assess(
     """Without a `key`, nothing is sampled, so nothing waits for the compiler."""
     data, temperature = task.data, recipe.temperature
     codes = accuracy = None
-    if 0 < recipe.hidden <= _MOST_CODED_UNITS and len(data.on) <= 64:
+    if codes_affordable(data, recipe.hidden):
         clamped, off = ClampedPhase(network, data, temperature), OFF_VALUE[network.states]
         codes = Codes((clamped.hidden_means - off) / (1 - off), clamped.likeliest)
     if task.kind == "shifter" and key is not None:

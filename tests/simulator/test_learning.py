@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from simulator import ExactFit, InputError, learn
+from simulator.boltzmann.exact import ClampedPhase
 from simulator.boltzmann.learner import Learner, parameter_matrix
 from simulator.boltzmann.patterns import as_patterns
 from simulator.boltzmann.recipe import Recipe
@@ -73,6 +74,15 @@ def test_the_update_rules(settings, expected):
     assert parameter_matrix(second) == pytest.approx(parameter_matrix(first) + step)
 
 
+def test_the_rate_can_wait_for_distinct_codes():
+    learner, seen = after(0, slowing="coded", rate=1, final_rate=0.25, decay=0.05), set()
+    for _ in range(150):
+        codes = ClampedPhase(learner.network, DATA, 1).likeliest
+        learner.advance(learner.epoch_length)
+        seen.add((len(set(codes)) == 3, learner.update.step_size))
+    assert seen == {(False, 1), (True, 0.25)}
+
+
 def test_masked_weights_stay_at_zero():
     weights = after(20, connections="restricted").network.weights
     assert not weights[:3, :3].any()
@@ -110,6 +120,7 @@ def test_parity_is_out_of_reach_without_hidden_units():
         ({"rate": -1}, "rate: must be greater"),
         ({"annealing": "hot"}, "SWEEPS@TEMPERATURE"),
         ({"hidden": 30, "estimator": "exact"}, "doubles the work"),
+        ({"hidden": 0, "slowing": "coded"}, "steadily instead"),
         ({"mask": [[1]]}, "symmetric 4 × 4"),
     ],
 )
