@@ -1,5 +1,6 @@
 """What every tab shares: a runner, a sidebar, a stage with a strip and a formula, and panels."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
@@ -18,6 +19,7 @@ from simulator.experiments.scenes import Scene, bundled_scenes
 from simulator.parameters import Parameters
 
 _Snapshot = TypeVar("_Snapshot", bound=Snapshot)
+_HURRIED_SECONDS = 0.045
 _WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single steps
 
 
@@ -49,6 +51,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.strip, self.stage, self.formula = styled(QFrame(), "card"), Panel(), Panel()
         self.maximised: Panel | None = None
         self._shown_parameters: object = None
+        self._last_frame, self._turn = 0.0, 0
 
     def assemble(self, strip: QLayout, views: Mapping[str, SideView], slots: int) -> None:
         self._strip_layout, self.views = strip, views
@@ -140,9 +143,13 @@ class Workspace(QWidget, Generic[_Snapshot]):
             self.stage.title.setText(frame.scene.title)
             self._fill_slots(frame.scene.panels)
             self.begin_scene(frame.scene, cast("_Snapshot", frame.snapshot))
-        self.redraw()
+        # When frames come thick and fast, the side panels take turns, which keeps the stage fluid.
+        now, last = time.perf_counter(), self._last_frame
+        self._last_frame, self._turn = now, (self._turn + 1) % len(self.slots)
+        hurried = frame.playing and now - last < _HURRIED_SECONDS and self.maximised is None
+        self.redraw([self.slots[self._turn]] if hurried else None)
 
-    def redraw(self) -> None:
+    def redraw(self, slots: Sequence[ChoicePanel] | None = None) -> None:
         if (snapshot := self.snapshot) is None:
             return
         values = (snapshot.parameters, self.automatic_values(snapshot))
@@ -150,7 +157,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
             self._shown_parameters = values
             self.sidebar.form.show_values(*values)
         self.show_snapshot(snapshot)
-        for slot in self.slots:
+        for slot in slots or self.slots:
             if self.maximised in (None, slot):
                 self.views[slot.name].show(snapshot)
 

@@ -7,7 +7,6 @@ import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPen
 
-THEMES = ("light", "dark")
 FAMILY = "Inter"
 _TEXT_PIXELS = 13
 
@@ -41,8 +40,9 @@ look = _Look()
 
 
 def colour(name: str, opacity: float = 1.0) -> QColor:
-    result = QColor(_COLOURS[name][THEMES.index(look.name)])
-    result.setAlphaF(opacity)
+    result = QColor(_COLOURS[name][look.name == "dark"])
+    if opacity != 1:
+        result.setAlphaF(opacity)
     return result
 
 

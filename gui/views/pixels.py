@@ -1,6 +1,8 @@
 """Patterns as small pictures."""
 
+import itertools
 import math
+from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -17,13 +19,16 @@ def as_image(colours: Array) -> QImage:
     return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32).copy()
 
 
-def ramp(first: str, second: str, shares: Array) -> Array:
-    """Colours `shares` of the way from one named colour to another."""
-    start, end = (np.array(theme.colour(name).getRgb()[:3]) for name in (first, second))  # type: ignore[index]
-    channels = np.rint(start + np.asarray(shares)[..., None] * (end - start)).astype(np.uint32)
-    return np.asarray(
-        0xFF000000 | channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2]
-    )
+@cache
+def _palette(stops: tuple[str, ...], _theme: str) -> Array:
+    legs = [theme.blend(*leg, k / 64).rgb() for leg in itertools.pairwise(stops) for k in range(64)]
+    return np.array([*legs, theme.colour(stops[-1]).rgb()], np.uint32)
+
+
+def ramp(stops: tuple[str, ...], shares: Array) -> Array:
+    """Colours `shares` of the way, from 0 to 1, through the named `stops`."""
+    palette = _palette(stops, theme.look.name)
+    return np.asarray(palette[(shares * (len(palette) - 1) + 0.5).astype(int)])
 
 
 def picture_shape(cells: int, columns: int) -> tuple[int, int]:
@@ -38,7 +43,7 @@ def draw_pattern(
     levels = np.asarray(values, dtype=float)
     colours = np.zeros(rows * columns, np.uint32)
     unknown = theme.blend("card", "accent", 0.25).rgb()
-    colours[: len(levels)] = np.where(levels < 0, unknown, ramp("off", "on", levels.clip(0, 1)))
+    colours[: len(levels)] = np.where(levels < 0, unknown, ramp(("off", "on"), levels.clip(0, 1)))
     box = QRectF(round(corner.x()), round(corner.y()), round(cell * columns), round(cell * rows))
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -17,7 +17,7 @@ from gui.views.canvas import show_hover, write_paragraph
 from gui.views.legend import Legend, Mark
 from gui.views.numbers import number, round_up
 
-_UNITS = ((1e9, "G"), (1e6, "M"), (1e3, "k"), (1, ""))
+_UNITS = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
 _SYMBOLS = {"dot": "o", "ring": "o", "bar": "s", "outline": "s"}
 
 
@@ -40,11 +40,7 @@ class _Axis(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         largest = max(map(abs, values), default=0)
-        unit, suffix = next(
-            pair
-            for pair in _UNITS
-            if (largest >= pair[0] and spacing >= pair[0] / 10) or pair[0] == 1
-        )
+        unit, suffix = next((pair for pair in _UNITS if spacing >= pair[0] / 2), (1, ""))
         digits = 4 + math.ceil(math.log10(max(largest, spacing) / spacing))
         return [number(value / unit, digits) + (suffix if value else "") for value in values]
 

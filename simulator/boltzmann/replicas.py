@@ -30,6 +30,16 @@ def _aligned(values: Array, dtype: Any) -> Array:
     return copy
 
 
+def _arithmetic(terms: Floats, largest_field: float, narrow: bool) -> tuple[Any, float]:
+    """The narrowest type that holds the fields, and a power of two that scales them into it."""
+    # Whole weights in 0/1 notation become quarters in ±1 notation; a flip adds twice a weight.
+    if narrow and 8 * largest_field <= np.iinfo(np.int16).max and not np.any(4 * terms % 1):
+        return np.int16, 4.0
+    weak_terms = np.count_nonzero((terms > 0) & (terms * _SINGLE_PRECISION_SPAN < largest_field))
+    dtype = np.float32 if weak_terms <= 0.05 * np.count_nonzero(terms) else np.float64
+    return dtype, 2.0 ** -max(math.frexp(largest_field)[1], -900)
+
+
 class ReplicaPlan:
     """What all runs on one network share: its ±1 form, scaled into a safe range."""
 
@@ -39,14 +49,13 @@ class ReplicaPlan:
         self.spin_network = spins = network.converted("pm1")
         self.free = np.flatnonzero(~clamped)
         exact = couplings_of(spins)
-        largest_field = float((abs(spins.sparse_weights).sum(axis=1) + abs(spins.biases)).max())
-        terms = np.abs(np.concatenate([exact.weights, exact.biases]))
-        weak_term = np.quantile(terms[terms > 0], 0.05) if largest_field else 0.0
-        self.dtype = np.float32 if largest_field <= _SINGLE_PRECISION_SPAN * weak_term else float
-        self.scale = 2.0 ** -max(math.frexp(largest_field)[1], -900)  # a power of two is exact
         self.dense = (
             len(exact.weights) > _DENSE_FROM * spins.size**2 and spins.size >= _DENSE_FROM_UNITS
         )
+        self.matrix: Any = spins.weights if self.dense else spins.sparse_weights
+        largest_field = float((np.abs(self.matrix).sum(axis=1) + abs(spins.biases)).max())
+        terms = np.abs(np.concatenate([exact.weights, exact.biases]))
+        self.dtype, self.scale = _arithmetic(terms, largest_field, narrow=not self.dense)
         self.block_size = 8 if self.dense else LANES
         self.links: Any = (
             _aligned(spins.weights * self.scale, self.dtype)
@@ -61,7 +70,8 @@ class ReplicaPlan:
 
     def sweeps(self, temperatures: Floats, first: int) -> Sweeps:
         halves = np.minimum(temperatures / 2, 1e25 / self.scale) * self.scale  # stays finite
-        return Sweeps(halves.astype(self.dtype), first, self.free, *self._manner)
+        real = np.promote_types(self.dtype, np.float32)
+        return Sweeps(halves.astype(real), first, self.free, *self._manner)
 
     def descend(self, spins: Floats, most_sweeps: int = 10_000) -> int:
         """Greedy descent of ±1 rows, in place; returns the number of flips."""
@@ -76,7 +86,7 @@ class ReplicaBlock:
         network = plan.spin_network
         # Spare lanes repeat the starts; their results are dropped.
         spins = starts if plan.dense else np.resize(starts, (LANES, network.size))
-        fields = ((network.sparse_weights @ spins.T).T + network.biases) * plan.scale
+        fields = ((plan.matrix @ spins.T).T + network.biases) * plan.scale
         self._spins = _aligned(spins if plan.dense else spins.T, plan.dtype)
         self._fields = _aligned(fields if plan.dense else fields.T, plan.dtype)
 

@@ -1,6 +1,7 @@
 """How good a learning machine's weights are, now and over the run."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from simulator.boltzmann.exact import ClampedPhase, ExactFit
 from simulator.boltzmann.learner import WeightUpdate, codes_affordable, parameter_matrix
 from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.boltzmann.recipe import Recipe
-from simulator.experiments.tasks import Task, shifter_accuracy
+from simulator.experiments.tasks import Task
 
 _MOST_RECORDS = 160
 _HISTORY_BYTES = 32 * 2**20
@@ -27,6 +28,11 @@ class Codes:
         return len(np.unique(self.likeliest))
 
 
+class ShiftTest(NamedTuple):
+    epoch: int
+    accuracy: Floats  # for 1 to 7 bits on
+
+
 @dataclass(frozen=True, eq=False)
 class Assessment:
     """Each part is None where it does not apply or cannot be afforded."""
@@ -34,21 +40,15 @@ class Assessment:
     network: Network
     fit: ExactFit | None
     codes: Codes | None
-    accuracy: Floats | None  # the shifter's, for 1 to 7 bits on
 
 
-def assess(
-    network: Network, task: Task, recipe: Recipe, fit: ExactFit | None, key: np.uint64 | None
-) -> Assessment:
-    """Without a `key`, nothing is sampled, so nothing waits for the compiler."""
+def assess(network: Network, task: Task, recipe: Recipe, fit: ExactFit | None) -> Assessment:
     data, temperature = task.data, recipe.temperature
-    codes = accuracy = None
+    codes = None
     if codes_affordable(data, recipe.hidden):
         clamped, off = ClampedPhase(network, data, temperature), OFF_VALUE[network.states]
         codes = Codes((clamped.hidden_means - off) / (1 - off), clamped.likeliest)
-    if task.kind == "shifter" and key is not None:
-        accuracy = shifter_accuracy(network, recipe, data, key)
-    return Assessment(network, fit, codes, accuracy)
+    return Assessment(network, fit, codes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.boltzmann.phase import PhasePlan
 from simulator.boltzmann.recipe import Recipe
 from simulator.errors import InputError
-from simulator.experiments.assessment import Assessment, History, assess, record_of
+from simulator.experiments.assessment import Assessment, History, ShiftTest, assess, record_of
 from simulator.experiments.base import Event, Experiment, SetParameters
 from simulator.experiments.learning_snapshot import (
     LearningSnapshot,
@@ -96,6 +96,7 @@ class LearningExperiment(Experiment):
         self._learner = Learner(self._task.data, self.parameters, seed)
         self._probe_key = stream_key(seed, Stream.PROBE)
         self._assessment: Assessment | None = None
+        self._shift_test: ShiftTest | None = None
         self._fits: dict[Network, ExactFit] = {}
         self._cue: Ints = self._task.first_cue()
         self._enter("learn")
@@ -151,7 +152,7 @@ class LearningExperiment(Experiment):
                     self.restart(self.seed)
                 else:
                     self._learner.use(self.parameters)
-                    self._assessment, self._fits = None, {}
+                    self._assessment, self._fits, self._shift_test = None, {}, None
                     self._enter(self._mode)
             case SetTask(task):
                 self._task = task
@@ -176,8 +177,8 @@ class LearningExperiment(Experiment):
             findings.append(f"KL = {assessment.fit.kl:.3f}")
         if assessment.codes and self._task.kind == "encoder":
             findings.append(f"{assessment.codes.distinct} of {len(self._task.data.on)} codes")
-        if assessment.accuracy is not None:
-            findings.append(f"{assessment.accuracy.mean():.0%} of shifts named")
+        if test := self._tested(patience=0):
+            findings.append(f"{test.accuracy.mean():.0%} of shifts named")
         outcome = f": {', '.join(findings)}" if findings else ""
         return (
             f"Finished {self._learner.epoch:,} epochs{outcome}. "
@@ -187,9 +188,18 @@ class LearningExperiment(Experiment):
     def _assessed(self) -> Assessment:
         network = self._learner.network
         if self._assessment is None or self._assessment.network is not network:
-            key = ~self._probe_key if self._learner.epoch else None
-            self._assessment = assess(network, self._task, self.parameters, self._fit(network), key)
+            self._assessment = assess(network, self._task, self.parameters, self._fit(network))
         return self._assessment
+
+    def _tested(self, patience: float) -> ShiftTest | None:
+        """The shifter's test costs some 25 epochs, so one up to `patience` epochs old will do."""
+        learner, test = self._learner, self._shift_test
+        if self._task.kind == "shifter" and not (test and learner.epoch - test.epoch <= patience):
+            accuracy = shifter_accuracy(
+                learner.network, self.parameters, learner.data, ~self._probe_key
+            )
+            self._shift_test = ShiftTest(learner.epoch, accuracy)
+        return self._shift_test
 
     def metrics(self) -> dict[str, float]:
         assessment, weights = self._assessed(), self._learner.network.weights
@@ -198,10 +208,8 @@ class LearningExperiment(Experiment):
             metrics |= {"kl": assessment.fit.kl, "log_likelihood": assessment.fit.log_likelihood}
         if assessment.codes and self._task.kind == "encoder":
             metrics["distinct_codes"] = assessment.codes.distinct
-        if self._task.kind == "shifter":
-            network, data = assessment.network, self._task.data
-            accuracy = shifter_accuracy(network, self.parameters, data, ~self._probe_key)
-            metrics |= {f"accuracy_{k + 1}": float(share) for k, share in enumerate(accuracy)}
+        if test := self._tested(patience=0):
+            metrics |= {f"accuracy_{k + 1}": float(share) for k, share in enumerate(test.accuracy)}
         return metrics
 
     def _moment(self) -> Moment:
@@ -263,6 +271,8 @@ class LearningExperiment(Experiment):
             history=self._history,
             exact_before=self._fit(update.before if update else learner.network),
             assessment=self._assessed(),
+            # Not before the first epoch, so that the first picture needs no compiled kernel.
+            shift_test=self._tested(min(250, learner.epoch / 4)) if learner.epoch else None,
             cue=probe.cue if probe else self._cue,
             completions=probe.results if probe else (),
             completion_mean=probe.mean if probe else None,

@@ -12,7 +12,7 @@ from simulator.boltzmann.learner import WeightUpdate
 from simulator.boltzmann.phase import Phase
 from simulator.boltzmann.recipe import Recipe
 from simulator.boltzmann.working import Working, working_of
-from simulator.experiments.assessment import Assessment, History
+from simulator.experiments.assessment import Assessment, History, ShiftTest
 from simulator.experiments.base import Snapshot
 from simulator.experiments.tasks import Task
 
@@ -88,6 +88,7 @@ class LearningSnapshot(Snapshot):
     exact_before: (
         ExactFit | None
     )  # for the weights that `rho_plus` and `rho_minus` were measured with
+    shift_test: ShiftTest | None
     cue: Ints
     completions: tuple[Bools, ...]
     completion_mean: Floats | None

@@ -1,6 +1,6 @@
 """The vector operation behind side-by-side replicas.
 
-Numba's own loop over 32 floats spends longer on its overlap checks than on the sums, so this is
+Numba's own loop over 32 numbers spends longer on its overlap checks than on the sums, so this is
 stated as one LLVM vector, which LLVM splits to fit the processor (AVX2, NEON, ...).
 """
 
@@ -28,8 +28,10 @@ def _add_scaled(_typing: Any, target: Any, row: Any, scale: Any, source: Any) ->
         scales = builder.insert_element(vector(ir.Undefined), arguments[2], index(0))
         scales = builder.shuffle_vector(scales, scales, ir.VectorType(index, LANES)(None))
         address = builder.gep(as_vectors(0), [arguments[1]])
-        change = builder.fmul(scales, builder.load(as_vectors(3), align=alignment))
-        total = builder.fadd(builder.load(address, align=alignment), change)
+        whole = isinstance(target.dtype, types.Integer)
+        times, plus = (builder.mul, builder.add) if whole else (builder.fmul, builder.fadd)
+        change = times(scales, builder.load(as_vectors(3), align=alignment))
+        total = plus(builder.load(address, align=alignment), change)
         builder.store(total, address, align=alignment)
 
     return types.void(target, types.intp, target.dtype, source), generate

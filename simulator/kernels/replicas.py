@@ -21,7 +21,7 @@ from simulator.kernels.update import choose_unit
 class Sweeps(NamedTuple):
     """A stretch of the schedule, and how to sweep it."""
 
-    half_temperatures: Array  # T/2 for each sweep, in the precision of the fields
+    half_temperatures: Array  # T/2 for each sweep, on the scale of the fields
     first: int
     free: Ints
     gibbs: np.float32  # 1 for Gibbs, 0 for Metropolis
@@ -60,6 +60,7 @@ def sweep_side_by_side(
     order = np.empty(len(sweeps.free), np.uint32)
     low, high = np.empty(LANES, np.uint32), np.empty(LANES, np.uint32)
     change = np.empty(LANES, fields.dtype)
+    narrow, real = fields.dtype.type, sweeps.half_temperatures.dtype.type  # Numba widens to 64 bits
     lanes, gibbs = spins.shape[1], sweeps.gibbs  # a constant count would unroll, not vectorise
     for sweep, half_temperature in enumerate(sweeps.half_temperatures):
         if sweep == 0 or sweeps.shuffled:
@@ -71,14 +72,34 @@ def sweep_side_by_side(
             for lane in range(lanes):
                 spin = spins[unit, lane]
                 noise = flip_noise(low[lane], high[lane], place, gibbs)
-                flips = _flips(spin * fields[unit, lane], half_temperature, noise, gibbs)
-                after = -spin if flips else spin
+                half_cost = real(narrow(spin * fields[unit, lane]))
+                flips = _flips(half_cost, half_temperature, noise, gibbs)
+                after = narrow(-spin) if flips else spin
                 change[lane] = after - spin
                 spins[unit, lane] = after
                 any_flipped |= flips
             if any_flipped:
                 for link in range(starts[unit], starts[unit + 1]):
                     add_scaled(fields, neighbours[link], weights[link], change)
+
+
+@inlined
+def _next_flip(
+    spins: Array,
+    fields: Array,
+    order: Array,
+    start: int,
+    half_temperature: float,
+    noises: Array,
+    gibbs: np.float32,
+) -> int:
+    """Most updates change nothing, so this loop is kept as short as it can be."""
+    for place in range(np.uint64(start), np.uint64(len(order))):
+        half_cost = spins[order[place]] * fields[order[place]]
+        possible = half_cost <= half_temperature * noises[place]
+        if possible and _flips(half_cost, half_temperature, noises[place], gibbs):
+            return int(np.int64(place))
+    return len(order)
 
 
 @kernel
@@ -96,13 +117,17 @@ def sweep_one_by_one(
             low, high = _noise_key(sweeps, first_read + read, sweep)
             for place in range(len(order)):
                 noises[place] = flip_noise(low, high, place, gibbs)
-            for place, unit in enumerate(order):
-                spin = spins[read, unit]
-                if _flips(spin * fields[read, unit], half_temperature, noises[place], gibbs):
-                    spins[read, unit] = -spin
-                    change = -spin - spin
-                    for other in range(size):
-                        fields[read, other] += change * weights[unit, other]
+            own_spins, own_fields = spins[read], fields[read]
+            place = _next_flip(own_spins, own_fields, order, 0, half_temperature, noises, gibbs)
+            while place < len(order):
+                unit = order[place]
+                change = -own_spins[unit] - own_spins[unit]
+                own_spins[unit] += change
+                for other in range(size):
+                    own_fields[other] += change * weights[unit, other]
+                place = _next_flip(
+                    own_spins, own_fields, order, place + 1, half_temperature, noises, gibbs
+                )
 
 
 @kernel

@@ -13,7 +13,7 @@ from gui.app import TABS, keep_responsive
 from gui.shell import compiler
 from gui.shell.window import MainWindow
 from gui.theme.styling import apply_look
-from gui.views.graph import layouts, raster
+from gui.views.graph import drawing, layouts, raster
 from gui.views.graph.model import GraphState
 from gui.views.graph.view import GraphView
 from simulator.boltzmann.network import edges_of
@@ -57,7 +57,7 @@ def compare_graphs():
             196 * (edges.weights > 0),
             128,
         )
-        pens["width"] = 0.7 + 0.8 * np.abs(edges.weights) / 3  # the widths that ours draws
+        pens["width"] = drawing.edge_widths(edges, 3, drawing.widest_edge(len(pens)))
         item.setData(pos=layouts.circle(network), adj=np.column_stack(edges[:2]), pen=pens, size=24)
         peer.viewport().repaint()
 

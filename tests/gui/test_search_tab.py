@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
@@ -142,6 +144,21 @@ def test_layouts_give_every_neuron_its_own_place(layout, size, visible):
     places = layout(random_network(size, visible=visible))
     assert len(np.unique(places.round(3), axis=0)) == size
     assert 0 <= places.min() <= places.max() <= 1
+
+
+@example([10.0, 20.0, 90.0, 61.0])
+@given(st.lists(st.floats(-300, 400), min_size=4, max_size=4))
+def test_hairlines_stay_inside_the_image_and_on_their_line(ends):
+    padded, tints = np.zeros((120, 100), np.uint32), np.array([0xFF0000FF, 0xFFFF0000], np.uint32)
+    raster.draw_hairlines(padded[10:110], np.array([ends]), np.ones(1), -np.ones(1), tints)
+    rows, columns = np.nonzero(padded)
+    assert np.all((rows >= 10) & (rows < 110))
+    assert not np.any(padded & 0xFFFF)
+    start, along = complex(*ends[:2]), complex(*ends[2:]) - complex(*ends[:2])
+    offsets = columns + 0.5 + (rows - 9.5) * 1j - start
+    assert np.all(np.abs((offsets * along.conjugate()).imag) <= 1.01 * abs(along))
+    if all(5 < end < 95 for end in ends) and abs(along) > 4:
+        assert len(rows) >= abs(along) / 2
 
 
 @pytest.mark.parametrize("ends", [(10, 20, 90, 60), (50, 95, 30, 5), (-500, 50, 600, 50)])

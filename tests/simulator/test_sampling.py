@@ -56,13 +56,18 @@ def test_everything_may_be_clamped_and_clamps_are_checked():
 
 @pytest.mark.parametrize("states", ["pm1", "01"])
 @pytest.mark.parametrize("rule", ["gibbs", "metropolis"])
-@pytest.mark.parametrize("path", ["side by side", "one by one", "double precision"])
+@pytest.mark.parametrize("path", ["side by side", "one by one", "double precision", "integers"])
 def test_every_replica_kernel_samples_the_distribution(states, rule, path, monkeypatch):
     if path == "one by one":
         monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 0)
     if path == "double precision":
         monkeypatch.setattr(replicas, "_SINGLE_PRECISION_SPAN", 0)
     network, clamp = random_network(5, 4, states), {1: 1}
+    if path == "integers":
+        whole = (2 * network.weights).round() / (2 if states == "pm1" else 1)
+        network = Network(whole, network.biases.round(), states=states)
+        plan = replicas.ReplicaPlan(network, np.zeros(5, bool), rule, "sequential", 0)
+        assert plan.dtype is np.int16
     order = "random" if rule == "gibbs" else "sequential"
     settings = {"rule": rule, "order": order, "clamp": clamp, "quench": False, "threads": 1}
     result = anneal(network, reads=8000, temperatures=[1.4] * 60, **settings)

@@ -12,7 +12,7 @@ from simulator.experiments.census import state_label
 from simulator.experiments.learning_snapshot import LearningSnapshot
 
 _PHASE_KEYS = [Key("clamped", "clamped", "line"), Key("free", "free", "line")]
-_MOST_SCATTERED = 600
+_MOST_SCATTERED = 300
 _MOST_RUNS_SHOWN = 8  # of each phase
 
 
@@ -70,26 +70,23 @@ class ScatterPlot(Plot):
         self._diagonal = self.add("muted", "dashed", 1.2)
         self.weights = self.add("accent", "dot", 6, 0.6)
         self.biases = self.add("ink", "outline", 6)
-        self.legend.set_keys(
-            [
-                Key("weight", "accent", "dot"),
-                Key("bias", "ink", "outline"),
-                Key("ρ⁺ = ρ⁻: learned", "muted", "dashed"),
-            ]
-        )
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         low = -1 if snapshot.network.states == "pm1" else 0
         self._diagonal.set([low, 1], [low, 1])
         self.set_ranges((low - 0.06, 1.06), (low - 0.08, 1.08))
+        first, second = np.nonzero(np.triu(snapshot.mask, 1))
+        stride = 1 + len(first) // _MOST_SCATTERED
+        weights = Key("weight" if stride == 1 else f"1 weight in {stride:,}", "accent", "dot")
+        self.legend.set_keys(
+            [weights, Key("bias", "ink", "outline"), Key("ρ⁺ = ρ⁻: learned", "muted", "dashed")]
+        )
         plus, minus, names = snapshot.rho_plus, snapshot.rho_minus, snapshot.network.names
         if plus is None or minus is None:  # mid-epoch, the last complete pair stays on show
             if not snapshot.epoch:
                 self.weights.set([], [])
                 self.biases.set([], [])
             return
-        first, second = np.nonzero(np.triu(snapshot.mask, 1))
-        stride = 1 + len(first) // _MOST_SCATTERED
         first, second = first[::stride], second[::stride]
         self.weights.set(minus[first, second], plus[first, second])
         self.biases.set(minus.diagonal(), plus.diagonal())
@@ -186,16 +183,16 @@ class AccuracyPlot(Plot):
         self._chance.set([0, 8], [100 / 3] * 2)
         self._line = self.add("accent")
         self.accuracy = self.name_points(self.add("accent", "dot", 8), "% correct")
-        self.legend.set_keys(
-            [Key("shift named", "accent", "line"), Key("chance", "muted", "dashed")]
-        )
+
         self.set_ranges((0.6, 7.4), (0, 104))
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         shifter = snapshot.task.kind == "shifter"
         self.set_message("" if shifter else "This test belongs to the shifter scene.")
-        accuracy = snapshot.assessment.accuracy
-        shares = np.zeros(0) if accuracy is None else 100 * accuracy
+        test = snapshot.shift_test
+        shares = 100 * test.accuracy if test else np.zeros(0)
+        tested = f"shift named, at epoch {test.epoch:,}" if test else "shift named"
+        self.legend.set_keys([Key("chance", "muted", "dashed"), Key(tested, "accent", "line")])
         for series in (self._line, self.accuracy):
             series.set(1 + np.arange(len(shares)), shares)
 

@@ -48,6 +48,13 @@ def _pack(box: QRectF, count: int, rows: float, columns: float) -> tuple[float, 
     ]
 
 
+def _content(snapshot: LearningSnapshot) -> object:
+    """All that the pictures depend on while learning, when most frames leave them as they are."""
+    codes = snapshot.assessment.codes
+    shades = None if codes is None else (codes.distinct, np.rint(32 * codes.activity).tobytes())
+    return snapshot.mode, snapshot.task, snapshot.pattern, shades
+
+
 class Gallery(Canvas):
     pixel_clicked = Signal(str, int, int)  # the tile's role and number, and the pixel
 
@@ -56,8 +63,9 @@ class Gallery(Canvas):
         self.snapshot: LearningSnapshot | None = None
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
-        self.snapshot = snapshot
-        self.refresh()
+        old, self.snapshot = self.snapshot, snapshot
+        if old is None or snapshot.mode != "learn" or _content(old) != _content(snapshot):
+            self.refresh()
 
     def arrangement(self) -> tuple[list[Tile], list[tuple[QRectF, str]]]:
         """The pictures, and the captions with their boxes."""

@@ -92,11 +92,7 @@ class MatricesView(Canvas):
     ) -> None:
         stride = max(1, int(len(matrix) / box.width()))  # no more cells than pixels
         shares = (matrix[::stride, ::stride] / limit).clip(-1, 1)
-        colours = np.where(
-            shares < 0,
-            ramp("card", "negative", -shares.clip(max=0)),
-            ramp("card", "positive", shares.clip(0)),
-        )
+        colours = ramp(("negative", "card", "positive"), (shares + 1) / 2)
         colours[~snapshot.mask[::stride, ::stride]] = theme.colour("border").rgb()
         painter.drawImage(box, as_image(colours))
         cell = box.width() / len(matrix)

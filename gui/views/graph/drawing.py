@@ -1,5 +1,8 @@
 """Paints edges and neurons: with QPainter while they are few, with kernels when many."""
 
+import math
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPen
@@ -10,12 +13,15 @@ from gui.views.canvas import CENTRE, text_width, write
 from gui.views.graph import raster
 from gui.views.graph.model import GraphState
 from gui.views.numbers import number, signed_number
+from gui.views.pixels import ramp
 from simulator.arrays import Array, Floats, Ints
 from simulator.boltzmann.network import Edges
 
 MOST_PAINTED_EDGES = 130
 MOST_PAINTED_UNITS = 130
 MOST_LABELLED_EDGES = 12
+_MOST_WIDENED = 60
+_MEAN_INK = 0.25  # over the whole graph, however many edges there are
 MOST_EDGES = 30_000  # beyond this only the strongest are drawn
 
 
@@ -37,7 +43,7 @@ def edge_widths(edges: Edges, scale: float, widest: float) -> Floats:
 
 
 def widest_edge(count: int) -> float:
-    return float(np.interp(count, [6, 30, 130, 2000], [7, 4.5, 3, 1.5]))
+    return float(np.interp(count, [6, 30, 130, 2000], [7, 4.5, 3, 2.5]))
 
 
 def paint_edges(
@@ -71,16 +77,19 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
                 widest,
             )
         return image
-    ends = np.hstack([points[edges.first], points[edges.second]])
-    widths = edge_widths(edges, scale, widest) * theme.look.scale
-    strengths = np.minimum(np.abs(edges.weights) / scale, 1)
-    opacities = 0.06 + 0.94 * strengths**1.5
-    lengths = np.hypot(*(ends[:, :2] - ends[:, 2:]).T)
-    crowding = (lengths * widths) @ opacities / max(1.0, float(np.prod(np.ptp(points, axis=0))))
-    opacities = np.maximum(opacities * min(0.9, 0.42 / max(crowding, 1e-9)), 0.012)
-    tints = [theme.colour(name).rgb() for name in ("negative", "faint", "positive")]
-    colours = np.array(tints, np.uint32)[np.sign(edges.weights).astype(int) + 1]
-    raster.draw_lines(pixels, ends * ratio, widths * ratio, opacities, colours)
+    ends = np.hstack([points[edges.first], points[edges.second]]) * ratio
+    strengths, signs = np.minimum(np.abs(edges.weights) / scale, 1), np.sign(edges.weights)
+    inks = 0.04 + strengths**1.5
+    area = max(1.0, float(np.prod(np.ptp(points, axis=0) * ratio)))
+    crowding = np.hypot(*(ends[:, :2] - ends[:, 2:]).T) @ inks / area
+    inks *= min(1.5, _MEAN_INK / max(crowding, 1e-9))
+    tints = np.array([theme.colour(name).rgb() for name in ("positive", "negative")], np.uint32)
+    raster.draw_hairlines(pixels, ends, np.maximum(inks, 0.01), signs, tints)
+    # The few weights that stand out from the crowd also get their width.
+    strong = np.flatnonzero(strengths > 1.001 * strengths[-_MOST_WIDENED - 1])
+    widths = edge_widths(subset(edges, strong), scale, widest) * theme.look.scale * ratio
+    opacities = 0.8 * strengths[strong] ** 0.5
+    raster.draw_lines(pixels, ends[strong], widths, opacities, tints[(signs[strong] < 0) * 1])
     return image
 
 
@@ -138,49 +147,57 @@ def paint_halo(painter: QPainter, centre: QPointF, radius: float, hidden: bool, 
     _outline(painter, centre, radius * 1.3 + px(5), hidden)
 
 
-def paint_units(
-    painter: QPainter, state: GraphState, points: Floats, units: Ints, radius: float, scale: float
-) -> None:
-    """State by fill, hidden by shape, bias by an arc (a half turn at `scale`), clamp by a lock."""
-    network = state.network
-    font = theme.font_of_height(round(min(radius * 0.92, px(17))), bold=True)
-    rim, lock = QPen(theme.colour("muted"), min(radius / 5, 1.5 * theme.look.scale)), None
-    held_rim = QPen(theme.colour("clamped"), max(2.0, radius / 6))
-    fills = theme.colour("off"), theme.colour("on")
-    for unit in units.tolist():
-        centre, activity = QPointF(*points[unit]), float(state.activity[unit])
-        hidden, bias = unit >= network.visible, float(network.biases[unit])
-        painter.setPen(held_rim if state.clamped[unit] else rim)
-        whole = activity in (0, 1)
-        painter.setBrush(fills[int(activity)] if whole else theme.blend("off", "on", activity))
+@lru_cache(maxsize=1024)
+def _unit_sprite(
+    name: str, shade: int, hidden: bool, clamped: bool, radius: float, ratio: float, _look: object
+) -> QImage:
+    """State by fill, hidden by shape, clamp by a lock. `shade` runs from 0 (off) to 16 (on)."""
+    side = 2 * math.ceil(1.3 * radius + 5)
+    _, image = _blank(QSize(side, side), ratio)
+    centre, box = QPointF(side / 2, side / 2), QRectF(0, 0, 2 * radius, 2 * radius)
+    box.moveCenter(centre)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        rim = max(2.0, radius / 6) if clamped else min(radius / 5, 1.5 * theme.look.scale)
+        painter.setPen(QPen(theme.colour("clamped" if clamped else "muted"), rim))
+        painter.setBrush(theme.blend("off", "on", shade / 16))
         _outline(painter, centre, radius, hidden)
-        box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
-        if bias and radius >= 6:
-            thickness = max(1.5, radius / 7)
-            reach = thickness + radius * (0.16 if hidden else 0.04)
-            painter.setPen(theme.pen(theme.signed(bias), thickness / theme.look.scale))
-            sweep = -np.sign(bias) * 180 * 16 * min(abs(bias) / scale, 1)
-            painter.drawArc(box.adjusted(-reach, -reach, reach, reach), 90 * 16, int(sweep))
-        if radius >= 9:
-            name = network.names[unit]
-            fits = text_width(name, font) <= 1.9 * radius
-            smaller = theme.font_of_height(round(font.pixelSize() * 0.75), bold=True)
-            write(
-                painter,
-                box,
-                name,
-                CENTRE,
-                "off" if activity > 0.5 else "on",
-                font if fits else smaller,
-            )
-        if state.clamped[unit] and radius >= 7:
-            lock = lock or theme.icon("lock", "card")
+        height = min(radius * 0.92, px(17))
+        if text_width(name, theme.font_of_height(round(height), bold=True)) > 1.9 * radius:
+            height *= 0.75
+        font = theme.font_of_height(round(height), bold=True)
+        write(painter, box, name, CENTRE, "off" if shade > 8 else "on", font)
+        if clamped and radius >= 7:
             badge = QRectF(0, 0, *(max(0.85 * radius, 10.0),) * 2)
             badge.moveCenter(centre + QPointF(0.8 * radius, 0.8 * radius))
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.colour("clamped"))
             painter.drawEllipse(badge)
-            lock.paint(painter, badge.adjusted(1.5, 1.5, -1.5, -1.5).toRect())
+            theme.icon("lock", "card").paint(painter, badge.adjusted(1.5, 1.5, -1.5, -1.5).toRect())
+    return image
+
+
+def paint_units(
+    painter: QPainter, state: GraphState, points: Floats, units: Ints, radius: float, scale: float
+) -> None:
+    """A bias is an arc from the neuron's top: half a turn at `scale`, clockwise if positive."""
+    network, ratio = state.network, painter.device().devicePixelRatioF()
+    look, thickness = (theme.look.name, theme.look.scale), max(1.5, radius / 7)
+    pens = {sign: theme.pen(theme.signed(sign), thickness / theme.look.scale) for sign in (-1, 1)}
+    turns = (network.biases[units] / scale).clip(-1, 1).tolist()
+    for unit, (x, y), turn in zip(
+        units.tolist(), points[units].round().tolist(), turns, strict=True
+    ):
+        hidden, name = unit >= network.visible, network.names[unit] if radius >= 9 else ""
+        reach = thickness + radius * (1.16 if hidden else 1.04)
+        if abs(turn) * math.pi * reach >= 2 and radius >= 5:
+            painter.setPen(pens[1 if turn > 0 else -1])
+            arc = QRectF(x - reach, y - reach, 2 * reach, 2 * reach)
+            painter.drawArc(arc, 90 * 16, int(-turn * 180 * 16))
+        shade, clamped = round(16 * float(state.activity[unit])), bool(state.clamped[unit])
+        sprite = _unit_sprite(name, shade, hidden, clamped, radius, ratio, look)
+        half = sprite.width() / ratio / 2
+        painter.drawImage(QPointF(x - half, y - half), sprite)
 
 
 def paint_bias_tags(painter: QPainter, state: GraphState, points: Floats, radius: float) -> None:
@@ -199,14 +216,13 @@ def unit_layer(
 ) -> QImage:
     pixels, image = _blank(size, ratio)
     if raster.compiled.is_set():
-        shades = np.array([theme.blend("off", "on", k / 8).rgb() for k in range(9)], np.uint32)
         rims = np.array([theme.colour(name).rgb() for name in ("muted", "clamped")], np.uint32)
         raster.draw_marks(
             pixels,
             points * ratio,
             radius * ratio,
             np.arange(len(points)) >= state.network.visible,
-            shades[np.rint(8 * state.activity).astype(int)],
+            ramp(("off", "on"), state.activity),
             rims[state.clamped.astype(int)],
         )
     return image

@@ -25,6 +25,76 @@ def _over(pixel: np.uint32, colour: np.uint32, opacity: float) -> np.uint32:
     return np.uint32(mixed | mixed >> np.uint64(24))
 
 
+@inlined
+def _walk(
+    ends: Floats, width: int, height: int
+) -> tuple[float, float, float, float, int, int, int, int]:
+    """A line's ends along its longer direction, a, rising, and across it, b; then the image's
+    sizes and strides in a and b."""
+    x0, y0, x1, y1 = ends[0], ends[1], ends[2], ends[3]
+    steep = abs(y1 - y0) > abs(x1 - x0)
+    if (y1 < y0) if steep else (x1 < x0):
+        x0, y0, x1, y1 = x1, y1, x0, y0
+    if steep:
+        return y0, x0, y1, x1, height, width, width, 1
+    return x0, y0, x1, y1, width, height, 1, width
+
+
+@inlined
+def _crossing(start: float, slope: float, a0: int, a1: int, size: int) -> tuple[int, int]:
+    """The part of a0 ≤ a < a1 over which b = start + slope a stays clear of the image's rim."""
+    if abs(slope) < 1e-9:
+        return (a0, a1) if 0.5 <= start <= size - 2.5 else (0, 0)
+    enters, leaves = (0.5 - start) / slope, (size - 2.5 - start) / slope
+    first, last = max(float(a0), min(enters, leaves) + 1), min(float(a1), max(enters, leaves))
+    return (int(first), int(last)) if first < last else (0, 0)
+
+
+@kernel
+def draw_hairlines(image: Array, ends: Floats, inks: Floats, signs: Array, tints: Array) -> None:
+    """Fill a blank image with a crowd of one-pixel lines, several times faster than `draw_lines`.
+
+    Each line adds its ink to two pixels a step (Wu's method): to a pixel's low half if its sign is
+    positive, the high half if negative, and both if zero. Only then are the sums turned into the
+    two `tints`, with opacity s / (s + ½) for a total ink of s.
+    """
+    height, width = image.shape
+    pixels, full = image.reshape(-1), 512
+    for line in range(len(ends)):
+        a0, b0, a1, b1, a_size, b_size, a_stride, b_stride = _walk(ends[line], width, height)
+        if a1 - a0 < 1.0:
+            continue
+        slope = (b1 - b0) / (a1 - a0)
+        start = b0 + slope * (0.5 - a0) - 0.5
+        first, last = _crossing(start, slope, max(0, int(a0)), min(a_size, int(a1)), b_size)
+        halves = 1 if signs[line] > 0 else 1 << 16 if signs[line] < 0 else 1 << 16 | 1
+        ink = int(full * inks[line] * math.sqrt(1.0 + slope * slope) + 0.5)
+        b, step = int((start + slope * first) * 2.0**32), int(slope * 2.0**32)  # fixed point
+        for a in range(first, last):
+            place = a * a_stride + (b >> 32) * b_stride
+            spill = ink * (b & 0xFFFFFFFF) >> 32
+            pixels[np.uint64(place)] += (ink - spill) * halves
+            pixels[np.uint64(place + b_stride)] += spill * halves
+            b += step
+    red, green, blue = (
+        (tints >> 16 & 255).astype(np.float32),
+        (tints >> 8 & 255).astype(np.float32),
+        (tints & 255).astype(np.float32),
+    )
+    red0, red1, green0, green1, blue0, blue1 = red[0], red[1], green[0], green[1], blue[0], blue[1]
+    for place in range(len(pixels)):
+        plus = np.float32(np.int32(pixels[place] & 0xFFFF))
+        minus = np.float32(np.int32(pixels[place] >> 16))
+        share = np.float32(1) / (plus + minus + np.float32(full / 2))
+        plus, minus = plus * share, minus * share
+        pixels[place] = (
+            np.int32((plus + minus) * np.float32(255)) << 24
+            | np.int32(plus * red0 + minus * red1) << 16
+            | np.int32(plus * green0 + minus * green1) << 8
+            | np.int32(plus * blue0 + minus * blue1)
+        )
+
+
 @kernel
 def draw_lines(
     image: Array, ends: Floats, widths: Floats, opacities: Floats, colours: Array
@@ -33,14 +103,7 @@ def draw_lines(
     height, width = image.shape
     pixels = image.reshape(-1)
     for line in range(len(ends)):
-        a0, b0, a1, b1 = ends[line, 0], ends[line, 1], ends[line, 2], ends[line, 3]
-        # Walk along the longer direction, a, and cover a short span of the other, b.
-        a_size, b_size, a_stride, b_stride = width, height, 1, width
-        if abs(b1 - b0) > abs(a1 - a0):
-            a0, b0, a1, b1 = b0, a0, b1, a1
-            a_size, b_size, a_stride, b_stride = height, width, width, 1
-        if a1 < a0:
-            a0, b0, a1, b1 = a1, b1, a0, b0
+        a0, b0, a1, b1, a_size, b_size, a_stride, b_stride = _walk(ends[line], width, height)
         if a1 - a0 < 1.0:
             continue
         slope = (b1 - b0) / (a1 - a0)
@@ -76,5 +139,6 @@ def draw_marks(
 def compile_kernels() -> None:
     image, colours = np.zeros((1, 1), np.uint32), np.zeros(0, np.uint32)
     draw_lines(image, np.zeros((0, 4)), np.zeros(0), np.zeros(0), colours)
+    draw_hairlines(image, np.zeros((0, 4)), np.zeros(0), np.zeros(0), np.zeros(2, np.uint32))
     draw_marks(image, np.zeros((0, 2)), 1.0, np.zeros(0, bool), colours, colours)
     compiled.set()
