@@ -155,7 +155,9 @@ class Plot(QWidget):
             axis.label.setFont(theme.font(0.92))
             if label:
                 axis.setLabel(label)
-                axis.setHeight(px(34)) if side == "bottom" else axis.setWidth(px(50))
+                axis.setHeight(px(34)) if side == "bottom" else axis.setWidth(
+                    px(56 if side == "left" else 48)
+                )
         for series in self._series:
             series.restyle()
 

@@ -53,7 +53,8 @@ class ReplicaPlan:
             len(exact.weights) > _DENSE_FROM * spins.size**2 and spins.size >= _DENSE_FROM_UNITS
         )
         self.matrix: Any = spins.weights if self.dense else spins.sparse_weights
-        largest_field = float((np.abs(self.matrix).sum(axis=1) + abs(spins.biases)).max())
+        magnitudes: Any = abs(self.matrix)
+        largest_field = float((magnitudes.sum(axis=1) + abs(spins.biases)).max())
         terms = np.abs(np.concatenate([exact.weights, exact.biases]))
         self.dtype, self.scale = _arithmetic(terms, largest_field, narrow=not self.dense)
         self.block_size = 8 if self.dense else LANES

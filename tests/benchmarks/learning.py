@@ -14,6 +14,7 @@ from simulator.experiments.scenes import bundled_scene
 from simulator.experiments.tasks import shifter_accuracy
 from tests.support import parity_rows
 
+PATIENCE = 20_000
 HOLD = 50  # random weights give distinct codes now and then; learned codes last
 
 
@@ -24,14 +25,16 @@ def learner_for(name, seed):
 
 def encode(name, cycles, seed):
     """The cycle from which all codes first stayed distinct for HOLD cycles, and whether they are
-    distinct at the very end."""
+    distinct after exactly `cycles`. A run that is unsolved by then goes on, up to PATIENCE."""
     learner, streak, solved = learner_for(name, seed), 0, None
-    while learner.epoch < cycles:
+    while learner.epoch < (cycles if solved else PATIENCE):
         learner.advance(learner.epoch_length)
         codes = ClampedPhase(learner.network, learner.data, learner.recipe.temperature).likeliest
         streak = streak + 1 if len(set(codes)) == len(codes) else 0
         solved = solved or (learner.epoch - HOLD + 1 if streak == HOLD else None)
-    return solved, streak > 0
+        if learner.epoch == cycles:
+            distinct = streak > 0
+    return solved, distinct
 
 
 def shift(seed):
@@ -58,11 +61,13 @@ def measure(_data):
             ("encoder-8-3-8", eight_cycles, 20),
         ):
             results = list(pool.map(partial(encode, name, cycles), range(seeds)))
-            solved = [cycle for cycle, _ in results if cycle]
+            late = [cycle for cycle, _ in results if cycle and cycle > cycles]
+            solved = [cycle for cycle, _ in results if cycle and cycle <= cycles]
             print(
                 f"{name}: solved in {len(solved)} of {seeds} seeds within {cycles} cycles "
                 f"(median {np.median(solved):.0f}, worst {max(solved)}); "
-                f"distinct at the last cycle in {sum(last for _, last in results)}",
+                f"distinct at that cycle in {sum(last for _, last in results)}; "
+                f"solved later, by cycle {PATIENCE}, at {late}",
                 flush=True,
             )
         accuracy = 100 * np.array(list(pool.map(shift, range(6))))

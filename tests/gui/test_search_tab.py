@@ -146,6 +146,11 @@ def test_layouts_give_every_neuron_its_own_place(layout, size, visible):
     assert 0 <= places.min() <= places.max() <= 1
 
 
+def test_layers_put_the_hidden_units_on_top():
+    heights = layouts.layers(random_network(30, visible=19), columns=8)[:, 1]
+    assert heights[19:].max() < heights[:19].min()
+
+
 @example([10.0, 20.0, 90.0, 61.0])
 @given(st.lists(st.floats(-300, 400), min_size=4, max_size=4))
 def test_hairlines_stay_inside_the_image_and_on_their_line(ends):

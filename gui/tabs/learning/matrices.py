@@ -5,18 +5,25 @@ import re
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QLinearGradient, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QLinearGradient, QMouseEvent, QPainter
 
 from gui import theme
 from gui.theme import px
 from gui.views.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write, write_paragraph
 from gui.views.numbers import SteadyScale, number
 from gui.views.pixels import as_image, cell_at, ramp
-from simulator.arrays import Floats
+from simulator.arrays import Array, Floats
 from simulator.experiments.learning_snapshot import LearningSnapshot
 
 _NUMBERED_CELL = 24
 _TITLES = {"ρ⁺ clamped": "clamped", "ρ⁻ free": "free", "Δw": "ink"}
+
+
+def _signed_colours(shares: Floats) -> Array:
+    """For values from −1 to 1. The curve lifts small ones, such as the ρ of sparse patterns."""
+    return ramp(
+        ("negative", "card", "positive"), (np.sign(shares) * np.abs(shares) ** 0.65 + 1) / 2
+    )
 
 
 class MatricesView(Canvas):
@@ -92,7 +99,7 @@ class MatricesView(Canvas):
     ) -> None:
         stride = max(1, int(len(matrix) / box.width()))  # no more cells than pixels
         shares = (matrix[::stride, ::stride] / limit).clip(-1, 1)
-        colours = ramp(("negative", "card", "positive"), (shares + 1) / 2)
+        colours = _signed_colours(shares)
         colours[~snapshot.mask[::stride, ::stride]] = theme.colour("border").rgb()
         painter.drawImage(box, as_image(colours))
         cell = box.width() / len(matrix)
@@ -104,7 +111,7 @@ class MatricesView(Canvas):
             text = "0" if text == ".00" else text.removesuffix(".00")
             spot = QRectF(box.left() + i * cell, box.top() + j * cell, cell, cell)
             if snapshot.mask[j, i] and text_width(text, font) <= cell + 2:
-                strong = abs(value) > 0.65 * limit
+                strong = abs(value) > 0.6 * limit
                 write(
                     painter,
                     spot.adjusted(-2, 0, 2, 0),
@@ -156,8 +163,9 @@ class MatricesView(Canvas):
         write(painter, line, high, RIGHT, "muted", small)
         bar = line.adjusted(text_width(low, small) + 3, px(4), -text_width(high, small) - 3, -px(4))
         gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-        for stop, tint in ((0, "negative"), (0.5, "card"), (1, "positive")):
-            gradient.setColorAt(stop, theme.colour(tint))
+        shares = np.linspace(-1, 1, 21)
+        for share, colour in zip(shares, _signed_colours(shares).tolist(), strict=True):
+            gradient.setColorAt((share + 1) / 2, QColor.fromRgb(colour))
         painter.fillRect(bar, gradient)
 
     def _entry_at(self, point: QPointF) -> tuple[int, int] | None:

@@ -22,8 +22,8 @@ class TracePlot(Plot):
         super().__init__("sweep", "energy E", "temperature T")
         self.count_along_x()
         self._planned = self.add("heat", "dashed", 1.5, 0.7)
-        self.temperature = self.add("heat")
-        self.energy = self.name_points(self.add("ink", size=1.5), "E")
+        self.energy = self.name_points(self.add("ink", size=1.3), "E")
+        self.temperature = self.add("heat", size=2.5)
         self._now = self.add("ink", "dot", 8)
         self._scale = SteadyScale()
         self.handles = {end: pg.TargetItem(symbol="o") for end in ("start", "end")}
