@@ -1,36 +1,15 @@
-"""The base of hand-drawn views, and the live label that follows the pointer."""
+"""The base of hand-drawn views, and ways of writing text on them."""
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QHideEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from gui import theme
+from gui.views.hover import Hover
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
-def show_hover(owner: QWidget, point: QPointF | None, text: str | None) -> None:
-    """Unlike a tooltip, this appears at once, updates live, and never reads its text as HTML."""
-    window = owner.window()
-    label = window.findChild(QLabel, "hover", Qt.FindChildOption.FindDirectChildrenOnly)
-    if point is None or not text:
-        if label:
-            label.hide()
-        return
-    if label is None:
-        label = QLabel(window, textFormat=Qt.TextFormat.PlainText)
-        label.setObjectName("hover")
-        label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-    label.setText(text)
-    label.adjustSize()
-    at = owner.mapTo(window, point.toPoint()) + QPoint(16, 18)
-    if at.y() + label.height() > window.height():
-        at.setY(max(0, at.y() - label.height() - 30))
-    label.move(max(0, min(at.x(), window.width() - label.width() - 4)), at.y())
-    label.show()
-    label.raise_()
 
 
 def write(
@@ -65,9 +44,8 @@ class Canvas(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.pointer: QPointF | None = None
         self.message = ""  # shown in place of the drawing
-        self.setMouseTracking(True)
+        self.hover = Hover(self, lambda point: None if self.message else self.describe(point))
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
@@ -77,12 +55,7 @@ class Canvas(QWidget):
 
     def refresh(self) -> None:
         self.update()
-        if self.pointer is not None:
-            self._update_hover()
-
-    def _update_hover(self) -> None:
-        text = None if self.pointer is None or self.message else self.describe(self.pointer)
-        show_hover(self, self.pointer, text)
+        self.hover.refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -91,19 +64,3 @@ class Canvas(QWidget):
                 write_paragraph(painter, QRectF(self.rect()).adjusted(8, 0, -8, 0), self.message)
             else:
                 self.draw(painter)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.pointer = event.position()
-        self._update_hover()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._forget_pointer()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._forget_pointer()
-
-    def _forget_pointer(self) -> None:
-        if self.pointer is not None:
-            self.pointer = None
-            self._update_hover()
-            self.update()

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QEvent, QPointF, QRectF
-from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from gui import theme
 from gui.theme import px
-from gui.views.canvas import show_hover, write_paragraph
+from gui.views.canvas import write_paragraph
+from gui.views.hover import Hover
 from gui.views.legend import Legend, Mark
 from gui.views.numbers import number, round_up
 
@@ -49,31 +50,8 @@ class _Surface(pg.PlotWidget):
     def __init__(self, describe: Callable[[QPointF], str | None]) -> None:
         axes = {side: _Axis(side) for side in ("left", "bottom", "right")}
         super().__init__(axisItems=axes, enableMenu=False)
-        self._describe = describe
-        self.pointer: QPointF | None = None
+        self.hover = Hover(self.viewport(), describe)
         self.message = ""
-
-    def update_hover(self) -> None:
-        show_hover(
-            self, self.pointer, None if self.pointer is None else self._describe(self.pointer)
-        )
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        super().mouseMoveEvent(event)
-        self.pointer = event.position()
-        self.update_hover()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        super().leaveEvent(event)
-        self._forget_pointer()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._forget_pointer()
-
-    def _forget_pointer(self) -> None:
-        if self.pointer is not None:
-            self.pointer = None
-            self.update_hover()
 
     def drawForeground(self, painter: QPainter, area: QRectF) -> None:
         if self.message:
@@ -172,8 +150,7 @@ class Plot(QWidget):
         if (x, y) != (self.x_range, self.y_range):
             self.x_range, self.y_range = x, y
             self.area.getViewBox().setRange(xRange=x, yRange=y, padding=0)
-        if self.surface.pointer is not None:
-            self.surface.update_hover()
+        self.surface.hover.refresh()
 
     def steady_y(self, values: ArrayLike) -> tuple[float, float]:
         """A range for `values`: the present one, unless they leave it or fill little of it."""

@@ -69,20 +69,21 @@ class MatricesView(Canvas):
         )
         measured = [float(np.abs(rho).max()) for rho in matrices[:2] if rho is not None]
         span = self._rho_scale.fit(max(measured, default=self._rho_scale.top))
+        # Small steps are written in thousandths, say, since a cell has room for two digits.
+        numbered = boxes[0].width() / snapshot.network.size >= px(_NUMBERED_CELL)
+        zoom = 10 ** max(0, math.floor(-math.log10(reach))) if numbered else 1
+        matrices[2], reach = None if step is None else zoom * step, zoom * reach
         named = self.height() > px(330) and boxes[0].width() / snapshot.network.size >= px(15)
         for box, matrix, limit, title in zip(
             boxes, matrices, (span, span, reach), _TITLES, strict=True
         ):
             heading = QRectF(box.left(), box.top() - px(19) - px(20) * named, box.width(), px(18))
-            # Small steps are written in thousandths, say, since a cell has room for two digits.
-            numbered = box.width() / snapshot.network.size >= px(_NUMBERED_CELL)
-            zoom = 10 ** max(0, math.floor(-math.log10(limit))) if numbered and title == "Δw" else 1
-            name = title if zoom == 1 else f"{title} × {zoom:,}"
+            name = f"Δw × {zoom:,}" if title == "Δw" and zoom > 1 else title
             write(painter, heading, name, CENTRE, _TITLES[title], theme.font(bold=True))
             if matrix is None:
                 write_paragraph(painter, box.adjusted(4, 4, -4, -4), "not measured yet")
             else:
-                self._draw_cells(painter, box, zoom * matrix, zoom * limit, snapshot)
+                self._draw_cells(painter, box, matrix, limit, snapshot)
             if named:
                 self._draw_names(painter, box, snapshot.network.names)
             self._draw_frame(painter, box, snapshot)

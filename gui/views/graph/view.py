@@ -173,9 +173,9 @@ class GraphView(Canvas):
         names, scale = state.network.names, self._weight_scale.top
         chosen = [names.index(name) for name in self.selection or () if name in names]
         self._draw_edges(painter, state, points, chosen)
-        if self._linking and self._held_unit in names and self.pointer:
+        if self._linking and self._held_unit in names and self.hover.point:
             painter.setPen(theme.pen("accent", 2.5, dashed=True))
-            painter.drawLine(QPointF(*points[names.index(self._held_unit)]), self.pointer)
+            painter.drawLine(QPointF(*points[names.index(self._held_unit)]), self.hover.point)
         halos = [(unit, "accent") for unit in set(chosen) if len(set(chosen)) == 1]
         for unit, tint in halos + ([] if state.active is None else [(state.active, "halo")]):
             hidden = unit >= state.network.visible
@@ -211,7 +211,7 @@ class GraphView(Canvas):
         if len(set(chosen)) == 2:
             line = QLineF(*points[chosen[0]], *points[chosen[1]])
             drawing.paint_glow(painter, line, "accent", widest + 9, 0.4)
-        focus = self.unit_at(self.pointer) if self.pointer and not self._dragging else None
+        focus = self.unit_at(self.hover.point) if self.hover.point and not self._dragging else None
         focus = state.active if focus is None and state.spotlight else focus
         painter.setOpacity(1.0 if focus is None else 0.35)
         painter.drawImage(0, 0, self._layer[1])
@@ -238,7 +238,6 @@ class GraphView(Canvas):
             if self._dragging:
                 self._pressed = event.position()
                 self._drag(np.array(move.toTuple()))
-        super().mouseMoveEvent(event)
         self.update()
 
     def _drag(self, move: Floats) -> None:
