@@ -29,7 +29,8 @@ class _EpochPlot(Plot):
     def epoch_range(self, snapshot: LearningSnapshot) -> tuple[float, float]:
         reach = round_up(max(snapshot.epoch, 10))
         planned = snapshot.parameters.epochs
-        return 0, planned if snapshot.epoch <= planned < reach else reach
+        end = planned if snapshot.epoch <= planned < reach else reach
+        return -0.015 * end, 1.015 * end
 
 
 class FitPlot(_EpochPlot):

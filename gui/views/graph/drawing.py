@@ -65,6 +65,11 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
     """All edges, the strongest on top, fainter the more they crowd the picture."""
     pixels, image = _blank(size, ratio)
     edges = subset(edges, np.argsort(np.abs(edges.weights), kind="stable")[-MOST_EDGES:])
+    view = np.array([size.width(), size.height()])
+    if len(edges.weights) > MOST_PAINTED_EDGES:
+        # Zoomed into a crowd, edges that merely pass through the view would fill it.
+        in_view = np.asarray(((points >= 0) & (points <= view)).all(axis=1))
+        edges = subset(edges, in_view[edges.first] | in_view[edges.second])
     count, widest = len(edges.weights), widest_edge(len(edges.weights))
     if count <= MOST_PAINTED_EDGES or not raster.compiled.is_set():
         with QPainter(image) as painter:
@@ -80,8 +85,9 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
     ends = np.hstack([points[edges.first], points[edges.second]]) * ratio
     strengths, signs = np.minimum(np.abs(edges.weights) / scale, 1), np.sign(edges.weights)
     inks = 0.04 + strengths**1.5
-    area = max(1.0, float(np.prod(np.ptp(points, axis=0) * ratio)))
-    crowding = np.hypot(*(ends[:, :2] - ends[:, 2:]).T) @ inks / area
+    area = max(1.0, float(np.prod(np.minimum(np.ptp(points, axis=0), view) * ratio)))
+    lengths = np.minimum(np.hypot(*(ends[:, :2] - ends[:, 2:]).T), view.min() * ratio)
+    crowding = lengths @ inks / area
     inks *= min(1.5, _MEAN_INK / max(crowding, 1e-9))
     tints = np.array([theme.colour(name).rgb() for name in ("positive", "negative")], np.uint32)
     raster.draw_hairlines(pixels, ends, np.maximum(inks, 0.01), signs, tints)
