@@ -116,7 +116,7 @@ class Exact:
     ) -> None:
         require_temperature("temperature", temperature)
         clamped, self._held = resolve_clamp(network, clamp)
-        self._network, self._temperature = network, temperature
+        self._network = network
         self._low = OFF_VALUE[network.states]
         self._free = free = np.flatnonzero(~clamped)
         _require_enumerable(len(free))

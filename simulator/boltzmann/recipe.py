@@ -156,6 +156,10 @@ class Recipe(Parameters):
             raise InputError(f"annealing: {error}") from None
         return self
 
+    @property
+    def noisy(self) -> bool:
+        return bool(self.noise_on or self.noise_off)
+
     def step_size(self, progress: float) -> float:
         """η when the rate has gone `progress` of the way, from 0 to 1, to its final value."""
         rate = self.rate * (1 - (1 - self.final_rate) * progress)

@@ -38,7 +38,7 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
             exact = snapshot.exact_before
             if exact and recipe.estimator != "exact":
                 truth = (exact.rho_plus if sign == "+" else exact.rho_minus)[entry]
-                noisy = phase == "clamped" and (recipe.noise_on or recipe.noise_off)
+                noisy = phase == "clamped" and recipe.noisy
                 name = "the exact value without noise" if noisy else "the exact value"
                 line.append(words(f"    sampled; {name} is {number(truth)}"))
         lines.append(line)

@@ -43,8 +43,7 @@ def narration(snapshot: LearningSnapshot) -> str:
     if not moment.runs:
         return f"{phase}, summed exactly over every state. Shades are mean states."
     run = f"{phase}, run {moment.run + 1} of {moment.runs}" if learning else "Weights fixed"
-    noisy = snapshot.parameters.noise_on or snapshot.parameters.noise_off
-    run += ", with noisy bits" if noisy and snapshot.pattern is not None else ""
+    run += ", with noisy bits" if snapshot.parameters.noisy and snapshot.pattern is not None else ""
     if not moment.sweeps:
         return f"{run}: every unit is clamped, so there is nothing to settle."
     sweeps = f"{moment.sweeps_done} of {moment.sweeps} sweeps done"
