@@ -8,8 +8,8 @@ from pathlib import Path
 from simulator.errors import InputError
 
 _PACKAGES = (
-    "libegl1 libgl1 libdbus-1-3 libfontconfig1 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 "
-    "libxcb-shape0 libxkbcommon-x11-0"
+    "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxcb-cursor0 libxcb-icccm4 "
+    "libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"
 )
 
 

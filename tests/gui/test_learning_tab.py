@@ -27,6 +27,17 @@ def test_stepping_by_phase_shows_clamped_then_free_then_changed(open_scene):
     assert {number(rho_minus), signed_number(step)} <= set(shown)
 
 
+def test_sampling_noise_around_zero_is_drawn_faint(open_scene):
+    user = open_scene("parity-visible", spread=0)
+    user.press(Qt.Key_Right)
+    view = user.tab.matrices
+    image, box = view.grab().toImage(), view.boxes()[1]
+    for (j, i), rho in np.ndenumerate(user.snapshot.rho_minus):
+        corner = box.topLeft() + QPointF(i + 0.15, j + 0.15) * box.width() / 3
+        assert abs(rho) < 0.2
+        assert image.pixelColor(corner.toPoint()).lightness() > 200
+
+
 def test_stepping_by_neuron_and_pattern(open_scene):
     user = open_scene("parity-hidden", repeats=1)
     user.choose(user.transport.grain, "neuron")

@@ -33,7 +33,7 @@ class MatricesView(Canvas):
         super().__init__()
         self.snapshot: LearningSnapshot | None = None
         self.entry: tuple[int, int] | None = None
-        self._rho_scale, self._step_scale = SteadyScale(), SteadyScale()
+        self._step_scale = SteadyScale()
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         self.snapshot = snapshot
@@ -67,16 +67,12 @@ class MatricesView(Canvas):
             if step is None
             else self._step_scale.fit(float(np.abs(step).max()))
         )
-        measured = [float(np.abs(rho).max()) for rho in matrices[:2] if rho is not None]
-        span = self._rho_scale.fit(max(measured, default=self._rho_scale.top))
         # Small steps are written in thousandths, say, since a cell has room for two digits.
         numbered = boxes[0].width() / snapshot.network.size >= px(_NUMBERED_CELL)
         zoom = 10 ** max(0, math.floor(-math.log10(reach))) if numbered else 1
         matrices[2], reach = None if step is None else zoom * step, zoom * reach
         named = self.height() > px(330) and boxes[0].width() / snapshot.network.size >= px(15)
-        for box, matrix, limit, title in zip(
-            boxes, matrices, (span, span, reach), _TITLES, strict=True
-        ):
+        for box, matrix, limit, title in zip(boxes, matrices, (1, 1, reach), _TITLES, strict=True):
             heading = QRectF(box.left(), box.top() - px(19) - px(20) * named, box.width(), px(18))
             name = f"Δw × {zoom:,}" if title == "Δw" and zoom > 1 else title
             write(painter, heading, name, CENTRE, _TITLES[title], theme.font(bold=True))
@@ -87,7 +83,7 @@ class MatricesView(Canvas):
             if named:
                 self._draw_names(painter, box, snapshot.network.names)
             self._draw_frame(painter, box, snapshot)
-        self._draw_key(painter, boxes[0].united(boxes[1]), span, "diagonal: means")
+        self._draw_key(painter, boxes[0].united(boxes[1]), 1, "diagonal: means")
         self._draw_key(painter, boxes[2], reach, "")
 
     def _draw_cells(

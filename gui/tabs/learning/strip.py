@@ -38,7 +38,7 @@ def narration(snapshot: LearningSnapshot) -> str:
             "dream": "Play to let the net run free, with its weights fixed.",
         }[snapshot.mode]
     if moment.stage == Stage.UPDATE:
-        return f"Epoch {snapshot.epoch:,} is done: every weight has moved."
+        return f"Epoch {snapshot.epoch:,} is done: the weights are updated."
     phase = "Clamped phase" if moment.stage <= Stage.MEASURE_CLAMPED else "Free phase"
     if not moment.runs:
         return f"{phase}, summed exactly over every state. Shades are mean states."
