@@ -17,13 +17,15 @@ from gui.shell.runner import Notice
 from gui.shell.window import MainWindow
 from gui.tabs.learning.tab import LearningTab
 from gui.tabs.search.tab import SearchTab
+from gui.tabs.stack.tab import StackTab
 from simulator.cli.commands import chosen_scene
 from simulator.cli.reporting import Report
 from simulator.errors import InputError, require_choice
-from simulator.experiments.scenes import OPENING_SCENE, bundled_scene, find_scene
+from simulator.experiments.opening import find_scene
+from simulator.experiments.scenes import OPENING_SCENE, bundled_scene
 from simulator.files.writing import replacing
 
-TABS = (SearchTab, LearningTab)
+TABS = (SearchTab, LearningTab, StackTab)
 
 
 def _application() -> QApplication:

@@ -8,7 +8,15 @@ from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.problem import Problem
 from simulator.boltzmann.schedule import schedule, temperature_range
 from simulator.boltzmann.training import Learned, learn
+from simulator.deep.examples import Examples, as_examples
+from simulator.deep.rbm import Rbm
+from simulator.deep.scoring import Score, score
+from simulator.deep.stack import Stack
+from simulator.deep.training import train_stack
 from simulator.errors import InputError
+from simulator.files.bundled import bundled_digits
+from simulator.files.examples import read_examples
+from simulator.files.models import read_model, write_stack
 from simulator.files.networks import read_problem, write_network
 from simulator.files.patterns import read_patterns
 
@@ -16,17 +24,28 @@ __all__ = [
     "Annealed",
     "Exact",
     "ExactFit",
+    "Examples",
     "InputError",
     "Learned",
     "Network",
     "Patterns",
     "Problem",
+    "Rbm",
     "Sampler",
+    "Score",
+    "Stack",
     "anneal",
+    "as_examples",
+    "bundled_digits",
     "learn",
+    "read_examples",
+    "read_model",
     "read_patterns",
     "read_problem",
     "schedule",
+    "score",
     "temperature_range",
+    "train_stack",
     "write_network",
+    "write_stack",
 ]

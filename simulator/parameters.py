@@ -1,7 +1,7 @@
 """Settings declared once. Forms, validation, scenes and `--set` all read the declaration."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -49,6 +49,17 @@ class Parameters(BaseModel):
     def applies(self, name: str) -> bool:
         conditions = self.shown(name).when.items()
         return all(getattr(self, other) in values for other, values in conditions)
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
+    """From the command line's KEY=VALUE pairs; "auto" leaves a value to be worked out."""
+    changes: dict[str, Any] = {}
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set {setting}: expected KEY=VALUE")
+        changes[key.strip()] = None if value == "auto" else value
+    return changes
 
 
 def explain(error: ValidationError) -> str:

@@ -1,10 +1,20 @@
+import contextlib
+import gzip
+import hashlib
 import os
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
+import numpy as np
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
+
+from simulator.files import download
+from tests.support import idx_bytes
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -14,3 +24,48 @@ settings.load_profile("quick")
 def _one_blas_thread():
     with threadpool_limits(1, user_api="blas"):
         yield
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    """A data set on loopback, in place of every real source. Its first mirror has no files."""
+    rng = np.random.default_rng(0)
+    parts = [rng.integers(0, 256, (300, 20, 20)), np.arange(300) % 2] * 2
+    files = {n: gzip.compress(idx_bytes(p)) for n, p in zip(download.FILES, parts, strict=True)}
+    gate = threading.Event()
+    gate.set()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            gate.wait(20)
+            content = files.get(self.path.removeprefix("/"))
+            with contextlib.suppress(ConnectionError):
+                self.send_response(200 if content else 404)
+                self.send_header("Content-Length", len(content or b""))
+                self.end_headers()
+                self.wfile.write(content or b"")
+
+        def log_message(self, *_):
+            pass
+
+    http = HTTPServer(("127.0.0.1", 0), Handler)
+    thread = threading.Thread(target=http.serve_forever, args=(0.01,))
+    thread.start()
+
+    def stop():
+        gate.set()
+        http.shutdown()
+        http.server_close()
+        thread.join()
+
+    address = f"http://127.0.0.1:{http.server_port}/"
+    checksums = tuple(hashlib.md5(content).hexdigest() for content in files.values())
+    size = sum(map(len, files.values())) / 1e6
+    source = download.Source(
+        "Clothes", (address + "gone/", address), checksums, size, ("hat", "shoe")
+    )
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(download, "SOURCES", {"clothes": source})
+    monkeypatch.setattr(download, "cache_folder", lambda _: tmp_path / "cache")
+    yield SimpleNamespace(source=source, files=files, stop=stop, gate=gate)
+    stop()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from simulator import Network
+from simulator import Network, Rbm
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
@@ -49,3 +49,48 @@ def parity_rows(bits):
 def drain(work):
     for _ in work:
         pass
+
+
+def bit_rows(count):
+    return np.array(list(itertools.product((0, 1), repeat=count)), float)
+
+
+def random_rbm(visible, hidden, seed=0, spread=0.8):
+    rng = np.random.default_rng(seed)
+    return Rbm(*(rng.normal(0, spread, shape) for shape in ((visible, hidden), visible, hidden)))
+
+
+def rbm_parts(rbm):
+    return [part.astype(float) for part in (rbm.weights, rbm.visible_biases, rbm.hidden_biases)]
+
+
+def rbm_table(weights, below, above):
+    """exp(−E) for every visible state (rows) and hidden state (columns)."""
+    v, h = bit_rows(len(below)), bit_rows(len(above))
+    return np.exp(v @ weights @ h.T + (v @ below)[:, None] + h @ above)
+
+
+def row_numbers(rows):
+    return (np.asarray(rows) @ 2 ** np.arange(len(rows[0]))[::-1]).astype(int)
+
+
+def finite_differences(function, parts, step=1e-5):
+    slopes = [np.zeros_like(part) for part in parts]
+    for part, slope in zip(parts, slopes, strict=True):
+        for place in np.ndindex(part.shape):
+            kept, values = part[place], []
+            for shift in (step, -step):
+                part[place] = kept + shift
+                values.append(function(*parts))
+            part[place], slope[place] = kept, (values[0] - values[1]) / (2 * step)
+    return slopes
+
+
+def idx_bytes(array):
+    array = np.asarray(array, np.uint8)
+    return bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes() + array.tobytes()
+
+
+def finished(experiment):
+    experiment.advance(experiment.ticks_to_finish())
+    return experiment

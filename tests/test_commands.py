@@ -12,7 +12,15 @@ from PySide6.QtGui import QImage
 import simulator
 from main import main
 from simulator import ExactFit, read_patterns, read_problem
-from tests.support import ROOT, SAMPLES, plain_distribution, total_variation
+from tests.support import (
+    ROOT,
+    SAMPLES,
+    idx_bytes,
+    plain_distribution,
+    rbm_table,
+    row_numbers,
+    total_variation,
+)
 
 NETWORK = SAMPLES / "network-format-1.json"
 
@@ -28,7 +36,7 @@ def run(capsys):
 
 def test_every_listed_scene_runs(run):
     scenes = run("scenes")["scenes"]
-    assert {scene["tab"] for scene in scenes} == {"search", "learning"}
+    assert {scene["tab"] for scene in scenes} == {"search", "learning", "stack"}
     for scene in scenes:
         result = run("run", scene["name"], "--steps", 3)
         assert result["step"] == 3
@@ -78,6 +86,33 @@ def test_learn_writes_the_network_whose_kl_it_reports(run, tmp_path):
     assert kl < 0.2
 
 
+def test_stack_writes_a_model_that_score_measures(run, tmp_path):
+    data, out = SAMPLES / "thirteen-rows.csv", tmp_path / "model.npz"
+    arguments = ("--hidden", "6,3", "--epochs", 800, "--batch", 10, "--method", "pt", "--k", 2)
+    assert set(run("stack", data, *arguments, "--set", "rate=1", "--out", out)) == {"seconds"}
+    first, both = run("score", out, data, "--layers", 1), run("score", out, data)
+    with np.load(out) as file:
+        table = rbm_table(*(file[name].astype(float) for name in ("W0", "a0", "b0"))).sum(axis=1)
+    rows = row_numbers(np.loadtxt(data, delimiter=","))
+    assert first["log_likelihood"] == pytest.approx(np.log(table[rows] / table.sum()).mean(), 1e-5)
+    assert first["log_likelihood"] > -np.log(16) + 0.1
+    assert (first["method"], first["lower_bound"], both["lower_bound"]) == ("exact", False, True)
+
+
+def test_stack_fine_tunes_with_labels(run, tmp_path):
+    paths = [tmp_path / name for name in "abcd"]
+    train, test = simulator.bundled_digits(small=True)
+    parts = (train.levels, train.labels.astype(int), test.levels, test.labels.astype(int))
+    for path, part in zip(paths, parts, strict=True):
+        path.write_bytes(idx_bytes(part))
+    result = run(
+        *("stack", paths[0], "--labels", paths[1], "--test", paths[2], "--test-labels", paths[3]),
+        *("--hidden", 60, "--epochs", 3, "--out", tmp_path / "model.npz"),
+    )
+    readings = simulator.read_model(tmp_path / "model.npz").classify(test)
+    assert result["test_error"] == (readings != test.labels).mean() < 0.1
+
+
 def test_shot_draws_the_window(run, tmp_path, qapp):
     out = tmp_path / "window.png"
     run("shot", "max-cut", "--steps", 5, "--size", "1400x800", "--theme", "dark", "--out", out)
@@ -102,11 +137,18 @@ def test_shot_draws_the_window(run, tmp_path, qapp):
         ("run three-units --steps 1 --grain epoch --trace {out}", "neuron, sweep"),
         ("run visible-only --steps 99 --set rate=999 --set decay=9 --trace {out}", "diverged"),
         ("shot three-units --size 5x5 --out {out}", "--size"),
+        ("stack {samples}/short-row.csv --hidden 2 --out {out}", "short-row.csv: line 3"),
+        ("stack {rows} --hidden 5,0 --out {out}", "1 to 10,000 units"),
+        ("stack {rows} --hidden 5 --set rate=1e6 --out {out}", "diverged"),
+        ("stack {rows} --hidden 5 --test {rows} --out {out}", "needs --labels"),
+        ("stack {rows} --hidden 5 --set then=tune --out {out}", "needs labels"),
+        ("score {network} {rows}", "4 values each, but the model has 2"),
         ("--scene nothing", "no scene"),
     ],
 )
 def test_bad_input_gives_one_message_and_no_output(arguments, complaint, capsys, tmp_path):
     places = {"samples": SAMPLES, "network": NETWORK, "out": tmp_path / "out"}
+    places["rows"] = SAMPLES / "thirteen-rows.csv"
     assert main([word.format(**places) for word in arguments.split()]) == 2
     out, err = capsys.readouterr()
     assert (out, err.count("\n"), list(tmp_path.iterdir())) == ("", 1, [])

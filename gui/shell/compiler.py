@@ -11,7 +11,9 @@ _STEPS: dict[str, Callable[[], None]] = {
     "search": warm_up.warm_up_search,
     "drawing": raster.compile_kernels,
     "learning": warm_up.warm_up_learning,
+    "stack": warm_up.warm_up_stack,
     "annealing": warm_up.warm_up_annealing,
+    "classifier": warm_up.warm_up_classifier,
 }
 ready = {name: threading.Event() for name in _STEPS}
 

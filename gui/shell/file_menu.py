@@ -8,8 +8,11 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from gui.shell.runner import Notice
 from simulator.boltzmann.network import Network
+from simulator.deep.stack import Stack
 from simulator.errors import InputError
-from simulator.experiments.scenes import Scene, scene_from_file
+from simulator.experiments.opening import scene_from_file
+from simulator.experiments.scenes import Scene
+from simulator.files.models import write_stack
 from simulator.files.networks import write_network
 
 
@@ -25,15 +28,16 @@ class Files:
         return bool(self._pending)
 
     def ask_to_open(self) -> None:
-        dialog = self._dialog("Open a network or patterns", self.open)
+        dialog = self._dialog("Open a network, a model or data", self.open)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.open()
 
-    def ask_to_save(self, network: Network) -> None:
-        dialog = self._dialog("Save the network", lambda path: self.save(network, path))
+    def ask_to_save(self, model: Network | Stack) -> None:
+        kind, suffix = ("stack", "npz") if isinstance(model, Stack) else ("network", "json")
+        dialog = self._dialog(f"Save the {kind}", lambda path: self.save(model, path))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setNameFilter("Network (*.json)")
-        dialog.setDefaultSuffix("json")
+        dialog.setNameFilter(f"{kind.capitalize()} (*.{suffix})")
+        dialog.setDefaultSuffix(suffix)
         dialog.open()
 
     def _dialog(self, title: str, then: Callable[[Path], None]) -> QFileDialog:
@@ -46,9 +50,12 @@ class Files:
         self._folder = path.parent
         self._pending.append(self._pool.submit(scene_from_file, path))
 
-    def save(self, network: Network, path: Path) -> None:
+    def save(self, model: Network | Stack, path: Path) -> None:
         def write() -> Notice:
-            write_network(network, path)
+            if isinstance(model, Stack):
+                write_stack(model, path)
+                return Notice(f"Saved the stack as {path.name}.")
+            write_network(model, path)
             return Notice(f"Saved the network as {path.name}.")
 
         self._folder = path.parent

@@ -46,18 +46,22 @@ class ChoicePanel(Panel):
 
     chosen = Signal(str)
 
-    def __init__(self, titles: Mapping[str, str]) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.title.hide()
         self.choice = Choice()
         self.choice.setObjectName("heading")
         explain(self.choice, "Panel", "Choose what this panel shows.")
-        for name, title in titles.items():
-            self.choice.addItem(title, name)
+        self.choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.choice.activated.connect(lambda: self.chosen.emit(self.choice.currentData()))
         self.heading.addWidget(self.choice)
         self.heading.addStretch(1)
         self.name = ""
+
+    def offer(self, titles: Mapping[str, str]) -> None:
+        self.choice.clear()
+        for name, title in titles.items():
+            self.choice.addItem(title, name)
 
     def show_view(self, name: str, view: QWidget | None) -> None:
         self.name = name

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from gui.theme import px
+from gui.theme.styling import restyle_all
 from gui.views.controls import Choice, column, explain, label, styled
 from gui.views.form import ParameterForm
 from simulator.experiments.scenes import Scene
@@ -12,8 +13,9 @@ from simulator.parameters import Parameters
 
 class Sidebar(QFrame):
     scene_chosen = Signal(object)
+    parameter_edited = Signal(str, object)
 
-    def __init__(self, scenes: list[Scene], kind: type[Parameters]) -> None:
+    def __init__(self, scenes: list[Scene]) -> None:
         super().__init__()
         self.setObjectName("card")
         self.scenes: list[Scene] = []
@@ -25,7 +27,8 @@ class Sidebar(QFrame):
         self.choice.activated.connect(lambda place: self.scene_chosen.emit(self.scenes[place]))
         for scene in scenes:
             self.offer(scene)
-        self.form = ParameterForm(kind)
+        self.form = ParameterForm(Parameters)
+        self._forms: dict[type[Parameters], ParameterForm] = {}
         self.caption, self.suggestion = label("", "prose", wrap=True), label("", "prose", wrap=True)
         self.note = label(style="aside", wrap=True)
         self._try_heading = label("What to try", "heading")
@@ -55,7 +58,18 @@ class Sidebar(QFrame):
         self.scenes[place] = scene
         return place
 
-    def show_scene(self, scene: Scene) -> None:
+    def _show_form(self, kind: type[Parameters]) -> None:
+        if kind not in self._forms:
+            self._forms[kind] = form = ParameterForm(kind)
+            form.edited.connect(self.parameter_edited)
+            self._content.insertWidget(1, form)
+            restyle_all(form)
+        self.form.hide()
+        self.form = self._forms[kind]
+        self.form.show()
+
+    def show_scene(self, scene: Scene, kind: type[Parameters]) -> None:
+        self._show_form(kind)
         self.choice.setCurrentIndex(self.offer(scene))
         self.caption.setText(scene.caption)
         self.suggestion.setText(scene.suggestion)

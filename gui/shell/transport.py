@@ -106,7 +106,8 @@ class Transport(QFrame):
         if not self.grain.view().isVisible():
             self.grain.setCurrentText(tab.grain)
         self.speed.follow(next(k for k, speed in enumerate(SPEEDS) if speed >= tab.speed))
-        pace = f"{tab.speed:,.0f} {tab.grain}{'' if tab.speed == 1 else 's'}/s"
+        ending = "" if tab.speed == 1 else "es" if tab.grain in ("pass", "batch") else "s"
+        pace = f"{tab.speed:,.0f} {tab.grain}{ending}/s"
         self.speed_text.setText("flat out" if math.isinf(tab.speed) else pace)
         snapshot = frame.snapshot
         self.timeline.follow(snapshot.tick * _TIMELINE_STEPS // max(frame.end, 1))

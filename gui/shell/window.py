@@ -46,6 +46,8 @@ class MainWindow(QMainWindow):
         self.transport, self.notices = Transport(lambda: self.tab), NoticeBar()
         self.compiling = label("Compiling the engine; it is quick from the next start on…", "muted")
         self.files = Files(self)
+        for tab in self.tabs.values():
+            tab.open_requested.connect(self.files.ask_to_open)
         header = row(self.tab_bar, self.notices, None, self.compiling, gap=12)
         header.setStretch(1, 1000)
         self._layout = column(header, self._stack, self.transport)
@@ -98,12 +100,13 @@ class MainWindow(QMainWindow):
             "&File",
             [
                 action(self, "&Open…", self.files.ask_to_open, "Ctrl+O"),
-                action(self, "&Save network as…", self._save_network, "Ctrl+S"),
+                action(self, "&Save model as…", self._save_model, "Ctrl+S"),
                 None,
                 action(self, "&Quit", self.close, "Ctrl+Q"),
             ],
         )
         self._edit_menu = menu("&Edit", [])
+        self._edit_actions: list[QAction] = []
         menu("&Run", self.transport.menu_actions)
         switches = [
             action(self, tab.title, partial(self.tab_bar.setCurrentIndex, k), f"Ctrl+{k + 1}")
@@ -135,9 +138,9 @@ class MainWindow(QMainWindow):
         self.notices.clear()
         self.tab.toggle_maximised(None)
 
-    def _save_network(self) -> None:
-        if self.tab.snapshot:
-            self.files.ask_to_save(self.tab.snapshot.network)
+    def _save_model(self) -> None:
+        if self.tab.snapshot and (model := self.tab.model(self.tab.snapshot)):
+            self.files.ask_to_save(model)
 
     def _switch_theme(self) -> None:
         apply_look(self, "dark" if theme.look.name == "light" else "light", theme.look.scale)
@@ -149,12 +152,17 @@ class MainWindow(QMainWindow):
         self._stack.setCurrentIndex(index)
         if not self.tab.requested:
             self.tab.load(self.tab.sidebar.scenes[0])
-        for item in self._edit_menu.actions():
-            self._edit_menu.removeAction(item)
-        self._edit_menu.addActions(self.tab.edit_actions)
+        self._follow_edit_actions()
         if centre := self.centralWidget():
             centre.setFocus()
         self.tab.redraw()
+
+    def _follow_edit_actions(self) -> None:
+        if self._edit_actions is not self.tab.edit_actions:
+            for item in self._edit_actions:
+                self._edit_menu.removeAction(item)
+            self._edit_actions = self.tab.edit_actions
+            self._edit_menu.addActions(self._edit_actions)
 
     def poll(self) -> None:
         tab, before = self.tab, self.tab.shown
@@ -164,6 +172,7 @@ class MainWindow(QMainWindow):
             self.repaint()
             self._compiler.start()
         self.transport.refresh()
+        self._follow_edit_actions()
         self.compiling.setVisible(not tab.runner.compiled.is_set() and not self.notices.notice)
         if before and tab.shown and self.notices.notice:
             moved_on = tab.shown.playing and not before.playing

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
 
@@ -14,11 +15,13 @@ from gui.shell.runner import Frame, Runner
 from gui.shell.sidebar import Sidebar
 from gui.theme import px
 from gui.views.controls import column, row, styled
+from simulator.boltzmann.network import Network
+from simulator.deep.stack import Stack
 from simulator.experiments.base import SetParameters, Snapshot
 from simulator.experiments.scenes import Scene, bundled_scenes
-from simulator.parameters import Parameters
 
 _Snapshot = TypeVar("_Snapshot", bound=Snapshot)
+_MOST_SLOTS = 3
 _HURRIED_SECONDS = 0.045
 _WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single steps
 
@@ -34,8 +37,8 @@ class Workspace(QWidget, Generic[_Snapshot]):
 
     name: ClassVar[str]
     title: ClassVar[str]
-    grains: ClassVar[tuple[str, ...]]
-    parameters: ClassVar[type[Parameters]]
+    grains: tuple[str, ...]  # those on offer now
+    open_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,22 +48,20 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.grain, self.speed = self.grains[0], 1.0
         self.edit_actions: list[QAction] = []
         scenes = [scene for scene in bundled_scenes().values() if scene.tab == self.name]
-        self.sidebar = Sidebar(scenes, self.parameters)
+        self.sidebar = Sidebar(scenes)
         self.sidebar.scene_chosen.connect(self.load)
-        self.sidebar.form.edited.connect(self._set_parameter)
+        self.sidebar.parameter_edited.connect(self._set_parameter)
         self.strip, self.stage, self.formula = styled(QFrame(), "card"), Panel(), Panel()
         self.maximised: Panel | None = None
         self._shown_parameters: object = None
         self._last_frame, self._turn = 0.0, 0
 
-    def assemble(self, strip: QLayout, views: Mapping[str, SideView], slots: int) -> None:
-        self._strip_layout, self.views = strip, views
+    def assemble(self, strip: QLayout, views: Mapping[str, SideView]) -> None:
+        self._strip_layout = strip
         self.strip.setLayout(strip)
-        for view in views.values():
-            view.widget.setParent(self)
-            view.widget.hide()
-        titles = {name: view.title for name, view in views.items()}
-        self.slots = [ChoicePanel(titles) for _ in range(slots)]
+        self._all_slots = [ChoicePanel() for _ in range(_MOST_SLOTS)]
+        self.slots = self._all_slots[:]  # those in use
+        self.offer_views(views)
         self._middle, self._side = QWidget(), QWidget()
         self._middle.setLayout(column(self.strip, self.stage, self.formula))
         self._side.setLayout(column(*self.slots))
@@ -77,13 +78,26 @@ class Workspace(QWidget, Generic[_Snapshot]):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setLayout(layout)
 
+    def offer_views(self, views: Mapping[str, SideView]) -> None:
+        """What the side panels can show from now on; `fill_slots` must follow."""
+        self.views = views
+        for slot in self._all_slots:
+            slot.set_view(None)
+            slot.offer({name: view.title for name, view in views.items()})
+        for view in views.values():
+            view.widget.setParent(self)
+            view.widget.hide()
+
     def restyle(self) -> None:
         self._strip_layout.setContentsMargins(px(10), px(5), px(8), px(5))
+        self._size_formula()
+        self.redraw()
+
+    def _size_formula(self) -> None:
         if self.maximised is self.formula:
             self.formula.setMaximumHeight(1 << 20)
         else:
             self.formula.setFixedHeight(px(162))
-        self.redraw()
 
     def begin_scene(self, scene: Scene, snapshot: _Snapshot) -> None:
         raise NotImplementedError
@@ -93,6 +107,10 @@ class Workspace(QWidget, Generic[_Snapshot]):
 
     def own_work(self) -> Scene | None:
         """The user's edits as a scene of their own, if there are any."""
+        raise NotImplementedError
+
+    def model(self, snapshot: _Snapshot) -> Network | Stack | None:
+        """What File > Save writes."""
         raise NotImplementedError
 
     def automatic_values(self, snapshot: _Snapshot) -> Mapping[str, float]:
@@ -139,10 +157,10 @@ class Workspace(QWidget, Generic[_Snapshot]):
                 frame.scene.speed,
                 None,
             )
-            self.sidebar.show_scene(frame.scene)
+            self.sidebar.show_scene(frame.scene, type(frame.snapshot.parameters))
             self.stage.title.setText(frame.scene.title)
-            self._fill_slots(frame.scene.panels)
             self.begin_scene(frame.scene, cast("_Snapshot", frame.snapshot))
+            self.fill_slots(frame.scene.panels)
         # When frames come thick and fast, the side panels take turns, which keeps the stage fluid.
         now, last = time.perf_counter(), self._last_frame
         self._last_frame, self._turn = now, (self._turn + 1) % len(self.slots)
@@ -158,39 +176,47 @@ class Workspace(QWidget, Generic[_Snapshot]):
             self.sidebar.form.show_values(*values)
         self.show_snapshot(snapshot)
         for slot in slots or self.slots:
-            if self.maximised in (None, slot):
+            if slot in self.slots and self.maximised in (None, slot):
                 self.views[slot.name].show(snapshot)
 
-    def _fill_slots(self, names: Sequence[str]) -> None:
-        for slot in self.slots:
+    def fill_slots(self, names: Sequence[str]) -> None:
+        if self.maximised in self._all_slots[len(names) :]:
+            self._arrange(None)
+        self.slots = self._all_slots[: len(names)]
+        for slot in self._all_slots:
             slot.set_view(None)
+            slot.setVisible(slot in self.slots and self.maximised in (None, slot))
         for slot, name in zip(self.slots, names, strict=True):
             slot.show_view(name, self.views[name].widget)
+        self._activate_layouts()
 
     def put_view(self, slot: ChoicePanel, name: str) -> None:
         """A view that is already in another slot swaps places."""
         swapped = [slot.name if other.name == name else other.name for other in self.slots]
         swapped[self.slots.index(slot)] = name
-        self._fill_slots(swapped)
-        self._lay_out_now()
+        self.fill_slots(swapped)
+        self.redraw()
 
     def toggle_maximised(self, panel: Panel | None) -> None:
-        self.maximised = chosen = None if panel is self.maximised else panel
+        self._arrange(None if panel is self.maximised else panel)
+        self.redraw()
+
+    def _arrange(self, chosen: Panel | None) -> None:
+        self.maximised = chosen
         for other in (self.stage, self.formula, *self.slots):
             other.setVisible(chosen in (None, other))
             other.maximise.set_icon("arrow-collapse" if other is chosen else "arrow-expand")
         self.sidebar.setVisible(chosen is None)
         self._middle.setVisible(chosen not in self.slots)
         self._side.setVisible(chosen is None or chosen in self.slots)
-        self.restyle()
-        self._lay_out_now()
+        self._size_formula()
+        self._activate_layouts()
 
-    def _lay_out_now(self) -> None:
+    def _activate_layouts(self) -> None:
         """Some views decide how much to show by their size."""
         for part in (self, self._middle, self._side, *self.slots):
             if layout := part.layout():
                 layout.activate()
-        self.redraw()
 
     def leave(self) -> None:
         """A hidden tab neither computes nor draws."""

@@ -54,10 +54,14 @@ def apply_look(window: QWidget, name: str, scale: float) -> None:
         )
     QApplication.setPalette(palette)
     window.setStyleSheet(_style_sheet())
-    for widget in (window, *window.findChildren(QWidget)):
+    restyle_all(window)
+    window.update()
+
+
+def restyle_all(root: QWidget) -> None:
+    for widget in (root, *root.findChildren(QWidget)):
         if restyle := getattr(widget, "restyle", None):
             restyle()
-    window.update()
 
 
 def _style_sheet() -> str:
@@ -127,6 +131,8 @@ def _style_sheet() -> str:
         background: {faint}; }}
     #thermometer::sub-page:horizontal, #thermometer::handle:horizontal {{
         background: {theme.colour("heat").name()}; }}
+    QProgressBar {{ background: {border}; border: none; border-radius: 3px; max-height: 6px; }}
+    QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
     QScrollBar {{ background: transparent; }}
     QScrollBar:vertical {{ width: {px(8)}px; }}
     QScrollBar:horizontal {{ height: {px(8)}px; }}

@@ -77,8 +77,9 @@ class ParameterForm(QWidget):
             while form.rowCount():
                 form.takeRow(0)
         self._chosen = names
-        for name, editor in self.editors.items():
-            self._forms[name not in names].addRow(self._labels[name], editor)
+        self.more.setVisible(len(names) < len(self.editors))
+        for name in dict.fromkeys((*names, *self.editors)):
+            self._forms[name not in names].addRow(self._labels[name], self.editors[name])
 
     def show_values(self, parameters: Parameters, automatic: Mapping[str, float]) -> None:
         for name, editor in self.editors.items():

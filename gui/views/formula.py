@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QImage, Q
 from PySide6.QtSvg import QSvgRenderer
 
 from gui import theme
+from gui.views.canvas import Canvas
 
 
 class Piece(NamedTuple):
@@ -135,3 +136,18 @@ def draw_lines(painter: QPainter, box: QRectF, lines: Sequence[Line], size: int)
 def size_for(box: QRectF, lines: int) -> int:
     """A text size that suits the room, from ordinary up to large when maximised."""
     return round(max(theme.px(13), min(box.height() / lines / 1.65, box.width() / 28)))
+
+
+class FormulaView(Canvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: Sequence[Line] = []
+
+    def show_lines(self, lines: Sequence[Line]) -> None:
+        self.lines = lines
+        self.refresh()
+
+    def draw(self, painter: QPainter) -> None:
+        box = QRectF(self.rect())
+        if self.lines:
+            draw_lines(painter, box, self.lines, size_for(box, 4))

@@ -6,9 +6,11 @@ from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter
 
 from gui import theme
+from gui.theme import px
+from gui.views.canvas import LEFT, RIGHT, text_width, write
 from simulator.arrays import Array
 
 
@@ -72,3 +74,26 @@ def cell_at(point: QPointF, corner: QPointF, cell: float, cells: int, columns: i
     )
     index = row * columns + column
     return index if 0 <= column < columns and 0 <= index < cells else None
+
+
+def signed_colours(shares: Array, curve: float = 1.0) -> Array:
+    """For values from −1 to 1. A `curve` under 1 lifts the small ones."""
+    shares = shares.clip(-1, 1)
+    return ramp(
+        ("negative", "card", "positive"), (np.sign(shares) * np.abs(shares) ** curve + 1) / 2
+    )
+
+
+def draw_colour_key(
+    painter: QPainter, line: QRectF, low: str, high: str, curve: float | None = 1.0
+) -> None:
+    """A bar between two end values: signed colours or, without a `curve`, off to on."""
+    small, shares = theme.font(0.85), np.linspace(0, 1, 21)
+    write(painter, line, low, LEFT, "muted", small)
+    write(painter, line, high, RIGHT, "muted", small)
+    bar = line.adjusted(text_width(low, small) + 3, px(4), -text_width(high, small) - 3, -px(4))
+    gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+    colours = signed_colours(2 * shares - 1, curve) if curve else ramp(("off", "on"), shares)
+    for share, colour in zip(shares, colours.tolist(), strict=True):
+        gradient.setColorAt(share, QColor.fromRgb(colour))
+    painter.fillRect(bar, gradient)

@@ -19,6 +19,7 @@ from gui.views.legend import Legend, Mark
 from gui.views.numbers import number, round_up
 
 _UNITS = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SYMBOLS = {"dot": "o", "ring": "o", "bar": "s", "outline": "s"}
 
 
@@ -26,6 +27,7 @@ class _Axis(pg.AxisItem):
     """Few ticks, on round numbers."""
 
     whole_numbers = False
+    powers_of_ten = False  # the values are logarithms
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
@@ -40,6 +42,8 @@ class _Axis(pg.AxisItem):
         return [(step, [k * step for k in ticks])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.powers_of_ten:
+            return ["10" + f"{value:.0f}".translate(_RAISED) if value else "1" for value in values]
         largest = max(map(abs, values), default=0)
         unit, suffix = next((pair for pair in _UNITS if spacing >= pair[0] / 2), (1, ""))
         digits = 4 + math.ceil(math.log10(max(largest, spacing) / spacing))
@@ -121,6 +125,10 @@ class Plot(QWidget):
     def count_along_x(self) -> None:
         self.area.getAxis("bottom").whole_numbers = True
 
+    def take_logarithms_along_y(self) -> None:
+        axis = self.area.getAxis("left")
+        axis.whole_numbers = axis.powers_of_ten = True
+
     def restyle(self) -> None:
         self.surface.setBackground(theme.colour("card"))
         for side, label in self._labels.items():
@@ -183,3 +191,10 @@ class Plot(QWidget):
         along = self._labels["bottom"]
         series.explain = lambda k: f"{name} = {number(series.y[k])}\n{along} {number(series.x[k])}"
         return series
+
+
+def epoch_range(now: float, planned: float, least: float = 10) -> tuple[float, float]:
+    """An axis that grows in round jumps, and stops at the planned end on its way."""
+    reach = round_up(max(now, least))
+    end = planned if now <= planned < reach else reach
+    return -0.015 * end, 1.015 * end

@@ -4,20 +4,20 @@ import csv
 import time
 from argparse import Namespace
 from contextlib import ExitStack
-from typing import Any
 
 from simulator.boltzmann.annealing import anneal
 from simulator.boltzmann.chain import UPDATES_PER_CALL, Sampler
 from simulator.boltzmann.training import learn
 from simulator.cli.reporting import Report, progress_bar
-from simulator.errors import InputError
-from simulator.experiments.scenes import Scene, bundled_scenes, find_scene
+from simulator.experiments.opening import find_scene
+from simulator.experiments.scenes import Scene, bundled_scenes
 from simulator.experiments.timeline import Timeline
 from simulator.files.network_json import format_network
 from simulator.files.networks import read_problem
 from simulator.files.patterns import read_patterns
 from simulator.files.text import naming
 from simulator.files.writing import spreadsheet_text, writing_text
+from simulator.parameters import parse_settings
 
 
 def list_scenes(_: Namespace) -> Report:
@@ -30,13 +30,7 @@ def list_scenes(_: Namespace) -> Report:
 
 def chosen_scene(options: Namespace) -> Scene:
     """The scene or file that `run` and `shot` name, with their `--set` and `--seed`."""
-    changes: dict[str, Any] = {}
-    for setting in options.set:
-        key, equals, value = setting.partition("=")
-        if not equals:
-            raise InputError(f"--set {setting}: expected KEY=VALUE")
-        changes[key.strip()] = None if value == "auto" else value
-    return find_scene(options.scene).varied(changes, options.seed)
+    return find_scene(options.scene).varied(parse_settings(options.set), options.seed)
 
 
 def run_scene(options: Namespace) -> Report:

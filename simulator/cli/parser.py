@@ -8,11 +8,14 @@ from typing import NoReturn, get_args
 from simulator.boltzmann.annealing import DEFAULT_READS, DEFAULT_SWEEPS
 from simulator.boltzmann.chain import Order, Rule
 from simulator.boltzmann.network import Notation
-from simulator.cli import commands
+from simulator.cli import commands, stack_commands
+from simulator.deep.recipe import Method
+from simulator.deep.scoring import Effort
 from simulator.errors import InputError
 
 PROGRAM = "boltzmann-studio"
 _NETWORK_HELP = "network JSON, a weight matrix, or a G-set, .qubo, .sparse or .coo file"
+_DATA_HELP = "examples, one a row: CSV, text, npy, npz or IDX"
 _COMMANDS = {
     "scenes": "list the bundled scenes",
     "run": "advance a scene at full speed and report its numbers",
@@ -20,6 +23,8 @@ _COMMANDS = {
     "sample": "draw states from a network's distribution",
     "anneal": "search for a network's best state",
     "learn": "train a fully connected machine on patterns",
+    "stack": "train RBMs one on another; with labels, fine-tune them",
+    "score": "measure a model's log-likelihood on some examples",
 }
 
 
@@ -57,7 +62,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         allow_abbrev=False,
     )
     start = parser.add_mutually_exclusive_group()
-    start.add_argument("file", nargs="?", metavar="FILE", help="a network or a file of patterns")
+    start.add_argument("file", nargs="?", metavar="FILE", help="a network, a model or data")
     start.add_argument("--scene", metavar="NAME", help="a bundled scene to open on")
     parser.add_argument("--theme", choices=("light", "dark"), help="default: the system's")
     parser.set_defaults(command=None)
@@ -84,15 +89,19 @@ def _add_dynamics(parser: _Parser, rule: Rule) -> None:
     _add_seed(parser)
 
 
+def _add_settings(parser: _Parser) -> None:
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a parameter"
+    )
+
+
 def _add_scene(parser: _Parser, steps_required: bool) -> None:
-    parser.add_argument("scene", metavar="SCENE", help="a scene's name, a network or patterns")
+    parser.add_argument("scene", metavar="SCENE", help="a scene's name, or a file to open")
     parser.add_argument(
         "--steps", type=_at_least(0), required=steps_required, default=0, help="steps to advance"
     )
     parser.add_argument("--grain", help="what one step is; default: the scene's")
-    parser.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a parameter"
-    )
+    _add_settings(parser)
     parser.add_argument("--seed", type=_at_least(0), help="default: the scene's")
 
 
@@ -154,6 +163,34 @@ def _define_learn(parser: _Parser) -> None:
     parser.set_defaults(perform=commands.learn_patterns)
 
 
+def _define_stack(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("data", metavar="DATA", help=_DATA_HELP)
+    add("--hidden", required=True, metavar="N[,N...]", help="each layer's size, from the bottom")
+    add("--out", required=True, metavar="NPZ", help="the model to write")
+    add("--epochs", type=_at_least(1), help="for each layer; default: from the data's size")
+    add("--batch", type=_at_least(1), help="default: 100")
+    add("--method", choices=get_args(Method), help="default: pcd")
+    add("--k", type=_at_least(1), help="Gibbs steps in the free phase; default: 1")
+    add("--labels", metavar="FILE", help="one label for each example")
+    add("--test", metavar="DATA", help="examples to measure the fine-tuned net on")
+    add("--test-labels", metavar="FILE", help="their labels")
+    _add_settings(parser)
+    _add_seed(parser)
+    parser.set_defaults(perform=stack_commands.train_stack)
+
+
+def _define_score(parser: _Parser) -> None:
+    add, usual = parser.add_argument, Effort()
+    add("model", metavar="MODEL", help="an npz stack, or a network")
+    add("data", metavar="DATA", help=_DATA_HELP)
+    add("--layers", type=_at_least(1), metavar="N", help="score only a stack's lowest N RBMs")
+    add("--chains", type=_at_least(2), default=usual.chains, help="of AIS; default: %(default)s")
+    add("--steps", type=_at_least(1), default=usual.steps, help="of AIS; default: %(default)s")
+    _add_seed(parser)
+    parser.set_defaults(perform=stack_commands.score_model)
+
+
 _DEFINITIONS = {
     "scenes": _define_scenes,
     "run": _define_run,
@@ -161,4 +198,6 @@ _DEFINITIONS = {
     "sample": _define_sample,
     "anneal": _define_anneal,
     "learn": _define_learn,
+    "stack": _define_stack,
+    "score": _define_score,
 }

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from simulator.boltzmann.network import Network
 from simulator.experiments.rhythm import Rhythm
 from simulator.parameters import Parameters
 
@@ -27,7 +26,6 @@ class Snapshot:
     seed: int
     parameters: Parameters
     clock: str  # where we are, in the experiment's own words: "sweep 412"
-    network: Network
 
 
 class Experiment(ABC):

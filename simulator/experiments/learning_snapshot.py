@@ -9,6 +9,7 @@ import numpy as np
 from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.exact import ExactFit
 from simulator.boltzmann.learner import WeightUpdate
+from simulator.boltzmann.network import Network
 from simulator.boltzmann.phase import Phase
 from simulator.boltzmann.recipe import Recipe
 from simulator.boltzmann.working import Working, working_of
@@ -72,6 +73,7 @@ def moment_in(phase: Phase, first_stage: Stage, temperature: float) -> Moment:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LearningSnapshot(Snapshot):
     parameters: Recipe
+    network: Network
     task: Task
     mask: Bools
     epoch: int

@@ -11,7 +11,7 @@ import numpy as np
 from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.chain import UPDATES_PER_CALL, Chain, random_states
 from simulator.boltzmann.exact import encode
-from simulator.boltzmann.network import as_values, resolve_clamp
+from simulator.boltzmann.network import Network, as_values, resolve_clamp
 from simulator.boltzmann.schedule import temperature_range
 from simulator.boltzmann.working import Working, working_of
 from simulator.errors import InputError
@@ -45,6 +45,7 @@ class AnnealAgain(Event):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SearchSnapshot(Snapshot):
     parameters: SearchParameters
+    network: Network
     state: Floats
     clamped: Bools
     energy: float

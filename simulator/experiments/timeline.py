@@ -10,6 +10,7 @@ from simulator.experiments.base import Event, Experiment
 SLICE_SECONDS = 0.008
 _CHECKPOINT_SECONDS = 0.05  # of computing, so also the wait for a short rewind
 _MOST_CHECKPOINTS = 400
+_FIRST_SLICE = 5  # ticks; also after an event or a jump, when ticks may have grown far dearer
 
 
 class Timeline:
@@ -18,11 +19,11 @@ class Timeline:
 
     def __init__(self, experiment: Experiment, memory_budget: int = 96 * 2**20) -> None:
         self._memory_budget = memory_budget
-        self._slice = 256
         self._begin(experiment)
 
     def _begin(self, experiment: Experiment) -> None:
         self.experiment = experiment
+        self._slice = _FIRST_SLICE
         self.end = 0  # the furthest tick reached
         self._events: dict[int, list[Event]] = {}
         self._event_ticks: list[int] = []
@@ -42,7 +43,7 @@ class Timeline:
             self._begin(changed)
             return
         self.experiment, now = changed, changed.tick
-        self.end = now
+        self.end, self._slice = now, _FIRST_SLICE
         self._events = {tick: events for tick, events in self._events.items() if tick <= now}
         self._events.setdefault(now, []).append(event)
         self._event_ticks = sorted(self._events)
@@ -72,7 +73,7 @@ class Timeline:
         tick = min(max(tick, 0), self.end)
         nearest = max(saved for saved in self._checkpoints if saved <= tick)
         if not nearest <= self.experiment.tick <= tick:
-            self.experiment = self._checkpoints[nearest].copy()
+            self.experiment, self._slice = self._checkpoints[nearest].copy(), _FIRST_SLICE
         while self.experiment.tick < tick:
             self._advance(min(self._slice, tick - self.experiment.tick))
             yield 0
@@ -102,8 +103,9 @@ class Timeline:
         seconds = time.perf_counter() - began
         for event in self._events.get(experiment.tick, ()):
             experiment.apply(event)
+            self._slice = _FIRST_SLICE
         if seconds > 1.5 * SLICE_SECONDS:
-            self._slice = max(1, min(ticks, self._slice) // 2)
+            self._slice = max(1, int(min(ticks, self._slice) * SLICE_SECONDS / seconds))
         elif seconds < SLICE_SECONDS / 2 and 2 * ticks > self._slice:
             self._slice *= 2
         self._unsaved_seconds += seconds

@@ -8,6 +8,9 @@ from simulator.boltzmann.learner import Learner
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import as_patterns
 from simulator.boltzmann.recipe import Recipe
+from simulator.deep.examples import as_examples
+from simulator.deep.rbm import visible_inputs
+from simulator.deep.training import train_stack
 
 
 def _pair() -> Network:
@@ -25,3 +28,14 @@ def warm_up_learning() -> None:
 
 def warm_up_annealing() -> None:
     anneal(_pair(), reads=1, sweeps=2, threads=1)
+
+
+def warm_up_stack() -> None:
+    examples = as_examples(np.eye(8))
+    stack = train_stack(examples, 2, epochs=1, method="pt")
+    stack.layers[0].free_energy(examples.levels // 255)
+    visible_inputs(stack.layers[0], np.zeros((100, 2), np.uint8))
+
+
+def warm_up_classifier() -> None:
+    train_stack(as_examples(np.eye(2), [0, 1]), 2, epochs=1, tuning_epochs=1)

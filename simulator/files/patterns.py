@@ -2,12 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Floats
+from simulator.arrays import Bools, Floats
 from simulator.boltzmann.patterns import Patterns, as_patterns
+from simulator.deep.examples import require_one_scale
 from simulator.errors import InputError
 from simulator.files.table import Row, split_table
 from simulator.files.text import naming, parse_number, quoted, read_text
@@ -55,7 +59,14 @@ def patterns_from_rows(rows: list[Row]) -> Patterns:
     return as_patterns(*_table_from_rows(rows))
 
 
-def _table_from_rows(rows: list[Row]) -> tuple[Floats, tuple[str, ...] | None]:
+class _Layout(NamedTuple):
+    body: list[Row]
+    width: int
+    kept: list[int]  # the columns that hold values
+    header: Row  # without cells, if there is none
+
+
+def _layout(rows: list[Row]) -> _Layout:
     if re.fullmatch(r"[01]{2,}", "".join(rows[-1].cells[:2])) and not any(rows[-1].cells[1:]):
         rows = [_spread_digits(row) for row in rows]
     start = next((place for place, row in enumerate(rows) if _holds_values(row)), None)
@@ -75,34 +86,62 @@ def _table_from_rows(rows: list[Row]) -> tuple[Floats, tuple[str, ...] | None]:
     kept = [k for k in range(width) if not header or header[k].lower() not in _NOT_DATA]
     if not kept:
         raise InputError(f"line {rows[start - 1].line}: no column holds pattern values")
-    table = np.array([_read_row(row, width, kept) for row in body])
-    if (table == 0).any() and (table == -1).any():
-        zero, minus = (body[np.argmax((table == off).any(axis=1))].line for off in (0, -1))
-        raise InputError(f"line {zero} has a 0 and line {minus} a -1; use 0/1 or ±1, not both")
-    names = tuple(header[k] for k in kept) if header else None
+    return _Layout(body, width, kept, Row(rows[start - 1].line, header))
+
+
+def _table_from_rows(rows: list[Row]) -> tuple[Floats, tuple[str, ...] | None]:
+    layout = _layout(rows)
+    table = _read_values(
+        layout, lambda values: np.isin(values, (0, 1, -1)), "0, 1, -1, true or false"
+    )
+    header = layout.header.cells
+    names = tuple(header[k] for k in layout.kept) if header else None
     if names and len(set(names)) < len(names):
         repeated = Counter(names).most_common(1)[0][0]
-        raise InputError(f"line {rows[start - 1].line}: two columns are headed {quoted(repeated)}")
+        raise InputError(f"line {layout.header.line}: two columns are headed {quoted(repeated)}")
     return table, names
+
+
+def levels_from_rows(rows: list[Row]) -> tuple[Floats, list[str] | None]:
+    """Like a table of patterns, but with grey levels too; and the column headed "label"."""
+    layout = _layout(rows)
+    table = _read_values(
+        layout,
+        lambda values: (values == -1) | ((values >= 0) & (values <= 255)),
+        "0/1, ±1, true/false or a grey level up to 255",
+    )
+    require_one_scale(
+        table, lambda r, c: f"line {layout.body[r].line}, column {layout.kept[c] + 1}"
+    )
+    headings = [cell.lower() for cell in layout.header.cells]
+    if "label" not in headings:
+        return table, None
+    labels = [row.cells[headings.index("label")] for row in layout.body]
+    if "" in labels:
+        raise InputError(f"line {layout.body[labels.index('')].line}: the label is missing")
+    return table, labels
 
 
 def _without_padding(cells: list[str]) -> list[str]:
     return cells[: max(place for place, cell in enumerate(cells) if cell) + 1]
 
 
-def _read_row(row: Row, width: int, kept: list[int]) -> list[float]:
-    if len(row.cells) != width:
-        raise InputError(
-            f"line {row.line} has {len(row.cells)} values, but the others have {width}"
-        )
-    values = []
-    for column in kept:
-        value = _value(row.cells[column])
-        if value is None or value not in (0, 1, -1):
-            found = quoted(row.cells[column]) if row.cells[column] else "an empty cell"
+def _read_values(layout: _Layout, allowed: Callable[[Floats], Bools], expected: str) -> Floats:
+    body, width, kept, _ = layout
+    table, value = np.empty((len(body), len(kept))), cache(_value)  # cells repeat a great deal
+    for values, row in zip(table, body, strict=True):
+        if len(row.cells) != width:
             raise InputError(
-                f"line {row.line}, column {column + 1}: expected 0, 1, -1, true or false, "
-                f"but found {found}"
+                f"line {row.line} has {len(row.cells)} values, but the others have {width}"
             )
-        values.append(value)
-    return values
+        values[:] = [value(row.cells[column]) for column in kept]  # None becomes NaN
+        if not (sound := allowed(values)).all():
+            cell = row.cells[column := kept[sound.argmin()]]
+            raise InputError(
+                f"line {row.line}, column {column + 1}: expected {expected}, "
+                f"but found {quoted(cell) if cell else 'an empty cell'}"
+            )
+    if (table == 0).any() and (table == -1).any():
+        zero, minus = (body[np.argmax((table == off).any(axis=1))].line for off in (0, -1))
+        raise InputError(f"line {zero} has a 0 and line {minus} a -1; use 0/1 or ±1, not both")
+    return table

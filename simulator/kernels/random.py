@@ -5,12 +5,12 @@ spread over threads, and it still sees the same numbers.
 """
 
 import enum
-import math
 
 import numpy as np
 
 from simulator.arrays import Floats
 from simulator.errors import require_count
+from simulator.kernels.elementary import fast_log
 from simulator.kernels.jit import inlined, kernel
 
 
@@ -23,20 +23,24 @@ class Stream(enum.IntEnum):
     WEIGHTS = 3
     LEARNING = 4
     PROBE = 5
+    ORDER = 6
+    SCORING = 7
+    WATCHING = 8
 
 
-def _entropy(seed: int, stream: Stream) -> np.random.SeedSequence:
+def _entropy(seed: int, stream: Stream, path: tuple[int, ...]) -> np.random.SeedSequence:
     require_count("seed", seed, 0)
-    return np.random.SeedSequence(int(seed), spawn_key=(int(stream),))
+    return np.random.SeedSequence(int(seed), spawn_key=(int(stream), *path))
 
 
-def stream_key(seed: int, stream: Stream) -> np.uint64:
-    return np.uint64(_entropy(seed, stream).generate_state(1, np.uint64)[0])
+def stream_key(seed: int, stream: Stream, *path: int) -> np.uint64:
+    """`path` tells apart several users of one stream, such as the layers of a stack."""
+    return np.uint64(_entropy(seed, stream, path).generate_state(1, np.uint64)[0])
 
 
-def generator(seed: int, stream: Stream) -> np.random.Generator:
+def generator(seed: int, stream: Stream, *path: int) -> np.random.Generator:
     """For one-off draws at the start of a run, which must not wait for the compiler."""
-    return np.random.Generator(np.random.PCG64(_entropy(seed, stream)))
+    return np.random.Generator(np.random.PCG64(_entropy(seed, stream, path)))
 
 
 @inlined
@@ -71,20 +75,22 @@ def uniforms(key: np.uint64, row: int, count: int) -> Floats:
 
 
 @inlined
-def fast_log(value: np.float32) -> np.float32:
-    """ln(value) for positive normal floats, to single precision, in a form that vectorises.
+def halves(key: np.uint64) -> tuple[np.uint32, np.uint32]:
+    return np.uint32(key & np.uint64(0xFFFFFFFF)), np.uint32(key >> np.uint64(32))
 
-    With value = 2^e m and m in [√½, √2): ln value = e ln 2 + 2 artanh((m − 1) / (m + 1)).
+
+@inlined
+def fast_uniform(low: np.uint32, high: np.uint32, position: int) -> np.float32:
+    """A draw from (0, 1), to 23 bits.
+
+    `low` and `high` are the halves of a key: 32-bit products vectorise on every processor,
+    64-bit ones do not. The multipliers are Wellons's "lowbias32".
     """
-    root_half = np.int32(0x3F3504F3)
-    shifted = np.int32(np.float32(value).view(np.int32) - root_half)
-    exponent = np.float32(np.int32(shifted >> np.int32(23)))
-    mantissa = np.int32((shifted & np.int32(0x7FFFFF)) + root_half).view(np.float32)
-    ratio = (mantissa - np.float32(1)) / (mantissa + np.float32(1))
-    square = ratio * ratio
-    series = np.float32(2 / 5) + square * np.float32(2 / 7)
-    series = np.float32(2) + square * (np.float32(2 / 3) + square * series)
-    return np.float32(exponent * np.float32(math.log(2)) + ratio * series)
+    bits = np.uint32(np.uint32(np.uint32(position) * np.uint32(0x9E3779B9)) + low)
+    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16))) * np.uint32(0x7FEB352D))
+    bits = np.uint32(bits ^ high)
+    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(15))) * np.uint32(0x846CA68B))
+    return (np.float32(np.int32(bits >> np.uint32(9))) + np.float32(0.5)) * np.float32(2.0**-23)
 
 
 @inlined
@@ -92,12 +98,7 @@ def flip_noise(low: np.uint32, high: np.uint32, position: int, gibbs: np.float32
     """Noise η such that "flip if ΔE < T η" is the update rule.
 
     `gibbs` = 1 gives logistic noise, P(flip) = σ(−ΔE/T); 0 gives exponential noise, the
-    Metropolis rule. `low` and `high` are the halves of a key: 32-bit products vectorise on
-    every processor, 64-bit ones do not. The multipliers are Wellons's "lowbias32".
+    Metropolis rule.
     """
-    bits = np.uint32(np.uint32(np.uint32(position) * np.uint32(0x9E3779B9)) + low)
-    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16))) * np.uint32(0x7FEB352D))
-    bits = np.uint32(bits ^ high)
-    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(15))) * np.uint32(0x846CA68B))
-    draw = (np.float32(np.int32(bits >> np.uint32(9))) + np.float32(0.5)) * np.float32(2.0**-23)
+    draw = fast_uniform(low, high, position)
     return -fast_log(draw / (np.float32(1) - gibbs * draw))

@@ -13,7 +13,7 @@ import numpy as np
 from simulator.arrays import Array, Floats, Ints
 from simulator.kernels.jit import inlined, kernel
 from simulator.kernels.lanes import LANES, add_scaled
-from simulator.kernels.random import flip_noise, random_bits
+from simulator.kernels.random import flip_noise, halves, random_bits
 from simulator.kernels.sparse import Couplings, field_of
 from simulator.kernels.update import choose_unit
 
@@ -31,8 +31,7 @@ class Sweeps(NamedTuple):
 
 @inlined
 def _noise_key(sweeps: Sweeps, read: int, sweep: int) -> tuple[np.uint32, np.uint32]:
-    bits = random_bits(random_bits(sweeps.key, read), sweeps.first + sweep)
-    return np.uint32(bits), np.uint32(bits >> np.uint64(32))
+    return halves(random_bits(random_bits(sweeps.key, read), sweeps.first + sweep))
 
 
 @inlined

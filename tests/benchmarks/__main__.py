@@ -6,10 +6,12 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-PARTS = ("sampling", "annealing", "optima", "learning", "drawing")
+PARTS = ("sampling", "annealing", "optima", "learning", "drawing", "rbm_speed", "rbm_quality")
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
-parser.add_argument("data", type=Path, help="a folder with optima.csv and the instances it lists")
+parser.add_argument(
+    "data", type=Path, help="a folder with optima.csv and its instances, mnist/ and rbm-weights/"
+)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: {', '.join(PARTS)}")
 options = parser.parse_args()
 for part in options.parts or PARTS:

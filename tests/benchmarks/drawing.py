@@ -18,7 +18,8 @@ from gui.views.graph.model import GraphState
 from gui.views.graph.view import GraphView
 from simulator.boltzmann.network import edges_of
 from simulator.boltzmann.patterns import as_patterns
-from simulator.experiments.scenes import bundled_scenes, scene_from_file, scene_of
+from simulator.experiments.opening import scene_from_file, scene_of
+from simulator.experiments.scenes import bundled_scenes
 from tests.benchmarks.timing import median_seconds
 from tests.support import random_network
 

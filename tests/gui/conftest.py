@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from gui.app import TABS
 from gui.shell.window import MainWindow
-from simulator.experiments.scenes import find_scene
+from simulator.experiments.opening import find_scene
 
 
 class User:

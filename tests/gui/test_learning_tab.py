@@ -70,7 +70,7 @@ def test_completing_a_cue_and_dreaming_leave_the_weights_alone(open_scene):
     user = open_scene("encoder-4-2-4")
     user.press(Qt.Key_Right)
     network = user.snapshot.network
-    user.click(user.tab.modes["complete"], settle=False)
+    user.click(user.tab.modes.buttons["complete"], settle=False)
     user.wait_until(lambda: user.snapshot.completions)
     cue = user.tab.gallery.arrangement()[0][0]
     pixel = cue.corner + QPointF(1.5, 1.5) * cue.cell
@@ -80,7 +80,7 @@ def test_completing_a_cue_and_dreaming_leave_the_weights_alone(open_scene):
     user.press(Qt.Key_D, settle=False)
     user.wait_until(lambda: user.snapshot.mode == "dream" and user.snapshot.completions)
     assert not user.tab.graph.state.clamped.any()
-    user.click(user.tab.modes["learn"])
+    user.click(user.tab.modes.buttons["learn"])
     assert (user.snapshot.network is network, user.tab.grain) == (True, "epoch")
 
 

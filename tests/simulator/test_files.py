@@ -16,7 +16,9 @@ from simulator import (
     read_problem,
     write_network,
 )
-from simulator.files.networks import read_any
+from simulator.deep.examples import Dataset
+from simulator.deep.stack import Stack
+from simulator.files.anything import read_anything
 from simulator.files.writing import writing_text
 from tests.support import SAMPLES, random_network
 
@@ -152,16 +154,16 @@ def test_labels_and_row_numbers_are_not_part_of_a_pattern(saved, text):
 )
 def test_malformed_files_are_refused_with_the_place(saved, content, name, complaint):
     with pytest.raises(InputError, match=f"{name}: .*{complaint}"):
-        read_any(saved(content, name))
+        read_anything(saved(content, name))
 
 
 def test_a_file_is_recognised_by_its_content(saved):
     for name in ("ring.gset", "exponents.coo", "named-topology.qubo", "one-unit.json"):
-        blind = read_any(saved((SAMPLES / name).read_bytes(), "unnamed"))
+        blind = read_anything(saved((SAMPLES / name).read_bytes(), "unnamed"))
         assert np.array_equal(blind.network.weights, read_problem(SAMPLES / name).network.weights)
-    assert read_any(SAMPLES / "upper-triangle.csv").network.names == ("A", "B", "C")
-    assert isinstance(read_any(SAMPLES / "thirteen-rows.csv"), Patterns)
-    assert isinstance(read_any(saved("3 1 J\r\n1 2 1")), Problem)
+    assert read_anything(SAMPLES / "upper-triangle.csv").network.names == ("A", "B", "C")
+    assert isinstance(read_anything(SAMPLES / "thirteen-rows.csv"), Patterns)
+    assert isinstance(read_anything(saved("3 1 J\r\n1 2 1")), Problem)
 
 
 @pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda path: path.name)
@@ -172,9 +174,9 @@ def test_mangled_files_only_raise_our_own_error(saved, sample, data):
     end = data.draw(st.integers(start, len(content)))
     patch = data.draw(st.binary(max_size=3) | st.text('0129-.,;"e \n#', max_size=4).map(str.encode))
     path = saved(content[:start] + patch + content[end:], sample.name)
-    for reader in (read_any, read_problem, read_patterns):
+    for reader in (read_anything, read_problem, read_patterns):
         with contextlib.suppress(InputError):
-            assert isinstance(reader(path), Problem | Patterns)
+            assert isinstance(reader(path), Problem | Patterns | Dataset | Stack)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):

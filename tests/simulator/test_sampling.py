@@ -5,7 +5,8 @@ from scipy import sparse
 from simulator import Exact, InputError, Network, Sampler, anneal, schedule
 from simulator.boltzmann import replicas
 from simulator.boltzmann.race import racing
-from simulator.kernels.random import fast_log, uniforms
+from simulator.kernels.elementary import fast_log
+from simulator.kernels.random import uniforms
 from tests.support import plain_distribution, random_network, total_variation
 
 

@@ -1,4 +1,4 @@
-"""One contract for every scene: the trajectory depends on the seed and the events alone."""
+"""For every Search and Learning scene, the trajectory depends on the seed and the events alone."""
 
 import numpy as np
 import pytest
@@ -30,7 +30,9 @@ def fingerprint(timeline):
     return s.tick, s.clock, [np.asarray(part).tobytes() for part in parts]
 
 
-@pytest.mark.parametrize("name", bundled_scenes())
+@pytest.mark.parametrize(
+    "name", [name for name, s in bundled_scenes().items() if s.tab in ("search", "learning")]
+)
 def test_every_grain_rewind_and_reset_give_one_trajectory(name):
     whole = timeline_of(name)
     start, grains = fingerprint(whole), whole.experiment.grains

@@ -4,7 +4,7 @@ import numpy as np
 
 from gui.views.legend import Key
 from gui.views.numbers import number, round_up
-from gui.views.plot import Plot
+from gui.views.plot import Plot, epoch_range
 from gui.views.state_bars import Bars, StateBars
 from simulator.boltzmann.exact import decode, encode, enumeration_cost
 from simulator.boltzmann.learner import MOST_EXACT_UNITS, parameter_matrix
@@ -27,10 +27,7 @@ class _EpochPlot(Plot):
         self.count_along_x()
 
     def epoch_range(self, snapshot: LearningSnapshot) -> tuple[float, float]:
-        reach = round_up(max(snapshot.epoch, 10))
-        planned = snapshot.parameters.epochs
-        end = planned if snapshot.epoch <= planned < reach else reach
-        return -0.015 * end, 1.015 * end
+        return epoch_range(snapshot.epoch, snapshot.parameters.epochs)
 
 
 class FitPlot(_EpochPlot):

@@ -5,25 +5,19 @@ import re
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QLinearGradient, QMouseEvent, QPainter
+from PySide6.QtGui import QMouseEvent, QPainter
 
 from gui import theme
 from gui.theme import px
-from gui.views.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write, write_paragraph
+from gui.views.canvas import CENTRE, RIGHT, Canvas, text_width, write, write_paragraph
 from gui.views.numbers import SteadyScale, number
-from gui.views.pixels import as_image, cell_at, ramp
-from simulator.arrays import Array, Floats
+from gui.views.pixels import as_image, cell_at, draw_colour_key, signed_colours
+from simulator.arrays import Floats
 from simulator.experiments.learning_snapshot import LearningSnapshot
 
 _NUMBERED_CELL = 24
 _TITLES = {"ρ⁺ clamped": "clamped", "ρ⁻ free": "free", "Δw": "ink"}
-
-
-def _signed_colours(shares: Floats) -> Array:
-    """For values from −1 to 1. The curve lifts small ones, such as the ρ of sparse patterns."""
-    return ramp(
-        ("negative", "card", "positive"), (np.sign(shares) * np.abs(shares) ** 0.65 + 1) / 2
-    )
+_CURVE = 0.65  # lifts small values, such as the ρ of sparse patterns
 
 
 class MatricesView(Canvas):
@@ -96,7 +90,7 @@ class MatricesView(Canvas):
     ) -> None:
         stride = max(1, int(len(matrix) / box.width()))  # no more cells than pixels
         shares = (matrix[::stride, ::stride] / limit).clip(-1, 1)
-        colours = _signed_colours(shares)
+        colours = signed_colours(shares, _CURVE)
         colours[~snapshot.mask[::stride, ::stride]] = theme.colour("border").rgb()
         painter.drawImage(box, as_image(colours))
         cell = box.width() / len(matrix)
@@ -155,15 +149,7 @@ class MatricesView(Canvas):
         if remark:
             write(painter, line, remark, RIGHT, "muted", small)
             line.setWidth(line.width() - text_width(remark, small) - px(12))
-        low, high = number(-limit, 2), number(limit, 2)
-        write(painter, line, low, LEFT, "muted", small)
-        write(painter, line, high, RIGHT, "muted", small)
-        bar = line.adjusted(text_width(low, small) + 3, px(4), -text_width(high, small) - 3, -px(4))
-        gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-        shares = np.linspace(-1, 1, 21)
-        for share, colour in zip(shares, _signed_colours(shares).tolist(), strict=True):
-            gradient.setColorAt((share + 1) / 2, QColor.fromRgb(colour))
-        painter.fillRect(bar, gradient)
+        draw_colour_key(painter, line, number(-limit, 2), number(limit, 2), _CURVE)
 
     def _entry_at(self, point: QPointF) -> tuple[int, int] | None:
         size = self.snapshot.network.size if self.snapshot else 0

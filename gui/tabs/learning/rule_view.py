@@ -1,10 +1,5 @@
 """One weight's update, with its numbers in."""
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
-
-from gui.views import formula
-from gui.views.canvas import Canvas
 from gui.views.formula import Line, Piece, latex, words
 from gui.views.numbers import factor, number, signed_number
 from simulator.boltzmann.learner import parameter_matrix
@@ -72,18 +67,3 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
             change,
         ]
     return [*lines, [law, working, result], change]
-
-
-class RuleView(Canvas):
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: list[Line] = []
-
-    def show_entry(self, snapshot: LearningSnapshot, entry: tuple[int, int]) -> None:
-        self.lines = rule_lines(snapshot, entry)
-        self.refresh()
-
-    def draw(self, painter: QPainter) -> None:
-        box = QRectF(self.rect())
-        if self.lines:
-            formula.draw_lines(painter, box, self.lines, formula.size_for(box, 4))

@@ -2,39 +2,43 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.shell.workspace import SideView, Workspace
 from gui.tabs.learning import curves
 from gui.tabs.learning.gallery import Gallery
 from gui.tabs.learning.matrices import MatricesView
 from gui.tabs.learning.pattern_editor import PatternEditor
-from gui.tabs.learning.rule_view import RuleView
-from gui.tabs.learning.strip import PhaseStrip
-from gui.views.controls import ActionButton, action, column, explain, row
+from gui.tabs.learning.rule_view import rule_lines
+from gui.tabs.learning.strip import narration, steps_of
+from gui.views.controls import ActionButton, action, column, row
+from gui.views.formula import FormulaView
 from gui.views.graph import layouts
 from gui.views.graph.model import GraphState
 from gui.views.graph.tools import graph_keys, graph_tools
 from gui.views.graph.view import GraphView
 from gui.views.legend import Legend
+from gui.views.modes import ModeButtons
+from gui.views.step_strip import StepStrip
 from gui.views.update_view import UpdateView
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
-from simulator.boltzmann.recipe import Recipe
 from simulator.experiments.learning import LearningExperiment, SetCue, SetMode, SetTask
 from simulator.experiments.learning_snapshot import LearningSnapshot, Mode, Stage
 from simulator.experiments.probe import OFF, ON, UNKNOWN
 from simulator.experiments.scenes import Scene
 from simulator.experiments.tasks import Task
 
-_MODE_TIPS = {
-    "learn": "Go on learning.",
-    "complete": "Fix the weights, clamp part of a pattern, and let the net fill in the rest.",
-    "dream": "Fix the weights and let the net run free.",
+_MODES = {
+    "learn": ("L", "Go on learning."),
+    "complete": (
+        "C",
+        "Fix the weights, clamp part of a pattern, and let the net fill in the rest.",
+    ),
+    "dream": ("D", "Fix the weights and let the net run free."),
 }
 _NEXT_CUE = {UNKNOWN: ON, ON: OFF, OFF: UNKNOWN}
 _TRYING_PACE = ("sweep", 50)  # slow enough to watch each run anneal
@@ -42,7 +46,7 @@ _TRYING_PACE = ("sweep", 50)  # slow enough to watch each run anneal
 
 class LearningTab(Workspace[LearningSnapshot]):
     name, title = "learning", "Learning"
-    grains, parameters = LearningExperiment.grains, Recipe
+    grains = LearningExperiment.grains
 
     def __init__(self) -> None:
         super().__init__()
@@ -54,11 +58,11 @@ class LearningTab(Workspace[LearningSnapshot]):
         self._arranged_for: object = None
         self._mode: Mode = "learn"
         self._build_stage()
-        self.rule, self.update_view, self._formulas = RuleView(), UpdateView(), QStackedWidget()
+        self.rule, self.update_view, self._formulas = FormulaView(), UpdateView(), QStackedWidget()
         self._formulas.addWidget(self.rule)
         self._formulas.addWidget(self.update_view)
         self.formula.set_view(self._formulas)
-        self.phases, self.matrices, self.edge = PhaseStrip(), MatricesView(), curves.EdgePlot()
+        self.phases, self.matrices, self.edge = StepStrip(), MatricesView(), curves.EdgePlot()
         self.matrices.entry_clicked.connect(self._select_entry)
         widgets: dict[str, tuple[str, Any]] = {
             "matrices": ("Correlations and weight changes", self.matrices),
@@ -74,7 +78,7 @@ class LearningTab(Workspace[LearningSnapshot]):
             name: SideView(title, view, view.show_snapshot)
             for name, (title, view) in widgets.items()
         }
-        self.assemble(row(self.phases), views, slots=3)
+        self.assemble(row(self.phases), views)
 
     def _build_stage(self) -> None:
         pair = row(self.graph, self.gallery)
@@ -83,27 +87,19 @@ class LearningTab(Workspace[LearningSnapshot]):
         stage = QWidget()
         stage.setLayout(column(pair, self.key, gap=2))
         self.stage.set_view(stage)
-        self.modes = {mode: QPushButton(mode.capitalize()) for mode in get_args(Mode)}
-        for mode, button in self.modes.items():
-            explain(button, mode.capitalize(), _MODE_TIPS[mode])
-            button.setCheckable(True)
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.clicked.connect(partial(self.set_mode, mode))
-            self.stage.tools.addWidget(button)
+        self.modes = ModeButtons(_MODES, self.set_mode)
         edit = action(
             self, "Edit &patterns…", self._edit_patterns, "E", "Type or draw the patterns"
         )
-        self.edit_actions = [edit] + [
-            action(self, f"&{mode.capitalize()}", partial(self.set_mode, mode), mode[0].upper())
-            for mode in self.modes
-        ]
+        self.edit_actions = [edit, *self.modes.shortcuts]
         for tool in (
+            self.modes,
             ActionButton(edit, "pencil-outline", "Edit"),
             *graph_tools(self.graph, self._scene_layout),
         ):
             self.stage.tools.addWidget(tool)
 
-    def set_mode(self, mode: Mode, _checked: bool = False) -> None:
+    def set_mode(self, mode: Mode) -> None:
         if (snapshot := self.snapshot) is None:
             return
         if snapshot.mode == "learn" != mode:
@@ -187,9 +183,8 @@ class LearningTab(Workspace[LearningSnapshot]):
         self.graph.set_state(state)
         self.key.set_keys(graph_keys(state))
         self.gallery.show_snapshot(snapshot)
-        self.phases.show_snapshot(snapshot)
-        for mode, button in self.modes.items():
-            button.setChecked(mode == snapshot.mode)
+        self.phases.show_steps(steps_of(snapshot), narration(snapshot))
+        self.modes.show_mode(snapshot.mode)
         self.edge.entry = self.matrices.entry = entry = self._entry(snapshot)
         if by_neuron and (moment.working or snapshot.mode != "learn"):
             self._formulas.setCurrentWidget(self.update_view)
@@ -197,7 +192,7 @@ class LearningTab(Workspace[LearningSnapshot]):
             self.formula.title.setText(self.update_view.heading)
         else:
             self._formulas.setCurrentWidget(self.rule)
-            self.rule.show_entry(snapshot, entry)
+            self.rule.show_lines(rule_lines(snapshot, entry))
             first, second = (network.names[unit][:20] for unit in entry)
             subject = (
                 f"the bias of j = {first}"
@@ -205,6 +200,9 @@ class LearningTab(Workspace[LearningSnapshot]):
                 else f"the weight between j = {first} and i = {second}"
             )
             self.formula.title.setText(f"Learning {subject}")
+
+    def model(self, snapshot: LearningSnapshot) -> Network:
+        return snapshot.network
 
     def own_work(self) -> Scene | None:
         if (

@@ -32,12 +32,11 @@ from simulator.experiments.search import (
     SearchExperiment,
     SearchSnapshot,
 )
-from simulator.experiments.search_parameters import SearchParameters
 
 
 class SearchTab(Workspace[SearchSnapshot]):
     name, title = "search", "Search"
-    grains, parameters = SearchExperiment.grains, SearchParameters
+    grains = SearchExperiment.grains
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,7 +65,7 @@ class SearchTab(Workspace[SearchSnapshot]):
             "race": SideView("Greedy against annealing", self.race, self.race.show_snapshot),
             "matrix": SideView("Weight matrix", self.matrix, self.matrix.show_snapshot),
         }
-        self.assemble(self.thermostat.layout, views, slots=2)
+        self.assemble(self.thermostat.layout, views)
 
     def _build_stage(self) -> None:
         pair = row(self.graph, self.picture)
@@ -131,6 +130,9 @@ class SearchTab(Workspace[SearchSnapshot]):
     @property
     def settled(self) -> bool:
         return super().settled and not self.race.busy
+
+    def model(self, snapshot: SearchSnapshot) -> Network:
+        return snapshot.network
 
     def poll(self) -> None:
         super().poll()

@@ -1,5 +1,6 @@
 """What the graph is asked to show."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,7 @@ class GraphState:
     activity: Floats  # 1 on, 0 off, between for a mean
     clamped: Bools
     active: int | None = None  # the neuron just updated
+    layer: Sequence[int] = ()  # neurons that were just updated together
     spotlight: bool = False  # bring out the active neuron's edges
     mask: Bools | None = None  # weights that exist even while they are zero
     least_scale: float = 0.0  # weights this large or more are needed to look thick

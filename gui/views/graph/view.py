@@ -177,7 +177,8 @@ class GraphView(Canvas):
             painter.setPen(theme.pen("accent", 2.5, dashed=True))
             painter.drawLine(QPointF(*points[names.index(self._held_unit)]), self.hover.point)
         halos = [(unit, "accent") for unit in set(chosen) if len(set(chosen)) == 1]
-        for unit, tint in halos + ([] if state.active is None else [(state.active, "halo")]):
+        updated = state.layer if state.active is None else [state.active]
+        for unit, tint in halos + [(unit, "halo") for unit in updated]:
             hidden = unit >= state.network.visible
             drawing.paint_halo(painter, QPointF(*points[unit]), radius, hidden, tint)
         inside = (points > -radius) & (points < np.array([self.width(), self.height()]) + radius)

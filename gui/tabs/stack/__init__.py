@@ -1,0 +1,1 @@
+"""The RBM stack tab."""

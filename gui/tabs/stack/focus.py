@@ -1,0 +1,46 @@
+"""Which layer, hidden unit and visible unit the views are about."""
+
+from dataclasses import dataclass
+
+from simulator.deep.contrastive import RbmTrainer
+from simulator.deep.examples import guessed_shape
+from simulator.deep.machine import MachineTrainer
+from simulator.experiments.stack.monitors import LayerMonitor
+from simulator.experiments.stack.snapshot import StackSnapshot
+
+
+@dataclass
+class Focus:
+    layer: int = 0
+    unit: int = 0
+    pixel: int | None = None  # by default, the visible unit that is most often on
+
+    def place(self, snapshot: StackSnapshot) -> int:
+        """The chosen layer, or the top one so far if that is not begun."""
+        return min(self.layer, len(snapshot.stack.layers) - 1)
+
+    def learner(self, snapshot: StackSnapshot) -> tuple[RbmTrainer, LayerMonitor]:
+        trainer, monitor = snapshot.active, snapshot.monitors[-1]
+        if isinstance(trainer, MachineTrainer) and isinstance(monitor, LayerMonitor):
+            return trainer, monitor
+        return snapshot.layer(self.layer)
+
+    def entry(self, trainer: RbmTrainer) -> tuple[int, int]:
+        """(i, j), kept within this RBM."""
+        pixel = int(trainer.base.argmax()) if self.pixel is None else self.pixel
+        return min(pixel, trainer.rbm.visible - 1), min(self.unit, trainer.rbm.hidden - 1)
+
+
+def visible_shape(trainer: RbmTrainer) -> tuple[int, int]:
+    """The pixels keep their own layout; label units add rows under them."""
+    if trainer.below:
+        return guessed_shape(trainer.rbm.visible)
+    columns = trainer.examples.shape[1]
+    return -(-trainer.rbm.visible // columns), columns
+
+
+def layer_name(snapshot: StackSnapshot, trainer: RbmTrainer) -> str:
+    """A prefix for remarks, where there is more than one thing that they could be about."""
+    if isinstance(trainer, MachineTrainer):
+        return "Deep machine: "
+    return f"RBM {trainer.place + 1}: " if len(snapshot.parameters.sizes) > 1 else ""

@@ -1,0 +1,122 @@
+"""The true log-likelihood, worked out in the background on frozen copies of the weights."""
+
+import time
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gui.shell import compiler
+from gui.shell.background import Background
+from gui.tabs.stack.focus import Focus, layer_name
+from gui.views.legend import Key
+from gui.views.numbers import number
+from gui.views.plot import Plot, epoch_range
+from simulator.deep.contrastive import RbmTrainer
+from simulator.deep.scoring import Score
+from simulator.experiments.stack.monitors import LayerMonitor
+from simulator.experiments.stack.snapshot import StackSnapshot
+
+_ERRORS_SHOWN = 3  # standard errors each way
+_MOST_POINTS = 300
+
+
+class Point(NamedTuple):
+    updates: int
+    epochs: float
+    score: Score
+
+
+def _estimate(trainer: RbmTrainer, work: Generator[float, None, Score]) -> Iterator[Point | None]:
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            yield Point(trainer.updates, trainer.epochs, end.value)
+            return
+        yield None
+
+
+class LikelihoodPlot(Plot):
+    def __init__(self, focus: Focus) -> None:
+        super().__init__("epoch", "ln P(v)")
+        self._focus = focus
+        self.background: Background[Point] = Background(compiler.ready["stack"])
+        self._bars, self._line = self.add("accent", size=1.6, opacity=0.6), self.add("accent")
+        self.dots = self.add("accent", "dot", 6)
+        self.points: dict[object, list[Point]] = {}  # by the trainer's token
+        self._subject: tuple[RbmTrainer, LayerMonitor] | None = None
+        self._name = ""
+        self._asked: tuple[object, int] = (None, 0)
+        self._began = self._rested = 0.0
+
+    @property
+    def busy(self) -> bool:
+        return self.isVisible() and (self.background.task is not None or self._stale)
+
+    @property
+    def _stale(self) -> bool:
+        if self._subject is None:
+            return False
+        points = self.points.get(self._subject[0].token)
+        return not points or points[-1].updates != self._subject[0].updates
+
+    def follow(self, snapshot: StackSnapshot) -> None:
+        """Even while hidden: forget what a rewind has undone, since it may go differently now."""
+        reached = {trainer.token: trainer.updates for trainer in snapshot.trainers}
+        self.points = {
+            token: [point for point in points if point.updates <= reached[token]]
+            for token, points in self.points.items()
+            if token in reached
+        }
+        if reached.get(self._asked[0], -1) < self._asked[1]:
+            self.background.cancel()
+        self._subject = snapshot.layer(self._focus.layer)
+        self._name = layer_name(snapshot, self._subject[0])
+
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        self._draw_points()
+
+    def poll(self, playing: bool) -> None:
+        now, task = time.perf_counter(), self.background.task
+        if not self.isVisible():
+            self.background.cancel()
+        elif task and task.done:
+            self.background.cancel()
+            self._rested = now + max(now - self._began, 0.15)  # half a core, while training
+            if task.latest:
+                points = self.points.setdefault(self._asked[0], [])
+                points[:] = [*points[:: 1 + len(points) // _MOST_POINTS], task.latest]
+                self._draw_points()
+            else:
+                self._subject = None
+                self.set_message(task.failure)
+        elif not task and self._subject and self._stale and (now > self._rested or not playing):
+            trainer, monitor = self._subject
+            self._asked, self._began = (trainer.token, trainer.updates), now
+            self.background.start(_estimate(trainer, monitor.likelihood(trainer)))
+
+    def _draw_points(self) -> None:
+        if self._subject is None:
+            return
+        (trainer, monitor), points = self._subject, self.points.get(self._subject[0].token, [])
+        self.set_message("" if points else "Working out ln Z…")
+        if not points:
+            return
+        epochs = np.array([point.epochs for point in points])
+        values = np.array([point.score.log_likelihood for point in points])
+        spans = _ERRORS_SHOWN * np.array([point.score.error for point in points])
+        self._line.set(epochs, values)
+        self.dots.set(epochs, values)
+        ends = np.column_stack([values - spans, values + spans, values * np.nan]).ravel()
+        self._bars.set(np.repeat(epochs, 3), ends)
+        self.dots.explain = lambda k: (
+            f"log-likelihood = {number(values[k], 5)}\nln Z = {number(points[k].score.log_z, 5)}\n"
+            f"epoch {number(epochs[k])}"
+        )
+        exact = points[-1].score.method == "exact"
+        latest = number(values[-1]) + ("" if exact else f" ± {number(spans[-1], 2)}")
+        source = "training" if monitor.test is None else "held out"
+        method = Key(f"{source}, {'exact' if exact else 'AIS ± 3σ'}", "muted")
+        self.legend.set_keys([Key(f"{self._name}{latest} nats", "accent", "dot"), method])
+        self.set_ranges(epoch_range(trainer.epochs, trainer.planned_epochs, 2), self.steady_y(ends))

@@ -1,0 +1,82 @@
+"""What `stack` and `score` do."""
+
+import time
+from argparse import Namespace
+from dataclasses import asdict, replace
+
+from simulator.cli.reporting import Report, progress_bar
+from simulator.deep.course import Course
+from simulator.deep.examples import Dataset
+from simulator.deep.scoring import score
+from simulator.deep.stack import Stack, require_width
+from simulator.deep.training import run_course, suggested_recipe
+from simulator.errors import InputError
+from simulator.experiments.warm_up import warm_up_classifier, warm_up_stack
+from simulator.files.examples import read_examples
+from simulator.files.models import arrays_of, read_model, save_arrays
+from simulator.files.text import naming
+from simulator.files.writing import replacing
+from simulator.parameters import parse_settings
+
+
+def _data_to_stack(options: Namespace) -> Dataset:
+    if options.test_labels and not options.test:
+        raise InputError("--test-labels needs --test")
+    train = read_examples(options.data, options.labels)
+    if not options.test:
+        return Dataset(options.data, train)
+    test = read_examples(options.test, options.test_labels)
+    if not train.classes:
+        raise InputError("--test measures a classifier, so it needs --labels")
+    if not test.classes:
+        raise InputError(f"{options.test}: it has no labels; give --test-labels")
+    with naming(options.test):
+        return Dataset(options.data, train, test)
+
+
+def train_stack(options: Namespace) -> Report:
+    data = _data_to_stack(options)
+    flags = {name: getattr(options, name) for name in ("hidden", "epochs", "batch", "method", "k")}
+    settings = {name: value for name, value in flags.items() if value is not None}
+    recipe = suggested_recipe(data.train, settings | parse_settings(options.set))
+    if data.test and recipe.then not in ("tune", "race"):
+        raise InputError("--test measures the fine-tuned net, which these settings leave out")
+    with replacing(options.out) as scratch, progress_bar("Training") as progress:
+        warm_up_stack()  # compile outside the timing
+        if recipe.then != "stop":
+            warm_up_classifier()
+        began = time.perf_counter()
+        with naming(options.data):
+            stack = run_course(Course(data.train, recipe, options.seed), progress)
+        fields = {"seconds": time.perf_counter() - began}
+        save_arrays(arrays_of(stack), scratch)
+    summary = (
+        f"Trained {'-'.join(map(str, stack.sizes))} on {len(data.train):,} examples, "
+        f"{recipe.epochs:,} epochs a layer{', and fine-tuned it' if stack.classifier else ''}, "
+        f"in {fields['seconds']:.1f} s. Wrote {options.out}."
+    )
+    if data.test:
+        fields["test_error"] = float((stack.classify(data.test) != data.test.labels).mean())
+        summary += f"\nTest error: {fields['test_error']:.2%} of {len(data.test):,}."
+    return Report(fields, summary)
+
+
+def score_model(options: Namespace) -> Report:
+    model, examples = read_model(options.model), read_examples(options.data)
+    if options.layers:
+        if not isinstance(model, Stack) or options.layers > len(model.layers):
+            raise InputError(f"--layers: {options.model} has fewer than {options.layers} RBMs")
+        if options.layers < len(model.layers):
+            model = replace(model, layers=model.layers[: options.layers], joined=False)
+    with naming(options.data):
+        require_width(examples, model.sizes[0] if isinstance(model, Stack) else model.visible)
+    effort = {"chains": options.chains, "steps": options.steps}
+    with progress_bar("Scoring") as progress:
+        result = score(model, examples, seed=options.seed, progress=progress, **effort)
+    how = "exact" if result.method == "exact" else f"by AIS, standard error {result.error:.2f}"
+    return Report(
+        asdict(result),
+        f"Log-likelihood: {'at least ' * result.lower_bound}{result.log_likelihood:.4f} nats a "
+        f"row, over {len(examples):,} rows.\n"
+        f"log Z{' of the top RBM' * result.lower_bound}: {result.log_z:.4f} ({how}).",
+    )

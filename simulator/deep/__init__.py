@@ -1,0 +1,1 @@
+"""Restricted machines, stacks of them, and the perceptrons that they start off."""

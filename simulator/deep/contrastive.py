@@ -1,0 +1,162 @@
+"""Training one RBM of a stack by contrastive divergence, persistent chains or tempering."""
+
+import numpy as np
+
+from simulator.arrays import Bytes, Ints, Singles
+from simulator.deep.contrast import Contrast, Fantasy, Phase, no_steps, update_of
+from simulator.deep.examples import Examples, class_numbers, smoothed_rates
+from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm, visible_inputs
+from simulator.deep.recipe import StackRecipe
+from simulator.deep.tempering import ladder, temper
+from simulator.deep.trainer import Trainer
+from simulator.deep.units import Draws, logit
+from simulator.kernels.random import Stream, generator
+
+_STARTING_BIAS = -2.0  # hidden units start mostly off, and tend to stay so
+_RATE_SAMPLE = 500  # examples that estimate the base rates above the first layer
+_OFFSET_SLIDE = 0.05
+
+
+class RbmTrainer(Trainer):
+    """Learns the states that the frozen RBMs `below` draw from the examples, with one more
+    visible unit for each of `classes`. The passes are v⁰, h⁰, v¹, h¹ and Δw.
+
+    Without a `start`, the visible biases match the base rates, so that the hidden units need
+    not saturate to explain which units are usually off.
+    """
+
+    def __init__(
+        self,
+        examples: Examples,
+        recipe: StackRecipe,
+        seed: int,
+        below: tuple[Rbm, ...],
+        start: Rbm | int,
+        classes: tuple[str, ...] = (),
+        place: int | None = None,
+    ) -> None:
+        """`start` is an RBM, or the number of hidden units for a new one."""
+        super().__init__(examples, recipe, seed, len(below) if place is None else place)
+        self.below, self.classes = below, classes
+        self._numbers = class_numbers(examples, classes) if classes else None
+        sample = self._typical_means()
+        rates = smoothed_rates(sample.sum(axis=0), len(sample))
+        if not below:
+            rates[: examples.width] = examples.base_rates
+        self.base = logit(rates)
+        if isinstance(start, int):
+            noise = generator(seed, Stream.WEIGHTS, self.place)
+            spread = max(0.01, 1 / len(rates))  # few inputs need larger weights to break symmetry
+            weights = spread * noise.standard_normal((len(rates), start), np.float32)
+            biases = np.asarray(_STARTING_BIAS - rates @ weights, np.float32)
+            start = unchecked_rbm(weights, self.base.copy(), biases)
+        self._begin_at(start, sample)
+        self._means: tuple[Singles, Singles] = rates, self._means[1]
+
+    def _begin_at(self, rbm: Rbm, sample: Singles) -> None:
+        self.rbm = rbm
+        self._means = sample.mean(axis=0), rbm.hidden_means(sample).mean(axis=0)
+        self._steps = no_steps(rbm)
+        self._chains: Bytes | None = None
+        self.contrast: Contrast | None = None
+        self.fantasy: Fantasy | None = None  # the latest
+        self.swap_rate: float | None = None
+
+    @property
+    def planned_epochs(self) -> int:
+        return self.recipe.epochs
+
+    @property
+    def nbytes(self) -> int:
+        rungs = self.recipe.temperatures if self.recipe.method == "pt" else 1
+        batch = self.recipe.batch * (self.rbm.visible + self.rbm.hidden)
+        return (4 if self.recipe.momentum else 2) * self.rbm.weights.nbytes + (12 + rungs) * batch
+
+    @property
+    def offsets(self) -> tuple[Singles, Singles]:
+        """What centring subtracts from v and from h."""
+        if self.recipe.gradient == "centred":
+            return self._means
+        return np.zeros_like(self._means[0]), np.zeros_like(self._means[1])
+
+    def _typical_means(self) -> Singles:
+        rows = self.examples.spread_rows(_RATE_SAMPLE)
+        means = self.examples.chances(rows)
+        for rbm in self.below:
+            means = rbm.hidden_means(means)
+        if self._numbers is None:
+            return means
+        return np.hstack([means, np.eye(len(self.classes), dtype=np.float32)[self._numbers[rows]]])
+
+    def visible_states(self, examples: Examples, rows: Ints, draws: Draws) -> Bytes:
+        """What this RBM sees of those examples."""
+        states = draws.levels(examples.levels[rows])
+        for rbm in self.below:
+            states = draws.fire(hidden_inputs(rbm, states))
+        if self._numbers is None:
+            return states
+        own = examples is self.examples
+        numbers = self._numbers if own else class_numbers(examples, self.classes)
+        return np.hstack([states, np.eye(len(self.classes), dtype=np.uint8)[numbers[rows]]])
+
+    def _make_pass(self, number: int, draws: Draws) -> None:
+        batch = self.contrast
+        if number == 0 or batch is None:
+            rows = self._rows()
+            batch = Contrast(self.rbm, rows, self.visible_states(self.examples, rows, draws))
+        elif batch.clamped is None or batch.clamped_states is None:
+            clamped, states = self._clamp(batch.data, draws)
+            batch = batch._replace(clamped=clamped, clamped_states=states)
+        elif batch.fantasy is None:
+            batch = batch._replace(fantasy=self._run_free(batch.clamped_states, draws))
+        elif batch.free is None:
+            hidden = hidden_inputs(self.rbm, batch.fantasy.states)
+            states = draws.fire(hidden)
+            hotter = () if self._chains is None else (self._chains[len(states) :],)
+            self._chains = np.concatenate([states, *hotter])
+            batch = batch._replace(free=Phase(batch.fantasy.states, hidden))
+        else:
+            assert batch.clamped is not None
+            batch = self._learn(batch, batch.clamped, batch.free)
+        self.contrast = batch
+        self.fantasy = batch.fantasy or self.fantasy
+
+    def _clamp(self, data: Bytes, draws: Draws) -> tuple[Phase, Bytes]:
+        hidden = hidden_inputs(self.rbm, data)
+        states = draws.fire(hidden)
+        return Phase(data, hidden), states
+
+    def _run_free(self, from_data: Bytes, draws: Draws) -> Fantasy:
+        recipe, rbm, self.swap_rate = self.recipe, self.rbm, None
+        count = recipe.batch * (recipe.temperatures if recipe.method == "pt" else 1)
+        if recipe.method == "cd":
+            hidden, self._chains = from_data, None
+        else:
+            hidden = from_data if self._chains is None else self._chains
+            self._chains = hidden = np.resize(hidden, (count, rbm.hidden))
+        if recipe.method == "pt":
+            betas = ladder(recipe.temperatures, rbm.visible)
+            for trip in range(recipe.k):
+                parity = self.updates * recipe.k + trip
+                chances, visible, hidden, self.swap_rate = temper(
+                    rbm, self.base, hidden, betas, parity, draws
+                )
+            self._chains = hidden
+            return Fantasy(chances, visible)
+        for _ in range(recipe.k - 1):
+            hidden = draws.fire(hidden_inputs(rbm, draws.fire(visible_inputs(rbm, hidden))))
+        chances = visible_inputs(rbm, hidden)
+        return Fantasy(chances, draws.fire(chances), hidden)
+
+    def _first_rate(self) -> float:
+        return self.recipe.rate
+
+    def _learn(self, batch: Contrast, clamped: Phase, free: Phase) -> Contrast:
+        rate = self._scheduled(self._first_rate())
+        update = update_of(self.rbm, clamped, free, self.offsets, self._steps, self.recipe, rate)
+        self.rbm, self._steps = update.rbm, update.steps
+        self._means = (
+            (1 - _OFFSET_SLIDE) * self._means[0] + _OFFSET_SLIDE * update.means[0],
+            (1 - _OFFSET_SLIDE) * self._means[1] + _OFFSET_SLIDE * update.means[1],
+        )
+        return batch._replace(update=update)

@@ -1,0 +1,112 @@
+"""A stack of RBMs, read as a deep belief net: the top two layers are an RBM, and every link
+below them points down."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from simulator.arrays import Array, Floats, Singles
+from simulator.deep.classifier import Classifier
+from simulator.deep.examples import Examples, as_examples, guessed_shape
+from simulator.deep.perceptron import Descent, Perceptron
+from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm
+from simulator.deep.units import softplus_sums
+from simulator.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """`layers[k]` takes the hidden units of `layers[k − 1]` as its visible ones.
+
+    If `joined`, the top RBM has one more visible unit for each of `classes`, after the others.
+    """
+
+    layers: tuple[Rbm, ...]
+    _: KW_ONLY
+    classes: tuple[str, ...] = ()
+    joined: bool = False
+    shape: tuple[int, int] | None = None
+    classifier: Perceptron | None = None
+    machine: Rbm | None = None  # the folded deep Boltzmann machine that grew from it
+
+    def __post_init__(self) -> None:
+        if not self.layers:
+            raise InputError("a stack needs at least one RBM")
+        for k in range(1, len(self.layers)):
+            given, taken = self.layers[k - 1].hidden, without_labels(self, k).visible
+            if given != taken:
+                raise InputError(f"W{k} has {taken} rows, but W{k - 1} has {given} columns")
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The number of units in each layer, visible first, without the labels."""
+        return without_labels(self, 0).visible, *(rbm.hidden for rbm in self.layers)
+
+    def features(self, examples: ArrayLike | Examples) -> Singles:
+        """The top layer's means for each example, passed up layer by layer, (N, H)."""
+        means = fitting(self, examples).levels * np.float32(1 / 255)
+        for k in range(len(self.layers)):
+            means = without_labels(self, k).hidden_means(means)
+        return means
+
+    def classify(self, examples: ArrayLike | Examples) -> Array:
+        """The fine-tuned perceptron's label for each example, as text."""
+        if self.classifier is None:
+            raise InputError("this stack has not been fine-tuned with labels")
+        classifier = Classifier("", Descent(self.classifier))
+        return np.array(self.classes)[classifier.read(fitting(self, examples))]
+
+
+def fitting(stack: Stack, rows: ArrayLike | Examples) -> Examples:
+    examples = as_examples(rows)
+    require_width(examples, stack.sizes[0])
+    return examples
+
+
+def require_width(examples: Examples, visible: int) -> None:
+    if examples.width != visible:
+        raise InputError(
+            f"the examples have {examples.width:,} values each, "
+            f"but the model has {visible:,} visible units"
+        )
+
+
+def shape_of(stack: Stack) -> tuple[int, int]:
+    return stack.shape or guessed_shape(stack.sizes[0])
+
+
+def label_count(stack: Stack, layer: int) -> int:
+    return len(stack.classes) if stack.joined and layer == len(stack.layers) - 1 else 0
+
+
+def without_labels(stack: Stack, layer: int) -> Rbm:
+    rbm, labels = stack.layers[layer], label_count(stack, layer)
+    if not labels:
+        return rbm
+    return unchecked_rbm(rbm.weights[:-labels], rbm.visible_biases[:-labels], rbm.hidden_biases)
+
+
+def label_energies(stack: Stack, below_top: Array) -> Floats:
+    """The joined top RBM's free energy with each label on in turn, (B, classes)."""
+    top, plain = stack.layers[-1], without_labels(stack, len(stack.layers) - 1)
+    inputs, shared = hidden_inputs(plain, below_top), below_top @ plain.visible_biases
+    labels = range(plain.visible, top.visible)
+    columns = [top.visible_biases[k] + softplus_sums(inputs, 1.0, top.weights[k]) for k in labels]
+    return np.asarray(-(shared[:, None] + np.column_stack(columns)))
+
+
+def pixels_under(layers: Sequence[Rbm], states: Array) -> Singles:
+    """Pass means down through `layers`. Units past a layer's own (the labels) are left behind."""
+    for rbm in reversed(layers):
+        states = rbm.visible_means(states[:, : rbm.hidden])
+    return np.asarray(states, np.float32)
+
+
+def in_pixel_space(below: Sequence[Singles], columns: Array) -> Array:
+    """Weights into some units, (V, n), as weights on the pixels, (n, pixels): each is the
+    weighted sum of the pictures of the units below it (Lee, Ekanadham and Ng, 2008)."""
+    for weights in reversed(below):
+        columns = weights @ columns[: weights.shape[1]]
+    return columns.T

@@ -1,0 +1,91 @@
+"""What every kind of training by batches shares."""
+
+import copy
+import math
+from abc import ABC, abstractmethod
+from typing import Self
+
+import numpy as np
+
+from simulator.arrays import Ints
+from simulator.deep.examples import Examples
+from simulator.deep.recipe import StackRecipe
+from simulator.deep.units import Draws
+from simulator.kernels.random import Stream, generator, stream_key
+
+PASSES = 5  # ticks in a batch; the last is the update
+RUNAWAY = 1000.0  # a weight this large has frozen its units for good
+
+
+def batches_in(examples: Examples, batch: int) -> int:
+    return math.ceil(len(examples) / batch)
+
+
+class Trainer(ABC):
+    """Advances a pass at a time. Arrays are replaced, never changed, so copies are cheap.
+
+    `place` is the trainer's place in the plan, which gives it random numbers of its own.
+    """
+
+    def __init__(self, examples: Examples, recipe: StackRecipe, seed: int, place: int) -> None:
+        self.examples, self.recipe, self.seed, self.place = examples, recipe, seed, place
+        self.batches = batches_in(examples, recipe.batch)
+        self.ticks = 0
+        self.token = object()  # the same in every copy
+        self.ready_made = False  # it began from trained weights, so it has no planned work
+        self._key = stream_key(seed, Stream.LEARNING, place)
+        self._order = (-1, np.zeros(0, np.int64))
+
+    @property
+    @abstractmethod
+    def planned_epochs(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def nbytes(self) -> int: ...
+
+    @abstractmethod
+    def _make_pass(self, number: int, draws: Draws) -> None:
+        """Raises DivergedError, having changed nothing, if the update would blow up."""
+
+    @property
+    def updates(self) -> int:
+        return self.ticks // PASSES
+
+    @property
+    def epochs(self) -> float:
+        return self.updates / self.batches
+
+    @property
+    def progress(self) -> float:
+        return 1.0 if self.ready_made else min(1.0, self.epochs / self.planned_epochs)
+
+    @property
+    def offset(self) -> int:
+        return self.ticks % (PASSES * self.batches)
+
+    @property
+    def ticks_left(self) -> int:
+        """To the planned end; past that, to the end of the epoch."""
+        epoch = PASSES * self.batches
+        planned = 0 if self.ready_made else self.planned_epochs * epoch
+        return max(planned - self.ticks, -self.ticks % epoch)
+
+    def copy(self) -> Self:
+        return copy.copy(self)
+
+    def advance(self) -> None:
+        self._make_pass(self.ticks % PASSES, Draws(self._key, self.ticks))
+        self.ticks += 1
+
+    def _rows(self) -> Ints:
+        """This batch of the epoch's shuffle. Batches differ in size by one at most, so that
+        every example counts, and about equally."""
+        (epoch, batch), count = divmod(self.updates, self.batches), len(self.examples)
+        if self._order[0] != epoch:
+            shuffler = generator(self.seed, Stream.ORDER, self.place, epoch)
+            self._order = epoch, shuffler.permutation(count)
+        return self._order[1][batch * count // self.batches : (batch + 1) * count // self.batches]
+
+    def _scheduled(self, rate: float) -> float:
+        return rate * (1 - (1 - self.recipe.final_rate) * self.progress)

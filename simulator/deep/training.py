@@ -1,0 +1,50 @@
+"""Training a stack from start to finish."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from simulator.deep.course import Course
+from simulator.deep.examples import Examples, as_examples
+from simulator.deep.recipe import StackRecipe
+from simulator.deep.stack import Stack
+from simulator.deep.trainer import PASSES, batches_in
+
+
+def suggested_recipe(examples: Examples, settings: dict[str, Any]) -> StackRecipe:
+    """`settings`, with the numbers of epochs chosen from the data where they are not given."""
+    joined = settings.get("labels") == "joined"
+    sequel = "tune" if examples.classes and not joined else "stop"
+    recipe = StackRecipe.checked({"then": sequel, **settings})
+    batches = batches_in(examples, recipe.batch)
+    # A start for backpropagation needs far fewer updates than a good density does.
+    updates = 60_000 if recipe.then == "stop" else 12_000
+    epochs = min(math.ceil(updates / batches), max(150, math.ceil(5000 / batches)))
+    tuning = max(20, math.ceil(2000 / batches))
+    return recipe.changed({"epochs": epochs, "tuning_epochs": tuning, **settings})
+
+
+def train_stack(
+    examples: ArrayLike | Examples,
+    hidden: int | Sequence[int],
+    *,
+    seed: int = 0,
+    progress: Callable[[float], object] | None = None,
+    **settings: Any,
+) -> Stack:
+    """Train RBMs of these sizes greedily, then fine-tune if the examples have labels."""
+    examples = as_examples(examples)
+    sizes = ", ".join(map(str, hidden)) if isinstance(hidden, Sequence) else str(hidden)
+    course = Course(examples, suggested_recipe(examples, {"hidden": sizes, **settings}), seed)
+    return run_course(course, progress)
+
+
+def run_course(course: Course, progress: Callable[[float], object] | None = None) -> Stack:
+    work = course.work_left()
+    for tick in range(sum(course.ticks_left())):
+        course.advance()
+        if progress and tick % (20 * PASSES) == 0:
+            progress(1 - course.work_left() / work)
+    return course.stack()

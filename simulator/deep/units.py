@@ -1,0 +1,72 @@
+"""Summing the inputs of a layer, and drawing its states."""
+
+import numpy as np
+
+from simulator.arrays import Array, Bytes, Floats, Singles
+from simulator.kernels import layers
+from simulator.kernels.random import uniforms
+
+_SPARSE_SHARE = 0.3  # with more units on than this, a matrix product is the faster way
+_LEAST_TO_TURN = 64  # rows that repay transposing the weights
+_CALLS_PER_STEP = 1 << 20
+
+
+def sigmoid(inputs: Array) -> Singles:
+    return np.asarray(1 / (1 + np.exp(-np.maximum(inputs, -80), dtype=np.float32)))
+
+
+def logit(chances: Array) -> Singles:
+    return np.asarray(np.log(chances) - np.log1p(-chances), np.float32)
+
+
+def _mostly_off(states: Array) -> bool:
+    """0/1 states are bytes; means are floats."""
+    return states.dtype == np.uint8 and int(np.count_nonzero(states)) < _SPARSE_SHARE * states.size
+
+
+def read_only(array: Array) -> Array:
+    """Numba compiles a kernel anew for each mix of writable and read-only arguments."""
+    if array.flags.c_contiguous and not array.flags.writeable:
+        return array
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def weighted_sums(states: Array, weights: Singles, biases: Singles) -> Singles:
+    """biases + states @ weights: (B, n), (n, m) and (m,) give (B, m)."""
+    if weights.flags.c_contiguous and _mostly_off(states):
+        return layers.sum_rows(read_only(states), read_only(weights), read_only(biases))
+    if len(states) >= _LEAST_TO_TURN and _mostly_off(states):
+        return layers.sum_columns(read_only(states), read_only(weights.T), read_only(biases))
+    sums: Singles = states.astype(np.float32, copy=False) @ weights
+    sums += biases
+    return sums
+
+
+def softplus_sums(inputs: Singles, scale: float = 1.0, shifts: Singles | None = None) -> Floats:
+    """Σ_j ln(1 + exp(scale × z_j + shift_j)) for each row: a layer summed out."""
+    shifts = np.zeros(inputs.shape[1], np.float32) if shifts is None else shifts
+    return layers.softplus_sums(read_only(inputs), float(scale), read_only(shifts))
+
+
+class Draws:
+    """The random numbers of one step. The same key and step give the same ones, call by call."""
+
+    def __init__(self, key: np.uint64, step: int = 0) -> None:
+        self._key, self._call = key, step * _CALLS_PER_STEP
+
+    def _next(self) -> tuple[np.uint64, int]:
+        self._call += 1
+        return self._key, self._call
+
+    def fire(self, inputs: Singles) -> Bytes:
+        """States that are on with chance σ(input). `inputs` is overwritten with those chances."""
+        return layers.fire(inputs, *self._next())
+
+    def levels(self, levels: Bytes) -> Bytes:
+        """States that are on with chance level / 255."""
+        return layers.draw_levels(read_only(levels), *self._next())
+
+    def uniforms(self, count: int) -> Floats:
+        return uniforms(*self._next(), count)

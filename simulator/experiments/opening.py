@@ -1,0 +1,119 @@
+"""Making a scene of a user's file."""
+
+from functools import partial
+from pathlib import Path
+
+from simulator.boltzmann.patterns import Patterns
+from simulator.boltzmann.problem import Problem
+from simulator.boltzmann.training import suggested_settings
+from simulator.deep.examples import Dataset
+from simulator.deep.stack import Stack
+from simulator.deep.training import suggested_recipe
+from simulator.errors import InputError
+from simulator.experiments import census
+from simulator.experiments.puzzles import puzzle_of
+from simulator.experiments.scenes import Scene, bundled_scene, bundled_scenes
+from simulator.experiments.stack.experiment import Study
+from simulator.experiments.tasks import plain_task
+from simulator.files.anything import read_anything
+from simulator.files.bundled import digit_set
+from simulator.files.text import naming
+
+
+def find_scene(name_or_path: str) -> Scene:
+    path = Path(name_or_path)
+    looks_like_file = bool(path.suffix) or len(path.parts) > 1 or path.is_file()
+    if looks_like_file and name_or_path not in bundled_scenes():
+        return scene_from_file(path)
+    return bundled_scene(name_or_path)
+
+
+def scene_from_file(path: Path) -> Scene:
+    content = read_anything(path)
+    scene = (
+        _stack_scene(content, path)
+        if isinstance(content, Dataset | Stack)
+        else scene_of(content, path)
+    )
+    with naming(path):
+        scene.experiment()  # refuse a file that is too large now, before any work is replaced
+    return scene
+
+
+def scene_of(content: Problem | Patterns, path: Path) -> Scene:
+    if isinstance(content, Patterns):
+        return Scene(
+            name=str(path),
+            tab="learning",
+            title=path.name,
+            subject=partial(plain_task, content),
+            caption=f"{len(content.on):,} distinct patterns of {content.width:,} bits.",
+            suggestion="Play to learn them, then try Complete or Dream.",
+            grain="epoch",
+            speed=200,
+            parameters=suggested_settings(content, min(max(2, content.width // 2 + 2), 32)),
+            controls=("hidden", "estimator", "rate", "epochs"),
+            panels=("matrices", "fit", "distribution")
+            if content.width <= 12
+            else ("matrices", "scatter", "energy"),
+        )
+    network = content.network
+    small = network.size <= census.MOST_UNITS
+    edges = network.sparse_weights.nnz // 2
+    goal = {"energy": "Low energy is good.", "cut": "The lower the energy, the larger the cut."}
+    return Scene(
+        name=str(path),
+        tab="search",
+        title=path.name,
+        subject=partial(puzzle_of, content),
+        caption=f"{network.size:,} units and {edges:,} weights. {goal[content.kind]}",
+        suggestion="Play to anneal it. More sweeps find lower states.",
+        grain="sweep",
+        speed=20 if small else 200,
+        parameters={"sweeps": 200 if small else 2000, "runs": 200 if network.size < 200 else 32},
+        controls=("schedule", "temperature", "start", "end", "sweeps", "stages"),
+        panels=("trace", "landscape" if small else "race"),
+    )
+
+
+def _stack_scene(content: Dataset | Stack, path: Path) -> Scene:
+    if isinstance(content, Dataset):
+        study, train, held = Study(content), content.train, len(content.test or ())
+        settings = suggested_recipe(train, {"hidden": str(min(200, train.width)), "then": "stop"})
+        parameters = {"hidden": settings.hidden, "epochs": max(10, settings.epochs // 5)}
+        labels = f" in {len(train.classes):,} classes" if train.classes else ""
+        caption = f"{len(train):,} examples of {train.width:,} values{labels} to learn from"
+        caption += f", and {held:,} held out." if held else "."
+        suggestion = "Play to train an RBM on them, then add layers."
+    else:
+        study = Study(_digits_for(content, path), content)
+        then = "tune" if content.classifier else "machine" if content.machine else "stop"
+        hidden = ", ".join(map(str, content.sizes[1:]))
+        parameters = {"hidden": hidden, "then": then}
+        parameters["labels"] = "joined" if content.joined else "apart"
+        caption = f"A trained stack, {content.sizes[0]}, {hidden}, shown with the bundled digits."
+        suggestion = "Try Draw or Dream."
+    return Scene(
+        name=str(path),
+        tab="stack",
+        title=path.name,
+        subject=lambda: study,
+        caption=caption,
+        suggestion=suggestion,
+        grain="batch",
+        speed=float("inf"),
+        parameters=parameters,
+        controls=("method", "rate", "epochs", "then"),
+        panels=("reconstructions", "fantasies", "error"),
+    )
+
+
+def _digits_for(stack: Stack, path: Path) -> Dataset:
+    for small in (False, True):
+        data = digit_set(small)
+        if data.train.width == stack.sizes[0] and stack.classes in ((), data.train.classes):
+            return data
+    raise InputError(
+        f"{path}: the window shows a saved model beside the bundled digits, which this one does "
+        "not fit; use it from the command line or from Python"
+    )

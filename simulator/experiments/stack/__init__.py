@@ -1,0 +1,1 @@
+"""The experiments of the RBM stack tab."""

@@ -1,0 +1,69 @@
+"""A picture's trip up a stack and back down, a layer a step."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import softmax
+
+from simulator.arrays import Array, Bytes, Floats, Singles
+from simulator.deep.classifier import Classifier
+from simulator.deep.perceptron import Descent
+from simulator.deep.rbm import hidden_inputs, visible_inputs
+from simulator.deep.stack import Stack, label_count, label_energies, without_labels
+from simulator.deep.units import Draws
+
+
+@dataclass(frozen=True, eq=False)
+class Stop:
+    """One layer's units, each (n,): input z (with `biases` in it), chance σ(z) and drawn state."""
+
+    biases: Singles
+    inputs: Singles
+    chances: Singles
+    states: Bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Journey:
+    """`stops` runs up through the hidden layers and then down, to end on the pixels.
+    `label_chances` is the stack's reading of the picture, once it is at the top."""
+
+    stack: Stack
+    picture: Singles
+    stops: tuple[Stop, ...] = ()
+    label_chances: Floats | None = None
+    trip: int = 1
+
+    @property
+    def length(self) -> int:
+        return 2 * len(self.stack.layers)
+
+    def stepped(self, draws: Draws) -> "Journey":
+        """After the last stop, the picture that came down sets off again."""
+        if len(self.stops) == self.length:
+            return Journey(self.stack, self.stops[-1].chances, trip=self.trip + 1).stepped(draws)
+        place, depth, reading = len(self.stops), len(self.stack.layers), self.label_chances
+        states: Array = (self.stops[-1].states if self.stops else self.picture)[None]
+        if place < depth:
+            rbm = self.stack.layers[place]
+            if place == depth - 1:
+                reading = self._reading(states)
+            if (labels := label_count(self.stack, place)) and reading is not None:
+                label = np.eye(labels, dtype=states.dtype)[reading.argmax()]
+                states = np.hstack([states, label[None]])
+            biases, inputs = rbm.hidden_biases, hidden_inputs(rbm, states)
+        else:
+            rbm = without_labels(self.stack, self.length - 1 - place)
+            biases, inputs = rbm.visible_biases, visible_inputs(rbm, states)
+        chances = inputs.copy()
+        drawn = draws.fire(chances)
+        stop = Stop(biases, inputs[0], chances[0], drawn[0])
+        return replace(self, stops=(*self.stops, stop), label_chances=reading)
+
+    def _reading(self, below_top: Array) -> Floats | None:
+        if self.stack.joined:
+            return np.asarray(softmax(-label_energies(self.stack, below_top)[0]))
+        if self.stack.classifier is None:
+            return None
+        classifier = Classifier("", Descent(self.stack.classifier))
+        return np.asarray(np.exp(classifier.log_chances(classifier.forward(self.picture[None]))[0]))

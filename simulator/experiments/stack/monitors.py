@@ -1,0 +1,146 @@
+"""Measuring a trainer on fixed examples as it goes. Monitors are immutable, and draw from a
+random stream of their own, so watching never changes a run."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from simulator.arrays import Bytes, Floats, Ints, Singles
+from simulator.deep.classifier import Attempt, Classifier, ClassifierTrainer, gradient_of
+from simulator.deep.contrastive import RbmTrainer
+from simulator.deep.examples import Dataset, Examples, class_numbers
+from simulator.deep.machine import MachineTrainer
+from simulator.deep.scoring import Effort, Score, rbm_log_z
+from simulator.deep.trainer import Trainer
+from simulator.deep.units import Draws
+from simulator.experiments.curves import Curves
+from simulator.kernels.random import Stream, stream_key
+
+_ENERGY_ROWS, _SLOW_ROWS, _TEST_ROWS, _PICTURES = 1000, 100, 2000, 40
+_LIVE_EFFORT = Effort(most_terms=1e9, chains=40, steps=1500)
+
+
+def watched(data: Dataset) -> Examples:
+    """The held-out examples, or the training ones where there are none."""
+    return data.test or data.train
+
+
+def _stride(trainer: Trainer) -> int:
+    """Batches between measurements: more of them when they are small, and so cheap."""
+    return min(trainer.batches, max(50, 500 // trainer.recipe.batch))
+
+
+def reconstructed(trainer: RbmTrainer, states: Bytes) -> Singles:
+    """The visible means after one trip up and down."""
+    if isinstance(trainer, MachineTrainer):
+        return trainer.machine.lower.visible_means(trainer.settled(states).first)
+    return trainer.rbm.visible_means(trainer.rbm.hidden_means(states))
+
+
+@dataclass(frozen=True, eq=False)
+class LayerMonitor:
+    """The curves' columns are epochs, the mean free energy of `train` and of `test`, and the mean
+    squared error of reconstructions."""
+
+    train: Bytes
+    test: Bytes | None
+    pictures: Singles  # the examples behind the first few `states`
+    curves: Curves
+
+    @staticmethod
+    def of(trainer: RbmTrainer, data: Dataset) -> "LayerMonitor":
+        draws = Draws(stream_key(trainer.seed, Stream.WATCHING, trainer.place))
+
+        usable = data.test and (data.test.classes or not trainer.classes)
+        sets = [data.train, data.test] if data.test and usable else [data.train]
+        # Shuffled, so that the first few are a mixture even if the data is sorted by class.
+        rows = [np.random.default_rng(1).permutation(s.spread_rows(_ENERGY_ROWS)) for s in sets]
+        train, *test = (
+            trainer.visible_states(*pair, draws) for pair in zip(sets, rows, strict=True)
+        )
+        pictures, curves = sets[-1].chances(rows[-1][:_PICTURES]), Curves(_stride(trainer))
+        return LayerMonitor(train, test[0] if test else None, pictures, curves)
+
+    @property
+    def states(self) -> Bytes:
+        return self.train if self.test is None else self.test
+
+    def measured(self, trainer: RbmTrainer) -> "LayerMonitor":
+        few = self.states[:_SLOW_ROWS]
+        error = np.square(reconstructed(trainer, few) - few).mean()
+        # A deep machine has no free energy in closed form.
+        sets = (None, None) if isinstance(trainer, MachineTrainer) else (self.train, self.test)
+        energies = [np.nan if s is None else trainer.rbm.free_energy(s).mean() for s in sets]
+        return replace(self, curves=self.curves.extended([trainer.epochs, *energies, error]))
+
+    def likelihood(self, trainer: RbmTrainer) -> Generator[float, None, Score]:
+        """Of the RBM's own visible states, under its weights as they are now."""
+        rbm, key = trainer.rbm, stream_key(trainer.seed, Stream.SCORING, trainer.ticks)
+        log_z = yield from rbm_log_z(rbm, self.train, _LIVE_EFFORT, key)
+        mean = -float(rbm.free_energy(self.states).mean())
+        return Score(mean - log_z.value, log_z.value, log_z.method, log_z.error)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassifierMonitor:
+    """The curves' columns are epochs, then each classifier's accuracy on `examples`.
+
+    `readings` are the classes that each names for them, and `gradients` its root mean square
+    ∂L/∂w in each layer, on one fixed batch of training examples.
+    """
+
+    examples: Examples
+    truths: Ints
+    held_out: bool
+    leader: int  # the classifier whose mistakes are on show
+    curves: Curves
+    readings: tuple[Ints, ...] = ()
+    gradients: tuple[Floats, ...] = ()
+
+    @staticmethod
+    def of(trainer: ClassifierTrainer, data: Dataset) -> "ClassifierMonitor":
+        source = data.test if data.test and data.test.classes else data.train
+        examples = source.subset(source.spread_rows(_TEST_ROWS))
+        truths = class_numbers(examples, data.train.classes)
+        leader = len(trainer.classifiers) - 1 if trainer.recipe.then == "features" else 0
+        return ClassifierMonitor(
+            examples, truths, source is data.test, leader, Curves(_stride(trainer))
+        )
+
+    def measured(self, trainer: ClassifierTrainer) -> "ClassifierMonitor":
+        readings = tuple(classifier.read(self.examples) for classifier in trainer.classifiers)
+        accuracies = [float((reading == self.truths).mean()) for reading in readings]
+        batch = trainer.examples.subset(trainer.examples.spread_rows(_SLOW_ROWS))
+        numbers = class_numbers(batch, trainer.examples.classes)
+        return replace(
+            self,
+            curves=self.curves.extended([trainer.epochs, *accuracies]),
+            readings=readings,
+            gradients=tuple(_gradient_sizes(c, batch, numbers) for c in trainer.classifiers),
+        )
+
+    def confusion(self, classifier: int, classes: int) -> Ints:
+        """Counts by true class (rows) and by class named (columns)."""
+        pairs = self.truths * classes + self.readings[classifier]
+        return np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
+
+
+def _gradient_sizes(classifier: Classifier, batch: Examples, numbers: Ints) -> Floats:
+    activity = classifier.forward(batch.chances(slice(None)))
+    gradient = gradient_of(classifier, Attempt(activity, classifier.log_chances(activity)), numbers)
+    layers = classifier.net.layers(gradient)
+    return np.array([np.sqrt(np.square(weights, dtype=float).mean()) for weights, _ in layers])
+
+
+Monitor = LayerMonitor | ClassifierMonitor
+
+
+def measured(monitor: Monitor | None, trainer: Trainer, data: Dataset) -> Monitor:
+    """`monitor`, or a new one, with one more measurement."""
+    if isinstance(trainer, ClassifierTrainer):
+        known = isinstance(monitor, ClassifierMonitor) and monitor
+        return (known or ClassifierMonitor.of(trainer, data)).measured(trainer)
+    assert isinstance(trainer, RbmTrainer)
+    layer = isinstance(monitor, LayerMonitor) and monitor
+    return (layer or LayerMonitor.of(trainer, data)).measured(trainer)

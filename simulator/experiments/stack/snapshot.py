@@ -1,0 +1,99 @@
+"""What the stack experiment hands to its views."""
+
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from simulator.arrays import Array, Floats, Singles
+from simulator.deep.classifier import ClassifierTrainer
+from simulator.deep.contrastive import RbmTrainer
+from simulator.deep.dreams import Dreams
+from simulator.deep.examples import Dataset
+from simulator.deep.machine import MEAN_FIELD_PASSES, MachineTrainer, MeanField
+from simulator.deep.recipe import StackRecipe
+from simulator.deep.stack import Stack, in_pixel_space, pixels_under
+from simulator.deep.trainer import Trainer
+from simulator.experiments.base import Snapshot
+from simulator.experiments.stack.journey import Journey
+from simulator.experiments.stack.monitors import LayerMonitor, Monitor, watched
+
+Mode = Literal["train", "draw", "dream"]
+_COMPARED = 5
+
+
+class Comparison(NamedTuple):
+    """The same examples, read by a belief net in one pass and by a deep machine in many."""
+
+    pictures: Singles
+    belief_means: Singles  # of the first hidden layer
+    belief_pictures: Singles
+    passes: list[MeanField]
+    machine_pictures: Singles
+    bounds: Floats  # the machine's mean variational bound after each pass
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StackSnapshot(Snapshot):
+    """`trainers` are copies, to be read only; each has its monitor at the same place."""
+
+    parameters: StackRecipe
+    data: Dataset
+    stack: Stack
+    trainers: tuple[Trainer, ...]
+    monitors: tuple[Monitor, ...]
+    work_left: float
+    planned: bool  # whether any planned training is still ahead
+    mode: Mode
+    journey: Journey | None
+    dreams: Dreams | None  # while dreaming; and the belief net's, beside a deep machine
+
+    @property
+    def active(self) -> Trainer:
+        return self.trainers[-1]
+
+    def layer(self, place: int) -> tuple[RbmTrainer, LayerMonitor]:
+        """That RBM, or the top one if it is not begun yet."""
+        place = min(place, len(self.stack.layers) - 1)
+        trainer, monitor = self.trainers[place], self.monitors[place]
+        assert isinstance(trainer, RbmTrainer)
+        assert isinstance(monitor, LayerMonitor)
+        return trainer, monitor
+
+    def filters(self, place: int, units: slice) -> Array:
+        """Those units' weights as pictures, from the fine-tuned net or deep machine if any."""
+        active, depth = self.active, min(place, len(self.stack.layers) - 1) + 1
+        if isinstance(active, MachineTrainer):
+            weights = [active.machine.lower.weights, active.machine.upper.weights]
+        elif isinstance(active, ClassifierTrainer) and self.stack.classifier:
+            weights = [part for part, _ in self.stack.classifier.layers()]
+        else:
+            weights = [rbm.weights for rbm in self.stack.layers]
+        pictures = in_pixel_space(weights[: depth - 1], weights[depth - 1][:, units])
+        return pictures[:, : self.data.train.width]
+
+    def as_pixels(self, trainer: RbmTrainer, visible: Array) -> Singles:
+        """That RBM's visible states or means, brought down to pictures."""
+        return pixels_under(trainer.below, visible)[:, : self.data.train.width]
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        if not isinstance(trainer := self.active, MachineTrainer):
+            return None
+        examples, lower = watched(self.data), self.stack.layers[0]
+        pictures = examples.chances(examples.spread_rows(_COMPARED))
+        passes = trainer.machine.mean_field(pictures, trainer.guess)
+        made, means = (
+            list(itertools.islice(passes, MEAN_FIELD_PASSES)),
+            lower.hidden_means(pictures),
+        )
+        return Comparison(
+            pictures,
+            means,
+            lower.visible_means(means),
+            made,
+            trainer.machine.lower.visible_means(made[-1].first),
+            np.array([trainer.machine.bound(pictures, each).mean() for each in made]),
+        )

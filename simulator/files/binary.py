@@ -1,0 +1,113 @@
+"""Arrays in binary files: IDX (gzipped or not), npy and npz. Sizes are checked before memory is
+taken, and nothing is ever unpickled."""
+
+import gzip
+import math
+import tokenize
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, cast
+
+import numpy as np
+
+from simulator.arrays import Array, frozen
+from simulator.errors import InputError
+
+MOST_BYTES = 2**31
+_CHUNK = 1 << 22
+_IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
+_GZIP, _ZIP, _NPY = b"\x1f\x8b", b"PK\x03\x04", b"\x93NUMPY"
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
+_BAD_HEADER = (ValueError, SyntaxError, TypeError, tokenize.TokenError)
+
+
+def holds_arrays(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(6)
+    return start.startswith((_GZIP, _ZIP, _NPY)) or _is_idx(start)
+
+
+def read_arrays(path: Path) -> dict[str, Array]:
+    """By name; a file with a single array names it ""."""
+    with path.open("rb") as file, _reporting_damage():
+        start = file.read(6)
+        file.seek(0)
+        if start.startswith(_ZIP):
+            return _read_npz(file)
+        if start.startswith(_NPY):
+            return {"": _read_npy(file)}
+        source = gzip.GzipFile(fileobj=file) if start.startswith(_GZIP) else file
+        return {"": _read_idx(cast("IO[bytes]", source))}
+
+
+@contextmanager
+def _reporting_damage() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise InputError(f"the file is damaged or cut short ({error})") from None
+
+
+def _is_idx(start: bytes) -> bool:
+    return len(start) >= 4 and start[:2] == b"\0\0" and start[2] in _IDX_TYPES and 0 < start[3] < 5
+
+
+def _read_idx(file: IO[bytes]) -> Array:
+    start = file.read(4)
+    if not _is_idx(start):
+        raise InputError("this is not an IDX file; of compressed files, only IDX and npz are read")
+    shape = _read_values(file, (start[3],), np.dtype(">u4"))
+    values = _read_values(file, tuple(shape.tolist()), np.dtype(_IDX_TYPES[start[2]]))
+    if file.read(1):
+        raise InputError(f"there are more values than the header's {_spelled(values.shape)}")
+    return values
+
+
+def _read_npy(file: IO[bytes]) -> Array:
+    try:
+        old = np.lib.format.read_magic(file) == (1, 0)
+        header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
+        shape, by_column, kind = header(file)
+    except _BAD_HEADER:
+        raise InputError("the array's header is damaged") from None
+    if kind.kind not in "biufUS" or not kind.itemsize or min(shape, default=0) < 0:
+        raise InputError("only arrays of real numbers or text are read, never pickled objects")
+    return _read_values(file, shape[::-1], kind).T if by_column else _read_values(file, shape, kind)
+
+
+def _read_npz(file: IO[bytes]) -> dict[str, Array]:
+    try:
+        archive = zipfile.ZipFile(file)
+    except ValueError:
+        raise zipfile.BadZipFile("its list of contents cannot be read") from None
+    members = [item for item in archive.infolist() if item.filename.endswith(".npy")]
+    if not members:
+        raise InputError("this zip file holds no NumPy arrays")
+    if sum(item.file_size for item in members) > MOST_BYTES:
+        raise InputError(f"the arrays are larger than the limit of {MOST_BYTES >> 30} GB")
+    arrays = {}
+    for item in members:
+        try:
+            with archive.open(item) as member:
+                arrays[item.filename.removesuffix(".npy")] = _read_npy(member)
+        except (RuntimeError, ValueError) as error:  # our own, or a locked or misnamed member
+            raise InputError(f"{item.filename[:40]}: {error}") from None
+    return arrays
+
+
+def _read_values(file: IO[bytes], shape: tuple[int, ...], kind: np.dtype[Any]) -> Array:
+    if math.prod(max(1, side) for side in shape) * kind.itemsize > MOST_BYTES:
+        raise InputError(f"{_spelled(shape)} values exceed the limit of {MOST_BYTES >> 30} GB")
+    size, content = math.prod(shape) * kind.itemsize, bytearray()
+    while len(content) < size:
+        if not (chunk := file.read(min(_CHUNK, size - len(content)))):
+            raise InputError(f"the file is cut short: it should hold {_spelled(shape)} values")
+        content += chunk
+    return frozen(np.frombuffer(content, kind).reshape(shape))
+
+
+def _spelled(shape: tuple[int, ...]) -> str:
+    return " × ".join(f"{side:,}" for side in shape) or "1"

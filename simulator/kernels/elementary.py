@@ -1,0 +1,59 @@
+"""exp and log in single precision, as polynomials, since Numba's own do not vectorise."""
+
+import math
+
+import numpy as np
+
+from simulator.kernels.jit import inlined
+
+# σ(−30) is 1e-13: beyond it nothing changes, and products could become slow subnormal numbers.
+_WIDEST_EXPONENT = np.float32(30)
+
+
+@inlined
+def fast_log(value: np.float32) -> np.float32:
+    """ln(value) for positive normal floats, to single precision, in a form that vectorises.
+
+    With value = 2^e m and m in [√½, √2): ln value = e ln 2 + 2 artanh((m − 1) / (m + 1)).
+    """
+    root_half = np.int32(0x3F3504F3)
+    shifted = np.int32(np.float32(value).view(np.int32) - root_half)
+    exponent = np.float32(np.int32(shifted >> np.int32(23)))
+    mantissa = np.int32((shifted & np.int32(0x7FFFFF)) + root_half).view(np.float32)
+    ratio = (mantissa - np.float32(1)) / (mantissa + np.float32(1))
+    square = ratio * ratio
+    series = np.float32(2 / 5) + square * np.float32(2 / 7)
+    series = np.float32(2) + square * (np.float32(2 / 3) + square * series)
+    return np.float32(exponent * np.float32(math.log(2)) + ratio * series)
+
+
+@inlined
+def fast_exp(value: np.float32) -> np.float32:
+    """e^value, with value held within ±30: 2^n e^r for whole n and |r| ≤ ½ ln 2."""
+    held = value if value < _WIDEST_EXPONENT else _WIDEST_EXPONENT
+    held = held if held > -_WIDEST_EXPONENT else -_WIDEST_EXPONENT
+    power = np.floor(held * np.float32(1 / math.log(2)) + np.float32(0.5))
+    rest = held - power * np.float32(math.log(2))
+    series = np.float32(1 / 24) + rest * (np.float32(1 / 120) + rest * np.float32(1 / 720))
+    series = np.float32(1 / 2) + rest * (np.float32(1 / 6) + rest * series)
+    series = np.float32(1) + rest * (np.float32(1) + rest * series)
+    scale = np.int32(np.int32(np.int32(power) + np.int32(127)) << np.int32(23)).view(np.float32)
+    return np.float32(series * scale)
+
+
+@inlined
+def fast_sigmoid(value: np.float32) -> np.float32:
+    return np.float32(np.float32(1) / (np.float32(1) + fast_exp(-value)))
+
+
+@inlined
+def fast_softplus(value: np.float32) -> np.float32:
+    """ln(1 + e^value)."""
+    positive = value if value > np.float32(0) else np.float32(0)
+    return np.float32(positive + fast_log(np.float32(1) + fast_exp(-abs(value))))
+
+
+@inlined
+def flushed(value: np.float32) -> np.float32:
+    """Zero for a value that is decaying towards the subnormal numbers, which are very slow."""
+    return np.float32(0) if abs(value) < np.float32(1e-24) else value

@@ -1,0 +1,108 @@
+"""Forward and backward passes through a multilayer perceptron, and its optimisers.
+
+`sizes` lists the layers, input first. The parameters are one vector: for each layer its weights
+(inputs × outputs), then its biases. The activity is one vector too, a (B, size) block a layer.
+"""
+
+import numpy as np
+
+from simulator.arrays import Ints, Singles
+from simulator.kernels.elementary import fast_sigmoid, flushed
+from simulator.kernels.jit import inlined, kernel
+
+
+@inlined
+def _block(vector: Singles, start: int, rows: int, columns: int) -> Singles:
+    return vector[start : start + rows * columns].reshape(rows, columns)
+
+
+@kernel
+def forward(parameters: Singles, sizes: Ints, inputs: Singles) -> Singles:
+    """Every layer's activity. Hidden layers are sigmoid; the last is linear."""
+    batch = len(inputs)
+    activity = np.empty(batch * sizes.sum(), np.float32)
+    source = inputs.reshape(-1)
+    for k in range(len(source)):
+        activity[k] = source[k]
+    read = start = 0
+    for layer in range(len(sizes) - 1):
+        narrow, wide = sizes[layer], sizes[layer + 1]
+        below = _block(activity, read, batch, narrow)
+        read += batch * narrow
+        above = _block(activity, read, batch, wide)
+        np.dot(below, _block(parameters, start, narrow, wide), above)
+        biases = parameters[start + narrow * wide :]
+        start += (narrow + 1) * wide
+        for example in range(batch):
+            for j in range(wide):
+                above[example, j] += biases[j]
+        if layer < len(sizes) - 2:
+            values = above.reshape(-1)
+            for k in range(len(values)):
+                values[k] = fast_sigmoid(values[k])
+    return activity
+
+
+@kernel
+def backward(parameters: Singles, sizes: Ints, activity: Singles, slopes: Singles) -> Singles:
+    """∂L/∂parameters, from `slopes` = ∂L/∂outputs (B, last size)."""
+    batch = len(slopes)
+    gradient = np.empty_like(parameters)
+    read, start = len(activity) - batch * sizes[-1], len(parameters)
+    for layer in range(len(sizes) - 2, -1, -1):
+        narrow, wide = sizes[layer], sizes[layer + 1]
+        read, start = read - batch * narrow, start - (narrow + 1) * wide
+        below = _block(activity, read, batch, narrow)
+        np.dot(below.T, slopes, _block(gradient, start, narrow, wide))
+        biases = gradient[start + narrow * wide :]
+        for j in range(wide):
+            biases[j] = 0
+        for example in range(batch):
+            for j in range(wide):
+                biases[j] += slopes[example, j]
+        if layer:
+            slopes = np.dot(slopes, _block(parameters, start, narrow, wide).T)
+            values, outputs = slopes.reshape(-1), below.reshape(-1)
+            for k in range(len(values)):
+                values[k] = flushed(values[k] * outputs[k] * (np.float32(1) - outputs[k]))
+    return gradient
+
+
+@kernel
+def descend(
+    parameters: Singles,
+    gradient: Singles,
+    moments: Singles,
+    adaptive: bool,
+    rate: float,
+    memories: tuple[float, float],
+    count: int,
+    limit: float,
+) -> tuple[Singles, Singles, int]:
+    """The `count`-th step of Adam (Kingma and Ba) if `adaptive`, else of descent with momentum.
+
+    `moments` is (2, n). Returns the new parameters and moments, and how many parameters are not
+    within ±`limit`.
+    """
+    stepped, kept = np.empty_like(parameters), np.empty_like(moments)
+    first, second, one = np.float32(memories[0]), np.float32(memories[1]), np.float32(1)
+    if adaptive:
+        eta = np.float32(rate / (1 - memories[0] ** count))
+        correction = np.float32(1 / (1 - memories[1] ** count))
+        for k in range(len(parameters)):
+            slope = gradient[k]
+            kept[0, k] = flushed(first * moments[0, k] + (one - first) * slope)
+            kept[1, k] = flushed(second * moments[1, k] + (one - second) * slope * slope)
+        for k in range(len(parameters)):
+            size = np.sqrt(correction * kept[1, k]) + np.float32(1e-8)
+            stepped[k] = parameters[k] - eta * kept[0, k] / size
+    else:
+        eta = np.float32(rate)
+        for k in range(len(parameters)):
+            velocity = flushed(first * moments[0, k] + gradient[k])
+            kept[0, k], kept[1, k] = velocity, 0
+            stepped[k] = parameters[k] - eta * velocity
+    bound, runaways = np.float32(limit), 0
+    for k in range(len(stepped)):
+        runaways += not abs(stepped[k]) <= bound
+    return stepped, kept, runaways

@@ -1,0 +1,149 @@
+import re
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+
+from gui.shell import time_left
+from simulator import read_model
+
+
+def formula(user):
+    return [
+        "".join(p.source for p in line if p.kind != "latex")
+        for line in user.tab.exhibit.lines.lines
+    ]
+
+
+def numbers(text):
+    return [float(n.replace("−", "-")) for n in re.findall(r"−?\d+\.?\d*(?:e−?\d+)?", text)]
+
+
+def current_step(user):
+    return [step.name for step in user.tab.steps.steps if step.current]
+
+
+def test_stepping_through_a_batch_shows_numbers_that_check_by_hand(open_scene):
+    user = open_scene("contrastive-divergence", decay=0.01, momentum=0.5)
+    exhibit, seen = user.tab.exhibit, []
+    for _ in range(10):
+        user.press(Qt.Key_Right)
+        seen += current_step(user)
+    assert seen == ["v⁰ data", "h⁰ up", "v¹ down", "h¹ up", "Δw"] * 2
+    batch, passes = user.snapshot.active.contrast, exhibit.on_stage["passes"]
+    pixel, (_, pixels), (_, units) = int(batch.data[0].argmax()), *passes.places()[:2]
+    row, column = np.array(divmod(pixel, 28)) + 0.5
+    user.click(passes, (pixels.topLeft() + QPointF(column, row) * pixels.width() / 28).toPoint())
+    user.click(passes, units.bottomRight().toPoint() - QPoint(4, 4))
+    assert f"i = {pixel + 1} and hidden j = 36" in user.tab.formula.title.text()
+    (bias, total, chance), (plus, minus), working, change = (
+        numbers(line.replace(" − ", " ")) for line in formula(user)
+    )
+    assert chance == pytest.approx(1 / (1 + np.exp(-bias - total)), rel=2e-3)
+    assert plus == pytest.approx(batch.clamped.hidden[0, 35], rel=1e-3)
+    rate, _, _, decay, weight, momentum, last = working
+    step = rate * (plus - minus - decay * weight) + momentum * last
+    assert change == pytest.approx(
+        [weight, step, user.snapshot.active.rbm.weights[pixel, 35]], rel=3e-3
+    )
+    assert change[2] == pytest.approx(weight + step, abs=2e-5)
+
+
+def test_layers_are_added_resized_chosen_and_removed(open_scene):
+    user = open_scene("build-a-stack", hidden="20", epochs=1, tuning_epochs=1)
+    editor = user.tab.exhibit.editor
+    user.click(editor.buttons["add"])
+    user.click(editor.diagram, editor.diagram.bars()[2].center().toPoint())
+    user.enter(editor.units, "12")
+    assert user.snapshot.parameters.sizes == (20, 12)
+    user.enter(editor.units, "many")
+    assert ("layer sizes" in user.notice, editor.units.text()) == (True, "12")
+    user.enter(user.transport.count, "150")
+    user.click(user.transport.run_button)
+    assert [link.state for link in editor.diagram.links] == ["frozen", "50%", "waiting"]
+    assert user.tab.exhibit.on_stage["filters"].pictures.values.shape == (12, 784)
+    user.press(Qt.Key_Space)
+    assert "Right on all 2,000 test examples" in user.notice
+    assert [slot.name for slot in user.tab.slots] == ["accuracy", "confusion"]
+    counts = user.tab.views["confusion"].widget.counts
+    assert f"{np.trace(counts) / 2000:.1%}" in user.notice
+    assert f"{2000 - np.trace(counts):,} of 2,000" in user.tab.exhibit.on_stage["misread"].remark
+    user.click(editor.buttons["remove"])
+    assert (user.snapshot.parameters.sizes, len(user.tab.slots)) == ((12,), 3)
+
+
+def test_a_drawn_stroke_goes_up_and_comes_back(open_scene):
+    user = open_scene("draw-a-digit")
+    view, pad = user.tab.exhibit.journey, user.tab.exhibit.journey.pad().toRect()
+    reach = QPoint(0, pad.height() // 3)
+    user.drag(view, pad.center() - reach, pad.center() + reach)
+    assert ("read as 1" in user.notice, current_step(user)) == (True, ["↓ pixels"])
+    journey = user.snapshot.journey
+    assert np.corrcoef(journey.picture, journey.stops[-1].chances)[0, 1] > 0.7
+    user.press(Qt.Key_C)
+    assert not user.snapshot.journey.picture.any()
+    user.click(user.tab.exhibit.modes.buttons["dream"], settle=False)
+    user.wait_until(lambda: user.snapshot.dreams and user.snapshot.dreams.steps)
+    assert user.tab.exhibit.on_stage["dreams"].captions == list("0123456789")
+    user.press(Qt.Key_T)
+    assert (user.tab.grain, user.transport.grain.count()) == ("batch", 3)
+
+
+def test_the_likelihood_follows_training_and_forgets_what_is_rewound(open_scene):
+    user = open_scene("true-likelihood")
+    plot = user.tab.exhibit.likelihood
+    user.choose(user.transport.grain, "epoch")
+    user.enter(user.transport.count, "3")
+    user.click(user.transport.run_button)
+    assert plot.dots.x[-1] == 3
+    assert plot.dots.y[-1] > plot.dots.y[0] + 5
+    user.click(user.transport.timeline, QPoint(0, 5))
+    assert plot.dots.x.tolist() == [0]
+
+
+def test_divergence_pauses_and_training_goes_on_at_a_lower_rate(open_scene):
+    user = open_scene("true-likelihood", rate=1e5)
+    user.press(Qt.Key_Space)
+    assert "diverged" in user.notice
+    user.enter(user.tab.sidebar.form.editors["rate"], "0.1")
+    updates = user.snapshot.active.updates
+    user.press(Qt.Key_Right)
+    assert user.snapshot.active.updates == updates + 1
+
+
+def test_a_saved_stack_opens_again(open_scene, tmp_path):
+    user = open_scene("true-likelihood")
+    user.press(Qt.Key_Right)
+    weights = user.snapshot.active.rbm.weights
+    user.window.files.save(user.tab.model(user.snapshot), tmp_path / "mine.npz")
+    user.window.files.open(tmp_path / "mine.npz")
+    user.settle()
+    assert user.tab.stage.title.text() == "mine.npz"
+    for stack in (user.snapshot.stack, read_model(tmp_path / "mine.npz")):
+        assert np.array_equal(stack.layers[0].weights, weights)
+
+
+def test_a_download_can_be_cancelled_and_then_completed(server, open_scene):
+    user = open_scene("build-a-stack", hidden="10")
+    button = user.tab.exhibit.data
+    fetch = next(item for item in button.menu().actions() if "Clothes" in item.text())
+    server.gate.clear()
+    fetch.trigger()
+    stalled = button.download
+    user.click(button.dialog.cancel)
+    server.gate.set()
+    stalled.join()
+    assert (user.snapshot.data.title, stalled.result) == ("Digits, 28 × 28", None)
+    fetch.trigger()
+    user.wait_until(lambda: user.snapshot.data.title == "Clothes")
+    assert (user.snapshot.stack.sizes, button.dialog) == ((400, 10), None)
+
+
+def test_the_time_left_comes_from_the_pace_so_far(monkeypatch):
+    clock, estimate = iter([0, 1, 2, 3]), time_left.TimeLeft()
+    monkeypatch.setattr(time_left, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    texts = [
+        estimate.text(work, playing) for work, playing in ((310, 1), (300, 1), (306, 1), (305, 1))
+    ]
+    assert texts == ["", "30 s left", "", "5 min left"]
