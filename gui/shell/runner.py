@@ -20,6 +20,7 @@ from simulator.experiments.scenes import Scene
 from simulator.experiments.timeline import Timeline
 
 _FRAME_SECONDS = 1 / 70
+_FLAT_OUT_SECONDS = 1 / 40  # drawing any faster would only slow the work down
 _MID_STEP_SECONDS = 0.1  # a step that takes longer than this is shown while under way
 _MOST_LAG_SECONDS = 0.1  # play that falls behind its pace does not race to catch up
 _ENDLESS = 2**50
@@ -219,6 +220,8 @@ class Runner:
             and self._timeline.ticks_into_step(self._grain)
         )
         interval = _MID_STEP_SECONDS if mid_step else _FRAME_SECONDS
+        if self._playing and math.isinf(self._speed):
+            interval = max(interval, _FLAT_OUT_SECONDS)
         return time.perf_counter() - self._published >= max(interval, 3 * self._publish_cost)
 
     def _publish(self) -> None:

@@ -1,6 +1,7 @@
 """The stack's formulas, with the numbers of the latest pass in them."""
 
 import numpy as np
+from scipy.special import expit
 
 from gui.tabs.stack.focus import Focus
 from gui.tabs.stack.passes import trip_mark
@@ -19,10 +20,10 @@ _DOWN = latex(r"P(v_i=1\,|\,h)=\sigma(a_i+\Sigma_j\,w_{ij}\,h_j)")
 _NOT_YET = words("  not yet")
 
 
-def _sigmoid_of(terms: list[float], chance: float, tint: str) -> list[Piece]:
+def _sigmoid_of(terms: list[float], tint: str) -> list[Piece]:
     first, *rest = map(float, terms)
     total = " + ".join([number(first), *map(factor, rest)])
-    return [Piece(f" = σ({total}) = "), Piece(number(float(chance)), tint=tint)]
+    return [Piece(f" = σ({total}) = "), Piece(number(float(expit(first + sum(rest)))), tint=tint)]
 
 
 def _conditional(trainer: RbmTrainer, i: int, j: int) -> Line:
@@ -34,11 +35,11 @@ def _conditional(trainer: RbmTrainer, i: int, j: int) -> Line:
         if fantasy.source is None:
             return [_DOWN, Piece(" = "), Piece(number(float(fantasy.chances[0, i])), tint="free")]
         terms = [rbm.visible_biases[i], rbm.weights[i] @ fantasy.source[0]]
-        return [_DOWN, *_sigmoid_of(terms, fantasy.chances[0, i], "free")]
+        return [_DOWN, *_sigmoid_of(terms, "free")]
     phase, tint = (batch.free, "free") if batch.free else (batch.clamped, "clamped")
     terms = [rbm.hidden_biases[j], phase.visible[0] @ rbm.weights[:, j]]
     given = words(f"   at v{trip_mark(trainer) if batch.free else '⁰'}")
-    return [_UP, *_sigmoid_of(terms, phase.hidden[0, j], tint), given]
+    return [_UP, *_sigmoid_of(terms, tint), given]
 
 
 def _learning(trainer: RbmTrainer, i: int, j: int) -> list[Line]:
@@ -119,12 +120,12 @@ def _inference(both: Comparison, snapshot: StackSnapshot, unit: int) -> list[Lin
         [
             words("Belief net:  "),
             latex(r"\mu^1=\sigma(b+vW^1)"),
-            *_sigmoid_of(belief, both.belief_means[0, unit], "clamped"),
+            *_sigmoid_of(belief, "clamped"),
         ],
         [
             words("Machine:  "),
             latex(r"\mu^1=\sigma(b+vW^1+W^2\mu^2)"),
-            *_sigmoid_of(machine, last.first[0, unit], "free"),
+            *_sigmoid_of(machine, "free"),
         ],
         [words("in turn with  "), latex(r"\mu^2=\sigma(c+\mu^1W^2)"), words("  until they agree.")],
         [
@@ -142,7 +143,7 @@ def _travelling(journey: Journey) -> tuple[str, list[Line]]:
         stop, rising = journey.stops[-1], len(journey.stops) <= depth
         unit = int(np.abs(stop.chances - 0.8).argmin())  # one whose sigmoid is not yet flat
         terms = [stop.biases[unit], stop.inputs[unit] - stop.biases[unit]]
-        lines[not rising] += _sigmoid_of(terms, stop.chances[unit], "clamped" if rising else "free")
+        lines[not rising] += _sigmoid_of(terms, "clamped" if rising else "free")
         title = f"The last pass, for unit {'j' if rising else 'i'} = {unit + 1}"
     if stack.joined:
         rule = latex(r"P(\text{label}\,|\,h)\propto e^{-F(h,\,\text{label})}")

@@ -119,4 +119,7 @@ class LikelihoodPlot(Plot):
         source = "training" if monitor.test is None else "held out"
         method = Key(f"{source}, {'exact' if exact else 'AIS ± 3σ'}", "muted")
         self.legend.set_keys([Key(f"{self._name}{latest} nats", "accent", "dot"), method])
-        self.set_ranges(epoch_range(trainer.epochs, trainer.planned_epochs, 2), self.steady_y(ends))
+        self.set_ranges(
+            epoch_range(trainer.epochs, trainer.planned_epochs, 2),
+            self.steady_y([*ends, values[0] + 10]),
+        )

@@ -28,7 +28,6 @@ class Comparison(NamedTuple):
     """The same examples, read by a belief net in one pass and by a deep machine in many."""
 
     pictures: Singles
-    belief_means: Singles  # of the first hidden layer
     belief_pictures: Singles
     passes: list[MeanField]
     machine_pictures: Singles
@@ -91,7 +90,6 @@ class StackSnapshot(Snapshot):
         )
         return Comparison(
             pictures,
-            means,
             lower.visible_means(means),
             made,
             trainer.machine.lower.visible_means(made[-1].first),
