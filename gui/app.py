@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from gui.shell import compiler
 from gui.shell.runner import Notice
 from gui.shell.window import MainWindow
+from gui.tabs.gan.tab import GanTab
 from gui.tabs.learning.tab import LearningTab
 from gui.tabs.search.tab import SearchTab
 from gui.tabs.stack.tab import StackTab
@@ -25,7 +26,7 @@ from simulator.experiments.opening import find_scene
 from simulator.experiments.scenes import OPENING_SCENE, bundled_scene
 from simulator.files.writing import replacing
 
-TABS = (SearchTab, LearningTab, StackTab)
+TABS = (SearchTab, LearningTab, StackTab, GanTab)
 
 
 def _application() -> QApplication:

@@ -19,12 +19,14 @@ from simulator.files.examples import read_examples
 from simulator.files.models import read_model, write_stack
 from simulator.files.networks import read_problem, write_network
 from simulator.files.patterns import read_patterns
+from simulator.gan.training import Generator, train_gan
 
 __all__ = [
     "Annealed",
     "Exact",
     "ExactFit",
     "Examples",
+    "Generator",
     "InputError",
     "Learned",
     "Network",
@@ -45,6 +47,7 @@ __all__ = [
     "schedule",
     "score",
     "temperature_range",
+    "train_gan",
     "train_stack",
     "write_network",
     "write_stack",

@@ -36,7 +36,7 @@ def run(capsys):
 
 def test_every_listed_scene_runs(run):
     scenes = run("scenes")["scenes"]
-    assert {scene["tab"] for scene in scenes} == {"search", "learning", "stack"}
+    assert {scene["tab"] for scene in scenes} == {"search", "learning", "stack", "gan"}
     for scene in scenes:
         result = run("run", scene["name"], "--steps", 3)
         assert result["step"] == 3
@@ -113,6 +113,20 @@ def test_stack_fine_tunes_with_labels(run, tmp_path):
     assert result["test_error"] == (readings != test.labels).mean() < 0.1
 
 
+def test_gan_answers_in_the_files_own_units(run, tmp_path):
+    rng, source, out = np.random.default_rng(0), tmp_path / "in.csv", tmp_path / "out.csv"
+    mass = rng.choice([2e6, 8e6], 500) + rng.normal(0, 3e5, 500)
+    points = np.column_stack([mass, 1e-4 * (mass > 5e6) + rng.normal(0, 1e-5, 500), [7] * 500])
+    np.savetxt(source, points, delimiter=";", header="mass;=size;batch", comments="")
+    result = run("gan", source, "--steps", 1500, "--samples", 1000, "--out", out)
+    made = np.loadtxt(out, delimiter=",", skiprows=1)
+    assert (out.read_text().splitlines()[0], result["steps"]) == ("mass,'=size,batch", 1500)
+    assert (made.shape, set(made[:, 2])) == ((1000, 3), {7})
+    heavy = made[:, 0] > 5e6
+    assert made[heavy, :2].mean(axis=0) == pytest.approx([8e6, 1e-4], rel=0.06)
+    assert 0.35 < heavy.mean() < 0.65
+
+
 def test_shot_draws_the_window(run, tmp_path, qapp):
     out = tmp_path / "window.png"
     run("shot", "max-cut", "--steps", 5, "--size", "1400x800", "--theme", "dark", "--out", out)
@@ -143,6 +157,9 @@ def test_shot_draws_the_window(run, tmp_path, qapp):
         ("stack {rows} --hidden 5 --test {rows} --out {out}", "needs --labels"),
         ("stack {rows} --hidden 5 --set then=tune --out {out}", "needs labels"),
         ("score {network} {rows}", "4 values each, but the model has 2"),
+        ("gan grid26 --out {out}", "did you mean 'grid25'"),
+        ("gan ring8 --set g_rate=1e5 --out {out}", "diverged"),
+        ("gan {network} --out {out}", "line"),
         ("--scene nothing", "no scene"),
     ],
 )

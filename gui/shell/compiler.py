@@ -14,6 +14,7 @@ _STEPS: dict[str, Callable[[], None]] = {
     "stack": warm_up.warm_up_stack,
     "annealing": warm_up.warm_up_annealing,
     "classifier": warm_up.warm_up_classifier,
+    "gan": warm_up.warm_up_gan,
 }
 ready = {name: threading.Event() for name in _STEPS}
 

@@ -20,7 +20,7 @@ from simulator.experiments.scenes import Scene
 from simulator.experiments.timeline import Timeline
 
 _FRAME_SECONDS = 1 / 70
-_FLAT_OUT_SECONDS = 1 / 40  # drawing any faster would only slow the work down
+_FLAT_OUT_SECONDS = 1 / 55  # drawing any faster would only slow the work down
 _MID_STEP_SECONDS = 0.1  # a step that takes longer than this is shown while under way
 _MOST_LAG_SECONDS = 0.1  # play that falls behind its pace does not race to catch up
 _ENDLESS = 2**50
@@ -88,6 +88,15 @@ class Runner:
 
     def step(self, steps: int = 1) -> None:
         self._send(lambda: self._enqueue(self._timeline.stepping(self._grain, steps)))
+
+    def step_after(self, event: Event, grain: str) -> None:
+        """Once any steps under way are done, carry out `event` and make one step of `grain`."""
+
+        def job() -> Iterator[int]:
+            self._timeline.apply(event)
+            yield from self._timeline.stepping(grain, 1)
+
+        self._send(lambda: self._enqueue(job()))
 
     def back(self) -> None:
         self._send(lambda: self._enqueue(self._timeline.stepping_back(self._grain)))

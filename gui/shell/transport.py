@@ -87,10 +87,10 @@ class Transport(QFrame):
         self._layout.setContentsMargins(px(8), px(5), px(8), px(5))
         widths = {
             self.speed: 96,
-            self.speed_text: 112,
+            self.speed_text: 124,
             self.count: 74,
             self.seed: 74,
-            self.grain: 92,
+            self.grain: 100,
         }
         for widget, width in widths.items():
             widget.setFixedWidth(px(width))

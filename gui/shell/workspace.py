@@ -22,7 +22,7 @@ from simulator.experiments.scenes import Scene, bundled_scenes
 
 _Snapshot = TypeVar("_Snapshot", bound=Snapshot)
 _MOST_SLOTS = 3
-_HURRIED_SECONDS = 0.045
+_HURRIED_SECONDS = 0.09
 _WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single steps
 
 

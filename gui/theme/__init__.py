@@ -1,7 +1,7 @@
 """One visual language, as named colours and a scale. Views look both up each time they draw."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import qtawesome
 from PySide6.QtCore import Qt
@@ -40,7 +40,13 @@ look = _Look()
 
 
 def colour(name: str, opacity: float = 1.0) -> QColor:
-    result = QColor(_COLOURS[name][look.name == "dark"])
+    """Shared between callers, so not to be changed."""
+    return _colour(_COLOURS[name][look.name == "dark"], opacity)
+
+
+@lru_cache(maxsize=1024)
+def _colour(code: str, opacity: float) -> QColor:
+    result = QColor(code)
     if opacity != 1:
         result.setAlphaF(opacity)
     return result

@@ -1,5 +1,7 @@
 """The base of hand-drawn views, and ways of writing text on them."""
 
+from functools import lru_cache
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -10,6 +12,7 @@ from gui.views.hover import Hover
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_ONE_LINE = int(Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip)
 
 
 def write(
@@ -21,12 +24,20 @@ def write(
     font: QFont | None = None,
 ) -> None:
     """One line of plain text, cut short with an ellipsis if it does not fit."""
-    painter.setFont(font or theme.font())
+    font = font or theme.font()
+    painter.setFont(font)
     painter.setPen(theme.colour(tint))
-    fitted = QFontMetricsF(painter.font()).elidedText(
-        text, Qt.TextElideMode.ElideRight, box.width()
-    )
-    painter.drawText(box, align | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, fitted)
+    if text_width(text, font) > box.width() + 1:
+        text = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+    painter.drawText(box, int(align) | _ONE_LINE, text)
+
+
+def write_upwards(painter: QPainter, box: QRectF, text: str) -> None:
+    painter.save()
+    painter.translate(box.bottomLeft())
+    painter.rotate(-90)
+    write(painter, QRectF(0, 0, box.height(), box.width()), text, CENTRE, "muted", theme.font(0.92))
+    painter.restore()
 
 
 def write_paragraph(painter: QPainter, box: QRectF, text: str, tint: str = "muted") -> None:
@@ -36,7 +47,13 @@ def write_paragraph(painter: QPainter, box: QRectF, text: str, tint: str = "mute
 
 
 def text_width(text: str, font: QFont | None = None) -> float:
-    return QFontMetricsF(font or theme.font()).horizontalAdvance(text) + 1
+    return advance(text, font or theme.font()) + 1
+
+
+@lru_cache(maxsize=4096)
+def advance(text: str, font: QFont) -> float:
+    """Cached, since most calls into Qt hand the GIL to the worker and must wait to get it back."""
+    return QFontMetricsF(font).horizontalAdvance(text)
 
 
 class Canvas(QWidget):

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QLayout,
+    QMenu,
     QSlider,
     QStyle,
     QStyledItemDelegate,
@@ -100,6 +101,13 @@ class ActionButton(QToolButton):
     def restyle(self) -> None:
         self.defaultAction().setIcon(theme.icon(self._icon, self._tint))
         self.setIconSize(QSize(px(19), px(19)))
+
+
+class MenuButton(ActionButton):
+    def __init__(self, owner: QWidget, name: str, tip: str, icon: str, named: bool = True) -> None:
+        super().__init__(action(owner, name, lambda: None, tip=tip), icon, name if named else "")
+        self.setMenu(QMenu(self))
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 
 
 class Choice(QComboBox):

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 
 import ziamath
 from PySide6.QtCore import QByteArray, QPointF, QRectF
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QImage, QPainter
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from gui import theme
-from gui.views.canvas import Canvas
+from gui.views.canvas import Canvas, advance
 
 
 class Piece(NamedTuple):
@@ -88,7 +88,7 @@ def _shown(piece: Piece) -> str:
 def _width(piece: Piece, size: int) -> float:
     if piece.kind == "latex":
         return _box_width(piece.source) * size / 100
-    return QFontMetricsF(_font(piece.kind, size)).horizontalAdvance(_shown(piece))
+    return advance(_shown(piece), _font(piece.kind, size))
 
 
 @cache

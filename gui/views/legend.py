@@ -10,7 +10,9 @@ from gui import theme
 from gui.theme import px
 from gui.views.canvas import LEFT, Canvas, text_width, write
 
-Mark = Literal["line", "dashed", "dot", "ring", "bar", "outline", "arc", "halo", "lock", "none"]
+Mark = Literal[
+    "line", "dashed", "dot", "ring", "bar", "outline", "arc", "halo", "lock", "arrow", "none"
+]
 
 
 class Key(NamedTuple):
@@ -58,6 +60,10 @@ def _draw_mark(painter: QPainter, centre: QPointF, key: Key) -> None:
     elif key.mark == "arc":
         painter.setPen(theme.pen(key.tint, 2.5))
         painter.drawArc(box, 90 * 16, -200 * 16)
+    elif key.mark == "arrow":
+        tip = centre + QPointF(px(7), 0)
+        tails = (centre - QPointF(px(7), 0), *(tip - QPointF(px(5), px(y)) for y in (-3, 3)))
+        painter.drawLines([QLineF(tail, tip) for tail in tails])
     elif key.mark == "lock":
         theme.icon("lock", key.tint).paint(painter, box.adjusted(-2, -2, 2, 2).toRect())
 

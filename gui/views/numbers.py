@@ -37,6 +37,19 @@ def round_up(value: float) -> float:
     return next(step * power for step in (1, 2, 3, 5, 10) if step * power >= value * (1 - 1e-9))
 
 
+def round_ticks(
+    low: float, high: float, count: float, least: float = 0
+) -> tuple[float, list[float]]:
+    """A round step of at least `least`, and its multiples: about `count` of them, in that range."""
+    rough = (high - low) / max(2.0, count)
+    if not 0 < rough < math.inf:
+        return 0, []
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = max(least, next(k * power for k in (1, 2, 5, 10) if k * power >= 0.8 * rough))
+    ticks = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return step, [k * step for k in ticks]
+
+
 class SteadyScale:
     """The top of a scale. It grows at once, but shrinks only when far too large."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPolygonF
 
 from gui import theme
@@ -32,26 +32,29 @@ class Pictures:
         return len(self.values)
 
     @cached_property
-    def _images(self) -> list[QImage]:
+    def _sheet(self) -> QImage:
+        """All the pictures, one under another."""
         colours = np.zeros((len(self), self.shape[0] * self.shape[1]), np.uint32)
         if self.limits is None:
             shown = ramp(("off", "on"), self.values.clip(0, 1))
         else:
             shown = signed_colours(self.values / np.maximum(self.limits, 1e-30)[:, None])
         colours[:, : self.values.shape[1]] = shown
-        return [as_image(picture.reshape(self.shape)) for picture in colours]
+        return as_image(colours.reshape(-1, self.shape[1]))
 
-    def draw(self, painter: QPainter, box: QRectF, index: int = 0, frame: str = "border") -> None:
-        box = QRectF(box.toRect())
+    def draw(self, painter: QPainter, boxes: Sequence[QRectF], frame: str = "border") -> None:
+        """Picture k goes in box k."""
+        rects, (rows, columns) = [box.toRect() for box in boxes], self.shape
         painter.save()
         # Cells of one or two screen pixels would be visibly uneven.
-        smooth = box.width() * painter.device().devicePixelRatioF() < 3 * self.shape[1]
+        smooth = rects[0].width() * painter.device().devicePixelRatioF() < 3 * columns
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.drawImage(box, self._images[index])
+        for index, rect in enumerate(rects):
+            painter.drawImage(rect, self._sheet, QRect(0, index * rows, columns, rows))
         painter.setPen(theme.colour(frame) if frame == "border" else theme.pen(frame, 2.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawRect(box)
+        painter.drawRects(rects)
         painter.restore()
 
     def cell_at(self, box: QRectF, point: QPointF) -> int | None:
@@ -116,7 +119,7 @@ class PictureGrid(Canvas):
         self.captions: Sequence[str] = ()
         self.row_names: Sequence[str] = ()
         self.remark = ""
-        self.selected: int | None = None
+        self.selected: Sequence[int] = ()
         self.name_of: Callable[[int], str] = lambda index: f"Picture {index + 1}"
 
     def capacity(self, shape: Shape, captioned: bool = False) -> int:
@@ -176,8 +179,9 @@ class PictureGrid(Canvas):
         if not self.pictures:
             return
         boxes, below = self.boxes(), self._caption_height()
-        for index, box in enumerate(boxes):
-            self.pictures.draw(painter, box, index, "halo" if index == self.selected else "border")
+        self.pictures.draw(painter, boxes)
+        painter.setPen(theme.pen("halo", 2.5))
+        painter.drawRects([box for index, box in enumerate(boxes) if index in self.selected])
         font = theme.font(1.2 if below > px(16) else 0.88, bold=below > px(16))
         for box, caption in zip(boxes, self.captions, strict=False):
             line = QRectF(box.left() - 2, box.bottom(), box.width() + 4, below)

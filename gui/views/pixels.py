@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from gui import theme
 from gui.theme import px
@@ -88,12 +88,14 @@ def draw_colour_key(
     painter: QPainter, line: QRectF, low: str, high: str, curve: float | None = 1.0
 ) -> None:
     """A bar between two end values: signed colours or, without a `curve`, off to on."""
-    small, shares = theme.font(0.85), np.linspace(0, 1, 21)
+    small = theme.font(0.85)
     write(painter, line, low, LEFT, "muted", small)
     write(painter, line, high, RIGHT, "muted", small)
     bar = line.adjusted(text_width(low, small) + 3, px(4), -text_width(high, small) - 3, -px(4))
-    gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-    colours = signed_colours(2 * shares - 1, curve) if curve else ramp(("off", "on"), shares)
-    for share, colour in zip(shares, colours.tolist(), strict=True):
-        gradient.setColorAt(share, QColor.fromRgb(colour))
-    painter.fillRect(bar, gradient)
+    painter.drawImage(bar, _key_image(curve, theme.look.name))
+
+
+@cache
+def _key_image(curve: float | None, _theme: str) -> QImage:
+    shares = np.linspace(0, 1, 129)[None]
+    return as_image(signed_colours(2 * shares - 1, curve) if curve else ramp(("off", "on"), shares))

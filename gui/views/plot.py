@@ -16,7 +16,7 @@ from gui.theme import px
 from gui.views.canvas import write_paragraph
 from gui.views.hover import Hover
 from gui.views.legend import Legend, Mark
-from gui.views.numbers import number, round_up
+from gui.views.numbers import number, round_ticks, round_up
 
 _UNITS = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -32,14 +32,8 @@ class _Axis(pg.AxisItem):
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
         room = px(30) if self.orientation in ("left", "right") else px(62)
-        rough = (high - low) / max(2.0, size / room)
-        if not 0 < rough < math.inf:
-            return []
-        power = 10.0 ** math.floor(math.log10(rough))
-        step = next(k * power for k in (1, 2, 5, 10) if k * power >= 0.8 * rough)
-        step = max(step, 1.0) if self.whole_numbers else step
-        ticks = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-        return [(step, [k * step for k in ticks])]
+        step, ticks = round_ticks(low, high, size / room, float(self.whole_numbers))
+        return [(step, ticks)] if ticks else []
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.powers_of_ten:

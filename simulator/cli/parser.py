@@ -8,10 +8,11 @@ from typing import NoReturn, get_args
 from simulator.boltzmann.annealing import DEFAULT_READS, DEFAULT_SWEEPS
 from simulator.boltzmann.chain import Order, Rule
 from simulator.boltzmann.network import Notation
-from simulator.cli import commands, stack_commands
+from simulator.cli import commands, gan_command, stack_commands
 from simulator.deep.recipe import Method
 from simulator.deep.scoring import Effort
 from simulator.errors import InputError
+from simulator.gan.targets import TITLES
 
 PROGRAM = "boltzmann-studio"
 _NETWORK_HELP = "network JSON, a weight matrix, or a G-set, .qubo, .sparse or .coo file"
@@ -25,6 +26,7 @@ _COMMANDS = {
     "learn": "train a fully connected machine on patterns",
     "stack": "train RBMs one on another; with labels, fine-tune them",
     "score": "measure a model's log-likelihood on some examples",
+    "gan": "train a GAN on points, and write new ones",
 }
 
 
@@ -191,6 +193,17 @@ def _define_score(parser: _Parser) -> None:
     parser.set_defaults(perform=stack_commands.score_model)
 
 
+def _define_gan(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("target", metavar="TARGET", help=f"a file of points, or one of {', '.join(TITLES)}")
+    add("--out", required=True, metavar="CSV", help="the samples, in the data's own units")
+    add("--samples", type=_at_least(1), default=2500, metavar="N", help="default: 2500")
+    add("--steps", type=_at_least(1), metavar="N", help="rounds of training; default: 36000")
+    _add_settings(parser)
+    _add_seed(parser)
+    parser.set_defaults(perform=gan_command.train_on_points)
+
+
 _DEFINITIONS = {
     "scenes": _define_scenes,
     "run": _define_run,
@@ -200,4 +213,5 @@ _DEFINITIONS = {
     "learn": _define_learn,
     "stack": _define_stack,
     "score": _define_score,
+    "gan": _define_gan,
 }

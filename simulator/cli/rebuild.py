@@ -1,6 +1,7 @@
 """Makes the bundled digits and models again: python -m simulator.cli.rebuild [--mnist FOLDER]."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,18 @@ from simulator.cli.reporting import progress_bar
 from simulator.deep.course import Course
 from simulator.deep.recipe import StackRecipe
 from simulator.deep.training import run_course
+from simulator.experiments.gan.digits import arrays_of_players, digits_target
+from simulator.experiments.scenes import bundled_scene
 from simulator.files import bundled
 from simulator.files.download import FILES
 from simulator.files.examples import read_examples
 from simulator.files.models import arrays_of, save_arrays
+from simulator.gan.game import Game
+from simulator.gan.recipe import GanRecipe
+from simulator.gan.training import play_out
 
 # By name: whether it learns the small digits, the model that it starts from, and its recipe.
-MODELS: dict[str, tuple[bool, str | None, dict[str, Any]]] = {
+STACKS: dict[str, tuple[bool, str | None, dict[str, Any]]] = {
     "belief-net": (False, None, {"hidden": "500, 500, 500", "epochs": 150, "labels": "joined"}),
     "classifier": (
         False,
@@ -32,6 +38,10 @@ MODELS: dict[str, tuple[bool, str | None, dict[str, Any]]] = {
     ),
     "deep-sigmoid": (True, None, {"hidden": "100, 100, 100, 100, 100, 100", "epochs": 40}),
 }
+
+
+GANS = {"digit-gan": "gan-trained"}  # the scene whose settings make it
+MODELS = (*STACKS, *GANS)
 
 
 def rebuild_digits(folder: Path) -> None:
@@ -48,12 +58,23 @@ def rebuild_digits(folder: Path) -> None:
     save_arrays(arrays, bundled.DIGITS)
 
 
-def rebuild_model(name: str) -> None:
-    small, parent, settings = MODELS[name]
+def _train_stack(name: str, progress: Callable[[float], object]) -> dict[str, Array]:
+    small, parent, settings = STACKS[name]
     start = bundled.bundled_model(parent) if parent else None
     course = Course(bundled.bundled_digits(small)[0], StackRecipe.checked(settings), 0, start)
+    return arrays_of(run_course(course, progress))
+
+
+def _train_gan(name: str, progress: Callable[[float], object]) -> dict[str, Array]:
+    scene = bundled_scene(GANS[name])
+    game = Game(digits_target(), GanRecipe.checked(scene.parameters), scene.seed)
+    play_out(game, progress)
+    return arrays_of_players(game)
+
+
+def rebuild_model(name: str) -> None:
     with progress_bar(name) as progress:
-        arrays = arrays_of(run_course(course, progress))
+        arrays = (_train_stack if name in STACKS else _train_gan)(name, progress)
     save_arrays({key: _halved(array) for key, array in arrays.items()}, bundled.model_path(name))
 
 

@@ -7,7 +7,7 @@ from scipy.special import log_softmax
 
 from simulator.arrays import Floats, Ints, Singles
 from simulator.deep.examples import Examples, class_numbers
-from simulator.deep.perceptron import Descent, Perceptron, random_layers
+from simulator.deep.perceptron import Descent, Optimiser, Perceptron, random_layers
 from simulator.deep.rbm import Rbm
 from simulator.deep.recipe import StackRecipe
 from simulator.deep.trainer import Trainer
@@ -157,10 +157,11 @@ class ClassifierTrainer(Trainer):
         return Lesson(self.classifiers, pixels, self._numbers[rows])
 
     def _learn(self, lesson: Lesson) -> float:
-        rate, adaptive = self._scheduled(self.recipe.tuning_rate), self.recipe.optimiser == "adam"
+        rate = self._scheduled(self.recipe.tuning_rate)
+        optimiser = Optimiser(adaptive=self.recipe.optimiser == "adam")
         self.classifiers = tuple(
             replace(
-                classifier, descent=classifier.descent.stepped(attempt.gradient, rate, adaptive)
+                classifier, descent=classifier.descent.stepped(attempt.gradient, rate, optimiser)
             )
             for classifier, attempt in zip(self.classifiers, lesson.attempts, strict=True)
             if attempt.gradient is not None

@@ -2,37 +2,50 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from simulator.arrays import Array, Ints, Singles, frozen
 from simulator.deep.trainer import RUNAWAY
-from simulator.deep.units import read_only
 from simulator.errors import DivergedError
 from simulator.kernels import perceptron as kernels
 
 Layer = tuple[Singles, Singles]  # weights (inputs, outputs) and biases (outputs,)
-_MEMORIES = 0.9, 0.999
+Activation = Literal["sigmoid", "tanh", "relu", "leaky"]
+_CODES = {
+    "sigmoid": kernels.SIGMOID,
+    "tanh": kernels.TANH,
+    "relu": kernels.RELU,
+    "leaky": kernels.LEAKY,
+}
 
 
-@dataclass(frozen=True, eq=False)
-class Perceptron:
-    """Sigmoid layers x ↦ σ(b + xW) under a linear one. `sizes` starts with the input's."""
+@cache
+def _as_array(sizes: tuple[int, ...]) -> Ints:
+    return np.array(sizes, np.int64)
+
+
+class Perceptron(NamedTuple):
+    """Layers x ↦ f(b + xW) under a linear one. `sizes` starts with the input's."""
 
     sizes: tuple[int, ...]
     parameters: Singles
+    activation: Activation = "sigmoid"
 
     @staticmethod
-    def of(layers: Sequence[Layer]) -> "Perceptron":
+    def of(layers: Sequence[Layer], activation: Activation = "sigmoid") -> "Perceptron":
         sizes = (len(layers[0][0]), *(len(biases) for _, biases in layers))
         parts = [part.ravel() for layer in layers for part in layer]
-        return Perceptron(sizes, frozen(np.concatenate(parts, dtype=np.float32)))
+        return Perceptron(sizes, frozen(np.concatenate(parts, dtype=np.float32)), activation)
 
-    @cached_property
-    def _sizes(self) -> Ints:
-        return np.array(self.sizes, np.int64)
+    def having(self, parameters: Singles) -> "Perceptron":
+        return Perceptron(self.sizes, frozen(parameters), self.activation)
+
+    @property
+    def for_kernels(self) -> tuple[Singles, Ints, int]:
+        return self.parameters, _as_array(self.sizes), _CODES[self.activation]
 
     def layers(self, vector: Singles | None = None) -> list[Layer]:
         """The parameters, or a gradient with the same layout, as views layer by layer."""
@@ -44,49 +57,55 @@ class Perceptron:
 
     def forward(self, inputs: Singles) -> Singles:
         """Every layer's activity for a batch, in the form that `backward` and `outputs` take."""
-        return kernels.forward(self.parameters, self._sizes, read_only(inputs))
+        return kernels.forward(*self.for_kernels, np.require(inputs, np.float32, ["C", "W"]))
 
     def outputs(self, activity: Singles) -> Singles:
         batch = len(activity) // sum(self.sizes)
         return activity[-batch * self.sizes[-1] :].reshape(batch, -1)
 
-    def backward(self, activity: Singles, slopes: Array) -> Singles:
-        """∂L/∂parameters, from ∂L/∂outputs (B, outputs)."""
+    def backward(self, activity: Singles, slopes: Array, to_inputs: bool = False) -> Singles:
+        """From ∂L/∂outputs (B, outputs): ∂L/∂parameters, or else ∂L/∂inputs, flattened."""
         slopes = np.ascontiguousarray(slopes, np.float32)
-        return kernels.backward(self.parameters, self._sizes, activity, slopes)
+        return kernels.backward(*self.for_kernels, activity, slopes, to_inputs)
 
 
-def random_layers(sizes: Sequence[int], noise: np.random.Generator) -> list[Layer]:
+def random_layers(sizes: Sequence[int], noise: np.random.Generator, gain: float = 1) -> list[Layer]:
     """Normal weights of variance 2 / (inputs + outputs) (Glorot and Bengio), and zero biases."""
     return [
         (
-            noise.standard_normal(shape, np.float32) * np.float32(np.sqrt(2 / sum(shape))),
+            noise.standard_normal(shape, np.float32) * np.float32(gain * np.sqrt(2 / sum(shape))),
             np.zeros(shape[1], np.float32),
         )
         for shape in itertools.pairwise(sizes)
     ]
 
 
-@dataclass(frozen=True, eq=False)
-class Descent:
+class Optimiser(NamedTuple):
+    """Adam if `adaptive`, else SGD. `memories` are Adam's β₁ and β₂; β₁ is SGD's momentum."""
+
+    adaptive: bool
+    memories: tuple[float, float] = (0.9, 0.999)
+
+
+class Descent(NamedTuple):
     """A perceptron with its optimiser's memory."""
 
     net: Perceptron
     moments: Singles | None = None
-    adaptive: bool = True
-    count: int = 0
+    optimiser: Optimiser | None = None
+    steps: int = 0
 
-    def stepped(self, gradient: Singles, rate: float, adaptive: bool) -> "Descent":
-        """One step of Adam if `adaptive`, else of SGD; a change between them starts afresh."""
-        moments, count = self.moments, self.count + 1
-        if moments is None or adaptive != self.adaptive:
-            moments, count = np.zeros((2, len(gradient)), np.float32), 1
+    def stepped(self, gradient: Singles, rate: float, optimiser: Optimiser) -> "Descent":
+        """Another optimiser than last time starts afresh."""
+        moments, steps = self.moments, self.steps + 1
+        if moments is None or optimiser != self.optimiser:
+            moments, steps = np.zeros((2, len(gradient)), np.float32), 1
         parameters, moments, runaways = kernels.descend(
-            self.net.parameters, gradient, moments, adaptive, rate, _MEMORIES, count, RUNAWAY
+            self.net.parameters, gradient, moments, *optimiser, rate, steps, RUNAWAY
         )
         if runaways:
             raise DivergedError(
                 f"Backpropagation diverged: the next update would take {runaways:,} weights beyond "
-                f"±{RUNAWAY:,.0f}. The last good weights are kept; lower its rate to go on."
+                f"±{RUNAWAY:,.0f}. The last good weights are kept; lower the rate to go on."
             )
-        return Descent(replace(self.net, parameters=frozen(parameters)), moments, adaptive, count)
+        return Descent(self.net.having(parameters), moments, optimiser, steps)

@@ -11,6 +11,7 @@ from simulator.deep.stack import Stack
 from simulator.deep.training import suggested_recipe
 from simulator.errors import InputError
 from simulator.experiments import census
+from simulator.experiments.gan.experiment import Contest
 from simulator.experiments.puzzles import puzzle_of
 from simulator.experiments.scenes import Scene, bundled_scene, bundled_scenes
 from simulator.experiments.stack.experiment import Study
@@ -18,6 +19,8 @@ from simulator.experiments.tasks import plain_task
 from simulator.files.anything import read_anything
 from simulator.files.bundled import digit_set
 from simulator.files.text import naming
+from simulator.gan import training as gan_training
+from simulator.gan.targets import Target
 
 
 def find_scene(name_or_path: str) -> Scene:
@@ -29,12 +32,13 @@ def find_scene(name_or_path: str) -> Scene:
 
 
 def scene_from_file(path: Path) -> Scene:
-    content = read_anything(path)
-    scene = (
-        _stack_scene(content, path)
-        if isinstance(content, Dataset | Stack)
-        else scene_of(content, path)
-    )
+    match content := read_anything(path):
+        case Dataset() | Stack():
+            scene = _stack_scene(content, path)
+        case Target():
+            scene = _gan_scene(content, path)
+        case _:
+            scene = scene_of(content, path)
     with naming(path):
         scene.experiment()  # refuse a file that is too large now, before any work is replaced
     return scene
@@ -73,6 +77,22 @@ def scene_of(content: Problem | Patterns, path: Path) -> Scene:
         parameters={"sweeps": 200 if small else 2000, "runs": 200 if network.size < 200 else 32},
         controls=("schedule", "temperature", "start", "end", "sweeps", "stages"),
         panels=("trace", "landscape" if small else "race"),
+    )
+
+
+def _gan_scene(target: Target, path: Path) -> Scene:
+    return Scene(
+        name=str(path),
+        tab="gan",
+        title=path.name,
+        subject=partial(Contest, target),
+        caption=f"{len(target.data):,} points in {' and '.join(n[:30] for n in target.names)}.",
+        suggestion="Play to train a GAN on them.",
+        grain="round",
+        speed=float("inf"),
+        parameters=gan_training.suggested_settings(target.width),
+        controls=("loss", "frozen", "rounds"),
+        panels=("verdicts", "divergences", "coverage"),
     )
 
 

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib import resources
@@ -13,6 +13,8 @@ import numpy as np
 from simulator.boltzmann.problem import Problem
 from simulator.errors import InputError
 from simulator.experiments.base import Experiment
+from simulator.experiments.gan.digits import bundled_players, digits_target
+from simulator.experiments.gan.experiment import Contest, GanExperiment
 from simulator.experiments.learning import LearningExperiment
 from simulator.experiments.puzzles import PUZZLES, Puzzle
 from simulator.experiments.search import SearchExperiment
@@ -22,10 +24,11 @@ from simulator.experiments.stack.snapshot import Mode
 from simulator.experiments.tasks import TASKS, Task
 from simulator.files.bundled import bundled_model, digit_set
 from simulator.files.network_json import network_from_fields
+from simulator.gan.targets import bundled_target
 from simulator.parameters import Parameters
 
-Tab = Literal["search", "learning", "stack"]
-Subject = Puzzle | Task | Study | RandomMachine
+Tab = Literal["search", "learning", "stack", "gan"]
+Subject = Puzzle | Task | Study | RandomMachine | Contest
 OPENING_SCENE = "necker-cube"
 _EDITED = " (edited)"
 
@@ -55,6 +58,8 @@ class Scene:
                 return LearningExperiment(subject, self.parameters, self.seed)
             case Study():
                 return StackExperiment(subject, self.parameters, self.seed)
+            case Contest():
+                return GanExperiment(subject, self.parameters, self.seed)
             case RandomMachine():
                 return RestrictionExperiment(self.parameters, self.seed)
 
@@ -78,10 +83,24 @@ def _digit_study(small: bool = False, model: str = "", mode: Mode = "train") -> 
     return Study(digit_set(small), bundled_model(model) if model else None, mode)
 
 
+def _contest(
+    target: str,
+    model: str = "",
+    twin: Mapping[str, Any] | None = None,
+    names: Sequence[str] = ("",),
+    view: Sequence[float] = (),
+) -> Contest:
+    chosen = digits_target() if target == "digits" else bundled_target(target)
+    if view:
+        chosen = replace(chosen, window=np.outer(view, np.ones(chosen.width)))
+    return Contest(chosen, bundled_players(model) if model else None, twin or {}, tuple(names))
+
+
 _BUILDERS: dict[str, Callable[..., Subject]] = {
     **PUZZLES,
     **TASKS,
     "digits": _digit_study,
+    "contest": _contest,
     "random-machine": RandomMachine,
 }
 

@@ -11,6 +11,7 @@ from simulator.boltzmann.recipe import Recipe
 from simulator.deep.examples import as_examples
 from simulator.deep.rbm import visible_inputs
 from simulator.deep.training import train_stack
+from simulator.gan.training import train_gan
 
 
 def _pair() -> Network:
@@ -39,3 +40,7 @@ def warm_up_stack() -> None:
 
 def warm_up_classifier() -> None:
     train_stack(as_examples(np.eye(2), [0, 1]), 2, epochs=1, tuning_epochs=1)
+
+
+def warm_up_gan() -> None:
+    train_gan([0, 1], rounds=1).sample(1)

@@ -13,14 +13,16 @@ from simulator.files.examples import dataset_from_arrays, with_held_out
 from simulator.files.models import is_model, stack_from_arrays
 from simulator.files.networks import problem_or_table
 from simulator.files.patterns import levels_from_rows, patterns_from_rows
+from simulator.files.points import points_from_rows
 from simulator.files.table import Row
 from simulator.files.text import naming, parse_number
 from simulator.files.weight_matrix import network_from_rows
+from simulator.gan.targets import Target
 
 _WIDEST_PATTERNS = 150  # a fully connected machine would be too slow to watch on wider ones
 
 
-def read_anything(path: str | Path) -> Problem | Patterns | Dataset | Stack:
+def read_anything(path: str | Path) -> Problem | Patterns | Dataset | Stack | Target:
     """A table of nothing but on/off values is a training set, even when it is square."""
     path = Path(path)
     with naming(path):
@@ -39,6 +41,10 @@ def read_anything(path: str | Path) -> Problem | Patterns | Dataset | Stack:
         with contextlib.suppress(InputError):
             if (patterns := patterns_from_rows(rows)).width <= _WIDEST_PATTERNS:
                 return patterns
+        if sum(parse_number(cell, decimal_comma=True) is not None for cell in rows[-1].cells) <= 3:
+            with contextlib.suppress(InputError):
+                if (target := points_from_rows(rows, path.name)).width <= 2:
+                    return target
         return with_held_out(path.name, as_examples(*levels_from_rows(rows)))
 
 

@@ -11,7 +11,7 @@ from simulator.errors import InputError
 from simulator.files.binary import holds_arrays, read_arrays
 from simulator.files.patterns import levels_from_rows
 from simulator.files.table import split_table
-from simulator.files.text import naming, parse_number, quoted, read_text
+from simulator.files.text import naming, parse_label, parse_number, quoted, read_text
 
 _LEAST_TO_SPLIT = 300
 _TO_LABELS = {"images": "labels", "idx3": "idx1"}
@@ -56,19 +56,19 @@ def _read_labels(path: Path, count: int) -> Array:
         return arrays[0]
     rows = split_table(read_text(path))
     if len(rows) == 1 < count:
-        return np.array(rows[0].cells)
+        return np.array([parse_label(cell, rows[0].line) for cell in rows[0].cells])
     headed = (k for k, row in enumerate(rows) if _LABEL_HEADINGS & set(map(str.lower, row.cells)))
     column, start = 0, next(headed, None)
-    if start is not None and len(rows) > count:
+    if start is not None and (len(rows) > count or "label" in str(rows[start].cells).lower()):
         column = next(k for k, c in enumerate(rows[start].cells) if c.lower() in _LABEL_HEADINGS)
         rows = rows[start + 1 :]
     elif len(rows) == count + 1 and parse_number(rows[0].cells[0]) is None:
         rows = rows[1:]
     elif crowded := next((row for row in rows if any(row.cells[1:])), None):
         raise InputError(f"line {crowded.line}: expected one label a line, or a column 'label'")
-    if bare := next((row for row in rows if not any(row.cells[column : column + 1])), None):
-        raise InputError(f"line {bare.line}: the label is missing")
-    return np.array([row.cells[column] for row in rows])
+    return np.array(
+        [parse_label("".join(row.cells[column : column + 1]), row.line) for row in rows]
+    )
 
 
 def dataset_from_arrays(arrays: Mapping[str, Array], path: Path) -> Dataset:

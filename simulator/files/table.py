@@ -24,7 +24,14 @@ def split_table(text: str) -> list[Row]:
     ending = "".join(lines[-2:])
     separator = next((mark for mark in ";\t|," if mark in ending), None)
     if separator is None:
-        rows = [Row(number, line.split()) for number, line in numbered_lines(text)]
+        quoted = re.compile(r'"([^"]*)"|(\S+)')
+        rows = [
+            Row(
+                number,
+                ["".join(cell) for cell in quoted.findall(line)] if '"' in line else line.split(),
+            )
+            for number, line in numbered_lines(text)
+        ]
     else:
         source = io.StringIO(text, newline="")
         reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)

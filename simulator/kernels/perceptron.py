@@ -10,15 +10,47 @@ from simulator.arrays import Ints, Singles
 from simulator.kernels.elementary import fast_sigmoid, flushed
 from simulator.kernels.jit import inlined, kernel
 
+SIGMOID, TANH, RELU, LEAKY = range(4)
+LEAK = 0.2
+
 
 @inlined
 def _block(vector: Singles, start: int, rows: int, columns: int) -> Singles:
     return vector[start : start + rows * columns].reshape(rows, columns)
 
 
+@inlined
+def _activate(values: Singles, activation: int) -> None:
+    if activation == SIGMOID:
+        for k in range(len(values)):
+            values[k] = fast_sigmoid(values[k])
+    elif activation == TANH:
+        for k in range(len(values)):
+            values[k] = np.float32(2) * fast_sigmoid(np.float32(2) * values[k]) - np.float32(1)
+    else:
+        leak = np.float32(LEAK if activation == LEAKY else 0)
+        for k in range(len(values)):
+            values[k] *= np.float32(1) if values[k] > 0 else leak
+
+
+@inlined
+def _pass_back(slopes: Singles, outputs: Singles, activation: int) -> None:
+    """Multiply by the activation's derivative, which its output gives."""
+    if activation == SIGMOID:
+        for k in range(len(slopes)):
+            slopes[k] = flushed(slopes[k] * outputs[k] * (np.float32(1) - outputs[k]))
+    elif activation == TANH:
+        for k in range(len(slopes)):
+            slopes[k] = flushed(slopes[k] * (np.float32(1) - outputs[k] * outputs[k]))
+    else:
+        leak = np.float32(LEAK if activation == LEAKY else 0)
+        for k in range(len(slopes)):
+            slopes[k] = flushed(slopes[k] * (np.float32(1) if outputs[k] > 0 else leak))
+
+
 @kernel
-def forward(parameters: Singles, sizes: Ints, inputs: Singles) -> Singles:
-    """Every layer's activity. Hidden layers are sigmoid; the last is linear."""
+def forward(parameters: Singles, sizes: Ints, activation: int, inputs: Singles) -> Singles:
+    """Every layer's activity. The last layer is linear."""
     batch = len(inputs)
     activity = np.empty(batch * sizes.sum(), np.float32)
     source = inputs.reshape(-1)
@@ -37,35 +69,40 @@ def forward(parameters: Singles, sizes: Ints, inputs: Singles) -> Singles:
             for j in range(wide):
                 above[example, j] += biases[j]
         if layer < len(sizes) - 2:
-            values = above.reshape(-1)
-            for k in range(len(values)):
-                values[k] = fast_sigmoid(values[k])
+            _activate(above.reshape(-1), activation)
     return activity
 
 
 @kernel
-def backward(parameters: Singles, sizes: Ints, activity: Singles, slopes: Singles) -> Singles:
-    """∂L/∂parameters, from `slopes` = ∂L/∂outputs (B, last size)."""
+def backward(
+    parameters: Singles,
+    sizes: Ints,
+    activation: int,
+    activity: Singles,
+    slopes: Singles,
+    to_inputs: bool,
+) -> Singles:
+    """From `slopes` = ∂L/∂outputs (B, last size): ∂L/∂parameters, or else ∂L/∂inputs, flattened."""
     batch = len(slopes)
-    gradient = np.empty_like(parameters)
+    gradient = np.empty(0 if to_inputs else len(parameters), np.float32)
     read, start = len(activity) - batch * sizes[-1], len(parameters)
     for layer in range(len(sizes) - 2, -1, -1):
         narrow, wide = sizes[layer], sizes[layer + 1]
         read, start = read - batch * narrow, start - (narrow + 1) * wide
         below = _block(activity, read, batch, narrow)
-        np.dot(below.T, slopes, _block(gradient, start, narrow, wide))
-        biases = gradient[start + narrow * wide :]
-        for j in range(wide):
-            biases[j] = 0
-        for example in range(batch):
+        if not to_inputs:
+            np.dot(below.T, slopes, _block(gradient, start, narrow, wide))
+            biases = gradient[start + narrow * wide :]
             for j in range(wide):
-                biases[j] += slopes[example, j]
-        if layer:
+                biases[j] = 0
+            for example in range(batch):
+                for j in range(wide):
+                    biases[j] += slopes[example, j]
+        if layer or to_inputs:
             slopes = np.dot(slopes, _block(parameters, start, narrow, wide).T)
-            values, outputs = slopes.reshape(-1), below.reshape(-1)
-            for k in range(len(values)):
-                values[k] = flushed(values[k] * outputs[k] * (np.float32(1) - outputs[k]))
-    return gradient
+        if layer:
+            _pass_back(slopes.reshape(-1), below.reshape(-1), activation)
+    return slopes.reshape(-1) if to_inputs else gradient
 
 
 @kernel
@@ -74,8 +111,8 @@ def descend(
     gradient: Singles,
     moments: Singles,
     adaptive: bool,
-    rate: float,
     memories: tuple[float, float],
+    rate: float,
     count: int,
     limit: float,
 ) -> tuple[Singles, Singles, int]:

@@ -6,7 +6,18 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-PARTS = ("sampling", "annealing", "optima", "learning", "drawing", "rbm_speed", "rbm_quality")
+PARTS = (
+    "sampling",
+    "annealing",
+    "optima",
+    "learning",
+    "drawing",
+    "rbm_speed",
+    "rbm_quality",
+    "gan_speed",
+    "gan_quality",
+    "watching",
+)
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
 parser.add_argument(

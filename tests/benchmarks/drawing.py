@@ -13,6 +13,7 @@ from gui.app import TABS, keep_responsive
 from gui.shell import compiler
 from gui.shell.window import MainWindow
 from gui.theme.styling import apply_look
+from gui.views.canvas import Canvas
 from gui.views.graph import drawing, layouts, raster
 from gui.views.graph.model import GraphState
 from gui.views.graph.view import GraphView
@@ -73,12 +74,13 @@ def compare_graphs():
 
 
 class FrameCounter(QObject):
-    """Counts paints of the graph that show a snapshot not seen before."""
+    """Counts paints of the stage that show a snapshot not seen before."""
 
     def __init__(self, tab):
         super().__init__()
         self.tab, self.ticks = tab, set()
-        tab.graph.installEventFilter(self)
+        shown = (view for view in tab.stage.findChildren(Canvas) if view.isVisible())
+        max(shown, key=lambda view: view.width() * view.height()).installEventFilter(self)
 
     def eventFilter(self, _watched, event):  # noqa: N802
         if event.type() == QEvent.Paint and self.tab.snapshot:
@@ -86,10 +88,14 @@ class FrameCounter(QObject):
         return False
 
 
-def frame_rate(window, scene, seconds):
+def open_and_wait(window, scene):
     window.load(scene)
     while not (window.settled and all(event.is_set() for event in compiler.ready.values())):
         wait(0.05)
+
+
+def frame_rate(window, scene, seconds):
+    open_and_wait(window, scene)
     counter = FrameCounter(window.tab)
     window.tab.set_pace(scene.grain, max(scene.speed, 200))
     window.tab.runner.run_steps(10**9)
@@ -114,7 +120,8 @@ def measure(data):
             frame_rate(window, dense, 5),
             frame_rate(window, scene_from_file(data / "gset/G1.txt"), 5),
         )
-        rates = {name: frame_rate(window, scene, 2) for name, scene in bundled_scenes().items()}
+        scenes = [s for s in bundled_scenes().values() if s.tab in ("search", "learning")]
+        rates = {scene.name: frame_rate(window, scene, 2) for scene in scenes}
         slowest = min(rates, key=rates.get)
         print(
             f"window at {size[0]}×{size[1]}, frames a second: 64 units learning {large[0]:.0f}; "

@@ -154,7 +154,7 @@ def test_theme_maximise_and_help(open_scene):
     assert {"Space", "Anneal again"} <= set(texts)
 
 
-@pytest.mark.parametrize("tab", ["search", "learning", "stack"])
+@pytest.mark.parametrize("tab", ["search", "learning", "stack", "gan"])
 def test_every_view_draws_every_scene_and_fits_the_window(open_scene, tab):
     scenes = [scene for scene in bundled_scenes().values() if scene.tab == tab]
     user = open_scene(scenes[0].name)
@@ -176,7 +176,9 @@ def test_every_view_draws_every_scene_and_fits_the_window(open_scene, tab):
         assert user.transport.minimumSizeHint().width() <= user.transport.width()
 
 
-@pytest.mark.parametrize("name", ["three-units", "shifter", "draw-a-digit", "build-a-stack"])
+@pytest.mark.parametrize(
+    "name", ["three-units", "shifter", "draw-a-digit", "build-a-stack", "gan-plane"]
+)
 def test_every_control_has_a_tooltip(open_scene, name):
     user = open_scene(name)
     for kind in (QAbstractButton, QComboBox, QSlider, QAbstractSpinBox):

@@ -21,7 +21,7 @@ from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.likelihood import annealed_log_z, exact_log_z
 from simulator.deep.machine import DeepMachine, MachineTrainer
-from simulator.deep.perceptron import Descent, Perceptron
+from simulator.deep.perceptron import Descent, Optimiser, Perceptron
 from simulator.deep.recipe import StackRecipe
 from simulator.deep.scoring import finish
 from simulator.deep.trainer import PASSES
@@ -143,14 +143,17 @@ def test_the_optimisers_follow_their_equations():
     start, gradients = Descent(Perceptron.of([(np.zeros((1, 1)), np.zeros(1))])), ([2, -1], [4, 0])
     adam = sgd = start
     for gradient in np.array(gradients, np.float32):
-        adam, sgd = adam.stepped(gradient, 0.1, True), sgd.stepped(gradient, 0.1, False)
+        adam, sgd = (
+            adam.stepped(gradient, 0.1, Optimiser(True)),
+            sgd.stepped(gradient, 0.1, Optimiser(False)),
+        )
     first, second = np.array(gradients, float)
     mean = (0.09 * first + 0.1 * second) / (1 - 0.9**2)
     square = (0.000999 * first**2 + 0.001 * second**2) / (1 - 0.999**2)
     assert adam.net.parameters == pytest.approx(-0.1 * (np.sign(first) + mean / square**0.5), 1e-4)
     assert sgd.net.parameters == pytest.approx(-0.1 * (1.9 * first + second))
     with pytest.raises(InputError, match="diverged"):
-        sgd.stepped(np.array([np.nan, 0], np.float32), 0.1, False)
+        sgd.stepped(np.array([np.nan, 0], np.float32), 0.1, Optimiser(False))
 
 
 def machine_energy(weights, below, above, v, first, second):

@@ -20,6 +20,7 @@ from simulator.deep.examples import Dataset
 from simulator.deep.stack import Stack
 from simulator.files.anything import read_anything
 from simulator.files.writing import writing_text
+from simulator.gan.targets import Target
 from tests.support import SAMPLES, random_network
 
 
@@ -176,7 +177,7 @@ def test_mangled_files_only_raise_our_own_error(saved, sample, data):
     path = saved(content[:start] + patch + content[end:], sample.name)
     for reader in (read_anything, read_problem, read_patterns):
         with contextlib.suppress(InputError):
-            assert isinstance(reader(path), Problem | Patterns | Dataset | Stack)
+            assert isinstance(reader(path), Problem | Patterns | Dataset | Stack | Target)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):

@@ -61,9 +61,10 @@ def test_every_form_gives_the_same_examples(file_of, pictures):
         "7\n10\n7\n2",
         "digit\n7\n10\n7\n2\n",
         "7,10,7,2",
+        '"7.0"\n"1E+01"\n"7"\n"2"',
         "id,label\n1,7\n2,10\n3,7\n4,2",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_every_form_gives_the_same_labels(file_of, labels):
     examples = read_examples(file_of(idx_bytes(PICTURES)), file_of(labels, "labels"))

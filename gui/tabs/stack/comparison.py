@@ -96,8 +96,7 @@ class ComparisonView(Canvas):
                 if pictures is None:
                     write_paragraph(painter, line, "Play to set the chains running.")
                     continue
-                for k, box in enumerate(self._boxes(side, row, pictures)):
-                    pictures.draw(painter, box, k)
+                pictures.draw(painter, self._boxes(side, row, pictures))
 
     def _draw_net(self, painter: QPainter, side: int) -> None:
         (title, tint, links, reading), half, bars = _SIDES[side], self._half(side), self._bars(side)

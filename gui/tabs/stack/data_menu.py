@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QMenu, QProgressBar, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 
 from gui.shell.runner import Notice
 from gui.theme import px
-from gui.views.controls import ActionButton, action, column, label, row
+from gui.views.controls import MenuButton, action, column, label, row
 from simulator.deep.examples import Dataset
 from simulator.errors import InputError
 from simulator.files import download
@@ -59,19 +59,18 @@ class DownloadDialog(QDialog):
         self.setLayout(layout)
 
 
-class DataButton(ActionButton):
+class DataButton(MenuButton):
     def __init__(
         self,
         owner: QWidget,
         deliver: Callable[[Dataset | Notice], None],
         open_file: Callable[[], None],
     ) -> None:
-        chooser = action(owner, "Data", lambda: None, tip="Choose other data; training starts over")
-        super().__init__(chooser, "database-outline", "Data")
+        super().__init__(owner, "Data", "Choose other data, and start over", "database-outline")
         self._deliver = deliver
         self.download: Download | None = None
         self.dialog: DownloadDialog | None = None
-        menu = QMenu(self)
+        menu = self.menu()
         for small, side in ((False, 28), (True, 14)):
             text = f"Bundled digits, {side} × {side}"
             menu.addAction(action(menu, text, partial(self._choose_digits, small)))
@@ -79,8 +78,6 @@ class DataButton(ActionButton):
             text = f"All of {source.title} (a {source.megabytes:.0f} MB download)"
             menu.addAction(action(menu, text, partial(self._fetch, name)))
         menu.addAction(action(menu, "Open IDX, CSV or NumPy data…", open_file))
-        self.setMenu(menu)
-        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 
     def _choose_digits(self, small: bool) -> None:
         self._deliver(digit_set(small))

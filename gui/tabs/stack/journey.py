@@ -69,7 +69,7 @@ class JourneyView(Canvas):
         pad, boxes, depth = self.pad(), self._stop_boxes(journey), len(journey.stack.layers)
         drawing = self._pen is not None and self.sketch is not None
         picture = self.sketch if drawing and self.sketch is not None else journey.picture
-        Pictures(picture[None], self._shape).draw(painter, pad, frame="accent")
+        Pictures(picture[None], self._shape).draw(painter, [pad], frame="accent")
         made = 0 if drawing else len(journey.stops)
         for place, (last, box) in enumerate(zip([pad, *boxes], boxes, strict=False)):
             rising = place < depth
@@ -82,7 +82,7 @@ class JourneyView(Canvas):
             )
             if place < made:
                 frame = tint if place == made - 1 else "border"
-                self._stop_picture(journey, place, box).draw(painter, box, frame=frame)
+                self._stop_picture(journey, place, box).draw(painter, [box], frame=frame)
             else:
                 painter.setPen(theme.pen("faint", dashed=True))
                 painter.setBrush(Qt.BrushStyle.NoBrush)

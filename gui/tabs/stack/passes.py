@@ -118,7 +118,7 @@ class _Tiles(Canvas):
                 painter.drawRect(box)
                 write_paragraph(painter, box, "not yet")
                 continue
-            picture.draw(painter, box, frame=tile.tint if tile.current else "border")
+            picture.draw(painter, [box], frame=tile.tint if tile.current else "border")
             picture.mark(painter, box, self._entry[tile.hidden])
             if tile.limit is not None:
                 key = QRectF(0, box.bottom() + 2, max(box.width(), px(98)), px(16))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from gui import theme
 from gui.tabs.stack.focus import Focus, layer_name
 from gui.theme import px
-from gui.views.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write
+from gui.views.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write, write_upwards
 from gui.views.numbers import number
 from gui.views.pictures import Pictures, draw_footer
 from simulator.deep.classifier import ClassifierTrainer
@@ -16,14 +16,6 @@ from simulator.experiments.stack.snapshot import StackSnapshot
 
 _EXAMPLES = 30
 _MOST_NAMED_CLASSES = 20
-
-
-def _write_upwards(painter: QPainter, box: QRectF, text: str) -> None:
-    painter.save()
-    painter.translate(box.bottomLeft())
-    painter.rotate(-90)
-    write(painter, QRectF(0, 0, box.height(), box.width()), text, CENTRE, "muted", theme.font(0.92))
-    painter.restore()
 
 
 class Activity(Canvas):
@@ -48,8 +40,8 @@ class Activity(Canvas):
     def draw(self, painter: QPainter) -> None:
         if self.means:
             box = self._box()
-            self.means.draw(painter, box)
-            _write_upwards(painter, QRectF(0, box.top(), px(16), box.height()), "example")
+            self.means.draw(painter, [box])
+            write_upwards(painter, QRectF(0, box.top(), px(16), box.height()), "example")
             line = QRectF(box.left(), box.bottom() + 1, box.width(), px(16))
             units = f"hidden units 1 to {self.means.shape[1]}"
             write(painter, line, units, CENTRE, "muted", theme.font(0.92))
@@ -110,7 +102,7 @@ class Confusion(Canvas):
             write(
                 painter, under, name if fits else name[:3], CENTRE if fits else LEFT, "muted", small
             )
-        _write_upwards(painter, QRectF(0, box.top(), px(16), box.height()), "label")
+        write_upwards(painter, QRectF(0, box.top(), px(16), box.height()), "label")
         line = QRectF(box.left(), self.height() - px(16), box.width(), px(16))
         write(painter, line, f"read as{self._reader}", CENTRE, "muted", theme.font(0.92))
 

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QToolButton
-
-from gui.views.controls import ActionButton, action
+from gui.views.controls import ActionButton, MenuButton, action
 from gui.views.graph.layouts import LAYOUTS
 from gui.views.graph.model import GraphState
 from gui.views.graph.view import GraphView
@@ -17,13 +15,11 @@ from simulator.boltzmann.network import Network
 def graph_tools(
     graph: GraphView, own_layout: Callable[[], Callable[[Network], Floats]]
 ) -> list[ActionButton]:
-    arrange = ActionButton(action(graph, "Arrange the neurons", lambda: None), "graph-outline")
-    menu = QMenu(arrange)
+    arrange = MenuButton(graph, "Arrange", "Arrange the neurons", "graph-outline", named=False)
+    menu = arrange.menu()
     menu.addAction(action(menu, "As the scene has them", lambda: graph.arrange(own_layout())))
     for name, layout in LAYOUTS.items():
         menu.addAction(action(menu, name, partial(graph.arrange, layout)))
-    arrange.setMenu(menu)
-    arrange.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return [arrange, ActionButton(action(graph, "Fit to view", graph.fit), "fit-to-screen-outline")]
 
 

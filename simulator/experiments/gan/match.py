@@ -1,0 +1,143 @@
+"""One game under observation: its curves, and what it looks like now."""
+
+import copy
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from simulator.arrays import Array, Floats, Singles
+from simulator.experiments.curves import Curves
+from simulator.experiments.gan import digits
+from simulator.gan.game import Game, Turn
+from simulator.gan.measures import fit_of
+from simulator.kernels.random import Stream, stream_key
+
+_TRIAL_BATCH = 256
+_POINT_SAMPLES, _PICTURE_SAMPLES = 2000, 500
+
+
+class Reading(NamedTuple):
+    """One row of the curves, from a trial turn of each player and from fixed noise."""
+
+    round: float
+    d_loss: float
+    g_loss: float
+    d_real: float
+    d_fake: float
+    d_gradient: float
+    g_gradient: float
+    mean: float  # of the samples' first coordinate, in the data's units
+    kl: float
+    js: float
+    covered: float
+    good: float
+
+
+def mean_verdicts(game: Game, turn: Turn) -> tuple[float, float]:
+    """D's mean output on the real examples (NaN on G's turn) and on the fakes."""
+    verdicts = game.verdicts(turn.scores).astype(float)
+    if turn.of_generator:
+        return np.nan, float(verdicts.mean())
+    fake, real = verdicts.reshape(2, -1).mean(axis=1)
+    return float(real), float(fake)
+
+
+def value_terms(turn: Turn) -> tuple[float, float]:
+    """The real and the fake term of what D optimises, on one of its turns, without smoothing."""
+    fake, real = np.nan_to_num(turn.scores).astype(float).clip(-1e6, 1e6).reshape(2, -1)
+    if turn.recipe.loss == "wasserstein":
+        return real.mean(), fake.mean()
+    if turn.recipe.loss == "least-squares":
+        return np.square(real - 1).mean() / 2, np.square(fake).mean() / 2
+    return -np.logaddexp(0, -real).mean(), -np.logaddexp(0, fake).mean()
+
+
+def _finite(loss: float) -> float:
+    return float(np.clip(np.nan_to_num(loss), -1e9, 1e9))
+
+
+def _size(gradient: Array) -> float:
+    return float(np.sqrt(np.square(np.nan_to_num(gradient), dtype=float).sum()))
+
+
+class Match:
+    """Watching draws from a stream of its own, so it never changes the game."""
+
+    def __init__(self, name: str, game: Game, seed: int) -> None:
+        self.name, self.game, self.key = name, game, stream_key(seed, Stream.WATCHING)
+        pictures = game.target.shape is not None
+        self.noise = game.noise(_PICTURE_SAMPLES if pictures else _POINT_SAMPLES, self.key)
+        self.curves = Curves(max(100 if pictures else 2, min(game.recipe.rounds // 100, 200)))
+        self.turn: Turn | None = None  # the one under way, or just ended
+        self.class_shares: Floats | None = None
+        self.record()
+        self.restart_turn()
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.game = self.game.copy()
+        return twin
+
+    def restart_turn(self) -> None:
+        """Drop any turn under way. Until each player has been judged again, a trial stands in."""
+        self.turn = None
+        self.judged = self._trials()  # the latest of D's turns, and of G's
+
+    def _trials(self) -> tuple[Turn, Turn]:
+        trial = partial(self.game.turn, key=~self.key, batch=_TRIAL_BATCH)
+        return trial(False), trial(True)
+
+    def judge_turn(self) -> None:
+        if turn := self.turn:
+            self.judged = (self.judged[0], turn) if turn.of_generator else (turn, self.judged[1])
+
+    def column(self, name: str) -> Floats:
+        return self.curves.rows[:, Reading._fields.index(name)]
+
+    @property
+    def latest(self) -> Reading:
+        return Reading(*self.curves.rows[-1].tolist())
+
+    def record(self) -> None:
+        reading, self.class_shares = self.read()
+        self.curves = self.curves.extended(reading)
+
+    def read(self) -> tuple[Reading, Floats | None]:
+        game, samples = self.game, self.game.generate(self.noise)
+        fit, shares = (
+            digits.judged(samples) if game.target.shape else (fit_of(game.target, samples), None)
+        )
+        judging, making = self._trials()
+        reading = Reading(
+            game.rounds,
+            _finite(judging.loss),
+            _finite(making.loss),
+            *mean_verdicts(game, judging),
+            _size(judging.gradient),
+            _size(making.gradient),
+            float(game.target.in_own_units(samples.mean(axis=0))[0]),
+            *fit,
+        )
+        return reading, shares
+
+    def judge(self, points: Array) -> tuple[Singles, Floats]:
+        """D(x) and G's pull at each point. Under packing, they are means over two fixed packs,
+        one filled with real points and one with generated."""
+        game, spare = self.game, self.game.recipe.packing - 1
+        points = np.asarray(points, np.float32)
+        if not spare:
+            return game.judge(points, points[:0])
+        real = np.resize(game.target.data, (spare, game.target.width))
+        fillings = real, game.generate(self.noise[:spare])
+        verdicts, pulls = zip(*(game.judge(points, filling) for filling in fillings), strict=True)
+        return np.mean(verdicts, axis=0), np.mean(pulls, axis=0)
+
+    def noise_at(self, points: Array) -> Singles:
+        """G's input for places in the plane (or on the line) of z's first coordinates, with the
+        others at zero and the first code on."""
+        inputs = np.zeros((len(points), self.noise.shape[1]), np.float32)
+        size = self.game.recipe.noise_size
+        inputs[:, : min(size, points.shape[1])] = points[:, :size]
+        inputs[:, size:] = self.noise[0, size:]
+        return inputs

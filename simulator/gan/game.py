@@ -1,0 +1,176 @@
+"""The two players, and their turns."""
+
+import copy
+from typing import NamedTuple, Self, get_args
+
+import numpy as np
+
+from simulator.arrays import Array, Floats, Singles
+from simulator.deep.perceptron import Descent, Optimiser, Perceptron, random_layers
+from simulator.deep.units import logit, sigmoid
+from simulator.errors import DivergedError
+from simulator.gan.recipe import GanRecipe, Loss, NoiseKind
+from simulator.gan.targets import Target
+from simulator.kernels import adversarial
+from simulator.kernels.random import Stream, generator, stream_key
+
+_OPTIMISERS = {"adam": Optimiser(True, (0.5, 0.99)), "sgd": Optimiser(False, (0.0, 0.0))}
+_GAINS = {"sigmoid": 4.0, "tanh": 1.0, "relu": 2**0.5, "leaky": 2**0.5}
+_LOSSES = {name: code for code, name in enumerate(get_args(Loss))}
+_NOISES = {name: code for code, name in enumerate(get_args(NoiseKind))}
+_FARTHEST = 1e6
+_FADED_BY = 0.7  # of the planned rounds, so that the last ones see the data sharp
+
+
+class Turn(NamedTuple):
+    """One player's batch. `shown` and `scores` (D's raw outputs) have the fakes first and then,
+    on D's turn, the real examples."""
+
+    gradient: Singles
+    loss: float
+    noise: Singles
+    shown: Singles
+    scores: Singles
+    of_generator: bool
+    recipe: GanRecipe
+
+
+class Game:
+    """Arrays are replaced, never changed, so copies are cheap. `start` is a trained (G, D)."""
+
+    def __init__(
+        self,
+        target: Target,
+        recipe: GanRecipe,
+        seed: int,
+        start: tuple[Perceptron, Perceptron] | None = None,
+    ) -> None:
+        self.target, self.recipe, self._key = target, recipe, stream_key(seed, Stream.LEARNING)
+        nets = _new_players(target, recipe, seed)
+        self.ready_made = start is not None and all(
+            (old.sizes, old.activation) == (new.sizes, new.activation)
+            for old, new in zip(start, nets, strict=True)
+        )
+        self.generator, self.discriminator = map(
+            Descent, start if start and self.ready_made else nets
+        )
+        self.sampler = self.generator.net  # G, or its running mean
+        self.rounds = self.turns = 0
+        for _ in range(recipe.head_start):
+            self.learn(self.turn(of_generator=False))
+
+    def copy(self) -> Self:
+        return copy.copy(self)
+
+    @property
+    def progress(self) -> float:
+        return 1.0 if self.ready_made else min(1.0, self.rounds / self.recipe.rounds)
+
+    @property
+    def blur(self) -> float:
+        return self.recipe.instance_noise * max(0.0, 1 - self.progress / _FADED_BY) ** 3
+
+    def rate(self, of_generator: bool) -> float:
+        recipe = self.recipe
+        if recipe.frozen == ("g" if of_generator else "d"):
+            return 0.0
+        first = recipe.g_rate if of_generator else recipe.d_rate
+        return first * (1 - (1 - recipe.final_rate) * self.progress)
+
+    def turn(self, of_generator: bool, key: np.uint64 | None = None, batch: int = 0) -> Turn:
+        """The next turn, worked out but not yet learned from; or a trial, with its own `key`."""
+        recipe, batch = self.recipe, batch or self.recipe.batch
+        results = adversarial.take_turn(
+            self.generator.net.for_kernels,
+            self.discriminator.net.for_kernels,
+            self.target.data,
+            self.target.shape is not None,
+            of_generator,
+            batch - batch % recipe.packing,
+            _NOISES[recipe.noise],
+            recipe.codes,
+            _LOSSES[recipe.loss],
+            recipe.smoothing,
+            self.blur,
+            self._key if key is None else key,
+            self.turns if key is None else 0,
+        )
+        return Turn(*results, of_generator, recipe)
+
+    def learn(self, turn: Turn) -> None:
+        """Raises DivergedError, having changed nothing, if the update would blow up."""
+        recipe, rate = self.recipe, self.rate(turn.of_generator)
+        try:
+            if rate and turn.of_generator:
+                self.generator = self.generator.stepped(
+                    turn.gradient, rate, _OPTIMISERS[recipe.optimiser]
+                )
+                self._follow_generator()
+            elif rate:
+                stepped = self.discriminator.stepped(
+                    turn.gradient, rate, _OPTIMISERS[recipe.optimiser]
+                )
+                if recipe.loss == "wasserstein":
+                    clipped = stepped.net.parameters.clip(-recipe.clip, recipe.clip)
+                    stepped = stepped._replace(net=stepped.net.having(clipped))
+                self.discriminator = stepped
+        except DivergedError as error:
+            raise DivergedError(f"{'G' if turn.of_generator else 'D'}'s turn: {error}") from None
+        self.turns += 1
+
+    def _follow_generator(self) -> None:
+        net, steps = self.generator.net, self.generator.steps
+        # A young mean has a short memory, or it would be mostly the random start.
+        if memory := min(self.recipe.averaging, 1 if self.ready_made else steps / (steps + 9)):
+            net = net.having(
+                net.parameters + np.float32(memory) * (self.sampler.parameters - net.parameters)
+            )
+        self.sampler = net
+
+    def play_round(self) -> None:
+        for _ in range(self.recipe.k):
+            self.learn(self.turn(of_generator=False))
+        self.learn(self.turn(of_generator=True))
+        self.rounds += 1
+
+    def noise(self, count: int, key: np.uint64) -> Singles:
+        return adversarial.draw_inputs(
+            _NOISES[self.recipe.noise], count, self.recipe.noise_size, self.recipe.codes, key
+        )
+
+    def generate(self, noise: Array) -> Singles:
+        """G(z), on the players' scale, and finite however wild the weights."""
+        made = self.sampler.outputs(self.sampler.forward(noise))
+        made = np.nan_to_num(made).clip(-_FARTHEST, _FARTHEST)
+        return sigmoid(made) if self.target.shape else made
+
+    def verdicts(self, scores: Singles) -> Singles:
+        """D(x) from its raw output: a probability under the two logarithmic losses."""
+        scores = np.nan_to_num(scores).clip(-_FARTHEST, _FARTHEST)
+        return sigmoid(scores) if self.recipe.loss in ("minimax", "non-saturating") else scores
+
+    def judge(self, points: Singles, companions: Singles) -> tuple[Singles, Floats]:
+        """D(x) for each point, and −∂(G's loss)/∂x, the way that G is pulled there.
+
+        Under packing, each point shares its pack with `companions` (packing − 1, d).
+        """
+        net, count = self.discriminator.net, len(points)
+        activity = net.forward(np.hstack([points, np.tile(companions.ravel(), (count, 1))]))
+        scores, slopes = net.outputs(activity).ravel(), np.empty(count, np.float32)
+        adversarial.losses(scores, _LOSSES[self.recipe.loss], 1.0, True, slopes)
+        pulls = net.backward(activity, -count * slopes[:, None], to_inputs=True).reshape(count, -1)
+        return self.verdicts(scores), np.nan_to_num(pulls[:, : points.shape[1]]).astype(float)
+
+
+def _new_players(target: Target, recipe: GanRecipe, seed: int) -> tuple[Perceptron, Perceptron]:
+    gain, noises = _GAINS[recipe.activation], [generator(seed, Stream.WEIGHTS, k) for k in (0, 1)]
+    making = [recipe.noise_size + recipe.codes, *[recipe.g_width] * recipe.g_layers, target.width]
+    judging = [recipe.packing * target.width, *[recipe.d_width] * recipe.d_layers, 1]
+    makers, judges = (
+        random_layers(s, n, gain) for s, n in zip((making, judging), noises, strict=True)
+    )
+    _, output_biases = makers[-1]
+    output_biases[:] = recipe.offset
+    if target.shape:  # start from the mean picture
+        output_biases[:] = logit(target.data.mean(axis=0).clip(0.01, 0.99))
+    return Perceptron.of(makers, recipe.activation), Perceptron.of(judges, recipe.activation)

@@ -1,0 +1,108 @@
+"""How close generated samples are to the data."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial import KDTree
+from scipy.special import rel_entr
+
+from simulator.arrays import Array, Floats, Ints
+from simulator.gan.targets import Target
+
+_BINS = {1: 40, 2: 20}  # along each axis
+_REFERENCE_POINTS = 1000
+
+
+class Fit(NamedTuple):
+    """`kl` is KL(data ‖ generated) and `js` the Jensen-Shannon divergence, in nats, between
+    histograms. `covered` and `good` are shares: of the modes (or data) reached, and of the samples
+    that land on the data."""
+
+    kl: float
+    js: float
+    covered: float
+    good: float
+
+
+def divergences(data: Array, generated: Array) -> tuple[float, float]:
+    """From counts. The KL gives each bin a twentieth of a sample more, to stay finite."""
+    p, q = data / data.sum(), generated / generated.sum()
+    padded, middle = (generated + 0.05) / (generated + 0.05).sum(), (p + q) / 2
+    return float(rel_entr(p, padded).sum()), float(
+        (rel_entr(p, middle) + rel_entr(q, middle)).sum() / 2
+    )
+
+
+@lru_cache(maxsize=8)
+def extent(target: Target) -> Floats:
+    """The corners (2, d), on the players' scale, of a roomy box around the data."""
+    if target.window is not None:
+        return target.scaled(target.window).astype(float)
+    low, high = np.quantile(target.data, [0.001, 0.999], axis=0)
+    middle, half = (low + high) / 2, np.maximum(0.62 * (high - low), 1.8)
+    return np.array([middle - half, middle + half])
+
+
+def _counts(target: Target, points: Array) -> Ints:
+    """On a grid over the data's box, with one more bin for all that lies outside."""
+    (low, high), bins = extent(target), _BINS[target.width]
+    cells = np.floor((points - low) / (high - low) * bins)
+    inside = ((cells >= 0) & (cells < bins)).all(axis=1)
+    places = np.where(inside, cells @ bins ** np.arange(target.width), bins**target.width)
+    return np.bincount(places.astype(int), minlength=bins**target.width + 1)
+
+
+class _Reference(NamedTuple):
+    counts: Ints
+    points: Floats
+    radius: float
+
+
+@lru_cache(maxsize=8)
+def _reference(target: Target) -> _Reference:
+    """The radius is the one within which 99% of the real points have a real neighbour."""
+    chosen = np.random.default_rng(0).permutation(len(target.data))[:_REFERENCE_POINTS]
+    points = target.data[chosen].astype(float)
+    gaps = np.asarray(KDTree(points).query(points, k=2)[0])[:, 1]
+    return _Reference(
+        _counts(target, target.data), points, max(0.02, float(np.quantile(gaps, 0.99)))
+    )
+
+
+def mode_hits(target: Target, samples: Floats) -> Ints:
+    """For samples in the data's own units: how many lie within 3σ of each mode."""
+    assert target.modes is not None
+    distances, nearest = KDTree(target.modes).query(samples)
+    return np.bincount(
+        np.asarray(nearest)[distances < 3 * target.spread], minlength=len(target.modes)
+    )
+
+
+def fit_of(target: Target, samples: Array) -> Fit:
+    """For points in one or two dimensions. A mode is covered by a tenth of its fair share."""
+    real = _reference(target)
+    kl, js = divergences(real.counts, _counts(target, samples))
+    if target.modes is not None:
+        hits = mode_hits(target, target.in_own_units(samples)) / len(samples)
+        return Fit(kl, js, float((hits >= 0.1 / len(hits)).mean()), float(hits.sum()))
+
+    def share_near(points: Array, others: Array) -> float:
+        return float(
+            np.isfinite(KDTree(others).query(points, distance_upper_bound=real.radius)[0]).mean()
+        )
+
+    return Fit(kl, js, share_near(real.points, samples), share_near(samples, real.points))
+
+
+def density(values: Array, grid: Floats) -> Floats:
+    """A smoothed histogram of `values`, at the evenly spaced `grid`."""
+    step = grid[1] - grid[0]
+    counts, _ = np.histogram(values, len(grid), (grid[0] - step / 2, grid[-1] + step / 2))
+    return np.asarray(gaussian_filter1d(counts / len(values) / step, 2.5))
+
+
+def nearest_examples(target: Target, pictures: Array) -> Ints:
+    """The row of the data that is closest to each picture, by squared distance."""
+    return np.asarray((target.square_lengths - 2 * pictures @ target.data.T).argmin(axis=1))

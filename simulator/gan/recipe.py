@@ -1,0 +1,161 @@
+"""The settings of a GAN."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from simulator.deep.perceptron import Activation
+from simulator.parameters import Parameters, Shown
+
+Loss = Literal["minimax", "non-saturating", "least-squares", "wasserstein"]
+NoiseKind = Literal["gaussian", "uniform"]
+
+
+def _layers(player: str) -> Shown:
+    return Shown(
+        f"{player} layers", f"Hidden layers in {player}; 0 makes it linear.", restarts=True
+    )
+
+
+def _width(player: str) -> Shown:
+    return Shown(f"{player} width", f"Units in each hidden layer of {player}.", restarts=True)
+
+
+class GanRecipe(Parameters):
+    loss: Annotated[
+        Loss,
+        Shown(
+            "Loss",
+            "Minimax has G lower ln(1 − D); non-saturating has it raise ln D. Least squares and "
+            "Wasserstein use D's raw output.",
+            {
+                "minimax": "Minimax",
+                "non-saturating": "Non-saturating",
+                "least-squares": "Least squares",
+                "wasserstein": "Wasserstein",
+            },
+        ),
+    ] = "non-saturating"
+    frozen: Annotated[
+        Literal["neither", "d", "g"],
+        Shown(
+            "Frozen",
+            "A frozen player still takes its turn, but its weights stay as they are.",
+            {"neither": "Neither", "d": "Discriminator", "g": "Generator"},
+        ),
+    ] = "neither"
+    d_rate: Annotated[float, Field(ge=0, le=1e6), Shown("D's rate", "The size of D's steps.")] = (
+        0.002
+    )
+    g_rate: Annotated[float, Field(ge=0, le=1e6), Shown("G's rate", "The size of G's steps.")] = (
+        0.001
+    )
+    k: Annotated[int, Field(ge=1, le=50), Shown("D steps k", "D's turns for each of G's.")] = 1
+    optimiser: Annotated[
+        Literal["adam", "sgd"],
+        Shown(
+            "Optimiser",
+            "Adam scales each weight's step by its own gradients; plain SGD does not.",
+            {"adam": "Adam", "sgd": "SGD"},
+        ),
+    ] = "adam"
+    rounds: Annotated[
+        int, Field(ge=1, le=10**9), Shown("Rounds", "The planned length of the run.")
+    ] = 20_000
+    final_rate: Annotated[
+        float,
+        Field(ge=0, le=1),
+        Shown("Final rate", "The share of themselves that the rates fall to by the last round."),
+    ] = 0.02
+    packing: Annotated[
+        int,
+        Field(ge=1, le=8),
+        Shown(
+            "Packing",
+            "D judges this many examples at once, so it can see a lack of variety.",
+            restarts=True,
+        ),
+    ] = 1
+    instance_noise: Annotated[
+        float,
+        Field(ge=0, le=10),
+        Shown(
+            "Instance noise",
+            "Blurs all that D sees, so that distant examples still pull. In standard deviations "
+            "of the data; it fades out over the planned rounds.",
+        ),
+    ] = 0.0
+    smoothing: Annotated[
+        float,
+        Field(ge=0, le=0.5),
+        Shown(
+            "Label smoothing",
+            "D aims at 1 minus this on real examples, which keeps it from certainty.",
+            when={"loss": ("minimax", "non-saturating", "least-squares")},
+        ),
+    ] = 0.0
+    averaging: Annotated[
+        float,
+        Field(ge=0, le=0.9999),
+        Shown(
+            "Averaging",
+            "Samples come from a running mean of G's weights with this memory; 0 is G itself.",
+        ),
+    ] = 0.0
+    clip: Annotated[
+        float,
+        Field(gt=0, le=100),
+        Shown(
+            "Weight clip", "Bounds D's weights, and so its slope.", when={"loss": ("wasserstein",)}
+        ),
+    ] = 0.1
+    batch: Annotated[
+        int, Field(ge=8, le=2048), Shown("Batch", "Fakes in a turn, and as many real examples.")
+    ] = 128
+    noise: Annotated[
+        NoiseKind,
+        Shown(
+            "Noise",
+            "The distribution of z.",
+            {"gaussian": "Gaussian", "uniform": "Uniform"},
+            restarts=True,
+        ),
+    ] = "gaussian"
+    noise_size: Annotated[
+        int, Field(ge=1, le=256), Shown("Noise size", "The dimensions of z.", restarts=True)
+    ] = 2
+    codes: Annotated[
+        int,
+        Field(ge=0, le=1024),
+        Shown(
+            "Noise codes",
+            "G is also fed one of this many codes, at random. It can then jump between modes "
+            "instead of drawing bridges.",
+            restarts=True,
+        ),
+    ] = 0
+    g_layers: Annotated[int, Field(ge=0, le=6), _layers("G")] = 2
+    g_width: Annotated[int, Field(ge=1, le=512), _width("G")] = 32
+    d_layers: Annotated[int, Field(ge=0, le=6), _layers("D")] = 2
+    d_width: Annotated[int, Field(ge=1, le=512), _width("D")] = 32
+    activation: Annotated[
+        Activation,
+        Shown(
+            "Activation",
+            "Of the hidden units, in both players.",
+            {"leaky": "Leaky ReLU", "relu": "ReLU", "tanh": "tanh", "sigmoid": "Sigmoid"},
+            restarts=True,
+        ),
+    ] = "leaky"
+    offset: Annotated[
+        float,
+        Field(ge=0, le=10),
+        Shown(
+            "G starts off by", "In standard deviations of the data, along each axis.", restarts=True
+        ),
+    ] = 0.0
+    head_start: Annotated[
+        int,
+        Field(ge=0, le=2000),
+        Shown("D's head start", "Turns that D takes alone before the first round.", restarts=True),
+    ] = 0

@@ -1,0 +1,132 @@
+"""One player's turn in a GAN: draw a batch, judge it, and pass the loss back."""
+
+import math
+
+import numpy as np
+
+from simulator.arrays import Ints, Singles
+from simulator.kernels.elementary import fast_log, fast_sigmoid, fast_softplus, flushed
+from simulator.kernels.jit import inlined, kernel
+from simulator.kernels.perceptron import backward, forward
+from simulator.kernels.random import fast_uniform, halves, random_bits, uniform
+
+MINIMAX, NON_SATURATING, LEAST_SQUARES, WASSERSTEIN = range(4)
+GAUSSIAN, UNIFORM = range(2)
+
+Net = tuple[Singles, Ints, int]
+
+
+@kernel
+def draw_noise(kind: int, rows: int, columns: int, key: np.uint64) -> Singles:
+    """Standard normal, or uniform on ±√3."""
+    low, high = halves(key)
+    noise = np.empty((rows, columns), np.float32)
+    flat, count = noise.reshape(-1), rows * columns
+    if kind == UNIFORM:
+        for k in range(count):
+            flat[k] = (2 * fast_uniform(low, high, k) - 1) * np.float32(math.sqrt(3))
+        return noise
+    for k in range(count):  # Box and Muller: a radius, then an angle
+        flat[k] = np.sqrt(np.float32(-2) * fast_log(fast_uniform(low, high, k)))
+    for k in range(count):
+        flat[k] *= np.cos(np.float32(2 * math.pi) * fast_uniform(low, high, count + k))
+    return noise
+
+
+@kernel
+def draw_inputs(kind: int, rows: int, columns: int, codes: int, key: np.uint64) -> Singles:
+    """G's input: `columns` of noise, then `codes` units, of which one at random is on."""
+    noise, inputs = (
+        draw_noise(kind, rows, columns, key),
+        np.zeros((rows, columns + codes), np.float32),
+    )
+    for row in range(rows):
+        for k in range(columns):
+            inputs[row, k] = noise[row, k]
+        if codes:  # as strong as the same number of units of noise
+            inputs[row, columns + int(uniform(key, row) * codes)] = math.sqrt(codes)
+    return inputs
+
+
+@inlined
+def _loss(score: np.float32, loss: int, wanted: float, of_generator: bool) -> tuple[float, float]:
+    """One example's loss and its derivative by D's raw output; `wanted` is the label aimed at."""
+    if loss == WASSERSTEIN:
+        sign = -1.0 if wanted else 1.0
+        return sign * float(score), sign
+    if loss == LEAST_SQUARES:
+        return 0.5 * (float(score) - wanted) ** 2, float(score) - wanted
+    if loss == MINIMAX and of_generator:  # ln(1 − D)
+        return -float(fast_softplus(score)), -float(fast_sigmoid(score))
+    entropy = wanted * fast_softplus(-score) + (1 - wanted) * fast_softplus(score)
+    return float(entropy), float((1 - wanted) * fast_sigmoid(score) - wanted * fast_sigmoid(-score))
+
+
+@kernel
+def losses(scores: Singles, loss: int, wanted: float, of_generator: bool, slopes: Singles) -> float:
+    """The mean loss over `scores`; its derivative by each goes into `slopes`."""
+    total = 0.0
+    for k in range(len(scores)):
+        value, slope = _loss(scores[k], loss, wanted, of_generator)
+        total += value
+        slopes[k] = flushed(np.float32(slope / len(scores)))
+    return total / len(scores)
+
+
+@kernel
+def take_turn(
+    generator: Net,
+    discriminator: Net,
+    data: Singles,
+    squashed: bool,
+    of_generator: bool,
+    batch: int,
+    noise_kind: int,
+    codes: int,
+    loss: int,
+    smoothing: float,
+    blur: float,
+    key: np.uint64,
+    number: int,
+) -> tuple[Singles, float, Singles, Singles, Singles]:
+    """Returns the player's gradient and loss, the noise, what D was shown, and D's raw outputs.
+
+    D is shown `batch` fakes and, on its own turn, as many real examples after them. If its input
+    is wider than an example, it takes them in packs. `squashed` puts a sigmoid on G's output.
+    """
+    own, width = random_bits(key, number), data.shape[1]
+    noise = draw_inputs(noise_kind, batch, generator[1][0] - codes, codes, random_bits(own, 0))
+    made = forward(generator[0], generator[1], generator[2], noise)
+    fakes = made[len(made) - batch * width :]
+    if squashed:
+        for k in range(len(fakes)):
+            fakes[k] = fast_sigmoid(fakes[k])
+    shown = np.empty((batch if of_generator else 2 * batch, width), np.float32)
+    flat = shown.reshape(-1)
+    for k in range(len(fakes)):
+        flat[k] = fakes[k]
+    for row in range(batch, len(shown)):
+        chosen = random_bits(own, 2 + row) % np.uint64(len(data))
+        for k in range(width):
+            shown[row, k] = data[chosen, k]
+    if blur:
+        gaussian = noise_kind * 0 + GAUSSIAN  # Numba would compile a copy for a bare constant
+        shake = draw_noise(gaussian, len(shown), width, random_bits(own, 1)).reshape(-1)
+        for k in range(len(flat)):
+            flat[k] += np.float32(blur) * shake[k]
+    weights, sizes, activation = discriminator
+    judged = forward(weights, sizes, activation, flat.reshape(-1, sizes[0]))
+    packs = batch * width // sizes[0]
+    scores = judged[len(judged) - len(flat) // sizes[0] :]
+    slopes = np.empty(len(scores), np.float32)
+    value = losses(scores[:packs], loss, 1.0 * of_generator, of_generator, slopes[:packs])
+    if not of_generator:
+        value += losses(scores[packs:], loss, 1 - smoothing, of_generator, slopes[packs:])
+    gradient = backward(weights, sizes, activation, judged, slopes.reshape(-1, 1), of_generator)
+    if of_generator:
+        if squashed:
+            for k in range(len(fakes)):
+                gradient[k] = flushed(gradient[k] * fakes[k] * (np.float32(1) - fakes[k]))
+        pulls = gradient.reshape(batch, width)
+        gradient = backward(generator[0], generator[1], generator[2], made, pulls, not of_generator)
+    return gradient, value, noise, shown, scores

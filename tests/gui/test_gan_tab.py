@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+
+def players(user):
+    game = user.snapshot.matches[0].game
+    return game.discriminator.net.parameters, game.generator.net.parameters
+
+
+def moved(user, before):
+    return [not np.array_equal(*pair) for pair in zip(before, players(user), strict=True)]
+
+
+def test_sub_steps_light_up_in_order_and_only_one_player_moves(open_scene):
+    user, seen = open_scene("gan-plane"), []
+    user.choose(user.transport.grain, "sub-step")
+    for _ in range(6):
+        before = players(user)
+        user.press(Qt.Key_Right)
+        step = next(step.name for step in user.tab.steps.steps if step.current)
+        seen.append((step, user.tab.exhibit.flow.lit[0][-1], *moved(user, before)))
+    assert seen == [
+        ("draw", "fake", False, False),
+        ("D judges both", "D's loss", False, False),
+        ("D learns", "D", True, False),
+        ("draw", "fake", False, False),
+        ("D judges fakes", "G's loss", False, False),
+        ("G learns", "G", False, True),
+    ]
+    value = float(user.tab.exhibit.flow.lines[0][-1].source.replace("−", "-"))
+    assert value == pytest.approx(-user.snapshot.matches[0].judged[False].loss, abs=0.006)
+
+
+def test_either_player_moves_alone_or_is_frozen(open_scene):
+    user = open_scene("gan-equilibrium")
+    for button, expected in zip(
+        user.tab.exhibit.turn_buttons, ([True, False], [False, True]), strict=True
+    ):
+        before = players(user)
+        user.click(button)
+        assert moved(user, before) == expected
+    user.press(Qt.Key_Left)
+    assert moved(user, before) == [False, False]
+    user.choose(user.tab.sidebar.form.editors["frozen"], "Discriminator")
+    user.press(Qt.Key_Right)
+    user.press(Qt.Key_Right)
+    assert moved(user, before) == [False, True]
+
+
+def test_pointing_at_the_noise_shows_where_g_sends_it(open_scene):
+    user = open_scene("gan-plane")
+    user.click(user.transport.run_button)
+    plane, game = user.tab.exhibit.plane, user.snapshot.matches[0].game
+    point = plane.noise_axes().box.center().toPoint() + QPoint(20, -10)
+    text = user.hover(plane, point).text().replace("−", "-")
+    z, made = (
+        np.array(line.partition("= (")[2][:-1].split(","), float) for line in text.split("\n")[:2]
+    )
+    assert z[0] > z[1] > 0
+    assert made == pytest.approx(game.target.in_own_units(game.generate(z[None]))[0], abs=0.02)
+
+
+def test_targets_are_chosen_drawn_or_opened(open_scene, tmp_path):
+    user = open_scene("gan-plane")
+    exhibit = user.tab.exhibit
+    next(item for item in exhibit.targets.menu().actions() if item.text() == "Two humps").trigger()
+    user.settle()
+    assert exhibit.profile.isVisible()
+    user.press(Qt.Key_W)
+    box = exhibit.plane.data_axes().box.toRect()
+    user.drag(exhibit.plane, box.center(), box.center() + QPoint(box.width() // 4, 0))
+    target = user.snapshot.contest.target
+    points = target.in_own_units(target.data)
+    assert (np.ptp(points[:, 0]), points[:, 1].mean()) == pytest.approx((0.58, 0), abs=0.1)
+    (tmp_path / "mine.csv").write_text("<b>t</b>,u\n1.5,200\n2.5,300\n4,900\n5,100\n")
+    user.window.files.open(tmp_path / "mine.csv")
+    user.settle()
+    user.press(Qt.Key_Right)
+    assert (user.snapshot.contest.target.names, user.notice) == (("<b>t</b>", "u"), "")
+    assert "(edited)" in user.tab.sidebar.scenes[-2].title
+
+
+def test_clicking_two_digits_walks_between_them(open_scene):
+    user = open_scene("gan-trained")
+    samples = user.tab.exhibit.samples
+    for index in (4, 7):
+        user.click(samples.grid, samples.grid.boxes()[index].center().toPoint())
+    ends = samples.walk.pictures.values[[0, -1]]
+    assert ends == pytest.approx(samples.grid.pictures.values[[4, 7]], abs=1e-4)
+
+
+def test_divergence_pauses_with_an_explanation(open_scene):
+    user = open_scene("gan-plane", d_rate=400, g_rate=400)
+    user.press(Qt.Key_Space)
+    assert "diverged" in user.notice
+    assert np.abs(np.hstack(players(user))).max() <= 1000
+    assert not user.window.grab().isNull()
