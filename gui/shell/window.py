@@ -141,6 +141,8 @@ class MainWindow(QMainWindow):
     def _save_model(self) -> None:
         if self.tab.snapshot and (model := self.tab.model(self.tab.snapshot)):
             self.files.ask_to_save(model)
+        else:
+            self.notices.post(Notice("Networks and stacks can be saved; this scene has neither."))
 
     def _switch_theme(self) -> None:
         apply_look(self, "dark" if theme.look.name == "light" else "light", theme.look.scale)

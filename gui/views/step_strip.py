@@ -53,9 +53,9 @@ class StepStrip(Canvas):
                 painter, label, name, CENTRE, "card" if current else "ink", theme.font(bold=current)
             )
         line = QRectF(0, px(28), self.width(), px(18))
-        write(painter, line, self.aside, RIGHT)
-        room = text_width(self.aside) + px(10) if self.aside else 0
-        write(painter, line.adjusted(0, 0, -room, 0), self.narration, LEFT, "muted")
+        room = min(text_width(self.aside), 0.3 * self.width())
+        write(painter, line.adjusted(line.width() - room, 0, 0, 0), self.aside, RIGHT)
+        write(painter, line.adjusted(0, 0, -room - px(8), 0), self.narration, LEFT, "muted")
 
     def describe(self, point: QPointF) -> str | None:
         return next((step.help for step, box in self._boxes() if box.contains(point)), None)

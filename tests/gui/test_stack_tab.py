@@ -37,17 +37,16 @@ def test_stepping_through_a_batch_shows_numbers_that_check_by_hand(open_scene):
     user.click(passes, (pixels.topLeft() + QPointF(column, row) * pixels.width() / 28).toPoint())
     user.click(passes, units.bottomRight().toPoint() - QPoint(4, 4))
     assert f"i = {pixel + 1} and hidden j = 36" in user.tab.formula.title.text()
-    (bias, total, chance), (plus, minus), working, change = (
+    (bias, total, chance), (plus, minus), change, working = (
         numbers(line.replace(" − ", " ")) for line in formula(user)
     )
     assert chance == pytest.approx(1 / (1 + np.exp(-bias - total)), rel=2e-3)
     assert plus == pytest.approx(batch.clamped.hidden[0, 35], rel=1e-3)
-    rate, _, _, decay, weight, momentum, last = working
+    rate, _, _, decay, weight, momentum, last, shown = working
     step = rate * (plus - minus - decay * weight) + momentum * last
-    assert change == pytest.approx(
-        [weight, step, user.snapshot.active.rbm.weights[pixel, 35]], rel=3e-3
-    )
-    assert change[2] == pytest.approx(weight + step, abs=2e-5)
+    after = user.snapshot.active.rbm.weights[pixel, 35]
+    assert [*change, shown] == pytest.approx([weight, after, step], rel=3e-3)
+    assert after == pytest.approx(weight + step, abs=2e-5)
 
 
 def test_layers_are_added_resized_chosen_and_removed(open_scene):
@@ -88,6 +87,18 @@ def test_a_drawn_stroke_goes_up_and_comes_back(open_scene):
     assert user.tab.exhibit.on_stage["dreams"].captions == list("0123456789")
     user.press(Qt.Key_T)
     assert (user.tab.grain, user.transport.grain.count()) == ("batch", 3)
+
+
+def test_a_stroke_is_dropped_if_the_data_changes_under_it(open_scene, qtbot):
+    user = open_scene("draw-a-digit")
+    exhibit = user.tab.exhibit
+    qtbot.mousePress(exhibit.journey, Qt.LeftButton, pos=exhibit.journey.pad().center().toPoint())
+    next(item for item in exhibit.data.menu().actions() if "14" in item.text()).trigger()
+    user.settle()
+    qtbot.mouseRelease(exhibit.journey, Qt.LeftButton)
+    user.press(Qt.Key_W)
+    assert not exhibit.journey.grab().isNull()
+    assert (len(user.snapshot.journey.picture), "needs" in user.notice) == (196, False)
 
 
 def test_the_likelihood_follows_training_and_forgets_what_is_rewound(open_scene):

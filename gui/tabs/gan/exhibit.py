@@ -144,7 +144,7 @@ class GanExhibit(Exhibit[GanSnapshot]):
             narration = "Drag on the plane to add points, then play."
         left = self._time_left.text(snapshot.rounds_left, playing and snapshot.rounds_left > 0)
         tab.steps.show_steps(
-            steps, narration, left or ("" if lit and snapshot.sub_step else target.title[:24])
+            steps, narration, left or ("" if lit and snapshot.sub_step else target.title)
         )
         name = snapshot.matches[0].name
         tab.formula.title.setText(f"The game{f' on the left: {name}' if name else ''}")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPixmap
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QPixmap
 
 from gui import theme
 from gui.tabs.gan.marks import draw_points, draw_pulls, hairline
@@ -276,6 +276,9 @@ class PlaneView(Canvas):
             self._stroke.append(self._scatter.normal(np.linspace(start, end, count), 0.03))
             self._pen = event.position()
         self.update()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._stroke = None  # the release will not come here
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         stroke, self._stroke = self._stroke, None

@@ -279,7 +279,7 @@ class StackExhibit(Exhibit[StackSnapshot]):
             button.setVisible(snapshot.mode == "draw")
         playing = bool(tab.shown and tab.shown.playing) and snapshot.mode == "train"
         left = self._time_left.text(snapshot.work_left, playing and snapshot.planned)
-        tab.steps.show_steps(*strip_for(snapshot, by_pass), left or snapshot.data.title[:24])
+        tab.steps.show_steps(*strip_for(snapshot, by_pass), left or snapshot.data.title)
         title, lines = formula_for(snapshot, self.focus)
         tab.formula.title.setText(title)
         self.lines.show_lines(lines)

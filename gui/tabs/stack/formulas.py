@@ -73,6 +73,10 @@ def _learning(trainer: RbmTrainer, i: int, j: int) -> list[Line]:
         Piece(factor(step), tint="accent"),
         Piece(f" = {number(after)}"),
     ]
+    if recipe.momentum:  # too long for one line
+        moved = words(f"    takes w from {number(before)} to {number(after)}")
+        result = [Piece(f"{working} = "), Piece(number(step), tint="accent")]
+        return [_conditional(trainer, i, j), measured, [law, moved], result]
     return [_conditional(trainer, i, j), measured, [law, Piece(working)], change]
 
 

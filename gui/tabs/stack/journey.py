@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
 
 from gui import theme
 from gui.theme import px
@@ -32,6 +32,8 @@ class JourneyView(Canvas):
         self.setAccessibleName("Drawing pad")
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        if snapshot.data.train.shape != self._shape:  # other data arrived, perhaps mid-stroke
+            self.sketch = self._pen = None
         self.journey, self._shape = snapshot.journey, snapshot.data.train.shape
         self.refresh()
 
@@ -183,6 +185,9 @@ class JourneyView(Canvas):
             last, self._pen = self._pen, self._in_cells(event.position())
             self.sketch = stroke(self.sketch, self._shape, last, self._pen, self._erasing)
             self.update()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._pen = None  # the release will not come here
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pen is not None:
