@@ -8,6 +8,7 @@ from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.problem import Problem
 from simulator.boltzmann.schedule import schedule, temperature_range
 from simulator.boltzmann.training import Learned, learn
+from simulator.deep.completion import complete
 from simulator.deep.examples import Examples, as_examples
 from simulator.deep.rbm import Rbm
 from simulator.deep.scoring import Score, score
@@ -39,6 +40,7 @@ __all__ = [
     "anneal",
     "as_examples",
     "bundled_digits",
+    "complete",
     "learn",
     "read_examples",
     "read_model",

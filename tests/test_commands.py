@@ -127,6 +127,14 @@ def test_gan_answers_in_the_files_own_units(run, tmp_path):
     assert 0.35 < heavy.mean() < 0.65
 
 
+@pytest.mark.parametrize(("rows", "filled"), [("1,?\n,-1\n", "1,1\n-1,-1\n"), ("?,0\n", "0,0\n")])
+def test_complete_answers_in_the_inputs_notation(run, tmp_path, rows, filled):
+    (tmp_path / "n.json").write_text('{"weights": [[0, 2], [2, 0]]}')
+    (tmp_path / "rows.csv").write_text(rows)
+    run("complete", tmp_path / "n.json", tmp_path / "rows.csv", "--out", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == filled
+
+
 def test_shot_draws_the_window(run, tmp_path, qapp):
     out = tmp_path / "window.png"
     run("shot", "max-cut", "--steps", 5, "--size", "1400x800", "--theme", "dark", "--out", out)

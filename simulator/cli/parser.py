@@ -26,6 +26,7 @@ _COMMANDS = {
     "learn": "train a fully connected machine on patterns",
     "stack": "train RBMs one on another; with labels, fine-tune them",
     "score": "measure a model's log-likelihood on some examples",
+    "complete": "fill the gaps in rows with their likeliest values",
     "gan": "train a GAN on points, and write new ones",
 }
 
@@ -55,7 +56,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     """`command` is None when the window is to open."""
     if arguments and arguments[0] in _COMMANDS:
         return _command_parser(arguments[0]).parse_args(arguments[1:])
-    listing = "\n".join(f"  {name:<8}{purpose}" for name, purpose in _COMMANDS.items())
+    listing = "\n".join(f"  {name:<10}{purpose}" for name, purpose in _COMMANDS.items())
     parser = _Parser(
         prog=PROGRAM,
         description="Open the Boltzmann Studio window.",
@@ -193,6 +194,14 @@ def _define_score(parser: _Parser) -> None:
     parser.set_defaults(perform=stack_commands.score_model)
 
 
+def _define_complete(parser: _Parser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="an npz stack, or a network")
+    parser.add_argument("data", metavar="DATA", help="rows of 0/1 or ±1, with empty or ? cells")
+    parser.add_argument("--out", required=True, metavar="CSV", help="the filled rows, no header")
+    _add_seed(parser)
+    parser.set_defaults(perform=stack_commands.complete_rows)
+
+
 def _define_gan(parser: _Parser) -> None:
     add = parser.add_argument
     add("target", metavar="TARGET", help=f"a file of points, or one of {', '.join(TITLES)}")
@@ -213,5 +222,6 @@ _DEFINITIONS = {
     "learn": _define_learn,
     "stack": _define_stack,
     "score": _define_score,
+    "complete": _define_complete,
     "gan": _define_gan,
 }

@@ -1,10 +1,15 @@
-"""What `stack` and `score` do."""
+"""What `stack`, `score` and `complete` do."""
 
+import csv
 import time
 from argparse import Namespace
 from dataclasses import asdict, replace
 
+import numpy as np
+
+from simulator.boltzmann.network import OFF_VALUE
 from simulator.cli.reporting import Report, progress_bar
+from simulator.deep.completion import complete
 from simulator.deep.course import Course
 from simulator.deep.examples import Dataset
 from simulator.deep.scoring import score
@@ -12,10 +17,11 @@ from simulator.deep.stack import Stack, require_width
 from simulator.deep.training import run_course, suggested_recipe
 from simulator.errors import InputError
 from simulator.experiments.warm_up import warm_up_classifier, warm_up_stack
+from simulator.files.cues import read_cues
 from simulator.files.examples import read_examples
 from simulator.files.models import arrays_of, read_model, save_arrays
 from simulator.files.text import naming
-from simulator.files.writing import replacing
+from simulator.files.writing import replacing, writing_text
 from simulator.parameters import parse_settings
 
 
@@ -79,4 +85,23 @@ def score_model(options: Namespace) -> Report:
         f"Log-likelihood: {'at least ' * result.lower_bound}{result.log_likelihood:.4f} nats a "
         f"row, over {len(examples):,} rows.\n"
         f"log Z{' of the top RBM' * result.lower_bound}: {result.log_z:.4f} ({how}).",
+    )
+
+
+def complete_rows(options: Namespace) -> Report:
+    model = read_model(options.model)
+    width, usual = (
+        (model.sizes[0], 0)
+        if isinstance(model, Stack)
+        else (model.visible, int(OFF_VALUE[model.states]))
+    )
+    values, off = read_cues(options.data, width)
+    with writing_text(options.out) as file, progress_bar("Completing") as progress:
+        chances = complete(model, values, seed=options.seed, progress=progress)
+        filled = np.where(chances > 0.5, 1, usual if off is None else off)
+        csv.writer(file, lineterminator="\n").writerows(filled.tolist())
+    gaps = int(np.isnan(values).sum())
+    return Report(
+        {"rows": len(values), "filled": gaps},
+        f"Filled {gaps:,} gaps in {len(values):,} rows. Wrote {options.out}.",
     )

@@ -11,6 +11,7 @@ from simulator.deep.trainer import RUNAWAY
 from simulator.errors import DivergedError
 from simulator.kernels.contrast import gather, step_weights
 
+_SIGMOID_FLOOR = 1e-13  # the kernel's σ goes no lower; by hand it is as good as 0
 SPARSITY_COST = 5.0  # against the likelihood, in the hidden biases' gradient
 
 
@@ -69,7 +70,8 @@ class Update(NamedTuple):
 
 def correlations(phase: Phase, offsets: tuple[Singles, Singles], unit: int) -> Floats:
     """ρ_ij = ⟨(v_i − v̄_i)(h_j − h̄_j)⟩ for hidden unit j and every i, (V,)."""
-    hidden = phase.hidden[:, unit].astype(float) - offsets[1][unit]
+    chances = phase.hidden[:, unit].astype(float)
+    hidden = np.where(chances < _SIGMOID_FLOOR, 0, chances) - offsets[1][unit]
     return np.asarray((hidden @ phase.visible - offsets[0] * hidden.sum()) / len(hidden))
 
 

@@ -14,16 +14,20 @@ from simulator.deep.trainer import PASSES, batches_in
 
 
 def suggested_recipe(examples: Examples, settings: dict[str, Any]) -> StackRecipe:
-    """`settings`, with the numbers of epochs chosen from the data where they are not given."""
+    """`settings`, with any missing epochs and weight decay chosen from the data."""
     joined = settings.get("labels") == "joined"
-    sequel = "tune" if examples.classes and not joined else "stop"
+    sequel = "tune" if len(examples.classes) > 1 and not joined else "stop"
     recipe = StackRecipe.checked({"then": sequel, **settings})
     batches = batches_in(examples, recipe.batch)
     # A start for backpropagation needs far fewer updates than a good density does.
     updates = 60_000 if recipe.then == "stop" else 12_000
     epochs = min(math.ceil(updates / batches), max(150, math.ceil(5000 / batches)))
     tuning = max(20, math.ceil(2000 / batches))
-    return recipe.changed({"epochs": epochs, "tuning_epochs": tuning, **settings})
+    chosen: dict[str, Any] = {"epochs": epochs, "tuning_epochs": tuning}
+    if recipe.then == "stop" and examples.width >= 100:
+        # Few pictures would be learned by heart; a short list of patterns is meant to be.
+        chosen["decay"] = min(0.02, max(recipe.decay, 12 / len(examples)))
+    return recipe.changed(chosen | settings)
 
 
 def train_stack(

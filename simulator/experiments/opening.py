@@ -1,15 +1,20 @@
 """Making a scene of a user's file."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.problem import Problem
 from simulator.boltzmann.training import suggested_settings
-from simulator.deep.examples import Dataset
-from simulator.deep.stack import Stack
+from simulator.deep.dreams import WARMING_STEPS, Dreams
+from simulator.deep.examples import Dataset, as_examples
+from simulator.deep.rbm import visible_inputs
+from simulator.deep.stack import Stack, shape_of
 from simulator.deep.training import suggested_recipe
-from simulator.errors import InputError
+from simulator.deep.units import Draws, sigmoid
 from simulator.experiments import census
 from simulator.experiments.gan.experiment import Contest
 from simulator.experiments.puzzles import puzzle_of
@@ -21,6 +26,8 @@ from simulator.files.bundled import digit_set
 from simulator.files.text import naming
 from simulator.gan import training as gan_training
 from simulator.gan.targets import Target
+
+_DREAMT = 100
 
 
 def find_scene(name_or_path: str) -> Scene:
@@ -100,18 +107,23 @@ def _stack_scene(content: Dataset | Stack, path: Path) -> Scene:
     if isinstance(content, Dataset):
         study, train, held = Study(content), content.train, len(content.test or ())
         settings = suggested_recipe(train, {"hidden": str(min(200, train.width)), "then": "stop"})
-        parameters = {"hidden": settings.hidden, "epochs": max(10, settings.epochs // 5)}
+        parameters = {
+            "hidden": settings.hidden,
+            "epochs": max(10, settings.epochs // 5),
+            "decay": settings.decay,
+        }
         labels = f" in {len(train.classes):,} classes" if train.classes else ""
         caption = f"{len(train):,} examples of {train.width:,} values{labels} to learn from"
         caption += f", and {held:,} held out." if held else "."
         suggestion = "Play to train an RBM on them, then add layers."
     else:
-        study = Study(_digits_for(content, path), content)
-        then = "tune" if content.classifier else "machine" if content.machine else "stop"
+        data, source = _data_for(content)
+        study, reads = Study(data, content), data.train.classes == content.classes
+        then = "tune" if content.classifier and reads else "machine" if content.machine else "stop"
         hidden = ", ".join(map(str, content.sizes[1:]))
-        parameters = {"hidden": hidden, "then": then}
+        parameters = {"hidden": hidden, "then": "stop" if content.joined else then}
         parameters["labels"] = "joined" if content.joined else "apart"
-        caption = f"A trained stack, {content.sizes[0]}, {hidden}, shown with the bundled digits."
+        caption = f"A trained stack, {content.sizes[0]}, {hidden}, shown with {source}."
         suggestion = "Try Draw or Dream."
     return Scene(
         name=str(path),
@@ -128,12 +140,22 @@ def _stack_scene(content: Dataset | Stack, path: Path) -> Scene:
     )
 
 
-def _digits_for(stack: Stack, path: Path) -> Dataset:
+def _data_for(stack: Stack) -> tuple[Dataset, str]:
+    """A saved stack has no data in it: the bundled digits stand in if they fit, else its dreams."""
     for small in (False, True):
         data = digit_set(small)
         if data.train.width == stack.sizes[0] and stack.classes in ((), data.train.classes):
-            return data
-    raise InputError(
-        f"{path}: the window shows a saved model beside the bundled digits, which this one does "
-        "not fit; use it from the command line or from Python"
-    )
+            return data, "the bundled digits"
+    top, key = stack.layers[-1], np.uint64(0)
+    base = visible_inputs(top, sigmoid(top.hidden_biases)[None])[0]
+    dreams = Dreams.begin(stack, base, _DREAMT, Draws(key))
+    for step in range(1, 2 * WARMING_STEPS):
+        dreams = dreams.stepped(Draws(key, step))
+    examples = replace(as_examples(dreams.pixels()), shape=shape_of(stack))
+    if dreams.asked is not None:
+        examples = as_examples(examples, np.array(stack.classes)[dreams.asked])
+    elif stack.classifier:
+        examples = as_examples(examples, stack.classify(examples))
+    return Dataset(
+        "Its own dreams", examples
+    ), "its own dreams, as it labels them" if examples.classes else "its own dreams"

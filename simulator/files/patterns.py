@@ -17,7 +17,7 @@ from simulator.files.table import Row, split_table
 from simulator.files.text import is_missing, naming, parse_label, parse_number, quoted, read_text
 
 _WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
-_NOT_DATA = {"label", "index", "id", "#", "unnamed: 0", ""}
+NOT_DATA = {"label", "index", "id", "#", "unnamed: 0", ""}
 
 
 def read_patterns(path: str | Path) -> Patterns:
@@ -29,7 +29,7 @@ def read_patterns(path: str | Path) -> Patterns:
         return patterns_from_rows(split_table(read_text(Path(path))))
 
 
-def _value(cell: str) -> float | None:
+def cell_value(cell: str) -> float | None:
     return _WORDS.get(cell.lower(), parse_number(cell, decimal_comma=True))
 
 
@@ -39,7 +39,7 @@ def _holds_values(row: Row, width: int) -> bool:
     counting = [str(k) for k in range(len(cells) + 1)]
     if len(cells) > 2 and cells in (counting[:-1], counting[1:]):
         return False  # numbered columns
-    values = [_value(cell) for cell in cells]
+    values = [cell_value(cell) for cell in cells]
     words = sum(v is None and not is_missing(cell) for v, cell in zip(values, cells, strict=True))
     like_data = words == 0 or len(cells) >= width or any(value in (0, 1, -1) for value in values)
     return 2 * words <= len(cells) and like_data
@@ -50,7 +50,7 @@ def _heading_row(above: list[Row], width: int) -> Row:
     named = [row for row in above[-2:] if len(_without_padding(row.cells)) >= width]
     if len(named) == 2 and width > 1:
         first, last = ([cell.lower() for cell in row.cells] for row in named)
-        if len(set(last)) < len(last) or _NOT_DATA & set(first) > _NOT_DATA & set(last):
+        if len(set(last)) < len(last) or NOT_DATA & set(first) > NOT_DATA & set(last):
             return named[0] if all(first) else named[1]
     return above[-1] if above else Row(0, [])
 
@@ -101,7 +101,7 @@ def _layout(rows: list[Row], expected: str) -> _Layout:
         body = [Row(row.line, row.cells[:width]) for row in rows[start:]]
     if len(header) != width or sum(map(bool, header)) < max(min(2, width), width - 1):
         header = []  # a title
-    kept = [k for k in range(width) if not header or header[k].lower() not in _NOT_DATA]
+    kept = [k for k in range(width) if not header or header[k].lower() not in NOT_DATA]
     if not kept:
         raise InputError(f"line {heading.line}: no column holds values")
     return _Layout(body, width, kept, Row(heading.line, header))
@@ -155,7 +155,7 @@ def _without_padding(cells: list[str]) -> list[str]:
 
 def _read_values(layout: _Layout, allowed: Callable[[Floats], Bools], expected: str) -> Floats:
     body, width, kept, _ = layout
-    table, value = np.empty((len(body), len(kept))), cache(_value)  # cells repeat a great deal
+    table, value = np.empty((len(body), len(kept))), cache(cell_value)  # cells repeat a great deal
     for values, row in zip(table, body, strict=True):
         if len(row.cells) != width:
             raise InputError(

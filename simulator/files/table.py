@@ -14,14 +14,16 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def split_table(text: str) -> list[Row]:
+def split_table(text: str, trim: bool = True) -> list[Row]:
     """The rows that hold anything, without comment lines (#) and wholly empty outer columns.
+    Without `trim`, empty cells count: those columns stay, and so do rows of separators alone.
 
     The separator is the one in the last lines, which hold data rather than titles. A comma comes
     after the semicolon and the tab, since next to those it is a decimal comma.
     """
     lines = [line for _, line in numbered_lines(text) if not line.startswith("#")]
-    ending = "".join(lines[-2:])
+    # Stripping a line takes the tabs of its empty outer cells with it.
+    ending = "".join(lines[-2:]) + "\t" * (not trim and "\t" in text.rstrip("\r\n")[-2000:])
     separator = next((mark for mark in ";\t|," if mark in ending), None)
     if separator is None:
         quoted = re.compile(r'"([^"]*)"|(\S+)')
@@ -39,9 +41,13 @@ def split_table(text: str) -> list[Row]:
             rows = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
         except csv.Error as error:
             raise InputError(f"line {reader.line_num}: broken quoting ({error})") from None
-    rows = [row for row in rows if any(row.cells) and not _is_remark(row)]
+    rows = [
+        r for r in rows if (any(r.cells) or (len(r.cells) > 1 and not trim)) and not _is_remark(r)
+    ]
     if not rows:
         raise InputError("there are no rows of values")
+    if not trim:
+        return rows
     filled = [[place for place, cell in enumerate(row.cells) if cell] for row in rows]
     first, last = min(places[0] for places in filled), max(places[-1] for places in filled)
     return [Row(row.line, row.cells[first : last + 1]) for row in rows]

@@ -14,6 +14,8 @@ PARTS = (
     "drawing",
     "rbm_speed",
     "rbm_quality",
+    "importance",
+    "completion",
     "gan_speed",
     "gan_quality",
     "watching",

@@ -6,7 +6,10 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
 from gui.shell import time_left
-from simulator import read_model
+from gui.tabs.stack.passes import correlation_tiles
+from simulator import Rbm, as_examples, read_model
+from simulator.deep.contrastive import RbmTrainer
+from simulator.deep.recipe import StackRecipe
 
 
 def formula(user):
@@ -47,6 +50,17 @@ def test_stepping_through_a_batch_shows_numbers_that_check_by_hand(open_scene):
     after = user.snapshot.active.rbm.weights[pixel, 35]
     assert [*change, shown] == pytest.approx([weight, after, step], rel=3e-3)
     assert after == pytest.approx(weight + step, abs=2e-5)
+
+
+def test_a_unit_that_is_off_shows_no_correlation():
+    trainer = RbmTrainer(
+        as_examples([[1, 1]]), StackRecipe(gradient="plain"), 0, (), Rbm([[0], [0]], [0, 0], [-50])
+    )
+    for _ in range(5):
+        trainer.advance()
+    plus, minus, step = correlation_tiles(trainer, 0)
+    assert not np.any([plus.values, minus.values, step.values])
+    assert (plus.limit, step.limit) == pytest.approx((0.01, 0.001))
 
 
 def test_layers_are_added_resized_chosen_and_removed(open_scene):

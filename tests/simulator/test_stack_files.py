@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from simulator import InputError, as_examples, read_examples, read_model, train_stack, write_stack
+from simulator.experiments.opening import find_scene
 from simulator.files import download
 from simulator.files.anything import read_anything
 from simulator.files.models import arrays_of
@@ -124,6 +125,11 @@ def test_a_stack_comes_back_as_it_was_saved(tmp_path, plan):
     stack = train_stack(examples, [3, 2], epochs=2, tuning_epochs=2, **plan)
     write_stack(stack, tmp_path / "model.npz")
     np.testing.assert_equal(arrays_of(read_model(tmp_path / "model.npz")), arrays_of(stack))
+    opened = find_scene(str(tmp_path / "model.npz")).experiment()
+    assert [rbm.weights.tolist() for rbm in opened.snapshot().stack.layers] == [
+        rbm.weights.tolist() for rbm in stack.layers
+    ]
+    assert opened.snapshot().data.train.shape == (2, 3)
     with np.load(tmp_path / "model.npz") as file:
         assert [file[name].shape for name in ("format", "W0", "a1", "b1")] == [
             (),
@@ -131,6 +137,10 @@ def test_a_stack_comes_back_as_it_was_saved(tmp_path, plan):
             (3,),
             (2,),
         ]
+
+
+def test_examples_of_one_class_train_without_fine_tuning():
+    assert train_stack(as_examples(PICTURES, [3] * 4), 2, epochs=1).classifier is None
 
 
 def test_format_1_still_opens():
@@ -142,6 +152,7 @@ def test_format_1_still_opens():
         6,
     )
     assert stack.layers[1].weights[:, 1].tolist() == [0.125, 0.375, 0.625, -1, 1]
+    assert find_scene(str(SAMPLES / "stack-format-1.npz")).experiment().snapshot().stack.joined
     assert stack.classify([[1, 1, 0, 0], [0, 0, 1, 1]]).tolist() == ["top", "bottom"]
 
 

@@ -21,6 +21,8 @@ from simulator.deep.examples import guessed_shape
 from simulator.deep.trainer import PASSES
 from simulator.experiments.stack.snapshot import StackSnapshot
 
+_LEAST_SCALE = 0.01  # of ρ, so that a unit which is all but off looks blank
+
 
 class Tile(NamedTuple):
     title: str
@@ -78,10 +80,18 @@ def correlation_tiles(trainer: RbmTrainer, unit: int) -> list[Tile]:
         if batch and update and plus is not None and minus is not None
         else None
     )
+    limit = max(limit, _LEAST_SCALE)
+    least = _LEAST_SCALE * update.rate if update else 0
     return [
         Tile("ρ⁺ clamped", "clamped", shape, plus, limit=limit),
         Tile("ρ⁻ free", "free", shape, minus, limit=limit),
-        Tile("Δw", "accent", shape, step, limit=0 if step is None else float(np.abs(step).max())),
+        Tile(
+            "Δw",
+            "accent",
+            shape,
+            step,
+            limit=0 if step is None else float(np.abs(step).max(initial=least)),
+        ),
     ]
 
 
