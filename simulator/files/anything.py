@@ -41,7 +41,11 @@ def read_anything(path: str | Path) -> Problem | Patterns | Dataset | Stack | Ta
         with contextlib.suppress(InputError):
             if (patterns := patterns_from_rows(rows)).width <= _WIDEST_PATTERNS:
                 return patterns
-        if sum(parse_number(cell, decimal_comma=True) is not None for cell in rows[-1].cells) <= 3:
+        last = rows[-1].cells
+        width = len(last[0]) if len(last) == 1 and set(last[0]) <= {"0", "1"} else len(last)
+        if width <= 2:
+            return points_from_rows(rows, path.name)
+        if 1 < len(last) <= 4:  # perhaps two coordinates, beside an index and a label
             with contextlib.suppress(InputError):
                 if (target := points_from_rows(rows, path.name)).width <= 2:
                     return target

@@ -285,3 +285,12 @@ def test_unusable_points_are_explained(tmp_path, text, complaint):
     (tmp_path / "p.csv").write_text(text)
     with pytest.raises(InputError, match=f"p.csv: .*{complaint}"):
         read_points(tmp_path / "p.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"), [("3,4\n" * 9, "the same"), ("-3.5,4\n" * 9 + "2,?", "line 10")]
+)
+def test_the_window_explains_faulty_points_as_points(tmp_path, text, complaint):
+    (tmp_path / "p.csv").write_text(text)
+    with pytest.raises(InputError, match=complaint):
+        read_anything(tmp_path / "p.csv")
