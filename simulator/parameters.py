@@ -46,6 +46,11 @@ class Parameters(BaseModel):
     def shown(cls, name: str) -> Shown:
         return next(item for item in cls.model_fields[name].metadata if isinstance(item, Shown))
 
+    def restarts_from(self, old: Self) -> bool:
+        """Whether going from `old` to these changes a setting that makes no sense mid-run."""
+        changed = (name for name, value in self if value != getattr(old, name))
+        return any(self.shown(name).restarts for name in changed)
+
     def applies(self, name: str) -> bool:
         conditions = self.shown(name).when.items()
         return all(getattr(self, other) in values for other, values in conditions)

@@ -38,6 +38,10 @@ class Classifier:
         """ln P(class | example), (B, classes)."""
         return np.asarray(log_softmax(self.net.outputs(activity).astype(float), axis=1))
 
+    def chances(self, pixels: Singles) -> Floats:
+        """P(class | example), (B, classes)."""
+        return np.exp(self.log_chances(self.forward(pixels)))
+
     def read(self, examples: Examples) -> Ints:
         """The likeliest class of each example."""
         blocks = (slice(k, k + _ROWS_AT_ONCE) for k in range(0, len(examples), _ROWS_AT_ONCE))

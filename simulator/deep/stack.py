@@ -53,10 +53,13 @@ class Stack:
 
     def classify(self, examples: ArrayLike | Examples) -> Array:
         """The fine-tuned perceptron's label for each example, as text."""
-        if self.classifier is None:
-            raise InputError("this stack has not been fine-tuned with labels")
-        classifier = Classifier("", Descent(self.classifier))
-        return np.array(self.classes)[classifier.read(fitting(self, examples))]
+        return np.array(self.classes)[reader_of(self).read(fitting(self, examples))]
+
+
+def reader_of(stack: Stack) -> Classifier:
+    if stack.classifier is None:
+        raise InputError("this stack has not been fine-tuned with labels")
+    return Classifier("", Descent(stack.classifier))
 
 
 def fitting(stack: Stack, rows: ArrayLike | Examples) -> Examples:

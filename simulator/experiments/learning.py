@@ -147,8 +147,7 @@ class LearningExperiment(Experiment):
         match event:
             case SetParameters(changes):
                 old, self.parameters = self.parameters, self.parameters.changed(changes)
-                changed = [k for k in changes if getattr(old, k) != getattr(self.parameters, k)]
-                if any(old.shown(name).restarts for name in changed):
+                if self.parameters.restarts_from(old):
                     self.restart(self.seed)
                 else:
                     self._learner.use(self.parameters)

@@ -5,10 +5,9 @@ from functools import cache
 import numpy as np
 
 from simulator.arrays import Array, Floats, Singles, frozen
-from simulator.deep.classifier import Classifier
 from simulator.deep.dreams import Dreams
-from simulator.deep.perceptron import Descent, Perceptron
-from simulator.deep.stack import Stack
+from simulator.deep.perceptron import Perceptron
+from simulator.deep.stack import Stack, reader_of
 from simulator.deep.units import Draws, logit
 from simulator.files.binary import read_arrays
 from simulator.files.bundled import bundled_digits, bundled_model, model_path
@@ -49,10 +48,7 @@ def bundled_players(name: str) -> tuple[Perceptron, Perceptron]:
 
 def judged(pictures: Singles) -> tuple[Fit, Floats]:
     """By the stack's classifier: the fit over classes, and each class's share of the pictures."""
-    net = bundled_model("classifier").classifier
-    assert net is not None
-    judge = Classifier("", Descent(net))
-    chances = np.exp(judge.log_chances(judge.forward(pictures)))
+    chances = reader_of(bundled_model("classifier")).chances(pictures)
     counts = np.bincount(chances.argmax(axis=1), minlength=chances.shape[1])
     shares, sure = counts / len(pictures), float((chances.max(axis=1) >= SURE).mean())
     covered = float((shares >= LEAST_SHARE).mean())

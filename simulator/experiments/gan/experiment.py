@@ -144,8 +144,7 @@ class GanExperiment(Experiment):
         match event:
             case SetParameters(changes):
                 old, self.parameters = self.parameters, self.parameters.changed(changes)
-                changed = [k for k in changes if getattr(old, k) != getattr(self.parameters, k)]
-                if any(old.shown(name).restarts for name in changed):
+                if self.parameters.restarts_from(old):
                     self.restart(self.seed)
                     return
                 for each, recipe in zip(self._matches, self._recipes(), strict=True):

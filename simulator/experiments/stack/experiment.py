@@ -12,7 +12,7 @@ from simulator.deep.classifier import ClassifierTrainer, entrant_names
 from simulator.deep.contrastive import RbmTrainer
 from simulator.deep.course import Course
 from simulator.deep.dreams import Dreams
-from simulator.deep.examples import Dataset, Examples, class_numbers
+from simulator.deep.examples import Dataset, class_numbers
 from simulator.deep.machine import MachineTrainer
 from simulator.deep.recipe import SUPERVISED, StackRecipe
 from simulator.deep.stack import Stack
@@ -22,7 +22,7 @@ from simulator.errors import InputError
 from simulator.experiments.base import Event, Experiment, SetParameters
 from simulator.experiments.rhythm import Rhythm
 from simulator.experiments.stack.journey import Journey
-from simulator.experiments.stack.monitors import Monitor, measured, watched
+from simulator.experiments.stack.monitors import Monitor, labelled, measured, watched
 from simulator.experiments.stack.snapshot import Mode, StackSnapshot
 from simulator.kernels.random import Stream, stream_key
 
@@ -152,7 +152,7 @@ class StackExperiment(Experiment):
         match event:
             case SetParameters(changes):
                 old, self.parameters = self.parameters, self.parameters.changed(changes)
-                if old.batch != self.parameters.batch:
+                if self.parameters.restarts_from(old):
                     self.restart(self.seed)
                     return
                 self._course.use(self.parameters)
@@ -194,16 +194,12 @@ class StackExperiment(Experiment):
             return "Training is done. Try Draw or Dream, or add a layer."
         names = (classifier.name for classifier in trainer.classifiers)
         results = ", ".join(f"{n} {a:.1%}" for n, a in zip(names, self._accuracies(), strict=True))
-        tested = self._tested()
+        tested = labelled(self._study.data)
         kind = "test" if tested is self._study.data.test else "training"
         return f"Finished. Right on all {len(tested):,} {kind} examples: {results}."
 
-    def _tested(self) -> Examples:
-        data = self._study.data
-        return data.test if data.test and data.test.classes else data.train
-
     def _accuracies(self) -> list[float]:
-        trainer, tested = self._course.active, self._tested()
+        trainer, tested = self._course.active, labelled(self._study.data)
         if not isinstance(trainer, ClassifierTrainer):
             return []
         truths = class_numbers(tested, trainer.examples.classes)

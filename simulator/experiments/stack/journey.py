@@ -6,10 +6,8 @@ import numpy as np
 from scipy.special import softmax
 
 from simulator.arrays import Array, Bytes, Floats, Singles
-from simulator.deep.classifier import Classifier
-from simulator.deep.perceptron import Descent
 from simulator.deep.rbm import hidden_inputs, visible_inputs
-from simulator.deep.stack import Stack, label_count, label_energies, without_labels
+from simulator.deep.stack import Stack, label_count, label_energies, reader_of, without_labels
 from simulator.deep.units import Draws
 
 
@@ -65,5 +63,4 @@ class Journey:
             return np.asarray(softmax(-label_energies(self.stack, below_top)[0]))
         if self.stack.classifier is None:
             return None
-        classifier = Classifier("", Descent(self.stack.classifier))
-        return np.asarray(np.exp(classifier.log_chances(classifier.forward(self.picture[None]))[0]))
+        return np.asarray(reader_of(self.stack).chances(self.picture[None])[0])

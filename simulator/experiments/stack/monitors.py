@@ -26,6 +26,11 @@ def watched(data: Dataset) -> Examples:
     return data.test or data.train
 
 
+def labelled(data: Dataset) -> Examples:
+    """What a classifier is marked on: the held-out examples if they have labels."""
+    return data.test if data.test and data.test.classes else data.train
+
+
 def _stride(trainer: Trainer) -> int:
     """Batches between measurements: more of them when they are small, and so cheap."""
     return min(trainer.batches, max(50, 500 // trainer.recipe.batch))
@@ -100,7 +105,7 @@ class ClassifierMonitor:
 
     @staticmethod
     def of(trainer: ClassifierTrainer, data: Dataset) -> "ClassifierMonitor":
-        source = data.test if data.test and data.test.classes else data.train
+        source = labelled(data)
         examples = source.subset(source.spread_rows(_TEST_ROWS))
         truths = class_numbers(examples, data.train.classes)
         leader = len(trainer.classifiers) - 1 if trainer.recipe.then == "features" else 0
