@@ -15,8 +15,10 @@ from PySide6.QtWidgets import QApplication
 from gui.shell import compiler
 from gui.shell.runner import Notice
 from gui.shell.window import MainWindow
+from gui.tabs.basics.tab import BasicsTab
 from gui.tabs.gan.tab import GanTab
 from gui.tabs.learning.tab import LearningTab
+from gui.tabs.memory.tab import MemoryTab
 from gui.tabs.search.tab import SearchTab
 from gui.tabs.stack.tab import StackTab
 from simulator.cli.commands import chosen_scene
@@ -26,7 +28,7 @@ from simulator.experiments.opening import find_scene
 from simulator.experiments.scenes import OPENING_SCENE, bundled_scene
 from simulator.files.writing import replacing
 
-TABS = (SearchTab, LearningTab, StackTab, GanTab)
+TABS = (SearchTab, LearningTab, MemoryTab, StackTab, GanTab, BasicsTab)
 
 
 def _application() -> QApplication:

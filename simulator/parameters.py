@@ -20,6 +20,7 @@ class Shown:
     # Offered only while each named parameter has one of the listed values.
     when: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     restarts: bool = False  # a change makes no sense mid-run
+    slider: tuple[float, float, float] | None = None  # its ends, and the step between
 
 
 class Parameters(BaseModel):

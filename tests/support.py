@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,25 @@ def total_variation(samples, distribution):
 
 def parity_rows(bits):
     return [row for row in itertools.product((0, 1), repeat=bits) if sum(row) % 2 == 0]
+
+
+def fingerprint(value):
+    """All that a snapshot holds, in a form that compares bit for bit."""
+    if isinstance(value, np.ndarray | np.generic | float):
+        return np.shape(value), np.asarray(value).tobytes()
+    if isinstance(value, Network):
+        return fingerprint([value.weights, value.biases, value.names, value.states, value.visible])
+    if isinstance(value, dict):
+        return {key: fingerprint(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [fingerprint(part) for part in value]
+    if hasattr(value, "__dict__"):
+        cached = (
+            k for k in vars(value) if isinstance(getattr(type(value), k, None), cached_property)
+        )
+        left_out = {*cached, "token"}
+        return fingerprint({k: part for k, part in vars(value).items() if k not in left_out})
+    return value
 
 
 def drain(work):

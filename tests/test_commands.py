@@ -36,7 +36,14 @@ def run(capsys):
 
 def test_every_listed_scene_runs(run):
     scenes = run("scenes")["scenes"]
-    assert {scene["tab"] for scene in scenes} == {"search", "learning", "stack", "gan"}
+    assert {scene["tab"] for scene in scenes} == {
+        "search",
+        "learning",
+        "memory",
+        "stack",
+        "gan",
+        "basics",
+    }
     for scene in scenes:
         result = run("run", scene["name"], "--steps", 3)
         assert result["step"] == 3

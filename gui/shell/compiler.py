@@ -11,10 +11,12 @@ _STEPS: dict[str, Callable[[], None]] = {
     "search": warm_up.warm_up_search,
     "drawing": raster.compile_kernels,
     "learning": warm_up.warm_up_learning,
+    "memory": warm_up.warm_up_memory,
     "stack": warm_up.warm_up_stack,
     "annealing": warm_up.warm_up_annealing,
     "classifier": warm_up.warm_up_classifier,
     "gan": warm_up.warm_up_gan,
+    "basics": warm_up.warm_up_basics,
 }
 ready = {name: threading.Event() for name in _STEPS}
 

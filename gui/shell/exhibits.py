@@ -24,6 +24,8 @@ class Exhibit(Generic[_Snapshot]):
     stage: QWidget
     formula: QWidget
     views: dict[str, SideView]
+    grains: tuple[str, ...] = ("step",)
+    now: _Snapshot  # on show
 
     def __init__(self, tab: "ExhibitTab") -> None:
         self.tab = tab
@@ -36,8 +38,8 @@ class Exhibit(Generic[_Snapshot]):
         return False
 
     def begin(self, scene: Scene, snapshot: _Snapshot) -> None:
-        """Sets the tab's `grains`, and has it offer views."""
-        raise NotImplementedError
+        self.tab.grains = self.grains
+        self.tab.offer_views(self.views)
 
     def show(self, snapshot: _Snapshot) -> None:
         raise NotImplementedError
@@ -89,6 +91,7 @@ class ExhibitTab(Workspace[Snapshot]):
         self.stage.set_view(exhibit.stage)
         self.formula.set_view(exhibit.formula)
         self.edit_actions = exhibit.actions
+        exhibit.now = snapshot
         exhibit.begin(scene, snapshot)
 
     def _build(self, kind: type[Snapshot]) -> Exhibit[Any]:
@@ -104,6 +107,7 @@ class ExhibitTab(Workspace[Snapshot]):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if self.exhibit:
+            self.exhibit.now = snapshot
             self.exhibit.show(snapshot)
 
     def model(self, snapshot: Snapshot) -> Network | Stack | None:

@@ -27,8 +27,8 @@ class Files:
     def busy(self) -> bool:
         return bool(self._pending)
 
-    def ask_to_open(self) -> None:
-        dialog = self._dialog("Open a network, a model or data", self.open)
+    def ask_to_open(self, use: str = "") -> None:
+        dialog = self._dialog("Open a network, a model or data", lambda path: self.open(path, use))
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.open()
 
@@ -46,9 +46,9 @@ class Files:
         dialog.finished.connect(dialog.deleteLater)
         return dialog
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, use: str = "") -> None:
         self._folder = path.parent
-        self._pending.append(self._pool.submit(scene_from_file, path))
+        self._pending.append(self._pool.submit(scene_from_file, path, use))
 
     def save(self, model: Network | Stack, path: Path) -> None:
         def write() -> Notice:

@@ -38,7 +38,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
     name: ClassVar[str]
     title: ClassVar[str]
     grains: tuple[str, ...]  # those on offer now
-    open_requested = Signal()
+    open_requested = Signal(str)  # what the file is for; see `opening.USES`
 
     def __init__(self) -> None:
         super().__init__()

@@ -24,10 +24,15 @@ _COLOURS = {  # light, dark
     "clamped": ("#0b8a6a", "#36cfa5"),  # the two phases
     "free": ("#a03fb8", "#dd8cf2"),
     "heat": ("#d1344b", "#ff7285"),
+    "cyan": ("#0e93b5", "#4fd2f2"),
+    "olive": ("#857a12", "#cfc44e"),
     "halo": ("#ffc21a", "#ffd24d"),
     "off": ("#ffffff", "#141820"),
     "on": ("#1b2233", "#f4f6fb"),
 }
+
+
+_CATEGORIES = ("accent", "negative", "clamped", "free", "heat", "cyan", "olive", "muted")
 
 
 @dataclass
@@ -64,6 +69,11 @@ def blend(first: str, second: str, share: float) -> QColor:
 
 def signed(value: float) -> str:
     return "positive" if value >= 0 else "negative"
+
+
+def category(index: int) -> str:
+    """For things that only need telling apart; they are always named or numbered as well."""
+    return _CATEGORIES[index % len(_CATEGORIES)]
 
 
 def px(length: float) -> int:

@@ -88,6 +88,8 @@ def _style_sheet() -> str:
     #card {{ background: {card}; border: 1px solid {border}; border-radius: {px(9)}px; }}
     #heading {{ font-weight: 600; }}
     #prose {{ font-size: {px(14)}px; }}
+    #entry {{ font-size: {px(15)}px; padding: 0; }}
+    #warning {{ color: {theme.colour("heat").name()}; }}
     #muted {{ color: {muted}; }}
     #readout {{ font-size: {px(18)}px; font-weight: 600; }}
     #aside {{ background: {field}; border-radius: {radius}px; padding: {px(7)}px; }}

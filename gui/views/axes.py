@@ -75,7 +75,7 @@ def draw_segments(painter: QPainter, starts: Array, ends: Array) -> None:
         painter.drawLines(*lines.drawargs())
 
 
-def stamp(painter: QPainter, sprite: QPixmap, centres: Array) -> None:
+def stamp(painter: QPainter, sprite: QPixmap, centres: Array, opacity: Array | float) -> None:
     stamps, scale = PrimitiveArray(QPainter.PixmapFragment, 10), 1 / sprite.devicePixelRatio()
     stamps.resize(len(centres))
     table = stamps.ndarray()
@@ -83,6 +83,7 @@ def stamp(painter: QPainter, sprite: QPixmap, centres: Array) -> None:
         centres,
         (0, 0, sprite.width(), sprite.height(), scale, scale, 0, 1),
     )
+    table[:, -1] = opacity
     painter.save()
     painter.setRenderHints(
         QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform, False

@@ -162,6 +162,7 @@ class NumberBox(QAbstractSpinBox):
     ) -> None:
         super().__init__()
         self._whole, self._limits = whole, (least, most)
+        self.multiple = 1  # that the arrows keep a whole number to
         self._value: float | None = None
         self._fallback = 0.0
         self._typed: str | None = None  # text that is not yet entered
@@ -201,7 +202,7 @@ class NumberBox(QAbstractSpinBox):
         # Stepping down from a power of ten takes the smaller stride: 1, 0.9, …, 0.1, 0.09.
         size = abs(value) * (0.999 if steps * value < 0 else 1.001)
         stride = 10.0 ** math.floor(math.log10(size)) if size else 0.1
-        stride = max(1.0, stride if size >= 100 else 1.0) if self._whole else stride
+        stride = max(self.multiple, stride if size >= 100 else 1.0) if self._whole else stride
         if self._limits[0] < 0:
             stride = max(stride / 10, 0.1)  # a signed value must be able to cross zero
         self._value = min(

@@ -8,7 +8,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from gui.theme import px
-from gui.views.controls import ActionButton, Choice, NumberBox, action, column, explain, label
+from gui.views.controls import (
+    ActionButton,
+    Choice,
+    NumberBox,
+    Slider,
+    action,
+    column,
+    explain,
+    label,
+)
 from simulator.parameters import Parameters
 
 
@@ -22,6 +31,11 @@ class ParameterForm(QWidget):
         self._kind = kind
         self.editors = {name: self._editor(name) for name in kind.model_fields}
         self._labels = {name: label(kind.shown(name).label, "muted") for name in self.editors}
+        self.sliders = {
+            name: self._slider(name, *span)
+            for name in self.editors
+            if (span := kind.shown(name).slider)
+        }
         self._advanced = QWidget(visible=False)
         self._forms = QFormLayout(), QFormLayout(self._advanced)
         for form in self._forms:
@@ -51,13 +65,20 @@ class ParameterForm(QWidget):
             line.editingFinished.connect(partial(self._commit_text, name, line))
             line.returnPressed.connect(line.clearFocus, Qt.ConnectionType.QueuedConnection)
         else:
-            least = max((getattr(rule, "ge", 0) for rule in field.metadata), default=0)
+            least = next((rule.ge for rule in field.metadata if hasattr(rule, "ge")), 0)
             most = min((getattr(rule, "le", math.inf) for rule in field.metadata), default=math.inf)
             editor = box = NumberBox(field.annotation is int, least, most)
+            box.multiple = max(getattr(rule, "multiple_of", 1) for rule in field.metadata)
             box.entered.connect(partial(self.edited.emit, name))
         restart = " Changing it starts the run over." if shown.restarts else ""
         explain(editor, shown.label, shown.help + restart)
         return editor
+
+    def _slider(self, name: str, low: float, high: float, step: float) -> Slider:
+        slider, shown = Slider(round((high - low) / step)), self._kind.shown(name)
+        slider.moved.connect(lambda place: self.edited.emit(name, round(low + place * step, 9) + 0))
+        explain(slider, shown.label, shown.help)
+        return slider
 
     def _commit_text(self, name: str, line: QLineEdit) -> None:
         if line.isModified():
@@ -80,11 +101,17 @@ class ParameterForm(QWidget):
         self.more.setVisible(len(names) < len(self.editors))
         for name in dict.fromkeys((*names, *self.editors)):
             self._forms[name not in names].addRow(self._labels[name], self.editors[name])
+            if name in self.sliders:
+                self._forms[name not in names].addRow(self.sliders[name])
 
     def show_values(self, parameters: Parameters, automatic: Mapping[str, float]) -> None:
         for name, editor in self.editors.items():
             value = getattr(parameters, name)
-            self._forms[name not in self._chosen].setRowVisible(editor, parameters.applies(name))
+            form = self._forms[name not in self._chosen]
+            form.setRowVisible(editor, parameters.applies(name))
+            if span := self._kind.shown(name).slider:
+                form.setRowVisible(self.sliders[name], parameters.applies(name))
+                self.sliders[name].follow(round((value - span[0]) / span[2]))
             if isinstance(editor, Choice):
                 editor.setCurrentIndex(editor.findData(value))
             elif isinstance(editor, NumberBox):

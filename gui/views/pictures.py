@@ -27,6 +27,7 @@ class Pictures:
     values: Array
     shape: Shape
     limits: Array | None = None
+    overlay: Array | None = None  # colours that replace those of `values`, where not 0
 
     def __len__(self) -> int:
         return len(self.values)
@@ -35,10 +36,14 @@ class Pictures:
     def _sheet(self) -> QImage:
         """All the pictures, one under another."""
         colours = np.zeros((len(self), self.shape[0] * self.shape[1]), np.uint32)
-        if self.limits is None:
+        if self.values.dtype == bool:  # a lattice has too many cells for the ramp
+            shown = ramp(("off", "on"), np.arange(2)).take(self.values.view(np.uint8))
+        elif self.limits is None:
             shown = ramp(("off", "on"), self.values.clip(0, 1))
         else:
             shown = signed_colours(self.values / np.maximum(self.limits, 1e-30)[:, None])
+        if self.overlay is not None:
+            shown = np.where(self.overlay, self.overlay, shown)
         colours[:, : self.values.shape[1]] = shown
         return as_image(colours.reshape(-1, self.shape[1]))
 
@@ -52,7 +57,9 @@ class Pictures:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for index, rect in enumerate(rects):
             painter.drawImage(rect, self._sheet, QRect(0, index * rows, columns, rows))
-        painter.setPen(theme.colour(frame) if frame == "border" else theme.pen(frame, 2.5))
+        painter.setPen(
+            theme.colour(frame) if frame in ("border", "faint") else theme.pen(frame, 2.5)
+        )
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRects(rects)
         painter.restore()
@@ -111,6 +118,7 @@ class PictureGrid(Canvas):
     """As large as the pictures can be. With `row_names`, there is one row for each name."""
 
     picture_clicked = Signal(int)
+    pixel_clicked = Signal(int, int)
 
     def __init__(self, least_side: int = 40) -> None:
         super().__init__()
@@ -192,18 +200,19 @@ class PictureGrid(Canvas):
         footer = QRectF(0, self.height() - px(16), self.width(), px(16))
         draw_footer(painter, footer, self.remark, self.pictures.limits is not None)
 
-    def _picture_at(self, point: QPointF) -> tuple[int, int] | None:
+    def pixel_at(self, point: QPointF) -> tuple[int, int] | None:
         for index, box in enumerate(self.boxes()):
             if self.pictures and (cell := self.pictures.cell_at(box, point)) is not None:
                 return index, cell
         return None
 
     def describe(self, point: QPointF) -> str | None:
-        if not self.pictures or (found := self._picture_at(point)) is None:
+        if not self.pictures or (found := self.pixel_at(point)) is None:
             return None
         value = number(float(self.pictures.values[found]))
         return f"{self.name_of(found[0])}\npixel {found[1] + 1}: {value}"
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if found := self._picture_at(event.position()):
+        if found := self.pixel_at(event.position()):
             self.picture_clicked.emit(found[0])
+            self.pixel_clicked.emit(*found)

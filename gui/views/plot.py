@@ -63,6 +63,7 @@ class Series:
     def __init__(self, tint: str, mark: Mark, size: float, opacity: float) -> None:
         self._style = tint, mark, size, opacity
         self.x = self.y = np.zeros(0)
+        self.filled = False  # down to zero
         self.explain: Callable[[int], str] | None = None
         self.item: Any = pg.ScatterPlotItem() if mark in _SYMBOLS else pg.PlotCurveItem()
         if mark == "line":
@@ -80,6 +81,9 @@ class Series:
             self.item.setBrush(theme.colour(tint, opacity) if filled else None)
         else:
             self.item.setPen(pen)
+        if self.filled:
+            self.item.setFillLevel(0)
+            self.item.setBrush(theme.colour(tint, 0.3))
 
     def set(self, x: ArrayLike, y: ArrayLike) -> None:
         """A NaN leaves a gap in a curve."""
@@ -104,7 +108,7 @@ class Plot(QWidget):
         self.area.layout.setContentsMargins(0, 8, 18 if not right_label else 0, 0)
         self.area.showAxis("right", bool(right_label))
         self.area.getAxis("right").unlinkFromView()
-        layout = QVBoxLayout(self)
+        self.rows = layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.legend)
@@ -183,7 +187,13 @@ class Plot(QWidget):
     def name_points(self, series: Series, name: str) -> Series:
         """Give `series` the usual hover text: its name and value, and where along x."""
         along = self._labels["bottom"]
-        series.explain = lambda k: f"{name} = {number(series.y[k])}\n{along} {number(series.x[k])}"
+        logs = self.area.getAxis("left").powers_of_ten
+
+        def explain(k: int) -> str:
+            value = 10 ** series.y[k] if logs else series.y[k]
+            return f"{name} = {number(value)}\n{along} {number(series.x[k])}"
+
+        series.explain = explain
         return series
 
 

@@ -30,6 +30,8 @@ class Bars:
     axis: str
     label: Callable[[Bools], str]
     current: int | None = None
+    top: float | None = None  # of the scale; by default it follows the bars
+    written: bool = False  # each state is shown as its label instead
 
 
 class StateBars(Canvas):
@@ -76,7 +78,7 @@ class StateBars(Canvas):
             return
         (box, slot, cell), small = self._geometry(bars), theme.font(0.88)
         filled, outlined = self._heights(bars)
-        top = min(1.0, self._scale.fit(float(max(filled.max(), outlined.max()))))
+        top = bars.top or min(1.0, self._scale.fit(float(max(filled.max(), outlined.max()))))
         draw_keys(painter, QRectF(0, 0, self.width(), px(20)), bars.keys)
         for share in (0, 0.5, 1):
             y = box.bottom() - share * box.height()
@@ -107,14 +109,10 @@ class StateBars(Canvas):
             painter.drawRect(
                 QRectF(middle - bar / 2, box.bottom(), bar, outline * rise).normalized()
             )
-            if not named:
+            if bars.written or not named:
+                text = bars.label(bars.states[k]) if named else "rest"
                 write(
-                    painter,
-                    QRectF(left, box.bottom(), width, px(20)),
-                    "rest",
-                    CENTRE,
-                    "muted",
-                    small,
+                    painter, QRectF(left, box.bottom(), width, px(20)), text, CENTRE, "muted", small
                 )
             elif bars.states.shape[1]:
                 corner = QPointF(middle - cell * bars.columns / 2, box.bottom() + px(4))

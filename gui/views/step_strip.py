@@ -23,12 +23,16 @@ class StepStrip(Canvas):
         super().__init__()
         self.steps: Sequence[Step] = ()
         self.narration = self.aside = ""
+        self._in_turn = True
 
     def restyle(self) -> None:
         self.setFixedHeight(px(46))
 
-    def show_steps(self, steps: Sequence[Step], narration: str, aside: str = "") -> None:
-        self.steps, self.narration, self.aside = steps, narration, aside
+    def show_steps(
+        self, steps: Sequence[Step], narration: str, aside: str = "", in_turn: bool = True
+    ) -> None:
+        """Steps that do not come `in_turn` are alternatives, and have no arrows."""
+        self.steps, self.narration, self.aside, self._in_turn = steps, narration, aside, in_turn
         self.refresh()
 
     def _boxes(self) -> list[tuple[Step, QRectF]]:
@@ -40,7 +44,7 @@ class StepStrip(Canvas):
         return boxes
 
     def draw(self, painter: QPainter) -> None:
-        tip = px(8)
+        tip = px(8) * self._in_turn
         for (name, tint, _, current), box in self._boxes():
             left, right, middle = box.left(), box.right() - px(3), box.center().y()
             corners = [(left, 0), (right, 0), (right + tip, middle), (right, box.bottom())]

@@ -14,6 +14,7 @@ from simulator.deep.course import Course
 from simulator.deep.recipe import StackRecipe
 from simulator.deep.training import run_course
 from simulator.experiments.gan.digits import arrays_of_players, digits_target
+from simulator.experiments.memory.repair import RepairSettings, pictures_of, repair_recipe
 from simulator.experiments.scenes import bundled_scene
 from simulator.files import bundled
 from simulator.files.download import FILES
@@ -41,7 +42,7 @@ STACKS: dict[str, tuple[bool, str | None, dict[str, Any]]] = {
 
 
 GANS = {"digit-gan": "gan-trained"}  # the scene whose settings make it
-MODELS = (*STACKS, *GANS)
+MODELS = (*STACKS, *GANS, "threes")
 
 
 def rebuild_digits(folder: Path) -> None:
@@ -72,9 +73,16 @@ def _train_gan(name: str, progress: Callable[[float], object]) -> dict[str, Arra
     return arrays_of_players(game)
 
 
+def _train_threes(_name: str, progress: Callable[[float], object]) -> dict[str, Array]:
+    train = pictures_of("3").train
+    course = Course(train, repair_recipe(train, RepairSettings().hidden), 0)
+    return arrays_of(run_course(course, progress))
+
+
 def rebuild_model(name: str) -> None:
+    train = _train_stack if name in STACKS else _train_gan if name in GANS else _train_threes
     with progress_bar(name) as progress:
-        arrays = (_train_stack if name in STACKS else _train_gan)(name, progress)
+        arrays = train(name, progress)
     save_arrays({key: _halved(array) for key, array in arrays.items()}, bundled.model_path(name))
 
 

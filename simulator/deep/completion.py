@@ -1,23 +1,26 @@
 """Filling in missing values with a trained model."""
 
+import math
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simulator.arrays import Array, Bools, Floats, Singles
+from simulator.arrays import Array, Bools, Bytes, Floats, Singles
 from simulator.boltzmann.chain import Sampler
 from simulator.boltzmann.exact import Exact
 from simulator.boltzmann.network import Network, as_values
 from simulator.deep.rbm import Rbm, hidden_inputs, rbm_of, visible_inputs
 from simulator.deep.stack import Stack, without_labels
-from simulator.deep.units import Draws
+from simulator.deep.units import Draws, sigmoid
 from simulator.errors import InputError
 from simulator.kernels.random import Stream, stream_key
 
 _CERTAIN = 1e20  # evidence that no input outweighs
 _LEAST_CHAINS, _ROWS_AT_ONCE = 32, 20
-_COOLING, _MEASURED = 60, 90  # Gibbs steps
+COOLING, STEPS = 60, 150  # Gibbs steps: the first, and all
 _MOST_ENUMERATED = 16
 
 
@@ -55,21 +58,73 @@ def complete(
     return chances
 
 
-def _rbm_means(rbm: Rbm, on: Bools, known: Bools, key: np.uint64) -> Singles:
-    """Several chains for each row, since one would stay with the first reading that it found.
-    The mean is of P(v | h), which is less noisy than v."""
-    chains = max(_LEAST_CHAINS, _ROWS_AT_ONCE * _LEAST_CHAINS // len(on))
-    evidence = np.repeat(known * np.where(on, _CERTAIN, -_CERTAIN), chains, axis=0).astype("f")
-    visible, total = Draws(key).fire(evidence + rbm.visible_biases), np.zeros_like(evidence)
-    for step in range(1, _COOLING + _MEASURED + 1):
-        draws, inputs = Draws(key, step), hidden_inputs(rbm, visible)
-        inputs *= min(1, 0.5 + 0.5 * step / _COOLING)
+def evidence_of(on: Bools, known: Bools, noise: float = 0.0) -> Singles:
+    """What seeing each pixel adds to its input: ±ln((1 − p)/p) if a share p of them is flipped,
+    which is a clamp when p is 0. An unknown pixel adds nothing."""
+    weight = math.log((1 - noise) / noise) if noise > 1e-300 else _CERTAIN
+    return np.asarray(known * np.where(on, weight, -weight), np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Repair:
+    """Block Gibbs sampling of an RBM under `evidence`, with the hidden units cooling to T = 1.
+
+    Each cue has several `chains`, since one would stay with the first reading that it found;
+    arrays are (cues × chains, V). The mean is of P(v | h), which is less noisy than v.
+    """
+
+    evidence: Singles
+    chains: int
+    key: np.uint64
+    visible: Bytes
+    chances: Singles
+    total: Singles
+    step: int = 0
+    measured: int = 0
+
+    @classmethod
+    def begin(cls, rbm: Rbm, evidence: Singles, chains: int, key: np.uint64) -> Self:
+        evidence = np.repeat(evidence, chains, axis=0)
+        chances = sigmoid(evidence + rbm.visible_biases)
+        visible = (np.random.default_rng(int(key)).random(chances.shape) < chances).astype(np.uint8)
+        return cls(evidence, chains, key, visible, chances, np.zeros_like(chances))
+
+    @property
+    def temperature(self) -> float:
+        return 1 / min(1, 0.5 + 0.5 * self.step / COOLING)
+
+    def stepped(self, rbm: Rbm) -> Self:
+        after = replace(self, step=self.step + 1)
+        draws, inputs = Draws(self.key, after.step), hidden_inputs(rbm, self.visible)
+        inputs /= after.temperature
         chances = visible_inputs(rbm, draws.fire(inputs))
-        chances += evidence
-        visible = draws.fire(chances)
-        if step > _COOLING:
-            total += chances
-    return np.asarray(total.reshape(len(on), chains, -1).mean(axis=1) / _MEASURED)
+        chances += self.evidence
+        after = replace(after, visible=draws.fire(chances), chances=chances)
+        if after.step <= COOLING:
+            return after
+        return replace(after, total=self.total + chances, measured=self.measured + 1)
+
+    def forgetting(self) -> Self:
+        """Without the measurements so far, for when the weights have changed."""
+        return replace(self, total=np.zeros_like(self.total), measured=0)
+
+    @property
+    def chain_means(self) -> Singles:
+        return self.total / np.float32(self.measured) if self.measured else self.chances
+
+    @property
+    def means(self) -> Singles:
+        """P(on) for each cue, (cues, V)."""
+        by_cue = self.chain_means.reshape(-1, self.chains, self.total.shape[1])
+        return np.asarray(by_cue.mean(axis=1))
+
+
+def _rbm_means(rbm: Rbm, on: Bools, known: Bools, key: np.uint64) -> Singles:
+    chains = max(_LEAST_CHAINS, _ROWS_AT_ONCE * _LEAST_CHAINS // len(on))
+    repair = Repair.begin(rbm, evidence_of(on, known), chains, key)
+    while repair.step < STEPS:
+        repair = repair.stepped(rbm)
+    return repair.means
 
 
 def _network_means(network: Network, on: Bools, known: Bools, seed: int) -> Floats:
@@ -81,6 +136,6 @@ def _network_means(network: Network, on: Bools, known: Bools, seed: int) -> Floa
     for run in range(_LEAST_CHAINS):
         sampler = Sampler(network, seed=seed + run, clamp=clamp)
         for temperature in np.geomspace(5, 1, 10):
-            sampler.sample(_COOLING // 10, temperature)
-        samples.append(sampler.sample(_MEASURED)[:, : network.visible] > 0)
+            sampler.sample(COOLING // 10, temperature)
+        samples.append(sampler.sample(STEPS - COOLING)[:, : network.visible] > 0)
     return np.asarray(np.vstack(samples).mean(axis=0))

@@ -22,10 +22,10 @@ class SetParameters(Event):
 class Snapshot:
     """An immutable picture of an experiment, safe to read from another thread."""
 
-    tick: int
+    tick: int = 0
     seed: int
     parameters: Parameters
-    clock: str  # where we are, in the experiment's own words: "sweep 412"
+    clock: str = ""  # where we are, in the experiment's own words: "sweep 412"
 
 
 class Experiment(ABC):

@@ -20,6 +20,9 @@ class Curves:
     def due(self, step: int) -> bool:
         return step % self.stride == 0
 
+    def until_due(self, step: int) -> int:
+        return self.stride - step % self.stride
+
     def extended(self, row: ArrayLike) -> "Curves":
         new = np.asarray(row, float)[None]
         rows = np.vstack([self.rows, new]) if len(self.rows) else new

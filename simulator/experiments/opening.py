@@ -16,13 +16,20 @@ from simulator.deep.stack import Stack, shape_of
 from simulator.deep.training import suggested_recipe
 from simulator.deep.units import Draws, sigmoid
 from simulator.experiments import census
+from simulator.experiments.basics.mixture import scatter_of
 from simulator.experiments.gan.experiment import Contest
+from simulator.experiments.memory.memories import memories_of
+from simulator.experiments.memory.recall import Recollection
+from simulator.experiments.memory.repair import Album, in_black_and_white
 from simulator.experiments.puzzles import puzzle_of
 from simulator.experiments.scenes import Scene, bundled_scene, bundled_scenes
 from simulator.experiments.stack.experiment import Study
+from simulator.experiments.subjects import Subject
 from simulator.experiments.tasks import plain_task
 from simulator.files.anything import read_anything
 from simulator.files.bundled import digit_set
+from simulator.files.examples import read_examples, with_held_out
+from simulator.files.points import read_points
 from simulator.files.text import naming
 from simulator.gan import training as gan_training
 from simulator.gan.targets import Target
@@ -38,14 +45,52 @@ def find_scene(name_or_path: str) -> Scene:
     return bundled_scene(name_or_path)
 
 
-def scene_from_file(path: Path) -> Scene:
+def _any_scene(path: Path) -> Scene:
     match content := read_anything(path):
         case Dataset() | Stack():
-            scene = _stack_scene(content, path)
+            return _stack_scene(content, path)
         case Target():
-            scene = _gan_scene(content, path)
+            return _gan_scene(content, path)
         case _:
-            scene = scene_of(content, path)
+            return scene_of(content, path)
+
+
+def _like(name: str, path: Path, subject: Subject, caption: str) -> Scene:
+    """A bundled scene, with the user's data in it."""
+    scene = bundled_scene(name)
+    controls = tuple(control for control in scene.controls if control != "digit")
+    scene = replace(scene, name=str(path), title=path.name, controls=controls)
+    return replace(scene, subject=lambda: subject, caption=caption)
+
+
+def _recall_scene(path: Path) -> Scene:
+    examples = read_examples(path)
+    with naming(path):
+        memories = memories_of(examples)
+    caption = f"{len(memories)} patterns, stored in a Hopfield net of {memories.size:,} neurons."
+    scene = _like("hopfield", path, Recollection(memories, memories.on[0]), caption)
+    return scene.varied({"noise": 0.1})
+
+
+def _repair_scene(path: Path) -> Scene:
+    data = with_held_out(path.name, in_black_and_white(read_examples(path)), least=12)
+    caption = f"An RBM learns from {len(data.train):,} of these pictures, and then repairs one."
+    scene = _like("repair-a-three", path, Album(data), caption)
+    return replace(scene, suggestion="Play to train it. Then erase part of the picture.")
+
+
+def _mixture_scene(path: Path) -> Scene:
+    points = read_points(path)
+    with naming(path):
+        scatter = scatter_of(points)
+    return _like("em", path, scatter, f"A mixture of Gaussians for {len(points.data):,} points.")
+
+
+USES = {"": _any_scene, "recall": _recall_scene, "repair": _repair_scene, "mixture": _mixture_scene}
+
+
+def scene_from_file(path: Path, use: str = "") -> Scene:
+    scene = USES[use](path)
     with naming(path):
         scene.experiment()  # refuse a file that is too large now, before any work is replaced
     return scene

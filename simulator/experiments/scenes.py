@@ -2,33 +2,18 @@
 
 import difflib
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib import resources
 from typing import Any, Literal
 
-import numpy as np
-
-from simulator.boltzmann.problem import Problem
 from simulator.errors import InputError
 from simulator.experiments.base import Experiment
-from simulator.experiments.gan.digits import bundled_players, digits_target
-from simulator.experiments.gan.experiment import Contest, GanExperiment
-from simulator.experiments.learning import LearningExperiment
-from simulator.experiments.puzzles import PUZZLES, Puzzle
-from simulator.experiments.search import SearchExperiment
-from simulator.experiments.stack.experiment import StackExperiment, Study
-from simulator.experiments.stack.restriction import RandomMachine, RestrictionExperiment
-from simulator.experiments.stack.snapshot import Mode
-from simulator.experiments.tasks import TASKS, Task
-from simulator.files.bundled import bundled_model, digit_set
-from simulator.files.network_json import network_from_fields
-from simulator.gan.targets import bundled_target
+from simulator.experiments.subjects import Subject, build_subject, experiment_on
 from simulator.parameters import Parameters
 
-Tab = Literal["search", "learning", "stack", "gan"]
-Subject = Puzzle | Task | Study | RandomMachine | Contest
+Tab = Literal["search", "learning", "memory", "stack", "gan", "basics"]
 OPENING_SCENE = "necker-cube"
 _EDITED = " (edited)"
 
@@ -51,17 +36,7 @@ class Scene:
     panels: tuple[str, ...] = ()
 
     def experiment(self) -> Experiment:
-        match subject := self.subject():
-            case Puzzle():
-                return SearchExperiment(subject, self.parameters, self.seed, self.start)
-            case Task():
-                return LearningExperiment(subject, self.parameters, self.seed)
-            case Study():
-                return StackExperiment(subject, self.parameters, self.seed)
-            case Contest():
-                return GanExperiment(subject, self.parameters, self.seed)
-            case RandomMachine():
-                return RestrictionExperiment(self.parameters, self.seed)
+        return experiment_on(self.subject(), self.parameters, self.seed, self.start)
 
     def varied(self, changes: Mapping[str, Any], seed: int | None = None) -> "Scene":
         parameters = {**self.parameters, **changes}
@@ -79,40 +54,6 @@ class Scene:
         )
 
 
-def _digit_study(small: bool = False, model: str = "", mode: Mode = "train") -> Study:
-    return Study(digit_set(small), bundled_model(model) if model else None, mode)
-
-
-def _contest(
-    target: str,
-    model: str = "",
-    twin: Mapping[str, Any] | None = None,
-    names: Sequence[str] = ("",),
-    view: Sequence[float] = (),
-) -> Contest:
-    chosen = digits_target() if target == "digits" else bundled_target(target)
-    if view:
-        chosen = replace(chosen, window=np.outer(view, np.ones(chosen.width)))
-    return Contest(chosen, bundled_players(model) if model else None, twin or {}, tuple(names))
-
-
-_BUILDERS: dict[str, Callable[..., Subject]] = {
-    **PUZZLES,
-    **TASKS,
-    "digits": _digit_study,
-    "contest": _contest,
-    "random-machine": RandomMachine,
-}
-
-
-def _build_subject(fields: Mapping[str, Any]) -> Subject:
-    arguments = dict(fields)
-    if kind := arguments.pop("build", None):
-        return _BUILDERS[kind](**arguments)
-    layout = np.array(arguments.pop("layout"), dtype=float)
-    return Puzzle(Problem(network_from_fields(arguments)), layout)
-
-
 @cache
 def bundled_scenes() -> dict[str, Scene]:
     """By name, in teaching order. A file is named "<place in the order>-<name>.toml"."""
@@ -121,7 +62,7 @@ def bundled_scenes() -> dict[str, Scene]:
         fields = tomllib.loads(file.read_text(encoding="utf-8"))
         name = file.name.removesuffix(".toml").partition("-")[2]
         fields |= {key: tuple(fields[key]) for key in ("controls", "panels")}
-        fields["subject"] = partial(_build_subject, fields["subject"])
+        fields["subject"] = partial(build_subject, fields["subject"])
         scenes[name] = Scene(name=name, **fields)
     return scenes
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints
+from simulator.basics.mixing import Mixing, mixing_of
 from simulator.boltzmann.chain import UPDATES_PER_CALL, Chain, random_states
 from simulator.boltzmann.exact import encode
 from simulator.boltzmann.network import Network, as_values, resolve_clamp
@@ -27,6 +28,7 @@ from simulator.kernels.random import Stream, stream_key
 _TRACE_POINTS = 600  # across the sweeps on show; twice as many are kept
 _STEADY_UPDATES = 120  # on show at a constant temperature, or 30 sweeps if that is more
 _UNDO_DEPTH = 200
+_STEADY_SWEEPS = 4000  # kept for judging equilibrium
 
 _Designs = tuple[tuple[Design, bool], ...]  # each with: did its edit touch the state?
 
@@ -56,12 +58,22 @@ class SearchSnapshot(Snapshot):
     held: bool
     trace: Floats  # rows of (time in sweeps, energy, temperature)
     span: int  # sweeps worth showing
+    steady: Floats  # the energy after each recent sweep since anything last changed
     working: Working | None
     census: Census | None
     puzzle: Puzzle
     picture: Picture | None
     can_undo: bool
     can_redo: bool
+
+    @property
+    def cooling(self) -> bool:
+        return not self.held and self.trace[-1, 0] < self.origin + len(self.schedule) - 1
+
+    @property
+    def mixing(self) -> Mixing:
+        """The first tenth is left out as burn-in."""
+        return mixing_of(self.steady[len(self.steady) // 10 :])
 
 
 class SearchExperiment(Experiment):
@@ -98,7 +110,8 @@ class SearchExperiment(Experiment):
 
     @property
     def nbytes(self) -> int:
-        return self._trace.nbytes + self._counts.nbytes + 2 * self._chain.state.nbytes
+        arrays = self._trace, self._counts, self._steady, self._chain.state, self._chain.state
+        return sum(array.nbytes for array in arrays)
 
     def copy(self) -> Self:
         twin = copy.copy(self)  # arrays are replaced, never changed in place
@@ -148,6 +161,7 @@ class SearchExperiment(Experiment):
         self._chain.rule, self._chain.order = self.parameters.rule, self.parameters.order
         self._schedule = self.parameters.temperatures(self._default_range)
         self._counts: Ints = np.zeros(1 << len(self._chain.free) if self._space else 0, np.int64)
+        self._steady: Floats = np.zeros(0)
 
     def _temperatures(self) -> Floats:
         """From the current sweep on."""
@@ -174,6 +188,8 @@ class SearchExperiment(Experiment):
         if len(steady):
             visits = np.bincount(encode(steady[:, chain.free]), minlength=len(self._counts))
             self._counts = self._counts + visits
+        ends = energies[length - 1 - first_place :: length][len(temperatures) - 1 :]
+        self._steady = np.append(self._steady, ends)[-_STEADY_SWEEPS:]
         stride = math.ceil(self._span * length / _TRACE_POINTS)
         kept = np.arange((-first_tick - 1) % stride, ticks, stride)[-2 * _TRACE_POINTS :]
         sweeps, places = np.divmod(first_place + kept, length)
@@ -303,6 +319,7 @@ class SearchExperiment(Experiment):
             held=self._held is not None,
             trace=np.vstack([self._trace, self._now()]),
             span=self._span,
+            steady=self._steady,
             working=None
             if record is None
             else working_of(self._network, chain.state, record, chain.rule),

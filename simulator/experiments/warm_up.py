@@ -8,9 +8,13 @@ from simulator.boltzmann.learner import Learner
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import as_patterns
 from simulator.boltzmann.recipe import Recipe
+from simulator.deep.completion import complete
 from simulator.deep.examples import as_examples
-from simulator.deep.rbm import visible_inputs
+from simulator.deep.rbm import Rbm, visible_inputs
 from simulator.deep.training import train_stack
+from simulator.experiments.basics.ising import IsingExperiment
+from simulator.experiments.basics.tables import SamplingExperiment
+from simulator.experiments.basics.walk import WalkExperiment
 from simulator.gan.training import train_gan
 
 
@@ -40,6 +44,18 @@ def warm_up_stack() -> None:
 
 def warm_up_classifier() -> None:
     train_stack(as_examples(np.eye(2), [0, 1]), 2, epochs=1, tuning_epochs=1)
+
+
+def warm_up_memory() -> None:
+    warm_up_search()
+    complete(Rbm(np.ones((2, 1)), [-9, -9], [-9]), [0, np.nan])
+
+
+def warm_up_basics() -> None:
+    SamplingExperiment({}, 0).advance(3)
+    IsingExperiment({"side": 4}, 0).advance(1)
+    for rule in ("gibbs", "metropolis"):
+        WalkExperiment({"rule": rule}, 0).advance(2)
 
 
 def warm_up_gan() -> None:

@@ -87,9 +87,9 @@ def dataset_from_arrays(arrays: Mapping[str, Array], path: Path) -> Dataset:
     return with_held_out(path.name, train)
 
 
-def with_held_out(title: str, examples: Examples) -> Dataset:
+def with_held_out(title: str, examples: Examples, least: int = _LEAST_TO_SPLIT) -> Dataset:
     """Holds out a random sixth of a large set, the same each time."""
-    if len(examples) < _LEAST_TO_SPLIT:
+    if len(examples) < least:
         return Dataset(title, examples)
     held = np.random.default_rng(0).permutation(len(examples)) < len(examples) // 6
     if examples.labels is not None:  # a class that is never learned could never be named

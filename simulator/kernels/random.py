@@ -43,6 +43,12 @@ def generator(seed: int, stream: Stream, *path: int) -> np.random.Generator:
     return np.random.Generator(np.random.PCG64(_entropy(seed, stream, path)))
 
 
+def draw_rows(seed: int, stream: Stream, first: int, count: int, width: int) -> Floats:
+    """Rows `first` onwards of an endless table of uniform draws, without the compiler."""
+    source = np.random.PCG64(_entropy(seed, stream, ())).advance(first * width)
+    return np.random.Generator(source).random((count, width))
+
+
 @inlined
 def _scramble(bits: np.uint64) -> np.uint64:
     """The SplitMix64 finaliser (Steele, Lea and Flood): a bijection on 64 bits."""

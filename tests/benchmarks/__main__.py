@@ -16,6 +16,7 @@ PARTS = (
     "rbm_quality",
     "importance",
     "completion",
+    "memory",
     "gan_speed",
     "gan_quality",
     "watching",

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from gui.app import TABS, keep_responsive
 from gui.shell.window import MainWindow
-from simulator.experiments.scenes import bundled_scene
+from simulator.experiments.scenes import bundled_scene, bundled_scenes
 from tests.benchmarks.drawing import frame_rate, open_and_wait, wait
 
 
@@ -45,6 +45,12 @@ def measure(_data):
         for name in ("gan-plane", "gan-collapse", "gan-grid", "digit-filters"):
             rate = frame_rate(window, bundled_scene(name), 5)
             print(f"{size[0]}×{size[1]}, {name}: {rate:.0f} frames a second", flush=True)
+        for side in (256, 512):
+            rate = frame_rate(window, bundled_scene("ising").varied({"side": side}), 5)
+            sweeps = window.tab.snapshot.tick / 5
+            print(f"lattice of {side}: {rate:.0f} frames and {sweeps:.0f} sweeps a second")
+        small = [s for s in bundled_scenes().values() if s.tab in ("memory", "basics")]
+        print(", ".join(f"{scene.name} {frame_rate(window, scene, 1):.0f}" for scene in small))
         if size[0] == 1280:
             watch_stacks(window)
         window.close()

@@ -28,6 +28,12 @@ class User:
     def notice(self):
         return self.window.notices.text.text() if self.window.notices.isVisible() else ""
 
+    @property
+    def formula(self):
+        return "\n".join(
+            "".join(piece.source for piece in line) for line in self.tab.exhibit.lines.lines
+        )
+
     def wait_until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
 

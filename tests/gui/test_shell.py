@@ -154,7 +154,7 @@ def test_theme_maximise_and_help(open_scene):
     assert {"Space", "Anneal again"} <= set(texts)
 
 
-@pytest.mark.parametrize("tab", ["search", "learning", "stack", "gan"])
+@pytest.mark.parametrize("tab", ["search", "learning", "memory", "stack", "gan", "basics"])
 def test_every_view_draws_every_scene_and_fits_the_window(open_scene, tab):
     scenes = [scene for scene in bundled_scenes().values() if scene.tab == tab]
     user = open_scene(scenes[0].name)

@@ -1,4 +1,4 @@
-"""For every Search and Learning scene, the trajectory depends on the seed and the events alone."""
+"""The trajectory depends on the seed and the events alone."""
 
 import numpy as np
 import pytest
@@ -9,20 +9,25 @@ from simulator import InputError
 from simulator.experiments import edits
 from simulator.experiments.base import SetParameters
 from simulator.experiments.learning import SetCue, SetMode
+from simulator.experiments.pure import PureExperiment
 from simulator.experiments.scenes import bundled_scene, bundled_scenes
 from simulator.experiments.search import AnnealAgain, HoldTemperature
 from simulator.experiments.timeline import Timeline
+from tests import support
 from tests.support import drain
 
 
 def timeline_of(name, **changes):
+    changes |= {"neurons": 50} if name == "capacity" else {}
     return Timeline(bundled_scene(name).varied(changes).experiment())
 
 
 def fingerprint(timeline):
     s = timeline.experiment.snapshot()
+    if isinstance(timeline.experiment, PureExperiment):
+        return support.fingerprint(s)
     if hasattr(s, "trace"):
-        parts = [s.state, s.clamped, s.trace, s.census.counts if s.census else []]
+        parts = [s.state, s.clamped, s.steady, s.trace, s.census.counts if s.census else []]
     else:
         parts = [s.moment.activity, s.history.column("free_energy"), s.completions]
         parts += [[] if rho is None else rho for rho in (s.rho_plus, s.rho_minus)]
@@ -31,12 +36,13 @@ def fingerprint(timeline):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, s in bundled_scenes().items() if s.tab in ("search", "learning")]
+    "name", [name for name, s in bundled_scenes().items() if s.tab not in ("stack", "gan")]
 )
 def test_every_grain_rewind_and_reset_give_one_trajectory(name):
     whole = timeline_of(name)
+    steps = 2 if len(whole.experiment.grains) > 1 else 70
     start, grains = fingerprint(whole), whole.experiment.grains
-    drain(whole.stepping(grains[-1], 2))
+    drain(whole.stepping(grains[-1], steps))
     expected, end = fingerprint(whole), whole.experiment.tick
     assert expected != start
     for grain in grains:
@@ -52,7 +58,7 @@ def test_every_grain_rewind_and_reset_give_one_trajectory(name):
     whole.reset()
     assert fingerprint(whole) == start
     whole.reset(seed=12345)
-    drain(whole.stepping(grains[-1], 2))
+    drain(whole.stepping(grains[-1], steps))
     assert fingerprint(whole) != expected
 
 

@@ -75,7 +75,7 @@ class GanExhibit(Exhibit[GanSnapshot]):
         self.targets.menu().addSeparator()
         self.draw = action(tab, "&Draw points with the mouse", self._start_drawing, "W")
         self.targets.menu().addActions(
-            [self.draw, action(tab, "Open a file of points…", tab.open_requested.emit)]
+            [self.draw, action(tab, "Open a file of points…", lambda: tab.open_requested.emit(""))]
         )
         self.layers = MenuButton(tab, "Layers", "Choose what is drawn", "layers-outline", False)
         toggles = [action(tab, text, partial(self._toggle, name)) for name, text in _LAYERS.items()]

@@ -1,38 +1,20 @@
 """Points and arrows, drawn by the hundred."""
 
-from functools import cache
-
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPen, QPixmap
+from PySide6.QtGui import QPainter, QPen
 
 from gui import theme
 from gui.theme import px
-from gui.views.axes import draw_segments, stamp
+from gui.views.axes import draw_segments
+from gui.views.dots import draw_dots
 from simulator.arrays import Array, Floats
 
 _LONGEST_ARROW = 20
 
 
-@cache
-def _sprite(real: bool, look: str, scale: float, ratio: float) -> QPixmap:
-    """Real points are squares and generated ones discs, so that colour is not all there is."""
-    side = round(8 * scale * ratio)
-    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(0)
-    with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour("clamped" if real else "free", 0.8))
-        box = QRectF(image.rect()).adjusted(*(side * s for s in (0.2, 0.2, -0.2, -0.2)))
-        painter.drawRect(box) if real else painter.drawEllipse(box)
-    image.setDevicePixelRatio(ratio)
-    return QPixmap.fromImage(image)
-
-
 def draw_points(painter: QPainter, pixels: Array, real: bool) -> None:
-    sprite = _sprite(real, theme.look.name, theme.look.scale, painter.device().devicePixelRatioF())
-    stamp(painter, sprite, pixels)
+    """Real points are squares and generated ones discs, so that colour is not all there is."""
+    draw_dots(painter, pixels, "clamped" if real else "free", square=real)
 
 
 def hairline(tint: str, opacity: float) -> QPen:

@@ -14,6 +14,7 @@ from gui.tabs.search.state_views import FrequencyBars, LandscapePlot
 from gui.tabs.search.thermostat import Thermostat
 from gui.tabs.search.trace import TracePlot
 from gui.theme import px
+from gui.views import equilibrium
 from gui.views.controls import ActionButton, action, column, row
 from gui.views.graph import layouts
 from gui.views.graph.model import GraphState
@@ -56,6 +57,7 @@ class SearchTab(Workspace[SearchSnapshot]):
             lambda end, value: runner.apply(SetParameters({end: value}))
         )
         self.matrix.model.edited.connect(self.editor.set_weight)
+        self.equilibrium = equilibrium.EquilibriumView("sweep", "the energy")
         views = {
             "trace": SideView("Energy and temperature", self.trace, self.trace.show_snapshot),
             "distribution": SideView(
@@ -63,6 +65,7 @@ class SearchTab(Workspace[SearchSnapshot]):
             ),
             "landscape": SideView("Energy landscape", self.landscape, self.landscape.show_snapshot),
             "race": SideView("Greedy against annealing", self.race, self.race.show_snapshot),
+            "equilibrium": SideView(equilibrium.TITLE, self.equilibrium, self._show_equilibrium),
             "matrix": SideView("Weight matrix", self.matrix, self.matrix.show_snapshot),
         }
         self.assemble(self.thermostat.layout, views)
@@ -119,6 +122,12 @@ class SearchTab(Workspace[SearchSnapshot]):
         self.thermostat.show(snapshot)
         self.update_view.set_working(working, snapshot.network, snapshot.parameters.rule)
         self.formula.title.setText(self.update_view.heading)
+
+    def _show_equilibrium(self, snapshot: SearchSnapshot) -> None:
+        if snapshot.cooling:
+            self.equilibrium.set_message("Not while it cools. Hold a temperature with the slider.")
+        else:
+            self.equilibrium.show_mixing(snapshot.mixing)
 
     def own_work(self) -> Scene | None:
         if self.shown is None or (snapshot := self.snapshot) is None or not snapshot.can_undo:

@@ -144,7 +144,7 @@ class StackExhibit(Exhibit[StackSnapshot]):
     def _build_tools(self) -> None:
         tab, editor = self.tab, self.editor
         self.modes = ModeButtons(_MODES, self.set_mode)
-        self.data = DataButton(tab, self._take_data, tab.open_requested.emit)
+        self.data = DataButton(tab, self._take_data, lambda: tab.open_requested.emit(""))
         clear = action(tab, "&Clear the pad", self._clear_pad, "C")
         example = action(tab, "Next &example", self._send_example, "E", "Send up another example")
         self.pad_buttons = (

@@ -20,7 +20,7 @@ from simulator.arrays import Floats
 from simulator.boltzmann.exact import decode
 from simulator.boltzmann.network import Network
 from simulator.experiments.scenes import Scene
-from simulator.experiments.stack.restriction import RestrictionExperiment, RestrictionSnapshot
+from simulator.experiments.stack.restriction import RestrictionSnapshot
 
 _STEPS = {
     "sweep": Step("one neuron at a time", "accent", "Each update must wait for the one before."),
@@ -102,8 +102,8 @@ class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
         self._names: tuple[str, ...] = ()
 
     def begin(self, scene: Scene, snapshot: RestrictionSnapshot) -> None:
-        self.tab.grains, self._names = RestrictionExperiment.grains, ()
-        self.tab.offer_views(self.views)
+        super().begin(scene, snapshot)
+        self._names = ()
 
     def model(self, snapshot: RestrictionSnapshot) -> Network:
         return snapshot.network

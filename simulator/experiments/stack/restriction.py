@@ -34,11 +34,6 @@ class Layers(Parameters):
     ] = 3
 
 
-@dataclass(frozen=True)
-class RandomMachine:
-    """The subject: weights drawn from the seed, to one decimal so that sums are easy by hand."""
-
-
 @dataclass(frozen=True, eq=False)
 class LayerWorking:
     """Each of `units` turned on if its draw fell below its chance σ(input)."""
@@ -82,6 +77,8 @@ def _dependence(network: Network) -> float:
 
 
 class RestrictionExperiment(Experiment):
+    """The weights are drawn from the seed, to one decimal so that sums are easy by hand."""
+
     grains = ("step",)
     parameters: Layers
     rhythm = Rhythm(1, {})

@@ -1,0 +1,38 @@
+"""Points, drawn by the thousand."""
+
+from functools import cache
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPixmap
+
+from gui import theme
+from gui.views.axes import stamp
+from simulator.arrays import Array
+
+
+@cache
+def _sprite(tint: str, square: bool, side: int, ratio: float, _look: str) -> QPixmap:
+    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour(tint))
+        box = QRectF(image.rect()).adjusted(*(side * s for s in (0.2, 0.2, -0.2, -0.2)))
+        painter.drawRect(box) if square else painter.drawEllipse(box)
+    image.setDevicePixelRatio(ratio)
+    return QPixmap.fromImage(image)
+
+
+def draw_dots(
+    painter: QPainter,
+    pixels: Array,
+    tint: str,
+    square: bool = False,
+    size: float = 8,
+    opacity: Array | float = 0.8,
+) -> None:
+    ratio = painter.device().devicePixelRatioF()
+    side = round(size * theme.look.scale * ratio)
+    if len(pixels):
+        stamp(painter, _sprite(tint, square, side, ratio, theme.look.name), pixels, opacity)

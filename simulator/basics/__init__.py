@@ -1,0 +1,1 @@
+"""The small probability models that the lectures build on."""

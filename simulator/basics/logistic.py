@@ -1,0 +1,16 @@
+"""Logistic regression in the plane: P(y = 1 | x) = σ(w₁x₁ + w₂x₂ + b), with (w₁, w₂, b) as one."""
+
+import numpy as np
+from scipy.special import expit
+
+from simulator.arrays import Array, Floats
+
+
+def chances(weights: Floats, points: Array) -> Floats:
+    return np.asarray(expit(points @ weights[:2] + weights[2]))
+
+
+def gradient(weights: Floats, points: Floats, labels: Array) -> Floats:
+    """Of the mean of ln P(y | x)."""
+    errors = labels - chances(weights, points)
+    return np.append(errors @ points, errors.sum()) / len(points)

@@ -1,0 +1,1 @@
+"""The Basics tab's experiments."""

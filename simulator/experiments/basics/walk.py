@@ -1,0 +1,175 @@
+"""Gibbs and Metropolis chains on a density in the plane."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+from scipy.special import ndtri
+
+from simulator.arrays import Floats
+from simulator.basics.gaussians import Mixture
+from simulator.basics.mixing import Mixing, mixing_of
+from simulator.boltzmann.chain import Rule
+from simulator.experiments.base import Snapshot
+from simulator.experiments.pure import PureExperiment
+from simulator.kernels.random import Stream, draw_rows
+from simulator.kernels.walks import walk_gibbs, walk_metropolis
+from simulator.parameters import Parameters, Shown
+
+_MOST_KEPT = 50_000
+
+
+class WalkSettings(Parameters):
+    rule: Annotated[
+        Rule,
+        Shown(
+            "Update",
+            "Gibbs redraws one coordinate given the other; Metropolis proposes a jump.",
+            {"gibbs": "Gibbs", "metropolis": "Metropolis"},
+            restarts=True,
+        ),
+    ] = "gibbs"
+    step: Annotated[
+        float,
+        Field(ge=0.001, le=100),
+        Shown(
+            "Step size",
+            "The standard deviation of a proposed jump, in each coordinate.",
+            when={"rule": ("metropolis",)},
+            restarts=True,
+            slider=(0.05, 6, 0.05),
+        ),
+    ] = 1.0
+    density: Annotated[
+        Literal["gaussian", "humps"],
+        Shown(
+            "Density",
+            "What the chain should sample.",
+            {"gaussian": "One Gaussian", "humps": "Two humps"},
+            restarts=True,
+        ),
+    ] = "gaussian"
+    correlation: Annotated[
+        float,
+        Field(ge=-0.999, le=0.999),
+        Shown(
+            "Correlation",
+            "Between x and y, within each hump.",
+            restarts=True,
+            slider=(-0.99, 0.99, 0.01),
+        ),
+    ] = 0.9
+    gap: Annotated[
+        float,
+        Field(ge=0, le=10),
+        Shown(
+            "Gap",
+            "How far apart the humps are, in x and in y.",
+            when={"density": ("humps",)},
+            restarts=True,
+            slider=(0, 10, 0.1),
+        ),
+    ] = 5.0
+    burn_in: Annotated[
+        int,
+        Field(ge=0, le=_MOST_KEPT),
+        Shown("Burn-in", "The first moves, left out because they still remember the start."),
+    ] = 50
+    length: Annotated[
+        int,
+        Field(ge=1, le=_MOST_KEPT),
+        Shown("Length", "The number of moves at which play pauses."),
+    ] = 5000
+    start_x: Annotated[
+        float, Field(ge=-20, le=20), Shown("Start x", "Or click on the plane.", restarts=True)
+    ] = -4.0
+    start_y: Annotated[
+        float, Field(ge=-20, le=20), Shown("Start y", "Or click on the plane.", restarts=True)
+    ] = -3.5
+
+    @property
+    def target(self) -> Mixture:
+        sides = np.array([-0.5, 0.5] if self.density == "humps" else [0.0])
+        shape = np.array([[1, self.correlation], [self.correlation, 1]])
+        return Mixture(
+            np.full(len(sides), 1 / len(sides)),
+            np.outer(sides, [self.gap, self.gap]),
+            np.array([shape] * len(sides)),
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WalkSnapshot(Snapshot):
+    """`path` ends with the present point. `noise` is what the last move drew: a uniform number,
+    and two standard normal ones. `mixing` is of x, after the burn-in."""
+
+    parameters: WalkSettings
+    path: Floats
+    noise: Floats
+    accepted: int = 0
+    mixing: Mixing
+
+    @property
+    def first_move(self) -> int:
+        return self.tick + 1 - len(self.path)
+
+    @property
+    def samples(self) -> Floats:
+        return self.path[max(0, self.parameters.burn_in + 1 - self.first_move) :]
+
+    @property
+    def acceptance(self) -> float:
+        return self.accepted / max(self.tick, 1)
+
+    @property
+    def proposal(self) -> Floats:
+        """Of the last Metropolis move."""
+        return np.asarray(self.path[-2] + self.parameters.step * self.noise[1:])
+
+
+class WalkExperiment(PureExperiment[WalkSettings, WalkSnapshot]):
+    declared, grains = WalkSettings, ("move",)
+
+    def _first(self) -> WalkSnapshot:
+        return WalkSnapshot(
+            seed=self.seed,
+            parameters=self.parameters,
+            path=np.array([[self.parameters.start_x, self.parameters.start_y]]),
+            noise=np.zeros(3),
+            mixing=mixing_of(np.zeros(0)),
+        )
+
+    def _after(self, ticks: int) -> WalkSnapshot:
+        now, settings = self.now, self.parameters
+        rows = draw_rows(self.seed, Stream.CHAIN, self.tick, ticks, 3)
+        draws, normals = rows[:, 0].copy(), ndtri(rows[:, 1:].clip(1e-300))
+        path, means = np.tile(now.path[-1], (ticks + 1, 1)), settings.target.means
+        if settings.rule == "gibbs":
+            walk_gibbs(means, settings.correlation, self.tick, normals[:, 0].copy(), draws, path)
+        else:
+            walk_metropolis(means, settings.correlation, settings.step * normals, draws, path)
+        return replace(
+            now,
+            path=np.vstack([now.path, path[1:]])[-_MOST_KEPT - 1 :],
+            noise=np.append(draws[-1], normals[-1]),
+            accepted=now.accepted + int(np.diff(path, axis=0).any(axis=1).sum()),
+        )
+
+    def snapshot(self) -> WalkSnapshot:
+        return replace(super().snapshot(), mixing=mixing_of(self.now.samples[:, 0]))
+
+    def ticks_to_finish(self) -> int | None:
+        return max(0, self.parameters.length - self.tick) or None
+
+    def verdict(self) -> str:
+        worth = self.metrics()["effective_samples"]
+        return f"{len(self.now.samples):,} samples, worth about {worth:,.0f} independent ones."
+
+    def metrics(self) -> dict[str, float]:
+        now = self.snapshot()
+        return {
+            "acceptance": now.acceptance,
+            "effective_samples": float(np.nan_to_num(now.mixing.effective)),
+            "mean_x": float((now.samples if len(now.samples) else now.path)[:, 0].mean()),
+        }

@@ -1,0 +1,129 @@
+"""Patterns to be remembered, the bundled glyphs, and ways of damaging a picture."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from simulator.arrays import Bools, frozen
+from simulator.deep.examples import Examples
+from simulator.errors import InputError
+from simulator.files.bundled import ASSETS
+from simulator.kernels.random import Stream, generator
+from simulator.parameters import Parameters, Shown
+
+MOST_NEURONS, MOST_MEMORIES = 1024, 200
+
+
+@dataclass(frozen=True, eq=False)
+class Memories:
+    """`on` is (P, N); `shape` lays the N neurons out as a picture."""
+
+    names: tuple[str, ...]
+    on: Bools
+    shape: tuple[int, int]
+
+    def __post_init__(self) -> None:
+        count, size = self.on.shape
+        if not 2 <= size <= MOST_NEURONS or count > MOST_MEMORIES:
+            raise InputError(
+                f"a Hopfield net here stores up to {MOST_MEMORIES} patterns of 2 to "
+                f"{MOST_NEURONS:,} bits; this would be {count:,} of {size:,}"
+            )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def size(self) -> int:
+        return int(self.on.shape[1])
+
+    def adding(self, name: str, on: Bools) -> "Memories":
+        if len(on) != self.size:
+            raise InputError(
+                f"“{name}” has {len(on):,} pixels, but this net has {self.size:,} neurons. "
+                "Every pattern must be of the same size."
+            )
+        return Memories((*self.names, name), frozen(np.vstack([self.on, on])), self.shape)
+
+    def without(self, name: str) -> "Memories":
+        kept = np.array([other != name for other in self.names], bool)
+        names = tuple(other for other in self.names if other != name)
+        return Memories(names, frozen(self.on[kept]), self.shape)
+
+
+def drawn(pictures: dict[str, str]) -> Memories:
+    """From pictures in text, a word for each row, with # for on."""
+    grids = np.array([[list(row) for row in text.split()] for text in pictures.values()]) == "#"
+    return Memories(tuple(pictures), frozen(grids.reshape(len(grids), -1)), grids.shape[1:])
+
+
+def memories_of(examples: Examples) -> Memories:
+    """Named by their labels if those all differ, otherwise by number."""
+    labelled = examples.labels is not None and len(examples.classes) == len(examples)
+    names = np.asarray(examples.labels if labelled else np.arange(len(examples)) + 1)
+    return Memories(
+        tuple(names.astype(str).tolist()), frozen(examples.levels > 127), examples.shape
+    )
+
+
+@cache
+def glyphs() -> Memories:
+    return drawn(tomllib.loads((ASSETS / "glyphs" / "glyphs.toml").read_text(encoding="utf-8")))
+
+
+def glyphs_named(names: Sequence[str]) -> Memories:
+    rows = [glyphs().names.index(name) for name in names]
+    return Memories(tuple(names), frozen(glyphs().on[rows]), glyphs().shape)
+
+
+Mask = Literal["none", "bottom", "top", "left", "right", "middle", "random"]
+
+
+class Damage(Parameters):
+    mask: Annotated[
+        Mask,
+        Shown(
+            "Hide",
+            "The part of the picture that is lost.",
+            {
+                "none": "Nothing",
+                "bottom": "Bottom half",
+                "top": "Top half",
+                "left": "Left half",
+                "right": "Right half",
+                "middle": "The middle",
+                "random": "Random half",
+            },
+        ),
+    ] = "none"
+    noise: Annotated[
+        float,
+        Field(ge=0, le=0.5),
+        Shown("Noise", "The share of pixels that are flipped.", slider=(0, 0.5, 0.01)),
+    ] = 0.0
+
+    def differs_from(self, old: "Damage") -> bool:
+        return (self.mask, self.noise) != (old.mask, old.noise)
+
+    def done_to(self, on: Bools, shape: tuple[int, int], *path: int) -> tuple[Bools, Bools]:
+        """The picture as it is seen, blank where it is hidden, and which pixels those are.
+        `path` is the seed, and then anything that tells one picture's noise from another's."""
+        size, noise = len(on), generator(path[0], Stream.PROBE, *path[1:])
+        flipped = noise.permutation(size) < round(self.noise * size)
+        rows, columns = np.divmod(np.arange(size), shape[1])
+        down, across = (rows + 0.5) / shape[0] - 0.5, (columns + 0.5) / shape[1] - 0.5
+        hidden = {
+            "none": np.zeros(size, bool),
+            "bottom": down > 0,
+            "top": down < 0,
+            "left": across < 0,
+            "right": across > 0,
+            "middle": np.maximum(np.abs(down), np.abs(across)) < 0.24,
+            "random": noise.permutation(size) < size // 2,
+        }[self.mask]
+        return (on ^ flipped) & ~hidden, hidden

@@ -1,0 +1,53 @@
+"""Gibbs sweeps of a square lattice of ±1 spins that wraps around."""
+
+import numpy as np
+
+from simulator.arrays import Array, Floats, Singles
+from simulator.kernels.jit import inlined, kernel
+from simulator.kernels.random import fast_uniform, halves, random_bits
+
+
+@inlined
+def _neighbour_sums(spins: Array, row: int, sums: Array) -> None:
+    side = len(spins)
+    above, here, below = spins[row - 1], spins[row], spins[(row + 1) % side]
+    left, right, inner = here[:-2], here[2:], sums[1:-1]
+    for k in range(side - 2):
+        inner[k] = left[k] + right[k]
+    sums[0], sums[-1] = here[-1] + here[1], here[-2] + here[0]
+    for k in range(side):
+        sums[k] += above[k] + below[k]
+
+
+@kernel
+def sweep_lattice(
+    spins: Array, chances: Singles, key: np.uint64, first: int, totals: Floats
+) -> None:
+    """One sweep for each row of `totals`, which receives Σ x_i x_j over the bonds, and Σ x_i.
+
+    `chances` are P(up) for the neighbours' sums −4, −2, … 4. Squares of one colour on a
+    chessboard share no bond, so they are drawn together; the side must be even.
+    """
+    side = len(spins)
+    sums = np.empty(side, np.int8)
+    c0, c1, c2, c3, c4 = chances[0], chances[1], chances[2], chances[3], chances[4]
+    for sweep in range(len(totals)):
+        low, high = halves(random_bits(key, first + sweep))
+        for colour in range(2):
+            for row in range(side):
+                _neighbour_sums(spins, row, sums)
+                here, start, parity = spins[row], row * side, (row + colour) & 1
+                for k in range(side):  # both colours, since an unbroken loop vectorises
+                    total = sums[k]
+                    below = c0 if total < -2 else c1
+                    chance = below if total < 0 else c2 if total == 0 else c3 if total == 2 else c4
+                    drawn = np.int8(1 if fast_uniform(low, high, start + k) < chance else -1)
+                    here[k] = drawn if (k & 1) == parity else here[k]
+        bonds = spin = 0
+        for row in range(side):
+            _neighbour_sums(spins, row, sums)
+            here = spins[row]
+            for k in range(side):
+                bonds += here[k] * sums[k]
+                spin += here[k]
+        totals[sweep, 0], totals[sweep, 1] = bonds / 2, spin
