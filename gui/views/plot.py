@@ -200,5 +200,5 @@ class Plot(QWidget):
 def epoch_range(now: float, planned: float, least: float = 10) -> tuple[float, float]:
     """An axis that grows in round jumps, and stops at the planned end on its way."""
     reach = round_up(max(now, least))
-    end = planned if now <= planned < reach else reach
+    end = planned if now <= planned < reach and planned else reach
     return -0.015 * end, 1.015 * end

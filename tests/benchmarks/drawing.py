@@ -79,7 +79,8 @@ class FrameCounter(QObject):
     def __init__(self, tab):
         super().__init__()
         self.tab, self.ticks = tab, set()
-        shown = (view for view in tab.stage.findChildren(Canvas) if view.isVisible())
+        plots = [plot.viewport() for plot in tab.stage.findChildren(pg.PlotWidget)]
+        shown = (view for view in tab.stage.findChildren(Canvas) + plots if view.isVisible())
         max(shown, key=lambda view: view.width() * view.height()).installEventFilter(self)
 
     def eventFilter(self, _watched, event):  # noqa: N802

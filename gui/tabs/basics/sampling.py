@@ -26,7 +26,8 @@ _STEPS = (
 def _derivation(joint: Floats, given: int, value: int, worded: Wording, lit: bool) -> Line:
     off, on = joint[:, value] if given else joint[value]
     asked, known = "YX"[given], "XY"[given]
-    start = f"P({asked} = 1 | {known} = {value}) = {worded(on)} / ({worded(on)} + {worded(off)})"
+    above = f"({worded(on)})" if "/" in worded(on) else worded(on)
+    start = f"P({asked} = 1 | {known} = {value}) = {above} / ({worded(on)} + {worded(off)})"
     if not on + off:
         return [Piece(start), words(f"    undefined: {known} = {value} never occurs")]
     result = Piece(worded(on / (on + off)), tint="accent")

@@ -99,7 +99,7 @@ class Easel(Canvas):
         return None
 
     def describe(self, point: QPointF) -> str | None:
-        if (found := self._pixel_at(point)) is None:
+        if self._held or (found := self._pixel_at(point)) is None:
             return None
         _, frame, pixel = found
         value = number(float(frame.picture.values[0, pixel]))

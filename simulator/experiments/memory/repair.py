@@ -226,7 +226,10 @@ class RepairExperiment(PureExperiment[RepairSettings, RepairSnapshot]):
                 self._trained = None
                 self.restart(self.seed)
             case _:
+                data = self._data
                 super().apply(event)
+                if self._data is not data:
+                    self._index, self._strokes = 0, ()
         self.now = self._begun_again(self.now)
 
     def _clock(self) -> str:
