@@ -24,6 +24,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
                     return open_window(options)
                 options.perform = take_shot
             options.perform(options).print(options.json)
+            for note in options.notes:
+                print(f"{PROGRAM}: {note}", file=sys.stderr)
         sys.stdout.flush()
     except InputError as error:
         print(f"{PROGRAM}: {error}", file=sys.stderr)

@@ -7,12 +7,15 @@ import signal
 import sys
 import time
 from argparse import Namespace
+from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import Qt, QTimer
+import numpy as np
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from gui.shell import compiler
+from gui.shell.preferences import Preferences
 from gui.shell.runner import Notice
 from gui.shell.window import MainWindow
 from gui.tabs.basics.tab import BasicsTab
@@ -21,11 +24,15 @@ from gui.tabs.learning.tab import LearningTab
 from gui.tabs.memory.tab import MemoryTab
 from gui.tabs.search.tab import SearchTab
 from gui.tabs.stack.tab import StackTab
+from gui.views import printing
 from simulator.cli.commands import chosen_scene
-from simulator.cli.reporting import Report
-from simulator.errors import InputError, require_choice
+from simulator.cli.inputs import reading_of
+from simulator.cli.reporting import Report, progress_bar
+from simulator.errors import require_choice, require_count
 from simulator.experiments.opening import find_scene
 from simulator.experiments.scenes import OPENING_SCENE, bundled_scene
+from simulator.files import films
+from simulator.files.reading import listening
 from simulator.files.writing import replacing
 
 TABS = (SearchTab, LearningTab, MemoryTab, StackTab, GanTab, BasicsTab)
@@ -37,14 +44,19 @@ def _application() -> QApplication:
 
 
 def open_window(options: Namespace) -> int:
-    scene = (
-        find_scene(options.file) if options.file else bundled_scene(options.scene or OPENING_SCENE)
-    )
+    preferences, scene = Preferences.of_user(), bundled_scene(options.scene or OPENING_SCENE)
+    if options.file:
+        with progress_bar("Reading") as progress, listening(progress):
+            scene = find_scene(options.file, reading_of(options))
+        if Path(options.file).exists():
+            preferences.used(Path(options.file))
     application = _application()
     dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     room = application.primaryScreen().availableSize()
     size = min(1280, room.width()), min(720, room.height())
-    window = MainWindow(TABS, scene, options.theme or ("dark" if dark else "light"), size)
+    look = options.theme or preferences.values.theme or ("dark" if dark else "light")
+    window = MainWindow(TABS, scene, look, size, preferences)
+    window.restoreGeometry(QByteArray.fromBase64(preferences.values.geometry.encode()))
 
     def report(
         kind: type[BaseException], error: BaseException, trace: TracebackType | None
@@ -52,10 +64,17 @@ def open_window(options: Namespace) -> int:
         logging.getLogger(__name__).error("Unexpected error", exc_info=(kind, error, trace))
         window.notices.post(Notice(f"Something went wrong ({error!r}). Your work is kept.", True))
 
+    def interrupt(*_: object) -> None:
+        window.interrupted = True
+        window.keeper.autosave()
+        QTimer.singleShot(0, window.close)
+
     sys.excepthook = report
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGTERM, interrupt)
     keep_responsive(window)
     window.show()
+    window.keeper.offer_recovery(window.adopt)
     return application.exec()
 
 
@@ -78,22 +97,35 @@ def keep_responsive(window: MainWindow) -> None:
 
 
 def take_shot(options: Namespace) -> Report:
-    scene = chosen_scene(options)
-    grains = scene.experiment().grains
-    require_choice("--grain", options.grain or scene.grain, grains)
+    scene, suffix = chosen_scene(options), Path(options.out).suffix.lower()
+    grain = options.grain or scene.grain
+    require_choice("--grain", grain, scene.experiment().grains)
+    require_count("--frames", options.frames, 2, films.MOST_FRAMES)
+    if suffix == ".mp4":
+        films.require_video()
     if QApplication.instance() is None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = _application()
     with replacing(options.out) as scratch:
         window = MainWindow(TABS, scene, options.theme, options.size)
+
+        def advance(steps: int) -> None:
+            window.tab.runner.step(steps)
+            _settle(application, window)
+
         try:
             window.show()
             _settle(application, window)
-            window.tab.set_pace(options.grain or scene.grain, scene.speed)
-            window.tab.runner.step(options.steps)
-            _settle(application, window)
-            if not window.grab().save(str(scratch), "PNG"):
-                raise InputError(f"{options.out}: the picture could not be written")
+            window.tab.set_pace(grain, scene.speed)
+            if suffix in (".gif", ".mp4"):
+                film, marks = films.Film(), np.linspace(0, options.steps, options.frames).round()
+                for steps in np.diff(marks, prepend=0):
+                    advance(int(steps))
+                    film.add(*printing.frame_of(window))
+                film.write(scratch)
+            else:
+                advance(options.steps)
+                scratch.write_bytes(printing.picture_of(window, suffix, window.width()))
         finally:
             window.close()
     return Report({"out": options.out}, f"Wrote {options.out}.")

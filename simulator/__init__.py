@@ -15,11 +15,11 @@ from simulator.deep.scoring import Score, score
 from simulator.deep.stack import Stack
 from simulator.deep.training import train_stack
 from simulator.errors import InputError
+from simulator.experiments.run import Run
 from simulator.files.bundled import bundled_digits
-from simulator.files.examples import read_examples
 from simulator.files.models import read_model, write_stack
-from simulator.files.networks import read_problem, write_network
-from simulator.files.patterns import read_patterns
+from simulator.files.networks import write_network
+from simulator.files.source import read_examples, read_patterns, read_problem
 from simulator.gan.training import Generator, train_gan
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "Patterns",
     "Problem",
     "Rbm",
+    "Run",
     "Sampler",
     "Score",
     "Stack",

@@ -8,6 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from simulator import Network, Rbm
+from simulator.experiments.opening import find_scene, open_source
+from simulator.files.reading import Reading
+from simulator.files.source import Source
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
@@ -54,16 +57,27 @@ def fingerprint(value):
     if isinstance(value, Network):
         return fingerprint([value.weights, value.biases, value.names, value.states, value.visible])
     if isinstance(value, dict):
-        return {key: fingerprint(part) for key, part in value.items()}
+        return [
+            (fingerprint(key), fingerprint(value[key]))
+            for key in (sorted(value) if all(isinstance(k, str) for k in value) else value)
+        ]
     if isinstance(value, list | tuple):
         return [fingerprint(part) for part in value]
     if hasattr(value, "__dict__"):
         cached = (
             k for k in vars(value) if isinstance(getattr(type(value), k, None), cached_property)
         )
-        left_out = {*cached, "token"}
+        left_out = set(cached)
         return fingerprint({k: part for k, part in vars(value).items() if k not in left_out})
-    return value
+    return None if type(value) is object else value
+
+
+def read_anything(path, **corrections):
+    return open_source(Source(path, Reading.checked(corrections))).content
+
+
+def scene_from_file(path, use="auto"):
+    return find_scene(path, Reading(use=use))
 
 
 def drain(work):

@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtGui import QImage
 
 import simulator
@@ -48,6 +49,23 @@ def test_every_listed_scene_runs(run):
         result = run("run", scene["name"], "--steps", 3)
         assert result["step"] == 3
         assert np.isfinite(list(result["metrics"].values())).all()
+
+
+def test_a_saved_run_goes_on_as_if_never_stopped(run, tmp_path):
+    run("run", "max-cut", "--steps", 12, "--seed", 4, "--save", saved := tmp_path / "run.bms")
+    assert run("run", saved, "--steps", 9) == run("run", "max-cut", "--steps", 21, "--seed", 4)
+    assert run("run", saved, "--steps", 9, "--seed", 5) == run(
+        "run", "max-cut", "--steps", 9, "--seed", 5
+    )
+    run("shot", saved, "--steps", 4, "--frames", 3, "--out", tmp_path / "run.gif")
+    assert Image.open(tmp_path / "run.gif").n_frames == 3
+
+
+def test_sweep_and_corrections(run, tmp_path):
+    arguments = SAMPLES / "not-symmetric.csv", "--read", "asymmetry=average"
+    runs = run("sweep", *arguments, "--vary", "sweeps=2,90", "--out", tmp_path / "runs.csv")["runs"]
+    assert len(runs) == len((tmp_path / "runs.csv").read_text().splitlines()) - 1 == 10
+    assert runs[-1]["metrics"]["energy"] == pytest.approx(run("anneal", *arguments)["objective"])
 
 
 def test_run_takes_settings_and_traces_the_same_run(run, tmp_path):

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, TypeVar
 
+from simulator.errors import InputError
+
 _Result = TypeVar("_Result")
 
 
@@ -27,6 +29,8 @@ class Task(Generic[_Result]):
                 self.latest = next(self._work) or self.latest
         except StopIteration:
             pass
+        except InputError as error:
+            self.failure = str(error)
         except Exception as error:
             logging.getLogger(__name__).exception("A background task failed")
             self.failure = f"This could not be worked out ({error!r})."

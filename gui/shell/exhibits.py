@@ -10,8 +10,6 @@ from gui.shell.workspace import SideView, Workspace
 from gui.theme.styling import restyle_all
 from gui.views.controls import row
 from gui.views.step_strip import StepStrip
-from simulator.boltzmann.network import Network
-from simulator.deep.stack import Stack
 from simulator.experiments.base import Snapshot
 from simulator.experiments.scenes import Scene
 
@@ -43,12 +41,6 @@ class Exhibit(Generic[_Snapshot]):
 
     def show(self, snapshot: _Snapshot) -> None:
         raise NotImplementedError
-
-    def model(self, snapshot: _Snapshot) -> Network | Stack | None:
-        return None
-
-    def own_work(self, scene: Scene, snapshot: _Snapshot) -> Scene | None:
-        return None
 
     def poll(self) -> None:
         """Called many times a second, whether or not there is a new frame."""
@@ -109,14 +101,6 @@ class ExhibitTab(Workspace[Snapshot]):
         if self.exhibit:
             self.exhibit.now = snapshot
             self.exhibit.show(snapshot)
-
-    def model(self, snapshot: Snapshot) -> Network | Stack | None:
-        return self.exhibit.model(snapshot) if self.exhibit else None
-
-    def own_work(self) -> Scene | None:
-        if not (self.exhibit and self.shown):
-            return None
-        return self.exhibit.own_work(self.shown.scene, self.shown.snapshot)
 
     def poll(self) -> None:
         super().poll()

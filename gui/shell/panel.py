@@ -1,16 +1,24 @@
 """A titled card around a view."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from gui.theme import px
-from gui.views.controls import ActionButton, Choice, action, column, explain, label, row
+from gui.views.controls import ActionButton, Choice, MenuButton, action, column, explain, label, row
+
+_EXPORTS = {
+    "copy": "Copy the picture",
+    "picture": "Save the picture…",
+    "numbers": "Save the numbers as CSV…",
+}
 
 
 class Panel(QFrame):
     maximise_requested = Signal()
+    export_requested = Signal(str)  # "copy", "picture" or "numbers"
 
     def __init__(self, title: str = "", view: QWidget | None = None) -> None:
         super().__init__()
@@ -20,13 +28,24 @@ class Panel(QFrame):
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         grow = action(self, "Maximise", self.maximise_requested.emit, tip="Maximise or restore")
         self.maximise = ActionButton(grow, "arrow-expand", tint="muted")
+        self.export = MenuButton(
+            self, "Export", "Copy or save this panel", "export-variant", False, "muted"
+        )
+        for what, text in _EXPORTS.items():
+            self.export.menu().addAction(
+                action(self, text, partial(self.export_requested.emit, what))
+            )
         self.tools, self.heading = row(gap=2), row(self.title)
-        self.header = row(self.heading, self.tools, self.maximise, gap=2)
+        self.header = row(self.heading, self.tools, self.export, self.maximise, gap=2)
         self.header.setStretch(0, 1)
         self._body = column(self.header, gap=2)
         self.setLayout(self._body)
         self.view: QWidget | None = None
         self.set_view(view)
+
+    @property
+    def caption(self) -> str:
+        return self.title.text()
 
     def restyle(self) -> None:
         self._body.setContentsMargins(px(10), px(4), px(6), px(6))
@@ -65,5 +84,6 @@ class ChoicePanel(Panel):
 
     def show_view(self, name: str, view: QWidget | None) -> None:
         self.name = name
+        self.title.setText(self.choice.itemText(self.choice.findData(name)))
         self.choice.setCurrentIndex(self.choice.findData(name))
         self.set_view(view)

@@ -11,13 +11,14 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from simulator.errors import DivergedError, InputError
 from simulator.experiments.base import Event, Snapshot
 from simulator.experiments.scenes import Scene
-from simulator.experiments.timeline import Timeline
+from simulator.experiments.timeline import Effort, Timeline
 
 _FRAME_SECONDS = 1 / 70
 _FLAT_OUT_SECONDS = 1 / 55  # drawing any faster would only slow the work down
@@ -32,7 +33,15 @@ class Frame:
     snapshot: Snapshot
     end: int
     playing: bool
+    effort: Effort
     verdict: str  # set in the frames after play has reached the experiment's end
+
+
+class Captured(NamedTuple):
+    """A scene with the recording of its run."""
+
+    scene: Scene
+    effort: Effort
 
 
 class Notice(NamedTuple):
@@ -111,6 +120,21 @@ class Runner:
 
         self._send(change)
 
+    def capture(self, shown: Scene, layout: dict[str, Any]) -> "Future[Captured]":
+        """The run once earlier commands are done. `layout` is for the `shown` scene."""
+        future = Future[Captured]()
+
+        def record() -> None:
+            try:
+                scene = replace(shown, **layout) if self._scene is shown else self._scene or shown
+                recorded = replace(scene, recording=self._timeline.recording(), steps=0)
+                future.set_result(Captured(recorded, self._timeline.effort))
+            except Exception as error:
+                future.set_exception(error)
+
+        self._send(record, needs_scene=False)
+        return future
+
     def close(self) -> None:
         self._commands.put(None)
         self._thread.join()
@@ -127,7 +151,7 @@ class Runner:
         self._send(halt_first)
 
     def _load(self, scene: Scene) -> None:
-        timeline = Timeline(scene.experiment())  # if this fails, the present work stays
+        timeline = scene.timeline()  # if this fails, the present work stays
         self._halt()
         self._scene, self._timeline = scene, timeline
         self._grain, self._speed = scene.grain, scene.speed
@@ -238,7 +262,12 @@ class Runner:
         if self._scene:
             snapshot = self._timeline.experiment.snapshot()
             self.frame = Frame(
-                self._scene, snapshot, self._timeline.end, self._playing, self._verdict
+                self._scene,
+                snapshot,
+                self._timeline.end,
+                self._playing,
+                self._timeline.effort,
+                self._verdict,
             )
         self._published = time.perf_counter()
         self._publish_cost = min(self._published - began, 0.1)

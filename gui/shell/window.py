@@ -6,19 +6,28 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QTabBar, QWidget
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QStackedWidget, QTabBar, QWidget
 
 from gui import theme
 from gui.shell import compiler
+from gui.shell.exports import Exports
 from gui.shell.file_menu import Files
+from gui.shell.jobs import Jobs
+from gui.shell.keeper import Keeper
+from gui.shell.menus import build_menus
 from gui.shell.notice_bar import NoticeBar
+from gui.shell.panel import Panel
+from gui.shell.preferences import Preferences
+from gui.shell.recorder import Recorder
 from gui.shell.runner import Notice
+from gui.shell.shelf import Work
+from gui.shell.sweep_dialog import SweepDialog
 from gui.shell.transport import Transport
 from gui.shell.workspace import Workspace
 from gui.theme import px
 from gui.theme.styling import apply_look
-from gui.views.controls import action, column, label, row
+from gui.views.controls import column, label, row
 from gui.views.help import show_help
 from simulator.experiments.scenes import Scene
 
@@ -32,6 +41,7 @@ class MainWindow(QMainWindow):
         scene: Scene,
         theme_name: str = "light",
         size: tuple[int, int] = (1280, 720),
+        preferences: Preferences | None = None,
     ) -> None:
         super().__init__()
         self.setWindowTitle("Boltzmann Studio")
@@ -45,17 +55,19 @@ class MainWindow(QMainWindow):
             self.tab_bar.addTab(tab.title)
         self.transport, self.notices = Transport(lambda: self.tab), NoticeBar()
         self.compiling = label("Compiling the engine; it is quick from the next start on…", "muted")
-        self.files = Files(self)
-        for tab in self.tabs.values():
-            tab.open_requested.connect(self.files.ask_to_open)
-        header = row(self.tab_bar, self.notices, None, self.compiling, gap=12)
+        self._build_services(preferences or Preferences())
+        header = row(
+            self.tab_bar, self.notices, None, self.compiling, self.jobs, self.recorder.badge, gap=12
+        )
         header.setStretch(1, 1000)
         self._layout = column(header, self._stack, self.transport)
         self._layout.setStretch(1, 1)
         centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)
         centre.setLayout(self._layout)
         self.setCentralWidget(centre)
-        self._build_menus()
+        self._edit_menu = build_menus(self)
+        self._edit_actions: list[QAction] = []
+        self.setAcceptDrops(True)
         self.setMinimumSize(1024, 640)
         self.resize(*size)
         apply_look(self, theme_name, theme.look.scale)
@@ -72,13 +84,25 @@ class MainWindow(QMainWindow):
         self._resizer = QTimer(self, interval=120, singleShot=True)
         self._resizer.timeout.connect(self._follow_size)
 
+    def _build_services(self, preferences: Preferences) -> None:
+        self.preferences, self.jobs = preferences, Jobs(self.notices.post)
+        self.files = Files(self, self.jobs, preferences, self.load)
+        self.exports = Exports(self, self.jobs, self.files, preferences, lambda: self.tab)
+        self.keeper = Keeper(self, self.jobs, self.files, self._unsaved, preferences.home)
+        self.recorder = Recorder(self, self.exports, lambda: self.tab.shown, lambda: self.tab)
+        self.interrupted = False  # closed by a signal, so unsaved work is left for recovery
+        for tab in self.tabs.values():
+            tab.open_requested.connect(self.files.ask_to_open)
+            for panel in tab.findChildren(Panel):
+                panel.export_requested.connect(partial(self.exports.of_panel, panel))
+
     @property
     def tab(self) -> Workspace[Any]:
         return list(self.tabs.values())[self._stack.currentIndex()]
 
     @property
     def settled(self) -> bool:
-        return self.tab.settled and not self.files.busy and not self.tab.runner.notices
+        return self.tab.settled and not self.jobs.pending and not self.tab.runner.notices
 
     def restyle(self) -> None:
         if self.centralWidget():
@@ -89,63 +113,54 @@ class MainWindow(QMainWindow):
         self.tabs[scene.tab].load(scene)
         self.tab_bar.setCurrentIndex(list(self.tabs).index(scene.tab))
 
-    def _build_menus(self) -> None:
-        def menu(title: str, items: Sequence[QAction | None]) -> QMenu:
-            made = self.menuBar().addMenu(title)
-            for item in items:
-                made.addAction(item) if item else made.addSeparator()
-            return made
+    def adopt(self, scenes: list[Scene]) -> None:
+        """List recovered work, and bring the last of it up."""
+        for scene in scenes:
+            self.tabs[scene.tab].sidebar.offer(scene)
+        if scenes:
+            self.load(scenes[-1])
 
-        menu(
-            "&File",
-            [
-                action(self, "&Open…", self.files.ask_to_open, "Ctrl+O"),
-                action(self, "&Save model as…", self._save_model, "Ctrl+S"),
-                None,
-                action(self, "&Quit", self.close, "Ctrl+Q"),
-            ],
-        )
-        self._edit_menu = menu("&Edit", [])
-        self._edit_actions: list[QAction] = []
-        menu("&Run", self.transport.menu_actions)
-        switches = [
-            action(self, tab.title, partial(self.tab_bar.setCurrentIndex, k), f"Ctrl+{k + 1}")
-            for k, tab in enumerate(self.tabs.values())
-        ]
-        menu(
-            "&View",
-            [
-                *switches,
-                None,
-                action(
-                    self,
-                    "&Maximise the stage",
-                    lambda: self.tab.toggle_maximised(self.tab.stage),
-                    "M",
-                ),
-                action(self, "&Restore the panels", self._restore, "Esc"),
-                action(self, "Light or dark &theme", self._switch_theme, "Ctrl+T"),
-            ],
-        )
-        menu("&Help", [action(self, "&Keys and mouse", self._show_help, "F1")])
+    def _unsaved(self) -> list[Work]:
+        return [work for tab in self.tabs.values() for work in tab.shelf.unsaved(tab.shown)]
 
-    def _show_help(self) -> None:
+    def save(self, ask: bool = False) -> None:
+        if frame := self.tab.shown:
+            self.files.save(self.tab.shelf.current(frame), ask)
+
+    def pin(self) -> None:
+        pinned = "Pinned. Change a setting or the seed, and run again to compare."
+        self.jobs.say(pinned if self.tab.pin() else "No panel on show has a curve to pin.")
+
+    def sweep(self) -> None:
+        if self.tab.shown and type(self.tab.shown.snapshot.parameters).model_fields:
+            dialog = SweepDialog(self, self.tab)
+            dialog.panel.export_requested.connect(partial(self.exports.of_panel, dialog.panel))
+            dialog.show()
+        else:
+            self.jobs.say("This scene has no parameter to sweep.")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            event.setDropAction(Qt.DropAction.CopyAction)  # a move would empty the source's cells
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.files.take(event.mimeData())
+
+    def show_help(self) -> None:
         show_help(
             self, [item for menu in self.menuBar().findChildren(QMenu) for item in menu.actions()]
         )
 
-    def _restore(self) -> None:
+    def restore_panels(self) -> None:
         self.notices.clear()
         self.tab.toggle_maximised(None)
 
-    def _save_model(self) -> None:
-        if self.tab.snapshot and (model := self.tab.model(self.tab.snapshot)):
-            self.files.ask_to_save(model)
-        else:
-            self.notices.post(Notice("Networks and stacks can be saved; this scene has neither."))
-
-    def _switch_theme(self) -> None:
+    def switch_theme(self) -> None:
         apply_look(self, "dark" if theme.look.name == "light" else "light", theme.look.scale)
+        self.preferences.values.theme = "dark" if theme.look.name == "dark" else "light"
 
     def _switch_tab(self, index: int) -> None:
         if index != self._stack.currentIndex():
@@ -185,11 +200,7 @@ class MainWindow(QMainWindow):
             self.notices.post(Notice(tab.shown.verdict))
         while tab.runner.notices:
             self.notices.post(tab.runner.notices.popleft())
-        match self.files.poll():
-            case Scene() as scene:
-                self.load(scene)
-            case Notice() as notice:
-                self.notices.post(notice)
+        self.jobs.poll()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resizer.start()
@@ -201,12 +212,22 @@ class MainWindow(QMainWindow):
         self.tab.redraw()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if event.spontaneous() and self._unsaved():
+            event.ignore()
+            self.keeper.ask_to_close()
+            return
         self._poller.stop()
         self._resizer.stop()
+        self.preferences.values.geometry = bytes(self.saveGeometry().toBase64().data()).decode()
+        self.preferences.write()
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
         self.hide()
+        self.recorder.shut_down()
+        self.jobs.shut_down()
+        self.keeper.shut_down(discard=not self.interrupted)
         for tab in self.tabs.values():
             tab.shut_down()
-        self.files.close()
         self._compiler.close()
 
 

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
@@ -11,16 +13,18 @@ from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
 
 from gui.shell import compiler
 from gui.shell.panel import ChoicePanel, Panel
-from gui.shell.runner import Frame, Runner
+from gui.shell.runner import Captured, Frame, Runner
+from gui.shell.shelf import Shelf
 from gui.shell.sidebar import Sidebar
 from gui.theme import px
 from gui.views.controls import column, row, styled
-from simulator.boltzmann.network import Network
-from simulator.deep.stack import Stack
+from gui.views.graph.view import GraphView
+from gui.views.plot import Plot
 from simulator.experiments.base import SetParameters, Snapshot
 from simulator.experiments.scenes import Scene, bundled_scenes
 
 _Snapshot = TypeVar("_Snapshot", bound=Snapshot)
+_Widget = TypeVar("_Widget", bound=QWidget)
 _MOST_SLOTS = 3
 _HURRIED_SECONDS = 0.09
 _WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single steps
@@ -38,7 +42,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
     name: ClassVar[str]
     title: ClassVar[str]
     grains: tuple[str, ...]  # those on offer now
-    open_requested = Signal(str)  # what the file is for; see `opening.USES`
+    open_requested = Signal(str)  # what the file is for; see `Reading.use`
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,6 +53,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.edit_actions: list[QAction] = []
         scenes = [scene for scene in bundled_scenes().values() if scene.tab == self.name]
         self.sidebar = Sidebar(scenes)
+        self.shelf = Shelf(self.sidebar, self.capture)
         self.sidebar.scene_chosen.connect(self.load)
         self.sidebar.parameter_edited.connect(self._set_parameter)
         self.strip, self.stage, self.formula = styled(QFrame(), "card"), Panel(), Panel()
@@ -105,14 +110,6 @@ class Workspace(QWidget, Generic[_Snapshot]):
     def show_snapshot(self, snapshot: _Snapshot) -> None:
         raise NotImplementedError
 
-    def own_work(self) -> Scene | None:
-        """The user's edits as a scene of their own, if there are any."""
-        raise NotImplementedError
-
-    def model(self, snapshot: _Snapshot) -> Network | Stack | None:
-        """What File > Save writes."""
-        raise NotImplementedError
-
     def automatic_values(self, snapshot: _Snapshot) -> Mapping[str, float]:
         """What the parameters that are left blank come to."""
         return {}
@@ -132,10 +129,46 @@ class Workspace(QWidget, Generic[_Snapshot]):
         return self.runner.idle and self.shown is self.runner.frame
 
     def load(self, scene: Scene) -> None:
-        if (edited := self.own_work()) and edited.name != scene.name:
-            self.sidebar.offer(edited)
+        if (
+            self.shown
+            and scene.unsaved
+            and any(scene is s for s in self.sidebar.scenes)
+            and scene.name == self.shown.scene.name
+        ):
+            return  # its entry in the list is older than what is on show
+        self.shelf.put_away(self.shown)
         self.requested = True
-        self.runner.load(scene.varied({}))  # a fresh object, so that loading it again is noticed
+        self.runner.load(replace(scene))  # a fresh object, so that loading it again is noticed
+
+    def capture(self) -> "Future[Captured]":
+        """The run so far, with its pace and layout. There must be a scene on show."""
+        assert self.shown
+        layout = {
+            "grain": self.grain,
+            "speed": self.speed,
+            "panels": tuple(slot.name for slot in self.slots),
+            "places": {k: v for graph in self._on_show(GraphView) for k, v in graph.places.items()},
+        }
+        return self.runner.capture(self.shown.scene, layout)
+
+    def _on_show(self, kind: type[_Widget]) -> list[_Widget]:
+        views = (panel.view for panel in (self.stage, *self.slots) if panel.view)
+        return [
+            w
+            for v in views
+            for w in (v, *v.findChildren(kind))
+            if isinstance(w, kind) and (w is v or w.isVisibleTo(v))
+        ]
+
+    def pin(self) -> int:
+        """Keep the curves on show under those of later runs; returns how many there are."""
+        self.unpin()
+        return sum(plot.pin() for plot in self._on_show(Plot))
+
+    def unpin(self) -> None:
+        for plot in self.findChildren(Plot):
+            plot.unpin()
+        self.redraw()
 
     def set_pace(self, grain: str, speed: float) -> None:
         self.grain, self.speed = grain, speed
@@ -148,6 +181,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
 
     def poll(self) -> None:
         frame, previous = self.runner.frame, self.shown
+        self.shelf.poll()
         if frame is None or frame is previous:
             return
         self.shown = frame
@@ -160,7 +194,13 @@ class Workspace(QWidget, Generic[_Snapshot]):
             self.sidebar.show_scene(frame.scene, type(frame.snapshot.parameters))
             self.stage.title.setText(frame.scene.title)
             self.begin_scene(frame.scene, cast("_Snapshot", frame.snapshot))
-            self.fill_slots(frame.scene.panels)
+            offered = [name for name in dict.fromkeys(frame.scene.panels) if name in self.views]
+            self.fill_slots(offered or list(self.views)[:2])
+            self.shelf.begin(frame.scene)
+            if frame.scene.places:
+                self.redraw()
+                for graph in self._on_show(GraphView):
+                    graph.restore(frame.scene.places)
         # When frames come thick and fast, the side panels take turns, which keeps the stage fluid.
         now, last = time.perf_counter(), self._last_frame
         self._last_frame, self._turn = now, (self._turn + 1) % len(self.slots)

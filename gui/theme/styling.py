@@ -109,6 +109,7 @@ def _style_sheet() -> str:
     QPushButton:checked, QPushButton:default, #play {{ background: {accent}; color: {card}; }}
     QToolButton {{ border: 1px solid transparent; border-radius: {radius}px; padding: {px(2)}px; }}
     QToolButton::menu-indicator {{ image: none; }}
+    #play:disabled {{ background: {border}; }}
     #play {{ padding: {px(3)}px {px(14)}px; }}
     QComboBox {{ combobox-popup: 0; }}
     QComboBox::drop-down {{ border: none; width: {px(20)}px; }}

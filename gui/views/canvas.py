@@ -15,6 +15,15 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ONE_LINE = int(Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip)
 
 
+class VectorPainter(QPainter):
+    """One that paints into an SVG or PDF file."""
+
+
+def sharpness(painter: QPainter) -> float:
+    """Pixels to a unit of length, for the parts that are drawn as small pictures."""
+    return 4.0 if isinstance(painter, VectorPainter) else painter.device().devicePixelRatioF()
+
+
 def write(
     painter: QPainter,
     box: QRectF,
@@ -76,8 +85,11 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self.message:
-                write_paragraph(painter, QRectF(self.rect()).adjusted(8, 0, -8, 0), self.message)
-            else:
-                self.draw(painter)
+            self.paint(painter)
+
+    def paint(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self.message:
+            write_paragraph(painter, QRectF(self.rect()).adjusted(8, 0, -8, 0), self.message)
+        else:
+            self.draw(painter)

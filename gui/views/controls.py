@@ -104,8 +104,12 @@ class ActionButton(QToolButton):
 
 
 class MenuButton(ActionButton):
-    def __init__(self, owner: QWidget, name: str, tip: str, icon: str, named: bool = True) -> None:
-        super().__init__(action(owner, name, lambda: None, tip=tip), icon, name if named else "")
+    def __init__(
+        self, owner: QWidget, name: str, tip: str, icon: str, named: bool = True, tint: str = "ink"
+    ) -> None:
+        super().__init__(
+            action(owner, name, lambda: None, tip=tip), icon, name if named else "", tint
+        )
         self.setMenu(QMenu(self))
         self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 

@@ -2,11 +2,13 @@
 
 from functools import cache
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
 from gui import theme
 from gui.views.axes import stamp
+from gui.views.canvas import VectorPainter, sharpness
 from simulator.arrays import Array
 
 
@@ -32,7 +34,14 @@ def draw_dots(
     size: float = 8,
     opacity: Array | float = 0.8,
 ) -> None:
-    ratio = painter.device().devicePixelRatioF()
+    ratio = sharpness(painter)
     side = round(size * theme.look.scale * ratio)
-    if len(pixels):
+    if isinstance(painter, VectorPainter):
+        painter.setPen(Qt.PenStyle.NoPen)
+        half = 0.3 * size * theme.look.scale
+        for (x, y), share in zip(pixels, np.broadcast_to(opacity, len(pixels)), strict=True):
+            painter.setBrush(theme.colour(tint, round(float(share), 2)))
+            box = QRectF(x - half, y - half, 2 * half, 2 * half)
+            painter.drawRect(box) if square else painter.drawEllipse(box)
+    elif len(pixels):
         stamp(painter, _sprite(tint, square, side, ratio, theme.look.name), pixels, opacity)

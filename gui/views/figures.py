@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 from gui import theme
 from gui.theme import px
 from gui.views.canvas import CENTRE, Canvas, text_width, write
+from gui.views.sheets import Sheet
 
 
 class FigureTable(Canvas):
@@ -19,6 +20,9 @@ class FigureTable(Canvas):
     def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
         self.rows = rows
         self.update()
+
+    def sheet(self) -> Sheet:
+        return [list(cells) for cells in (self.headings, *self.rows)]
 
     def draw(self, painter: QPainter) -> None:
         lines = [self.headings, *self.rows]

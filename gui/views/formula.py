@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from gui import theme
-from gui.views.canvas import Canvas, advance
+from gui.views.canvas import Canvas, advance, sharpness
 
 
 class Piece(NamedTuple):
@@ -115,7 +115,7 @@ def wrap(parts: Sequence[Line], width: float, size: int) -> list[Line]:
 
 def draw_lines(painter: QPainter, box: QRectF, lines: Sequence[Line], size: int) -> None:
     """Evenly spaced down `box`. A line that is too long is set smaller."""
-    ratio = painter.device().devicePixelRatioF()
+    ratio = sharpness(painter)
     pitch = min(box.height() / len(lines), 2.2 * size)
     top = box.center().y() - pitch * len(lines) / 2
     for row, line in enumerate(lines):

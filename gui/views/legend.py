@@ -71,7 +71,11 @@ def _draw_mark(painter: QPainter, centre: QPointF, key: Key) -> None:
 class Legend(Canvas):
     def __init__(self, keys: Sequence[Key] = ()) -> None:
         super().__init__()
-        self.keys = tuple(keys)
+        self.keys, self._pinned = tuple(keys), False
+
+    def show_pin(self, pinned: bool) -> None:
+        self._pinned = pinned
+        self.update()
 
     def restyle(self) -> None:
         self.setFixedHeight(px(20))
@@ -82,4 +86,8 @@ class Legend(Canvas):
             self.update()
 
     def draw(self, painter: QPainter) -> None:
-        draw_keys(painter, QRectF(self.rect()), self.keys)
+        draw_keys(
+            painter,
+            QRectF(self.rect()),
+            [Key("pale: pinned", "muted")] * self._pinned + [*self.keys],
+        )

@@ -11,9 +11,10 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPolygonF
 
 from gui import theme
 from gui.theme import px
-from gui.views.canvas import CENTRE, LEFT, Canvas, text_width, write
+from gui.views.canvas import CENTRE, LEFT, Canvas, sharpness, text_width, write
 from gui.views.numbers import number
 from gui.views.pixels import as_image, draw_colour_key, ramp, signed_colours
+from gui.views.sheets import Sheet, matrix_sheet
 from simulator.arrays import Array
 
 Shape = tuple[int, int]
@@ -52,7 +53,7 @@ class Pictures:
         rects, (rows, columns) = [box.toRect() for box in boxes], self.shape
         painter.save()
         # Cells of one or two screen pixels would be visibly uneven.
-        smooth = rects[0].width() * painter.device().devicePixelRatioF() < 3 * columns
+        smooth = rects[0].width() * sharpness(painter) < 3 * columns
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for index, rect in enumerate(rects):
@@ -148,6 +149,14 @@ class PictureGrid(Canvas):
     def set_message(self, message: str) -> None:
         self.pictures, self.message = None, message
         self.refresh()
+
+    def sheet(self) -> Sheet:
+        if not self.pictures:
+            return []
+        names, values = [*map(self.name_of, range(len(self.pictures)))], self.pictures.values
+        return matrix_sheet(
+            values * 1, names, "picture", [str(k + 1) for k in range(values.shape[1])]
+        )
 
     def _room(self) -> QRectF:
         indent = max((text_width(name) + px(6) for name in self.row_names), default=0)

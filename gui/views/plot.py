@@ -1,5 +1,6 @@
 """pyqtgraph plots in the house style: labelled, steady, and with live values on hover."""
 
+import html
 import math
 from collections.abc import Callable
 from typing import Any
@@ -7,16 +8,19 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from gui import theme
 from gui.theme import px
+from gui.views.axes import Axes, polygon
 from gui.views.canvas import write_paragraph
 from gui.views.hover import Hover
 from gui.views.legend import Legend, Mark
 from gui.views.numbers import number, round_ticks, round_up
+from gui.views.sheets import Sheet
+from simulator.arrays import Floats
 
 _UNITS = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -61,7 +65,9 @@ class Series:
     """A curve or a set of points. `explain` words one point for the hover label."""
 
     def __init__(self, tint: str, mark: Mark, size: float, opacity: float) -> None:
-        self._style = tint, mark, size, opacity
+        self.style = tint, mark, size, opacity
+        self.name = ""
+        self.values: Floats | None = None  # the true ones, where `y` is rescaled to another axis
         self.x = self.y = np.zeros(0)
         self.filled = False  # down to zero
         self.explain: Callable[[int], str] | None = None
@@ -70,7 +76,7 @@ class Series:
             self.item.setSegmentedLineMode("on")  # many times faster than one wide path
 
     def restyle(self) -> None:
-        tint, mark, size, opacity = self._style
+        tint, mark, size, opacity = self.style
         pen = theme.pen(tint, 1.6 if mark in _SYMBOLS else size, opacity, dashed=mark == "dashed")
         pen.setCosmetic(True)
         if mark in _SYMBOLS:
@@ -84,6 +90,28 @@ class Series:
         if self.filled:
             self.item.setFillLevel(0)
             self.item.setBrush(theme.colour(tint, 0.3))
+
+    def print_onto(self, painter: QPainter, axes: Axes) -> None:
+        tint, mark, size, opacity = self.style
+        points = axes.to_screen(np.column_stack([self.x, self.y]))
+        sound, solid = np.isfinite(points).all(axis=1), mark in ("dot", "bar")
+        pen = theme.pen(tint, 1.6 if mark in _SYMBOLS else size, opacity, dashed=mark == "dashed")
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setPen(Qt.PenStyle.NoPen if solid else pen)
+        painter.setBrush(theme.colour(tint, opacity) if solid else Qt.BrushStyle.NoBrush)
+        if mark in _SYMBOLS:
+            for x, y in points[sound] - px(size) / 2:
+                box = QRectF(x, y, px(size), px(size))
+                painter.drawEllipse(box) if _SYMBOLS[mark] == "o" else painter.drawRect(box)
+            return
+        for stretch in np.split(points, np.flatnonzero(np.diff(sound)) + 1):
+            if len(stretch) and np.isfinite(stretch).all():
+                painter.drawPolyline(polygon(stretch))
+        if self.filled and len(points):
+            floor = axes.to_screen(np.array([[self.x[-1], 0], [self.x[0], 0]]))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour(tint, 0.3))
+            painter.drawPolygon(polygon(np.vstack([points, floor])))
 
     def set(self, x: ArrayLike, y: ArrayLike) -> None:
         """A NaN leaves a gap in a curve."""
@@ -100,6 +128,8 @@ class Plot(QWidget):
         self.legend, self.surface = Legend(), _Surface(self._describe)
         self._labels = {"bottom": x_label, "left": y_label, "right": right_label}
         self._series: list[Series] = []
+        self._pinned: list[Series] = []
+        self._pinned_ranges = (0.0, 0.0), (0.0, 0.0)
         self.x_range = self.y_range = (0.0, 0.0)
         self.area = self.surface.getPlotItem()
         self.area.hideButtons()
@@ -120,6 +150,69 @@ class Plot(QWidget):
         self.area.addItem(series.item)
         return series
 
+    def _measured(self) -> list[Series]:
+        """Those that hold data, as against guides and markers."""
+        return [] if self.surface.message else [s for s in self._series if s.explain and len(s.x)]
+
+    def pin(self) -> int:
+        """Keep a pale copy of each curve; returns how many."""
+        for series in self._measured():
+            if series.values is None:
+                tint, mark, size, _ = series.style
+                ghost = self.add(tint, mark, size + (mark not in _SYMBOLS), 0.3)
+                ghost.item.setZValue(-1)
+                ghost.restyle()
+                ghost.set(series.x, series.y)
+                name = f"pinned: {series.name or self._labels['left']}"
+                self._pinned.append(self.name_points(ghost, name))
+        self._pinned_ranges = self.x_range, self.y_range
+        self.legend.show_pin(bool(self._pinned))
+        return len(self._pinned)
+
+    def unpin(self) -> None:
+        while self._pinned:
+            self._series.remove(ghost := self._pinned.pop())
+            self.area.removeItem(ghost.item)
+        self.legend.show_pin(False)
+
+    def sheet(self) -> Sheet:
+        rows: Sheet = []
+        for series in self._measured():
+            values = 10**series.y if self.area.getAxis("left").powers_of_ten else series.y
+            values = values if series.values is None else series.values
+            points = zip(series.x.tolist(), values.tolist(), strict=True)
+            rows += (
+                [series.name or self._labels["left"], x, y] for x, y in points if math.isfinite(y)
+            )
+        return [["curve", self._labels["bottom"], "value"], *rows] if rows else []
+
+    def print_onto(self, painter: QPainter) -> None:
+        """pyqtgraph sizes its pens in device pixels, which neither scale nor survive in SVG, so it
+        draws the axes alone and the curves are drawn here."""
+        shown = [item for item in self.area.items if item.isVisible()]
+        for item in shown:
+            item.hide()
+        self.surface.render(painter, QRectF(self.surface.geometry()), self.surface.rect())
+        for item in shown:
+            item.show()
+        if self.surface.message:
+            return
+        box = self.area.getViewBox().sceneBoundingRect().translated(QPointF(self.surface.pos()))
+        low, high = np.array([self.x_range, self.y_range]).T
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(self.rect())
+        painter.setPen(theme.pen("faint"))
+        painter.drawPolyline([box.topLeft(), box.bottomLeft(), box.bottomRight()])
+        painter.setClipRect(box)
+        for series in sorted(self._series, key=lambda series: series not in self._pinned):
+            if len(series.x):
+                series.print_onto(painter, Axes(box, low, high))
+
+    def relabel(self, x_label: str, y_label: str) -> None:
+        if (x_label, y_label) != (self._labels["bottom"], self._labels["left"]):
+            self._labels |= {"bottom": x_label, "left": y_label}
+            self.restyle()
+
     def count_along_x(self) -> None:
         self.area.getAxis("bottom").whole_numbers = True
 
@@ -138,7 +231,7 @@ class Plot(QWidget):
             axis.setStyle(hideOverlappingLabels=False)
             axis.label.setFont(theme.font(0.92))
             if label:
-                axis.setLabel(label)
+                axis.setLabel(html.escape(label))
                 axis.setHeight(px(34)) if side == "bottom" else axis.setWidth(
                     px(56 if side == "left" else 48)
                 )
@@ -153,6 +246,11 @@ class Plot(QWidget):
             self.surface.viewport().update()
 
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        if self._pinned:
+            (left, right), (low, high) = self._pinned_ranges
+            y = min(y[0], low), max(y[1], high)
+            if max(left, x[0]) <= 0:  # both runs are shown from their start
+                x = min(x[0], left), max(x[1], right)
         if (x, y) != (self.x_range, self.y_range):
             self.x_range, self.y_range = x, y
             self.area.getViewBox().setRange(xRange=x, yRange=y, padding=0)
@@ -193,7 +291,7 @@ class Plot(QWidget):
             value = 10 ** series.y[k] if logs else series.y[k]
             return f"{name} = {number(value)}\n{along} {number(series.x[k])}"
 
-        series.explain = explain
+        series.name, series.explain = name, explain
         return series
 
 

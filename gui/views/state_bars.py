@@ -13,6 +13,7 @@ from gui.views.canvas import CENTRE, RIGHT, Canvas, write
 from gui.views.legend import Key, draw_keys
 from gui.views.numbers import SteadyScale, number
 from gui.views.pixels import draw_pattern, picture_shape
+from gui.views.sheets import Sheet
 from simulator.arrays import Bools, Floats
 
 
@@ -51,6 +52,12 @@ class StateBars(Canvas):
     def set_message(self, message: str) -> None:
         self.bars, self.message = None, message
         self.refresh()
+
+    def sheet(self) -> Sheet:
+        if (bars := self.bars) is None:
+            return []
+        rows = zip(map(bars.label, bars.states), bars.filled, bars.outlined, strict=True)
+        return [[bars.axis, bars.keys[0].label, bars.keys[1].label], *map(list, rows)]
 
     def _heights(self, bars: Bars) -> tuple[Floats, Floats]:
         if not bars.others:

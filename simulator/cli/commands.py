@@ -4,19 +4,23 @@ import csv
 import time
 from argparse import Namespace
 from contextlib import ExitStack
+from dataclasses import replace
 
 from simulator.boltzmann.annealing import anneal
 from simulator.boltzmann.chain import UPDATES_PER_CALL, Sampler
 from simulator.boltzmann.training import learn
+from simulator.cli.inputs import read, reading_of
 from simulator.cli.reporting import Report, progress_bar
 from simulator.experiments.opening import find_scene
+from simulator.experiments.saving import fill_saved
 from simulator.experiments.scenes import Scene, bundled_scenes
-from simulator.experiments.timeline import Timeline
+from simulator.experiments.sweeps import parse_values, sweeping
+from simulator.experiments.tracing import Tracer
 from simulator.files.network_json import format_network
-from simulator.files.networks import read_problem
-from simulator.files.patterns import read_patterns
+from simulator.files.reading import listening
+from simulator.files.source import Source
 from simulator.files.text import naming
-from simulator.files.writing import spreadsheet_text, writing_text
+from simulator.files.writing import as_cells, replacing, spreadsheet_text, writing_text
 from simulator.parameters import parse_settings
 
 
@@ -29,34 +33,64 @@ def list_scenes(_: Namespace) -> Report:
 
 
 def chosen_scene(options: Namespace) -> Scene:
-    """The scene or file that `run` and `shot` name, with their `--set` and `--seed`."""
-    return find_scene(options.scene).varied(parse_settings(options.set), options.seed)
+    """The scene or file that a command names, with its `--read`, `--set` and `--seed`."""
+    with progress_bar("Reading") as progress, listening(progress):
+        scene = find_scene(options.scene, reading_of(options))
+    with naming(options.scene):
+        return scene.varied(parse_settings(options.set), options.seed)
 
 
 def run_scene(options: Namespace) -> Report:
     scene = chosen_scene(options)
     with naming(options.scene):
-        timeline = Timeline(scene.experiment(), memory_budget=0)
+        timeline = scene.timeline(memory_budget=0)
     grain, done = options.grain or scene.grain, 0
     with ExitStack() as stack:
+        saved = options.save and stack.enter_context(replacing(options.save))
         trace = options.trace and csv.writer(stack.enter_context(writing_text(options.trace)))
         progress = stack.enter_context(progress_bar("Running"))
         if trace:
-            trace.writerow(["step", *timeline.experiment.metrics()])
+            tracer = Tracer(timeline.experiment, grain)
+            trace.writerow(tracer.header)
         while done < options.steps:
             for steps in timeline.stepping(grain, 1 if trace else options.steps):
                 done += steps
                 progress(done / options.steps)
             if trace:
-                trace.writerow([done, *timeline.experiment.metrics().values()])
+                trace.writerow(as_cells(tracer.row(scene.steps + done, timeline.stepped_to)))
+        done += scene.steps
+        if saved:
+            fill_saved(replace(scene, recording=timeline.recording(), steps=done), saved)
     metrics = timeline.experiment.metrics()
     lines = [f"{scene.title}, after {done:,} × {grain}:"]
     lines += [f"  {name.replace('_', ' ')}: {value:.6g}" for name, value in metrics.items()]
     return Report({"step": done, "metrics": metrics}, "\n".join(lines))
 
 
+def sweep_scene(options: Namespace) -> Report:
+    scene, (name, _, values) = chosen_scene(options), options.vary.partition("=")
+    start, grain = scene.experiment(), options.grain or scene.grain
+    work = sweeping(start, name.strip(), parse_values(values), options.seeds, grain, options.steps)
+    with ExitStack() as stack:
+        out = options.out and csv.writer(stack.enter_context(writing_text(options.out)))
+        progress = stack.enter_context(progress_bar("Sweeping"))
+        for sweep in filter(None, work):
+            progress(len(sweep.finished) / sweep.planned)
+        if out:
+            out.writerows(map(as_cells, sweep.table()))
+    lines = [f"{scene.title}: mean ± standard deviation over {options.seeds} seeds"]
+    for metric in sweep.metrics:
+        pairs = zip(sweep.values, sweep.summary(metric), strict=True)
+        lines += [metric, *(f"  {name} = {v}: {mean:.4g} ± {sd:.2g}" for v, (mean, sd) in pairs)]
+    runs = [
+        {"value": sweep.values[r.place], "seed": r.seed, "metrics": r.metrics}
+        for r in sweep.outcomes
+    ]
+    return Report({"runs": runs}, "\n".join(lines))
+
+
 def sample_network(options: Namespace) -> Report:
-    network = read_problem(options.network).network
+    network = read(options, options.network, Source.problem).network
     sampler = Sampler(network, seed=options.seed, rule=options.rule, order=options.order)
     total, stride = options.burn_in + options.sweeps, max(1, UPDATES_PER_CALL // network.size)
     with writing_text(options.out) as file, progress_bar("Sampling") as progress:
@@ -73,7 +107,7 @@ def sample_network(options: Namespace) -> Report:
 
 
 def anneal_network(options: Namespace) -> Report:
-    problem = read_problem(options.network)
+    problem = read(options, options.network, Source.problem)
     problem = problem.as_maximization() if options.maximize else problem
     settings = {name: getattr(options, name) for name in ("rule", "order", "seed", "threads")}
     anneal(problem.network, reads=1, sweeps=1, **settings)  # compile outside the timing
@@ -88,8 +122,8 @@ def anneal_network(options: Namespace) -> Report:
         )
         seconds = time.perf_counter() - began
     objectives = problem.objective(result.states)
-    read = objectives.argmax() if problem.maximized else objectives.argmin()
-    best, state = float(objectives[read]), result.states[read].tolist()
+    winner = objectives.argmax() if problem.maximized else objectives.argmin()
+    best, state = float(objectives[winner]), result.states[winner].tolist()
     hits = int((abs(objectives - best) <= 1e-9 * abs(best)).sum())
     name = "cut" if problem.kind == "cut" else "objective"
     shown = " ".join(map(str, state[:64])) + (" … (--json has all)" if len(state) > 64 else "")
@@ -101,7 +135,7 @@ def anneal_network(options: Namespace) -> Report:
 
 
 def learn_patterns(options: Namespace) -> Report:
-    data = read_patterns(options.data)
+    data = read(options, options.data, Source.patterns)
     given = {name: getattr(options, name) for name in ("epochs", "states")}
     settings = {name: value for name, value in given.items() if value is not None}
     with writing_text(options.out) as file, progress_bar("Learning") as progress:

@@ -6,9 +6,10 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
+from simulator.cli.inputs import read
 from simulator.cli.reporting import Report, progress_bar
 from simulator.errors import InputError, require_count
-from simulator.files.points import read_points
+from simulator.files.source import Source
 from simulator.files.writing import spreadsheet_text, writing_text
 from simulator.gan.recipe import GanRecipe
 from simulator.gan.targets import TITLES, Target, bundled_target
@@ -16,18 +17,19 @@ from simulator.gan.training import MOST_SAMPLES, suggested_settings, train_gan
 from simulator.parameters import parse_settings
 
 
-def _find_target(name: str) -> Target:
+def _find_target(options: Namespace) -> Target:
+    name = options.target
     if name in TITLES:
         return bundled_target(name)
     if Path(name).exists() or not name.isalnum():
-        return read_points(name)
+        return read(options, name, Source.points)
     close = difflib.get_close_matches(name, TITLES, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"the bundled ones are {', '.join(TITLES)}"
     raise InputError(f"no target or file is named {name!r}; {hint}")
 
 
 def train_on_points(options: Namespace) -> Report:
-    target = _find_target(options.target)
+    target = _find_target(options)
     require_count("--samples", options.samples, 1, MOST_SAMPLES)
     settings = suggested_settings(target.width) | parse_settings(options.set)
     recipe = GanRecipe.checked(settings | ({"rounds": options.steps} if options.steps else {}))

@@ -12,15 +12,17 @@ from simulator.cli import commands, gan_command, stack_commands
 from simulator.deep.recipe import Method
 from simulator.deep.scoring import Effort
 from simulator.errors import InputError
+from simulator.files.reading import Reading
 from simulator.gan.targets import TITLES
 
 PROGRAM = "boltzmann-studio"
 _NETWORK_HELP = "network JSON, a weight matrix, or a G-set, .qubo, .sparse or .coo file"
-_DATA_HELP = "examples, one a row: CSV, text, npy, npz or IDX"
+_DATA_HELP = "examples, one a row: CSV, text, xlsx, npy, npz, IDX, or a folder of images"
 _COMMANDS = {
     "scenes": "list the bundled scenes",
     "run": "advance a scene at full speed and report its numbers",
-    "shot": "save the whole window as a picture",
+    "sweep": "run a scene at several values of one parameter, with several seeds",
+    "shot": "save the whole window as a picture or a film",
     "sample": "draw states from a network's distribution",
     "anneal": "search for a network's best state",
     "learn": "train a fully connected machine on patterns",
@@ -65,19 +67,29 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         allow_abbrev=False,
     )
     start = parser.add_mutually_exclusive_group()
-    start.add_argument("file", nargs="?", metavar="FILE", help="a network, a model or data")
+    start.add_argument(
+        "file", nargs="?", metavar="FILE", help="a saved experiment, a network, a model or data"
+    )
     start.add_argument("--scene", metavar="NAME", help="a bundled scene to open on")
     parser.add_argument("--theme", choices=("light", "dark"), help="default: the system's")
+    _add_corrections(parser)
     parser.set_defaults(command=None)
     return parser.parse_args(arguments)
 
 
 def _command_parser(name: str) -> _Parser:
     parser = _Parser(prog=f"{PROGRAM} {name}", description=_COMMANDS[name], allow_abbrev=False)
-    parser.set_defaults(command=name)
+    parser.set_defaults(command=name, notes=[])
     _DEFINITIONS[name](parser)
+    if name != "scenes":
+        _add_corrections(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     return parser
+
+
+def _add_corrections(parser: _Parser) -> None:
+    meaning = f"say how to read the input: {', '.join(Reading.model_fields)}"
+    parser.add_argument("--read", action="append", default=[], metavar="KEY=VALUE", help=meaning)
 
 
 def _add_seed(parser: _Parser) -> None:
@@ -115,12 +127,25 @@ def _define_scenes(parser: _Parser) -> None:
 def _define_run(parser: _Parser) -> None:
     _add_scene(parser, steps_required=True)
     parser.add_argument("--trace", metavar="CSV", help="write the numbers after every step")
+    parser.add_argument("--save", metavar="SAVED", help="write the whole experiment, as .bms")
     parser.set_defaults(perform=commands.run_scene)
+
+
+def _define_sweep(parser: _Parser) -> None:
+    _add_scene(parser, steps_required=False)
+    add = parser.add_argument
+    add("--vary", required=True, metavar="KEY=A,B,...", help="the parameter and its values")
+    add("--seeds", type=_at_least(1), default=5, metavar="N", help="runs of each; default: 5")
+    add("--out", metavar="CSV", help="write a row for each run")
+    parser.set_defaults(perform=commands.sweep_scene)
 
 
 def _define_shot(parser: _Parser) -> None:
     _add_scene(parser, steps_required=False)
-    parser.add_argument("--out", required=True, metavar="PNG", help="the picture to write")
+    parser.add_argument(
+        "--out", required=True, metavar="PNG", help="or an svg, pdf, gif or mp4 file"
+    )
+    parser.add_argument("--frames", type=_at_least(2), default=40, help="of a film; default: 40")
     parser.add_argument("--size", type=_size, default=(1280, 720), help="default: 1280x720")
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
 
@@ -157,7 +182,7 @@ def _define_anneal(parser: _Parser) -> None:
 
 
 def _define_learn(parser: _Parser) -> None:
-    parser.add_argument("data", metavar="DATA", help="patterns, one a row")
+    parser.add_argument("data", metavar="DATA", help=_DATA_HELP)
     parser.add_argument("--hidden", type=_at_least(0), required=True, help="hidden units")
     parser.add_argument("--out", required=True, metavar="NETWORK", help="the JSON file to write")
     parser.add_argument("--epochs", type=_at_least(1), help="default: 2000, or 1000 above 12 units")
@@ -216,6 +241,7 @@ def _define_gan(parser: _Parser) -> None:
 _DEFINITIONS = {
     "scenes": _define_scenes,
     "run": _define_run,
+    "sweep": _define_sweep,
     "shot": _define_shot,
     "sample": _define_sample,
     "anneal": _define_anneal,

@@ -18,8 +18,8 @@ from simulator.experiments.memory.repair import RepairSettings, pictures_of, rep
 from simulator.experiments.scenes import bundled_scene
 from simulator.files import bundled
 from simulator.files.download import FILES
-from simulator.files.examples import read_examples
 from simulator.files.models import arrays_of, save_arrays
+from simulator.files.source import read_examples
 from simulator.gan.game import Game
 from simulator.gan.recipe import GanRecipe
 from simulator.gan.training import play_out

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from simulator.boltzmann.network import OFF_VALUE
+from simulator.cli.inputs import read
 from simulator.cli.reporting import Report, progress_bar
 from simulator.deep.completion import complete
 from simulator.deep.course import Course
@@ -17,9 +18,9 @@ from simulator.deep.stack import Stack, require_width
 from simulator.deep.training import run_course, suggested_recipe
 from simulator.errors import InputError
 from simulator.experiments.warm_up import warm_up_classifier, warm_up_stack
-from simulator.files.cues import read_cues
-from simulator.files.examples import read_examples
+from simulator.files.cues import cues_in
 from simulator.files.models import arrays_of, read_model, save_arrays
+from simulator.files.source import Source, with_labels
 from simulator.files.text import naming
 from simulator.files.writing import replacing, writing_text
 from simulator.parameters import parse_settings
@@ -28,10 +29,10 @@ from simulator.parameters import parse_settings
 def _data_to_stack(options: Namespace) -> Dataset:
     if options.test_labels and not options.test:
         raise InputError("--test-labels needs --test")
-    train = read_examples(options.data, options.labels)
+    train = with_labels(read(options, options.data, Source.examples), options.labels)
     if not options.test:
         return Dataset(options.data, train)
-    test = read_examples(options.test, options.test_labels)
+    test = with_labels(read(options, options.test, Source.examples), options.test_labels)
     if not train.classes:
         raise InputError("--test measures a classifier, so it needs --labels")
     if not test.classes:
@@ -68,7 +69,7 @@ def train_stack(options: Namespace) -> Report:
 
 
 def score_model(options: Namespace) -> Report:
-    model, examples = read_model(options.model), read_examples(options.data)
+    model, examples = read_model(options.model), read(options, options.data, Source.examples)
     if options.layers:
         if not isinstance(model, Stack) or options.layers > len(model.layers):
             raise InputError(f"--layers: {options.model} has fewer than {options.layers} RBMs")
@@ -95,7 +96,7 @@ def complete_rows(options: Namespace) -> Report:
         if isinstance(model, Stack)
         else (model.visible, int(OFF_VALUE[model.states]))
     )
-    values, off = read_cues(options.data, width)
+    values, off = read(options, options.data, lambda source: cues_in(source, width))
     with writing_text(options.out) as file, progress_bar("Completing") as progress:
         chances = complete(model, values, seed=options.seed, progress=progress)
         filled = np.where(chances > 0.5, 1, usual if off is None else off)

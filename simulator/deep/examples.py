@@ -104,7 +104,7 @@ def require_one_scale(table: Array, place: Callable[[int, int], str]) -> None:
         raise InputError(
             f"{place(*divmod(int(table.argmax()), table.shape[1]))}: the largest value is "
             f"{largest:g}, so these are neither bits nor grey levels; correct it, or scale the "
-            "values to run from 0 to 1 or from 0 to 255"
+            "values to run from 0 to 1 or from 0 to 255, or say which is fully on (--read white=N)"
         )
 
 

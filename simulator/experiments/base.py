@@ -3,14 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
+from simulator.boltzmann.network import Network
+from simulator.boltzmann.working import Working
+from simulator.deep.stack import Stack
 from simulator.experiments.rhythm import Rhythm
 from simulator.parameters import Parameters
 
 
 class Event:
     """Something done to a running experiment. Events are immutable, so they can be replayed."""
+
+    verb: ClassVar[str] = ""  # its name in `Run.edit`, if scripts can make it
+    handmade: ClassVar[bool] = False  # work that the user would be sorry to lose
 
 
 @dataclass(frozen=True)
@@ -27,12 +33,28 @@ class Snapshot:
     parameters: Parameters
     clock: str = ""  # where we are, in the experiment's own words: "sweep 412"
 
+    def machine(self) -> Network | Stack | None:
+        """The model, where it has a file format of its own."""
+        return None
+
+    def last_update(self) -> "Update | None":
+        return None
+
+
+class Update(NamedTuple):
+    """One neuron's Gibbs or Metropolis update, with its name and the energy after it."""
+
+    working: Working
+    name: str
+    energy: float
+
 
 class Experiment(ABC):
     """A seeded process whose state depends only on its set-up, its events and its tick count,
     never on how the ticks were grouped into calls."""
 
     grains: ClassVar[tuple[str, ...]]  # fine to coarse
+    keeps_progress: ClassVar[bool] = False  # what it learns by running outlasts a restart
     parameters: Parameters
     seed: int
     rhythm: Rhythm
@@ -76,6 +98,11 @@ class Experiment(ABC):
     @abstractmethod
     def ticks_to_finish(self) -> int | None:
         """Ticks until the planned work is done, where play pauses; None if it is not ahead."""
+
+    @property
+    def ends_by_itself(self) -> bool:
+        """At the start: whether play will come to a pause."""
+        return self.ticks_to_finish() is not None
 
     @abstractmethod
     def verdict(self) -> str:

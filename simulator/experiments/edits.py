@@ -48,16 +48,18 @@ class Design:
 
 
 class Edit(Event, ABC):
+    handmade = True
+
     @abstractmethod
     def applied(self, design: Design) -> Design: ...
 
 
 class Undo(Event):
-    pass
+    verb = "undo"
 
 
 class Redo(Event):
-    pass
+    verb = "redo"
 
 
 def _toggled(flags: Bools, unit: int) -> Bools:
@@ -68,6 +70,7 @@ def _toggled(flags: Bools, unit: int) -> Bools:
 
 @dataclass(frozen=True)
 class Flip(Edit):
+    verb = "flip"
     unit: str
 
     def applied(self, design: Design) -> Design:
@@ -76,6 +79,7 @@ class Flip(Edit):
 
 @dataclass(frozen=True)
 class ToggleClamp(Edit):
+    verb = "clamp"
     unit: str
 
     def applied(self, design: Design) -> Design:
@@ -84,6 +88,7 @@ class ToggleClamp(Edit):
 
 @dataclass(frozen=True)
 class ToggleHidden(Edit):
+    verb = "hide"
     unit: str
 
     def applied(self, design: Design) -> Design:
@@ -99,6 +104,7 @@ class ToggleHidden(Edit):
 class SetWeight(Edit):
     """Sets both w_ji and w_ij; naming one unit twice sets its bias."""
 
+    verb = "weight"
     first: str
     second: str
     value: float
@@ -120,6 +126,7 @@ class SetWeight(Edit):
 class AddUnit(Edit):
     """A visible, unconnected unit."""
 
+    verb = "add"
     name: str
 
     def applied(self, design: Design) -> Design:
@@ -136,6 +143,7 @@ class AddUnit(Edit):
 
 @dataclass(frozen=True)
 class RemoveUnit(Edit):
+    verb = "remove"
     unit: str
 
     def applied(self, design: Design) -> Design:

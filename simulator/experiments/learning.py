@@ -45,6 +45,7 @@ class SetCue(Event):
 class SetTask(Event):
     """Start over on other patterns."""
 
+    handmade = True
     task: Task
 
 
@@ -88,7 +89,7 @@ class LearningExperiment(Experiment):
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin._learner, twin._probe = self._learner.copy(), self._probe and self._probe.copy()
-        twin._assessment, twin._fits = None, {}  # large, and easily worked out again
+        twin._assessment, twin._fits, twin._shift_test = None, {}, None  # easily worked out again
         return twin
 
     def restart(self, seed: int) -> None:

@@ -9,12 +9,12 @@ import numpy as np
 from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.exact import ExactFit
 from simulator.boltzmann.learner import WeightUpdate
-from simulator.boltzmann.network import Network
+from simulator.boltzmann.network import Network, as_values
 from simulator.boltzmann.phase import Phase
 from simulator.boltzmann.recipe import Recipe
 from simulator.boltzmann.working import Working, working_of
 from simulator.experiments.assessment import Assessment, History, ShiftTest
-from simulator.experiments.base import Snapshot
+from simulator.experiments.base import Snapshot, Update
 from simulator.experiments.tasks import Task
 
 Mode = Literal["learn", "complete", "dream"]
@@ -94,3 +94,12 @@ class LearningSnapshot(Snapshot):
     cue: Ints
     completions: tuple[Bools, ...]
     completion_mean: Floats | None
+
+    def machine(self) -> Network:
+        return self.network
+
+    def last_update(self) -> Update | None:
+        if (working := self.moment.working) is None:
+            return None
+        energy = self.network.energy(as_values(self.moment.activity, self.network.states))
+        return Update(working, self.network.names[working.unit], energy)

@@ -1,8 +1,10 @@
 """Making a scene of a user's file."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,21 +17,24 @@ from simulator.deep.rbm import visible_inputs
 from simulator.deep.stack import Stack, shape_of
 from simulator.deep.training import suggested_recipe
 from simulator.deep.units import Draws, sigmoid
+from simulator.errors import InputError
 from simulator.experiments import census
 from simulator.experiments.basics.mixture import scatter_of
 from simulator.experiments.gan.experiment import Contest
 from simulator.experiments.memory.memories import memories_of
 from simulator.experiments.memory.recall import Recollection
-from simulator.experiments.memory.repair import Album, in_black_and_white
+from simulator.experiments.memory.repair import Album
 from simulator.experiments.puzzles import puzzle_of
+from simulator.experiments.saving import read_saved
 from simulator.experiments.scenes import Scene, bundled_scene, bundled_scenes
 from simulator.experiments.stack.experiment import Study
 from simulator.experiments.subjects import Subject
 from simulator.experiments.tasks import plain_task
-from simulator.files.anything import read_anything
+from simulator.files.anything import Content, dataset_in, guessed_content
 from simulator.files.bundled import digit_set
-from simulator.files.examples import read_examples, with_held_out
-from simulator.files.points import read_points
+from simulator.files.examples import with_held_out
+from simulator.files.reading import Reading
+from simulator.files.source import Source
 from simulator.files.text import naming
 from simulator.gan import training as gan_training
 from simulator.gan.targets import Target
@@ -37,72 +42,100 @@ from simulator.gan.targets import Target
 _DREAMT = 100
 
 
-def find_scene(name_or_path: str) -> Scene:
-    path = Path(name_or_path)
-    looks_like_file = bool(path.suffix) or len(path.parts) > 1 or path.is_file()
-    if looks_like_file and name_or_path not in bundled_scenes():
-        return scene_from_file(path)
-    return bundled_scene(name_or_path)
+class Opened(NamedTuple):
+    """`content` is what the source was understood to hold, unless it is a saved experiment."""
+
+    scene: Scene
+    content: Content | None
 
 
-def _any_scene(path: Path) -> Scene:
-    match content := read_anything(path):
+def find_scene(name_or_path: str | Path, reading: Reading | None = None) -> Scene:
+    path, name = Path(name_or_path), str(name_or_path)
+    looks_like_file = bool(path.suffix) or len(path.parts) > 1 or path.exists()
+    if looks_like_file and name not in bundled_scenes():
+        return open_source(Source(path, reading)).scene
+    return bundled_scene(name)
+
+
+def open_source(source: Source) -> Opened:
+    with naming(source.name):
+        if source.form == "saved":
+            return Opened(replace(read_saved(source.paths[0]), title=source.title), None)
+        scene, content = _USES[source.reading.use](source)
+        scene.experiment()  # refuse a file that is too large now, before any work is replaced
+    plain = len(source.paths) == 1 and source.reading == Reading()
+    origin = str(source.paths[0].resolve()) if plain else ""
+    unsaved = source.pasted is not None
+    scene = replace(scene, name=source.name, title=source.title, origin=origin, unsaved=unsaved)
+    return Opened(scene, content)
+
+
+def _usual(content: Content, source: Source) -> Opened:
+    path = Path(source.title)
+    match content:
         case Dataset() | Stack():
-            return _stack_scene(content, path)
+            return Opened(_stack_scene(content, path), content)
         case Target():
-            return _gan_scene(content, path)
+            return Opened(_gan_scene(content, path), content)
         case _:
-            return scene_of(content, path)
+            return Opened(scene_of(content, path, source.reading.width), content)
 
 
-def _like(name: str, path: Path, subject: Subject, caption: str) -> Scene:
+def _like(name: str, subject: Subject, caption: str) -> Scene:
     """A bundled scene, with the user's data in it."""
     scene = bundled_scene(name)
     controls = tuple(control for control in scene.controls if control != "digit")
-    scene = replace(scene, name=str(path), title=path.name, controls=controls)
-    return replace(scene, subject=lambda: subject, caption=caption)
+    return replace(scene, subject=lambda: subject, caption=caption, controls=controls)
 
 
-def _recall_scene(path: Path) -> Scene:
-    examples = read_examples(path)
-    with naming(path):
-        memories = memories_of(examples)
+def _for_recall(source: Source) -> Opened:
+    memories = memories_of(examples := source.examples(bits=True))
     caption = f"{len(memories)} patterns, stored in a Hopfield net of {memories.size:,} neurons."
-    scene = _like("hopfield", path, Recollection(memories, memories.on[0]), caption)
-    return scene.varied({"noise": 0.1})
+    scene = _like("hopfield", Recollection(memories, memories.on[0]), caption)
+    return Opened(scene.varied({"noise": 0.1}), Dataset(source.title, examples))
 
 
-def _repair_scene(path: Path) -> Scene:
-    data = with_held_out(path.name, in_black_and_white(read_examples(path)), least=12)
+def _for_repair(source: Source) -> Opened:
+    pictures = replace(source.examples(bits=True), labels=None)
+    data = with_held_out(source.title, pictures, least=12)
     caption = f"An RBM learns from {len(data.train):,} of these pictures, and then repairs one."
-    scene = _like("repair-a-three", path, Album(data), caption)
-    return replace(scene, suggestion="Play to train it. Then erase part of the picture.")
+    scene = _like("repair-a-three", Album(data), caption)
+    return Opened(replace(scene, suggestion="Play to train it. Then erase part of it."), data)
 
 
-def _mixture_scene(path: Path) -> Scene:
-    points = read_points(path)
-    with naming(path):
-        scatter = scatter_of(points)
-    return _like("em", path, scatter, f"A mixture of Gaussians for {len(points.data):,} points.")
+def _for_mixture(source: Source) -> Opened:
+    points = source.points()
+    caption = f"A mixture of Gaussians for {len(points.data):,} points."
+    return Opened(_like("em", scatter_of(points), caption), points)
 
 
-USES = {"": _any_scene, "recall": _recall_scene, "repair": _repair_scene, "mixture": _mixture_scene}
+def _for_gan(source: Source) -> Opened:
+    if (points := source.points()).width > 2:
+        raise InputError(
+            f"the window shows points of one or two columns; these have {points.width}"
+        )
+    return _usual(points, source)
 
 
-def scene_from_file(path: Path, use: str = "") -> Scene:
-    scene = USES[use](path)
-    with naming(path):
-        scene.experiment()  # refuse a file that is too large now, before any work is replaced
-    return scene
+_USES: dict[str, Callable[[Source], Opened]] = {
+    "auto": lambda source: _usual(guessed_content(source), source),
+    "search": lambda source: _usual(source.problem(), source),
+    "learning": lambda source: _usual(source.patterns(), source),
+    "stack": lambda source: _usual(dataset_in(source), source),
+    "recall": _for_recall,
+    "repair": _for_repair,
+    "gan": _for_gan,
+    "mixture": _for_mixture,
+}
 
 
-def scene_of(content: Problem | Patterns, path: Path) -> Scene:
+def scene_of(content: Problem | Patterns, path: Path, columns: int | None = None) -> Scene:
     if isinstance(content, Patterns):
         return Scene(
             name=str(path),
             tab="learning",
             title=path.name,
-            subject=partial(plain_task, content),
+            subject=partial(plain_task, content, columns and min(columns, content.width)),
             caption=f"{len(content.on):,} distinct patterns of {content.width:,} bits.",
             suggestion="Play to learn them, then try Complete or Dream.",
             grain="epoch",

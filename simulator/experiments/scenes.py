@@ -9,13 +9,12 @@ from importlib import resources
 from typing import Any, Literal
 
 from simulator.errors import InputError
-from simulator.experiments.base import Experiment
+from simulator.experiments.base import Experiment, SetParameters
 from simulator.experiments.subjects import Subject, build_subject, experiment_on
-from simulator.parameters import Parameters
+from simulator.experiments.timeline import Recording, Timeline
 
 Tab = Literal["search", "learning", "memory", "stack", "gan", "basics"]
 OPENING_SCENE = "necker-cube"
-_EDITED = " (edited)"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,24 +33,42 @@ class Scene:
     start: Mapping[str, float] = field(default_factory=dict)
     controls: tuple[str, ...] = ()  # the parameters on show; the rest are under "Advanced"
     panels: tuple[str, ...] = ()
+    origin: str = ""  # the name or path that `Run` makes this scene from, if there is one
+    places: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of dragged neurons
+    recording: Recording | None = None  # a run to go on with, in place of a new one
+    steps: int = 0  # that the `run` command has made of it
+    unsaved: bool = False  # it exists nowhere but in memory
 
     def experiment(self) -> Experiment:
-        return experiment_on(self.subject(), self.parameters, self.seed, self.start)
+        return self.timeline().experiment
+
+    def timeline(self, **options: int) -> Timeline:
+        if self.recording:
+            return Timeline.resuming(self.recording, **options)
+        experiment = experiment_on(self.subject(), self.parameters, self.seed, self.start)
+        return Timeline(experiment, **options)
 
     def varied(self, changes: Mapping[str, Any], seed: int | None = None) -> "Scene":
-        parameters = {**self.parameters, **changes}
-        return replace(self, parameters=parameters, seed=self.seed if seed is None else seed)
+        """A run under way takes the changes as it stands; a seed starts it over."""
+        if self.recording is None:
+            parameters = {**self.parameters, **changes}
+            return replace(self, parameters=parameters, seed=self.seed if seed is None else seed)
+        timeline = self.timeline()
+        if changes:
+            timeline.apply(SetParameters(changes))
+        if seed is not None:
+            timeline.reset(seed)
+        return replace(self, recording=timeline.recording(), steps=self.steps * (timeline.end > 0))
 
-    def edited(self, subject: Subject, parameters: Parameters) -> "Scene":
-        """This scene with the user's own network or data, under a name of its own."""
-        return replace(
-            self,
-            name=self.name.removesuffix(_EDITED) + _EDITED,
-            title=self.title.removesuffix(_EDITED) + _EDITED,
-            subject=lambda: subject,
-            parameters=parameters.model_dump(),
-            start={},
-        )
+    def marked(self, remark: str) -> "Scene":
+        """Under a name of its own, so that it is listed beside the original."""
+        name, title = (text.removesuffix(f" ({remark})") for text in (self.name, self.title))
+        return replace(self, name=f"{name} ({remark})", title=f"{title} ({remark})", unsaved=True)
+
+
+def already_built() -> Subject:
+    """The subject of a scene that has a recording, whose experiments hold all that they need."""
+    raise InputError("this saved experiment holds no run")
 
 
 @cache
@@ -63,7 +80,7 @@ def bundled_scenes() -> dict[str, Scene]:
         name = file.name.removesuffix(".toml").partition("-")[2]
         fields |= {key: tuple(fields[key]) for key in ("controls", "panels")}
         fields["subject"] = partial(build_subject, fields["subject"])
-        scenes[name] = Scene(name=name, **fields)
+        scenes[name] = Scene(name=name, origin=name, **fields)
     return scenes
 
 

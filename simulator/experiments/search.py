@@ -17,7 +17,7 @@ from simulator.boltzmann.schedule import temperature_range
 from simulator.boltzmann.working import Working, working_of
 from simulator.errors import InputError
 from simulator.experiments import census, edits
-from simulator.experiments.base import Event, Experiment, SetParameters, Snapshot
+from simulator.experiments.base import Event, Experiment, SetParameters, Snapshot, Update
 from simulator.experiments.census import Census, StateSpace
 from simulator.experiments.edits import Design
 from simulator.experiments.puzzles import Cut, Picture, Puzzle
@@ -37,11 +37,14 @@ _Designs = tuple[tuple[Design, bool], ...]  # each with: did its edit touch the 
 class HoldTemperature(Event):
     """Take the temperature over by hand, until the schedule is begun again."""
 
+    verb = "hold"
     value: float
 
 
 class AnnealAgain(Event):
     """Begin the schedule again from the current state."""
+
+    verb = "anneal"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,6 +77,14 @@ class SearchSnapshot(Snapshot):
     def mixing(self) -> Mixing:
         """The first tenth is left out as burn-in."""
         return mixing_of(self.steady[len(self.steady) // 10 :])
+
+    def machine(self) -> Network:
+        return self.network
+
+    def last_update(self) -> Update | None:
+        if (working := self.working) is None:
+            return None
+        return Update(working, self.network.names[working.unit], self.energy)
 
 
 class SearchExperiment(Experiment):
@@ -274,6 +285,10 @@ class SearchExperiment(Experiment):
         if picture := self._picture():
             outcome += f" ({picture.describe(self._network, self._chain.state > 0)})"
         return f"Annealing finished at {outcome}. Press A to anneal again."
+
+    def lowest_energy(self) -> float | None:
+        """Where every state can be tried."""
+        return float(self._space.energies.min()) if self._space else None
 
     def _energy(self) -> float:
         return float(self._network.energy(self._chain.state))

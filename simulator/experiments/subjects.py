@@ -22,7 +22,7 @@ from simulator.experiments.memory.capacity import CapacityExperiment
 from simulator.experiments.memory.hebb import HebbExperiment, Imprint
 from simulator.experiments.memory.memories import drawn
 from simulator.experiments.memory.recall import RecallExperiment, Recollection, glyph_recollection
-from simulator.experiments.memory.repair import Album, RepairExperiment
+from simulator.experiments.memory.repair import Album, repair_of
 from simulator.experiments.puzzles import PUZZLES, Puzzle
 from simulator.experiments.search import SearchExperiment
 from simulator.experiments.stack.experiment import StackExperiment, Study
@@ -59,7 +59,7 @@ _EXPERIMENTS: dict[type, Callable[[Any, Mapping[str, Any], int], Experiment]] = 
     Contest: GanExperiment,
     Imprint: HebbExperiment,
     Recollection: RecallExperiment,
-    Album: RepairExperiment,
+    Album: repair_of,
     Scatter: MixtureExperiment,
 }
 

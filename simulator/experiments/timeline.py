@@ -3,29 +3,115 @@
 import bisect
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 from simulator.errors import InputError
-from simulator.experiments.base import Event, Experiment
+from simulator.experiments.base import Event, Experiment, SetParameters
 
 SLICE_SECONDS = 0.008
 _CHECKPOINT_SECONDS = 0.05  # of computing, so also the wait for a short rewind
-_MOST_CHECKPOINTS = 400
+_MOST_CHECKPOINTS, _USUAL_BUDGET = 400, 96 * 2**20
 _FIRST_SLICE = 5  # ticks; also after an event or a jump, when ticks may have grown far dearer
+
+
+_LONGEST_PRELUDE = 200
+
+
+class Restart(NamedTuple):
+    seed: int
+
+
+Move = int | Event | Restart  # a number is that many ticks
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A whole run: its `start`, its events by tick, and where it stands `now`.
+
+    `prelude` leads from the scene as it opened to `start`; it is None where that is too long, or
+    has events that no script can spell.
+    """
+
+    start: Experiment
+    events: dict[int, tuple[Event, ...]]
+    now: Experiment
+    end: int
+    prelude: tuple[Move, ...] | None
+
+    def moves(self) -> list[Move]:
+        """From the start to now."""
+        moves: list[Move] = []
+        tick = 0
+        for later in sorted(when for when in self.events if when <= self.now.tick):
+            moves, tick = [*moves, later - tick, *self.events[later]], later
+        return moves + [self.now.tick - tick] * (self.now.tick > tick)
+
+
+def is_short(moves: list[Move]) -> bool:
+    """Whether a script can spell these out."""
+    events = (move for move in moves if isinstance(move, Event))
+    spelled = all(event.verb or isinstance(event, SetParameters) for event in events)
+    return spelled and len(moves) <= _LONGEST_PRELUDE
+
+
+def _supersedes(move: Move, earlier: Move) -> bool:
+    """At the start, a slider's last position is all that counts, and so is the last seed."""
+    if isinstance(move, SetParameters) and isinstance(earlier, SetParameters):
+        numbers = all(isinstance(value, float) for value in earlier.changes.values())
+        return numbers and move.changes.keys() == earlier.changes.keys()
+    return isinstance(move, Restart) and isinstance(earlier, Restart)
+
+
+class Effort(NamedTuple):
+    """What has gone into a timeline; each count only grows."""
+
+    events: int = 0
+    handmade: int = 0
+    seconds: float = 0.0
 
 
 class Timeline:
     """Long operations are generators that yield every few milliseconds, so that the caller can
     draw, or drop them. The state at a tick includes every event recorded at that tick."""
 
-    def __init__(self, experiment: Experiment, memory_budget: int = 96 * 2**20) -> None:
+    def __init__(self, experiment: Experiment, memory_budget: int = _USUAL_BUDGET) -> None:
         self._memory_budget = memory_budget
+        self._prelude: tuple[Move, ...] | None = ()
+        self.effort = Effort()
+        self._begin(experiment)
+
+    @classmethod
+    def resuming(cls, recording: Recording, memory_budget: int = _USUAL_BUDGET) -> Self:
+        timeline = cls(recording.start, memory_budget)
+        timeline.experiment, timeline.end = recording.now.copy(), recording.end
+        timeline._events, timeline._event_ticks = dict(recording.events), sorted(recording.events)
+        timeline._prelude = recording.prelude
+        timeline._save_checkpoint()
+        return timeline
+
+    def recording(self) -> Recording:
+        """Independent of this timeline, so another thread can save or replay it."""
+        start, now = self._checkpoints[0], self.experiment.copy()
+        return Recording(start, dict(self._events), now, self.end, self._prelude)
+
+    def _start_over(self, experiment: Experiment, move: Move) -> None:
+        if self._prelude is not None:
+            run = self.recording().moves()
+            if run and isinstance(run[-1], int) and not experiment.keeps_progress:
+                run.pop()
+            moves = [*self._prelude, *run]
+            if moves and _supersedes(move, moves[-1]):
+                moves.pop()
+            self._prelude = (*moves, move) if is_short([*moves, move]) else None
         self._begin(experiment)
 
     def _begin(self, experiment: Experiment) -> None:
         self.experiment = experiment
+        self.stepped_to = experiment  # as the last step left it, before any events there
         self._slice = _FIRST_SLICE
         self.end = 0  # the furthest tick reached
-        self._events: dict[int, list[Event]] = {}
+        self._events: dict[int, tuple[Event, ...]] = {}
         self._event_ticks: list[int] = []
         self._checkpoints = {0: experiment.copy()}
         self._unsaved_seconds = 0.0
@@ -33,19 +119,21 @@ class Timeline:
     def reset(self, seed: int | None = None) -> None:
         experiment = self.experiment.copy()
         experiment.restart(experiment.seed if seed is None else seed)
-        self._begin(experiment)
+        self._start_over(experiment, Restart(experiment.seed))
 
     def apply(self, event: Event) -> None:
         """Carry out `event` now, in place of any recorded future. A refusal changes nothing."""
         changed = self.experiment.copy()
         changed.apply(event)
+        events, handmade, seconds = self.effort
+        self.effort = Effort(events + 1, handmade + event.handmade, seconds)
         if changed.tick == 0:  # still at the start, or sent back there by the event
-            self._begin(changed)
+            self._start_over(changed, event)
             return
         self.experiment, now = changed, changed.tick
         self.end, self._slice = now, _FIRST_SLICE
         self._events = {tick: events for tick, events in self._events.items() if tick <= now}
-        self._events.setdefault(now, []).append(event)
+        self._events[now] = (*self._events.get(now, ()), event)
         self._event_ticks = sorted(self._events)
         self._checkpoints = {tick: past for tick, past in self._checkpoints.items() if tick < now}
         self._save_checkpoint()
@@ -101,6 +189,7 @@ class Timeline:
         finally:
             self.end = max(self.end, experiment.tick)
         seconds = time.perf_counter() - began
+        self.stepped_to = experiment.copy() if experiment.tick in self._events else experiment
         for event in self._events.get(experiment.tick, ()):
             experiment.apply(event)
             self._slice = _FIRST_SLICE
@@ -108,6 +197,7 @@ class Timeline:
             self._slice = max(1, int(min(ticks, self._slice) * SLICE_SECONDS / seconds))
         elif seconds < SLICE_SECONDS / 2 and 2 * ticks > self._slice:
             self._slice *= 2
+        self.effort = self.effort._replace(seconds=self.effort.seconds + seconds)
         self._unsaved_seconds += seconds
         if self._unsaved_seconds > _CHECKPOINT_SECONDS:
             self._save_checkpoint()

@@ -2,6 +2,7 @@
 taken, and nothing is ever unpickled."""
 
 import gzip
+import lzma
 import math
 import tokenize
 import zipfile
@@ -9,30 +10,57 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, Literal, cast
 
 import numpy as np
 
 from simulator.arrays import Array, frozen
 from simulator.errors import InputError
+from simulator.files.reading import report
 
 MOST_BYTES = 2**31
+MANIFEST = "experiment.json"  # the member that marks a saved experiment
 _CHUNK = 1 << 22
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 _GZIP, _ZIP, _NPY = b"\x1f\x8b", b"PK\x03\x04", b"\x93NUMPY"
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    NotImplementedError,
+)
 _BAD_HEADER = (ValueError, SyntaxError, TypeError, tokenize.TokenError)
 
 
-def holds_arrays(path: Path) -> bool:
+def form_of(path: Path) -> Literal["text", "workbook", "arrays", "saved"]:
+    """By content, since extensions are often wrong or missing."""
+    if path.exists() and not path.is_file():
+        return "text"  # a pipe can be read only once
     with path.open("rb") as file:
         start = file.read(6)
-    return start.startswith((_GZIP, _ZIP, _NPY)) or _is_idx(start)
+    if not start.startswith(_ZIP):
+        binary = start.startswith((_GZIP, _NPY)) or _is_idx(start)
+        return "saved" if path.suffix.lower() == ".bms" else "arrays" if binary else "text"
+    with reporting_damage(), open_zip(path) as archive:
+        names = archive.namelist()
+    if "content.xml" in names:
+        raise InputError("OpenDocument sheets are not read; save it as xlsx or CSV")
+    workbook = any(name.startswith("xl/") for name in names)
+    return "saved" if MANIFEST in names else "workbook" if workbook else "arrays"
+
+
+def open_zip(file: Path | IO[bytes]) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(file)
+    except ValueError:
+        raise zipfile.BadZipFile("its list of contents cannot be read") from None
 
 
 def read_arrays(path: Path) -> dict[str, Array]:
     """By name; a file with a single array names it ""."""
-    with path.open("rb") as file, _reporting_damage():
+    with path.open("rb") as file, reporting_damage():
         start = file.read(6)
         file.seek(0)
         if start.startswith(_ZIP):
@@ -44,7 +72,7 @@ def read_arrays(path: Path) -> dict[str, Array]:
 
 
 @contextmanager
-def _reporting_damage() -> Iterator[None]:
+def reporting_damage() -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
@@ -79,10 +107,7 @@ def _read_npy(file: IO[bytes]) -> Array:
 
 
 def _read_npz(file: IO[bytes]) -> dict[str, Array]:
-    try:
-        archive = zipfile.ZipFile(file)
-    except ValueError:
-        raise zipfile.BadZipFile("its list of contents cannot be read") from None
+    archive = open_zip(file)
     members = [item for item in archive.infolist() if item.filename.endswith(".npy")]
     if not members:
         raise InputError("this zip file holds no NumPy arrays")
@@ -106,6 +131,7 @@ def _read_values(file: IO[bytes], shape: tuple[int, ...], kind: np.dtype[Any]) -
         if not (chunk := file.read(min(_CHUNK, size - len(content)))):
             raise InputError(f"the file is cut short: it should hold {_spelled(shape)} values")
         content += chunk
+        report(len(content) / size)
     return frozen(np.frombuffer(content, kind).reshape(shape))
 
 

@@ -1,20 +1,16 @@
 """Rows of on/off values with gaps in them."""
 
 import re
-from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Floats
+from simulator.arrays import Array, Floats
 from simulator.errors import InputError
-from simulator.files.binary import holds_arrays, read_arrays
-from simulator.files.patterns import NOT_DATA, cell_value
-from simulator.files.table import Row, split_table
-from simulator.files.text import is_missing, naming, quoted, read_text
-
-_value_of = lru_cache(maxsize=64)(cell_value)
+from simulator.files.layout import NOT_DATA, cell_value
+from simulator.files.source import Source
+from simulator.files.table import Row
+from simulator.files.text import is_missing, quoted
 
 
 class Cues(NamedTuple):
@@ -24,23 +20,21 @@ class Cues(NamedTuple):
     off: int | None
 
 
-def read_cues(path: str | Path, width: int) -> Cues:
+def cues_in(source: Source, width: int) -> Cues:
     """The model's `width` is needed, since a gap at the end of a row looks like padding."""
-    with naming(path):
-        if holds_arrays(Path(path)):
-            values = _from_array(Path(path), width)
-        else:
-            values = _from_rows(split_table(read_text(Path(path)), trim=False), width)
-        offs = [off for off in (0, -1) if (values == off).any()]
-        if len(offs) == 2:
-            zero, minus = (np.argmax((values == off).any(axis=1)) + 1 for off in offs)
-            raise InputError(f"row {zero} has a 0 and row {minus} a -1; use 0/1 or ±1, not both")
+    if source.form == "arrays":
+        values = _from_array(source.one_array("rows"), width)
+    else:
+        values = _from_rows(source.cells(trim=False).rows, width)
+    offs = [off for off in (0, -1) if (values == off).any()]
+    if len(offs) == 2:
+        zero, minus = (np.argmax((values == off).any(axis=1)) + 1 for off in offs)
+        raise InputError(f"row {zero} has a 0 and row {minus} a -1; use 0/1 or ±1, not both")
     return Cues(values, offs[0] if offs else None)
 
 
-def _from_array(path: Path, width: int) -> Floats:
-    array, *others = read_arrays(path).values()
-    if others or array.dtype.kind not in "biuf" or array.ndim < 2 or array[:1].size != width:
+def _from_array(array: Array, width: int) -> Floats:
+    if array.dtype.kind not in "biuf" or array.ndim < 2 or array[:1].size != width:
         raise InputError(f"expected one array with {width:,} numbers a row, as the model has")
     values = array.reshape(len(array), width).astype(float)
     if not (sound := np.isnan(values) | np.isin(values, (0, 1, -1))).all():
@@ -87,7 +81,7 @@ def _read_row(row: Row, width: int, skipped: list[int]) -> list[float]:
         )
     values = []
     for column, cell in cells:
-        value = np.nan if _is_gap(cell) else _value_of(cell)
+        value = np.nan if _is_gap(cell) else cell_value(cell)
         if value is None or not (_is_gap(cell) or value in (0, 1, -1)):
             raise InputError(
                 f"line {row.line}, column {column + 1}: expected 0, 1, -1, ? or an empty cell, "

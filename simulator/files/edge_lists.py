@@ -9,10 +9,9 @@ from simulator.arrays import Floats, Ints
 from simulator.boltzmann.network import Edges, Network, Notation, symmetric_matrix
 from simulator.boltzmann.problem import Problem
 from simulator.errors import InputError
-from simulator.files.text import parse_number, quoted
+from simulator.files.text import Lines, parse_number, quoted
 
 MOST_UNITS = 1_000_000
-Lines = list[tuple[int, str]]
 
 _WHOLE = re.compile(r"\d{1,18}", re.ASCII)
 _SIZES = re.compile(r"(\d{1,18})\s+(\d{1,18})(\s+[A-Za-z]\S*)*", re.ASCII)

@@ -12,8 +12,7 @@ from simulator.deep.perceptron import Perceptron
 from simulator.deep.rbm import Rbm, checked_singles
 from simulator.deep.stack import Stack, without_labels
 from simulator.errors import InputError
-from simulator.files.binary import holds_arrays, read_arrays
-from simulator.files.networks import read_problem
+from simulator.files.source import Source
 from simulator.files.text import naming, quoted
 from simulator.files.writing import replacing
 
@@ -23,9 +22,10 @@ FORMAT = 1
 def read_model(path: str | Path) -> Stack | Network:
     """An npz file gives a Stack; any of the network forms gives a Network."""
     with naming(path):
-        if holds_arrays(Path(path)):
-            return stack_from_arrays(read_arrays(Path(path)))
-    return read_problem(path).network
+        source = Source(path)
+        if source.form == "arrays" and list(source.arrays) != [""]:
+            return stack_from_arrays(source.arrays)
+        return source.problem().network
 
 
 def write_stack(stack: Stack, path: str | Path) -> None:

@@ -1,4 +1,4 @@
-"""Opening a network in whichever form it has, and saving a network."""
+"""Telling the forms of network text apart, and saving a network."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,23 +7,20 @@ from simulator.boltzmann.network import Network
 from simulator.boltzmann.problem import Problem
 from simulator.files import edge_lists
 from simulator.files.network_json import format_network, parse_network
-from simulator.files.table import Row, split_table
-from simulator.files.text import naming, numbered_lines, read_text
-from simulator.files.weight_matrix import network_from_rows
+from simulator.files.text import Lines, numbered_lines
 from simulator.files.writing import writing_text
 
-_BY_EXTENSION: dict[str, Callable[[edge_lists.Lines], Problem]] = {
+_BY_EXTENSION: dict[str, Callable[[Lines], Problem]] = {
     ".qubo": edge_lists.read_qubo,
     ".coo": edge_lists.read_coo,
     ".sparse": edge_lists.read_biqmac,
 }
-
-
-def read_problem(path: str | Path) -> Problem:
-    """Read network JSON, a weight matrix, or a G-set, qbsolv, Biq Mac or dimod file."""
-    with naming(path):
-        content = problem_or_table(Path(path))
-        return content if isinstance(content, Problem) else Problem(network_from_rows(content))
+_BY_CONTENT = {
+    edge_lists.has_qubo_line: edge_lists.read_qubo,
+    edge_lists.has_vartype: edge_lists.read_coo,
+    edge_lists.has_size_line: edge_lists.read_gset,
+}
+_OPENING = 1 << 16  # characters
 
 
 def write_network(network: Network, path: str | Path) -> None:
@@ -32,17 +29,11 @@ def write_network(network: Network, path: str | Path) -> None:
         file.write(format_network(network))
 
 
-def problem_or_table(path: Path) -> Problem | list[Row]:
-    text, extension = read_text(path), path.suffix.lower()
-    if extension == ".json" or text.lstrip().startswith(("{", "[")):
+def problem_in_text(text: str, extension: str) -> Problem | None:
+    """None for a table."""
+    if extension == ".json" or text[:_OPENING].lstrip().startswith(("{", "[")):
         return Problem(parse_network(text))
-    lines = numbered_lines(text)
-    if extension in _BY_EXTENSION:
-        return _BY_EXTENSION[extension](lines)
-    if edge_lists.has_qubo_line(lines):
-        return edge_lists.read_qubo(lines)
-    if edge_lists.has_vartype(lines):
-        return edge_lists.read_coo(lines)
-    if edge_lists.has_size_line(lines):
-        return edge_lists.read_gset(lines)
-    return split_table(text)
+    opening = numbered_lines(text[:_OPENING])
+    known = (reader for fits, reader in _BY_CONTENT.items() if fits(opening))
+    reader = _BY_EXTENSION.get(extension) or next(known, None)
+    return reader(numbered_lines(text)) if reader else None

@@ -1,17 +1,19 @@
 """Getting text out of a file, and numbers out of text."""
 
 import math
+import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import charset_normalizer
 
 from simulator.errors import InputError
 
-MOST_BYTES = 256 * 2**20
+Lines = list[tuple[int, str]]
+MOST_BYTES, _MOST_PIPED, _PIECE = 2**30, 2**28, 2**20
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _LOOK_ALIKES = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789")
 _MISSING = re.compile(r"|[+-]?(nan|inf|infinity)|n/?a|null|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
@@ -23,7 +25,8 @@ def naming(source: str | Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.args = (f"{source}: {error}",)
+        if not str(error).startswith(f"{Path(source).name}: "):
+            error.args = (f"{source}: {error}",)
         raise
     except OSError as error:
         raise InputError(f"{source}: {(error.strerror or str(error)).lower()}") from None
@@ -31,27 +34,46 @@ def naming(source: str | Path) -> Iterator[None]:
 
 def read_text(path: Path) -> str:
     with path.open("rb") as file:
-        content = file.read(MOST_BYTES + 1)
-    if len(content) > MOST_BYTES:
-        raise InputError(f"the file is larger than the limit of {MOST_BYTES >> 20} MB")
-    matches = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    )
-    # Bytes that are valid UTF-8 are UTF-8, though in a short file another reading may score better.
-    match = next(
-        (m for m in matches if m.encoding == "utf_8" and "\0" not in str(m)), matches.best()
-    )
-    if match is None or "\0" in str(match):
+        # A pipe or a device has no size to check beforehand.
+        size = os.fstat(file.fileno()).st_size
+        content = file.read(size or _MOST_PIPED) if size <= MOST_BYTES else b""
+        if file.read(1):
+            raise InputError(f"the file is larger than the limit of {MOST_BYTES >> 30} GB")
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("this is an old or a locked workbook; save it as xlsx or CSV")
+    text = _decoded(content)
+    if text is None or "\0" in text:
         raise InputError("this is not a text file; save it as CSV, JSON or plain text")
-    if not str(match).strip():
+    if not text or text.isspace():
         raise InputError("the file is empty")
-    return str(match).removeprefix("\ufeff")
+    return text
 
 
-def numbered_lines(text: str) -> list[tuple[int, str]]:
-    """The lines that are not blank, stripped, each with its number as an editor shows it."""
-    lines = enumerate(re.split(r"\r\n|\r|\n", text), start=1)
-    return [(number, line.strip()) for number, line in lines if line.strip()]
+def _decoded(content: bytes) -> str | None:
+    """Bytes that are valid UTF-8 are UTF-8, though another reading may score better."""
+    if b"\0" not in content[:1000]:
+        with suppress(UnicodeDecodeError):
+            return content.decode("utf-8-sig")
+    encodings = (
+        ["utf_16", "utf_16_le", "cp1252"] if b"\0" in content[:1000] else ["utf_16", "cp1252"]
+    )
+    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
+    return None if match is None else str(match).removeprefix("\ufeff")
+
+
+def numbered_lines(text: str, strip: bool = True) -> Lines:
+    """The lines that are not blank, each with its number as an editor shows it."""
+    lines: list[str] = []
+    start = 0
+    while start < len(text):  # in pieces, since one long call would hold up the window's thread
+        end = text.find("\n", start + _PIECE) + 1 or len(text)
+        piece, start = text[start:end].replace("\r\n", "\n").replace("\r", "\n"), end
+        lines += piece.removesuffix("\n").split("\n")
+    return [
+        (number, line.strip() if strip else line)
+        for number, line in enumerate(lines, start=1)
+        if line and not line.isspace()
+    ]
 
 
 def parse_number(text: str, decimal_comma: bool = False) -> float | None:

@@ -2,11 +2,18 @@
 
 import numpy as np
 
-from simulator.arrays import Floats
-from simulator.boltzmann.network import Network
+from simulator.arrays import Array, Floats
+from simulator.boltzmann.network import LARGEST_WEIGHT, Network
 from simulator.errors import InputError
-from simulator.files.table import Row
+from simulator.files.reading import Reading
+from simulator.files.table import Row, Table
 from simulator.files.text import parse_number, quoted
+
+_MOST_UNITS = 10_000
+
+
+class AsymmetryError(InputError):
+    """The weights could be used if each pair were averaged."""
 
 
 def _number(cell: str) -> float | None:
@@ -18,7 +25,12 @@ def _mostly_numbers(row: Row) -> bool:
     return numbers > 0 and 2 * numbers >= sum(map(bool, row.cells))
 
 
-def network_from_rows(rows: list[Row]) -> Network:
+def network_in_table(table: Table) -> Network:
+    if len(table) > _MOST_UNITS + 100:
+        raise InputError(
+            f"a weight matrix has at most {_MOST_UNITS:,} rows; this has {len(table):,}"
+        )
+    rows = table.whole().rows
     start = next((place for place, row in enumerate(rows) if _mostly_numbers(row)), None)
     if start is None:
         raise InputError(f"line {rows[0].line}: expected a network, but found no row of numbers")
@@ -39,10 +51,25 @@ def network_from_rows(rows: list[Row]) -> Network:
         names = names or header
     weights = np.array([_read_row(row, int(labelled), len(body)) for row in body])
     _check_gaps(weights, body, int(labelled))
-    weights = np.nan_to_num(weights)
+    return network_in_array(np.nan_to_num(weights), table.reading, names)
+
+
+def network_in_array(array: Array, reading: Reading, names: list[str] | None = None) -> Network:
+    if array.dtype.kind not in "biuf" or array.ndim != 2 or len(array) != array.shape[1]:
+        raise InputError(f"expected a square matrix of numbers; got shape {array.shape}")
+    weights = array.astype(float)
+    if not (np.abs(weights) <= LARGEST_WEIGHT).all():
+        raise InputError(f"weights must be finite, and within ±{LARGEST_WEIGHT:g}")
     if not np.tril(weights, -1).any() or not np.triu(weights, 1).any():
         weights = weights + weights.T - np.diag(weights.diagonal())
-    return Network(weights, names=names)
+    averaged = Network((weights + weights.T) / 2, names=names)
+    # Rounding, as in a matrix that was computed, is no asymmetry.
+    if reading.asymmetry == "average" or np.allclose(weights, weights.T, rtol=1e-12, atol=0):
+        return averaged
+    try:
+        return Network(weights, names=names)
+    except InputError as error:
+        raise AsymmetryError(f"{error}; --read asymmetry=average takes their mean") from None
 
 
 def _read_row(row: Row, skipped: int, size: int) -> list[float]:

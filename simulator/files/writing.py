@@ -1,8 +1,9 @@
 """Writing files so that a failure leaves no partial output."""
 
+import csv
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -48,3 +49,13 @@ def spreadsheet_text(text: str) -> str:
     """A leading apostrophe stops a spreadsheet from running a name like "=1+1" as a formula."""
     runs = text.startswith(("=", "+", "-", "@", "\t", "\r")) and parse_number(text) is None
     return f"'{text}" if runs else text
+
+
+def as_cells(row: Iterable[object]) -> list[object]:
+    return [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
+
+
+def write_rows(path: str | Path, rows: Iterable[Iterable[object]]) -> None:
+    """As CSV, in which text stays text."""
+    with writing_text(path) as file:
+        csv.writer(file, lineterminator="\n").writerows(map(as_cells, rows))

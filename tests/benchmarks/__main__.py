@@ -20,6 +20,7 @@ PARTS = (
     "gan_speed",
     "gan_quality",
     "watching",
+    "reading",
 )
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)

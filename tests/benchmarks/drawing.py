@@ -19,10 +19,10 @@ from gui.views.graph.model import GraphState
 from gui.views.graph.view import GraphView
 from simulator.boltzmann.network import edges_of
 from simulator.boltzmann.patterns import as_patterns
-from simulator.experiments.opening import scene_from_file, scene_of
+from simulator.experiments.opening import scene_of
 from simulator.experiments.scenes import bundled_scenes
 from tests.benchmarks.timing import median_seconds
-from tests.support import random_network
+from tests.support import random_network, scene_from_file
 
 PEN = [*((name, np.ubyte) for name in ("red", "green", "blue", "alpha")), ("width", float)]
 

@@ -3,9 +3,10 @@ import threading
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMessageBox
 
 from gui.app import TABS
+from gui.shell.preferences import Preferences
 from gui.shell.window import MainWindow
 from simulator.experiments.opening import find_scene
 
@@ -79,6 +80,40 @@ class User:
         self.window.activateWindow()
         self.wait_until(self.window.isActiveWindow)
 
+    def dialog(self, kind=QDialog):
+        def found():
+            return [d for d in self.window.findChildren(kind) if d.isVisible()]
+
+        self.wait_until(found)
+        return found()[-1]
+
+    def name_file(self, path):
+        name = self.dialog(QFileDialog).findChild(QLineEdit, "fileNameEdit")
+        name.setText(str(path))
+        self.qtbot.keyClick(name, Qt.Key_Return)
+        self._resume()
+
+    def pick_file(self, key, path):
+        self.press(key, Qt.ControlModifier)
+        self.name_file(path)
+
+    def confirm(self):
+        self.click(self.dialog().confirm)
+        self._resume()
+
+    def answer(self, text):
+        self.click(
+            next(b for b in self.dialog(QMessageBox).buttons() if b.text() == text), settle=False
+        )
+        self.qtbot.wait(20)
+        self._resume()
+
+    def _resume(self):
+        if self.window.isVisible():
+            self.settle()
+        if self.window.isVisible() and not QApplication.activeModalWidget():
+            self.focus()
+
     def unit(self, index):
         return QPoint(*self.tab.graph.points()[index].round().astype(int).tolist())
 
@@ -102,8 +137,10 @@ class User:
 def open_scene(qtbot):
     threads, windows = set(threading.enumerate()), []
 
-    def open_scene(name, theme="light", size=(1280, 720), **changes):
-        windows.append(MainWindow(TABS, find_scene(str(name)).varied(changes), theme, size))
+    def open_scene(name, theme="light", size=(1280, 720), home=None, **changes):
+        windows.append(
+            MainWindow(TABS, find_scene(str(name)).varied(changes), theme, size, Preferences(home))
+        )
         user = User(qtbot, windows[-1])
         user.window.show()
         user.focus()

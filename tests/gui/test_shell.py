@@ -8,18 +8,14 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QComboBox,
     QDialog,
-    QFileDialog,
     QLabel,
-    QLineEdit,
     QSlider,
 )
 
 from gui import theme
 from gui.shell import compiler
-from simulator import read_problem
 from simulator.experiments.scenes import bundled_scene, bundled_scenes
 from simulator.experiments.search import SearchExperiment
-from tests.support import SAMPLES
 
 
 def test_step_back_reset_and_new_seed(open_scene):
@@ -93,31 +89,6 @@ def test_a_refused_value_is_explained_and_put_back(open_scene, text, complaint):
     user.enter(box, text)
     assert complaint in user.notice
     assert (box.text(), user.snapshot.temperature) == ("1", 1)
-
-
-def pick_file(user, key, path):
-    user.press(key, Qt.ControlModifier)
-    dialog = next(d for d in user.window.findChildren(QFileDialog) if d.isVisible())
-    name = dialog.findChild(QLineEdit, "fileNameEdit")
-    name.setText(str(path))
-    user.qtbot.keyClick(name, Qt.Key_Return)
-    user.focus()
-    user.settle()
-
-
-def test_files_open_in_the_right_tab_and_a_bad_one_leaves_the_work(open_scene, tmp_path):
-    user = open_scene("three-units")
-    user.press(Qt.Key_Right)
-    pick_file(user, Qt.Key_O, SAMPLES / "short-row.csv")
-    assert "short-row.csv: line 3" in user.notice
-    assert user.snapshot.tick == 1
-    pick_file(user, Qt.Key_O, SAMPLES / "thirteen-rows.csv")
-    assert (user.tab.name, len(user.snapshot.task.data.on), user.notice) == ("learning", 12, "")
-    pick_file(user, Qt.Key_O, SAMPLES / "ring.gset")
-    assert (user.tab.name, user.tab.sidebar.choice.currentText()) == ("search", "ring.gset")
-    pick_file(user, Qt.Key_S, tmp_path / "mine")
-    saved = read_problem(tmp_path / "mine.json").network
-    assert np.array_equal(saved.weights, user.snapshot.network.weights)
 
 
 def test_a_hidden_tab_stops(open_scene):

@@ -141,9 +141,8 @@ def test_a_saved_stack_opens_again(open_scene, tmp_path):
     user = open_scene("true-likelihood")
     user.press(Qt.Key_Right)
     weights = user.snapshot.active.rbm.weights
-    user.window.files.save(user.tab.model(user.snapshot), tmp_path / "mine.npz")
-    user.window.files.open(tmp_path / "mine.npz")
-    user.settle()
+    user.pick_file(Qt.Key_E, tmp_path / "mine.npz")
+    user.pick_file(Qt.Key_O, tmp_path / "mine.npz")
     assert user.tab.stage.title.text() == "mine.npz"
     for stack in (user.snapshot.stack, read_model(tmp_path / "mine.npz")):
         assert np.array_equal(stack.layers[0].weights, weights)

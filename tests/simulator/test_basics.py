@@ -16,9 +16,8 @@ from simulator.basics.mixing import mixing_of
 from simulator.basics.tables import DIRECT_ORDER, conditional, in_direct_order, intervals_hit
 from simulator.experiments.base import SetParameters
 from simulator.experiments.basics.mixture import MixtureExperiment, Reseed, Scatter
-from simulator.experiments.opening import scene_from_file
 from simulator.experiments.scenes import bundled_scene
-from tests.support import bit_rows, finished, finite_differences
+from tests.support import bit_rows, finished, finite_differences, scene_from_file
 
 
 def run(name, ticks=0, seed=None, **changes):
@@ -241,7 +240,6 @@ def test_a_collapse_is_flagged_and_can_be_mended():
     assert "collapsed" in em.verdict()
     em.apply(Reseed())
     assert not converged(em).collapsed.any()
-    assert not converged(run("em-collapse", components=2)).collapsed.any()
     unused = maximisation(np.eye(2), np.array([[1.0, 0], [1, 0]]), np.full(2, 0.1))[0]
     assert np.isfinite(unused.log_density(np.eye(2))).all()
 

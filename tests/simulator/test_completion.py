@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from simulator import InputError, complete
 from simulator.deep import completion
-from simulator.files.cues import read_cues
+from simulator.files.cues import cues_in
+from simulator.files.source import Source
+from simulator.files.text import naming
 from tests.support import (
     bit_rows,
     plain_distribution,
@@ -50,7 +52,8 @@ def read(tmp_path_factory):
 
     def read(text):
         path.write_text(text, encoding="utf-8")
-        return read_cues(path, 4)
+        with naming(path):
+            return cues_in(Source(path), 4)
 
     return read
 

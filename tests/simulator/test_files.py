@@ -18,10 +18,9 @@ from simulator import (
 )
 from simulator.deep.examples import Dataset
 from simulator.deep.stack import Stack
-from simulator.files.anything import read_anything
 from simulator.files.writing import writing_text
 from simulator.gan.targets import Target
-from tests.support import SAMPLES, random_network
+from tests.support import SAMPLES, random_network, read_anything
 
 
 @pytest.fixture(scope="module")
@@ -126,7 +125,7 @@ def test_labels_and_row_numbers_are_not_part_of_a_pattern(saved, text):
     ("content", "name", "complaint"),
     [
         ("", "a.csv", "empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\r", "a.png", "not a text file"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\r", "a.dat", "not a text file"),
         ('{"weights": [[0, 1],\n [1 0]]}', "a.json", "line 2, column 5"),
         ('{"weights": [[0]],\n"bias": [1]}', "a.json", "line 2: bias"),
         ('{"weights": [[0, "1"], [1, 0]]}', "a.json", "item 1, item 2"),
@@ -167,7 +166,7 @@ def test_a_file_is_recognised_by_its_content(saved):
     assert isinstance(read_anything(saved("3 1 J\r\n1 2 1")), Problem)
 
 
-@pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.*")), ids=lambda path: path.name)
 @given(st.data())
 def test_mangled_files_only_raise_our_own_error(saved, sample, data):
     content = sample.read_bytes()

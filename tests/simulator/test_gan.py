@@ -18,14 +18,12 @@ from simulator.experiments.gan.match import value_terms
 from simulator.experiments.gan.portraits import gan_with_nearest, profile_of
 from simulator.experiments.scenes import bundled_scene
 from simulator.experiments.timeline import Timeline
-from simulator.files.anything import read_anything
-from simulator.files.points import read_points
 from simulator.gan.game import Game
 from simulator.gan.measures import divergences, fit_of
 from simulator.gan.recipe import GanRecipe
 from simulator.gan.targets import bundled_target, pictures_target
 from simulator.gan.training import suggested_settings
-from tests.support import drain, finished, finite_differences
+from tests.support import drain, finished, finite_differences, read_anything
 
 ACTIVATIONS = {
     "sigmoid": expit,
@@ -263,7 +261,7 @@ def test_the_trained_gan_makes_every_digit_and_copies_none():
 )
 def test_points_are_read_as_people_save_them(tmp_path, text):
     (tmp_path / "p.csv").write_text(text, encoding="utf-8")
-    for target in (read_points(tmp_path / "p.csv"), read_anything(tmp_path / "p.csv")):
+    for target in (read_anything(tmp_path / "p.csv", use="gan"), read_anything(tmp_path / "p.csv")):
         assert target.in_own_units(target.data).ravel() == pytest.approx(
             [1.5, -20, 2.5, 10, 11, 10, 1, 1, 1, 1]
         )
@@ -284,7 +282,7 @@ def test_points_are_read_as_people_save_them(tmp_path, text):
 def test_unusable_points_are_explained(tmp_path, text, complaint):
     (tmp_path / "p.csv").write_text(text)
     with pytest.raises(InputError, match=f"p.csv: .*{complaint}"):
-        read_points(tmp_path / "p.csv")
+        read_anything(tmp_path / "p.csv", use="gan")
 
 
 @pytest.mark.parametrize(

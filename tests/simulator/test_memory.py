@@ -20,10 +20,17 @@ from simulator.experiments.memory.recall import (
     Remember,
 )
 from simulator.experiments.memory.repair import Brush, ShowPicture, pictures_of
-from simulator.experiments.opening import scene_from_file
 from simulator.experiments.scenes import bundled_scene
 from simulator.files.bundled import bundled_model
-from tests.support import bit_rows, finished, plain_energy, random_rbm, rbm_parts, rbm_table
+from tests.support import (
+    bit_rows,
+    finished,
+    plain_energy,
+    random_rbm,
+    rbm_parts,
+    rbm_table,
+    scene_from_file,
+)
 
 
 def scene(name, seed=None, **changes):

@@ -15,6 +15,7 @@ from gui.views.legend import Key, draw_keys
 from gui.views.numbers import number, signed_number
 from gui.views.pictures import Pictures, fitted
 from gui.views.plot import epoch_range
+from gui.views.sheets import Sheet
 from gui.views.step_strip import Step
 from simulator.basics import ising
 from simulator.basics.ising import CRITICAL_TEMPERATURE
@@ -44,6 +45,9 @@ class LatticeView(Canvas):
         self._snapshot = snapshot
         self._picture = Pictures(snapshot.spins.reshape(1, -1) > 0, snapshot.spins.shape)
         self.refresh()
+
+    def sheet(self) -> Sheet:
+        return self._snapshot.spins.tolist() if self._snapshot else []
 
     def _box(self) -> QRectF:
         return fitted(QRectF(self.rect()).adjusted(2, 2, -px(170), -2), (1, 1))

@@ -28,11 +28,9 @@ from simulator.experiments.basics.mixture import (
     SCATTERS,
     MixtureSnapshot,
     Reseed,
-    Scatter,
     UsePoints,
     bundled_scatter,
 )
-from simulator.experiments.scenes import Scene
 
 _MOST_DOTS = 2000
 _SPRAY, _RUBBER = 0.018, 0.05  # shares of the view
@@ -135,14 +133,6 @@ class MixtureExhibit(Exhibit[MixtureSnapshot]):
         self._points = points
         self.tab.runner.pause()
         self.tab.runner.apply(UsePoints(replace(self.now.scatter, points=points)))
-
-    def own_work(self, scene: Scene, snapshot: MixtureSnapshot) -> Scene | None:
-        original = scene.subject()
-        if isinstance(original, Scatter) and np.array_equal(
-            original.points, snapshot.scatter.points
-        ):
-            return None
-        return scene.edited(snapshot.scatter, snapshot.parameters)
 
     def _tell(self, point: Floats) -> str:
         shares = self.now.model.expectation(point[None])[0][0]

@@ -15,6 +15,7 @@ from gui.theme import px
 from gui.views.canvas import CENTRE, Canvas, write
 from gui.views.controls import explain, styled
 from gui.views.numbers import number
+from gui.views.sheets import Sheet, matrix_sheet
 from simulator.arrays import Floats
 
 Wording = Callable[[float], str]
@@ -45,15 +46,19 @@ class TableView(Canvas):
     def __init__(self, title: str, labels: Sequence[str], margins: Sequence[str] = ()) -> None:
         super().__init__()
         self._title, self._labels, self._margins = title, labels, margins
-        self.texts = [["", ""], ["", ""]]
+        self.texts, self._table = [["", ""], ["", ""]], np.zeros((2, 2))
         self.sums: Sequence[Sequence[str]] = ()
         self._lit: Sequence[Cell] = ()
         self.setAccessibleName(title)
 
     def show_table(self, table: Floats, worded: Wording, lit: Sequence[Cell] = ()) -> None:
         self.texts, self._lit = [[worded(value) for value in row] for row in table], lit
+        self._table = table
         self.sums = [[worded(value) for value in table.sum(axis=axis)] for axis in (1, 0)]
         self.update()
+
+    def sheet(self) -> Sheet:
+        return matrix_sheet(self._table, self._labels[:2], self._title, self._labels[2:])
 
     def box(self, row: int, column: int) -> QRectF:
         """−1 is the headings, and 2 the margin."""

@@ -54,7 +54,8 @@ class RoundsPlot(Plot):
             for trace, curve in zip(self._traces, curves, strict=True):
                 values = match.column(trace.column)
                 curve.set(rounds, self._plotted(values))
-                curve.explain = _explainer(f"{match.name} {trace.name}".strip(), rounds, values)
+                curve.name = f"{match.name} {trace.name}".strip()
+                curve.explain = _explainer(curve.name, rounds, values)
         for dot, curve in zip(self._dots, self.curves[0], strict=True):
             dot.set(curve.x[-1:], curve.y[-1:])
         keys = [

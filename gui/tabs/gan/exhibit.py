@@ -50,7 +50,6 @@ class GanExhibit(Exhibit[GanSnapshot]):
         }
         self._build_tools()
         self._time_left, self._drawn = TimeLeft(), np.zeros((0, 2))
-        self._opening: Target | None = None
 
     def _build_tools(self) -> None:
         tab = self.tab
@@ -118,8 +117,8 @@ class GanExhibit(Exhibit[GanSnapshot]):
 
     def begin(self, scene: Scene, snapshot: GanSnapshot) -> None:
         self._stop_drawing()
-        self._opening, self.tab.grains = snapshot.contest.target, GanExperiment.grains
-        pictures = self._opening.shape is not None
+        self.tab.grains = GanExperiment.grains
+        pictures = snapshot.contest.target.shape is not None
         offered = (*_OF_ALL, *(("classes", "neighbours") if pictures else ("mean",)))
         self.tab.offer_views({name: self.views[name] for name in offered})
         self.targets.setVisible(not pictures)
@@ -148,8 +147,3 @@ class GanExhibit(Exhibit[GanSnapshot]):
         )
         name = snapshot.matches[0].name
         tab.formula.title.setText(f"The game{f' on the left: {name}' if name else ''}")
-
-    def own_work(self, scene: Scene, snapshot: GanSnapshot) -> Scene | None:
-        target = snapshot.contest.target
-        drawn = target is not self._opening and target.window is not None
-        return scene.edited(snapshot.contest, snapshot.parameters) if drawn else None

@@ -10,7 +10,7 @@ from gui import theme
 from gui.tabs.gan.marks import draw_points, draw_pulls, hairline
 from gui.theme import px
 from gui.views.axes import Axes, draw_curves, polygon
-from gui.views.canvas import CENTRE, LEFT, RIGHT, Canvas, write
+from gui.views.canvas import CENTRE, LEFT, RIGHT, Canvas, sharpness, write
 from gui.views.legend import Key, draw_keys
 from gui.views.numbers import number
 from gui.views.pictures import draw_arrow, fitted
@@ -73,7 +73,7 @@ class PlaneView(Canvas):
         if not self.games:
             return
         self._draw_each(painter, self._draw_field)
-        painter.drawPixmap(0, 0, self._scenery())
+        painter.drawPixmap(0, 0, self._scenery(sharpness(painter)))
         self._draw_each(painter, self._draw_fakes)
         for place, (match, _) in enumerate(self.games):
             box, modes = self.data_axes(place).box, match.game.target.modes
@@ -121,9 +121,9 @@ class PlaneView(Canvas):
             draw_pulls(painter, fakes, plane.pulls * aspect / typical)
         draw_points(painter, fakes, real=False)
 
-    def _scenery(self) -> QPixmap:
+    def _scenery(self, ratio: float) -> QPixmap:
         """All that holds still while the game runs: axes, real points, the noise and the key."""
-        match, ratio = self.games[0][0], self.devicePixelRatioF()
+        match = self.games[0][0]
         look = (self.size(), ratio, theme.look.name, theme.look.scale, *self.layers.values())
         key = (*look, self.blank, len(self.games), match.game.target, match.key, match.game.recipe)
         if self._still is None or self._still[0] != key:

@@ -52,7 +52,7 @@ class FitPlot(_EpochPlot):
         self._now.set(epochs[-1:], kl[-1:])
         top = round_up(float(kl.max()) * 1.03)
         self.set_ranges(self.epoch_range(snapshot), (0, top))
-        self.area.getAxis("right").setRange(best, best - top)
+        self.area.getAxis("right").setRange(best - self.y_range[0], best - self.y_range[1])
         self.legend.set_keys(
             [
                 Key(f"KL = {fit.kl:.3f}", "accent", "line"),
@@ -92,6 +92,7 @@ class ScatterPlot(Plot):
         def values(j: int, i: int) -> str:
             return f"ρ⁺ = {number(plus[j, i])}\nρ⁻ = {number(minus[j, i])}"
 
+        self.weights.name, self.biases.name = "weights", "biases"
         self.weights.explain = lambda k: (
             f"Weight {names[first[k]]} – {names[second[k]]}\n{values(first[k], second[k])}"
         )
@@ -162,6 +163,7 @@ class EdgePlot(_EpochPlot):
         weights = np.append(values[0], parameter_matrix(snapshot.network)[self.entry])
         reach = round_up(1.05 * float(np.abs(weights).max()))
         self.weight.set(times, low + (weights / reach + 1) / 2 * (1.08 - low))
+        self.weight.name, self.weight.values = "weight", weights
         self.weight.explain = lambda k: f"weight = {number(weights[k])}\nepoch {times[k]:,.0f}"
         self.set_ranges(self.epoch_range(snapshot), (low, 1.08))
         self.area.getAxis("right").setRange(-reach, reach)

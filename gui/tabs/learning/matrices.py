@@ -12,6 +12,7 @@ from gui.theme import px
 from gui.views.canvas import CENTRE, RIGHT, Canvas, text_width, write, write_paragraph
 from gui.views.numbers import SteadyScale, number
 from gui.views.pixels import as_image, cell_at, draw_colour_key, signed_colours
+from gui.views.sheets import Sheet, matrix_sheet
 from simulator.arrays import Floats
 from simulator.experiments.learning_snapshot import LearningSnapshot
 
@@ -39,6 +40,12 @@ class MatricesView(Canvas):
             snapshot.rho_minus,
             snapshot.update.step if snapshot.update else None,
         ]
+
+    def sheet(self) -> Sheet:
+        if (snapshot := self.snapshot) is None:
+            return []
+        pairs, names = zip(_TITLES, self._matrices(snapshot), strict=True), snapshot.network.names
+        return [row for title, m in pairs if m is not None for row in matrix_sheet(m, names, title)]
 
     def boxes(self) -> list[QRectF]:
         gap, large = px(8), self.height() > px(330)

@@ -30,7 +30,6 @@ from simulator.experiments.learning import LearningExperiment, SetCue, SetMode, 
 from simulator.experiments.learning_snapshot import LearningSnapshot, Mode, Stage
 from simulator.experiments.probe import OFF, ON, UNKNOWN
 from simulator.experiments.scenes import Scene
-from simulator.experiments.tasks import Task
 
 _MODES = {
     "learn": ("L", "Go on learning."),
@@ -53,7 +52,6 @@ class LearningTab(Workspace[LearningSnapshot]):
         self.graph, self.gallery, self.key = GraphView(), Gallery(), Legend()
         self.graph.selection_changed.connect(self._follow_selection)
         self.gallery.pixel_clicked.connect(self._click_pixel)
-        self._scene_task: Task | None = None
         self._learning_pace = self.grain, self.speed
         self._arranged_for: object = None
         self._mode: Mode = "learn"
@@ -121,7 +119,7 @@ class LearningTab(Workspace[LearningSnapshot]):
         return layouts.circle
 
     def begin_scene(self, scene: Scene, snapshot: LearningSnapshot) -> None:
-        self._scene_task, self._arranged_for, self._mode = snapshot.task, None, snapshot.mode
+        self._arranged_for, self._mode = None, snapshot.mode
 
     def _entry(self, snapshot: LearningSnapshot) -> tuple[int, int]:
         """The weight or bias on show: the selected one, or else the first that exists."""
@@ -200,15 +198,3 @@ class LearningTab(Workspace[LearningSnapshot]):
                 else f"the weight between j = {first} and i = {second}"
             )
             self.formula.title.setText(f"Learning {subject}")
-
-    def model(self, snapshot: LearningSnapshot) -> Network:
-        return snapshot.network
-
-    def own_work(self) -> Scene | None:
-        if (
-            self.shown is None
-            or (snapshot := self.snapshot) is None
-            or snapshot.task is self._scene_task
-        ):
-            return None
-        return self.shown.scene.edited(snapshot.task, snapshot.parameters)

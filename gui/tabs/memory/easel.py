@@ -15,6 +15,7 @@ from gui.views.canvas import CENTRE, Canvas, write
 from gui.views.legend import Key, draw_keys
 from gui.views.numbers import number
 from gui.views.pictures import Pictures, draw_arrow
+from gui.views.sheets import Sheet
 from simulator.arrays import Floats
 
 
@@ -48,6 +49,9 @@ class Easel(Canvas):
     ) -> None:
         self.large, self.small, self.keys = large, small, keys
         self.refresh()
+
+    def sheet(self) -> Sheet:
+        return [[f.title, *(f.picture.values[0] * 1).tolist()] for f in (*self.large, *self.small)]
 
     def boxes(self) -> list[QRectF]:
         """Of the large pictures, and then the small."""

@@ -18,7 +18,6 @@ from gui.views.legend import Legend
 from gui.views.numbers import factor, number, signed_number
 from gui.views.pictures import PictureGrid, Pictures
 from gui.views.step_strip import Step
-from simulator.boltzmann.network import Network
 from simulator.experiments.memory.hebb import FlipPixel, HebbSnapshot
 
 _RULE = latex(r"\Delta w_{ji}=x_j\,x_i\,/\,N")
@@ -75,9 +74,6 @@ class HebbExhibit(Exhibit[HebbSnapshot]):
 
     def _flip_unit(self, name: str) -> None:
         self.tab.runner.apply(FlipPixel(self._pattern, int(name) - 1))
-
-    def model(self, snapshot: HebbSnapshot) -> Network:
-        return snapshot.network
 
     def show(self, snapshot: HebbSnapshot) -> None:
         memories, growth, self._pattern = snapshot.memories, snapshot.growth, snapshot.pattern

@@ -21,17 +21,14 @@ from gui.views.step_strip import Step
 from gui.views.update_view import UpdateView
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.hopfield import overlaps
-from simulator.boltzmann.network import Network
 from simulator.experiments.memory.memories import glyphs
 from simulator.experiments.memory.recall import (
     CueFrom,
     Forget,
     Paint,
     RecallSnapshot,
-    Recollection,
     Remember,
 )
-from simulator.experiments.scenes import Scene
 
 _MOST_SHELVED = 8
 _ENDINGS = {
@@ -148,19 +145,6 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         menu.addAction(
             action(menu, "Open patterns…", lambda: self.tab.open_requested.emit("recall"))
         )
-
-    def model(self, snapshot: RecallSnapshot) -> Network:
-        return snapshot.network
-
-    def own_work(self, scene: Scene, snapshot: RecallSnapshot) -> Scene | None:
-        original = scene.subject()
-        if (
-            isinstance(original, Recollection)
-            and original.memories.names == snapshot.memories.names
-        ):
-            return None
-        undamaged = snapshot.parameters.changed({"mask": "none", "noise": 0})
-        return scene.edited(Recollection(snapshot.memories, snapshot.cue), undamaged)
 
     def show(self, snapshot: RecallSnapshot) -> None:
         memories, working, settings = snapshot.memories, snapshot.working, snapshot.parameters

@@ -18,7 +18,6 @@ from gui.views.plot import epoch_range
 from gui.views.step_strip import Step
 from simulator.arrays import Array
 from simulator.deep.completion import COOLING, STEPS
-from simulator.deep.stack import Stack
 from simulator.experiments.base import Event
 from simulator.experiments.memory.repair import Brush, RepairSnapshot, Retrain, ShowPicture, Tool
 
@@ -122,9 +121,6 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         self._choose_tool("draw")
         self.tab.runner.pause()
         self.tab.runner.apply(ShowPicture(None))
-
-    def model(self, snapshot: RepairSnapshot) -> Stack:
-        return Stack((snapshot.rbm,), shape=snapshot.data.train.shape)
 
     def show(self, snapshot: RepairSnapshot) -> None:
         cue, repair, shape = snapshot.cue, snapshot.repair, snapshot.data.train.shape

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF
 from gui import theme
 from gui.views.numbers import number
 from gui.views.pictures import PictureGrid, Pictures
+from gui.views.sheets import Sheet, network_sheet
 from simulator.boltzmann.network import Network
 
 
@@ -20,6 +21,9 @@ class WeightPicture(PictureGrid):
             top = max(least_scale, float(np.abs(weights).max()))
             pictures = Pictures(weights.reshape(1, -1), (network.size,) * 2, np.full(1, top))
             self.show_pictures(pictures, f"row j, column i; up to ±{number(top, 3)}")
+
+    def sheet(self) -> Sheet:
+        return network_sheet(self._drawn[0]) if self._drawn else []
 
     def describe(self, point: QPointF) -> str | None:
         if not self._drawn or (found := self.pixel_at(point)) is None:

@@ -10,6 +10,7 @@ from gui import theme
 from gui.theme import px
 from gui.views.controls import column, label
 from gui.views.numbers import number
+from gui.views.sheets import Sheet, network_sheet
 from simulator.boltzmann.network import Network
 from simulator.experiments.search import SearchSnapshot
 from simulator.files.text import parse_number
@@ -23,25 +24,25 @@ class _WeightModel(QAbstractTableModel):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._network: Network | None = None
+        self.shown: Network | None = None
         self._largest = 1.0
 
     def set_network(self, network: Network) -> None:
-        if network is self._network:
+        if network is self.shown:
             return
         self._largest = float(
             max(abs(network.sparse_weights).max(), abs(network.biases).max()) or 1
         )
-        if self._network is not None and network.names == self._network.names:
-            self._network = network
+        if self.shown is not None and network.names == self.shown.names:
+            self.shown = network
             self.dataChanged.emit(self.index(0, 0), self.index(network.size - 1, network.size - 1))
         else:
             self.beginResetModel()
-            self._network = network
+            self.shown = network
             self.endResetModel()
 
     def rowCount(self, parent: _Index | None = None) -> int:
-        return self._network.size if self._network else 0
+        return self.shown.size if self.shown else 0
 
     def columnCount(self, parent: _Index | None = None) -> int:
         return self.rowCount()
@@ -52,14 +53,10 @@ class _WeightModel(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
     ) -> Any:
-        return (
-            self._network.names[section][:12]
-            if self._network and role == _Role.DisplayRole
-            else None
-        )
+        return self.shown.names[section][:12] if self.shown and role == _Role.DisplayRole else None
 
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
-        network, j, i = self._network, index.row(), index.column()
+        network, j, i = self.shown, index.row(), index.column()
         if role == _Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
         if role == _Role.FontRole:
@@ -72,8 +69,8 @@ class _WeightModel(QAbstractTableModel):
         return number(value, 3) if role == _Role.DisplayRole else f"{value + 0.0:.15g}"
 
     def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
-        if self._network and value != self.data(index, _Role.EditRole):
-            names, parsed = self._network.names, parse_number(value or "0", decimal_comma=True)
+        if self.shown and value != self.data(index, _Role.EditRole):
+            names, parsed = self.shown.names, parse_number(value or "0", decimal_comma=True)
             self.edited.emit(
                 names[index.row()], names[index.column()], value if parsed is None else parsed
             )
@@ -97,6 +94,9 @@ class WeightTable(QWidget):
         width, height = (self.width() - px(50)) // count, (self.height() - px(56)) // count
         self.table.horizontalHeader().setDefaultSectionSize(min(max(width, px(42)), px(96)))
         self.table.verticalHeader().setDefaultSectionSize(min(max(height, px(23)), px(52)))
+
+    def sheet(self) -> Sheet:
+        return network_sheet(self.model.shown) if self.model.shown else []
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.restyle()

@@ -1,7 +1,6 @@
 """Puts the Search tab together."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
@@ -25,7 +24,6 @@ from gui.views.update_view import UpdateView
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
 from simulator.experiments.base import SetParameters
-from simulator.experiments.puzzles import Puzzle
 from simulator.experiments.scenes import Scene
 from simulator.experiments.search import (
     AnnealAgain,
@@ -129,19 +127,9 @@ class SearchTab(Workspace[SearchSnapshot]):
         else:
             self.equilibrium.show_mixing(snapshot.mixing)
 
-    def own_work(self) -> Scene | None:
-        if self.shown is None or (snapshot := self.snapshot) is None or not snapshot.can_undo:
-            return None
-        problem = replace(snapshot.puzzle.problem, network=snapshot.network)
-        puzzle = Puzzle(problem, self.graph.positions.copy(), snapshot.picture)
-        return self.shown.scene.edited(puzzle, snapshot.parameters)
-
     @property
     def settled(self) -> bool:
         return super().settled and not self.race.busy
-
-    def model(self, snapshot: SearchSnapshot) -> Network:
-        return snapshot.network
 
     def poll(self) -> None:
         super().poll()

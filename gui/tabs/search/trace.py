@@ -64,6 +64,7 @@ class TracePlot(Plot):
         self.energy.set(times, energies)
         self._now.set(times[-1:], energies[-1:])
         self.temperature.set(times, self._height_of(temperatures))
+        self.temperature.name, self.temperature.values = "T", temperatures
         self.temperature.explain = lambda k: f"T = {temperatures[k]:.4g}\nsweep {times[k]:.6g}"
         sweeps = np.unique(np.linspace(0, len(snapshot.schedule) - 1, 200 * cooling).astype(int))
         self._planned.set(origin + sweeps + 0.5, self._height_of(snapshot.schedule[sweeps]))

@@ -79,6 +79,7 @@ class WeightHistogram(Plot):
         reach = self._reach.fit(float(np.abs(sample).max()))
         counts, edges = np.histogram(sample, 41, (-reach, reach))
         self.outline.set(np.repeat(edges, 2)[1:-1], np.log10(np.repeat(counts, 2).clip(0.3)))
+        self.outline.values = np.repeat(counts, 2)
         self.outline.explain = lambda k: (
             f"{counts[k // 2]:,} weights near {number((edges[k // 2] + edges[k // 2 + 1]) / 2, 3)}"
         )
@@ -148,7 +149,7 @@ class GradientPlot(_RacePlot):
                 f"{classifier.name}, layer {layer}\nroot mean square ∂L/∂w = {number(size, 3)}"
                 for layer, size in zip(layers, monitor.gradients[k], strict=True)
             ]
-            self._dots[k].explain = texts.__getitem__
+            self._dots[k].name, self._dots[k].explain = classifier.name, texts.__getitem__
             keys.append(Key(classifier.name, *_STYLES[k]))
         self.legend.set_keys([*keys, Key("root mean square, on one fixed batch", "muted")])
         low, high = min(-5, math.floor(powers.min())), max(-1, math.ceil(powers.max()))

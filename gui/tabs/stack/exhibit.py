@@ -1,7 +1,6 @@
 """Puts the stack's views together, and picks those that suit what it is doing."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -27,14 +26,12 @@ from gui.views.formula import FormulaView
 from gui.views.modes import ModeButtons
 from simulator.arrays import Singles
 from simulator.deep.examples import Dataset
-from simulator.deep.stack import Stack
 from simulator.experiments.scenes import Scene
 from simulator.experiments.stack.experiment import (
     SetData,
     SetMode,
     SetPicture,
     StackExperiment,
-    Study,
 )
 from simulator.experiments.stack.monitors import watched
 from simulator.experiments.stack.snapshot import Mode, StackSnapshot
@@ -94,7 +91,6 @@ class StackExhibit(Exhibit[StackSnapshot]):
             self._connect(view)
         self._work, self._mode, self._next_example = "", "", 0
         self._followed: object = None
-        self._opening: tuple[object, ...] = ()
         self._panels: dict[str, tuple[str, ...]] = {}  # as last seen, for each kind of work
         self._training_pace = _PACES["train"]
 
@@ -240,7 +236,6 @@ class StackExhibit(Exhibit[StackSnapshot]):
 
     def begin(self, scene: Scene, snapshot: StackSnapshot) -> None:
         self._work, self._mode, self._followed = "", snapshot.mode, None
-        self._opening = snapshot.data, snapshot.parameters.hidden
         # Other settings, from the command line say, may make a scene open on other work.
         suits = set(scene.panels) <= set(_SETTINGS[work := _work_of(snapshot)].offered)
         self._panels, self._training_pace = {work: scene.panels} if suits else {}, _PACES["train"]
@@ -283,15 +278,6 @@ class StackExhibit(Exhibit[StackSnapshot]):
         title, lines = formula_for(snapshot, self.focus)
         tab.formula.title.setText(title)
         self.lines.show_lines(lines)
-
-    def model(self, snapshot: StackSnapshot) -> Stack:
-        return snapshot.stack
-
-    def own_work(self, scene: Scene, snapshot: StackSnapshot) -> Scene | None:
-        if (snapshot.data, snapshot.parameters.hidden) == self._opening:
-            return None
-        edited = scene.edited(Study(snapshot.data, snapshot.stack), snapshot.parameters)
-        return replace(edited, grain=_PACES["train"][0], speed=_PACES["train"][1])
 
     def poll(self) -> None:
         self.likelihood.poll(bool(self.tab.shown and self.tab.shown.playing))

@@ -105,9 +105,6 @@ class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
         super().begin(scene, snapshot)
         self._names = ()
 
-    def model(self, snapshot: RestrictionSnapshot) -> Network:
-        return snapshot.network
-
     def show(self, snapshot: RestrictionSnapshot) -> None:
         network, working = snapshot.network, snapshot.working
         if network.names != self._names:

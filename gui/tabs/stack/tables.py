@@ -10,6 +10,7 @@ from gui.theme import px
 from gui.views.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write, write_upwards
 from gui.views.numbers import number
 from gui.views.pictures import Pictures, draw_footer
+from gui.views.sheets import Sheet, matrix_sheet
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.experiments.stack.monitors import ClassifierMonitor
 from simulator.experiments.stack.snapshot import StackSnapshot
@@ -73,6 +74,9 @@ class Confusion(Canvas):
             several = len(trainer.classifiers) > 1
             self._reader = f" ({trainer.classifiers[monitor.leader].name})" if several else ""
             self.refresh()
+
+    def sheet(self) -> Sheet:
+        return matrix_sheet(self.counts, self._classes, "label, and how it was read")
 
     def _box(self) -> QRectF:
         widest = max(text_width(name, theme.font(0.85)) for name in self._classes)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter, QPen
 
 from gui import theme
 from gui.theme import px
-from gui.views.canvas import CENTRE, text_width, write
+from gui.views.canvas import CENTRE, sharpness, text_width, write
 from gui.views.graph import raster
 from gui.views.graph.model import GraphState
 from gui.views.numbers import number, signed_number
@@ -187,7 +187,7 @@ def paint_units(
     painter: QPainter, state: GraphState, points: Floats, units: Ints, radius: float, scale: float
 ) -> None:
     """A bias is an arc from the neuron's top: half a turn at `scale`, clockwise if positive."""
-    network, ratio = state.network, painter.device().devicePixelRatioF()
+    network, ratio = state.network, sharpness(painter)
     look, thickness = (theme.look.name, theme.look.scale), max(1.5, radius / 7)
     pens = {sign: theme.pen(theme.signed(sign), thickness / theme.look.scale) for sign in (-1, 1)}
     turns = (network.biases[units] / scale).clip(-1, 1).tolist()

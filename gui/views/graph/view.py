@@ -1,6 +1,6 @@
 """The graph widget: places neurons, and lets the user point, select, drag, zoom and pan."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
@@ -8,10 +8,11 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QWheelEvent
 
 from gui import theme
 from gui.theme import px
-from gui.views.canvas import LEFT, Canvas, write
+from gui.views.canvas import LEFT, Canvas, VectorPainter, sharpness, write
 from gui.views.graph import drawing, layouts, raster
 from gui.views.graph.model import GraphState, Selection
 from gui.views.numbers import SteadyScale, number, signed_number
+from gui.views.sheets import Sheet, network_sheet
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Edges, Network
 
@@ -32,7 +33,7 @@ class GraphView(Canvas):
         self.selection: Selection | None = None
         self._layout: Callable[[Network], Floats] = layouts.automatic
         # By name, so that a neuron keeps its place as others come and go.
-        self._places: dict[str, tuple[float, float]] = {}
+        self.places: dict[str, tuple[float, float]] = {}
         self.positions = np.zeros((0, 2))
         self._spacing = 1.0
         self._edges = Edges(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
@@ -67,9 +68,17 @@ class GraphView(Canvas):
         self.arrange(layout)
 
     def arrange(self, layout: Callable[[Network], Floats]) -> None:
-        self._layout, self._places = layout, {}
+        self._layout, self.places = layout, {}
         self._place_units()
         self.fit()
+
+    def restore(self, places: Mapping[str, tuple[float, float]]) -> None:
+        self.places = dict(places)
+        self._place_units()
+        self.update()
+
+    def sheet(self) -> Sheet:
+        return network_sheet(self.state.network) if self.state else []
 
     def fit(self) -> None:
         self._zoom, self._pan = 1.0, np.zeros(2)
@@ -86,22 +95,22 @@ class GraphView(Canvas):
         if point is None:
             spots = np.stack(np.meshgrid(*[np.linspace(0, 1, 9)] * 2), axis=-1).reshape(-1, 2)
             gaps = np.linalg.norm(spots[:, None] - self.positions[:500], axis=2).min(axis=1)
-            self._places[name] = tuple(spots[gaps.argmax()])
+            self.places[name] = tuple(spots[gaps.argmax()].tolist())
         else:
             origin, extent = self._frame()
-            self._places[name] = tuple((np.array(point.toTuple()) - origin) / extent)
+            self.places[name] = tuple((np.array(point.toTuple()) - origin) / extent)
 
     def _place_units(self) -> None:
         self._layer = None
         if self.state is None:
             return
         names = self.state.network.names
-        if not self._places.keys() >= set(names):
+        if not self.places.keys() >= set(names):
             planned = self._layout(self.state.network)
             if len(planned) != len(names):
                 planned = layouts.automatic(self.state.network)
-            self._places = dict(zip(names, map(tuple, planned.tolist()), strict=True))
-        self.positions = np.array([self._places[name] for name in names])
+            self.places = dict(zip(names, map(tuple, planned.tolist()), strict=True))
+        self.positions = np.array([self.places[name] for name in names])
         sample = self.positions[:: max(1, len(names) // 60)]
         gaps = np.linalg.norm(sample[:, None] - self.positions, axis=2)
         self._spacing = float(np.quantile(np.where(gaps > 0, gaps, 1).min(axis=1), 0.25))
@@ -169,7 +178,7 @@ class GraphView(Canvas):
     def draw(self, painter: QPainter) -> None:
         if (state := self.state) is None:
             return
-        points, radius, ratio = self.points(), self._radius_at(self._zoom), self.devicePixelRatioF()
+        points, radius, ratio = self.points(), self._radius_at(self._zoom), sharpness(painter)
         names, scale = state.network.names, self._weight_scale.top
         chosen = [names.index(name) for name in self.selection or () if name in names]
         self._draw_edges(painter, state, points, chosen)
@@ -197,7 +206,7 @@ class GraphView(Canvas):
     def _draw_edges(
         self, painter: QPainter, state: GraphState, points: Floats, chosen: list[int]
     ) -> None:
-        edges, scale, ratio = self._edges, self._weight_scale.top, self.devicePixelRatioF()
+        edges, scale, ratio = self._edges, self._weight_scale.top, sharpness(painter)
         widest = drawing.widest_edge(len(edges.weights))
         look = (theme.look.name, theme.look.scale, ratio, raster.compiled.is_set())
         key = (self.size(), self._zoom, tuple(self._pan), look)
@@ -215,7 +224,10 @@ class GraphView(Canvas):
         focus = self.unit_at(self.hover.point) if self.hover.point and not self._dragging else None
         focus = state.active if focus is None and state.spotlight else focus
         painter.setOpacity(1.0 if focus is None else 0.35)
-        painter.drawImage(0, 0, self._layer[1])
+        if isinstance(painter, VectorPainter) and len(edges.weights) <= drawing.MOST_PAINTED_EDGES:
+            drawing.paint_edges(painter, edges, points, scale, widest)
+        else:
+            painter.drawImage(0, 0, self._layer[1])
         painter.setOpacity(1.0)
         if focus is not None:
             own = np.flatnonzero((edges.first == focus) | (edges.second == focus))
@@ -248,7 +260,7 @@ class GraphView(Canvas):
         elif not self._linking and self._held_unit in names:
             unit = names.index(self._held_unit)
             self.positions[unit] += move / self._frame()[1]
-            self._places[self._held_unit], self._layer = tuple(self.positions[unit]), None
+            self.places[self._held_unit], self._layer = tuple(self.positions[unit]), None
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         item = self.item_at(event.position())

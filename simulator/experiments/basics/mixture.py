@@ -89,6 +89,7 @@ class MixtureSettings(Parameters):
 
 @dataclass(frozen=True, eq=False)
 class UsePoints(Event):
+    handmade = True
     scatter: Scatter
 
 
@@ -193,6 +194,10 @@ class MixtureExperiment(PureExperiment[MixtureSettings, MixtureSnapshot]):
         shares = model.expectation(now.scatter.points)[0] if lost.any() else now.shares
         self.now = replace(now, shares=shares, likelihood=self._likelihood(model))
 
+    @property
+    def ends_by_itself(self) -> bool:
+        return True
+
     def ticks_to_finish(self) -> int | None:
         done = self.now.gain < _CONVERGED or not len(self._scatter.points)
         return 2 - self.offset if done else None
@@ -201,7 +206,7 @@ class MixtureExperiment(PureExperiment[MixtureSettings, MixtureSnapshot]):
         if not len(self._scatter.points):
             return "There are no points yet. Drag on the plane to draw some."
         if self.now.collapsed.any():
-            return "A Gaussian has collapsed. Re-seed it, or fit fewer."
+            return "A Gaussian has collapsed. Re-seed it, or try another seed."
         return "EM has converged. Another seed may find a higher peak."
 
     def metrics(self) -> dict[str, float]:

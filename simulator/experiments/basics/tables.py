@@ -70,7 +70,7 @@ class SamplingTable(Table):
 
 class BayesTable(Table):
     p10: Annotated[_Entry, _shown(1, 0)] = 1 / 2
-    p11: Annotated[_Entry, _shown(1, 1)] = 0
+    p11: Annotated[_Entry, _shown(1, 1)] = 0.0
     p20: Annotated[_Entry, _shown(2, 0)] = 1 / 6
     p21: Annotated[_Entry, _shown(2, 1)] = 2 / 6
 

@@ -32,6 +32,7 @@ class Contest:
 
 @dataclass(frozen=True)
 class SetTarget(Event):
+    handmade = True
     target: Target
 
 

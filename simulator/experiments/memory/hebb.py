@@ -27,6 +27,7 @@ class HebbSettings(Parameters):
 
 @dataclass(frozen=True)
 class FlipPixel(Event):
+    handmade = True
     pattern: int
     pixel: int
 
@@ -53,6 +54,9 @@ class HebbSnapshot(Snapshot):
         """Whether each pattern's own inputs hold every one of its neurons in place."""
         states = as_values(self.memories.on, "pm1")
         return [bool((hopfield.inputs_of(self.network, x) * x > 0).all()) for x in states]
+
+    def machine(self) -> Network:
+        return self.network
 
 
 class HebbExperiment(PureExperiment[HebbSettings, HebbSnapshot]):

@@ -14,7 +14,7 @@ from simulator.boltzmann.chain import UPDATES_PER_CALL, Chain, Order
 from simulator.boltzmann.network import Network, Notation, as_values
 from simulator.boltzmann.recipe import NOTATION_LABELS, ORDER_SHOWN
 from simulator.boltzmann.working import Working, working_of
-from simulator.experiments.base import Event, Snapshot
+from simulator.experiments.base import Event, Snapshot, Update
 from simulator.experiments.curves import Curves
 from simulator.experiments.memory.memories import Damage, Memories, glyphs_named
 from simulator.experiments.pure import PureExperiment
@@ -88,12 +88,14 @@ class Paint(Event):
 class Remember(Event):
     """Store a picture, in place of any with that name."""
 
+    handmade = True
     name: str
     on: Bools
 
 
 @dataclass(frozen=True)
 class Forget(Event):
+    handmade = True
     name: str
 
 
@@ -155,6 +157,14 @@ class RecallSnapshot(Snapshot):
         if not wrong:
             return what
         return f"{'a spurious state ' * resting}{wrong} pixel{'s' * (wrong > 1)} from {what}"
+
+    def machine(self) -> Network:
+        return self.network
+
+    def last_update(self) -> Update | None:
+        if (working := self.working) is None:
+            return None
+        return Update(working, self.network.names[working.unit], self.chain.energy)
 
 
 class RecallExperiment(PureExperiment[RecallSettings, RecallSnapshot]):
@@ -247,6 +257,10 @@ class RecallExperiment(PureExperiment[RecallSettings, RecallSnapshot]):
 
     def _clock(self) -> str:
         return super()._clock() + f" + {self.offset}/{self.rhythm.length}" * bool(self.offset)
+
+    @property
+    def ends_by_itself(self) -> bool:
+        return self.parameters.temperature == 0 and self.parameters.update == "single"
 
     def ticks_to_finish(self) -> int | None:
         resting = self.parameters.temperature == 0 and not self.now.restless

@@ -15,6 +15,7 @@ from simulator.deep.course import Course
 from simulator.deep.examples import Dataset, Examples
 from simulator.deep.rbm import Rbm
 from simulator.deep.recipe import StackRecipe
+from simulator.deep.stack import Stack
 from simulator.deep.trainer import PASSES, batches_in
 from simulator.deep.training import suggested_recipe
 from simulator.experiments.base import Event, Snapshot
@@ -123,15 +124,17 @@ class RepairSnapshot(Snapshot):
         original = self.cue.original
         return 0 if original is None else int(((guess > 0.5) != original).sum())
 
+    def machine(self) -> Stack:
+        return Stack((self.rbm,), shape=self.data.train.shape)
+
 
 class RepairExperiment(PureExperiment[RepairSettings, RepairSnapshot]):
     """A tick is a Gibbs step, after ten batches while in training. A trained machine becomes part
     of the set-up, so it outlasts a restart."""
 
-    grains = ("step",)
+    declared, grains, keeps_progress = RepairSettings, ("step",), True
 
     def __init__(self, album: Album, parameters: Mapping[str, Any], seed: int) -> None:
-        self.declared = RepairSettings if album.data else DigitRepairSettings
         self._own = album.data
         self._index: int | None = 0
         self._strokes: tuple[Brush, ...] = ()
@@ -254,3 +257,11 @@ class RepairExperiment(PureExperiment[RepairSettings, RepairSnapshot]):
             "wrong_pixels": now.wrong(now.repair.means[0]),
             "wrong_without_model": now.wrong(now.plain_guess),
         }
+
+
+class DigitRepairExperiment(RepairExperiment):
+    declared = DigitRepairSettings
+
+
+def repair_of(album: Album, parameters: Mapping[str, Any], seed: int) -> RepairExperiment:
+    return (RepairExperiment if album.data else DigitRepairExperiment)(album, parameters, seed)

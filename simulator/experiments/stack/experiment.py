@@ -42,6 +42,7 @@ class Study:
 class SetData(Event):
     """Start over, untrained, on other data."""
 
+    handmade = True
     data: Dataset
 
 

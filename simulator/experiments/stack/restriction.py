@@ -17,7 +17,7 @@ from simulator.boltzmann.exact import Exact, decode, encode
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.working import Working, working_of
 from simulator.errors import InputError
-from simulator.experiments.base import Event, Experiment, SetParameters, Snapshot
+from simulator.experiments.base import Event, Experiment, SetParameters, Snapshot, Update
 from simulator.experiments.rhythm import Rhythm
 from simulator.kernels.random import Stream, generator, stream_key, uniforms
 from simulator.parameters import Parameters, Shown
@@ -60,6 +60,14 @@ class RestrictionSnapshot(Snapshot):
     product: Floats
     dependence: Floats
     pairs: int
+
+    def machine(self) -> Network:
+        return self.network
+
+    def last_update(self) -> Update | None:
+        if (working := self.working) is None:
+            return None
+        return Update(working, self.network.names[working.unit], self.network.energy(self.state))
 
 
 def _conditionals(network: Network) -> tuple[Floats, Floats, Floats]:

@@ -95,3 +95,6 @@ class StackSnapshot(Snapshot):
             trainer.machine.lower.visible_means(made[-1].first),
             np.array([trainer.machine.bound(pictures, each).mean() for each in made]),
         )
+
+    def machine(self) -> Stack:
+        return self.stack

@@ -1,0 +1,83 @@
+"""Films the window while the run moves."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from gui.shell import dialogs
+from gui.shell.exports import Exports
+from gui.views.controls import ActionButton, action
+from gui.views.printing import frame_of
+from simulator.errors import InputError
+from simulator.files import films
+from simulator.files.writing import replacing
+
+
+class Recorder:
+    """`showing` gives something that changes whenever the picture does, so pauses are left out."""
+
+    def __init__(
+        self,
+        window: QWidget,
+        exports: Exports,
+        showing: Callable[[], object],
+        subject: Callable[[], QWidget],
+    ) -> None:
+        self._window, self._exports, self._showing = window, exports, showing
+        self._subject = subject
+        self._last: object = None
+        self.toggle = action(window, "Start or stop recording a &film", self._switch, "Ctrl+R")
+        stop = action(window, "Stop recording", self._switch)
+        self.badge = ActionButton(stop, "record-circle", "Stop recording", "heat")
+        self.badge.hide()
+        self._film, self._count = films.Film(), 0
+        self._pool = ThreadPoolExecutor(1, "recorder")
+        self._timer = QTimer(window, interval=1000 // films.FRAME_RATE)
+        self._timer.timeout.connect(self._take_frame)
+
+    def _take_frame(self) -> None:
+        if (showing := self._showing()) is not self._last:
+            self._last, self._count = showing, self._count + 1
+            self._pool.submit(self._film.add, *frame_of(self._subject()))
+        if self._count == films.MOST_FRAMES:
+            self._switch()
+
+    def _switch(self) -> None:
+        self.badge.setVisible(starting := not self._timer.isActive())
+        if starting:
+            self._film, self._count, self._last = films.Film(), 0, None
+            self._timer.start()
+            self._take_frame()
+        else:
+            self._timer.stop()
+            self._offer(f"{self._count / films.FRAME_RATE:.1f} seconds are recorded.")
+
+    def _offer(self, question: str) -> None:
+        answers = {
+            f"Save as {kind.upper()}…": partial(self._save, f".{kind}") for kind in ("gif", "mp4")
+        }
+        dialogs.ask(self._window, question, {**answers, "Discard": lambda: None})
+
+    def _save(self, suffix: str) -> None:
+        try:
+            if suffix == ".mp4":
+                films.require_video()
+        except InputError as error:
+            self._offer(str(error))
+            return
+        film, packed = self._film, self._pool.submit(lambda: None)
+
+        def write(path: Path) -> None:
+            packed.result()
+            with replacing(path) as scratch:
+                film.write(scratch)
+
+        self._exports.ask_and_write("run", suffix, write)
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+        self._pool.shutdown()

@@ -1,0 +1,28 @@
+"""Reading a command's input, with its `--read` corrections and a progress bar."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from typing import TypeVar
+
+from simulator.cli.reporting import progress_bar
+from simulator.files.reading import Reading, listening
+from simulator.files.source import Source
+from simulator.files.text import naming
+from simulator.parameters import parse_settings
+
+_Content = TypeVar("_Content")
+
+
+def reading_of(options: Namespace) -> Reading:
+    with naming("--read"):
+        given = parse_settings(options.read)
+        return Reading.checked({key: value for key, value in given.items() if value is not None})
+
+
+def read(options: Namespace, path: str, reader: Callable[[Source], _Content]) -> _Content:
+    """What was left out or assumed goes to `options.notes`, to be told once the command is done."""
+    source = Source(path, reading_of(options))
+    with naming(path), progress_bar("Reading") as progress, listening(progress):
+        content = reader(source)
+    options.notes += [f"{path}: {note}" for note in source.notes]
+    return content

@@ -1,0 +1,119 @@
+"""One parameter tried at several values, each with several seeds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from simulator.arrays import Floats
+from simulator.errors import DivergedError, InputError, require_count
+from simulator.experiments.base import Experiment, SetParameters
+from simulator.experiments.search import SearchExperiment
+from simulator.experiments.timeline import Timeline
+
+_MOST_VALUES, _MOST_SEEDS, _ENDLESS = 100, 1000, 2**50
+
+
+def parse_values(text: str) -> list[str]:
+    """Separated by commas, or by semicolons if there are any; 1..4 is 1, 2, 3, 4."""
+    values: list[str] = []
+    for word in filter(None, map(str.strip, text.split(";" if ";" in text else ","))):
+        span = re.fullmatch(r"(\d{1,9})\s*\.\.\s*(\d{1,9})", word, re.ASCII)
+        values += (
+            map(str, range(int(span[1]), int(span[2]) + 1)[: _MOST_VALUES + 1]) if span else [word]
+        )
+    if not 1 <= len(values) <= _MOST_VALUES:
+        raise InputError(f"give 1 to {_MOST_VALUES} values, such as 10, 30, 100 or 0..4")
+    return values
+
+
+@dataclass(frozen=True)
+class Outcome:
+    place: int  # of its value
+    seed: int
+    metrics: dict[str, float]  # none, if the run diverged
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The runs so far. In a search, a run is a success if it ends at `lowest`, the true minimum,
+    or where that is not known at the lowest energy of any run."""
+
+    name: str
+    values: list[Any]
+    planned: int
+    searching: bool
+    lowest: float | None
+    finished: tuple[Outcome, ...] = ()
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        if not (self.searching and self.finished):
+            return list(self.finished)
+        energies = np.array([run.metrics["energy"] for run in self.finished])
+        target = energies.min() if self.lowest is None else self.lowest
+        hits = energies <= target + 1e-9 * np.abs(energies).max()
+        pairs = zip(self.finished, hits, strict=True)
+        return [replace(run, metrics={"success": float(hit), **run.metrics}) for run, hit in pairs]
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(name for run in self.outcomes for name in run.metrics))
+
+    def summary(self, metric: str) -> Floats:
+        """Rows of the mean and the standard deviation for each value; NaN before its first run."""
+        rows, outcomes = np.full((len(self.values), 2), np.nan), self.outcomes
+        for place in range(len(rows)):
+            if own := [
+                r.metrics[metric] for r in outcomes if r.place == place and metric in r.metrics
+            ]:
+                rows[place] = np.mean(own), np.std(own, ddof=len(own) > 1)
+        return rows
+
+    def table(self) -> list[list[object]]:
+        names, runs = self.metrics, sorted(self.outcomes, key=lambda run: run.place)
+        rows = [
+            [self.values[r.place], r.seed, *(r.metrics.get(n, "") for n in names)] for r in runs
+        ]
+        return [[self.name, "seed", *names], *rows]
+
+
+def sweeping(
+    start: Experiment, name: str, values: Sequence[str], seeds: int, grain: str, steps: int | None
+) -> Iterator[Sweep | None]:
+    """Each run goes from `start`'s set-up, for `steps` of `grain` or to its planned end. Faults
+    in the plan are raised at once. Yields the results after each run, and None in between."""
+    start = start.copy()
+    start.restart(start.seed)
+    require_count("seeds", seeds, 1, _MOST_SEEDS)
+    checked = [getattr(start.parameters.changed({name: value}), name) for value in values]
+    if not start.parameters.applies(name):
+        raise InputError(f"{name} has no effect under the other settings")
+    if not steps and not start.ends_by_itself:
+        raise InputError("this scene has no planned end, so give a number of steps")
+    # The two notations' energies differ by a constant, so they have no common target.
+    search = start if isinstance(start, SearchExperiment) and name != "states" else None
+    lowest = search.lowest_energy() if search else None
+    sweep = Sweep(name, checked, seeds * len(values), search is not None, lowest)
+
+    def runs(sweep: Sweep) -> Iterator[Sweep | None]:
+        yield sweep
+        for seed in range(start.seed, start.seed + seeds):
+            for place, value in enumerate(checked):
+                experiment = start.copy()
+                experiment.apply(SetParameters({name: value}))
+                experiment.restart(seed)
+                if not steps and not experiment.ends_by_itself:
+                    raise InputError(f"with {name} = {value} there is no planned end; give steps")
+                try:
+                    for _ in Timeline(experiment, 0).stepping(grain, steps or _ENDLESS, not steps):
+                        yield None
+                    metrics = experiment.metrics()
+                except DivergedError:
+                    metrics = {}
+                sweep = replace(sweep, finished=(*sweep.finished, Outcome(place, seed, metrics)))
+                yield sweep
+
+    return runs(sweep)

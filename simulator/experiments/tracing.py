@@ -1,0 +1,50 @@
+"""A run as a table with a row for each step."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from simulator.experiments.base import Experiment
+from simulator.experiments.timeline import Recording, Timeline
+
+MOST_REPLAYED = 100_000
+_UPDATE = ("unit", "z", "probability", "draw", "state")
+Cells = list[object]
+
+
+class Tracer:
+    """A row has the step's number and the metrics; a neuron's step has its working too."""
+
+    def __init__(self, experiment: Experiment, grain: str, metrics: bool = True) -> None:
+        self._names = list(experiment.metrics()) if metrics or grain != "neuron" else []
+        self._update = [n for n in (*_UPDATE, "energy") if n not in self._names] * (
+            grain == "neuron"
+        )
+        self.header = ["step", *self._names, *self._update]
+
+    def row(self, step: int, experiment: Experiment) -> Cells:
+        metrics = experiment.metrics() if self._names else {}
+        cells: Cells = [step, *(metrics.get(name, "") for name in self._names)]
+        if self._update and (update := experiment.snapshot().last_update()):
+            working = update.working
+            numbers = working.field, working.probability, working.draw, int(working.after)
+            cells += [update.name, *numbers, update.energy][: len(self._update)]
+        return cells + [""] * (len(self.header) - len(cells))
+
+
+def replayed(recording: Recording, grain: str) -> Iterator[tuple[float, Cells | None]]:
+    """The share done, with the header and then each row of the run so far, or None in between.
+    A long run gives its first MOST_REPLAYED steps."""
+    timeline, end = (
+        Timeline.resuming(replace(recording, now=recording.start), 0),
+        recording.now.tick,
+    )
+    tracer = Tracer(timeline.experiment, grain, metrics=False)
+    yield 0, list(tracer.header)
+    for step in range(1, MOST_REPLAYED + 1):
+        if timeline.experiment.tick >= end:
+            return
+        share = max(timeline.experiment.tick / end, step / MOST_REPLAYED)
+        for _ in timeline.stepping(grain, 1):
+            yield share, None
+        if timeline.experiment.tick <= end:
+            yield share, tracer.row(step, timeline.stepped_to)

@@ -1,0 +1,74 @@
+"""Frames, kept compressed in memory and written as a GIF or an MP4."""
+
+import importlib.util
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import Image
+
+from simulator.errors import InputError
+from simulator.files.reading import report
+
+FRAME_RATE = 10
+MOST_FRAMES = 60 * FRAME_RATE
+_WIDEST_GIF = 960
+_LAST_FRAME_MILLISECONDS = 1500
+
+
+def require_video() -> None:
+    if importlib.util.find_spec("av") is None:
+        raise InputError('MP4 needs an extra: pip install "boltzmann-studio[video]". GIF does not.')
+
+
+class Film:
+    """Every frame is scaled to the size of the first."""
+
+    def __init__(self) -> None:
+        self._frames: list[tuple[tuple[int, int], bytes]] = []
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def add(self, size: tuple[int, int], rgbx: bytes) -> None:
+        self._frames.append((size, zlib.compress(rgbx, 1)))
+
+    def _image(self, place: int, size: tuple[int, int]) -> Image.Image:
+        own, packed = self._frames[place]
+        image = Image.frombytes("RGB", own, zlib.decompress(packed), "raw", "RGBX")
+        return image.resize(size, Image.Resampling.LANCZOS)
+
+    def _images(self, size: tuple[int, int]) -> Iterator[Image.Image]:
+        for place in range(len(self)):
+            report(place / len(self))
+            yield self._image(place, size)
+
+    def write(self, path: Path) -> None:
+        """The suffix chooses the format."""
+        (self._write_mp4 if path.suffix.lower() == ".mp4" else self._write_gif)(path)
+
+    def _write_gif(self, path: Path) -> None:
+        """One palette for all frames, so that nothing flickers."""
+        width, height = self._frames[0][0]
+        size = min(width, _WIDEST_GIF), round(height * min(1, _WIDEST_GIF / width))
+        sheet = Image.new("RGB", (size[0], 4 * size[1]))
+        for k in range(4):
+            sheet.paste(self._image(k * (len(self) - 1) // 3, size), (0, k * size[1]))
+        palette = sheet.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
+        frames = (i.quantize(palette=palette, dither=Image.Dither.NONE) for i in self._images(size))
+        durations = [1000 // FRAME_RATE] * (len(self) - 1) + [_LAST_FRAME_MILLISECONDS]
+        next(frames).save(
+            path, "GIF", save_all=True, append_images=frames, duration=durations, loop=0
+        )
+
+    def _write_mp4(self, path: Path) -> None:
+        require_video()
+        import av
+
+        width, height = (side // 2 * 2 for side in self._frames[0][0])
+        with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
+            stream = container.add_stream("h264", rate=FRAME_RATE)
+            stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+            for image in self._images((width, height)):
+                container.mux(stream.encode(av.VideoFrame.from_image(image)))  # type: ignore[no-untyped-call]
+            container.mux(stream.encode())
