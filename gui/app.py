@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 
@@ -34,6 +35,8 @@ from simulator.experiments.scenes import OPENING_SCENE, bundled_scene
 from simulator.files import films
 from simulator.files.reading import listening
 from simulator.files.writing import replacing
+from simulator.lessons import files as lessons
+from simulator.lessons.staging import scene_of_step
 
 TABS = (SearchTab, LearningTab, MemoryTab, StackTab, GanTab, BasicsTab)
 
@@ -45,7 +48,16 @@ def _application() -> QApplication:
 
 def open_window(options: Namespace) -> int:
     preferences, scene = Preferences.of_user(), bundled_scene(options.scene or OPENING_SCENE)
-    if options.file:
+    is_lesson = (options.file or "").lower().endswith(lessons.SUFFIX)
+    wanted = options.file if is_lesson else options.lesson
+    if not (
+        options.file or options.scene or wanted or options.present or preferences.values.toured
+    ):
+        wanted, preferences.values.toured = "tour", True
+    lesson = lessons.find_lesson(wanted) if wanted else None
+    if lesson:
+        scene = replace(scene_of_step(lesson, lesson.steps[0]), preparation=None)
+    elif options.file:
         with progress_bar("Reading") as progress, listening(progress):
             scene = find_scene(options.file, reading_of(options))
         if Path(options.file).exists():
@@ -73,7 +85,11 @@ def open_window(options: Namespace) -> int:
     signal.signal(signal.SIGINT, interrupt)
     signal.signal(signal.SIGTERM, interrupt)
     keep_responsive(window)
+    if lesson:
+        window.teacher.begin(lesson)
     window.show()
+    if options.present:
+        window.presenter.toggle()
     window.keeper.offer_recovery(window.adopt)
     return application.exec()
 
@@ -111,11 +127,13 @@ def take_shot(options: Namespace) -> Report:
 
         def advance(steps: int) -> None:
             window.tab.runner.step(steps)
-            _settle(application, window)
+            settle(application, window)
 
         try:
             window.show()
-            _settle(application, window)
+            if options.present:
+                window.presenter.toggle(full_screen=False)
+            settle(application, window)
             window.tab.set_pace(grain, scene.speed)
             if suffix in (".gif", ".mp4"):
                 film, marks = films.Film(), np.linspace(0, options.steps, options.frames).round()
@@ -131,7 +149,7 @@ def take_shot(options: Namespace) -> Report:
     return Report({"out": options.out}, f"Wrote {options.out}.")
 
 
-def _settle(application: QApplication, window: MainWindow) -> None:
+def settle(application: QApplication, window: MainWindow) -> None:
     drawable = compiler.ready["drawing"], window.tab.runner.compiled
     while not (window.settled and all(event.is_set() for event in drawable)):
         application.processEvents()

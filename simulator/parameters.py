@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
 
 from simulator.errors import InputError
 
@@ -72,7 +73,11 @@ def explain(error: ValidationError) -> str:
     """The first fault, as "place: cause", counting list positions from 1."""
     fault = error.errors()[0]
     place = ", ".join(f"item {p + 1}" if isinstance(p, int) else p for p in fault["loc"])
+    return f"{place}: {cause_of(fault)}" if place else cause_of(fault)
+
+
+def cause_of(fault: ErrorDetails) -> str:
+    if plain := {"missing": "this is missing", "extra_forbidden": "no such key"}.get(fault["type"]):
+        return plain
     cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "must", 1)
-    if fault["type"] not in ("value_error", "missing", "extra_forbidden"):
-        cause += f"; got {fault['input']!r:.40}"
-    return f"{place}: {cause}" if place else cause
+    return cause if fault["type"] == "value_error" else f"{cause}; got {fault['input']!r:.40}"

@@ -20,13 +20,21 @@ from simulator.experiments.scenes import Scene
 from simulator.files.images import is_image
 from simulator.files.reading import Reading
 from simulator.files.source import Source
+from simulator.lessons import files as lesson_files
+from simulator.lessons.model import Lesson
 
 
 class Files:
     def __init__(
-        self, window: QWidget, jobs: Jobs, preferences: Preferences, load: Callable[[Scene], None]
+        self,
+        window: QWidget,
+        jobs: Jobs,
+        preferences: Preferences,
+        load: Callable[[Scene], None],
+        teach: Callable[[Lesson], None],
     ) -> None:
         self._window, self._jobs, self._preferences, self._load = window, jobs, preferences, load
+        self._teach = teach
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
 
@@ -54,6 +62,10 @@ class Files:
     def open(self, paths: Sequence[Path], use: str = "") -> None:
         if len(paths) > 1 and not all(is_image(path) or path.is_dir() for path in paths):
             self._jobs.complain(InputError("Open one file at a time, or several images together."))
+        elif paths[0].suffix.lower() == lesson_files.SUFFIX:
+            self._preferences.used(paths[0])
+            read = partial(lesson_files.read_lesson, paths[0])
+            self._jobs.start(f"Checking {paths[0].name}", read, self._teach)
         else:
             self._read(Source(paths, Reading.checked({"use": use or "auto"})))
 

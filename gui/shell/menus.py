@@ -8,11 +8,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu
 
 from gui.views.controls import action
+from gui.views.help import Glossary, show_about
 
 if TYPE_CHECKING:
     from gui.shell.window import MainWindow
 
 _Item = QAction | QMenu | None
+_LESSONS = {"tour": "The &tour", "lecture-a": "Lecture &A", "lecture-b": "Lecture &B"}
 
 
 def _fill(menu: QMenu, items: Sequence[_Item]) -> QMenu:
@@ -22,6 +24,14 @@ def _fill(menu: QMenu, items: Sequence[_Item]) -> QMenu:
         else:
             menu.addAction(item) if item else menu.addSeparator()
     return menu
+
+
+def _all_actions(window: "MainWindow") -> list[QAction]:
+    return [item for menu in window.menuBar().findChildren(QMenu) for item in menu.actions()]
+
+
+def _maximise(window: "MainWindow", number: int) -> None:
+    window.tab.maximise_slot(number - 1)
 
 
 def _file_items(window: "MainWindow", make: Callable[..., QAction]) -> list[_Item]:
@@ -47,6 +57,29 @@ def _file_items(window: "MainWindow", make: Callable[..., QAction]) -> list[_Ite
     ]
 
 
+def _teach_items(window: "MainWindow", make: Callable[..., QAction]) -> list[_Item]:
+    presenter, author = window.presenter, window.author
+    lessons = [make(title, partial(window.teach_bundled, name)) for name, title in _LESSONS.items()]
+    return [
+        window.gallery_action,
+        *lessons,
+        None,
+        make("&Next action or step", partial(window.turn_page, 1), "PgDown"),
+        make("&Restore the step, or go back", partial(window.turn_page, -1), "PgUp"),
+        None,
+        window.present_action,
+        make("Show or hide the &controls", presenter.toggle_controls, "K"),
+        make("&Larger text", partial(presenter.magnify, 1), "Ctrl++ Ctrl+="),
+        make("S&maller text", partial(presenter.magnify, -1), "Ctrl+-"),
+        make("Blan&k the screen", partial(presenter.curtain.switch, "blank"), "B ."),
+        make("Sp&otlight", partial(presenter.curtain.switch, "spotlight"), "O"),
+        None,
+        make("Add this &view to my lesson…", lambda: author.add_view(window.tab), "Ctrl+L"),
+        make("Add this lesson's steps to m&ine…", window.borrow_lesson),
+        make("&Edit my lesson…", author.edit),
+    ]
+
+
 def build_menus(window: "MainWindow") -> QMenu:
     """Returns the Edit menu, which each tab fills for itself."""
     make = partial(action, window)
@@ -63,14 +96,29 @@ def build_menus(window: "MainWindow") -> QMenu:
             make("&Unpin", lambda: window.tab.unpin(), "Ctrl+Shift+P"),
             make("&Sweep a parameter…", window.sweep, "Ctrl+Shift+W"),
         ],
+        "&Teach": _teach_items(window, make),
         "&View": [
             *tabs,
             None,
             make("&Maximise the stage", lambda: window.tab.toggle_maximised(window.tab.stage), "M"),
-            make("&Restore the panels", window.restore_panels, "Esc"),
+            *(
+                make(f"Maximise side panel &{k}", partial(_maximise, window, k), str(k))
+                for k in (1, 2, 3)
+            ),
+            make(
+                "Maximise the &working",
+                lambda: window.tab.toggle_maximised(window.tab.formula),
+                "4",
+            ),
+            make("&Restore, or stop presenting", window.escape, "Esc"),
             make("Light or dark &theme", window.switch_theme, "Ctrl+T"),
         ],
-        "&Help": [make("&Keys and mouse", window.show_help, "F1")],
+        "&Help": [
+            make("&Keys and mouse", lambda: window.keys.toggle(_all_actions(window)), "F1 ?"),
+            make("Help and &glossary", lambda: Glossary(window).show(), "Shift+F1"),
+            make("&About", partial(show_about, window)),
+        ],
     }
     made = {title: _fill(window.menuBar().addMenu(title), items) for title, items in menus.items()}
+    window.addActions(_all_actions(window))  # so that the keys work while the menu bar is hidden
     return made["&Edit"]

@@ -36,7 +36,9 @@ class Panel(QFrame):
                 action(self, text, partial(self.export_requested.emit, what))
             )
         self.tools, self.heading = row(gap=2), row(self.title)
-        self.header = row(self.heading, self.tools, self.export, self.maximise, gap=2)
+        self.buttons = QWidget()
+        self.buttons.setLayout(row(self.tools, self.export, self.maximise, gap=2))
+        self.header = row(self.heading, self.buttons, gap=2)
         self.header.setStretch(0, 1)
         self._body = column(self.header, gap=2)
         self.setLayout(self._body)
@@ -58,6 +60,7 @@ class Panel(QFrame):
         if view is not None:
             self._body.addWidget(view, 1)
             view.show()
+            view.setAccessibleName(view.accessibleName() or self.caption)
 
 
 class ChoicePanel(Panel):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 import platformdirs
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from simulator.errors import InputError
 from simulator.files.writing import writing_text
@@ -17,6 +17,8 @@ class Remembered(BaseModel):
     format: Literal[1] = 1
     theme: Literal["light", "dark"] | None = None  # None follows the system
     geometry: str = ""  # Qt's own record, in base 64
+    text_scale: float = Field(default=1.15, ge=1, le=2)  # when presenting
+    toured: bool = False
     folder: str = ""
     recent: list[str] = []
 

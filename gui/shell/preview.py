@@ -72,6 +72,7 @@ class Preview(QDialog):
         self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.cells.setAccessibleName("The first rows")
         self.cells.horizontalHeader().setMinimumSectionSize(px(34))
+        self.cells.verticalHeader().setMinimumWidth(px(34))
         self._pages.addWidget(self.cells)
         self._pages.addWidget(self.pictures)
         self.average = button("Average each pair", partial(self.correct, "asymmetry", "average"))

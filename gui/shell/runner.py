@@ -13,13 +13,14 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from simulator.errors import DivergedError, InputError
 from simulator.experiments.base import Event, Snapshot
 from simulator.experiments.scenes import Scene
 from simulator.experiments.timeline import Effort, Timeline
 
+_Answer = TypeVar("_Answer")
 _FRAME_SECONDS = 1 / 70
 _FLAT_OUT_SECONDS = 1 / 55  # drawing any faster would only slow the work down
 _MID_STEP_SECONDS = 0.1  # a step that takes longer than this is shown while under way
@@ -101,11 +102,11 @@ class Runner:
     def step_after(self, event: Event, grain: str) -> None:
         """Once any steps under way are done, carry out `event` and make one step of `grain`."""
 
-        def job() -> Iterator[int]:
-            self._timeline.apply(event)
-            yield from self._timeline.stepping(grain, 1)
+        def job(timeline: Timeline) -> Iterator[int]:
+            timeline.apply(event)
+            yield from timeline.stepping(grain, 1)
 
-        self._send(lambda: self._enqueue(job()))
+        self.perform(job, plays=False, steps=None)
 
     def back(self) -> None:
         self._send(lambda: self._enqueue(self._timeline.stepping_back(self._grain)))
@@ -122,18 +123,37 @@ class Runner:
 
     def capture(self, shown: Scene, layout: dict[str, Any]) -> "Future[Captured]":
         """The run once earlier commands are done. `layout` is for the `shown` scene."""
-        future = Future[Captured]()
 
-        def record() -> None:
+        def record(timeline: Timeline) -> Captured:
+            scene = replace(shown, **layout) if self._scene is shown else self._scene or shown
+            recorded = replace(scene, recording=timeline.recording(), steps=0, preparation=None)
+            return Captured(recorded, timeline.effort)
+
+        return self.ask(record)
+
+    def ask(self, question: Callable[[Timeline], _Answer]) -> "Future[_Answer]":
+        future = Future[_Answer]()
+
+        def answer() -> None:
             try:
-                scene = replace(shown, **layout) if self._scene is shown else self._scene or shown
-                recorded = replace(scene, recording=self._timeline.recording(), steps=0)
-                future.set_result(Captured(recorded, self._timeline.effort))
+                future.set_result(question(self._timeline))
             except Exception as error:
                 future.set_exception(error)
 
-        self._send(record, needs_scene=False)
+        self._send(answer, needs_scene=False)
         return future
+
+    def perform(
+        self, job: Callable[[Timeline], Iterator[int]], plays: bool, steps: int | None
+    ) -> None:
+        """Once any steps under way are done, do `job`; then, if it `plays`, run `steps` or play."""
+
+        def whole() -> Iterator[int]:
+            yield from job(self._timeline)
+            if plays:
+                self._start(steps)
+
+        self._send(lambda: self._enqueue(whole()))
 
     def close(self) -> None:
         self._commands.put(None)

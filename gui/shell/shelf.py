@@ -46,6 +46,7 @@ class Shelf:
 
     def _is_precious(self, frame: Frame) -> bool:
         long = frame.effort.seconds - self._kept.seconds > _LONG_SECONDS
+        long &= not frame.scene.staged
         return self._homeless or long or frame.effort.handmade > self._kept.handmade
 
     def put_away(self, frame: Frame | None) -> None:

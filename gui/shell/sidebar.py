@@ -33,7 +33,9 @@ class Sidebar(QFrame):
         self.note = label(style="aside", wrap=True)
         self._try_heading = label("What to try", "heading")
         content = styled(QWidget(), "plain")
-        tips = column(self._try_heading, self.suggestion, gap=2)
+        self._guests: tuple[QWidget, QWidget, QWidget] | None = None
+        self._tips = tips = QWidget()
+        tips.setLayout(column(self._try_heading, self.suggestion, gap=2))
         self._content = column(self.caption, self.form, tips, self.note, None, gap=10)
         content.setLayout(self._content)
         self._scroller = QScrollArea(widgetResizable=True)
@@ -44,9 +46,32 @@ class Sidebar(QFrame):
         self.setLayout(self._outer)
 
     def restyle(self) -> None:
-        self.setFixedWidth(px(262))
+        self.setFixedWidth(px(318 if self._guests else 262))
         self._outer.setContentsMargins(px(10), px(10), px(6), px(8))
         self._content.setContentsMargins(0, 0, px(4), 0)
+
+    def host(self, guests: tuple[QWidget, QWidget, QWidget] | None) -> None:
+        """Show a lesson's bar, card and button in place of the scene's own texts; or stop."""
+        if guests == self._guests:
+            return
+        for guest in self._guests or ():
+            guest.hide()
+            self._outer.removeWidget(guest)
+            self._content.removeWidget(guest)
+        self._guests = guests
+        if guests:
+            self._outer.insertWidget(0, guests[0])
+            self._content.insertWidget(0, guests[1])
+            self._outer.addWidget(guests[2])
+            for guest in guests:
+                guest.show()
+        self._show_own_parts()
+        self.restyle()
+
+    def _show_own_parts(self) -> None:
+        for part in (self.choice, self.caption, self._tips):
+            part.setVisible(self._guests is None)
+        self.note.setVisible(self._guests is None and bool(self.note.text()))
 
     def offer(self, scene: Scene) -> int:
         """List `scene`, in place of any with the same name, and return its place."""
@@ -62,7 +87,7 @@ class Sidebar(QFrame):
         if kind not in self._forms:
             self._forms[kind] = form = ParameterForm(kind)
             form.edited.connect(self.parameter_edited)
-            self._content.insertWidget(1, form)
+            self._content.insertWidget(self._content.indexOf(self._tips), form)
             restyle_all(form)
         self.form.hide()
         self.form = self._forms[kind]
@@ -70,10 +95,11 @@ class Sidebar(QFrame):
 
     def show_scene(self, scene: Scene, kind: type[Parameters]) -> None:
         self._show_form(kind)
-        self.choice.setCurrentIndex(self.offer(scene))
+        listed = self.choice.findText(scene.title) if scene.staged else self.offer(scene)
+        self.choice.setCurrentIndex(listed)
         self.caption.setText(scene.caption)
         self.suggestion.setText(scene.suggestion)
         self.note.setText(scene.note)
-        self.note.setVisible(bool(scene.note))
+        self._show_own_parts()
         self.form.choose(scene.controls)
         self._scroller.verticalScrollBar().setValue(0)

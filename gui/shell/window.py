@@ -6,13 +6,20 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QStackedWidget, QTabBar, QWidget
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QDialog,
+    QMainWindow,
+    QStackedWidget,
+    QWidget,
+)
 
 from gui import theme
 from gui.shell import compiler
 from gui.shell.exports import Exports
 from gui.shell.file_menu import Files
+from gui.shell.header import Header
 from gui.shell.jobs import Jobs
 from gui.shell.keeper import Keeper
 from gui.shell.menus import build_menus
@@ -23,13 +30,18 @@ from gui.shell.recorder import Recorder
 from gui.shell.runner import Notice
 from gui.shell.shelf import Work
 from gui.shell.sweep_dialog import SweepDialog
+from gui.shell.teaching.author import Author
+from gui.shell.teaching.gallery import Gallery
+from gui.shell.teaching.presenter import Presenter
+from gui.shell.teaching.teacher import Teacher
 from gui.shell.transport import Transport
 from gui.shell.workspace import Workspace
 from gui.theme import px
 from gui.theme.styling import apply_look
-from gui.views.controls import column, label, row
-from gui.views.help import show_help
+from gui.views.controls import ActionButton, action, column
+from gui.views.help import KeysOverlay, application_icon
 from simulator.experiments.scenes import Scene
+from simulator.lessons.files import bundled_lesson
 
 _POLL_MILLISECONDS = 15
 
@@ -45,23 +57,26 @@ class MainWindow(QMainWindow):
     ) -> None:
         super().__init__()
         self.setWindowTitle("Boltzmann Studio")
+        self.setWindowIcon(application_icon())
+        theme.look.bold = False
         apply_look(self, theme_name, _scale_for(*size))
         self.tabs = {kind.name: kind() for kind in kinds}
         self._stack = QStackedWidget()
-        self.tab_bar = QTabBar(drawBase=False, expanding=False)
-        self.tab_bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.transport, self.notices = Transport(lambda: self.tab), NoticeBar()
+        self._build_services(preferences or Preferences())
+        self.gallery_action = action(self, "Lessons and &scenes…", self.show_gallery, "Ctrl+G")
+        self.present_action = action(self, "&Present", self.presenter.toggle, "F5 Shift+F5")
+        buttons = [
+            ActionButton(self.gallery_action, "school-outline", "Lessons"),
+            ActionButton(self.present_action, "presentation", "Present"),
+        ]
+        self.header = Header(self.notices, [self.jobs, self.recorder.badge], buttons)
+        self.tab_bar, self._header_state = self.header.tab_bar, tuple[object, ...]()
         for tab in self.tabs.values():
             self._stack.addWidget(tab)
             self.tab_bar.addTab(tab.title)
-        self.transport, self.notices = Transport(lambda: self.tab), NoticeBar()
-        self.compiling = label("Compiling the engine; it is quick from the next start on…", "muted")
-        self._build_services(preferences or Preferences())
-        header = row(
-            self.tab_bar, self.notices, None, self.compiling, self.jobs, self.recorder.badge, gap=12
-        )
-        header.setStretch(1, 1000)
-        self._layout = column(header, self._stack, self.transport)
-        self._layout.setStretch(1, 1)
+        self._layout = column(self.header, self.teacher.banner, self._stack, self.transport)
+        self._layout.setStretch(2, 1)
         centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)
         centre.setLayout(self._layout)
         self.setCentralWidget(centre)
@@ -86,10 +101,13 @@ class MainWindow(QMainWindow):
 
     def _build_services(self, preferences: Preferences) -> None:
         self.preferences, self.jobs = preferences, Jobs(self.notices.post)
-        self.files = Files(self, self.jobs, preferences, self.load)
+        self.teacher = Teacher(self.tabs, self.load, self.jobs)
+        self.presenter, self.keys = Presenter(self, preferences, self._rearrange), KeysOverlay(self)
+        self.files = Files(self, self.jobs, preferences, self.load, self.teacher.begin)
         self.exports = Exports(self, self.jobs, self.files, preferences, lambda: self.tab)
         self.keeper = Keeper(self, self.jobs, self.files, self._unsaved, preferences.home)
         self.recorder = Recorder(self, self.exports, lambda: self.tab.shown, lambda: self.tab)
+        self.author = Author(self, self.jobs, self.exports, preferences, self.teacher.begin)
         self.interrupted = False  # closed by a signal, so unsaved work is left for recovery
         for tab in self.tabs.values():
             tab.open_requested.connect(self.files.ask_to_open)
@@ -102,7 +120,9 @@ class MainWindow(QMainWindow):
 
     @property
     def settled(self) -> bool:
-        return self.tab.settled and not self.jobs.pending and not self.tab.runner.notices
+        return self.tab.settled and not (
+            self.jobs.pending or self.tab.runner.notices or self.teacher.busy
+        )
 
     def restyle(self) -> None:
         if self.centralWidget():
@@ -149,14 +169,75 @@ class MainWindow(QMainWindow):
         event.accept()
         self.files.take(event.mimeData())
 
-    def show_help(self) -> None:
-        show_help(
-            self, [item for menu in self.menuBar().findChildren(QMenu) for item in menu.actions()]
-        )
+    def show_gallery(self) -> None:
+        titles = {name: tab.title for name, tab in self.tabs.items()}
+        Gallery(self, titles, self.load, self.teacher.begin).open()
 
-    def restore_panels(self) -> None:
-        self.notices.clear()
-        self.tab.toggle_maximised(None)
+    def teach_bundled(self, name: str) -> None:
+        self.teacher.begin(bundled_lesson(name))
+
+    def borrow_lesson(self) -> None:
+        if self.teacher.progress:
+            self.author.adopt(self.teacher.progress.lesson)
+        else:
+            self.jobs.say("Open a lesson first.")
+
+    def turn_page(self, way: int) -> None:
+        """Through the lesson or, without one, through the tab's scenes."""
+        sidebar = self.tab.sidebar
+        if self.presenter.curtain.mode == "blank":
+            self.presenter.curtain.switch("")
+        elif self.teacher.progress:
+            self.teacher.onward() if way > 0 else self.teacher.back()
+        elif 0 <= (place := sidebar.choice.currentIndex() + way) < len(sidebar.scenes):
+            self.load(sidebar.scenes[place])
+
+    def escape(self) -> None:
+        """Undoes one thing at a time, the most fleeting first."""
+        if self.keys.isVisible():
+            self.keys.hide()
+        elif self.presenter.curtain.mode:
+            self.presenter.curtain.switch("")
+        elif self.tab.maximised or not self.presenter.on:
+            self.notices.clear()
+            self.tab.toggle_maximised(None)
+        else:
+            self.presenter.toggle()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Space always plays, so Return presses the button that has the focus."""
+        focused = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(
+            focused, QAbstractButton
+        ):
+            focused.animateClick()
+        else:
+            super().keyPressEvent(event)
+
+    def _rearrange(self) -> None:
+        bare, theme.look.bold = self.presenter.bare, self.presenter.on
+        for part in (self.menuBar(), self.transport):
+            part.setVisible(not bare)
+        for tab in self.tabs.values():
+            tab.set_bare(bare)
+        apply_look(self, theme.look.name, self._scale())
+
+    def _scale(self) -> float:
+        return round(_scale_for(self.width(), self.height()) * self.presenter.magnification, 2)
+
+    def _show_header(self) -> None:
+        tab, bare = self.tab, self.presenter.bare
+        progress = self.teacher.progress if self.teacher.teaching_in(tab) else None
+        status = [tab.shown.snapshot.clock] if tab.shown and bare else []
+        if progress:
+            acting = progress.clicks < progress.step.clicks
+            status += [*[f"next: {progress.coming}"] * acting, progress.position]
+        headline = progress.step.title if progress else tab.title
+        state = bare, headline, "    ".join(status), not tab.runner.compiled.is_set()
+        if (*state, self.notices.notice) != self._header_state:
+            self._header_state = (*state, self.notices.notice)
+            self.header.show_state(*state)
+            self.teacher.banner.setVisible(bare and progress is not None)
 
     def switch_theme(self) -> None:
         apply_look(self, "dark" if theme.look.name == "light" else "light", theme.look.scale)
@@ -178,8 +259,10 @@ class MainWindow(QMainWindow):
         if self._edit_actions is not self.tab.edit_actions:
             for item in self._edit_actions:
                 self._edit_menu.removeAction(item)
+                self.removeAction(item)
             self._edit_actions = self.tab.edit_actions
             self._edit_menu.addActions(self._edit_actions)
+            self.addActions(self._edit_actions)
 
     def poll(self) -> None:
         tab, before = self.tab, self.tab.shown
@@ -190,23 +273,26 @@ class MainWindow(QMainWindow):
             self._compiler.start()
         self.transport.refresh()
         self._follow_edit_actions()
-        self.compiling.setVisible(not tab.runner.compiled.is_set() and not self.notices.notice)
         if before and tab.shown and self.notices.notice:
             moved_on = tab.shown.playing and not before.playing
             rewound = tab.shown.snapshot.tick < before.snapshot.tick
             if moved_on or rewound or tab.shown.scene is not before.scene:
                 self.notices.clear()
-        if tab.shown and tab.shown.verdict and not (before and before.verdict is tab.shown.verdict):
-            self.notices.post(Notice(tab.shown.verdict))
+        verdict = tab.shown.verdict if tab.shown else ""
+        is_news = verdict and not (before and before.verdict is verdict)
+        if is_news and not self.teacher.teaching_in(tab):  # there it could give an answer away
+            self.notices.post(Notice(verdict))
         while tab.runner.notices:
             self.notices.post(tab.runner.notices.popleft())
         self.jobs.poll()
+        self.teacher.poll()
+        self._show_header()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resizer.start()
 
     def _follow_size(self) -> None:
-        scale = _scale_for(self.width(), self.height())
+        scale = self._scale()
         if scale != theme.look.scale:
             apply_look(self, theme.look.name, scale)
         self.tab.redraw()
@@ -218,11 +304,13 @@ class MainWindow(QMainWindow):
             return
         self._poller.stop()
         self._resizer.stop()
-        self.preferences.values.geometry = bytes(self.saveGeometry().toBase64().data()).decode()
+        if not self.presenter.on:
+            self.preferences.values.geometry = bytes(self.saveGeometry().toBase64().data()).decode()
         self.preferences.write()
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         self.hide()
+        self.teacher.shut_down()
         self.recorder.shut_down()
         self.jobs.shut_down()
         self.keeper.shut_down(discard=not self.interrupted)

@@ -48,7 +48,8 @@ class Workspace(QWidget, Generic[_Snapshot]):
         super().__init__()
         self.runner = Runner(self.name, compiler.ready[self.name])
         self.shown: Frame | None = None
-        self.requested = False  # whether any scene has been asked for yet
+        self._wanted: Scene | None = None
+        self._working, self._bare = True, False
         self.grain, self.speed = self.grains[0], 1.0
         self.edit_actions: list[QAction] = []
         scenes = [scene for scene in bundled_scenes().values() if scene.tab == self.name]
@@ -128,17 +129,22 @@ class Workspace(QWidget, Generic[_Snapshot]):
         """Whether nothing more will change on screen by itself."""
         return self.runner.idle and self.shown is self.runner.frame
 
+    @property
+    def arrived(self) -> bool:
+        """Whether the scene last asked for is on show, or could not be opened."""
+        return self.settled or (self.shown is not None and self.shown.scene is self._wanted)
+
     def load(self, scene: Scene) -> None:
-        if (
-            self.shown
-            and scene.unsaved
-            and any(scene is s for s in self.sidebar.scenes)
-            and scene.name == self.shown.scene.name
-        ):
+        listed = any(scene is entry for entry in self.sidebar.scenes)
+        if listed and scene.unsaved and self.shown and scene.name == self.shown.scene.name:
             return  # its entry in the list is older than what is on show
         self.shelf.put_away(self.shown)
-        self.requested = True
-        self.runner.load(replace(scene))  # a fresh object, so that loading it again is noticed
+        self._wanted = replace(scene)  # a fresh object, so that loading it again is noticed
+        self.runner.load(self._wanted)
+
+    @property
+    def requested(self) -> bool:
+        return self._wanted is not None
 
     def capture(self) -> "Future[Captured]":
         """The run so far, with its pace and layout. There must be a scene on show."""
@@ -147,7 +153,12 @@ class Workspace(QWidget, Generic[_Snapshot]):
             "grain": self.grain,
             "speed": self.speed,
             "panels": tuple(slot.name for slot in self.slots),
-            "places": {k: v for graph in self._on_show(GraphView) for k, v in graph.places.items()},
+            "places": {
+                k: v
+                for graph in self._on_show(GraphView)
+                if graph.rearranged
+                for k, v in graph.places.items()
+            },
         }
         return self.runner.capture(self.shown.scene, layout)
 
@@ -186,26 +197,27 @@ class Workspace(QWidget, Generic[_Snapshot]):
             return
         self.shown = frame
         if previous is None or previous.scene is not frame.scene:
-            self.grain, self.speed, self._shown_parameters = (
-                frame.scene.grain,
-                frame.scene.speed,
-                None,
-            )
-            self.sidebar.show_scene(frame.scene, type(frame.snapshot.parameters))
-            self.stage.title.setText(frame.scene.title)
-            self.begin_scene(frame.scene, cast("_Snapshot", frame.snapshot))
-            offered = [name for name in dict.fromkeys(frame.scene.panels) if name in self.views]
-            self.fill_slots(offered or list(self.views)[:2])
-            self.shelf.begin(frame.scene)
-            if frame.scene.places:
-                self.redraw()
-                for graph in self._on_show(GraphView):
-                    graph.restore(frame.scene.places)
+            self._begin(frame)
         # When frames come thick and fast, the side panels take turns, which keeps the stage fluid.
         now, last = time.perf_counter(), self._last_frame
-        self._last_frame, self._turn = now, (self._turn + 1) % len(self.slots)
+        self._last_frame, self._turn = now, (self._turn + 1) % max(len(self.slots), 1)
         hurried = frame.playing and now - last < _HURRIED_SECONDS and self.maximised is None
-        self.redraw([self.slots[self._turn]] if hurried else None)
+        self.redraw(self.slots[self._turn : self._turn + 1] if hurried else None)
+
+    def _begin(self, frame: Frame) -> None:
+        scene = frame.scene
+        self.grain, self.speed, self._shown_parameters = scene.grain, scene.speed, None
+        self.sidebar.show_scene(scene, type(frame.snapshot.parameters))
+        self.stage.title.setText(scene.title)
+        self.begin_scene(scene, cast("_Snapshot", frame.snapshot))
+        self._working, self.maximised = scene.working, None if scene.staged else self.maximised
+        offered = [name for name in dict.fromkeys(scene.panels) if name in self.views]
+        self.fill_slots(offered if offered or not scene.panels else list(self.views)[:2])
+        self.shelf.begin(scene)
+        if scene.places:
+            self.redraw()
+            for graph in self._on_show(GraphView):
+                graph.restore(scene.places)
 
     def redraw(self, slots: Sequence[ChoicePanel] | None = None) -> None:
         if (snapshot := self.snapshot) is None:
@@ -220,15 +232,12 @@ class Workspace(QWidget, Generic[_Snapshot]):
                 self.views[slot.name].show(snapshot)
 
     def fill_slots(self, names: Sequence[str]) -> None:
-        if self.maximised in self._all_slots[len(names) :]:
-            self._arrange(None)
         self.slots = self._all_slots[: len(names)]
         for slot in self._all_slots:
             slot.set_view(None)
-            slot.setVisible(slot in self.slots and self.maximised in (None, slot))
         for slot, name in zip(self.slots, names, strict=True):
             slot.show_view(name, self.views[name].widget)
-        self._activate_layouts()
+        self._arrange(None if self.maximised in self._all_slots[len(names) :] else self.maximised)
 
     def put_view(self, slot: ChoicePanel, name: str) -> None:
         """A view that is already in another slot swaps places."""
@@ -243,14 +252,25 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self._arrange(None if panel is self.maximised else panel)
         self.redraw()
 
+    def maximise_slot(self, place: int) -> None:
+        if place < len(self.slots):
+            self.toggle_maximised(self.slots[place])
+
+    def set_bare(self, bare: bool) -> None:
+        """Without the sidebar and the panels' buttons."""
+        self._bare = bare
+        self._arrange(self.maximised)
+
     def _arrange(self, chosen: Panel | None) -> None:
         self.maximised = chosen
-        for other in (self.stage, self.formula, *self.slots):
-            other.setVisible(chosen in (None, other))
+        usual = (self.stage, *[self.formula] * self._working, *self.slots)
+        for other in (self.stage, self.formula, *self._all_slots):
+            other.setVisible(other is chosen if chosen else other in usual)
+            other.buttons.setVisible(not self._bare)
             other.maximise.set_icon("arrow-collapse" if other is chosen else "arrow-expand")
-        self.sidebar.setVisible(chosen is None)
+        self.sidebar.setVisible(chosen is None and not self._bare)
         self._middle.setVisible(chosen not in self.slots)
-        self._side.setVisible(chosen is None or chosen in self.slots)
+        self._side.setVisible(chosen in self.slots if chosen else bool(self.slots))
         self._size_formula()
         self._activate_layouts()
 

@@ -32,6 +32,12 @@ _COLOURS = {  # light, dark
 }
 
 
+_BOLD = {
+    "ink": ("#000000", "#ffffff"),
+    "muted": ("#2f3747", "#d5dbe8"),
+    "faint": ("#6d7587", "#8f99ae"),
+    "border": ("#a9b0bf", "#596378"),
+}
 _CATEGORIES = ("accent", "negative", "clamped", "free", "heat", "cyan", "olive", "muted")
 
 
@@ -39,6 +45,7 @@ _CATEGORIES = ("accent", "negative", "clamped", "free", "heat", "cyan", "olive",
 class _Look:
     name: str = "light"
     scale: float = 1.0
+    bold: bool = False  # for a projector: thick lines and high contrast
 
 
 look = _Look()
@@ -46,7 +53,9 @@ look = _Look()
 
 def colour(name: str, opacity: float = 1.0) -> QColor:
     """Shared between callers, so not to be changed."""
-    return _colour(_COLOURS[name][look.name == "dark"], opacity)
+    return _colour(
+        ((look.bold and _BOLD.get(name)) or _COLOURS[name])[look.name == "dark"], opacity
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -82,7 +91,7 @@ def px(length: float) -> int:
 
 
 def pen(name: str, width: float = 1.0, opacity: float = 1.0, dashed: bool = False) -> QPen:
-    result = QPen(colour(name, opacity), width * look.scale)
+    result = QPen(colour(name, opacity), width * look.scale * (1.35 if look.bold else 1))
     result.setCapStyle(Qt.PenCapStyle.FlatCap)
     if dashed:
         result.setDashPattern([3.0, 2.0])

@@ -90,6 +90,13 @@ def _style_sheet() -> str:
     #prose {{ font-size: {px(14)}px; }}
     #entry {{ font-size: {px(15)}px; padding: 0; }}
     #warning {{ color: {theme.colour("heat").name()}; }}
+    #title {{ font-size: {px(17)}px; font-weight: 600; }}
+    #headline {{ font-size: {px(21)}px; font-weight: 600; }}
+    #lead {{ font-size: {px(15)}px; }}
+    #prompt {{ font-size: {px(15)}px; font-weight: 600; }}
+    #answer {{ font-size: {px(14)}px; font-weight: 600; color: {accent}; }}
+    QListWidget, QTextBrowser {{ background: {card}; border: 1px solid {border}; }}
+    QListWidget::item:selected {{ background: {tint}; color: {ink}; }}
     #muted {{ color: {muted}; }}
     #readout {{ font-size: {px(18)}px; font-weight: 600; }}
     #aside {{ background: {field}; border-radius: {radius}px; padding: {px(7)}px; }}

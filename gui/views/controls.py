@@ -166,6 +166,7 @@ class NumberBox(QAbstractSpinBox):
     ) -> None:
         super().__init__()
         self._whole, self._limits = whole, (least, most)
+        self.blank = ""  # what an empty box says
         self.multiple = 1  # that the arrows keep a whole number to
         self._value: float | None = None
         self._fallback = 0.0
@@ -176,7 +177,9 @@ class NumberBox(QAbstractSpinBox):
 
     def set_value(self, value: float | None, automatic: float | None = None) -> None:
         self._value, self._fallback = value, automatic or 0.0
-        self.lineEdit().setPlaceholderText("" if automatic is None else f"auto: {automatic:.3g}")
+        self.lineEdit().setPlaceholderText(
+            self.blank if automatic is None else f"auto: {automatic:.3g}"
+        )
         text = "" if value is None else str(value) if self._whole else f"{value:.6g}"
         if self._typed is None and text != self.text():
             self.lineEdit().setText(text)

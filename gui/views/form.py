@@ -69,6 +69,7 @@ class ParameterForm(QWidget):
             most = min((getattr(rule, "le", math.inf) for rule in field.metadata), default=math.inf)
             editor = box = NumberBox(field.annotation is int, least, most)
             box.multiple = max(getattr(rule, "multiple_of", 1) for rule in field.metadata)
+            box.blank = "auto" * (field.default is None)
             box.entered.connect(partial(self.edited.emit, name))
         restart = " Changing it starts the run over." if shown.restarts else ""
         explain(editor, shown.label, shown.help + restart)

@@ -1,17 +1,16 @@
 """Lines of mathematics. The symbols are typeset once by ziamath; live numbers follow as text."""
 
 from collections.abc import Sequence
-from functools import cache
-from importlib import resources
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-import ziamath
 from PySide6.QtCore import QByteArray, QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from gui import theme
 from gui.views.canvas import Canvas, advance, sharpness
+from simulator.files.typesetting import maths_font, outline_of
 
 
 class Piece(NamedTuple):
@@ -23,6 +22,7 @@ class Piece(NamedTuple):
 
 
 Line = Sequence[Piece]
+STATE_LETTER = {-1.0: "x", 0.0: "s"}  # by the value of off
 
 
 def latex(source: str) -> Piece:
@@ -40,7 +40,7 @@ def symbol(letter: str, subscript: str) -> tuple[Piece, Piece]:
 @cache
 def _maths_family() -> str:
     """ziamath's own font, so that our numbers match its symbols."""
-    data = (resources.files("ziamath.fonts") / "STIXTwoMath-Regular.ttf").read_bytes()
+    data = maths_font()
     handle = QFontDatabase.addApplicationFontFromData(QByteArray(data))
     return QFontDatabase.applicationFontFamilies(handle)[0]
 
@@ -55,17 +55,10 @@ def _font(kind: str, size: int) -> QFont:
     return font
 
 
-@cache
-def _outline(source: str) -> bytes:
-    """SVG at a size of 100, in the SVG 1.1 that Qt reads."""
-    ziamath.config.svg2 = False
-    return str(ziamath.Latex(source, size=100, inline=True, margin=4).svg()).encode()
-
-
-@cache
+@lru_cache(maxsize=512)
 def _typeset(source: str, size: int, colour: int, ratio: float) -> tuple[QImage, QRectF]:
     """The picture, and its box relative to the start of the baseline."""
-    renderer = QSvgRenderer(QByteArray(_outline(source)))
+    renderer = QSvgRenderer(QByteArray(outline_of(source)))
     view, scale = renderer.viewBoxF(), size / 100
     box = QRectF(0, round(view.top() * scale), view.width() * scale, view.height() * scale)
     image = QImage((box.size() * ratio).toSize(), QImage.Format.Format_ARGB32_Premultiplied)
@@ -93,7 +86,7 @@ def _width(piece: Piece, size: int) -> float:
 
 @cache
 def _box_width(source: str) -> float:
-    return QSvgRenderer(QByteArray(_outline(source))).viewBoxF().width()
+    return QSvgRenderer(QByteArray(outline_of(source))).viewBoxF().width()
 
 
 def line_width(line: Line, size: int) -> float:

@@ -8,18 +8,18 @@ from gui import theme
 from gui.theme import px
 from gui.views import formula
 from gui.views.canvas import CENTRE, LEFT, RIGHT, Canvas, write
-from gui.views.formula import Line, Piece, latex, symbol, words
+from gui.views.formula import STATE_LETTER, Line, Piece, latex, symbol, words
 from gui.views.numbers import SteadyScale, factor, number, signed_number, state_value
 from simulator.boltzmann.chain import Rule
 from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.boltzmann.working import Working
 
-_FIELD = latex(r"z_j=\Sigma_i\,w_{ji}\,x_i+b_j")
-_ENERGY = latex(r"\Delta E=\text{−}z_j\,\Delta x_j")
+_FIELD = {off: latex(rf"z_j=\Sigma_i\,w_{{ji}}\,{x}_i+b_j") for off, x in STATE_LETTER.items()}
+_ENERGY = {off: latex(rf"\Delta E=\text{{−}}z_j\,\Delta {x}_j") for off, x in STATE_LETTER.items()}
 _METROPOLIS = latex(r"P(\text{flip})=\min(1,\,e^{-\Delta E/T})")
 _GIBBS = {
     -1.0: latex(r"P(x_j=\text{+1})=\sigma(2z_j/T)"),
-    0.0: latex(r"P(x_j=1)=\sigma(z_j/T)"),
+    0.0: latex(r"P(s_j=1)=\sigma(z_j/T)"),
 }
 _DRAW = latex("u")
 _MOST_LISTED_TERMS = 24
@@ -33,7 +33,7 @@ def _sum_parts(working: Working, shown: int) -> list[Line]:
     """The pieces between which the sum may break. The smallest terms are left out first."""
     terms = working.weights * working.inputs
     listed = np.sort(np.argsort(-np.abs(terms), kind="stable")[:shown])
-    parts: list[Line] = [[_FIELD, Piece(" = ")]]
+    parts: list[Line] = [[_FIELD[working.off], Piece(" = ")]]
     for k in listed:
         weight = Piece(f"({number(working.weights[k])})", tint=theme.signed(working.weights[k]))
         parts.append([weight, Piece(f"({state_value(working.inputs[k], working.off)}) + ")])
@@ -82,11 +82,11 @@ def _decision_lines(working: Working, name: str) -> list[Line]:
             Piece(f"{working.draw:.4f}", tint="heat"),
             Piece(f" {comparison} {_chance(working.probability)}"),
             words(",  so  "),
-            *symbol("x", name),
+            *symbol(STATE_LETTER[working.off], name),
             Piece(outcome, tint="accent"),
         ],
         [
-            _ENERGY,
+            _ENERGY[working.off],
             Piece(f" = −({number(working.field)})({change}) = "),
             Piece(signed_number(working.energy_change), tint="accent"),
         ],
@@ -98,13 +98,14 @@ class UpdateView(Canvas):
         super().__init__()
         self.working: Working | None = None
         self._names: tuple[str, ...] = ()
-        self._law = _GIBBS[-1.0]
+        self._law, self._off = _GIBBS[-1.0], -1.0
         self._reach = SteadyScale()
         self.lines: list[Line] = []  # as last drawn
 
     def set_working(self, working: Working | None, network: Network, rule: Rule) -> None:
         self.working, self._names = working, network.names
-        self._law = _GIBBS[OFF_VALUE[network.states]] if rule == "gibbs" else _METROPOLIS
+        self._off = OFF_VALUE[network.states]
+        self._law = _GIBBS[self._off] if rule == "gibbs" else _METROPOLIS
         self.refresh()
 
     @property
@@ -118,10 +119,10 @@ class UpdateView(Canvas):
         text = whole.adjusted(0, 0, -side - px(8), 0)
         if (working := self.working) is None:
             lines: list[Line] = [
-                [_FIELD, words("    the input to neuron j")],
+                [_FIELD[self._off], words("    the input to neuron j")],
                 [self._law, words("    its chance at temperature T")],
                 [words("A random draw  "), _DRAW, words("  below that chance decides it")],
-                [_ENERGY, words("    Step (→) puts the numbers in")],
+                [_ENERGY[self._off], words("    Step (→) puts the numbers in")],
             ]
             formula.draw_lines(painter, whole, lines, formula.size_for(whole, 4))
             return

@@ -71,7 +71,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         "file", nargs="?", metavar="FILE", help="a saved experiment, a network, a model or data"
     )
     start.add_argument("--scene", metavar="NAME", help="a bundled scene to open on")
-    parser.add_argument("--theme", choices=("light", "dark"), help="default: the system's")
+    start.add_argument("--lesson", metavar="NAME", help="tour, lecture-a, lecture-b, or a file")
+    parser.add_argument("--present", action="store_true", help="start in full screen")
+    parser.add_argument("--theme", choices=("light", "dark"), help="default: the last one used")
     _add_corrections(parser)
     parser.set_defaults(command=None)
     return parser.parse_args(arguments)
@@ -146,6 +148,7 @@ def _define_shot(parser: _Parser) -> None:
         "--out", required=True, metavar="PNG", help="or an svg, pdf, gif or mp4 file"
     )
     parser.add_argument("--frames", type=_at_least(2), default=40, help="of a film; default: 40")
+    parser.add_argument("--present", action="store_true", help="as it looks when presenting")
     parser.add_argument("--size", type=_size, default=(1280, 720), help="default: 1280x720")
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
 

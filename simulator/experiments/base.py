@@ -1,5 +1,6 @@
 """What every experiment offers, so that play, step, rewind and forms are written once."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -40,6 +41,12 @@ class Snapshot:
     def last_update(self) -> "Update | None":
         return None
 
+    def readings(self) -> dict[str, float]:
+        """Numbers on show that a lesson may ask about; NaN while there is none."""
+        working = update.working if (update := self.last_update()) else None
+        names = {"z": "field", "probability": "probability", "draw": "draw"}
+        return {name: getattr(working, field, math.nan) for name, field in names.items()}
+
 
 class Update(NamedTuple):
     """One neuron's Gibbs or Metropolis update, with its name and the energy after it."""
@@ -54,6 +61,7 @@ class Experiment(ABC):
     never on how the ticks were grouped into calls."""
 
     grains: ClassVar[tuple[str, ...]]  # fine to coarse
+    edits: ClassVar[tuple[type[Event], ...]] = ()  # those that scripts and lessons can make
     keeps_progress: ClassVar[bool] = False  # what it learns by running outlasts a restart
     parameters: Parameters
     seed: int
@@ -98,6 +106,9 @@ class Experiment(ABC):
     @abstractmethod
     def ticks_to_finish(self) -> int | None:
         """Ticks until the planned work is done, where play pauses; None if it is not ahead."""
+
+    def readings(self) -> dict[str, float]:
+        return self.snapshot().readings() | self.metrics()
 
     @property
     def ends_by_itself(self) -> bool:

@@ -154,6 +154,9 @@ class RemoveUnit(Edit):
         return design.selecting(kept, old.visible - (unit < old.visible))
 
 
+ALL = (Flip, ToggleClamp, ToggleHidden, SetWeight, AddUnit, RemoveUnit, Undo, Redo)
+
+
 def unused_name(network: Network) -> str:
     """The next letter for a net named by letters, otherwise the next number."""
     taken = set(network.names)

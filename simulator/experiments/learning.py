@@ -31,6 +31,7 @@ from simulator.kernels.random import Stream, stream_key
 
 @dataclass(frozen=True)
 class SetMode(Event):
+    verb = "mode"
     mode: Mode
 
 
@@ -66,6 +67,7 @@ def _step_ends(plans: tuple[PhasePlan, ...], update_ticks: int) -> Rhythm:
 
 class LearningExperiment(Experiment):
     grains = ("neuron", "sweep", "pattern", "phase", "epoch")
+    edits = (SetMode,)
     parameters: Recipe
 
     def __init__(self, task: Task, parameters: Mapping[str, Any], seed: int) -> None:

@@ -1,25 +1,36 @@
 """Any scene, driven from a script."""
 
 from collections import deque
-from dataclasses import replace
-from numbers import Real
+from collections.abc import Sequence
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
 
 from simulator.boltzmann.network import Network
 from simulator.deep.stack import Stack
 from simulator.errors import InputError, require_choice, require_count
-from simulator.experiments import edits
-from simulator.experiments.base import Event, SetParameters
+from simulator.experiments.base import Event, Experiment, SetParameters
 from simulator.experiments.opening import find_scene
 from simulator.experiments.saving import write_saved
-from simulator.experiments.search import AnnealAgain, HoldTemperature
+from simulator.parameters import explain
 
-_EDITS: tuple[type[Event], ...] = (
-    *(edits.Flip, edits.ToggleClamp, edits.ToggleHidden, edits.SetWeight),
-    *(edits.AddUnit, edits.RemoveUnit, edits.Undo, edits.Redo, HoldTemperature, AnnealAgain),
-)
-_VERBS = {kind.verb: kind for kind in _EDITS}
+
+def event_of(experiment: Experiment, verb: str, arguments: Sequence[Any]) -> Event:
+    kinds = {kind.verb: kind for kind in experiment.edits}
+    if not kinds:
+        raise InputError("this scene takes no edits")
+    require_choice("an edit", verb, kinds)
+    hints = get_type_hints(kind := kinds[verb])
+    names: list[str] = [field.name for field in fields(kind)] if is_dataclass(kind) else []
+    try:
+        pairs = zip(names, arguments, strict=True)
+        return kind(*(TypeAdapter(hints[name]).validate_python(value) for name, value in pairs))
+    except ValidationError as error:
+        raise InputError(f"the edit {verb!r}: {explain(error)}") from None
+    except ValueError:
+        raise InputError(f"the edit {verb!r} takes {', '.join(names) or 'nothing more'}") from None
 
 
 class Run:
@@ -39,14 +50,7 @@ class Run:
         self._timeline.apply(SetParameters(parameters))
 
     def edit(self, verb: str, *arguments: Any) -> None:
-        require_choice("an edit", verb, _VERBS)
-        wanted = get_type_hints(_VERBS[verb]).items()
-        kinds = [Real if kind is float else str for _, kind in wanted if kind in (str, float)]
-        if len(arguments) != len(kinds) or not all(map(isinstance, arguments, kinds)):
-            takes = ", ".join("a name" if kind is str else "a number" for kind in kinds)
-            raise InputError(f"the edit {verb!r} takes {takes or 'nothing more'}")
-        plain = (str(value) if isinstance(value, str) else float(value) for value in arguments)
-        self._timeline.apply(_VERBS[verb](*plain))
+        self._timeline.apply(event_of(self._timeline.experiment, verb, arguments))
 
     def reset(self, seed: int | None = None) -> None:
         """Back to the start, keeping the settings and the edited network or data."""

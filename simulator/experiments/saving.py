@@ -29,7 +29,8 @@ class _Setting(BaseModel):
     grain: str
     speed: float = Field(ge=1)
     controls: tuple[str, ...]
-    panels: tuple[str, ...] = Field(min_length=1, max_length=3)
+    panels: tuple[str, ...] = Field(max_length=3)
+    working: bool
     steps: int = Field(ge=0)
     places: dict[str, tuple[float, float]]
 

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from simulator.errors import InputError
 from simulator.experiments.base import Experiment, SetParameters
 from simulator.experiments.subjects import Subject, build_subject, experiment_on
-from simulator.experiments.timeline import Recording, Timeline
+from simulator.experiments.timeline import Effort, Recording, Timeline
 
 Tab = Literal["search", "learning", "memory", "stack", "gan", "basics"]
 OPENING_SCENE = "necker-cube"
@@ -37,6 +37,9 @@ class Scene:
     places: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of dragged neurons
     recording: Recording | None = None  # a run to go on with, in place of a new one
     steps: int = 0  # that the `run` command has made of it
+    working: bool = True  # whether the panel under the stage is on show
+    staged: bool = False  # it belongs to a lesson
+    preparation: Callable[[Timeline], None] | None = None  # what is done before it is shown
     unsaved: bool = False  # it exists nowhere but in memory
 
     def experiment(self) -> Experiment:
@@ -44,9 +47,14 @@ class Scene:
 
     def timeline(self, **options: int) -> Timeline:
         if self.recording:
-            return Timeline.resuming(self.recording, **options)
-        experiment = experiment_on(self.subject(), self.parameters, self.seed, self.start)
-        return Timeline(experiment, **options)
+            timeline = Timeline.resuming(self.recording, **options)
+        else:
+            experiment = experiment_on(self.subject(), self.parameters, self.seed, self.start)
+            timeline = Timeline(experiment, **options)
+        if self.preparation:
+            self.preparation(timeline)
+            timeline.effort = Effort()
+        return timeline
 
     def varied(self, changes: Mapping[str, Any], seed: int | None = None) -> "Scene":
         """A run under way takes the changes as it stands; a seed starts it over."""
@@ -63,7 +71,9 @@ class Scene:
     def marked(self, remark: str) -> "Scene":
         """Under a name of its own, so that it is listed beside the original."""
         name, title = (text.removesuffix(f" ({remark})") for text in (self.name, self.title))
-        return replace(self, name=f"{name} ({remark})", title=f"{title} ({remark})", unsaved=True)
+        return replace(
+            self, name=f"{name} ({remark})", title=f"{title} ({remark})", unsaved=True, staged=False
+        )
 
 
 def already_built() -> Subject:

@@ -91,6 +91,7 @@ class SearchExperiment(Experiment):
     """A flip or clamp at tick 0 becomes part of the start; later ones last until a restart."""
 
     grains = ("neuron", "sweep")
+    edits = (*edits.ALL, HoldTemperature, AnnealAgain)
     parameters: SearchParameters
 
     def __init__(

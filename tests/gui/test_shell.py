@@ -7,8 +7,6 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSpinBox,
     QComboBox,
-    QDialog,
-    QLabel,
     QSlider,
 )
 
@@ -75,11 +73,11 @@ def test_the_window_stays_usable_while_the_kernels_compile(open_scene, monkeypat
     user = open_scene("three-units")
     user.enter(user.tab.sidebar.form.editors["temperature"], "2")
     user.press(Qt.Key_Right, settle=False)
-    assert (user.window.compiling.isVisible(), user.snapshot.temperature) == (True, 2)
+    assert (user.window.header.compiling.isVisible(), user.snapshot.temperature) == (True, 2)
     assert user.snapshot.tick == 0
     release.set()
     user.settle()
-    assert (user.snapshot.tick, user.window.compiling.isVisible()) == (1, False)
+    assert (user.snapshot.tick, user.window.header.compiling.isVisible()) == (1, False)
 
 
 @pytest.mark.parametrize(("text", "complaint"), [("-1", "greater than"), ("warm", "valid number")])
@@ -121,8 +119,10 @@ def test_theme_maximise_and_help(open_scene):
     user.press(Qt.Key_Escape)
     user.wait_until(lambda: panel.width() < 500)
     user.press(Qt.Key_F1)
-    texts = [text.text() for text in user.window.findChild(QDialog).findChildren(QLabel)]
-    assert {"Space", "Anneal again"} <= set(texts)
+    assert user.window.keys.isVisible()
+    assert {"Space", "A", "PgDown", "B", "O", "F5"} <= set(dict(user.window.keys.entries))
+    user.press(Qt.Key_Escape)
+    assert not user.window.keys.isVisible()
 
 
 @pytest.mark.parametrize("tab", ["search", "learning", "memory", "stack", "gan", "basics"])

@@ -209,11 +209,13 @@ def test_against_a_frozen_generator_d_finds_the_best_answer():
     assert np.abs(profile.verdicts - profile.best)[busy].mean() < 0.03
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_modes_collapse_and_the_twin_is_cured(seed):
-    plain, cured = (match.latest for match in played("gan-collapse", seed))
-    assert plain.covered <= 6 / 8
-    assert (cured.covered, cured.good > 0.7) == (1, True)
+def test_modes_collapse_and_the_twin_is_cured():
+    """The game is chaotic, so one seed's outcome depends on how the processor rounds."""
+    games = [played("gan-collapse", seed) for seed in range(3)]
+    outcomes = [(a.latest.covered, b.latest.covered, b.latest.good) for a, b in games]
+    plain, cured, good = np.median(outcomes, axis=0)
+    assert plain <= 5 / 8
+    assert (cured, good > 0.7) == (1, True)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -137,6 +137,12 @@ def test_hebb_ends_with_the_hopfield_weights_and_three_stable_patterns():
     assert now.energies[-1] == pytest.approx(now.network.energy(2 * now.memories.on - 1))
 
 
+def test_hebb_with_01_states_has_the_same_stable_patterns_and_its_own_energies():
+    now = finished(scene("hebb", states="01")).now
+    assert now.energies[-1] == pytest.approx(now.network.energy(now.memories.on))
+    assert not any(hopfield.restless(now.network, on * 1.0).any() for on in now.memories.on)
+
+
 def test_recall_breaks_down_between_loads_012_and_018():
     now = finished(scene("capacity", rounds=6)).now
     assert now.parameters.neurons == 500

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from simulator import InputError, Run
 from simulator.experiments import edits
 from simulator.experiments.base import SetParameters
-from simulator.experiments.learning import SetMode
+from simulator.experiments.learning import SetCue
 from simulator.experiments.opening import find_scene
 from simulator.experiments.records import kinds
 from simulator.experiments.saving import write_saved
@@ -185,7 +185,7 @@ def test_what_no_script_can_spell_is_replayed_from_the_saved_file(tmp_path):
     scene = bundled_scene("parity-hidden")
     timeline = scene.timeline()
     steps(timeline, 300)
-    timeline.apply(SetMode("dream"))
+    timeline.apply(SetCue((1, 0, -1)))
     steps(timeline, 50)
     assert script_of(scene, timeline.recording()) is None
     reopened(scene, timeline, path := tmp_path / "run.bms")

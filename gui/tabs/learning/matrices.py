@@ -51,6 +51,13 @@ class MatricesView(Canvas):
         gap, large = px(8), self.height() > px(330)
         margin = px(30) * large  # for the units' names
         side = min((self.width() - 2 * gap - px(4)) / 3 - margin, self.height() - px(40) - margin)
+        pitch = min((self.width() - gap - px(4)) / 2, self.height() / 2 - px(44))
+        if pitch - margin > side:  # in a tall panel, Δw goes under the other two
+            side, down = int(pitch - margin), pitch + px(44)
+            left = (self.width() - px(4) - gap) / 2 - side
+            top = self.height() / 2 - down + margin + px(19)
+            corners = (0, 0), (pitch + gap, 0), ((pitch + gap) / 2, down)
+            return [QRectF(round(left + x), round(top + y), side, side) for x, y in corners]
         left = (self.width() - px(4) - 3 * (side + margin) - 2 * gap) / 2 + margin
         top = (self.height() - side - px(40) + margin) / 2 + px(19)
         return [

@@ -1,8 +1,9 @@
 """One weight's update, with its numbers in."""
 
-from gui.views.formula import Line, Piece, latex, words
+from gui.views.formula import STATE_LETTER, Line, Piece, latex, words
 from gui.views.numbers import factor, number, signed_number
 from simulator.boltzmann.learner import parameter_matrix
+from simulator.boltzmann.network import OFF_VALUE
 from simulator.boltzmann.recipe import Recipe
 from simulator.experiments.learning_snapshot import LearningSnapshot
 
@@ -20,7 +21,8 @@ def _law(recipe: Recipe, symbol: str, decays: bool) -> str:
 def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]:
     is_bias, update = entry[0] == entry[1], snapshot.update
     recipe, symbol = update.recipe if update else snapshot.parameters, "b" if is_bias else "w"
-    product = "x_j" if is_bias else r"x_j\,x_i"
+    letter = STATE_LETTER[OFF_VALUE[snapshot.network.states]]
+    product = f"{letter}_j" if is_bias else rf"{letter}_j\,{letter}_i"
     lines: list[Line] = []
     for sign, phase, rho in (
         ("+", "clamped", snapshot.rho_plus),

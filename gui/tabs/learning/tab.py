@@ -136,7 +136,7 @@ class LearningTab(Workspace[LearningSnapshot]):
     def _follow_selection(self) -> None:
         if self.graph.state is None:
             return
-        if self.graph.selection and all(slot.name != "edge" for slot in self.slots):
+        if self.graph.selection and self.slots and all(slot.name != "edge" for slot in self.slots):
             self.put_view(self.slots[-1], "edge")
         self.redraw()
 

@@ -20,17 +20,17 @@ from gui.views.pictures import PictureGrid, Pictures
 from gui.views.step_strip import Step
 from simulator.experiments.memory.hebb import FlipPixel, HebbSnapshot
 
-_RULE = latex(r"\Delta w_{ji}=x_j\,x_i\,/\,N")
-_SUM = latex(r"w_{ji}=\Sigma_\mu\,x_j^\mu\,x_i^\mu\,/\,N")
+_PRODUCTS = {"pm1": r"x_j\,x_i", "01": r"(2s_j-1)(2s_i-1)"}
 
 
 def _lines(snapshot: HebbSnapshot) -> list[Line]:
-    size = snapshot.memories.size
+    size, product = snapshot.memories.size, _PRODUCTS[snapshot.network.states]
+    rule = latex(rf"\Delta w_{{ji}}={product}\,/\,N")
     if snapshot.growth is None:
         return [
-            [_RULE, words(f"    for each pair of the N = {size} neurons")],
+            [rule, words(f"    for each pair of the N = {size} neurons")],
             [words("Neurons in the same state are bound more strongly; opposite ones, less.")],
-            [_SUM, words("    once every pattern μ is stored")],
+            [words("In the end each weight is the sum of these changes over the patterns.")],
         ]
     j, i, change = snapshot.growth
     states = np.where(snapshot.memories.on[snapshot.pattern, [j, i]], "(+1)", "(−1)")
@@ -38,7 +38,7 @@ def _lines(snapshot: HebbSnapshot) -> list[Line]:
     relation = "agree, so their weight rises" if change > 0 else "differ, so their weight falls"
     return [
         [
-            _RULE,
+            rule,
             Piece(f" = {''.join(states)} / {size} = "),
             Piece(signed_number(change), tint=tint),
         ],
@@ -86,7 +86,8 @@ class HebbExhibit(Exhibit[HebbSnapshot]):
         )
         self.graph.set_state(state)
         self.graph.select((str(growth.first + 1), str(growth.second + 1)) if growth else None)
-        self._key.set_keys([key for key in graph_keys(state) if key.mark not in ("lock", "arc")])
+        unused = ("lock",) if snapshot.network.biases.any() else ("lock", "arc")
+        self._key.set_keys([key for key in graph_keys(state) if key.mark not in unused])
         tip = "The neurons are set to this pattern, and every weight takes one step."
         steps = [
             Step(f"store {name}", "accent", tip, k == snapshot.pattern and bool(growth))
@@ -112,7 +113,10 @@ class HebbExhibit(Exhibit[HebbSnapshot]):
             for k, name in enumerate(memories.names)
         ]
         planned = len(memories) * memories.size * (memories.size - 1) / 2
-        lowest = min(-0.5 * memories.size, snapshot.energies.min() - 0.3)
+        expected = memories.size / (
+            2 if snapshot.network.states == "pm1" else 8
+        )  # one pattern's own depth
+        lowest = min(-expected, snapshot.energies.min() - 0.3)
         self._energies.show_curves(curves, (0, planned), (lowest, snapshot.energies.max() + 0.5))
 
     def _show_weights(self, snapshot: HebbSnapshot) -> None:

@@ -154,7 +154,7 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
 
         overlap, changed = overlaps(memories.on, snapshot.on), (snapshot.on != snapshot.cue).sum()
         marked = working.unit if working and self.tab.grain == "neuron" else None
-        state = f"{changed} of {memories.size} neurons changed"
+        state = f"{changed} of {memories.size} changed"
         large = [
             Frame("Cue", picture(snapshot.cue), "Drag to paint", paintable=True),
             Frame("The net's state", picture(snapshot.on), state, paintable=True, marked=marked),

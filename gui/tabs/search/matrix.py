@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
 from gui import theme
 from gui.theme import px
+from gui.views.canvas import text_width
 from gui.views.controls import column, label
 from gui.views.numbers import number
 from gui.views.sheets import Sheet, network_sheet
@@ -92,6 +93,9 @@ class WeightTable(QWidget):
         """Cells grow to fill the panel when there are few of them."""
         count = max(self.model.rowCount(), 1)
         width, height = (self.width() - px(50)) // count, (self.height() - px(56)) // count
+        names = self.model.shown.names[:200] if self.model.shown else ("",)
+        margin = round(max(text_width(name[:12]) for name in names)) + px(18)
+        self.table.verticalHeader().setFixedWidth(margin)
         self.table.horizontalHeader().setDefaultSectionSize(min(max(width, px(42)), px(96)))
         self.table.verticalHeader().setDefaultSectionSize(min(max(height, px(23)), px(52)))
 

@@ -56,6 +56,10 @@ class FrequencyBars(StateBars):
 
 
 class LandscapePlot(Plot):
+    def pin(self) -> int:
+        """Its points are states, not results."""
+        return 0
+
     def __init__(self) -> None:
         super().__init__("states, grouped by the minimum they descend to", "energy E")
         self.area.getAxis("bottom").setTicks([[]])

@@ -153,8 +153,8 @@ class StackExhibit(Exhibit[StackSnapshot]):
             *(editor.add, editor.remove, editor.retrain, clear, example),
             action(tab, "Layer a&bove", partial(self._shift_layer, 1), "Ctrl+Up"),
             action(tab, "Layer be&low", partial(self._shift_layer, -1), "Ctrl+Down"),
-            action(tab, "&Next hidden unit", partial(self._shift_unit, 1), "."),
-            action(tab, "&Previous hidden unit", partial(self._shift_unit, -1), ","),
+            action(tab, "&Next hidden unit", partial(self._shift_unit, 1), "U"),
+            action(tab, "&Previous hidden unit", partial(self._shift_unit, -1), "Shift+U"),
         ]
 
     def _connect(self, view: QWidget) -> None:
@@ -177,7 +177,7 @@ class StackExhibit(Exhibit[StackSnapshot]):
         return self.likelihood.busy or self.data.download is not None
 
     def _choose_layer(self, layer: int) -> None:
-        self.focus.layer, self.focus.unit, self.focus.pixel = layer, 0, None
+        self.focus.layer, self.focus.unit, self.focus.pixel = layer, None, None
         self.tab.redraw()
 
     def _shift_layer(self, by: int) -> None:
@@ -192,7 +192,8 @@ class StackExhibit(Exhibit[StackSnapshot]):
 
     def _shift_unit(self, by: int) -> None:
         units = self.snapshot.stack.layers[self.focus.place(self.snapshot)].hidden
-        self._choose_cell(True, (self.focus.unit + by) % units)
+        unit = self.focus.hidden_unit(self.focus.learner(self.snapshot)[0])
+        self._choose_cell(True, (unit + by) % units)
 
     def set_mode(self, mode: Mode) -> None:
         self.tab.runner.pause()
@@ -252,7 +253,7 @@ class StackExhibit(Exhibit[StackSnapshot]):
         self.tab.grains = StackExperiment.grains if snapshot.mode == "train" else ("pass",)
         depth = len(snapshot.parameters.sizes)
         if snapshot.active.token is not self._followed:
-            self._followed, self.focus.unit, self.focus.pixel = snapshot.active.token, 0, None
+            self._followed, self.focus.unit, self.focus.pixel = snapshot.active.token, None, None
             self.focus.layer = snapshot.active.place if work == "layers" else 0
         self.focus.layer = min(self.focus.layer, depth - 1)
         self.likelihood.follow(snapshot)
@@ -261,6 +262,7 @@ class StackExhibit(Exhibit[StackSnapshot]):
         self._follow(snapshot)
         tab, page = self.tab, _SETTINGS[self._work].stage
         by_pass = tab.grain == "pass"
+        self.focus.following = by_pass and tab.watchable
         page = "passes" if by_pass and page == "filters" else page
         self.editor.setVisible(page in ("filters", "misread", "gradients", "accuracy"))
         self.editor.show_snapshot(snapshot)

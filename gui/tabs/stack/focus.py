@@ -12,8 +12,9 @@ from simulator.experiments.stack.snapshot import StackSnapshot
 @dataclass
 class Focus:
     layer: int = 0
-    unit: int = 0
+    unit: int | None = None  # by default, the hidden unit that the batch excites most
     pixel: int | None = None  # by default, the visible unit that is most often on
+    following: bool = False  # only pass by pass; at speed the choice would flicker
 
     def place(self, snapshot: StackSnapshot) -> int:
         """The chosen layer, or the top one so far if that is not begun."""
@@ -28,7 +29,14 @@ class Focus:
     def entry(self, trainer: RbmTrainer) -> tuple[int, int]:
         """(i, j), kept within this RBM."""
         pixel = int(trainer.base.argmax()) if self.pixel is None else self.pixel
-        return min(pixel, trainer.rbm.visible - 1), min(self.unit, trainer.rbm.hidden - 1)
+        unit = self.hidden_unit(trainer)
+        return min(pixel, trainer.rbm.visible - 1), min(unit, trainer.rbm.hidden - 1)
+
+    def hidden_unit(self, trainer: RbmTrainer) -> int:
+        if self.unit is not None:
+            return self.unit
+        clamped = trainer.contrast.clamped if trainer.contrast and self.following else None
+        return int(clamped.hidden[0].argmax()) if clamped else 0
 
 
 def visible_shape(trainer: RbmTrainer) -> tuple[int, int]:

@@ -32,7 +32,7 @@ class Filters(PictureGrid):
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         place, shape = self._focus.place(snapshot), snapshot.data.train.shape
         self._units, self._page = snapshot.stack.layers[place].hidden, self.capacity(shape)
-        unit = min(self._focus.unit, self._units - 1)
+        unit = min(self._focus.hidden_unit(self._focus.learner(snapshot)[0]), self._units - 1)
         self._first, self.selected = unit - unit % self._page, (unit % self._page,)
         filters = snapshot.filters(place, slice(self._first, self._first + self._page))
         shown = f"{self._first + 1}–{self._first + len(filters)} of {self._units:,}"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from gui import theme
 from gui.theme import px
@@ -35,7 +35,7 @@ class GraphView(Canvas):
         # By name, so that a neuron keeps its place as others come and go.
         self.places: dict[str, tuple[float, float]] = {}
         self.positions = np.zeros((0, 2))
-        self._spacing = 1.0
+        self._spacing, self.rearranged = 1.0, False  # by the user
         self._edges = Edges(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
         self._weight_scale, self._bias_scale = SteadyScale(), SteadyScale()
         self._zoom, self._pan = 1.0, np.zeros(2)
@@ -43,7 +43,7 @@ class GraphView(Canvas):
         self._pressed: QPointF | None = None
         self._held_unit: str | None = None
         self._dragging = self._linking = False
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Network graph")
 
     def set_state(self, state: GraphState) -> None:
@@ -66,14 +66,15 @@ class GraphView(Canvas):
         self._weight_scale, self._bias_scale = SteadyScale(), SteadyScale()
         self.select(None)
         self.arrange(layout)
+        self.rearranged = False
 
     def arrange(self, layout: Callable[[Network], Floats]) -> None:
-        self._layout, self.places = layout, {}
+        self._layout, self.places, self.rearranged = layout, {}, True
         self._place_units()
         self.fit()
 
     def restore(self, places: Mapping[str, tuple[float, float]]) -> None:
-        self.places = dict(places)
+        self.places, self.rearranged = dict(places), True
         self._place_units()
         self.update()
 
@@ -92,6 +93,7 @@ class GraphView(Canvas):
 
     def reserve_place(self, name: str, point: QPointF | None) -> None:
         """Say where a neuron that is about to be added goes; by default, the emptiest spot."""
+        self.rearranged = True
         if point is None:
             spots = np.stack(np.meshgrid(*[np.linspace(0, 1, 9)] * 2), axis=-1).reshape(-1, 2)
             gaps = np.linalg.norm(spots[:, None] - self.positions[:500], axis=2).min(axis=1)
@@ -258,7 +260,7 @@ class GraphView(Canvas):
         if self._held_unit is None:
             self._pan = self._pan + move
         elif not self._linking and self._held_unit in names:
-            unit = names.index(self._held_unit)
+            unit, self.rearranged = names.index(self._held_unit), True
             self.positions[unit] += move / self._frame()[1]
             self.places[self._held_unit], self._layer = tuple(self.positions[unit]), None
 
@@ -277,6 +279,15 @@ class GraphView(Canvas):
             self.space_double_clicked.emit(event.position())
         elif item[0] == item[1]:
             self.unit_double_clicked.emit(item[0])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        stride = {Qt.Key.Key_Down.value: 1, Qt.Key.Key_Up.value: -1}.get(event.key())
+        if stride is None or self.state is None:
+            super().keyPressEvent(event)
+            return
+        names = self.state.network.names
+        place = names.index(self.selection[0]) + stride if self.selection else min(0, stride)
+        self.select((names[place % len(names)],) * 2)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         zoom = float(np.clip(self._zoom * 1.0015 ** event.angleDelta().y(), 0.4, 100))

@@ -108,6 +108,10 @@ class DivergenceExperiment(PureExperiment[DivergenceSettings, DivergenceSnapshot
         if self.tick == 0 or (isinstance(event, SetParameters) and "q_mean" in event.changes):
             self.restart(self.seed)
 
+    @property
+    def ends_by_itself(self) -> bool:
+        return True
+
     def ticks_to_finish(self) -> int | None:
         pairs = zip(self.now.fits, self.parameters.directions, strict=True)
         slopes = [divergence.gradient(self.now.log_p, *pair) for pair in pairs]

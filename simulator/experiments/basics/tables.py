@@ -88,6 +88,17 @@ class TableSnapshot(Snapshot):
     def joint(self) -> Floats:
         return self.parameters.entries / float(self.parameters.entries.sum())
 
+    def readings(self) -> dict[str, float]:
+        """Each conditional, by the table's row r and column c, from 0."""
+        cells, tables = np.ndindex(2, 2), (conditional(self.joint, 1), conditional(self.joint, 0))
+        return {
+            name: float(table[r, c])
+            for r, c in cells
+            for name, table in zip(
+                (f"row{r}_given_column{c}", f"column{c}_given_row{r}"), tables, strict=True
+            )
+        }
+
     @property
     def drawn(self) -> int:
         """How many of `draws` have been used."""

@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from simulator.arrays import Floats, frozen
 from simulator.boltzmann import hopfield
-from simulator.boltzmann.network import Network, as_values
+from simulator.boltzmann.network import Network, Notation, as_values
+from simulator.boltzmann.recipe import NOTATION_LABELS
 from simulator.experiments.base import Event, Snapshot
 from simulator.experiments.memory.memories import Memories
 from simulator.experiments.pure import PureExperiment
 from simulator.experiments.rhythm import Rhythm
-from simulator.parameters import Parameters
+from simulator.parameters import Parameters, Shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,10 @@ class Imprint:
 
 
 class HebbSettings(Parameters):
-    """The rule has nothing to set."""
+    states: Annotated[
+        Notation,
+        Shown("States", "The values of off and on.", NOTATION_LABELS, restarts=True),
+    ] = "pm1"
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,10 @@ class HebbSnapshot(Snapshot):
     def stable(self) -> list[bool]:
         """Whether each pattern's own inputs hold every one of its neurons in place."""
         states = as_values(self.memories.on, "pm1")
-        return [bool((hopfield.inputs_of(self.network, x) * x > 0).all()) for x in states]
+        return [bool((self.network.weights @ x * x > 1e-12).all()) for x in states]
+
+    def readings(self) -> dict[str, float]:
+        return {"change": self.growth.change if self.growth else np.nan}
 
     def machine(self) -> Network:
         return self.network
@@ -80,6 +87,12 @@ class HebbExperiment(PureExperiment[HebbSettings, HebbSnapshot]):
         edges, weights = np.arange(done) % len(first), np.zeros((size, size))
         weights[first, second] = np.bincount(edges, changes, len(first))
         drops = np.vstack([np.zeros(len(states)), changes[:, None] * products.T[edges]])
+        weights += weights.T
+        network = Network(weights)
+        if self.parameters.states == "01":
+            # A threshold at half the summed weights gives each input the sign that it has with ±1.
+            network = Network(weights, -weights.sum(axis=1) / 2, states="01")
+            drops = (drops - np.append(0, changes)[:, None]) / 4
         growth = None
         if 0 < tick <= self._planned:
             growth = Growth(int(first[edges[-1]]), int(second[edges[-1]]), float(changes[-1]))
@@ -87,7 +100,7 @@ class HebbExperiment(PureExperiment[HebbSettings, HebbSnapshot]):
             seed=self.seed,
             parameters=self.parameters,
             memories=self._memories,
-            network=Network(weights + weights.T),
+            network=network,
             pattern=max(0, done - 1) // len(first),
             growth=growth,
             energies=-np.cumsum(drops, axis=0),

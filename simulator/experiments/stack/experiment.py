@@ -55,6 +55,7 @@ class Retrain(Event):
 
 @dataclass(frozen=True)
 class SetMode(Event):
+    verb = "mode"
     mode: Mode
 
 
@@ -69,6 +70,7 @@ class StackExperiment(Experiment):
     """While drawing or dreaming, a step of any grain is one pass."""
 
     grains = ("pass", "batch", "epoch")
+    edits = (SetMode,)
     parameters: StackRecipe
 
     def __init__(self, study: Study, parameters: Mapping[str, Any], seed: int) -> None:

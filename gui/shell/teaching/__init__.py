@@ -1,0 +1,1 @@
+"""Lessons, presenting, authoring and the gallery of scenes."""

@@ -1,0 +1,41 @@
+"""Makes the gallery's thumbnails again: python -m gui.thumbnails [SCENE ...]."""
+
+import math
+import os
+import sys
+
+from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
+
+from gui.app import TABS, settle
+from gui.shell.teaching.gallery import THUMBNAILS
+from gui.shell.window import MainWindow
+from gui.views.printing import image_of
+from simulator.experiments.scenes import OPENING_SCENE, bundled_scene, bundled_scenes
+
+_SECONDS, _FLAT_OUT_STEPS, _WIDTH = 4, 600, 368
+
+
+def main() -> None:
+    """Each shows the stage after a few seconds of play."""
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    application = QApplication([])
+    window = MainWindow(TABS, bundled_scene(OPENING_SCENE))
+    window.show()
+    for scene in map(bundled_scene, sys.argv[1:] or bundled_scenes()):
+        window.load(scene)
+        settle(application, window)
+        window.tab.runner.step(
+            _FLAT_OUT_STEPS if math.isinf(scene.speed) else int(_SECONDS * scene.speed)
+        )
+        settle(application, window)
+        if view := window.tab.stage.view:
+            path = THUMBNAILS / f"{scene.name}.jpg"
+            if not image_of(view, _WIDTH).save(str(path), quality=82):
+                sys.exit(f"cannot write {path}")
+    window.close()
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1, user_api="blas"):
+        main()

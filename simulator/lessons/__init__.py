@@ -1,0 +1,1 @@
+"""Lessons: prepared scenes in order, with prompts, staged actions and questions."""

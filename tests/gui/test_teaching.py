@@ -1,0 +1,177 @@
+from collections import Counter
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QComboBox,
+    QHeaderView,
+    QMessageBox,
+    QScrollBar,
+    QWidget,
+)
+
+from gui import theme
+from gui.shell.teaching.author import Editor
+from gui.shell.teaching.gallery import THUMBNAILS, Gallery
+from gui.views.help import Glossary
+from simulator.experiments.scenes import bundled_scenes
+from simulator.lessons.files import BUNDLED, bundled_lesson, read_lesson
+from tests.support import SAMPLES, fingerprint
+
+SAMPLE = SAMPLES / "lesson-format-1.toml"
+CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboBox
+
+
+@pytest.fixture
+def user(open_scene, tmp_path):
+    return open_scene("three-units", home=tmp_path / "home")
+
+
+def begin(user, title):
+    user.press(Qt.Key_G, Qt.ControlModifier)
+    user.click(next(b for b in user.dialog(Gallery).lessons if b.text() == title))
+    user.focus()
+    user.settle()
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_a_clicker_alone_walks_a_lesson(user, name):
+    """An impatient one: the next click comes as soon as the last has begun to show."""
+    lesson, teacher, clicks = bundled_lesson(name), user.window.teacher, {}
+    begin(user, lesson.title)
+    user.press(Qt.Key_F5)
+    while progress := teacher.progress:
+        user.wait_until(lambda: user.tab.arrived and not teacher._arriving)
+        step, clicks[progress.place] = progress.step, progress.clicks
+        if progress.clicks == 0:
+            user.settle()
+            assert user.window.header.headline.text() == step.title
+            assert teacher.banner.text.text() == step.text
+            assert [slot.name for slot in user.tab.slots] == step.panels
+        assert not user.notice
+        user.press(Qt.Key_PageDown, settle=False)
+        user.qtbot.wait(20)
+    assert clicks == {place: step.clicks for place, step in enumerate(lesson.steps)}
+    assert "the end" in user.notice
+
+
+def test_a_prediction_is_checked_against_the_live_model_and_going_back_restores(user):
+    user.pick_file(Qt.Key_O, SAMPLE)
+    card, opening = user.window.teacher.card, fingerprint(user.snapshot)
+    user.enter(card.guess, "0.88")
+    user.click(card.check)
+    assert card.answer.text().startswith("✓ Right. The model says: 0.8808")
+    user.press(Qt.Key_PageUp)
+    assert fingerprint(user.snapshot) == opening
+    user.enter(user.tab.sidebar.form.editors["temperature"], "6")
+    user.enter(card.guess, "0.88")
+    user.click(card.check)
+    assert card.answer.text().startswith("✗ Not quite. The model says: 0.7311")
+    user.press(Qt.Key_PageDown)
+    user.click(card.choices[0], card.choices[0].rect().center() / 4)
+    user.click(card.check)
+    assert card.answer.text().startswith("✓ Right. The model says: near")
+    for _ in range(2):
+        user.press(Qt.Key_PageUp)
+    assert fingerprint(user.snapshot) == opening
+
+
+def test_presenting_has_a_key_for_everything(user):
+    window, usual = user.window, theme.look.scale
+    curtain = window.presenter.curtain
+    user.press(Qt.Key_F5)
+    assert window.isFullScreen()
+    assert not any(part.isVisible() for part in (window.transport, user.tab.sidebar))
+    user.qtbot.wait(200)  # the scale follows the window's size
+    scale = theme.look.scale
+    user.press(Qt.Key_Plus, Qt.ControlModifier)
+    assert theme.look.scale > scale
+    user.press(Qt.Key_Right)
+    assert user.snapshot.tick == 1
+    user.press(Qt.Key_B)
+    assert window.grab().toImage().pixelColor(300, 300) == Qt.black
+    user.press(Qt.Key_PageDown)
+    assert not curtain.isVisible()
+    user.press(Qt.Key_O)
+    assert curtain.mode == "spotlight"
+    user.press(Qt.Key_F1)
+    assert {"Space", "PgDown", "B", "O", "M", "R"} <= dict(window.keys.entries).keys()
+    user.press(Qt.Key_K)
+    assert window.transport.isVisible()
+    for _ in range(3):
+        user.press(Qt.Key_Escape)
+    assert not any((window.isFullScreen(), curtain.isVisible(), window.keys.isVisible()))
+    user.wait_until(lambda: theme.look.scale == usual)
+
+
+def test_views_become_a_lesson_that_can_be_ordered_saved_and_played(user, tmp_path, open_scene):
+    views = {}
+    for title in ("<b>One</b>", "Two"):
+        user.press(Qt.Key_Right)
+        views[title] = fingerprint(user.snapshot)
+        user.press(Qt.Key_L, Qt.ControlModifier)
+        editor = user.dialog(Editor)
+        user.qtbot.keyClicks(editor.fields["title"], title)
+        if title != "Two":
+            user.qtbot.keyClick(editor, Qt.Key_Escape)
+            user.focus()
+    user.click(editor.up)
+    user.click(editor.save)
+    user.name_file(path := tmp_path / "mine.toml")
+    assert [step.title for step in read_lesson(path).steps] == ["Two", "<b>One</b>"]
+    user.click(editor.play)
+    user.focus()
+    for title in ("Two", "<b>One</b>"):
+        assert user.window.teacher.card.title.text() == title
+        assert fingerprint(user.snapshot) == views[title]
+        user.press(Qt.Key_PageDown)
+    later = open_scene("max-cut", home=tmp_path / "home")
+    later.window.author.edit()
+    assert later.dialog(Editor).lesson == read_lesson(path)
+
+
+def test_a_faulty_lesson_is_refused_with_its_line(user, tmp_path):
+    (path := tmp_path / "bad.toml").write_bytes(SAMPLE.read_bytes().replace(b"seed", b"sead"))
+    user.pick_file(Qt.Key_O, path)
+    assert "line 13: step 1, sead" in user.notice
+    assert user.window.teacher.progress is None
+
+
+def test_the_gallery_finds_a_scene(user):
+    assert {path.stem for path in THUMBNAILS.iterdir()} == set(bundled_scenes())
+    user.press(Qt.Key_G, Qt.ControlModifier)
+    search = user.dialog(Gallery).search
+    user.qtbot.keyClicks(search, "QUEENS")
+    user.qtbot.keyClick(search, Qt.Key_Return)
+    user.settle()
+    assert user.tab.shown.scene.name == "eight-queens"
+
+
+def test_help_has_a_glossary_and_credits(user):
+    user.press(Qt.Key_F1, Qt.ShiftModifier)
+    glossary = user.dialog(Glossary)
+    whole = glossary.page.toPlainText()
+    user.qtbot.keyClicks(glossary.search, "anneal")
+    assert glossary.page.toPlainText().lower().count("anneal") > 0
+    assert len(glossary.page.toPlainText()) < len(whole) / 3
+    glossary.close()
+    next(item for item in user.window.actions() if item.text() == "&About").trigger()
+    assert "LeCun" in user.dialog(QMessageBox).text()
+
+
+def test_in_every_scene_controls_have_names_and_focus_and_no_key_is_taken_twice(user):
+    for scene in bundled_scenes().values():
+        user.window.load(scene)
+        user.wait_until(lambda: user.tab.arrived)
+        keys = Counter(key.toString() for item in user.window.actions() for key in item.shortcuts())
+        assert [key for key, uses in keys.items() if uses > 1] == [], scene.name
+        for widget in user.window.findChildren(QWidget):
+            inner = isinstance(widget, QScrollBar | QHeaderView) or widget.objectName()[:3] == "qt_"
+            if isinstance(widget, CONTROLS) and widget.isVisible() and not inner:
+                place = scene.name, widget, widget.toolTip()
+                assert widget.accessibleName() or getattr(widget, "text", str)(), place
+                assert widget.focusPolicy() & Qt.TabFocus, place
