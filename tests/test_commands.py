@@ -226,3 +226,20 @@ def test_the_api_page_runs_and_names_the_whole_api(tmp_path):
     environment = {**os.environ, "PYTHONPATH": str(ROOT)}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
     assert [name for name in simulator.__all__ if f"`{name}" not in page] == []
+
+
+def test_the_examples_of_the_readme_run(tmp_path, monkeypatch, capsys):
+    (tmp_path / "G1.txt").write_text("3 2\n1 2 1\n2 3 1\n")
+    rng = np.random.default_rng(0)
+    np.savetxt(tmp_path / "patterns.csv", np.eye(3), "%d", ",")
+    np.savetxt(tmp_path / "digits.csv", rng.integers(0, 256, (20, 16)), "%d", ",")
+    np.savetxt(tmp_path / "points.csv", rng.normal(size=(50, 2)), delimiter=",")
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "README.md").read_text(encoding="utf-8")
+    examples = [line.split() for line in re.findall(r"^boltzmann-studio (.+)", page, re.MULTILINE)]
+    assert len(examples) == 4
+    shorter = {"learn": ["--epochs", "5"], "stack": ["--epochs", "1"], "gan": ["--steps", "5"]}
+    for words in examples:
+        assert main(words + shorter.get(words[0], [])) == 0
+        assert capsys.readouterr().out
+        assert "--out" not in words or (tmp_path / words[-1]).stat().st_size

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QSizePolicy, QWidget
 
 from gui.shell import compiler
 from gui.shell.panel import ChoicePanel, Panel
@@ -69,12 +69,14 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.slots = self._all_slots[:]  # those in use
         self.offer_views(views)
         self._middle, self._side = QWidget(), QWidget()
-        self._middle.setLayout(column(self.strip, self.stage, self.formula))
+        self._pair = column(self.stage, self.formula)
+        self._middle.setLayout(column(self.strip, self._pair))
         self._side.setLayout(column(*self.slots))
         for slot in self.slots:
             slot.chosen.connect(partial(self.put_view, slot))
             slot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        for panel in (self.stage, self.formula):
+            panel.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         for panel in (self.stage, self.formula, *self.slots):
             panel.maximise_requested.connect(partial(self.toggle_maximised, panel))
         layout = row(self.sidebar, self._middle, self._side)
@@ -100,7 +102,12 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.redraw()
 
     def _size_formula(self) -> None:
-        if self.maximised is self.formula:
+        """On a projector with no side panels, the working goes beside the stage."""
+        beside, way = self._bare and not self.slots, QBoxLayout.Direction
+        self._pair.setDirection(way.LeftToRight if beside else way.TopToBottom)
+        for place, share in enumerate((2, 3) if beside else (0, 0)):
+            self._pair.setStretch(place, share)
+        if beside or self.maximised is self.formula:
             self.formula.setMaximumHeight(1 << 20)
         else:
             self.formula.setFixedHeight(px(162))

@@ -117,6 +117,12 @@ class UpdateView(Canvas):
         whole = QRectF(self.rect())
         side = min(whole.height() * 1.25, whole.width() * 0.24)
         text = whole.adjusted(0, 0, -side - px(8), 0)
+        curve = QRectF(whole.right() - side, 0, side, min(whole.height(), side))
+        curve.translate(0, (whole.height() - curve.height()) / 2)
+        if whole.height() > 0.55 * whole.width():  # the curve goes under the lines
+            width, height = whole.width(), whole.height()
+            text = QRectF(0, 0, width, 0.55 * height)
+            curve = QRectF(0.15 * width, 0.57 * height, 0.7 * width, 0.43 * height)
         if (working := self.working) is None:
             lines: list[Line] = [
                 [_FIELD[self._off], words("    the input to neuron j")],
@@ -132,10 +138,7 @@ class UpdateView(Canvas):
         lines = _sum_lines(working, text.width(), size, rows)
         self.lines = lines = lines + _decision_lines(working, self._names[working.unit])
         formula.draw_lines(painter, text, lines, size)
-        curve = QRectF(whole.right() - side, 0, side, min(whole.height(), side))
-        self._draw_curve(
-            painter, curve.translated(0, (whole.height() - curve.height()) / 2), working
-        )
+        self._draw_curve(painter, curve, working)
 
     def _draw_curve(self, painter: QPainter, outer: QRectF, working: Working) -> None:
         gibbs, small = working.rule == "gibbs", theme.font(0.85)

@@ -119,6 +119,8 @@ class Teacher:
             self._click(progress, tab)
         elif progress.place + 1 < len(progress.lesson.steps):
             self.go_to(progress.place + 1)
+        elif not (tab.settled or (tab.shown and tab.shown.playing)):
+            self._early_clicks += 1  # the run that is about to start would clear the last word
         else:
             self.end()
             self._jobs.say(f"That was the end of “{progress.lesson.title}”.")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from gui.shell.mode_paces import ModePaces
 from gui.shell.workspace import SideView, Workspace
 from gui.tabs.learning import curves
 from gui.tabs.learning.gallery import Gallery
@@ -40,7 +41,8 @@ _MODES = {
     "dream": ("D", "Fix the weights and let the net run free."),
 }
 _NEXT_CUE = {UNKNOWN: ON, ON: OFF, OFF: UNKNOWN}
-_TRYING_PACE = ("sweep", 50)  # slow enough to watch each run anneal
+# Trying the net out is slow enough to watch each run anneal.
+_PACES = {"learn": ("epoch", 20), "complete": ("sweep", 50), "dream": ("sweep", 50)}
 
 
 class LearningTab(Workspace[LearningSnapshot]):
@@ -52,9 +54,8 @@ class LearningTab(Workspace[LearningSnapshot]):
         self.graph, self.gallery, self.key = GraphView(), Gallery(), Legend()
         self.graph.selection_changed.connect(self._follow_selection)
         self.gallery.pixel_clicked.connect(self._click_pixel)
-        self._learning_pace = self.grain, self.speed
+        self._paces = ModePaces(self, "learn", _PACES)
         self._arranged_for: object = None
-        self._mode: Mode = "learn"
         self._build_stage()
         self.rule, self.update_view, self._formulas = FormulaView(), UpdateView(), QStackedWidget()
         self._formulas.addWidget(self.rule)
@@ -98,14 +99,9 @@ class LearningTab(Workspace[LearningSnapshot]):
             self.stage.tools.addWidget(tool)
 
     def set_mode(self, mode: Mode) -> None:
-        if (snapshot := self.snapshot) is None:
-            return
-        if snapshot.mode == "learn" != mode:
-            self._learning_pace = self.grain, self.speed
-            self.set_pace(*_TRYING_PACE)
-        elif mode == "learn" != snapshot.mode:
-            self.runner.pause()
+        self.runner.pause()
         self.runner.apply(SetMode(mode))
+        self._paces.expect(mode)
         if mode != "learn":
             self.runner.play()
 
@@ -119,7 +115,8 @@ class LearningTab(Workspace[LearningSnapshot]):
         return layouts.circle
 
     def begin_scene(self, scene: Scene, snapshot: LearningSnapshot) -> None:
-        self._arranged_for, self._mode = None, snapshot.mode
+        self._arranged_for = None
+        self._paces.begin(snapshot.mode)
 
     def _entry(self, snapshot: LearningSnapshot) -> tuple[int, int]:
         """The weight or bias on show: the selected one, or else the first that exists."""
@@ -158,10 +155,7 @@ class LearningTab(Workspace[LearningSnapshot]):
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         moment, network = snapshot.moment, snapshot.network
-        if self._mode != snapshot.mode == "learn":
-            self.grain, self.speed = self._learning_pace
-            self.runner.set_pace(*self._learning_pace)
-        self._mode = snapshot.mode
+        self._paces.follow(snapshot.mode)
         shape = (network.names, snapshot.parameters.connections)
         if shape != self._arranged_for:
             self._arranged_for = shape

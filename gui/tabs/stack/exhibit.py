@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.shell.exhibits import Exhibit, ExhibitTab
+from gui.shell.mode_paces import ModePaces
 from gui.shell.runner import Notice
 from gui.shell.time_left import TimeLeft
 from gui.shell.workspace import SideView
@@ -89,10 +90,10 @@ class StackExhibit(Exhibit[StackSnapshot]):
         self._build_tools()
         for view in (*self.on_stage.values(), *(side.widget for side in self.views.values())):
             self._connect(view)
-        self._work, self._mode, self._next_example = "", "", 0
+        self._work, self._next_example = "", 0
         self._followed: object = None
         self._panels: dict[str, tuple[str, ...]] = {}  # as last seen, for each kind of work
-        self._training_pace = _PACES["train"]
+        self._paces = ModePaces(tab, "train", _PACES)
 
     def _build_stage(self) -> None:
         self.editor, self.journey = StackEditor(self.focus, self.tab.runner.apply), JourneyView()
@@ -198,25 +199,14 @@ class StackExhibit(Exhibit[StackSnapshot]):
     def set_mode(self, mode: Mode) -> None:
         self.tab.runner.pause()
         self.tab.runner.apply(SetMode(mode))
-        self._set_pace(mode)
+        self._paces.expect(mode)
         if mode != "train":
             self.tab.runner.play()
-
-    def _set_pace(self, mode: Mode) -> None:
-        """Each mode has a pace of its own, however it was reached: by a button, or by rewinding."""
-        if mode != self._mode:
-            if self._mode == "train":
-                self._training_pace = self.tab.grain, self.tab.speed
-            self._mode = mode
-            self.tab.grain, self.tab.speed = (
-                self._training_pace if mode == "train" else _PACES[mode]
-            )
-            self.tab.runner.set_pace(self.tab.grain, self.tab.speed)
 
     def _send_picture(self, picture: Singles, play: bool = True) -> None:
         self.tab.runner.pause()
         self.tab.runner.apply(SetPicture(picture))
-        self._set_pace("draw")
+        self._paces.expect("draw")
         if play:
             self.tab.runner.play()
 
@@ -236,10 +226,11 @@ class StackExhibit(Exhibit[StackSnapshot]):
             self.tab.runner.apply(SetData(data))
 
     def begin(self, scene: Scene, snapshot: StackSnapshot) -> None:
-        self._work, self._mode, self._followed = "", snapshot.mode, None
+        self._work, self._followed = "", None
+        self._paces.begin(snapshot.mode)
         # Other settings, from the command line say, may make a scene open on other work.
         suits = set(scene.panels) <= set(_SETTINGS[work := _work_of(snapshot)].offered)
-        self._panels, self._training_pace = {work: scene.panels} if suits else {}, _PACES["train"]
+        self._panels = {work: scene.panels} if suits else {}
         self.tab.offer_views(self.views)
 
     def _follow(self, snapshot: StackSnapshot) -> None:
@@ -249,7 +240,7 @@ class StackExhibit(Exhibit[StackSnapshot]):
             self._work = work
             self.tab.offer_views({name: self.views[name] for name in _SETTINGS[work].offered})
             self.tab.fill_slots(self._panels.get(work, _SETTINGS[work].panels))
-            self._set_pace(snapshot.mode)
+        self._paces.follow(snapshot.mode)
         self.tab.grains = StackExperiment.grains if snapshot.mode == "train" else ("pass",)
         depth = len(snapshot.parameters.sizes)
         if snapshot.active.token is not self._followed:

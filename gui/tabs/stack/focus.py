@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from simulator.deep.contrastive import RbmTrainer
 from simulator.deep.examples import guessed_shape
 from simulator.deep.machine import MachineTrainer
@@ -28,7 +30,10 @@ class Focus:
 
     def entry(self, trainer: RbmTrainer) -> tuple[int, int]:
         """(i, j), kept within this RBM."""
-        pixel = int(trainer.base.argmax()) if self.pixel is None else self.pixel
+        liking = trainer.base
+        if self.following and trainer.contrast:  # the example's rarest pixel teaches the most
+            liking = np.where(trainer.contrast.data[0], -trainer.base, -np.inf)
+        pixel = int(liking.argmax()) if self.pixel is None else self.pixel
         unit = self.hidden_unit(trainer)
         return min(pixel, trainer.rbm.visible - 1), min(unit, trainer.rbm.hidden - 1)
 
