@@ -68,15 +68,17 @@ def anneal(
         raise InputError("give sweeps or temperatures, not both")
     cooling = checked_temperatures(temperatures)
     clamped, values = resolve_clamp(network, clamp)
-    spins = as_values(np.where(clamped, values, random_states(network, reads, seed)), "pm1")
+    states, energies = np.empty((reads, network.size), np.int8), np.empty(reads)
     plan = ReplicaPlan(network, clamped, rule, order, seed)
     stride = max(1, _UPDATES_PER_REPORT // network.size)
     abandoned, reporting, done = threading.Event(), threading.Lock(), 0
 
     def run_block(first: int) -> None:
         nonlocal done
-        rows = spins[first : first + plan.block_size]
-        block = ReplicaBlock(plan, rows, first)
+        own = slice(first, min(first + plan.block_size, reads))
+        rows = random_states(network, own.stop - first, seed, first)
+        rows[:, clamped] = values[clamped]
+        block = ReplicaBlock(plan, as_values(rows, "pm1"), first)
         for stretch in np.split(cooling, range(stride, len(cooling), stride)):
             if abandoned.is_set():
                 return
@@ -85,14 +87,15 @@ def anneal(
                 with reporting:
                     done += len(stretch) * len(rows)
                     progress(done / (len(cooling) * reads))
-        rows[:] = block.spins
+        rows = block.spins
         if quench:
             plan.descend(rows)
+        states[own] = rows = as_values(rows, network.states)
+        energies[own] = network.energy(rows)
 
     with ThreadPoolExecutor(threads) as pool:
         try:
             list(pool.map(run_block, range(0, reads, plan.block_size)))
         finally:
             abandoned.set()
-    states = as_values(spins, network.states)
-    return Annealed(states.astype(np.int8), network.energy(states))
+    return Annealed(states, energies)

@@ -15,17 +15,18 @@ from simulator.boltzmann.network import (
     as_values,
     checked_states,
     couplings_of,
+    field_table_of,
     resolve_clamp,
 )
 from simulator.errors import InputError, require_choice, require_count, require_temperature
 from simulator.kernels.chain import advance_chain
-from simulator.kernels.random import Stream, generator, stream_key
+from simulator.kernels.random import Stream, draw_rows, stream_key
 from simulator.kernels.update import RECORD_SIZE
 
 Rule = Literal["gibbs", "metropolis"]
 Order = Literal["sequential", "random"]
 
-UPDATES_PER_CALL = 1 << 20  # bounds the buffer of energies
+UPDATES_PER_CALL = 1 << 16  # keeps the buffer of energies in the cache
 
 
 def check_dynamics(rule: Rule, order: Order) -> None:
@@ -33,9 +34,9 @@ def check_dynamics(rule: Rule, order: Order) -> None:
     require_choice("order", order, get_args(Order))
 
 
-def random_states(network: Network, count: int, seed: int) -> Floats:
-    """(count, n) fair coins. Row k does not depend on `count`."""
-    coins = generator(seed, Stream.START).random((count, network.size)) < 0.5
+def random_states(network: Network, count: int, seed: int, first: int = 0) -> Floats:
+    """(count, n) fair coins: rows `first` onwards of an endless table."""
+    coins = draw_rows(seed, Stream.START, first, count, network.size) < 0.5
     return as_values(coins, network.states)
 
 
@@ -69,12 +70,13 @@ class Chain:
         Returns the energy after each update and, if asked, the state after each finished sweep.
         """
         sweeps, place = divmod(self.place + ticks, max(len(self.free), 1))
-        energies = np.full(ticks, self.energy)
+        energies = np.empty(ticks)
         samples = np.empty((sweeps if keep_samples else 0, self.network.size), np.int8)
         if len(self.free):
             self.state, self.record = self.state.copy(), np.empty(RECORD_SIZE)
             advance_chain(
                 couplings_of(self.network),
+                field_table_of(self.network),
                 OFF_VALUE[self.network.states],
                 self.state,
                 self.free,
@@ -90,7 +92,7 @@ class Chain:
                 self.record,
             )
         else:
-            samples[:] = self.state
+            samples[:], energies[:] = self.state, self.energy
         self.energy = float(energies[-1])
         self.tick, self.sweep, self.place = self.tick + ticks, self.sweep + sweeps, place
         return energies, samples

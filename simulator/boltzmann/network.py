@@ -11,6 +11,7 @@ from scipy import sparse
 
 from simulator.arrays import Bools, Floats, Ints, frozen
 from simulator.errors import InputError, require_choice, require_count
+from simulator.kernels.chain import field_table
 from simulator.kernels.sparse import Couplings
 
 Notation = Literal["pm1", "01"]
@@ -74,7 +75,8 @@ class Network:
     def energy(self, state: ArrayLike) -> Any:
         """E for one state (n,), as a float, or for each row of (m, n), as an array."""
         x = checked_states(self, state)
-        return -np.sum(x * (0.5 * (self.sparse_weights @ x.T).T + self.biases), axis=-1) + 0.0
+        weights = self._matrix if x.ndim == 2 else self.sparse_weights
+        return -np.sum(x * (0.5 * (weights @ x.T).T + self.biases), axis=-1) + 0.0
 
     def converted(self, states: Notation) -> "Network":
         """The same distribution in the other notation; energies shift by a constant.
@@ -102,6 +104,14 @@ class Network:
         starts, links = (frozen(part.astype(np.uint32)) for part in (rows.indptr, rows.indices))
         return Couplings(starts, links, rows.data, self.biases)
 
+    @cached_property
+    def _field_table(self) -> Floats:
+        return field_table(self._couplings, OFF_VALUE[self.states])
+
+
+def field_table_of(network: Network) -> Floats:
+    return network._field_table
+
 
 def couplings_of(network: Network) -> Couplings:
     return network._couplings
@@ -119,7 +129,10 @@ def symmetric_matrix(edges: Edges, size: int) -> "sparse.csr_array[np.float64]":
 
 def as_values(on: ArrayLike, states: Notation) -> Floats:
     """On/off flags, or states in either notation, as states in this one."""
-    return np.where(np.asarray(on) > 0, 1.0, OFF_VALUE[states])
+    values, off = np.array(np.asarray(on) > 0, np.float64), OFF_VALUE[states]
+    values *= 1 - off
+    values += off
+    return values
 
 
 def checked_states(network: Network, state: ArrayLike) -> Floats:

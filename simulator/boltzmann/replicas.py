@@ -33,9 +33,10 @@ def _aligned(values: Array, dtype: Any) -> Array:
 def _arithmetic(terms: Floats, largest_field: float, narrow: bool) -> tuple[Any, float]:
     """The narrowest type that holds the fields, and a power of two that scales them into it."""
     # Whole weights in 0/1 notation become quarters in ±1 notation; a flip adds twice a weight.
-    if narrow and 8 * largest_field <= np.iinfo(np.int16).max and not np.any(4 * terms % 1):
+    fits = narrow and 8 * largest_field <= np.iinfo(np.int16).max
+    if fits and np.array_equal(quarters := 4 * terms, np.rint(quarters)):
         return np.int16, 4.0
-    weak_terms = np.count_nonzero((terms > 0) & (terms * _SINGLE_PRECISION_SPAN < largest_field))
+    weak_terms = np.count_nonzero((terms > 0) & (terms < largest_field / _SINGLE_PRECISION_SPAN))
     dtype = np.float32 if weak_terms <= 0.05 * np.count_nonzero(terms) else np.float64
     return dtype, 2.0 ** -max(math.frexp(largest_field)[1], -900)
 
@@ -50,16 +51,19 @@ class ReplicaPlan:
         self.free = np.flatnonzero(~clamped)
         exact = couplings_of(spins)
         self.dense = (
-            len(exact.weights) > _DENSE_FROM * spins.size**2 and spins.size >= _DENSE_FROM_UNITS
+            len(exact.weights) > _DENSE_FROM * spins.size**2
+            and len(self.free) >= _DENSE_FROM_UNITS
+            and order == "sequential"
         )
         self.matrix: Any = spins.weights if self.dense else spins.sparse_weights
         magnitudes: Any = abs(self.matrix)
-        largest_field = float((magnitudes.sum(axis=1) + abs(spins.biases)).max())
-        terms = np.abs(np.concatenate([exact.weights, exact.biases]))
+        largest_field = float((magnitudes @ np.ones(spins.size) + abs(spins.biases)).max())
+        terms = np.concatenate([exact.weights, exact.biases])
+        np.abs(terms, out=terms)
         self.dtype, self.scale = _arithmetic(terms, largest_field, narrow=not self.dense)
         self.block_size = 8 if self.dense else LANES
         self.links: Any = (
-            _aligned(spins.weights * self.scale, self.dtype)
+            _aligned(self._among_free(spins.weights) * self.scale, self.dtype)
             if self.dense
             else exact._replace(weights=(exact.weights * self.scale).astype(self.dtype))
         )
@@ -68,6 +72,15 @@ class ReplicaPlan:
             order == "random",
             stream_key(seed, Stream.REPLICAS),
         )
+
+    def free_columns(self, rows: Array) -> Array:
+        """The free units' columns, and then zeros up to a multiple of LANES."""
+        chosen = rows if len(self.free) == rows.shape[1] else rows[:, self.free]
+        spare = -len(self.free) % LANES
+        return np.pad(chosen, ((0, 0), (0, spare))) if spare else chosen
+
+    def _among_free(self, weights: Floats) -> Array:
+        return self.free_columns(self.free_columns(weights).T).T
 
     def sweeps(self, temperatures: Floats, first: int) -> Sweeps:
         halves = np.minimum(temperatures / 2, 1e25 / self.scale) * self.scale  # stays finite
@@ -83,13 +96,16 @@ class ReplicaBlock:
     """Up to `plan.block_size` runs from ±1 `starts` (reads, n), advanced by one thread."""
 
     def __init__(self, plan: ReplicaPlan, starts: Floats, first_read: int) -> None:
-        self._plan, self._first_read, self._reads, self._sweep = plan, first_read, len(starts), 0
+        self._plan, self._first_read, self._sweep = plan, first_read, 0
         network = plan.spin_network
         # Spare lanes repeat the starts; their results are dropped.
         spins = starts if plan.dense else np.resize(starts, (LANES, network.size))
         fields = ((plan.matrix @ spins.T).T + network.biases) * plan.scale
-        self._spins = _aligned(spins if plan.dense else spins.T, plan.dtype)
-        self._fields = _aligned(fields if plan.dense else fields.T, plan.dtype)
+        self._starts = starts.copy()
+        self._spins, self._fields = (
+            _aligned(plan.free_columns(rows) if plan.dense else rows.T, plan.dtype)
+            for rows in (spins, fields)
+        )
 
     def advance(self, temperatures: Floats) -> None:
         plan = self._plan
@@ -101,5 +117,9 @@ class ReplicaBlock:
     @property
     def spins(self) -> Floats:
         """A copy of the ±1 states, (reads, n)."""
-        rows = self._spins if self._plan.dense else self._spins.T
-        return np.array(rows[: self._reads], dtype=np.float64, order="C")
+        spins, free = self._starts.copy(), self._plan.free
+        if self._plan.dense:
+            spins[:, free] = self._spins[:, : len(free)]
+        else:
+            spins[:] = self._spins.T[: len(spins)]
+        return spins

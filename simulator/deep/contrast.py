@@ -9,10 +9,9 @@ from simulator.deep.rbm import Rbm, unchecked_rbm
 from simulator.deep.recipe import StackRecipe
 from simulator.deep.trainer import RUNAWAY
 from simulator.errors import DivergedError
-from simulator.kernels.contrast import gather, step_weights
+from simulator.kernels.contrast import Rule, Trio, update
 
 _SIGMOID_FLOOR = 1e-13  # the kernel's σ goes no lower; by hand it is as good as 0
-SPARSITY_COST = 5.0  # against the likelihood, in the hidden biases' gradient
 
 
 class Steps(NamedTuple):
@@ -88,44 +87,36 @@ def update_of(
 
     The biases then give up ΔW h̄ and ΔWᵀ v̄, so that the model itself needs no offsets.
     """
-    histories, signed, visible_means, hidden_means = gather(
-        (clamped.visible, free.visible), (clamped.hidden, free.hidden), offsets[1]
-    )
-    gaps = hidden_means[0] - hidden_means[1]
-    if len(previous.weights) != (carried := rbm.visible if recipe.momentum else 0):
-        previous = no_steps(rbm, carried)
-    weights, weight_steps, visible_drift, hidden_drift, runaways = step_weights(
-        rbm.weights,
-        histories,
-        signed,
-        gaps,
-        previous.weights,
+    previous = carried(previous, rbm, recipe)
+    stepped, steps, means, runaways = update(
+        parts_of(rbm),
+        (clamped.visible, free.visible),
+        (clamped.hidden, free.hidden),
         offsets,
+        previous[:],
         rate,
-        recipe.momentum,
-        recipe.decay,
-        RUNAWAY,
+        rule_of(recipe),
     )
     if runaways:
         raise DivergedError(
             f"Learning diverged: the next update would take {runaways:,} weights beyond "
             f"±{RUNAWAY:,.0f}. The last good weights are kept; lower the rate to go on."
         )
-    if recipe.sparsity:
-        gaps += SPARSITY_COST * (recipe.sparsity - hidden_means[0])
-    steps = Steps(
-        weight_steps,
-        rate * (visible_means[0] - visible_means[1]) + recipe.momentum * previous.visible,
-        rate * gaps + recipe.momentum * previous.hidden,
-    )
-    stepped = unchecked_rbm(
-        weights,
-        rbm.visible_biases + steps.visible - visible_drift,
-        rbm.hidden_biases + steps.hidden - hidden_drift,
-    )
-    return Update(
-        recipe, rate, offsets, previous, steps, stepped, (visible_means[0], hidden_means[0])
-    )
+    return Update(recipe, rate, offsets, previous, Steps(*steps), unchecked_rbm(*stepped), means)
+
+
+def parts_of(rbm: Rbm) -> Trio:
+    return rbm.weights, rbm.visible_biases, rbm.hidden_biases
+
+
+def rule_of(recipe: StackRecipe) -> Rule:
+    return Rule(float(recipe.momentum), float(recipe.decay), float(recipe.sparsity), RUNAWAY)
+
+
+def carried(previous: Steps, rbm: Rbm, recipe: StackRecipe) -> Steps:
+    """Momentum starts from rest when it is switched on."""
+    rows = rbm.visible if recipe.momentum else 0
+    return previous if len(previous.weights) == rows else no_steps(rbm, rows)
 
 
 def no_steps(rbm: Rbm, rows: int = 0) -> Steps:

@@ -3,18 +3,29 @@
 import numpy as np
 
 from simulator.arrays import Bytes, Ints, Singles
-from simulator.deep.contrast import Contrast, Fantasy, Phase, no_steps, update_of
+from simulator.deep.contrast import (
+    Contrast,
+    Fantasy,
+    Phase,
+    Steps,
+    carried,
+    no_steps,
+    parts_of,
+    rule_of,
+    update_of,
+)
 from simulator.deep.examples import Examples, class_numbers, smoothed_rates
 from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm, visible_inputs
 from simulator.deep.recipe import StackRecipe
 from simulator.deep.tempering import ladder, temper
-from simulator.deep.trainer import Trainer
-from simulator.deep.units import Draws, logit
+from simulator.deep.trainer import PASSES, Trainer
+from simulator.deep.units import CALLS_PER_STEP, Draws, logit
+from simulator.kernels.contrast import learn_batches, slid
 from simulator.kernels.random import Stream, generator
 
 _STARTING_BIAS = -2.0  # hidden units start mostly off, and tend to stay so
 _RATE_SAMPLE = 500  # examples that estimate the base rates above the first layer
-_OFFSET_SLIDE = 0.05
+_MOST_AT_ONCE = 2_000_000  # levels, gathered for one call of the kernel
 
 
 class RbmTrainer(Trainer):
@@ -99,6 +110,37 @@ class RbmTrainer(Trainer):
         numbers = self._numbers if own else class_numbers(examples, self.classes)
         return np.hstack([states, np.eye(len(self.classes), dtype=np.uint8)[numbers[rows]]])
 
+    def skip(self, ticks: int) -> int:
+        recipe, rbm, persistent = self.recipe, self.rbm, self.recipe.method == "pcd"
+        plain = not (self.below or self.classes) and rbm.visible == self.examples.width
+        if not plain or recipe.method == "pt" or self.ticks % PASSES or self._chains is None:
+            return 0
+        first = self.updates % self.batches
+        count = min(ticks // PASSES, self.batches - first) - 1
+        count = min(count, _MOST_AT_ONCE // (recipe.batch * rbm.visible))
+        if count < 1:
+            return 0
+        ends = np.arange(first, first + count + 1) * len(self.examples) // self.batches
+        passes = self.ticks + np.arange(count * PASSES).reshape(count, PASSES)
+        model, steps, self._means, self._chains, made = learn_batches(
+            parts_of(rbm),
+            carried(self._steps, rbm, recipe)[:],
+            self._means,
+            np.resize(self._chains, (recipe.batch, rbm.hidden)),
+            self.examples.levels[self._shuffle()[ends[0] : ends[-1]]],
+            ends - ends[0],
+            np.array([self._scheduled(recipe.rate, ahead) for ahead in range(count)]),
+            rule_of(recipe),
+            recipe.k,
+            persistent,
+            recipe.gradient == "centred",
+            self._key,
+            passes * CALLS_PER_STEP,
+        )
+        self.rbm, self._steps = unchecked_rbm(*model), Steps(*steps)
+        self.ticks += made * PASSES
+        return made * PASSES
+
     def _make_pass(self, number: int, draws: Draws) -> None:
         batch = self.contrast
         if number == 0 or batch is None:
@@ -155,8 +197,5 @@ class RbmTrainer(Trainer):
         rate = self._scheduled(self._first_rate())
         update = update_of(self.rbm, clamped, free, self.offsets, self._steps, self.recipe, rate)
         self.rbm, self._steps = update.rbm, update.steps
-        self._means = (
-            (1 - _OFFSET_SLIDE) * self._means[0] + _OFFSET_SLIDE * update.means[0],
-            (1 - _OFFSET_SLIDE) * self._means[1] + _OFFSET_SLIDE * update.means[1],
-        )
+        self._means = slid(self._means[0], update.means[0]), slid(self._means[1], update.means[1])
         return batch._replace(update=update)

@@ -82,9 +82,13 @@ class Course:
         twin.trainers = (*self.trainers[:-1], self.active.copy())
         return twin
 
-    def advance(self) -> None:
+    def advance(self, most: int = 1) -> int:
+        """Make one tick, or up to `most` where that is faster; returns how many."""
         self._move_on()
+        if made := self.active.skip(most):
+            return made
         self.active.advance()
+        return 1
 
     def use(self, recipe: StackRecipe) -> None:
         """Keep what still fits: the trainers below the first change in the plan."""

@@ -78,14 +78,25 @@ class Trainer(ABC):
         self._make_pass(self.ticks % PASSES, Draws(self._key, self.ticks))
         self.ticks += 1
 
+    def skip(self, ticks: int) -> int:
+        """Make up to `ticks` in whole batches that nobody will look at, where that is faster, and
+        return how many. One batch is left to `advance`, which keeps what there is to show."""
+        return 0
+
+    def _shuffle(self) -> Ints:
+        if self._order[0] != (epoch := self.updates // self.batches):
+            shuffler = generator(self.seed, Stream.ORDER, self.place, epoch)
+            self._order = epoch, shuffler.permutation(len(self.examples))
+        return self._order[1]
+
     def _rows(self) -> Ints:
         """This batch of the epoch's shuffle. Batches differ in size by one at most, so that
         every example counts, and about equally."""
-        (epoch, batch), count = divmod(self.updates, self.batches), len(self.examples)
-        if self._order[0] != epoch:
-            shuffler = generator(self.seed, Stream.ORDER, self.place, epoch)
-            self._order = epoch, shuffler.permutation(count)
-        return self._order[1][batch * count // self.batches : (batch + 1) * count // self.batches]
+        batch, count = self.updates % self.batches, len(self.examples)
+        return self._shuffle()[batch * count // self.batches : (batch + 1) * count // self.batches]
 
-    def _scheduled(self, rate: float) -> float:
-        return rate * (1 - (1 - self.recipe.final_rate) * self.progress)
+    def _scheduled(self, rate: float, ahead: int = 0) -> float:
+        """The rate for the update that is `ahead` batches on."""
+        epochs = (self.updates + ahead) / self.batches
+        progress = 1.0 if self.ready_made else min(1.0, epochs / self.planned_epochs)
+        return rate * (1 - (1 - self.recipe.final_rate) * progress)

@@ -1,6 +1,7 @@
 """Training a stack from start to finish."""
 
 import math
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,6 +12,9 @@ from simulator.deep.examples import Examples, as_examples
 from simulator.deep.recipe import StackRecipe
 from simulator.deep.stack import Stack
 from simulator.deep.trainer import PASSES, batches_in
+
+_MOST_AT_ONCE = 50 * PASSES  # keeps progress and Ctrl+C prompt
+_REPORT_SECONDS = 0.05
 
 
 def suggested_recipe(examples: Examples, settings: dict[str, Any]) -> StackRecipe:
@@ -46,9 +50,10 @@ def train_stack(
 
 
 def run_course(course: Course, progress: Callable[[float], object] | None = None) -> Stack:
-    work = course.work_left()
-    for tick in range(sum(course.ticks_left())):
-        course.advance()
-        if progress and tick % (20 * PASSES) == 0:
+    work, left, reported = course.work_left(), sum(course.ticks_left()), time.perf_counter()
+    while left:
+        left -= course.advance(min(left, _MOST_AT_ONCE))
+        if progress and (not left or time.perf_counter() - reported > _REPORT_SECONDS):
             progress(1 - course.work_left() / work)
+            reported = time.perf_counter()
     return course.stack()

@@ -6,9 +6,7 @@ from simulator.arrays import Array, Bytes, Floats, Singles
 from simulator.kernels import layers
 from simulator.kernels.random import uniforms
 
-_SPARSE_SHARE = 0.3  # with more units on than this, a matrix product is the faster way
-_LEAST_TO_TURN = 64  # rows that repay transposing the weights
-_CALLS_PER_STEP = 1 << 20
+CALLS_PER_STEP = 1 << 20
 
 
 def sigmoid(inputs: Array) -> Singles:
@@ -17,11 +15,6 @@ def sigmoid(inputs: Array) -> Singles:
 
 def logit(chances: Array) -> Singles:
     return np.asarray(np.log(chances) - np.log1p(-chances), np.float32)
-
-
-def _mostly_off(states: Array) -> bool:
-    """0/1 states are bytes; means are floats."""
-    return states.dtype == np.uint8 and int(np.count_nonzero(states)) < _SPARSE_SHARE * states.size
 
 
 def read_only(array: Array) -> Array:
@@ -35,10 +28,11 @@ def read_only(array: Array) -> Array:
 
 def weighted_sums(states: Array, weights: Singles, biases: Singles) -> Singles:
     """biases + states @ weights: (B, n), (n, m) and (m,) give (B, m)."""
-    if weights.flags.c_contiguous and _mostly_off(states):
-        return layers.sum_rows(read_only(states), read_only(weights), read_only(biases))
-    if len(states) >= _LEAST_TO_TURN and _mostly_off(states):
-        return layers.sum_columns(read_only(states), read_only(weights.T), read_only(biases))
+    if states.dtype == np.uint8:  # 0/1 states are bytes; means are floats
+        states = np.require(states, requirements=("C", "W"))
+        if weights.flags.c_contiguous:
+            return layers.sum_rows(states, read_only(weights), read_only(biases))
+        return layers.sum_columns(states, read_only(weights.T), read_only(biases))
     sums: Singles = states.astype(np.float32, copy=False) @ weights
     sums += biases
     return sums
@@ -54,7 +48,7 @@ class Draws:
     """The random numbers of one step. The same key and step give the same ones, call by call."""
 
     def __init__(self, key: np.uint64, step: int = 0) -> None:
-        self._key, self._call = key, step * _CALLS_PER_STEP
+        self._key, self._call = key, step * CALLS_PER_STEP
 
     def _next(self) -> tuple[np.uint64, int]:
         self._call += 1
@@ -66,7 +60,7 @@ class Draws:
 
     def levels(self, levels: Bytes) -> Bytes:
         """States that are on with chance level / 255."""
-        return layers.draw_levels(read_only(levels), *self._next())
+        return layers.draw_levels(np.require(levels, requirements=("C", "W")), *self._next())
 
     def uniforms(self, count: int) -> Floats:
         return uniforms(*self._next(), count)

@@ -1,17 +1,59 @@
 """One Markov chain, resumable after any single update."""
 
+from typing import Any
+
 import numpy as np
 
 from simulator.arrays import Array, Floats, Ints
-from simulator.kernels.jit import kernel
+from simulator.kernels.elementary import fast_log
+from simulator.kernels.jit import inlined, kernel
 from simulator.kernels.random import uniform
 from simulator.kernels.sparse import Couplings, field_of
 from simulator.kernels.update import choose_unit, update_unit
+
+_GROUPS, _GROUP_BITS = 4, 5
+_AHEAD = 256  # updates whose draws are made in one vector loop
+_CLOSE_CALL = 1e-4  # of T; fifty times the error of a bar
+
+
+def field_table(couplings: Couplings, low: float) -> Floats:
+    """What each setting of each group of units adds to each unit's field, (n, groups, settings).
+
+    Four look-ups then stand for a sum that would wait on twenty products. A larger network gets
+    a table without rows.
+    """
+    starts, neighbours, weights, biases = couplings
+    if len(biases) > _GROUPS * _GROUP_BITS:
+        return np.empty((0, _GROUPS, 1 << _GROUP_BITS))
+    rows = np.zeros((len(biases), _GROUPS * _GROUP_BITS))
+    rows[np.repeat(np.arange(len(biases)), np.diff(starts)), neighbours] = weights
+    settings = np.where(np.arange(1 << _GROUP_BITS) >> np.arange(_GROUP_BITS)[:, None] & 1, 1, low)
+    table: Floats = rows.reshape(-1, _GROUPS, _GROUP_BITS) @ settings
+    table[:, -1] += biases[:, None]
+    return table
+
+
+@inlined
+def _tabled_field(table: Floats, bits: np.uint64, unit: Any) -> float:
+    field, mask = -0.0, np.uint64((1 << _GROUP_BITS) - 1)
+    for group in range(_GROUPS):
+        field += table[unit, group, bits >> np.uint64(_GROUP_BITS * group) & mask]
+    return field
+
+
+@inlined
+def _draw_bars(bars: Floats, key: np.uint64, tick: int, metropolis: bool, gap: float) -> None:
+    """`update_unit`'s rule solved for z/T: a unit that is off turns on above its bar."""
+    for k in range(len(bars)):
+        draw = uniform(key, 2 * (tick + k))
+        odds = np.float32(draw) / np.float32(1.0 if metropolis else 1.0 - draw)
+        bars[k] = fast_log(odds) * (1 / gap)
 
 
 @kernel
 def advance_chain(
     couplings: Couplings,
+    table: Floats,
     low: float,
     state: Floats,
     free: Ints,
@@ -30,22 +72,36 @@ def advance_chain(
 
     `temperatures` has one entry a sweep from the current one on; the last is held. `energies`
     receives the energy after each update, and `samples` (sweeps, n), unless it has no rows,
-    the state after each sweep.
+    the state after each sweep. The last update, and any close call, is worked out in full.
     """
-    sweep = 0
-    temperature = temperatures[0]
+    sweep, temperature, bits = 0, temperatures[0], np.uint64(0)
+    tabled, last, gap = len(table) > 0, len(energies) - 1, 1.0 - low
+    values, bars = np.array([low, 1.0]), np.empty(_AHEAD)
+    for other in range(len(table)):
+        bits |= np.uint64(state[other] > 0) << np.uint64(other)
     for done in range(len(energies)):
-        tick = first_tick + done
-        unit = choose_unit(free, place, shuffled, key, tick)
-        field = field_of(couplings, state, unit)
-        draw = uniform(key, 2 * tick)
-        energy += update_unit(state, unit, field, low, temperature, metropolis, draw, record)
-        energies[done] = energy
+        tick, ahead = first_tick + done, np.uint64(done) % np.uint64(_AHEAD)
+        if ahead == 0:
+            _draw_bars(bars[: last + 1 - done], key, tick, metropolis, gap)
+        unit: Any = np.uint64(choose_unit(free, place, shuffled, key, tick))
+        field = _tabled_field(table, bits, unit) if tabled else field_of(couplings, state, unit)
+        before, bar = state[unit], bars[ahead] * temperature
+        bar = -bar if metropolis and before > 0 else bar
+        if abs(field - bar) > _CLOSE_CALL * temperature and field != 0 and done < last:
+            on = np.uint64(field > bar)
+            state[unit] = values[on]
+        else:
+            draw = uniform(key, 2 * tick)
+            update_unit(state, unit, field, low, temperature, metropolis, draw, record)
+            on = np.uint64(state[unit] > 0)
+        bit = unit & np.uint64(63)
+        bits = bits & ~(np.uint64(1) << bit) | on << bit
+        energies[np.uint64(done)] = energy = energy + field * (before - state[unit])
         place += 1
         if place == len(free):
             if sweep < len(samples):
                 for other in range(len(state)):
-                    samples[sweep, other] = state[other]
+                    samples[np.uint64(sweep), other] = 1 if state[other] > 0 else np.int8(low)
             place = 0
             sweep += 1
             temperature = temperatures[min(sweep, len(temperatures) - 1)]

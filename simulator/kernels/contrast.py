@@ -1,15 +1,30 @@
-"""An RBM's weight update, from a clamped batch and a free one."""
+"""An RBM's update, from a clamped batch and a free one; and whole batches in a row."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Bytes, Singles
+from simulator.arrays import Bytes, Floats, Ints, Singles
 from simulator.kernels.elementary import flushed
 from simulator.kernels.jit import kernel
-from simulator.kernels.layers import add_rows
+from simulator.kernels.layers import add_rows, draw_levels, fire, sum_columns, sum_rows
+
+SPARSITY_COST = 5.0  # against the likelihood, in the hidden biases' gradient
+_OFFSET_SLIDE = np.float32(0.05)
+
+Trio = tuple[Singles, Singles, Singles]  # for W (V, H), a (V,) and b (H,)
+Pair = tuple[Singles, Singles]  # for v and for h
+
+
+class Rule(NamedTuple):
+    momentum: float
+    decay: float
+    sparsity: float  # the hidden units' wanted mean, or 0
+    limit: float
 
 
 @kernel
-def gather(
+def _gather(
     visible: tuple[Bytes, Bytes], hidden: tuple[Singles, Singles], hidden_offsets: Singles
 ) -> tuple[Bytes, Singles, Singles, Singles]:
     """Lays out the clamped and the free phase, B rows in all, as one sum.
@@ -40,7 +55,7 @@ def gather(
 
 
 @kernel
-def step_weights(
+def _step_weights(
     weights: Singles,
     histories: Bytes,
     signed: Singles,
@@ -48,23 +63,21 @@ def step_weights(
     previous: Singles,
     offsets: tuple[Singles, Singles],
     rate: float,
-    momentum: float,
-    decay: float,
-    limit: float,
+    rule: Rule,
 ) -> tuple[Singles, Singles, Singles, Singles, int]:
     """ΔW = rate ((histories − v̄) @ signed − decay W) + momentum × previous, a row at a time.
 
     `histories` (V, B) is each visible unit's state in every example, `signed` (B, H) the hidden
     side, `gaps` its column sums, and `offsets` (v̄, h̄). `previous` has no rows if there is no
     momentum, and then neither has the ΔW returned. Returns W + ΔW, ΔW, ΔW h̄, ΔWᵀ v̄, and how
-    many new weights are not within ±`limit`.
+    many new weights are not within the limit.
     """
     visible, hidden = weights.shape
     stepped, steps = np.empty_like(weights), np.empty_like(previous)
     visible_drift, hidden_drift = np.empty(visible, np.float32), np.zeros(hidden, np.float32)
     step, on = np.empty(hidden, np.float32), np.empty(len(signed) + 1, np.uint32)
-    eta, carry, shrink = np.float32(rate), np.float32(momentum), np.float32(decay)
-    (visible_offsets, hidden_offsets), bound, runaways = offsets, np.float32(limit), 0
+    eta, carry, shrink = np.float32(rate), np.float32(rule.momentum), np.float32(rule.decay)
+    (visible_offsets, hidden_offsets), bound, runaways = offsets, np.float32(rule.limit), 0
     scale = np.float32(1) if len(previous) else eta
     for i in range(visible):
         offset, drift, beyond = visible_offsets[i], np.float32(0), np.float32(0)
@@ -83,3 +96,94 @@ def step_weights(
         visible_drift[i] = drift
         runaways += int(beyond)
     return stepped, steps, visible_drift, hidden_drift, runaways
+
+
+@kernel
+def update(
+    model: Trio,
+    visible: tuple[Bytes, Bytes],
+    hidden: Pair,
+    offsets: Pair,
+    previous: Trio,
+    rate: float,
+    rule: Rule,
+) -> tuple[Trio, Trio, Pair, int]:
+    """`visible` and `hidden` hold the clamped phase and then the free one. Returns the new model,
+    its steps, the clamped means of v and h, and how many weights ran away."""
+    histories, signed, visible_means, hidden_means = _gather(visible, hidden, offsets[1])
+    gaps, below, above = hidden_means[0].copy(), model[1].copy(), model[2].copy()
+    for j in range(len(gaps)):
+        gaps[j] -= hidden_means[1, j]
+    weights, weight_steps, visible_drift, hidden_drift, runaways = _step_weights(
+        model[0], histories, signed, gaps, previous[0], offsets, rate, rule
+    )
+    visible_steps, hidden_steps = np.empty_like(below), np.empty_like(above)
+    for i in range(len(below)):
+        gap = visible_means[0, i] - visible_means[1, i]
+        visible_steps[i] = flushed(np.float32(rate * gap + rule.momentum * previous[1][i]))
+        below[i] += visible_steps[i] - visible_drift[i]
+    cost = SPARSITY_COST if rule.sparsity else 0.0
+    for j in range(len(above)):
+        gap = gaps[j] + cost * (rule.sparsity - hidden_means[0, j])
+        hidden_steps[j] = flushed(np.float32(rate * gap + rule.momentum * previous[2][j]))
+        above[j] += hidden_steps[j] - hidden_drift[j]
+    steps, means = (weight_steps, visible_steps, hidden_steps), (visible_means[0], hidden_means[0])
+    return (weights, below, above), steps, means, runaways
+
+
+@kernel
+def slid(means: Singles, latest: Singles) -> Singles:
+    """A running mean, one batch on."""
+    moved = means.copy()
+    for k in range(len(moved)):
+        moved[k] = flushed(moved[k] + _OFFSET_SLIDE * (latest[k] - moved[k]))
+    return moved
+
+
+@kernel
+def learn_batches(
+    model: Trio,
+    previous: Trio,
+    means: Pair,
+    chains: Bytes,
+    levels: Bytes,
+    ends: Ints,
+    rates: Floats,
+    rule: Rule,
+    trips: int,
+    persistent: bool,
+    centred: bool,
+    key: np.uint64,
+    calls: Ints,
+) -> tuple[Trio, Trio, Pair, Bytes, int]:
+    """What `RbmTrainer` does pass by pass, to the bit, without going back to Python in between.
+
+    Batch n is `levels[ends[n] : ends[n + 1]]`, and `calls[n]` numbers the draws before each of
+    its passes. Stops short of a batch that diverges; the last result counts those made.
+    """
+    (weights, below, above), made = model, 0
+    zeros = np.zeros_like(means[0]), np.zeros_like(means[1])
+    while made < len(rates):
+        call = calls[made]
+        data = draw_levels(levels[ends[made] : ends[made + 1]], key, call[0] + 1)
+        clamped = sum_rows(data, weights, above)
+        hidden = fire(clamped, key, call[1] + 1)
+        fantasy, free, hidden = data, clamped, chains if persistent else hidden
+        for trip in range(trips):
+            fantasy = fire(sum_columns(hidden, weights, below), key, call[2] + 2 * trip + 1)
+            free = sum_rows(fantasy, weights, above)
+            hidden = fire(free, key, call[3] + 1 if trip == trips - 1 else call[2] + 2 * trip + 2)
+        stepped, steps, latest, runaways = update(
+            (weights, below, above),
+            (data, fantasy),
+            (clamped, free),
+            means if centred else zeros,
+            previous,
+            rates[made],
+            rule,
+        )
+        if runaways:
+            break
+        (weights, below, above), previous, chains, made = stepped, steps, hidden, made + 1
+        means = slid(means[0], latest[0]), slid(means[1], latest[1])
+    return (weights, below, above), previous, means, chains, made

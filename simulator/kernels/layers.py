@@ -8,6 +8,9 @@ from simulator.kernels.jit import inlined, kernel
 from simulator.kernels.random import fast_uniform, halves, random_bits
 
 _BAND = 288
+_SPARSE_SHARE = 0.3  # with more units on than this, a matrix product is the faster way
+_LEAST_TO_TURN = 64  # rows that repay transposing the weights
+_SMALL_PRODUCT = 900_000  # terms; BLAS does a product this small without first copying its factors
 
 
 @inlined
@@ -29,15 +32,42 @@ def add_rows(total: Singles, states: Bytes, matrix: Singles, on: Array) -> None:
                 + (matrix[c, j] + matrix[d, j])
                 + (matrix[e, j] + matrix[f, j])
             )
+    if whole + 3 <= int(count):
+        a, b, c, whole = on[whole], on[whole + 1], on[whole + 2], whole + 3
+        for j in range(len(total)):
+            total[j] += matrix[a, j] + matrix[b, j] + matrix[c, j]
     for k in range(whole, int(count)):
         a = on[k]
         for j in range(len(total)):
             total[j] += matrix[a, j]
 
 
+@inlined
+def _mostly_off(states: Bytes) -> bool:
+    flat, on = states.reshape(-1), np.uint32(0)
+    for k in range(len(flat)):
+        on = np.uint32(on + flat[k])
+    return bool(on < _SPARSE_SHARE * len(flat))
+
+
+@kernel
+def _product(states: Bytes, matrix: Singles, biases: Singles) -> Singles:
+    factor = np.empty(states.shape, np.float32)
+    for example in range(len(states)):
+        for k in range(states.shape[1]):
+            factor[example, k] = states[example, k]
+    totals: Singles = np.dot(factor, matrix)
+    for example in range(len(states)):
+        for j in range(len(biases)):
+            totals[example, j] += biases[j]
+    return totals
+
+
 @kernel
 def sum_rows(states: Bytes, weights: Singles, biases: Singles) -> Singles:
     """biases + states @ weights: (B, n), (n, m) and (m,) give (B, m)."""
+    if not _mostly_off(states):
+        return _product(states, weights, biases)
     totals = np.empty((len(states), len(biases)), np.float32)
     on = np.empty(len(weights) + 1, np.uint32)
     for example in range(len(states)):
@@ -47,11 +77,26 @@ def sum_rows(states: Bytes, weights: Singles, biases: Singles) -> Singles:
     return totals
 
 
-@kernel
-def sum_columns(states: Bytes, weights: Singles, biases: Singles) -> Singles:
-    """biases + states @ weights.T, turning `weights` a band at a time, which stays in the cache."""
+@inlined
+def _turn_states(states: Bytes, weights: Singles, biases: Singles, totals: Singles) -> None:
+    """As (weights @ states.T).T, in small products."""
+    turned = np.empty((states.shape[1], len(states)), np.float32)
+    for example in range(len(states)):
+        for unit in range(len(turned)):
+            turned[unit, example] = states[example, unit]
+    band = max(16, _SMALL_PRODUCT // max(turned.size, 1))
+    for first in range(0, len(weights), band):
+        sums, shifts = np.dot(weights[first : first + band], turned), biases[first:]
+        for example in range(len(states)):
+            total = totals[example, first:]
+            for k in range(len(sums)):
+                total[k] = sums[k, example] + shifts[k]
+
+
+@inlined
+def _turn_weights(states: Bytes, weights: Singles, biases: Singles, totals: Singles) -> None:
+    """A band at a time, which stays in the cache."""
     width, units = weights.shape
-    totals = np.empty((len(states), width), np.float32)
     on, buffer = np.empty(units + 1, np.uint32), np.empty(units * _BAND, np.float32)
     for first in range(0, width, _BAND):
         source, shifts = weights[first : first + _BAND], biases[first : first + _BAND]
@@ -69,6 +114,18 @@ def sum_columns(states: Bytes, weights: Singles, biases: Singles) -> Singles:
             for k in range(across):
                 total[k] = shifts[k]
             add_rows(total, states[example], band, on)
+
+
+@kernel
+def sum_columns(states: Bytes, weights: Singles, biases: Singles) -> Singles:
+    """biases + states @ weights.T: (B, n), (m, n) and (m,) give (B, m)."""
+    totals = np.empty((len(states), len(weights)), np.float32)
+    if len(states) < _LEAST_TO_TURN:
+        _turn_states(states, weights, biases, totals)
+    elif _mostly_off(states):
+        _turn_weights(states, weights, biases, totals)
+    else:
+        return _product(states, weights.T, biases)
     return totals
 
 

@@ -5,6 +5,7 @@ spread over threads, and it still sees the same numbers.
 """
 
 import enum
+import math
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from simulator.arrays import Floats
 from simulator.errors import require_count
 from simulator.kernels.elementary import fast_log
 from simulator.kernels.jit import inlined, kernel
+
+_LN2 = math.log(2)
 
 
 class Stream(enum.IntEnum):
@@ -108,3 +111,11 @@ def flip_noise(low: np.uint32, high: np.uint32, position: int, gibbs: np.float32
     """
     draw = fast_uniform(low, high, position)
     return -fast_log(draw / (np.float32(1) - gibbs * draw))
+
+
+@inlined
+def most_flip_noise(low: np.uint32, high: np.uint32, position: int) -> np.float32:
+    """A cheap bound on `flip_noise` under either rule: a float's bits, read as a whole number,
+    are 2²³ (127 + log₂) at most. The 1e-4 covers rounding."""
+    bits = np.float32(np.float32(fast_uniform(low, high, position)).view(np.int32))
+    return np.float32(np.float32(127 * _LN2 + 1e-4) - bits * np.float32(_LN2 / 2**23))

@@ -12,10 +12,14 @@ import numpy as np
 
 from simulator.arrays import Array, Floats, Ints
 from simulator.kernels.jit import inlined, kernel
-from simulator.kernels.lanes import LANES, add_scaled
-from simulator.kernels.random import flip_noise, halves, random_bits
+from simulator.kernels.lanes import LANES, add_scaled, first_within
+from simulator.kernels.random import flip_noise, halves, most_flip_noise, random_bits
 from simulator.kernels.sparse import Couplings, field_of
 from simulator.kernels.update import choose_unit
+
+# Metropolis flips a tie 15 times in 16. Any chance keeps detailed balance; a high one lets domain
+# walls travel, and one below 1 stops a sweep in turn from cycling for ever.
+_TIE_NOISE = np.float32(-math.log(15 / 16))
 
 
 class Sweeps(NamedTuple):
@@ -44,9 +48,8 @@ def _fill_order(sweeps: Sweeps, sweep: int, order: Array) -> None:
 
 @inlined
 def _flips(half_cost: float, half_temperature: float, noise: np.float32, gibbs: np.float32) -> bool:
-    """A tie is a fair coin, as in a single chain: the noise against its own median."""
     if half_cost == 0:
-        return bool(noise > (np.float32(1) - gibbs) * np.float32(math.log(2)))
+        return bool(noise > (np.float32(1) - gibbs) * _TIE_NOISE)
     return bool(half_cost < half_temperature * noise)
 
 
@@ -79,54 +82,38 @@ def sweep_side_by_side(
                 any_flipped |= flips
             if any_flipped:
                 for link in range(starts[unit], starts[unit + 1]):
-                    add_scaled(fields, neighbours[link], weights[link], change)
-
-
-@inlined
-def _next_flip(
-    spins: Array,
-    fields: Array,
-    order: Array,
-    start: int,
-    half_temperature: float,
-    noises: Array,
-    gibbs: np.float32,
-) -> int:
-    """Most updates change nothing, so this loop is kept as short as it can be."""
-    for place in range(np.uint64(start), np.uint64(len(order))):
-        half_cost = spins[order[place]] * fields[order[place]]
-        possible = half_cost <= half_temperature * noises[place]
-        if possible and _flips(half_cost, half_temperature, noises[place], gibbs):
-            return int(np.int64(place))
-    return len(order)
+                    add_scaled(fields, LANES * np.int64(neighbours[link]), weights[link], change, 0)
 
 
 @kernel
 def sweep_one_by_one(
     weights: Array, spins: Array, fields: Array, first_read: int, sweeps: Sweeps
 ) -> None:
-    """For dense `weights` (n, n): `spins` and `fields` are (reads, n), one read a row."""
-    order = np.empty(len(sweeps.free), np.uint32)
-    noises = np.empty(len(order), np.float32)
-    size, gibbs = len(weights), sweeps.gibbs
-    for sweep, half_temperature in enumerate(sweeps.half_temperatures):
-        if sweep == 0 or sweeps.shuffled:
-            _fill_order(sweeps, sweep, order)
-        for read in range(len(spins)):
+    """For dense networks swept in turn: `weights` is (m, m) and `spins` and `fields` (reads, m),
+    over the free units alone, padded to a multiple of LANES.
+
+    Most updates change nothing, so a bound on the noise passes over them a vector at a time.
+    """
+    size, free, gibbs = len(weights), len(sweeps.free), sweeps.gibbs
+    limits = np.full(size, -np.inf, fields.dtype)
+    for read in range(len(spins)):
+        own_spins, own_fields = spins[read], fields[read]
+        for sweep, half_temperature in enumerate(sweeps.half_temperatures):
             low, high = _noise_key(sweeps, first_read + read, sweep)
-            for place in range(len(order)):
-                noises[place] = flip_noise(low, high, place, gibbs)
-            own_spins, own_fields = spins[read], fields[read]
-            place = _next_flip(own_spins, own_fields, order, 0, half_temperature, noises, gibbs)
-            while place < len(order):
-                unit = order[place]
-                change = -own_spins[unit] - own_spins[unit]
-                own_spins[unit] += change
-                for other in range(size):
-                    own_fields[other] += change * weights[unit, other]
-                place = _next_flip(
-                    own_spins, own_fields, order, place + 1, half_temperature, noises, gibbs
-                )
+            for place in range(free):
+                limits[place] = half_temperature * most_flip_noise(low, high, place)
+            for first in range(0, size, LANES):
+                lane = first_within(own_spins, own_fields, limits, first, 0)
+                while lane < LANES:
+                    unit = first + lane
+                    spin, noise = own_spins[np.uint64(unit)], flip_noise(low, high, unit, gibbs)
+                    if _flips(spin * own_fields[np.uint64(unit)], half_temperature, noise, gibbs):
+                        own_spins[np.uint64(unit)] = -spin
+                        for other in range(0, size, LANES):
+                            add_scaled(
+                                own_fields, other, -spin - spin, weights, unit * size + other
+                            )
+                    lane = first_within(own_spins, own_fields, limits, first, lane + 1)
 
 
 @kernel

@@ -21,7 +21,7 @@ def choose_unit(free: Ints, place: int, shuffled: bool, key: np.uint64, tick: in
     """The unit for this place in a sweep; in random order, any free unit with equal chance."""
     if shuffled:
         place = int(uniform(key, 2 * tick + 1) * len(free))
-    unit: int = free[place]
+    unit: int = free[np.uint64(place)]
     return unit
 
 

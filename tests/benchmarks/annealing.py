@@ -1,48 +1,32 @@
-"""Annealing beside dwave-samplers: 64 reads of 1,000 sweeps, one schedule, one update rule"""
+"""Annealing beside dwave-samplers and OpenJij: 64 reads of 1,000 sweeps, one schedule, one rule"""
 
 from functools import partial
 
-import dimod
-from dwave.samplers import SimulatedAnnealingSampler
-
-from simulator import Network, anneal, read_problem, schedule, temperature_range
-from simulator.boltzmann.network import edges_of
+from simulator import Network, read_problem, schedule, temperature_range
+from tests.benchmarks.annealers import annealers
 from tests.benchmarks.timing import median_seconds
 from tests.support import random_network
 
 READS, SWEEPS = 64, 1000
 
 
-def compare(name, network, rule):
-    temperatures, edges = (
-        schedule("geometric", *temperature_range(network), SWEEPS),
-        edges_of(network),
-    )
-    quadratic = (edges.first, edges.second, -edges.weights)
-    model = dimod.BQM.from_numpy_vectors(-network.biases, quadratic, 0, "SPIN")
-    peer = partial(
-        SimulatedAnnealingSampler().sample,
-        model,
-        num_reads=READS,
-        beta_schedule_type="custom",
-        beta_schedule=1 / temperatures,
-        proposal_acceptance_criteria=rule.capitalize(),
-        seed=1,
-    )
-    ours = partial(anneal, network, reads=READS, temperatures=temperatures, rule=rule, quench=False)
-    contenders = {"peer": peer, "one": partial(ours, threads=1), "all": ours}
-    seconds = median_seconds(contenders, rounds=5)
-    print(
-        f"{name}, {rule}: peer {seconds['peer']:.2f} s; "
-        f"one thread {seconds['one']:.3f} s ({seconds['peer'] / seconds['one']:.1f}×); "
-        f"all threads {seconds['all']:.3f} s ({seconds['peer'] / seconds['all']:.1f}×); "
-        f"mean energy {ours().energies.mean():.0f}, peer {peer().record.energy.mean():.0f}",
-        flush=True,
-    )
+def compare(name, network):
+    temperatures = schedule("geometric", *temperature_range(network), SWEEPS)
+    peers, ours = annealers(network)
+    runs = {who: partial(run, temperatures, READS, 1) for who, run in (peers | ours).items()}
+    seconds = median_seconds(runs, rounds=5)
+    fastest = min(seconds[who] for who in peers)
+    print(name)
+    for who, run in runs.items():
+        energies = run()
+        print(
+            f"  {who:<16}{seconds[who]:7.3f} s {fastest / seconds[who]:6.1f}×   mean energy "
+            f"{energies.mean():.0f} ± {energies.std(ddof=1) / READS**0.5:.0f}",
+            flush=True,
+        )
 
 
 def measure(data):
-    dense = Network(random_network(512, spread=1).weights)
-    for name, network in (("dense 512", dense), ("G1", read_problem(data / "gset/G1.txt").network)):
-        for rule in ("metropolis", "gibbs"):
-            compare(name, network, rule)
+    compare("dense 512", Network(random_network(512, spread=1).weights))
+    for name in ("G1", "G11", "G22"):
+        compare(name, read_problem(data / f"gset/{name}.txt").network)

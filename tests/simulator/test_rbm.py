@@ -1,5 +1,7 @@
 """The RBM's sums, chains and updates, against enumeration and finite differences."""
 
+import contextlib
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -16,6 +18,7 @@ from simulator.errors import DivergedError
 from tests.support import (
     SAMPLES,
     bit_rows,
+    fingerprint,
     finite_differences,
     random_rbm,
     rbm_parts,
@@ -192,3 +195,30 @@ def test_hidden_units_do_not_saturate_on_sparse_wide_data():
 def test_unsound_weights_are_refused(parts, complaint):
     with pytest.raises(InputError, match=complaint):
         Rbm(*parts)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"method": "cd", "k": 3, "gradient": "plain"},
+        {"momentum": 0.5, "sparsity": 0.1, "k": 2},
+        {"batch": 70},
+        {"rate": 100, "decay": 0.1},  # diverges
+    ],
+)
+def test_batches_made_at_once_equal_those_made_pass_by_pass(settings):
+    rows = np.random.default_rng(0).integers(0, 256, (500, 40), np.uint8) // 2 * (np.arange(40) % 3)
+    quick, slow = (trainer_for(rows, 9, **{"batch": 7, **settings}) for _ in range(2))
+    skipped, total = 0, 3 * PASSES * quick.batches
+    with contextlib.suppress(DivergedError):
+        while quick.ticks < total:
+            skipped += quick.skip(total - quick.ticks)
+            quick.advance()
+    with contextlib.suppress(DivergedError):
+        run_batches(slow, 3 * slow.batches)
+    assert skipped > 0
+    assert (quick.ticks < total) == ("rate" in settings)
+    assert fingerprint([quick.ticks, quick.rbm, quick.contrast, quick.offsets]) == fingerprint(
+        [slow.ticks, slow.rbm, slow.contrast, slow.offsets]
+    )

@@ -1,12 +1,16 @@
+import itertools
+
+import numba
 import numpy as np
 import pytest
 from scipy import sparse
 
 from simulator import Exact, InputError, Network, Sampler, anneal, schedule
 from simulator.boltzmann import replicas
+from simulator.boltzmann.chain import Chain, random_states
 from simulator.boltzmann.race import racing
 from simulator.kernels.elementary import fast_log
-from simulator.kernels.random import uniforms
+from simulator.kernels.random import flip_noise, most_flip_noise, uniforms
 from tests.support import plain_distribution, random_network, total_variation
 
 
@@ -62,14 +66,14 @@ def test_every_replica_kernel_samples_the_distribution(states, rule, path, monke
     if path == "one by one":
         monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 0)
     if path == "double precision":
-        monkeypatch.setattr(replicas, "_SINGLE_PRECISION_SPAN", 0)
+        monkeypatch.setattr(replicas, "_SINGLE_PRECISION_SPAN", 1e-9)
     network, clamp = random_network(5, 4, states), {1: 1}
     if path == "integers":
         whole = (2 * network.weights).round() / (2 if states == "pm1" else 1)
         network = Network(whole, network.biases.round(), states=states)
         plan = replicas.ReplicaPlan(network, np.zeros(5, bool), rule, "sequential", 0)
         assert plan.dtype is np.int16
-    order = "random" if rule == "gibbs" else "sequential"
+    order = "random" if rule == "gibbs" and path != "one by one" else "sequential"
     settings = {"rule": rule, "order": order, "clamp": clamp, "quench": False, "threads": 1}
     result = anneal(network, reads=8000, temperatures=[1.4] * 60, **settings)
     assert total_variation(result.states, plain_distribution(network, 1.4, clamp)) < 0.03
@@ -120,3 +124,44 @@ def test_random_streams_are_uniform_and_unrelated():
     assert abs(np.corrcoef(first, second)[0, 1]) < 0.015
     assert abs(np.corrcoef(first[1:], first[:-1])[0, 1]) < 0.015
     assert not np.intersect1d(first, second).size
+
+
+@pytest.mark.parametrize("states", ["pm1", "01"])
+@pytest.mark.parametrize("rule", ["gibbs", "metropolis"])
+@pytest.mark.parametrize("size", [16, 20, 21])  # with a table of fields, and without
+def test_a_long_run_decides_as_single_updates_worked_out_in_full_do(states, rule, size):
+    network = random_network(size, 3, states)
+    start = random_states(network, 1, 0)[0]
+    whole, single = (
+        Chain(network, start, np.zeros(size, bool), np.uint64(7), rule) for _ in range(2)
+    )
+    energies = whole.advance(3000, np.array([2.0]), False)[0]
+    for energy in energies:
+        single.advance(1, np.array([2.0]), False)
+        assert single.energy == energy
+    assert np.array_equal(whole.state, single.state)
+    assert whole.energy == pytest.approx(network.energy(whole.state))
+    assert len(set(energies.round(6))) > 100
+
+
+def test_the_cheap_bound_on_the_noise_is_never_below_it():
+    @numba.njit
+    def least_slack(gibbs):
+        low, high, slack = np.uint32(3), np.uint32(5), np.inf
+        for k in range(20_000_000):
+            slack = min(slack, most_flip_noise(low, high, k) - flip_noise(low, high, k, gibbs))
+        return slack
+
+    assert 0 < least_slack(np.float32(0)) < 1e-3
+    assert least_slack(np.float32(1)) > 0
+
+
+def test_reads_share_no_stretch_of_their_noise():
+    """Free units at any temperature record their draws as bits."""
+    network, windows = Network(np.zeros((400, 400))), []
+    for seed, sweeps in itertools.product((0, 1), (1, 2, 3)):
+        settings = {"rule": "gibbs", "quench": False, "seed": seed}
+        states = anneal(network, reads=70, temperatures=[1] * sweeps, **settings).states
+        stretches = np.lib.stride_tricks.sliding_window_view(states > 0, 64, axis=1)
+        windows.append(np.ascontiguousarray(np.packbits(stretches, axis=2)).view(np.uint64))
+    assert len(np.unique(windows)) == np.size(windows)

@@ -200,8 +200,9 @@ class RepairExperiment(PureExperiment[RepairSettings, RepairSnapshot]):
         return replace(now, index=self._index, cue=cue, repair=repair, errors=Curves(1))
 
     def _taught(self, now: RepairSnapshot, course: Course) -> RepairSnapshot:
-        for _ in range(min(_PASSES_A_TICK, sum(course.ticks_left()))):
-            course.advance()
+        left = min(_PASSES_A_TICK, sum(course.ticks_left()))
+        while left:
+            left -= course.advance(left)
         now = replace(now, course=course, rbm=course.layers[0])
         if not course.finished:
             return replace(now, repair=now.repair.forgetting())

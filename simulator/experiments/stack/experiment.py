@@ -126,16 +126,21 @@ class StackExperiment(Experiment):
         return Dreams.begin(stack, top.base, count, Draws(~self._key, self._tick))
 
     def advance(self, ticks: int) -> None:
-        for _ in range(ticks):
+        end = self._tick + ticks
+        while self._tick < end:
             if self._mode == "train":
-                self._train()
+                self._train(end - self._tick)
             elif self._journey:
                 self._journey = self._journey.stepped(Draws(self._key, self._tick))
             elif self._dreams:
                 self._dreams = self._dreams.stepped(Draws(self._key, self._tick))
             self._tick += 1
 
-    def _train(self) -> None:
+    def _train(self, most: int) -> None:
+        trainer = self._course.active
+        unmeasured = PASSES * self._monitors[trainer.token].curves.until_due(trainer.updates)
+        if trainer.ticks_left:
+            self._tick += trainer.skip(min(most, unmeasured))
         self._course.advance()
         trainer = self._course.active
         if trainer.token not in self._monitors:  # one pass in, its weights are as they began
