@@ -21,8 +21,8 @@ from simulator.experiments.scenes import Scene
 from simulator.experiments.timeline import Effort, Timeline
 
 _Answer = TypeVar("_Answer")
-_FRAME_SECONDS = 1 / 70
-_FLAT_OUT_SECONDS = 1 / 55  # drawing any faster would only slow the work down
+_FRAME_SECONDS = 1 / 100  # so that the window never looks in vain
+_FLAT_OUT_SECONDS = 1 / 38  # drawing any faster would only slow the work down
 _MID_STEP_SECONDS = 0.1  # a step that takes longer than this is shown while under way
 _MOST_LAG_SECONDS = 0.1  # play that falls behind its pace does not race to catch up
 _ENDLESS = 2**50
@@ -67,7 +67,7 @@ class Runner:
         self._steps_left: int | None = None  # of "run N steps"
         self._grain, self._speed, self._due = "", 1.0, 0.0
         self._verdict = ""
-        self._published = self._publish_cost = 0.0
+        self._published, self._publish_costs = 0.0, deque([0.0], maxlen=2)
         self._thread.start()
 
     @property
@@ -200,7 +200,7 @@ class Runner:
                 self._guarded(command)
                 self._received, self._stale = self._received + 1, True
             resting = not (self._playing or self._jobs) and self._commands.empty()
-            if self._stale and (resting or self._publishing_is_due()):
+            if self._stale and (resting or self._until_publishing() <= 0):
                 self._guarded(self._publish)
             if resting:
                 self._settled = self._received
@@ -212,7 +212,7 @@ class Runner:
         if not self.compiled.is_set():
             return 0.02
         wait = 0.0 if self._jobs or self._play else max(0.0, self._due - time.perf_counter())
-        return min(wait, _FRAME_SECONDS) if self._stale else wait
+        return min(wait, max(0.0, self._until_publishing())) if self._stale else wait
 
     def _guarded(self, work: Callable[[], object]) -> None:
         try:
@@ -265,7 +265,7 @@ class Runner:
         self._due += steps / self._speed
         return steps
 
-    def _publishing_is_due(self) -> bool:
+    def _until_publishing(self) -> float:
         """Often enough for the display, but never for more than a quarter of the worker's time."""
         mid_step = (
             self._scene
@@ -275,7 +275,8 @@ class Runner:
         interval = _MID_STEP_SECONDS if mid_step else _FRAME_SECONDS
         if self._playing and math.isinf(self._speed):
             interval = max(interval, _FLAT_OUT_SECONDS)
-        return time.perf_counter() - self._published >= max(interval, 3 * self._publish_cost)
+        rest = max(interval, 3 * min(self._publish_costs))  # a rare dear snapshot does not count
+        return self._published + rest - time.perf_counter()
 
     def _publish(self) -> None:
         self._stale, began = False, time.perf_counter()
@@ -290,4 +291,4 @@ class Runner:
                 self._verdict,
             )
         self._published = time.perf_counter()
-        self._publish_cost = min(self._published - began, 0.1)
+        self._publish_costs.append(min(self._published - began, 0.1))

@@ -26,6 +26,7 @@ from gui.shell.menus import build_menus
 from gui.shell.notice_bar import NoticeBar
 from gui.shell.panel import Panel
 from gui.shell.preferences import Preferences
+from gui.shell.pulse import Pulse
 from gui.shell.recorder import Recorder
 from gui.shell.runner import Notice
 from gui.shell.shelf import Work
@@ -42,8 +43,6 @@ from gui.views.controls import ActionButton, action, column
 from gui.views.help import KeysOverlay, application_icon
 from simulator.experiments.scenes import Scene
 from simulator.lessons.files import bundled_lesson
-
-_POLL_MILLISECONDS = 15
 
 
 class MainWindow(QMainWindow):
@@ -91,11 +90,7 @@ class MainWindow(QMainWindow):
         self.load(scene)
         self._switch_tab(self.tab_bar.currentIndex())
         self._compiler = compiler.Compiler(scene.tab)
-        self._poller = QTimer(
-            self, interval=_POLL_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
-        )
-        self._poller.timeout.connect(self.poll)
-        self._poller.start()
+        self.pulse = Pulse(self, self.poll, lambda: self.settled)
         self._resizer = QTimer(self, interval=120, singleShot=True)
         self._resizer.timeout.connect(self._follow_size)
 
@@ -302,7 +297,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.keeper.ask_to_close()
             return
-        self._poller.stop()
+        self.pulse.stop()
         self._resizer.stop()
         if not self.presenter.on:
             self.preferences.values.geometry = bytes(self.saveGeometry().toBase64().data()).decode()

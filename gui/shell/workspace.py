@@ -1,5 +1,6 @@
 """What every tab shares: a runner, a sidebar, a stage with a strip and a formula, and panels."""
 
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
@@ -205,11 +206,20 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.shown = frame
         if previous is None or previous.scene is not frame.scene:
             self._begin(frame)
-        # When frames come thick and fast, the side panels take turns, which keeps the stage fluid.
         now, last = time.perf_counter(), self._last_frame
-        self._last_frame, self._turn = now, (self._turn + 1) % max(len(self.slots), 1)
-        hurried = frame.playing and now - last < _HURRIED_SECONDS and self.maximised is None
-        self.redraw(self.slots[self._turn : self._turn + 1] if hurried else None)
+        self._last_frame = now
+        if frame.playing and now - last < _HURRIED_SECONDS and self.maximised is None:
+            self._draw_hurriedly()
+        else:
+            self.redraw()
+
+    def _draw_hurriedly(self) -> None:
+        """When frames come thick and fast, the side panels take turns, which keeps the stage fluid.
+        Flat out they also sit out every other frame, since drawing holds the engine up."""
+        stride = 2 if math.isinf(self.speed) else 1
+        self._turn = (self._turn + 1) % max(stride * len(self.slots), 1)
+        place, idle = divmod(self._turn, stride)
+        self.redraw([] if idle else self.slots[place : place + 1])
 
     def _begin(self, frame: Frame) -> None:
         scene = frame.scene
@@ -234,7 +244,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
             self._shown_parameters = values
             self.sidebar.form.show_values(*values)
         self.show_snapshot(snapshot)
-        for slot in slots or self.slots:
+        for slot in self.slots if slots is None else slots:
             if slot in self.slots and self.maximised in (None, slot):
                 self.views[slot.name].show(snapshot)
 

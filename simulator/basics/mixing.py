@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy import fft
+import scipy  # loads its parts when they are first used
 
 from simulator.arrays import Floats
 
@@ -48,8 +48,8 @@ def mixing_of(series: Floats) -> Mixing:
     if count < LEAST_VALUES or np.ptp(series) <= 1e-12 * np.abs(series).max():
         return Mixing(count, np.zeros(0))
     centred = (series - series.mean()) / np.ptp(series)
-    padded = fft.next_fast_len(2 * count, real=True)
-    sums = fft.irfft(np.abs(fft.rfft(centred, padded)) ** 2, padded)[: count // 4 * 2]
+    padded = scipy.fft.next_fast_len(2 * count, real=True)
+    sums = scipy.fft.irfft(np.abs(scipy.fft.rfft(centred, padded)) ** 2, padded)[: count // 4 * 2]
     correlations = sums / sums[0]
     pairs = correlations[::2] + correlations[1::2]
     time = 2 * pairs[np.logical_and.accumulate(pairs > 0)].sum() - 1

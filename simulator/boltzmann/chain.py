@@ -26,7 +26,8 @@ from simulator.kernels.update import RECORD_SIZE
 Rule = Literal["gibbs", "metropolis"]
 Order = Literal["sequential", "random"]
 
-UPDATES_PER_CALL = 1 << 16  # keeps the buffer of energies in the cache
+UPDATES_PER_CALL = 1 << 19  # bounds the buffer of energies
+_UPDATES_PER_BLOCK = 1 << 16  # keeps it in the cache
 
 
 def check_dynamics(rule: Rule, order: Order) -> None:
@@ -129,7 +130,7 @@ class Sampler:
         require_temperature("temperature", temperature)
         chain = self._chain
         samples = np.empty((sweeps, chain.network.size), np.int8)
-        stride = max(1, UPDATES_PER_CALL // chain.network.size)
+        stride = max(1, _UPDATES_PER_BLOCK // chain.network.size)
         for first in range(0, sweeps, stride):
             block = samples[first : first + stride]
             ticks = len(block) * max(len(chain.free), 1)

@@ -188,12 +188,31 @@ class ExactFit:
             )
         if temperature == 0:
             raise InputError("the likelihood needs a temperature above zero")
-        self._model = Exact(network, temperature)
-        self._clamped = ClampedPhase(network, data, temperature)
-        log_model = self._clamped.log_z - self._model.log_z
-        self.log_likelihood = float(data.shares @ log_model)
-        self.kl = max(0.0, float(data.shares @ (np.log(data.shares) - log_model)))
-        self.rho_plus: Floats = self._clamped.rho
+        require_temperature("temperature", temperature)
+        _require_enumerable(network.size)
+        self._network, self._data, self._temperature = network, data, temperature
+
+    # Each part is enumerated when it is first asked for, since most frames of a run show few.
+    @cached_property
+    def _model(self) -> Exact:
+        return Exact(self._network, self._temperature)
+
+    @cached_property
+    def _clamped(self) -> "ClampedPhase":
+        return ClampedPhase(self._network, self._data, self._temperature)
+
+    @property
+    def log_likelihood(self) -> float:
+        return float(self._data.shares @ (self._clamped.log_z - self._model.log_z))
+
+    @property
+    def kl(self) -> float:
+        shares = self._data.shares
+        return max(0.0, float(shares @ np.log(shares)) - self.log_likelihood)
+
+    @property
+    def rho_plus(self) -> Floats:
+        return self._clamped.rho
 
     @cached_property
     def rho_minus(self) -> Floats:

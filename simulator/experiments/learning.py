@@ -274,7 +274,7 @@ class LearningExperiment(Experiment):
             exact_before=self._fit(update.before if update else learner.network),
             assessment=self._assessed(),
             # Not before the first epoch, so that the first picture needs no compiled kernel.
-            shift_test=self._tested(min(250, learner.epoch / 4)) if learner.epoch else None,
+            shift_test=self._tested(min(400, learner.epoch / 2)) if learner.epoch else None,
             cue=probe.cue if probe else self._cue,
             completions=probe.results if probe else (),
             completion_mean=probe.mean if probe else None,

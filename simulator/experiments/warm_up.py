@@ -10,7 +10,7 @@ from simulator.boltzmann.patterns import as_patterns
 from simulator.boltzmann.recipe import Recipe
 from simulator.deep.completion import complete
 from simulator.deep.examples import as_examples
-from simulator.deep.rbm import Rbm, visible_inputs
+from simulator.deep.rbm import Rbm
 from simulator.deep.training import train_stack
 from simulator.experiments.basics.ising import IsingExperiment
 from simulator.experiments.basics.tables import SamplingExperiment
@@ -38,8 +38,8 @@ def warm_up_annealing() -> None:
 def warm_up_stack() -> None:
     examples = as_examples(np.eye(8))
     stack = train_stack(examples, 2, epochs=1, method="pt")
+    train_stack(examples, 2, epochs=2, batch=1)
     stack.layers[0].free_energy(examples.levels // 255)
-    visible_inputs(stack.layers[0], np.zeros((100, 2), np.uint8))
 
 
 def warm_up_classifier() -> None:
@@ -59,4 +59,4 @@ def warm_up_basics() -> None:
 
 
 def warm_up_gan() -> None:
-    train_gan([0, 1], rounds=1).sample(1)
+    train_gan([0, 1], rounds=60).sample(1)

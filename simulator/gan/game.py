@@ -1,17 +1,18 @@
 """The two players, and their turns."""
 
 import copy
-from typing import NamedTuple, Self, get_args
+from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
 
 from simulator.arrays import Array, Floats, Singles
 from simulator.deep.perceptron import Descent, Optimiser, Perceptron, random_layers
+from simulator.deep.trainer import RUNAWAY
 from simulator.deep.units import logit, sigmoid
 from simulator.errors import DivergedError
 from simulator.gan.recipe import GanRecipe, Loss, NoiseKind
 from simulator.gan.targets import Target
-from simulator.kernels import adversarial
+from simulator.kernels import adversarial, rounds
 from simulator.kernels.random import Stream, generator, stream_key
 
 _OPTIMISERS = {"adam": Optimiser(True, (0.5, 0.99)), "sgd": Optimiser(False, (0.0, 0.0))}
@@ -62,40 +63,59 @@ class Game:
     def copy(self) -> Self:
         return copy.copy(self)
 
+    def _progress(self, ahead: Any = 0) -> Any:
+        """`ahead` is a number of rounds, or an array of them."""
+        return np.minimum(1.0, self.ready_made + (self.rounds + ahead) / self.recipe.rounds)
+
+    def _blur(self, ahead: Any = 0) -> Any:
+        left = np.maximum(0.0, 1 - self._progress(ahead) / _FADED_BY)
+        return self.recipe.instance_noise * left * left * left
+
+    def _rate(self, of_generator: bool, ahead: Any = 0) -> Any:
+        recipe = self.recipe
+        first = recipe.g_rate if of_generator else recipe.d_rate
+        first *= recipe.frozen != ("g" if of_generator else "d")
+        return first * (1 - (1 - recipe.final_rate) * self._progress(ahead))
+
+    def _memory(self, steps: Any) -> Any:
+        """A young mean has a short memory, or it would be mostly the random start."""
+        return np.minimum(self.recipe.averaging, steps / (steps + (0 if self.ready_made else 9)))
+
     @property
     def progress(self) -> float:
-        return 1.0 if self.ready_made else min(1.0, self.rounds / self.recipe.rounds)
+        return float(self._progress())
 
     @property
     def blur(self) -> float:
-        return self.recipe.instance_noise * max(0.0, 1 - self.progress / _FADED_BY) ** 3
+        return float(self._blur())
 
     def rate(self, of_generator: bool) -> float:
-        recipe = self.recipe
-        if recipe.frozen == ("g" if of_generator else "d"):
-            return 0.0
-        first = recipe.g_rate if of_generator else recipe.d_rate
-        return first * (1 - (1 - recipe.final_rate) * self.progress)
+        return float(self._rate(of_generator))
 
-    def turn(self, of_generator: bool, key: np.uint64 | None = None, batch: int = 0) -> Turn:
-        """The next turn, worked out but not yet learned from; or a trial, with its own `key`."""
-        recipe, batch = self.recipe, batch or self.recipe.batch
-        results = adversarial.take_turn(
-            self.generator.net.for_kernels,
-            self.discriminator.net.for_kernels,
-            self.target.data,
+    def _rules(self, batch: int) -> adversarial.Rules:
+        recipe = self.recipe
+        return adversarial.Rules(
             self.target.shape is not None,
-            of_generator,
             batch - batch % recipe.packing,
             _NOISES[recipe.noise],
             recipe.codes,
             _LOSSES[recipe.loss],
-            recipe.smoothing,
+            float(recipe.smoothing),
+        )
+
+    def turn(self, of_generator: bool, key: np.uint64 | None = None, batch: int = 0) -> Turn:
+        """The next turn, worked out but not yet learned from; or a trial, with its own `key`."""
+        results = adversarial.take_turn(
+            self.generator.net.for_kernels,
+            self.discriminator.net.for_kernels,
+            self.target.data,
+            self._rules(batch or self.recipe.batch),
+            of_generator,
             self.blur,
             self._key if key is None else key,
             self.turns if key is None else 0,
         )
-        return Turn(*results, of_generator, recipe)
+        return Turn(*results, of_generator, self.recipe)
 
     def learn(self, turn: Turn) -> None:
         """Raises DivergedError, having changed nothing, if the update would blow up."""
@@ -119,13 +139,43 @@ class Game:
         self.turns += 1
 
     def _follow_generator(self) -> None:
-        net, steps = self.generator.net, self.generator.steps
-        # A young mean has a short memory, or it would be mostly the random start.
-        if memory := min(self.recipe.averaging, 1 if self.ready_made else steps / (steps + 9)):
-            net = net.having(
-                net.parameters + np.float32(memory) * (self.sampler.parameters - net.parameters)
-            )
+        net = self.generator.net
+        if memory := float(self._memory(self.generator.steps)):
+            net = net.having(rounds.followed(self.sampler.parameters, net.parameters, memory))
         self.sampler = net
+
+    def skip(self, most: int) -> int:
+        """Play up to `most` rounds that nobody will look at, and return how many. Those that are
+        out of the ordinary, such as the first or one that diverges, are left to `play_round`."""
+        recipe, maker, judge = self.recipe, self.generator, self.discriminator
+        optimiser, ahead = _OPTIMISERS[recipe.optimiser], np.arange(max(most, 0))
+        rates = self._rate(True, ahead), self._rate(False, ahead)
+        if most < 1 or not (maker.optimiser == judge.optimiser == optimiser and np.all(rates)):
+            return 0
+        clip = float(recipe.clip) if recipe.loss == "wasserstein" else 0.0
+        memories = self._memory(maker.steps + 1 + ahead)
+        plan = rounds.Plan(self._blur(ahead), *rates, memories, recipe.k, *optimiser, clip, RUNAWAY)
+        assert maker.moments is not None
+        assert judge.moments is not None
+        new_maker, new_judge, mean, made = rounds.play_rounds(
+            maker.net.for_kernels,
+            judge.net.for_kernels,
+            (maker.net.parameters, maker.moments, maker.steps),
+            (judge.net.parameters, judge.moments, judge.steps),
+            self.sampler.parameters,
+            self.target.data,
+            self._rules(recipe.batch),
+            plan,
+            self._key,
+            self.turns,
+        )
+        self.generator, self.discriminator = (
+            Descent(old.net.having(parameters), moments, optimiser, steps)
+            for old, (parameters, moments, steps) in ((maker, new_maker), (judge, new_judge))
+        )
+        self.sampler = self.sampler.having(mean)
+        self.rounds, self.turns = self.rounds + made, self.turns + made * (recipe.k + 1)
+        return made
 
     def play_round(self) -> None:
         for _ in range(self.recipe.k):

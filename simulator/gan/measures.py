@@ -4,8 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
-from scipy.spatial import KDTree
+import scipy  # loads its parts when they are first used
 from scipy.special import rel_entr
 
 from simulator.arrays import Array, Floats, Ints
@@ -65,7 +64,7 @@ def _reference(target: Target) -> _Reference:
     """The radius is the one within which 99% of the real points have a real neighbour."""
     chosen = np.random.default_rng(0).permutation(len(target.data))[:_REFERENCE_POINTS]
     points = target.data[chosen].astype(float)
-    gaps = np.asarray(KDTree(points).query(points, k=2)[0])[:, 1]
+    gaps = np.asarray(scipy.spatial.KDTree(points).query(points, k=2)[0])[:, 1]
     return _Reference(
         _counts(target, target.data), points, max(0.02, float(np.quantile(gaps, 0.99)))
     )
@@ -74,7 +73,7 @@ def _reference(target: Target) -> _Reference:
 def mode_hits(target: Target, samples: Floats) -> Ints:
     """For samples in the data's own units: how many lie within 3σ of each mode."""
     assert target.modes is not None
-    distances, nearest = KDTree(target.modes).query(samples)
+    distances, nearest = scipy.spatial.KDTree(target.modes).query(samples)
     return np.bincount(
         np.asarray(nearest)[distances < 3 * target.spread], minlength=len(target.modes)
     )
@@ -90,7 +89,9 @@ def fit_of(target: Target, samples: Array) -> Fit:
 
     def share_near(points: Array, others: Array) -> float:
         return float(
-            np.isfinite(KDTree(others).query(points, distance_upper_bound=real.radius)[0]).mean()
+            np.isfinite(
+                scipy.spatial.KDTree(others).query(points, distance_upper_bound=real.radius)[0]
+            ).mean()
         )
 
     return Fit(kl, js, share_near(real.points, samples), share_near(samples, real.points))
@@ -100,7 +101,7 @@ def density(values: Array, grid: Floats) -> Floats:
     """A smoothed histogram of `values`, at the evenly spaced `grid`."""
     step = grid[1] - grid[0]
     counts, _ = np.histogram(values, len(grid), (grid[0] - step / 2, grid[-1] + step / 2))
-    return np.asarray(gaussian_filter1d(counts / len(values) / step, 2.5))
+    return np.asarray(scipy.ndimage.gaussian_filter1d(counts / len(values) / step, 2.5))
 
 
 def nearest_examples(target: Target, pictures: Array) -> Ints:

@@ -13,6 +13,7 @@ from simulator.gan.recipe import GanRecipe
 from simulator.gan.targets import Target, points_target
 from simulator.kernels.random import Stream, stream_key
 
+_ROUNDS_AT_ONCE = 50  # keeps progress and Ctrl+C prompt
 _SAMPLES_AT_ONCE = 10_000
 MOST_SAMPLES = 10**7
 
@@ -65,6 +66,7 @@ def train_gan(
 
 def play_out(game: Game, progress: Callable[[float], object] | None = None) -> None:
     while game.progress < 1:
+        game.skip(min(_ROUNDS_AT_ONCE, game.recipe.rounds - game.rounds) - 1)
         game.play_round()
-        if progress and game.rounds % 50 == 0:
+        if progress:
             progress(game.progress)

@@ -1,6 +1,7 @@
 """One player's turn in a GAN: draw a batch, judge it, and pass the loss back."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,15 @@ MINIMAX, NON_SATURATING, LEAST_SQUARES, WASSERSTEIN = range(4)
 GAUSSIAN, UNIFORM = range(2)
 
 Net = tuple[Singles, Ints, int]
+
+
+class Rules(NamedTuple):
+    squashed: bool  # a sigmoid on G's output
+    batch: int
+    noise_kind: int
+    codes: int
+    loss: int
+    smoothing: float
 
 
 @kernel
@@ -78,13 +88,8 @@ def take_turn(
     generator: Net,
     discriminator: Net,
     data: Singles,
-    squashed: bool,
+    rules: Rules,
     of_generator: bool,
-    batch: int,
-    noise_kind: int,
-    codes: int,
-    loss: int,
-    smoothing: float,
     blur: float,
     key: np.uint64,
     number: int,
@@ -92,8 +97,9 @@ def take_turn(
     """Returns the player's gradient and loss, the noise, what D was shown, and D's raw outputs.
 
     D is shown `batch` fakes and, on its own turn, as many real examples after them. If its input
-    is wider than an example, it takes them in packs. `squashed` puts a sigmoid on G's output.
+    is wider than an example, it takes them in packs.
     """
+    squashed, batch, noise_kind, codes, loss, smoothing = rules
     own, width = random_bits(key, number), data.shape[1]
     noise = draw_inputs(noise_kind, batch, generator[1][0] - codes, codes, random_bits(own, 0))
     made = forward(generator[0], generator[1], generator[2], noise)

@@ -25,6 +25,9 @@ PARTS = (
     "gan_quality",
     "watching",
     "reading",
+    "frames",
+    "engine",
+    "starting",
 )
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)

@@ -15,8 +15,9 @@ ROUNDS = 300
 
 
 def ours(game):
-    for _ in range(ROUNDS):
-        game.play_round()
+    for _ in range(ROUNDS // 50):  # as `train_gan` does
+        for _ in range(50 - game.skip(49)):
+            game.play_round()
 
 
 def player(outputs):

@@ -23,6 +23,7 @@ from simulator.gan.measures import divergences, fit_of
 from simulator.gan.recipe import GanRecipe
 from simulator.gan.targets import bundled_target, pictures_target
 from simulator.gan.training import suggested_settings
+from tests import support
 from tests.support import drain, finished, finite_differences, read_anything
 
 ACTIVATIONS = {
@@ -294,3 +295,20 @@ def test_the_window_explains_faulty_points_as_points(tmp_path, text, complaint):
     (tmp_path / "p.csv").write_text(text)
     with pytest.raises(InputError, match=complaint):
         read_anything(tmp_path / "p.csv")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"rounds": 30},
+        {"loss": "wasserstein", "k": 3, "optimiser": "sgd", "final_rate": 0.1},
+        {"averaging": 0.99, "instance_noise": 0.3, "packing": 2, "codes": 4, "rounds": 50},
+    ],
+)
+def test_rounds_played_at_once_equal_those_played_turn_by_turn(settings):
+    quick, slow = (Game(bundled_target("ring8"), GanRecipe(**settings), 0) for _ in range(2))
+    quick.play_round()
+    assert quick.skip(40) == 40
+    for _ in range(41):
+        slow.play_round()
+    assert support.fingerprint(quick) == support.fingerprint(slow)

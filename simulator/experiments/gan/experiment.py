@@ -107,6 +107,8 @@ class GanExperiment(Experiment):
     def advance(self, ticks: int) -> None:
         """A turn is worked out on its first sub-step, and takes effect on its last."""
         while ticks:
+            if not (self._done or self._turn) and self._extra is None:
+                ticks -= self._skip(ticks // self.rhythm.length - 1)
             if not self._done:
                 last = self._turn >= self.parameters.k
                 for match in self._matches:
@@ -119,6 +121,22 @@ class GanExperiment(Experiment):
             if ticks:
                 self._end_turn()
                 self._tick, ticks = self._tick + 1, ticks - 1
+
+    def _skip(self, most: int) -> int:
+        """Whole rounds, short of the next to be measured; returns the ticks made."""
+        lead = self._matches[0]
+        unmeasured = min(match.curves.until_due(lead.game.rounds) for match in self._matches)
+        if (left := self.parameters.rounds - lead.game.rounds) > 0:
+            unmeasured = min(unmeasured, left)
+        if (most := min(most, unmeasured - 1)) < 1:
+            return 0
+        games = [match.game.copy() for match in self._matches]
+        if any(game.skip(most) < most for game in games):
+            return 0
+        for match, game in zip(self._matches, games, strict=True):
+            match.game = game
+        self._tick += most * self.rhythm.length
+        return most * self.rhythm.length
 
     def _end_turn(self) -> None:
         # On copies if there is a twin, so that if either diverges neither has moved.

@@ -1,0 +1,39 @@
+"""Calls the window's `poll` for every frame while anything is going on, and seldom otherwise."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QAbstractEventDispatcher, QObject, Qt, QTimer
+
+_BUSY_MILLISECONDS, _RESTING_MILLISECONDS = 15, 500
+_RESTS_AFTER_SECONDS = 1.5
+
+
+class Pulse(QObject):
+    """At rest it also polls after each event, so the first click or key is answered at once."""
+
+    def __init__(
+        self, parent: QObject, poll: Callable[[], None], quiet: Callable[[], bool]
+    ) -> None:
+        super().__init__(parent)
+        self._poll, self._quiet = poll, quiet
+        self.resting, self._last_busy = False, time.perf_counter()
+        self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._beat)
+        self._timer.start(_BUSY_MILLISECONDS)
+
+    def _beat(self) -> None:
+        if not self._quiet():
+            self._last_busy = time.perf_counter()
+        self._rest(time.perf_counter() - self._last_busy > _RESTS_AFTER_SECONDS)
+        self._poll()
+
+    def _rest(self, resting: bool) -> None:
+        if resting != self.resting:
+            self.resting, waiting = resting, QAbstractEventDispatcher.instance().aboutToBlock
+            waiting.connect(self._beat) if resting else waiting.disconnect(self._beat)
+            self._timer.start(_RESTING_MILLISECONDS if resting else _BUSY_MILLISECONDS)
+
+    def stop(self) -> None:
+        self._rest(False)
+        self._timer.stop()

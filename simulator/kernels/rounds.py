@@ -1,0 +1,89 @@
+"""Whole rounds of a GAN in a row, and the small steps that they share with single turns."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.arrays import Floats, Singles
+from simulator.kernels.adversarial import Net, Rules, take_turn
+from simulator.kernels.jit import kernel
+from simulator.kernels.perceptron import descend
+
+Learned = tuple[Singles, Singles, int]  # a player's parameters, moments and count of steps
+
+
+class Plan(NamedTuple):
+    """The arrays have an entry for each round."""
+
+    blurs: Floats
+    g_rates: Floats
+    d_rates: Floats
+    memories: Floats  # of G's running mean
+    d_turns: int
+    adaptive: bool
+    betas: tuple[float, float]
+    clip: float  # on D's parameters; 0 for none
+    limit: float
+
+
+@kernel
+def followed(mean: Singles, latest: Singles, memory: float) -> Singles:
+    blend, share = latest.copy(), np.float32(memory)
+    for k in range(len(blend)):
+        blend[k] += share * (mean[k] - latest[k])
+    return blend
+
+
+@kernel
+def play_rounds(
+    generator: Net,
+    discriminator: Net,
+    maker: Learned,
+    judge: Learned,
+    mean: Singles,
+    data: Singles,
+    rules: Rules,
+    plan: Plan,
+    key: np.uint64,
+    turns: int,
+) -> tuple[Learned, Learned, Singles, int]:
+    """What `Game` does turn by turn, to the bit, without going back to Python in between.
+
+    Stops short of a round that diverges; the last result counts those made.
+    """
+    clip = np.float32(plan.clip)
+    for made in range(len(plan.blurs)):
+        new_maker, new_judge = maker, judge
+        for turn in range(plan.d_turns + 1):
+            making = turn == plan.d_turns
+            nets = (
+                (maker[0], generator[1], generator[2]),
+                (new_judge[0], discriminator[1], discriminator[2]),
+            )
+            number = turns + made * (plan.d_turns + 1) + turn
+            gradient = take_turn(
+                nets[0], nets[1], data, rules, making, plan.blurs[made], key, number
+            )[0]
+            parameters, moments, steps = maker if making else new_judge
+            rate = plan.g_rates[made] if making else plan.d_rates[made]
+            parameters, moments, runaways = descend(
+                parameters,
+                gradient,
+                moments,
+                plan.adaptive,
+                plan.betas,
+                rate,
+                steps + 1,
+                plan.limit,
+            )
+            if runaways:
+                return maker, judge, mean, made
+            if making:
+                new_maker = parameters, moments, steps + 1
+                continue
+            for k in range(len(parameters) if clip else 0):
+                parameters[k] = min(max(parameters[k], -clip), clip)
+            new_judge = parameters, moments, steps + 1
+        maker, judge, memory = new_maker, new_judge, plan.memories[made]
+        mean = followed(mean, maker[0], memory) if memory else maker[0]
+    return maker, judge, mean, len(plan.blurs)

@@ -1,0 +1,67 @@
+"""Frames a second in every scene, and the time from a press of Space to the paused picture"""
+
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QMetaObject, Qt
+
+from simulator.boltzmann.patterns import as_patterns
+from simulator.experiments.opening import scene_of
+from simulator.experiments.scenes import bundled_scenes
+from tests.benchmarks.screen import frame_rate, full_window, open_and_wait, seconds_until, wait
+from tests.support import scene_from_file
+
+LEAST_SPEED = 200  # steps a second, so that every frame has something new
+
+
+def pause_seconds(window):
+    """The press comes from another thread, so that it also waits for a frame under way."""
+    pressed = []
+
+    def press():
+        pressed.append(time.perf_counter())
+        QMetaObject.invokeMethod(window.transport.play, "trigger", Qt.QueuedConnection)
+
+    threading.Timer(0.05, press).start()
+    seconds_until(lambda: pressed and not window.tab.shown.playing)
+    window.repaint()
+    return time.perf_counter() - pressed[0]
+
+
+def watch(window, name, scene, prepare=None):
+    open_and_wait(window, scene)
+    if prepare:
+        prepare(window.tab)
+    window.tab.set_pace(window.tab.grain, max(scene.speed, LEAST_SPEED))
+    window.tab.runner.run_steps(10**9)
+    wait(0.3)
+    rate, pauses = frame_rate(window, 2), []
+    for _ in range(3):
+        pauses.append(pause_seconds(window))
+        window.tab.runner.run_steps(10**9)
+        seconds_until(lambda: window.tab.shown.playing)
+    window.tab.runner.pause()
+    print(f"{name:<26}{rate:4.0f} frames  {1000 * max(pauses):4.0f} ms", flush=True)
+
+
+def large_scenes(data):
+    patterns = as_patterns(np.random.default_rng(0).integers(0, 2, (8, 96)))
+    yield (
+        "128 units learning",
+        scene_of(patterns, Path("dense")).varied({"hidden": 32, "repeats": 2}),
+    )
+    yield "G22 annealing", scene_from_file(data / "gset/G22.txt")
+    yield "256 × 256 lattice", bundled_scenes()["ising"].varied({"side": 256})
+    yield (
+        "all of MNIST",
+        scene_from_file(data / "mnist/train-images-idx3-ubyte.gz").varied({"hidden": "500"}),
+    )
+
+
+def measure(data, only=()):
+    with full_window() as window:
+        for name, scene in (*bundled_scenes().items(), *large_scenes(data)):
+            if not only or name in only or scene.tab in only:
+                watch(window, name, scene)
