@@ -21,9 +21,11 @@ from simulator.experiments.scenes import Scene
 from simulator.experiments.timeline import Effort, Timeline
 
 _Answer = TypeVar("_Answer")
+WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single steps
 _FRAME_SECONDS = 1 / 100  # so that the window never looks in vain
 _FLAT_OUT_SECONDS = 1 / 38  # drawing any faster would only slow the work down
-_MID_STEP_SECONDS = 0.1  # a step that takes longer than this is shown while under way
+# A step that takes longer than this is shown while under way: when watched, and in fast play.
+_MID_STEP_SECONDS, _HURRIED_MID_STEP_SECONDS = 0.1, 1 / 45
 _MOST_LAG_SECONDS = 0.1  # play that falls behind its pace does not race to catch up
 _ENDLESS = 2**50
 
@@ -272,7 +274,10 @@ class Runner:
             and (self._play or self._jobs)
             and self._timeline.ticks_into_step(self._grain)
         )
-        interval = _MID_STEP_SECONDS if mid_step else _FRAME_SECONDS
+        hurried = self._playing and self._speed > WATCHABLE_SPEED
+        interval = _FRAME_SECONDS
+        if mid_step:
+            interval = _HURRIED_MID_STEP_SECONDS if hurried else _MID_STEP_SECONDS
         if self._playing and math.isinf(self._speed):
             interval = max(interval, _FLAT_OUT_SECONDS)
         rest = max(interval, 3 * min(self._publish_costs))  # a rare dear snapshot does not count

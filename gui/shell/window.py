@@ -266,7 +266,8 @@ class MainWindow(QMainWindow):
             # Only once the first picture is up, since compiling slows everything else down.
             self.repaint()
             self._compiler.start()
-        self.transport.refresh()
+        if tab.strip not in tab.waiting:
+            self.transport.refresh()
         self._follow_edit_actions()
         if before and tab.shown and self.notices.notice:
             moved_on = tab.shown.playing and not before.playing

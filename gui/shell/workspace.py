@@ -1,7 +1,5 @@
 """What every tab shares: a runner, a sidebar, a stage with a strip and a formula, and panels."""
 
-import math
-import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
@@ -14,10 +12,12 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QSizePolicy, QWidget
 
 from gui.shell import compiler
 from gui.shell.panel import ChoicePanel, Panel
-from gui.shell.runner import Captured, Frame, Runner
+from gui.shell.runner import WATCHABLE_SPEED, Captured, Frame, Runner
 from gui.shell.shelf import Shelf
 from gui.shell.sidebar import Sidebar
+from gui.shell.turns import Turns
 from gui.theme import px
+from gui.views.canvas import Canvas
 from gui.views.controls import column, row, styled
 from gui.views.graph.view import GraphView
 from gui.views.plot import Plot
@@ -27,8 +27,6 @@ from simulator.experiments.scenes import Scene, bundled_scenes
 _Snapshot = TypeVar("_Snapshot", bound=Snapshot)
 _Widget = TypeVar("_Widget", bound=QWidget)
 _MOST_SLOTS = 3
-_HURRIED_SECONDS = 0.09
-_WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single steps
 
 
 class SideView(NamedTuple):
@@ -61,7 +59,8 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.strip, self.stage, self.formula = styled(QFrame(), "card"), Panel(), Panel()
         self.maximised: Panel | None = None
         self._shown_parameters: object = None
-        self._last_frame, self._turn = 0.0, 0
+        self._turns, self._held = Turns(), list[Canvas]()
+        self.waiting: list[QWidget] = []  # the parts that sit this frame out
 
     def assemble(self, strip: QLayout, views: Mapping[str, SideView]) -> None:
         self._strip_layout = strip
@@ -130,7 +129,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
     @property
     def watchable(self) -> bool:
         """Whether steps come slowly enough for highlights to help rather than flicker."""
-        return not (self.shown and self.shown.playing) or self.speed <= _WATCHABLE_SPEED
+        return not (self.shown and self.shown.playing) or self.speed <= WATCHABLE_SPEED
 
     @property
     def settled(self) -> bool:
@@ -206,20 +205,10 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.shown = frame
         if previous is None or previous.scene is not frame.scene:
             self._begin(frame)
-        now, last = time.perf_counter(), self._last_frame
-        self._last_frame = now
-        if frame.playing and now - last < _HURRIED_SECONDS and self.maximised is None:
-            self._draw_hurriedly()
-        else:
+        if self.watchable or self.maximised or not (previous and previous.playing):
             self.redraw()
-
-    def _draw_hurriedly(self) -> None:
-        """When frames come thick and fast, the side panels take turns, which keeps the stage fluid.
-        Flat out they also sit out every other frame, since drawing holds the engine up."""
-        stride = 2 if math.isinf(self.speed) else 1
-        self._turn = (self._turn + 1) % max(stride * len(self.slots), 1)
-        place, idle = divmod(self._turn, stride)
-        self.redraw([] if idle else self.slots[place : place + 1])
+        else:
+            self.redraw(self._turns.next([self.strip, self.formula, *self.slots], self.speed))
 
     def _begin(self, frame: Frame) -> None:
         scene = frame.scene
@@ -236,16 +225,23 @@ class Workspace(QWidget, Generic[_Snapshot]):
             for graph in self._on_show(GraphView):
                 graph.restore(scene.places)
 
-    def redraw(self, slots: Sequence[ChoicePanel] | None = None) -> None:
+    def redraw(self, parts: Sequence[QWidget] | None = None) -> None:
+        """The stage, and of the strip, the formula and the side panels either all or `parts`."""
         if (snapshot := self.snapshot) is None:
             return
+        others = () if parts is None else (self.strip, self.formula, *self.slots)
+        self.waiting = [part for part in others if part not in (parts or ())]
+        held = [view for part in self.waiting for view in part.findChildren(Canvas)]
+        for view in {*self._held, *held}:
+            view.hold(view in held)
+        self._held = held
         values = (snapshot.parameters, self.automatic_values(snapshot))
         if values != self._shown_parameters:
             self._shown_parameters = values
             self.sidebar.form.show_values(*values)
         self.show_snapshot(snapshot)
-        for slot in self.slots if slots is None else slots:
-            if slot in self.slots and self.maximised in (None, slot):
+        for slot in self.slots:
+            if slot not in self.waiting and self.maximised in (None, slot):
                 self.views[slot.name].show(snapshot)
 
     def fill_slots(self, names: Sequence[str]) -> None:

@@ -47,6 +47,11 @@ class _Look:
     scale: float = 1.0
     bold: bool = False  # for a projector: thick lines and high contrast
 
+    @property
+    def key(self) -> tuple[str, float, bool]:
+        """For caches of anything drawn."""
+        return self.name, self.scale, self.bold
+
 
 look = _Look()
 

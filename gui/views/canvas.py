@@ -71,6 +71,7 @@ class Canvas(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.message = ""  # shown in place of the drawing
+        self._on_hold = self._overdue = False
         self.hover = Hover(self, lambda point: None if self.message else self.describe(point))
 
     def draw(self, painter: QPainter) -> None:
@@ -80,8 +81,16 @@ class Canvas(QWidget):
         return None
 
     def refresh(self) -> None:
-        self.update()
+        self._overdue = self._on_hold
+        if not self._on_hold:
+            self.update()
         self.hover.refresh()
+
+    def hold(self, held: bool) -> None:
+        """While held, a refresh waits."""
+        self._on_hold = held
+        if self._overdue and not held:
+            self.refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gui.views.legend import Key, Mark
-from gui.views.plot import Plot, Series
+from gui.views.plot import Plot
+from gui.views.series import Series
 from simulator.arrays import Array, Floats
 
 _MOST_POINTS = 500
@@ -48,7 +49,6 @@ class Chart(Plot):
             filled = curve.mark == "bar"
             series = self.add(curve.tint, "line" if filled else curve.mark, *curve[5:])
             series.filled = filled
-            series.restyle()
             self._pool[key] = series
         return self._pool[key]
 

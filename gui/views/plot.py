@@ -3,28 +3,26 @@
 import html
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QVBoxLayout, QWidget
 
 from gui import theme
 from gui.theme import px
-from gui.views.axes import Axes, polygon
+from gui.views.axes import Axes
 from gui.views.canvas import write_paragraph
 from gui.views.hover import Hover
 from gui.views.legend import Legend, Mark
 from gui.views.numbers import number, round_ticks, round_up
+from gui.views.series import SYMBOLS, Series
 from gui.views.sheets import Sheet
-from simulator.arrays import Floats
 
 _UNITS = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_SYMBOLS = {"dot": "o", "ring": "o", "bar": "s", "outline": "s"}
 
 
 class _Axis(pg.AxisItem):
@@ -32,6 +30,12 @@ class _Axis(pg.AxisItem):
 
     whole_numbers = False
     powers_of_ten = False  # the values are logarithms
+
+    def setRange(self, low: float, high: float) -> None:
+        if [low, high] != getattr(
+            self, "range", None
+        ):  # pyqtgraph would set the ticks again regardless
+            super().setRange(low, high)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
@@ -49,11 +53,28 @@ class _Axis(pg.AxisItem):
 
 
 class _Surface(pg.PlotWidget):
-    def __init__(self, describe: Callable[[QPointF], str | None]) -> None:
-        axes = {side: _Axis(side) for side in ("left", "bottom", "right")}
-        super().__init__(axisItems=axes, enableMenu=False)
+    """pyqtgraph lays out and draws the axes and handles. The curves go straight onto the
+    background, which is far cheaper than an item for each, and serves for print as well."""
+
+    def __init__(
+        self, describe: Callable[[QPointF], str | None], curves: Callable[[QPainter, QRectF], None]
+    ) -> None:
+        self.axes = {side: _Axis(side) for side in ("left", "bottom", "right")}
+        super().__init__(axisItems=self.axes, enableMenu=False)
         self.hover = Hover(self.viewport(), describe)
-        self.message = ""
+        self.message, self._curves = "", curves
+        self.set_printing(False)
+
+    def set_printing(self, printing: bool) -> None:
+        self._printing, modes = printing, QGraphicsItem.CacheMode
+        for axis in self.axes.values():
+            for item in (axis, axis.label):
+                item.setCacheMode(modes.NoCache if printing else modes.DeviceCoordinateCache)
+
+    def drawBackground(self, painter: QPainter, area: QRectF) -> None:
+        painter.fillRect(area, theme.colour("card"))
+        if not (self._printing or self.message):
+            self._curves(painter, self.getPlotItem().getViewBox().geometry())
 
     def drawForeground(self, painter: QPainter, area: QRectF) -> None:
         if self.message:
@@ -61,71 +82,10 @@ class _Surface(pg.PlotWidget):
             write_paragraph(painter, QRectF(self.rect()).adjusted(8, 0, -8, 0), self.message)
 
 
-class Series:
-    """A curve or a set of points. `explain` words one point for the hover label."""
-
-    def __init__(self, tint: str, mark: Mark, size: float, opacity: float) -> None:
-        self.style = tint, mark, size, opacity
-        self.name = ""
-        self.values: Floats | None = None  # the true ones, where `y` is rescaled to another axis
-        self.x = self.y = np.zeros(0)
-        self.filled = False  # down to zero
-        self.explain: Callable[[int], str] | None = None
-        self.item: Any = pg.ScatterPlotItem() if mark in _SYMBOLS else pg.PlotCurveItem()
-        if mark == "line":
-            self.item.setSegmentedLineMode("on")  # many times faster than one wide path
-
-    def restyle(self) -> None:
-        tint, mark, size, opacity = self.style
-        pen = theme.pen(tint, 1.6 if mark in _SYMBOLS else size, opacity, dashed=mark == "dashed")
-        pen.setCosmetic(True)
-        if mark in _SYMBOLS:
-            filled = mark in ("dot", "bar")
-            self.item.setSymbol(_SYMBOLS[mark])
-            self.item.setSize(px(size))
-            self.item.setPen(None if filled else pen)
-            self.item.setBrush(theme.colour(tint, opacity) if filled else None)
-        else:
-            self.item.setPen(pen)
-        if self.filled:
-            self.item.setFillLevel(0)
-            self.item.setBrush(theme.colour(tint, 0.3))
-
-    def print_onto(self, painter: QPainter, axes: Axes) -> None:
-        tint, mark, size, opacity = self.style
-        points = axes.to_screen(np.column_stack([self.x, self.y]))
-        sound, solid = np.isfinite(points).all(axis=1), mark in ("dot", "bar")
-        pen = theme.pen(tint, 1.6 if mark in _SYMBOLS else size, opacity, dashed=mark == "dashed")
-        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        painter.setPen(Qt.PenStyle.NoPen if solid else pen)
-        painter.setBrush(theme.colour(tint, opacity) if solid else Qt.BrushStyle.NoBrush)
-        if mark in _SYMBOLS:
-            for x, y in points[sound] - px(size) / 2:
-                box = QRectF(x, y, px(size), px(size))
-                painter.drawEllipse(box) if _SYMBOLS[mark] == "o" else painter.drawRect(box)
-            return
-        for stretch in np.split(points, np.flatnonzero(np.diff(sound)) + 1):
-            if len(stretch) and np.isfinite(stretch).all():
-                painter.drawPolyline(polygon(stretch))
-        if self.filled and len(points):
-            floor = axes.to_screen(np.array([[self.x[-1], 0], [self.x[0], 0]]))
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.colour(tint, 0.3))
-            painter.drawPolygon(polygon(np.vstack([points, floor])))
-
-    def set(self, x: ArrayLike, y: ArrayLike) -> None:
-        """A NaN leaves a gap in a curve."""
-        xs, ys = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
-        if np.array_equal(xs, self.x) and np.array_equal(ys, self.y, equal_nan=True):
-            return
-        self.x, self.y = xs, ys
-        self.item.setData(x=xs, y=ys, connect="finite", antialias=True)
-
-
 class Plot(QWidget):
     def __init__(self, x_label: str, y_label: str, right_label: str = "") -> None:
         super().__init__()
-        self.legend, self.surface = Legend(), _Surface(self._describe)
+        self.legend, self.surface = Legend(), _Surface(self._describe, self._draw_curves)
         self._labels = {"bottom": x_label, "left": y_label, "right": right_label}
         self._series: list[Series] = []
         self._pinned: list[Series] = []
@@ -145,9 +105,8 @@ class Plot(QWidget):
         layout.addWidget(self.surface, 1)
 
     def add(self, tint: str, mark: Mark = "line", size: float = 2, opacity: float = 1) -> Series:
-        series = Series(tint, mark, size, opacity)
+        series = Series(tint, mark, size, opacity, self.surface.viewport().update)
         self._series.append(series)
-        self.area.addItem(series.item)
         return series
 
     def _measured(self) -> list[Series]:
@@ -159,9 +118,7 @@ class Plot(QWidget):
         for series in self._measured():
             if series.values is None:
                 tint, mark, size, _ = series.style
-                ghost = self.add(tint, mark, size + (mark not in _SYMBOLS), 0.3)
-                ghost.item.setZValue(-1)
-                ghost.restyle()
+                ghost = self.add(tint, mark, size + (mark not in SYMBOLS), 0.3)
                 ghost.set(series.x, series.y)
                 name = f"pinned: {series.name or self._labels['left']}"
                 self._pinned.append(self.name_points(ghost, name))
@@ -171,8 +128,8 @@ class Plot(QWidget):
 
     def unpin(self) -> None:
         while self._pinned:
-            self._series.remove(ghost := self._pinned.pop())
-            self.area.removeItem(ghost.item)
+            self._series.remove(self._pinned.pop())
+        self.surface.viewport().update()
         self.legend.show_pin(False)
 
     def sheet(self) -> Sheet:
@@ -187,26 +144,33 @@ class Plot(QWidget):
         return [["curve", self._labels["bottom"], "value"], *rows] if rows else []
 
     def print_onto(self, painter: QPainter) -> None:
-        """pyqtgraph sizes its pens in device pixels, which neither scale nor survive in SVG, so it
-        draws the axes alone and the curves are drawn here."""
         shown = [item for item in self.area.items if item.isVisible()]
         for item in shown:
             item.hide()
+        self.surface.set_printing(True)
         self.surface.render(painter, QRectF(self.surface.geometry()), self.surface.rect())
+        self.surface.set_printing(False)
         for item in shown:
             item.show()
         if self.surface.message:
             return
-        box = self.area.getViewBox().sceneBoundingRect().translated(QPointF(self.surface.pos()))
-        low, high = np.array([self.x_range, self.y_range]).T
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        box = self.area.getViewBox().geometry().translated(QPointF(self.surface.pos()))
         painter.setClipRect(self.rect())
-        painter.setPen(theme.pen("faint"))
+        painter.setPen(theme.pen("faint"))  # pyqtgraph's own lines do not survive in SVG
         painter.drawPolyline([box.topLeft(), box.bottomLeft(), box.bottomRight()])
-        painter.setClipRect(box)
+        self._draw_curves(painter, box)
+
+    def _draw_curves(self, painter: QPainter, box: QRectF) -> None:
+        low, high = np.array([self.x_range, self.y_range], float).T
+        if (low == high).any():
+            return
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(box.toRect())
         for series in sorted(self._series, key=lambda series: series not in self._pinned):
             if len(series.x):
-                series.print_onto(painter, Axes(box, low, high))
+                series.draw(painter, Axes(box, low, high))
+        painter.restore()
 
     def relabel(self, x_label: str, y_label: str) -> None:
         if (x_label, y_label) != (self._labels["bottom"], self._labels["left"]):
@@ -235,8 +199,6 @@ class Plot(QWidget):
                 axis.setHeight(px(34)) if side == "bottom" else axis.setWidth(
                     px(56 if side == "left" else 48)
                 )
-        for series in self._series:
-            series.restyle()
 
     def set_message(self, message: str) -> None:
         """Show a sentence in place of the plot; an empty one brings the plot back."""
@@ -254,6 +216,7 @@ class Plot(QWidget):
         if (x, y) != (self.x_range, self.y_range):
             self.x_range, self.y_range = x, y
             self.area.getViewBox().setRange(xRange=x, yRange=y, padding=0)
+            self.surface.viewport().update()
         self.surface.hover.refresh()
 
     def steady_y(self, values: ArrayLike) -> tuple[float, float]:

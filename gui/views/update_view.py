@@ -1,12 +1,16 @@
 """One neuron's update opened up: its formula with the numbers in, and its point on the curve."""
 
+from bisect import bisect_right
+from functools import cache
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtGui import QPainter
 
 from gui import theme
 from gui.theme import px
 from gui.views import formula
+from gui.views.axes import Axes, polygon
 from gui.views.canvas import CENTRE, LEFT, RIGHT, Canvas, write
 from gui.views.formula import STATE_LETTER, Line, Piece, latex, symbol, words
 from gui.views.numbers import SteadyScale, factor, number, signed_number, state_value
@@ -46,12 +50,15 @@ def _sum_parts(working: Working, shown: int) -> list[Line]:
 
 def _sum_lines(working: Working, width: float, size: int, rows: int) -> list[Line]:
     """As many terms as fit in `rows` lines."""
+
+    @cache
+    def lines(shown: int) -> list[Line]:
+        return formula.wrap(_sum_parts(working, shown), width, size)
+
     shown = min(len(working.weights), int(rows * width / size / 3.5))
-    while True:
-        lines = formula.wrap(_sum_parts(working, shown), width, size)
-        if len(lines) <= rows or not shown:
-            return lines + [[]] * (rows - len(lines))
-        shown -= 1
+    if len(lines(shown)) > rows:
+        shown = max(0, bisect_right(range(shown), rows, key=lambda count: len(lines(count))) - 1)
+    return lines(shown) + [[]] * (rows - len(lines(shown)))
 
 
 def _probability_line(working: Working) -> Line:
@@ -156,8 +163,8 @@ class UpdateView(Canvas):
         painter.drawLine(place(0, 0), place(0, 1))
         xs = np.linspace(-reach, reach, 80)
         painter.setPen(theme.pen("ink", 1.8))
-        points = [place(x, p) for x, p in zip(xs, working.response(xs), strict=True)]
-        painter.drawPolyline(QPolygonF(points))
+        axes = Axes(box, np.array([-reach, 0]), np.array([reach, 1]))
+        painter.drawPolyline(polygon(axes.to_screen(np.column_stack([xs, working.response(xs)]))))
         painter.setPen(theme.pen("heat", 1.5, dashed=True))
         painter.drawLine(QLineF(place(-reach, working.draw), place(reach, working.draw)))
         painter.setPen(theme.pen("accent", 1.2))

@@ -51,7 +51,8 @@ def test_planes_follow_the_mouse(open_scene):
 def test_em_on_drawn_points_and_after_a_collapse(open_scene):
     user = open_scene("em-collapse")
     user.tab.set_pace("step", 5000)
-    user.press(Qt.Key_Space)
+    user.tab.runner.step(60)  # a re-seeding depends on its tick, which fast play can overshoot
+    user.settle()
     assert "collapsed" in user.tab.steps.narration
     user.press(Qt.Key_S)
     assert not user.snapshot.collapsed.any()

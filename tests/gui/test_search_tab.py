@@ -167,11 +167,11 @@ def test_hairlines_stay_inside_the_image_and_on_their_line(ends):
 
 
 @pytest.mark.parametrize("ends", [(10, 20, 90, 60), (50, 95, 30, 5), (-500, 50, 600, 50)])
-def test_a_rasterised_line_has_the_ink_of_its_length_and_width(ends):
+@pytest.mark.parametrize("gap", [0, 1.5])
+def test_a_rasterised_line_has_the_ink_of_its_length_and_width(ends, gap):
     image, one = np.zeros((100, 100), np.uint32), np.ones(1)
-    raster.draw_lines(
-        image, np.array([ends], float), 3 * one, one, np.array([0xFF0000FF], np.uint32)
-    )
+    blue, dashes = np.array([0xFF0000FF], np.uint32), np.array([[5.0 - gap, gap]])
+    raster.draw_lines(image, np.array([ends], float), 3 * one, one, blue, dashes)
     length = min(np.hypot(ends[2] - ends[0], ends[3] - ends[1]), 100)
-    assert (image >> 24).sum() / 255 == pytest.approx(3 * length, rel=0.02)
+    assert (image >> 24).sum() / 255 == pytest.approx(3 * length * (1 - gap / 5), rel=0.02)
     assert np.array_equal(image & 0xFFFFFF, image >> 24)

@@ -124,7 +124,7 @@ class PlaneView(Canvas):
     def _scenery(self, ratio: float) -> QPixmap:
         """All that holds still while the game runs: axes, real points, the noise and the key."""
         match = self.games[0][0]
-        look = (self.size(), ratio, theme.look.name, theme.look.scale, *self.layers.values())
+        look = (self.size(), ratio, theme.look.key, *self.layers.values())
         key = (*look, self.blank, len(self.games), match.game.target, match.key, match.game.recipe)
         if self._still is None or self._still[0] != key:
             picture = QPixmap(self.size() * ratio)

@@ -2,11 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
+from PySide6.QtGui import QPainter, QPolygonF
 
 from gui import theme
 from gui.theme import px
+from gui.views.axes import draw_curves, draw_segments
 from gui.views.canvas import CENTRE, Canvas, write
+from gui.views.graph.drawing import paint_unit
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.network import Network, edges_of
 from simulator.experiments.puzzles import Board, Cube, Cut, Picture, Tour
@@ -19,18 +21,7 @@ def _within(box: QRectF, places: Floats) -> list[QPointF]:
 
 
 def _draw_dot(painter: QPainter, centre: QPointF, radius: float, on: bool, name: str = "") -> None:
-    painter.setPen(theme.pen("muted", 1.3))
-    painter.setBrush(theme.colour("on" if on else "off"))
-    painter.drawEllipse(centre, radius, radius)
-    box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
-    write(
-        painter,
-        box,
-        name,
-        CENTRE,
-        "off" if on else "on",
-        theme.font_of_height(round(1.15 * radius), True),
-    )
+    paint_unit(painter, centre.x(), centre.y(), radius, name, 16 * bool(on))
 
 
 def _draw_cube(painter: QPainter, box: QRectF, cube: Cube, on: Bools) -> None:
@@ -68,20 +59,18 @@ def _draw_cut(painter: QPainter, box: QRectF, network: Network, on: Bools) -> No
         heights = (np.arange(len(units)) + 0.5) / max(len(units), 1)
         places[units] = np.column_stack([np.full(len(units), 0.78 if side else 0.22), heights])
     points = _within(box, places)
-    for first, second, cut in zip(edges.first, edges.second, crossing, strict=True):
-        painter.setPen(
-            theme.pen("clamped", 1.3, 0.6) if cut else theme.pen("heat", 2.2, dashed=True)
-        )
-        start, end = points[first], points[second]
-        # An edge within a side bows outwards, clear of the neurons between its ends.
-        bow = (
-            0
-            if cut
-            else (0.2 * box.width() + 0.15 * abs(end.y() - start.y())) * (1 if on[first] else -1)
-        )
-        path = QPainterPath(start)
-        path.quadTo((start + end) / 2 + QPointF(bow, 0), end)
-        painter.strokePath(path, painter.pen())
+    pixels = np.array([point.toTuple() for point in points])
+    painter.setPen(theme.pen("clamped", 1.3, 0.6))
+    draw_segments(painter, pixels[edges.first[crossing]], pixels[edges.second[crossing]])
+    # An edge within a side bows outwards, clear of the neurons between its ends.
+    first, second = edges.first[~crossing], edges.second[~crossing]
+    starts, ends, along = pixels[first, None], pixels[second, None], np.linspace(0, 1, 18)[:, None]
+    bows = (0.4 * box.width() + 0.3 * np.abs(ends - starts)[..., 1:]) * (
+        2 * on[first, None, None] - 1
+    )
+    arcs = starts + along * (ends - starts) + along * (1 - along) * bows * (1, 0)
+    painter.setPen(theme.pen("heat", 2.2))
+    draw_curves(painter, arcs.reshape(-1, 3, 2))  # dashes, each of two segments
     painter.setPen(theme.pen("muted", 1.2))
     painter.drawLine(QLineF(box.center().x(), box.top(), box.center().x(), box.bottom()))
     for unit, point in enumerate(points):

@@ -4,7 +4,8 @@ import numpy as np
 
 from gui.views.legend import Key
 from gui.views.numbers import number
-from gui.views.plot import Plot, Series
+from gui.views.plot import Plot
+from gui.views.series import Series
 from gui.views.state_bars import Bars, StateBars
 from simulator.arrays import Ints
 from simulator.boltzmann.exact import decode, enumeration_cost

@@ -7,7 +7,8 @@ import numpy as np
 from gui.tabs.stack.focus import Focus, layer_name
 from gui.views.legend import Key, Mark
 from gui.views.numbers import SteadyScale, number, round_up
-from gui.views.plot import Plot, Series, epoch_range
+from gui.views.plot import Plot, epoch_range
+from gui.views.series import Series
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.recipe import MOST_LAYERS
 from simulator.experiments.stack.monitors import ClassifierMonitor

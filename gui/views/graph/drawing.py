@@ -46,17 +46,25 @@ def widest_edge(count: int) -> float:
     return float(np.interp(count, [6, 30, 130, 2000], [7, 4.5, 3, 2.5]))
 
 
+def _strokes(
+    edges: Edges, scale: float, widest: float, fade: bool = True
+) -> tuple[list[str], Floats, Floats, Floats]:
+    """Sign by colour and dash, size by width: the tints, widths, opacities and dash patterns."""
+    widths, weights = edge_widths(edges, scale, widest), edges.weights
+    opacities = 0.35 + 0.55 * np.minimum(np.abs(weights) / scale, 1) if fade else 1
+    tints = [theme.signed(weight) if weight else "faint" for weight in weights.tolist()]
+    dashes = np.column_stack([9 + widths, 3 * (weights < 0)])
+    return tints, widths, np.where(weights, opacities, 0.8), dashes
+
+
 def paint_edges(
     painter: QPainter, edges: Edges, points: Floats, scale: float, widest: float, fade: bool = True
 ) -> None:
-    """Sign by colour and dash, size by width."""
-    widths = edge_widths(edges, scale, widest)
-    for first, second, weight, width in zip(*edges, widths.tolist(), strict=True):
-        opacity = 0.35 + 0.55 * min(abs(weight) / scale, 1) if fade else 1
-        tint = theme.signed(weight) if weight else "faint"
-        pen = theme.pen(tint, width, opacity if weight else 0.8)
-        if weight < 0:
-            pen.setDashPattern([9 / width + 1, 3 / width])
+    strokes = _strokes(edges, scale, widest, fade)
+    for first, second, tint, width, opacity, dash in zip(*edges[:2], *strokes, strict=True):
+        pen = theme.pen(tint, width, opacity)
+        if dash[1]:
+            pen.setDashPattern((dash / width).tolist())
         painter.setPen(pen)
         painter.drawLine(QLineF(*points[first], *points[second]))
 
@@ -71,18 +79,20 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
         in_view = np.asarray(((points >= 0) & (points <= view)).all(axis=1))
         edges = subset(edges, in_view[edges.first] | in_view[edges.second])
     count, widest = len(edges.weights), widest_edge(len(edges.weights))
-    if count <= MOST_PAINTED_EDGES or not raster.compiled.is_set():
+    if not raster.compiled.is_set():
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_edges(
-                painter,
-                subset(edges, np.arange(count)[-MOST_PAINTED_EDGES:]),
-                points,
-                scale,
-                widest,
-            )
+            strongest = subset(edges, np.arange(count)[-MOST_PAINTED_EDGES:])
+            paint_edges(painter, strongest, points, scale, widest)
         return image
     ends = np.hstack([points[edges.first], points[edges.second]]) * ratio
+    unit = theme.pen("ink").widthF() * ratio
+    if count <= MOST_PAINTED_EDGES:
+        names, widths, opacities, dashes = _strokes(edges, scale, widest)
+        codes = {name: theme.colour(name).rgb() for name in set(names)}
+        colours = np.array([codes[name] for name in names], np.uint32)
+        raster.draw_lines(pixels, ends, widths * unit, opacities, colours, dashes * unit)
+        return image
     strengths, signs = np.minimum(np.abs(edges.weights) / scale, 1), np.sign(edges.weights)
     inks = 0.04 + strengths**1.5
     area = max(1.0, float(np.prod(np.minimum(np.ptp(points, axis=0), view) * ratio)))
@@ -93,9 +103,10 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
     raster.draw_hairlines(pixels, ends, np.maximum(inks, 0.01), signs, tints)
     # The few weights that stand out from the crowd also get their width.
     strong = np.flatnonzero(strengths > 1.001 * strengths[-_MOST_WIDENED - 1])
-    widths = edge_widths(subset(edges, strong), scale, widest) * theme.look.scale * ratio
+    widths = edge_widths(subset(edges, strong), scale, widest) * unit
     opacities = 0.8 * strengths[strong] ** 0.5
-    raster.draw_lines(pixels, ends[strong], widths, opacities, tints[(signs[strong] < 0) * 1])
+    colours, solid = tints[(signs[strong] < 0) * 1], np.zeros((len(strong), 2))
+    raster.draw_lines(pixels, ends[strong], widths, opacities, colours, solid)
     return image
 
 
@@ -114,14 +125,16 @@ def paint_tag(painter: QPainter, centre: QPointF, text: str, tint: str) -> None:
     write(painter, box, text, CENTRE, tint, font)
 
 
-def paint_weight_tags(painter: QPainter, edges: Edges, points: Floats, radius: float) -> None:
+@lru_cache(maxsize=8)
+def _tag_places(
+    pairs: tuple[tuple[int, int], ...], centres: tuple[float, ...], radius: float, _look: object
+) -> dict[int, QPointF]:
     """Each tag slides along its edge to where it is clearest of neurons, edges and tags."""
+    points, places = np.reshape(centres, (-1, 2)), {}
+    starts, ends = points[np.array(pairs, int).reshape(-1, 2).T, None]
     taken, stops = points, np.array([0.5, 0.38, 0.62, 0.28, 0.72])[:, None]
-    lines = (
-        points[edges.first, None]
-        + np.linspace(0, 1, 40)[:, None] * (points[edges.second] - points[edges.first])[:, None]
-    )
-    for edge, (first, second, weight) in enumerate(zip(*edges, strict=True)):
+    lines = starts + np.linspace(0, 1, 40)[:, None] * (ends - starts)
+    for edge, (first, second) in enumerate(pairs):
         options = points[first] + stops * (points[second] - points[first])
         others = np.delete(lines, edge, axis=0).reshape(-1, 2)
         crossing = np.linalg.norm(options[:, None] - others, axis=2).min(axis=1, initial=px(20))
@@ -131,11 +144,16 @@ def paint_weight_tags(painter: QPainter, edges: Edges, points: Floats, radius: f
         if clearance.max() < px(7):
             continue
         place = options[clearance.argmax()]
-        taken = np.vstack([taken, place])
+        taken, places[edge] = np.vstack([taken, place]), QPointF(*place)
+    return places
+
+
+def paint_weight_tags(painter: QPainter, edges: Edges, points: Floats, radius: float) -> None:
+    pairs = tuple(zip(edges.first.tolist(), edges.second.tolist(), strict=True))
+    for edge, place in _tag_places(pairs, tuple(points.flat), radius, theme.look.key).items():
+        weight = edges.weights[edge]
         tint = theme.signed(weight) if weight else "muted"
-        paint_tag(
-            painter, QPointF(*place), signed_number(weight, 3 if abs(weight) > 1 else 2), tint
-        )
+        paint_tag(painter, place, signed_number(weight, 3 if abs(weight) > 1 else 2), tint)
 
 
 def _outline(painter: QPainter, centre: QPointF, radius: float, hidden: bool) -> None:
@@ -183,12 +201,27 @@ def _unit_sprite(
     return image
 
 
+def paint_unit(
+    painter: QPainter,
+    x: float,
+    y: float,
+    radius: float,
+    name: str,
+    shade: int,
+    hidden: bool = False,
+    clamped: bool = False,
+) -> None:
+    ratio = sharpness(painter)
+    sprite = _unit_sprite(name, shade, hidden, clamped, radius, ratio, theme.look.key)
+    half = sprite.width() / ratio / 2
+    painter.drawImage(QPointF(round(x) - half, round(y) - half), sprite)
+
+
 def paint_units(
     painter: QPainter, state: GraphState, points: Floats, units: Ints, radius: float, scale: float
 ) -> None:
     """A bias is an arc from the neuron's top: half a turn at `scale`, clockwise if positive."""
-    network, ratio = state.network, sharpness(painter)
-    look, thickness = (theme.look.name, theme.look.scale), max(1.5, radius / 7)
+    network, thickness = state.network, max(1.5, radius / 7)
     pens = {sign: theme.pen(theme.signed(sign), thickness / theme.look.scale) for sign in (-1, 1)}
     turns = (network.biases[units] / scale).clip(-1, 1).tolist()
     for unit, (x, y), turn in zip(
@@ -201,9 +234,7 @@ def paint_units(
             arc = QRectF(x - reach, y - reach, 2 * reach, 2 * reach)
             painter.drawArc(arc, 90 * 16, int(-turn * 180 * 16))
         shade, clamped = round(16 * float(state.activity[unit])), bool(state.clamped[unit])
-        sprite = _unit_sprite(name, shade, hidden, clamped, radius, ratio, look)
-        half = sprite.width() / ratio / 2
-        painter.drawImage(QPointF(x - half, y - half), sprite)
+        paint_unit(painter, x, y, radius, name, shade, hidden, clamped)
 
 
 def paint_bias_tags(painter: QPainter, state: GraphState, points: Floats, radius: float) -> None:

@@ -97,9 +97,10 @@ def draw_hairlines(image: Array, ends: Floats, inks: Floats, signs: Array, tints
 
 @kernel
 def draw_lines(
-    image: Array, ends: Floats, widths: Floats, opacities: Floats, colours: Array
+    image: Array, ends: Floats, widths: Floats, opacities: Floats, colours: Array, dashes: Floats
 ) -> None:
-    """Antialiased lines between `ends` (m, 4): x0, y0, x1, y1. They may leave the image."""
+    """Antialiased lines between `ends` (m, 4): x0, y0, x1, y1. They may leave the image.
+    `dashes` (m, 2) has the length of a dash and of a gap, which is zero for a solid line."""
     height, width = image.shape
     pixels = image.reshape(-1)
     for line in range(len(ends)):
@@ -107,13 +108,18 @@ def draw_lines(
         if a1 - a0 < 1.0:
             continue
         slope = (b1 - b0) / (a1 - a0)
-        half = 0.5 * widths[line] * math.sqrt(1.0 + slope * slope)
-        colour, opacity = colours[line], opacities[line]
+        stretch = math.sqrt(1.0 + slope * slope)
+        half, colour, opacity = 0.5 * widths[line] * stretch, colours[line], opacities[line]
+        gap, period = dashes[line, 1], dashes[line, 0] + dashes[line, 1]
         for a in range(max(0, int(a0)), min(a_size, int(a1))):
             centre = b0 + slope * (a + 0.5 - a0)
             low, high = centre - half, centre + half
             for b in range(max(0, int(low)), min(b_size, int(high + 1.0))):
                 cover = max(0.0, min(high, b + 1.0) - max(low, float(b)))
+                if gap > 0:
+                    turns = (a + 0.5 - a0 + slope * (b + 0.5 - b0)) / (stretch * period)
+                    from_gap = abs(turns - np.floor(turns) - 0.5) * period - gap / 2
+                    cover *= min(1.0, max(0.0, from_gap + 0.5))
                 place = np.uint64(a * a_stride + b * b_stride)
                 pixels[place] = _over(pixels[place], colour, opacity * cover)
 
@@ -138,7 +144,7 @@ def draw_marks(
 
 def compile_kernels() -> None:
     image, colours = np.zeros((1, 1), np.uint32), np.zeros(0, np.uint32)
-    draw_lines(image, np.zeros((0, 4)), np.zeros(0), np.zeros(0), colours)
+    draw_lines(image, np.zeros((0, 4)), np.zeros(0), np.zeros(0), colours, np.zeros((0, 2)))
     draw_hairlines(image, np.zeros((0, 4)), np.zeros(0), np.zeros(0), np.zeros(2, np.uint32))
     draw_marks(image, np.zeros((0, 2)), 1.0, np.zeros(0, bool), colours, colours)
     compiled.set()

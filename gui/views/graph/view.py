@@ -210,7 +210,7 @@ class GraphView(Canvas):
     ) -> None:
         edges, scale, ratio = self._edges, self._weight_scale.top, sharpness(painter)
         widest = drawing.widest_edge(len(edges.weights))
-        look = (theme.look.name, theme.look.scale, ratio, raster.compiled.is_set())
+        look = (theme.look.key, ratio, raster.compiled.is_set())
         key = (self.size(), self._zoom, tuple(self._pan), look)
         if self._layer is None or self._layer[0] != key:
             self._layer = key, drawing.edge_layer(edges, points, scale, self.size(), ratio)
