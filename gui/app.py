@@ -1,7 +1,6 @@
 """Starts Qt, for the window or for a picture of it."""
 
 import gc
-import logging
 import os
 import signal
 import sys
@@ -9,15 +8,14 @@ import time
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
-from types import TracebackType
 
 import numpy as np
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from gui.shell import compiler
+from gui.shell.faults import faults_reported
 from gui.shell.preferences import Preferences
-from gui.shell.runner import Notice
 from gui.shell.window import MainWindow
 from gui.tabs.basics.tab import BasicsTab
 from gui.tabs.gan.tab import GanTab
@@ -70,18 +68,11 @@ def open_window(options: Namespace) -> int:
     window = MainWindow(TABS, scene, look, size, preferences)
     window.restoreGeometry(QByteArray.fromBase64(preferences.values.geometry.encode()))
 
-    def report(
-        kind: type[BaseException], error: BaseException, trace: TracebackType | None
-    ) -> None:
-        logging.getLogger(__name__).error("Unexpected error", exc_info=(kind, error, trace))
-        window.notices.post(Notice(f"Something went wrong ({error!r}). Your work is kept.", True))
-
     def interrupt(*_: object) -> None:
         window.interrupted = True
         window.keeper.autosave()
         QTimer.singleShot(0, window.close)
 
-    sys.excepthook = report
     signal.signal(signal.SIGINT, interrupt)
     signal.signal(signal.SIGTERM, interrupt)
     keep_responsive(window)
@@ -91,7 +82,8 @@ def open_window(options: Namespace) -> int:
     if options.present:
         window.presenter.toggle()
     window.keeper.offer_recovery(window.adopt)
-    return application.exec()
+    with faults_reported(window):
+        return application.exec()
 
 
 def keep_responsive(window: MainWindow) -> None:

@@ -226,7 +226,7 @@ class Runner:
         except Exception as error:
             logging.getLogger(__name__).exception("The experiment failed")
             self._halt()
-            text = f"Paused by an unexpected error ({error!r}). Reset, or choose a scene, to go on."
+            text = f"Paused by an unexpected error ({error!r}). Your work is kept."
             self.notices.append(Notice(text, is_error=True))
 
     def _work(self) -> None:

@@ -53,11 +53,17 @@ class Pictures:
         rects, (rows, columns) = [box.toRect() for box in boxes], self.shape
         painter.save()
         # Cells of one or two screen pixels would be visibly uneven.
-        smooth = rects[0].width() * sharpness(painter) < 3 * columns
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        sheet, pixels = self._sheet, rects[0].size() * sharpness(painter)
+        if 0 < pixels.height() * len(self) < 1 << 15 and 0 < pixels.width() < 3 * columns:
+            # All at once, since QPainter's own smoothing is slow and holds the GIL.
+            columns, rows = pixels.width(), pixels.height()
+            sheet = sheet.scaled(
+                columns, rows * len(self), mode=Qt.TransformationMode.SmoothTransformation
+            )
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, pixels.width() < columns)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for index, rect in enumerate(rects):
-            painter.drawImage(rect, self._sheet, QRect(0, index * rows, columns, rows))
+            painter.drawImage(rect, sheet, QRect(0, index * rows, columns, rows))
         painter.setPen(
             theme.colour(frame) if frame in ("border", "faint") else theme.pen(frame, 2.5)
         )

@@ -2,23 +2,33 @@
 
 import itertools
 import math
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from gui import theme
 from gui.theme import px
-from gui.views.canvas import LEFT, RIGHT, text_width, write
+from gui.views.canvas import LEFT, RIGHT, sharpness, text_width, write
 from simulator.arrays import Array
+
+_SHADES = 64
+_FORMAT = QImage.Format.Format_ARGB32_Premultiplied  # the one that Qt draws without converting
+
+
+def blank_image(size: QSize, ratio: float) -> QImage:
+    image = QImage(size * ratio, _FORMAT)
+    image.fill(0)
+    image.setDevicePixelRatio(ratio)
+    return image
 
 
 def as_image(colours: Array) -> QImage:
-    """From (rows, columns) of 0xAARRGGBB."""
+    """From (rows, columns) of 0xFFRRGGBB, or 0 for a clear pixel."""
     pixels = np.ascontiguousarray(colours, np.uint32)
     height, width = pixels.shape
-    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32).copy()
+    return QImage(pixels.data, width, height, 4 * width, _FORMAT).copy()
 
 
 @cache
@@ -46,31 +56,36 @@ def draw_pattern(
     painter: QPainter, corner: QPointF, cell: float, values: Array, columns: int
 ) -> None:
     """`values` run from 0 (off) to 1 (on); a negative one is unknown, and drawn as a "?"."""
-    rows, _ = picture_shape(len(values), columns)
-    levels = np.asarray(values, dtype=float)
+    shades = np.floor(np.asarray(values, float) * _SHADES + 0.5).clip(0, _SHADES)
+    shades[values < 0] = -1
+    key = shades.astype(np.int8).tobytes(), columns, cell, sharpness(painter), theme.look.key
+    painter.drawImage(round(corner.x()), round(corner.y()), _pattern_image(*key))
+
+
+@lru_cache(maxsize=256)
+def _pattern_image(shades: bytes, columns: int, cell: float, ratio: float, _look: object) -> QImage:
+    levels = np.frombuffer(shades, np.int8) / _SHADES
+    rows, _ = picture_shape(len(levels), columns)
     colours = np.zeros(rows * columns, np.uint32)
     unknown = theme.blend("card", "accent", 0.25).rgb()
     colours[: len(levels)] = np.where(levels < 0, unknown, ramp(("off", "on"), levels.clip(0, 1)))
-    box = QRectF(round(corner.x()), round(corner.y()), round(cell * columns), round(cell * rows))
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    painter.drawImage(box, as_image(colours.reshape(rows, columns)))
-    painter.setPen(theme.colour("faint"))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    if cell < 5:
-        painter.drawRect(box)
-    else:
-        painter.setFont(theme.font_of_height(round(0.7 * cell), bold=True))
-        width, height = box.width() / columns, box.height() / rows
-        places = [divmod(k, columns) for k in range(len(levels))]
-        cells = [
-            QRectF(box.x() + c * width, box.y() + r * height, width, height) for r, c in places
-        ]
-        painter.drawRects(cells)
-        painter.setPen(theme.colour("accent"))
-        for k in np.flatnonzero(levels < 0):
-            painter.drawText(cells[k], Qt.AlignmentFlag.AlignCenter, "?")
-    painter.restore()
+    box = QRectF(0, 0, round(cell * columns), round(cell * rows))
+    image = blank_image(box.size().toSize() + QSize(1, 1), ratio)
+    with QPainter(image) as painter:
+        painter.drawImage(box, as_image(colours.reshape(rows, columns)))
+        painter.setPen(theme.colour("faint"))
+        if cell < 5:
+            painter.drawRect(box)
+        else:
+            painter.setFont(theme.font_of_height(round(0.7 * cell), bold=True))
+            width, height = box.width() / columns, box.height() / rows
+            places = [divmod(k, columns) for k in range(len(levels))]
+            cells = [QRectF(c * width, r * height, width, height) for r, c in places]
+            painter.drawRects(cells)
+            painter.setPen(theme.colour("accent"))
+            for k in np.flatnonzero(levels < 0):
+                painter.drawText(cells[k], Qt.AlignmentFlag.AlignCenter, "?")
+    return image
 
 
 def cell_at(point: QPointF, corner: QPointF, cell: float, cells: int, columns: int) -> int | None:

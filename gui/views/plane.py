@@ -51,7 +51,7 @@ class PlaneView(Canvas):
     ) -> None:
         """Colour the plane, a sample every `grain` pixels. It is kept while `key` is the same."""
         box, low, high = self.axes()
-        key = (key, self.size().toTuple(), self.limits.tobytes(), theme.look.name, theme.look.scale)
+        key = (key, self.size().toTuple(), self.limits.tobytes(), theme.look.key)
         if self._backdrop is None or self._backdrop[0] != key:
             counts = (int(length) // px(grain) + 1 for length in box.size().toTuple())
             across, up = ((np.arange(count) + 0.5) / count for count in counts)

@@ -68,9 +68,15 @@ class Network:
     @cached_property
     def sparse_weights(self) -> "sparse.csr_array[np.float64]":
         """W as a read-only SciPy CSR array."""
-        matrix = sparse.csr_array(self._matrix)
+        matrix = self._matrix
+        if isinstance(matrix, np.ndarray):  # several times faster than SciPy's own conversion
+            linked = matrix != 0
+            columns = np.broadcast_to(np.arange(self.size, dtype=np.int32), matrix.shape)[linked]
+            starts = np.append(0, linked.sum(axis=1).cumsum()).astype(np.int32)
+            matrix = (matrix[linked], columns, starts)
+        matrix = sparse.csr_array(matrix, shape=(self.size, self.size))
         frozen(matrix.data)
-        return matrix
+        return cast("sparse.csr_array[np.float64]", matrix)
 
     def energy(self, state: ArrayLike) -> Any:
         """E for one state (n,), as a float, or for each row of (m, n), as an array."""

@@ -95,8 +95,11 @@ class LearningExperiment(Experiment):
         return twin
 
     def restart(self, seed: int) -> None:
-        self.seed, self._tick, self._history = seed, 0, History()
+        self.seed, self._tick = seed, 0
         self._learner = Learner(self._task.data, self.parameters, seed)
+        # Enumerating over 16 units at every epoch would take far longer than the learning.
+        extra = self._learner.size - 16 if self._learner.size <= MOST_EXACT_UNITS else 0
+        self._history = History(stride=2 ** max(0, extra))
         self._probe_key = stream_key(seed, Stream.PROBE)
         self._assessment: Assessment | None = None
         self._shift_test: ShiftTest | None = None

@@ -1,7 +1,9 @@
 """Stepping and rewinding any experiment: sparse checkpoints, plus replay of ticks and events."""
 
 import bisect
+import contextlib
 import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -183,11 +185,16 @@ class Timeline:
         upcoming = bisect.bisect_right(self._event_ticks, experiment.tick)
         if upcoming < len(self._event_ticks):
             ticks = min(ticks, self._event_ticks[upcoming] - experiment.tick)
-        began = time.perf_counter()
+        began, start = time.perf_counter(), experiment.tick
         try:
             experiment.advance(ticks)
+        except InputError:
+            raise
+        except Exception:
+            self._rebuild(start)
+            raise
         finally:
-            self.end = max(self.end, experiment.tick)
+            self.end = max(self.end, self.experiment.tick)
         seconds = time.perf_counter() - began
         self.stepped_to = experiment.copy() if experiment.tick in self._events else experiment
         for event in self._events.get(experiment.tick, ()):
@@ -202,6 +209,13 @@ class Timeline:
         if self._unsaved_seconds > _CHECKPOINT_SECONDS:
             self._save_checkpoint()
         return ticks
+
+    def _rebuild(self, tick: int) -> None:
+        """An unforeseen error may have left the state half changed, so it is replayed afresh."""
+        nearest = max(saved for saved in self._checkpoints if saved <= tick)
+        self.experiment = self.stepped_to = self._checkpoints[nearest].copy()
+        with contextlib.suppress(Exception):
+            deque(self.seeking(tick), maxlen=0)
 
     def _save_checkpoint(self) -> None:
         """Over budget, drop the one least missed: the most crowded, for its distance from now."""

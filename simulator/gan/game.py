@@ -199,14 +199,18 @@ class Game:
         scores = np.nan_to_num(scores).clip(-_FARTHEST, _FARTHEST)
         return sigmoid(scores) if self.recipe.loss in ("minimax", "non-saturating") else scores
 
-    def judge(self, points: Singles, companions: Singles) -> tuple[Singles, Floats]:
-        """D(x) for each point, and −∂(G's loss)/∂x, the way that G is pulled there.
+    def judge(
+        self, points: Singles, companions: Singles, pulled: bool = True
+    ) -> tuple[Singles, Floats]:
+        """D(x) for each point, and −∂(G's loss)/∂x, the way that G is pulled there, if wanted.
 
         Under packing, each point shares its pack with `companions` (packing − 1, d).
         """
         net, count = self.discriminator.net, len(points)
         activity = net.forward(np.hstack([points, np.tile(companions.ravel(), (count, 1))]))
         scores, slopes = net.outputs(activity).ravel(), np.empty(count, np.float32)
+        if not pulled:
+            return self.verdicts(scores), np.zeros(0)
         adversarial.losses(scores, _LOSSES[self.recipe.loss], 1.0, True, slopes)
         pulls = net.backward(activity, -count * slopes[:, None], to_inputs=True).reshape(count, -1)
         return self.verdicts(scores), np.nan_to_num(pulls[:, : points.shape[1]]).astype(float)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QMetaObject, Qt
+from PySide6.QtWidgets import QApplication
 
 from simulator.boltzmann.patterns import as_patterns
 from simulator.experiments.opening import scene_of
@@ -26,7 +27,7 @@ def pause_seconds(window):
 
     threading.Timer(0.05, press).start()
     seconds_until(lambda: pressed and not window.tab.shown.playing)
-    window.repaint()
+    QApplication.processEvents()
     return time.perf_counter() - pressed[0]
 
 

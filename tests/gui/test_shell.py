@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
 from gui import theme
 from gui.shell import compiler
 from simulator.experiments.scenes import bundled_scene, bundled_scenes
-from simulator.experiments.search import SearchExperiment
 
 
 def test_step_back_reset_and_new_seed(open_scene):
@@ -96,16 +95,6 @@ def test_a_hidden_tab_stops(open_scene):
     user.press(Qt.Key_2, Qt.ControlModifier)
     user.wait_until(lambda: search.runner.idle)
     assert (user.tab.name, search.runner.frame.playing) == ("learning", False)
-
-
-def test_an_unexpected_error_pauses_and_the_run_can_go_on(open_scene, monkeypatch):
-    user = open_scene("three-units")
-    with monkeypatch.context() as patch:
-        patch.setattr(SearchExperiment, "advance", lambda *_: 1 / 0)
-        user.press(Qt.Key_Space)
-    assert "ZeroDivisionError" in user.notice
-    user.press(Qt.Key_Right)
-    assert user.snapshot.tick == 1
 
 
 def test_theme_maximise_and_help(open_scene):

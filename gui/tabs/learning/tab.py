@@ -160,7 +160,6 @@ class LearningTab(Workspace[LearningSnapshot]):
         if shape != self._arranged_for:
             self._arranged_for = shape
             self.graph.clear(self._scene_layout())
-        by_neuron = self.grain == "neuron" or (snapshot.mode != "learn")
         changed = snapshot.update if moment.stage == Stage.UPDATE and self.watchable else None
         state = GraphState(
             network,
@@ -175,9 +174,16 @@ class LearningTab(Workspace[LearningSnapshot]):
         self.graph.set_state(state)
         self.key.set_keys(graph_keys(state))
         self.gallery.show_snapshot(snapshot)
-        self.phases.show_steps(steps_of(snapshot), narration(snapshot))
         self.modes.show_mode(snapshot.mode)
-        self.edge.entry = self.matrices.entry = entry = self._entry(snapshot)
+        self.edge.entry = self.matrices.entry = self._entry(snapshot)
+        if self.strip not in self.waiting:
+            self.phases.show_steps(steps_of(snapshot), narration(snapshot))
+        if self.formula not in self.waiting:
+            self._show_working(snapshot)
+
+    def _show_working(self, snapshot: LearningSnapshot) -> None:
+        moment, network, entry = snapshot.moment, snapshot.network, self._entry(snapshot)
+        by_neuron = self.grain == "neuron" or (snapshot.mode != "learn")
         if by_neuron and (moment.working or snapshot.mode != "learn"):
             self._formulas.setCurrentWidget(self.update_view)
             self.update_view.set_working(moment.working, network, "gibbs")

@@ -1,14 +1,16 @@
 """What the state means: the cube, the cut, the chessboard or the tour."""
 
+from functools import lru_cache
+
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPixmap, QPolygonF
 
 from gui import theme
 from gui.theme import px
 from gui.views.axes import draw_curves, draw_segments
-from gui.views.canvas import CENTRE, Canvas, write
-from gui.views.graph.drawing import paint_unit
+from gui.views.canvas import CENTRE, Canvas, sharpness, write
+from gui.views.graph.drawing import sprite_reach, unit_sprite
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.network import Network, edges_of
 from simulator.experiments.puzzles import Board, Cube, Cut, Picture, Tour
@@ -21,7 +23,10 @@ def _within(box: QRectF, places: Floats) -> list[QPointF]:
 
 
 def _draw_dot(painter: QPainter, centre: QPointF, radius: float, on: bool, name: str = "") -> None:
-    paint_unit(painter, centre.x(), centre.y(), radius, name, 16 * bool(on))
+    sprite = unit_sprite(
+        name, 16 * bool(on), False, False, radius, sharpness(painter), theme.look.key
+    )
+    painter.drawImage(centre.toPoint() - QPoint(1, 1) * sprite_reach(radius), sprite)
 
 
 def _draw_cube(painter: QPainter, box: QRectF, cube: Cube, on: Bools) -> None:
@@ -88,21 +93,28 @@ def _draw_cut_shares(painter: QPainter, box: QRectF, on: Bools, crossing: Bools)
         painter.fillRect(line, theme.colour(tint))
 
 
+@lru_cache(maxsize=4)
+def _queen(tint: str, side: int, ratio: float, _look: object) -> QPixmap:
+    return theme.icon("chess-queen", tint).pixmap(QSize(side, side), ratio)
+
+
 def _draw_board(painter: QPainter, box: QRectF, board: Board, on: Bools) -> None:
     cell = box.width() / board.side
     rows, columns = np.divmod(np.arange(len(on)), board.side)
-    corners = _within(box, np.column_stack([columns, rows]) / board.side)
-    squares = [QRectF(corner.x(), corner.y(), cell, cell) for corner in corners]
-    shades = theme.blend("card", "accent", 0.07), theme.blend("card", "accent", 0.3)
-    for square, dark in zip(squares, (rows + columns) % 2, strict=True):
-        painter.fillRect(square, shades[dark])
+    corners = np.column_stack([columns, rows]) * cell + (box.x(), box.y())
+    squares = [QRectF(x, y, cell, cell) for x, y in corners.tolist()]
+    painter.fillRect(box, theme.blend("card", "accent", 0.07))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.blend("card", "accent", 0.3))
+    painter.drawRects([squares[unit] for unit in np.flatnonzero((rows + columns) % 2)])
     clashes = board.clashes(on)
     painter.setPen(theme.pen("heat", 2.5, 0.8))
     for first, second in clashes[:100]:
         painter.drawLine(squares[first].center(), squares[second].center())
-    queens = theme.icon("chess-queen", "ink"), theme.icon("chess-queen", "heat")
     for unit in np.flatnonzero(on):
-        queens[unit in clashes].paint(painter, squares[unit].adjusted(1, 1, -1, -1).toRect())
+        tint, place = "heat" if unit in clashes else "ink", squares[unit].topLeft().toPoint()
+        queen = _queen(tint, max(1, round(cell) - 2), sharpness(painter), theme.look.key)
+        painter.drawPixmap(place + QPoint(1, 1), queen)
 
 
 def _draw_tour(painter: QPainter, box: QRectF, tour: Tour, on: Bools) -> None:

@@ -117,9 +117,11 @@ class SearchTab(Workspace[SearchSnapshot]):
         self.key.set_keys(graph_keys(state))
         self.picture.set_picture(snapshot.picture, snapshot.network, on)
         self.editor.show_snapshot(snapshot)
-        self.thermostat.show(snapshot)
-        self.update_view.set_working(working, snapshot.network, snapshot.parameters.rule)
-        self.formula.title.setText(self.update_view.heading)
+        if self.strip not in self.waiting:
+            self.thermostat.show(snapshot)
+        if self.formula not in self.waiting:
+            self.update_view.set_working(working, snapshot.network, snapshot.parameters.rule)
+            self.formula.title.setText(self.update_view.heading)
 
     def _show_equilibrium(self, snapshot: SearchSnapshot) -> None:
         if snapshot.cooling:

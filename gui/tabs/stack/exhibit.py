@@ -268,9 +268,10 @@ class StackExhibit(Exhibit[StackSnapshot]):
         playing = bool(tab.shown and tab.shown.playing) and snapshot.mode == "train"
         left = self._time_left.text(snapshot.work_left, playing and snapshot.planned)
         tab.steps.show_steps(*strip_for(snapshot, by_pass), left or snapshot.data.title)
-        title, lines = formula_for(snapshot, self.focus)
-        tab.formula.title.setText(title)
-        self.lines.show_lines(lines)
+        if tab.formula not in tab.waiting:
+            title, lines = formula_for(snapshot, self.focus)
+            tab.formula.title.setText(title)
+            self.lines.show_lines(lines)
 
     def poll(self) -> None:
         self.likelihood.poll(bool(self.tab.shown and self.tab.shown.playing))

@@ -13,7 +13,7 @@ from gui.views.canvas import CENTRE, sharpness, text_width, write
 from gui.views.graph import raster
 from gui.views.graph.model import GraphState
 from gui.views.numbers import number, signed_number
-from gui.views.pixels import ramp
+from gui.views.pixels import blank_image, ramp
 from simulator.arrays import Array, Floats, Ints
 from simulator.boltzmann.network import Edges
 
@@ -27,9 +27,7 @@ MOST_EDGES = 30_000  # beyond this only the strongest are drawn
 
 def _blank(size: QSize, ratio: float) -> tuple[Array, QImage]:
     """An image and its pixels, which it owns."""
-    image = QImage(size * ratio, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(0)
-    image.setDevicePixelRatio(ratio)
+    image = blank_image(size, ratio)
     pixels = np.frombuffer(image.bits(), np.uint32).reshape(image.height(), image.width())
     return pixels, image
 
@@ -171,13 +169,17 @@ def paint_halo(painter: QPainter, centre: QPointF, radius: float, hidden: bool, 
     _outline(painter, centre, radius * 1.3 + px(5), hidden)
 
 
+def sprite_reach(radius: float) -> int:
+    return math.ceil(1.3 * radius + 5)
+
+
 @lru_cache(maxsize=1024)
-def _unit_sprite(
+def unit_sprite(
     name: str, shade: int, hidden: bool, clamped: bool, radius: float, ratio: float, _look: object
 ) -> QImage:
     """State by fill, hidden by shape, clamp by a lock. `shade` runs from 0 (off) to 16 (on)."""
-    side = 2 * math.ceil(1.3 * radius + 5)
-    _, image = _blank(QSize(side, side), ratio)
+    side = 2 * sprite_reach(radius)
+    image = blank_image(QSize(side, side), ratio)
     centre, box = QPointF(side / 2, side / 2), QRectF(0, 0, 2 * radius, 2 * radius)
     box.moveCenter(centre)
     with QPainter(image) as painter:
@@ -201,28 +203,14 @@ def _unit_sprite(
     return image
 
 
-def paint_unit(
-    painter: QPainter,
-    x: float,
-    y: float,
-    radius: float,
-    name: str,
-    shade: int,
-    hidden: bool = False,
-    clamped: bool = False,
-) -> None:
-    ratio = sharpness(painter)
-    sprite = _unit_sprite(name, shade, hidden, clamped, radius, ratio, theme.look.key)
-    half = sprite.width() / ratio / 2
-    painter.drawImage(QPointF(round(x) - half, round(y) - half), sprite)
-
-
 def paint_units(
     painter: QPainter, state: GraphState, points: Floats, units: Ints, radius: float, scale: float
 ) -> None:
     """A bias is an arc from the neuron's top: half a turn at `scale`, clockwise if positive."""
     network, thickness = state.network, max(1.5, radius / 7)
+    ratio = sharpness(painter)
     pens = {sign: theme.pen(theme.signed(sign), thickness / theme.look.scale) for sign in (-1, 1)}
+    half = sprite_reach(radius)
     turns = (network.biases[units] / scale).clip(-1, 1).tolist()
     for unit, (x, y), turn in zip(
         units.tolist(), points[units].round().tolist(), turns, strict=True
@@ -234,7 +222,8 @@ def paint_units(
             arc = QRectF(x - reach, y - reach, 2 * reach, 2 * reach)
             painter.drawArc(arc, 90 * 16, int(-turn * 180 * 16))
         shade, clamped = round(16 * float(state.activity[unit])), bool(state.clamped[unit])
-        paint_unit(painter, x, y, radius, name, shade, hidden, clamped)
+        sprite = unit_sprite(name, shade, hidden, clamped, radius, ratio, theme.look.key)
+        painter.drawImage(round(x) - half, round(y) - half, sprite)
 
 
 def paint_bias_tags(painter: QPainter, state: GraphState, points: Floats, radius: float) -> None:

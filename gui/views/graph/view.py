@@ -123,7 +123,7 @@ class GraphView(Canvas):
 
     def _radius_at(self, zoom: float) -> float:
         room = min(self.width(), self.height()) * 0.85 * zoom
-        return float(np.clip(0.34 * self._spacing * room, 1.2, min(px(24), max(room / 13, 3))))
+        return min(max(0.34 * self._spacing * room, 1.2), px(24), max(room / 13, 3))
 
     def _frame(self) -> tuple[Floats, Floats]:
         """Where the unit square lies on screen: its corner and its size."""

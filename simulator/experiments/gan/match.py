@@ -121,16 +121,18 @@ class Match:
         )
         return reading, shares
 
-    def judge(self, points: Array) -> tuple[Singles, Floats]:
+    def judge(self, points: Array, pulled: bool = True) -> tuple[Singles, Floats]:
         """D(x) and G's pull at each point. Under packing, they are means over two fixed packs,
         one filled with real points and one with generated."""
         game, spare = self.game, self.game.recipe.packing - 1
         points = np.asarray(points, np.float32)
         if not spare:
-            return game.judge(points, points[:0])
+            return game.judge(points, points[:0], pulled)
         real = np.resize(game.target.data, (spare, game.target.width))
         fillings = real, game.generate(self.noise[:spare])
-        verdicts, pulls = zip(*(game.judge(points, filling) for filling in fillings), strict=True)
+        verdicts, pulls = zip(
+            *(game.judge(points, filling, pulled) for filling in fillings), strict=True
+        )
         return np.mean(verdicts, axis=0), np.mean(pulls, axis=0)
 
     def noise_at(self, points: Array) -> Singles:

@@ -48,12 +48,11 @@ def plane_of(match: Match) -> Plane:
     cells = low + np.stack(np.meshgrid(shares, shares[::-1]), axis=-1).reshape(-1, 2) * (high - low)
     noise = match.noise[:_SHOWN]
     fakes, grid = game.generate(noise), None
-    verdicts, pulls = match.judge(np.vstack([cells, fakes]))
     if not game.recipe.codes:
         lines = noise_grid(match)
         grid = game.generate(match.noise_at(lines.reshape(-1, 2))).reshape(lines.shape)
-    heat = verdicts[: len(cells)].reshape(_HEAT_CELLS, _HEAT_CELLS)
-    return Plane(heat, _some_real(game.target), noise, fakes, pulls[len(cells) :], grid)
+    heat = match.judge(cells, pulled=False)[0].reshape(_HEAT_CELLS, _HEAT_CELLS)
+    return Plane(heat, _some_real(game.target), noise, fakes, match.judge(fakes)[1], grid)
 
 
 class Profile(NamedTuple):
@@ -95,7 +94,7 @@ def profile_of(match: Match) -> Profile:
         target.in_own_units(grid),
         data / target.scale,
         generated / target.scale,
-        match.judge(grid[:, None])[0],
+        match.judge(grid[:, None], pulled=False)[0],
         (1 - recipe.smoothing) * data / total,
         zs.ravel(),
         target.in_own_units(game.generate(match.noise_at(zs))).ravel(),

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from gui.shell.faults import LOG_NAME, faults_reported
+from gui.shell.turns import Turns
+from gui.views.graph.view import GraphView
+from simulator.experiments.search import SearchExperiment
+from tests.monkey import Monkey
+
+
+def test_a_monkey_breaks_nothing(qapp, tmp_path):
+    monkey = Monkey(seed=0, home=tmp_path)
+    monkey.run(200)
+    assert monkey.faults == []
+    assert len(monkey.made) >= 10
+
+
+def test_the_monkey_notices_a_fault(qapp, tmp_path, monkeypatch):
+    monkeypatch.setattr("gui.shell.window.MainWindow._show_header", lambda _: 1 / 0)
+    monkey = Monkey(seed=0, home=tmp_path, pause=0.02)
+    monkey.run(5)
+    assert "ZeroDivisionError" in monkey.faults[0]
+
+
+def test_an_error_halfway_through_a_step_is_logged_and_loses_nothing(
+    open_scene, monkeypatch, tmp_path
+):
+    user, advance = open_scene("necker-cube", home=tmp_path), SearchExperiment.advance
+    user.tab.set_pace("neuron", 1)
+    user.tab.runner.step(41)
+    user.settle()
+    expected = user.snapshot
+    user.press(Qt.Key_Left)
+
+    def fail_late(experiment, ticks):
+        advance(experiment, ticks)
+        if experiment.tick > 40:
+            advance(experiment, 100)
+            raise ZeroDivisionError
+
+    with faults_reported(user.window), monkeypatch.context() as patch:
+        patch.setattr(SearchExperiment, "advance", fail_late)
+        user.press(Qt.Key_Space)
+    assert "ZeroDivisionError" in user.notice
+    assert "fail_late" in (tmp_path / LOG_NAME).read_text()
+    assert (user.snapshot.tick, user.tab.shown.playing) == (40, False)
+    user.press(Qt.Key_Right)
+    assert np.array_equal(user.snapshot.state, expected.state)
+
+
+def test_an_error_in_drawing_pauses_is_logged_once_and_keeps_the_work(
+    open_scene, monkeypatch, tmp_path
+):
+    user = open_scene("three-units", home=tmp_path)
+    user.enter(user.tab.sidebar.form.editors["temperature"], "2.5")
+    with faults_reported(user.window), monkeypatch.context() as patch:
+        patch.setattr(GraphView, "set_state", lambda *_: 1 / 0)
+        user.press(Qt.Key_Space)
+    assert "ZeroDivisionError" in user.notice
+    assert (tmp_path / LOG_NAME).read_text().count("Unexpected error") == 1
+    user.window.keeper.writing.result()
+    assert list(tmp_path.glob("recovery/*/*.bms"))
+
+
+@pytest.mark.parametrize(("cost", "least", "most"), [(0.001, 55, 60), (0.05, 5, 15)])
+def test_side_panels_are_drawn_as_often_as_there_is_time_for(monkeypatch, cost, least, most):
+    clock, worked = [0.0], [0.0]
+    monkeypatch.setattr("gui.shell.turns.time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("gui.shell.turns.time.thread_time", lambda: worked[0])
+    turns, drawn = Turns(), []
+    while clock[0] < 10:
+        drawn += (parts := turns.next("abc", 200))
+        worked[0] += cost * len(parts)
+        clock[0] += max(1 / 60, cost * len(parts))
+    monkeypatch.undo()
+    assert all(least <= drawn.count(part) / 10 + 0.1 <= most + 0.2 for part in "abc")
+
+
+def test_a_pause_brings_every_panel_up_to_date_and_a_resting_window_wakes(open_scene):
+    user = open_scene("three-units")
+    user.wait_until(lambda: user.window.pulse.resting)
+    user.tab.set_pace("sweep", float("inf"))
+    user.press(Qt.Key_Space, settle=False)
+    user.wait_until(lambda: user.tab.waiting)
+    assert not user.window.pulse.resting
+    user.press(Qt.Key_Space)
+    assert user.tab.update_view.working is user.snapshot.working
+    assert user.tab.trace.energy.x[-1] == user.snapshot.trace[-1, 0]
+    assert user.transport.clock.text() == user.snapshot.clock

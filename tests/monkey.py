@@ -1,0 +1,231 @@
+"""A seeded user who clicks, types, drags, resizes and closes the window at random."""
+
+import logging
+import random
+import sys
+import threading
+import time
+import traceback
+from collections import Counter, deque
+from unittest import mock
+
+import shiboken6
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QSize, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QMenu,
+    QSlider,
+    QWidget,
+)
+
+from gui.app import TABS
+from gui.shell.preferences import Preferences
+from gui.shell.window import MainWindow
+from gui.views.canvas import Canvas
+from simulator.experiments.scenes import bundled_scenes
+from simulator.files import download
+
+TEXTS = "|0|1|2|3|7|40|999|-1|0.5|1e-9|1e-300|1e9|1e300|100000|nan|inf|<b>x|9,9,9"
+PLAIN_KEYS = "Space Space Right Right Left Escape Return Tab Up Down Delete PageDown PageUp"
+MOVES = {
+    "key": 22,
+    "command": 16,
+    "control": 14,
+    "click": 14,
+    "drag": 9,
+    "value": 10,
+    "point": 4,
+    "rewind": 4,
+    "undo": 3,
+    "scene": 3,
+    "resize": 0.5,
+    "close": 0.15,
+}
+
+
+class Monkey(logging.Handler):
+    """It acts from a timer, so that it goes on inside a menu's own event loop. Its files stay in
+    `home`, and it is offered no downloads."""
+
+    def __init__(self, seed, home, pause=0.004):
+        super().__init__(logging.ERROR)
+        self.chance, self.home, self._pause = random.Random(seed), home, pause
+        self.faults, self.made, self.trail = [], Counter(), deque(maxlen=12)
+        self.longest_stall, self._acting = (0.0, ""), False
+        self.window = None
+
+    def emit(self, record):
+        self._note(self.format(record))
+
+    def _note(self, text):
+        self.faults.append(f"{text}\nafter {list(self.trail)}")
+
+    def run(self, actions):
+        def hook(_kind, error, _trace):
+            self._note("".join(traceback.format_exception(error)))
+
+        threads, self._loop = set(threading.enumerate()), QEventLoop()
+        logging.getLogger("gui").addHandler(self)
+        with (
+            mock.patch.object(sys, "excepthook", hook),
+            mock.patch.dict(download.SOURCES, clear=True),
+        ):
+            self._left, self._beat = actions, time.perf_counter()
+            QTimer.singleShot(0, self._act)
+            self._loop.exec()
+            self._discard_window()
+        logging.getLogger("gui").removeHandler(self)
+        self.faults += [f"leaked {thread}" for thread in set(threading.enumerate()) - threads]
+
+    def _discard_window(self):
+        if self.window:
+            self.window.close()
+            self.window.deleteLater()
+            QApplication.sendPostedEvents(self.window, QEvent.DeferredDelete)
+        self.window = None
+
+    def _act(self):
+        now, popup = time.perf_counter(), QApplication.activePopupWidget()
+        self.longest_stall = max(self.longest_stall, (now - self._beat, str(list(self.trail)[-3:])))
+        self._beat = now
+        if self._left <= 0 and not (popup or self._acting):
+            self._loop.quit()
+            return
+        QTimer.singleShot(round(1000 * self._pause), self._act)
+        if popup:
+            self._choose_from(popup)
+        elif not self._acting:
+            self._acting, self._left = True, self._left - 1
+            try:
+                self._move()
+            finally:
+                self._acting = False
+
+    def _move(self):
+        if not (self.window and self.window.isVisible()):
+            self._discard_window()
+            preferences = Preferences(self.home / "state")
+            preferences.values.folder = str(self.home)
+            self.window = MainWindow(TABS, self._any_scene(), preferences=preferences)
+            self.window.show()
+        shown = [w for w in QApplication.topLevelWidgets() if w.isVisible() and w.parent()]
+        top = QApplication.activeModalWidget() or self.chance.choice([self.window, *shown])
+        if not top.isActiveWindow():
+            top.activateWindow()
+        move = self.chance.choices(list(MOVES), list(MOVES.values()))[0]
+        if isinstance(top, QFileDialog):
+            move = "file"
+        elif top is not self.window and move not in ("key", "control", "click", "drag", "value"):
+            move = "control" if self.chance.random() < 0.5 else "dismiss"
+        self.made[move] += 1
+        self.trail.append(f"{move} in {self.window.tab.shown and self.window.tab.shown.scene.name}")
+        getattr(self, f"_{move}")(top)
+
+    def _any_scene(self):
+        return self.chance.choice(list(bundled_scenes().values()))
+
+    def _any(self, top, *kinds):
+        found = [w for kind in kinds for w in top.findChildren(kind) if w.isVisible()]
+        return self.chance.choice([w for w in found if w.window() is top] or [top])
+
+    def _spot(self, widget):
+        inside = (self.chance.randrange(max(1, side)) for side in widget.size().toTuple())
+        return widget.mapTo(widget.window(), QPoint(*inside))
+
+    def _choose_from(self, popup):
+        for _ in range(self.chance.randrange(6)):
+            QTest.keyClick(
+                popup.focusWidget() or popup, self.chance.choice([Qt.Key_Down, Qt.Key_Up])
+            )
+        closing = self._left <= 0 or self.chance.random() < 0.2
+        QTest.keyClick(popup.focusWidget() or popup, Qt.Key_Escape if closing else Qt.Key_Return)
+
+    def _key(self, top):
+        name = self.chance.choice(PLAIN_KEYS.split())
+        self.trail[-1] += f" {name}"
+        QTest.keyClick(top.focusWidget() or top, Qt.Key[f"Key_{name}"])
+
+    def _command(self, top):
+        menus = top.menuBar().findChildren(QMenu)
+        items = [
+            item for menu in menus for item in menu.actions() if item.text() and not item.menu()
+        ]
+        item = self.chance.choice(items)
+        self.trail[-1] += f" {item.text()}"
+        if item.isEnabled():
+            item.trigger()
+
+    def _control(self, top):
+        control = self._any(top, QAbstractButton, QComboBox, QSlider)
+        self.trail[-1] += f" {control.accessibleName()}"
+        QTest.mouseClick(top.windowHandle(), Qt.LeftButton, pos=self._spot(control))
+
+    def _click(self, top):
+        click = self.chance.choice([QTest.mouseClick, QTest.mouseClick, QTest.mouseDClick])
+        button = self.chance.choice([Qt.LeftButton] * 4 + [Qt.RightButton])
+        click(top.windowHandle(), button, pos=self._spot(self._any(top, Canvas, QWidget)))
+
+    def _drag(self, top):
+        view, window = self._any(top, Canvas), top.windowHandle()
+        held = self.chance.choice([Qt.NoModifier, Qt.NoModifier, Qt.ShiftModifier])
+        spots = [self._spot(view), self._spot(view), self._spot(self.chance.choice([view, top]))]
+        QTest.mousePress(window, Qt.LeftButton, held, spots[0])
+        for spot in spots[1:]:
+            if shiboken6.isValid(window):
+                QTest.mouseMove(window, spot)
+        if shiboken6.isValid(window):
+            QTest.mouseRelease(window, Qt.LeftButton, held, spots[-1])
+
+    def _point(self, top):
+        QTest.mouseMove(top.windowHandle(), self._spot(self._any(top, Canvas)))
+
+    def _value(self, top):
+        box, text = (
+            self._any(top, QAbstractSpinBox, QLineEdit),
+            self.chance.choice(TEXTS.split("|")),
+        )
+        if box is not top:
+            self.trail[-1] += f" {box.accessibleName() or box.parent().accessibleName()} = {text}"
+            box.setFocus()
+            box.selectAll()
+            QTest.keyClick(box, Qt.Key_Backspace)
+            QTest.keyClicks(box, text)
+            QTest.keyClick(box, Qt.Key_Return)
+
+    def _rewind(self, top):
+        QTest.mouseClick(top.windowHandle(), Qt.LeftButton, pos=self._spot(top.transport.timeline))
+
+    def _undo(self, top):
+        held = Qt.ControlModifier | self.chance.choice([Qt.NoModifier, Qt.ShiftModifier])
+        QTest.keyClick(top, Qt.Key_Z, held)
+
+    def _scene(self, top):
+        top.load(self._any_scene())
+
+    def _resize(self, top):
+        top.resize(QSize(self.chance.randint(900, 1920), self.chance.randint(600, 1080)))
+
+    def _close(self, top):
+        top.tab.runner.play()
+        top.close()
+
+    def _dismiss(self, top):
+        QTest.keyClick(top, Qt.Key_Escape)
+
+    def _file(self, dialog):
+        saving = dialog.acceptMode() == QFileDialog.AcceptSave
+        files = sorted(path for path in self.home.iterdir() if path.is_file())
+        if dialog.fileMode() == QFileDialog.Directory or not (saving or files):
+            dialog.reject()
+            return
+        fresh = self.home / f"{self.made['file']}.{dialog.defaultSuffix()}"
+        path = fresh if saving else self.chance.choice(files)
+        self.trail[-1] += f" {path.name}"
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
