@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from gui.shell import compiler
@@ -86,14 +86,14 @@ def open_window(options: Namespace) -> int:
         return application.exec()
 
 
-def keep_responsive(window: MainWindow) -> None:
+def keep_responsive(owner: QObject) -> None:
     # The window gives up the GIL on many Qt calls, and waits this long to get it back from a
     # thread that is running Python, as Numba's compiler does.
     sys.setswitchinterval(0.0002)
     # A collection that happened to start in a worker could destroy Qt objects from there.
     gc.disable()
     gc.freeze()
-    collector = QTimer(window, interval=1000)
+    collector = QTimer(owner, interval=1000)
 
     def collect() -> None:
         young, _, aged = gc.get_count()

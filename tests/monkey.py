@@ -2,6 +2,7 @@
 
 import logging
 import random
+import re
 import sys
 import threading
 import time
@@ -21,7 +22,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QSlider,
-    QWidget,
 )
 
 from gui.app import TABS
@@ -33,6 +33,8 @@ from simulator.files import download
 
 TEXTS = "|0|1|2|3|7|40|999|-1|0.5|1e-9|1e-300|1e9|1e300|100000|nan|inf|<b>x|9,9,9"
 PLAIN_KEYS = "Space Space Right Right Left Escape Return Tab Up Down Delete PageDown PageUp"
+# These restyle or film the whole window, and would take up most of a run.
+DEAR = re.compile("theme|Present|controls|er text|film")
 MOVES = {
     "key": 22,
     "command": 16,
@@ -44,8 +46,8 @@ MOVES = {
     "rewind": 4,
     "undo": 3,
     "scene": 3,
-    "resize": 0.5,
-    "close": 0.15,
+    "resize": 0.2,
+    "close": 0.1,
 }
 
 
@@ -53,7 +55,7 @@ class Monkey(logging.Handler):
     """It acts from a timer, so that it goes on inside a menu's own event loop. Its files stay in
     `home`, and it is offered no downloads."""
 
-    def __init__(self, seed, home, pause=0.004):
+    def __init__(self, seed, home, pause=0.002):
         super().__init__(logging.ERROR)
         self.chance, self.home, self._pause = random.Random(seed), home, pause
         self.faults, self.made, self.trail = [], Counter(), deque(maxlen=12)
@@ -156,20 +158,26 @@ class Monkey(logging.Handler):
         items = [
             item for menu in menus for item in menu.actions() if item.text() and not item.menu()
         ]
-        item = self.chance.choice(items)
+        (item,) = self.chance.choices(items, [0.15 if DEAR.search(i.text()) else 1 for i in items])
         self.trail[-1] += f" {item.text()}"
         if item.isEnabled():
             item.trigger()
 
     def _control(self, top):
         control = self._any(top, QAbstractButton, QComboBox, QSlider)
+        if DEAR.search(control.accessibleName()) and self.chance.random() > 0.15:
+            control = self._any(top, QAbstractButton)
         self.trail[-1] += f" {control.accessibleName()}"
         QTest.mouseClick(top.windowHandle(), Qt.LeftButton, pos=self._spot(control))
 
     def _click(self, top):
         click = self.chance.choice([QTest.mouseClick, QTest.mouseClick, QTest.mouseDClick])
         button = self.chance.choice([Qt.LeftButton] * 4 + [Qt.RightButton])
-        click(top.windowHandle(), button, pos=self._spot(self._any(top, Canvas, QWidget)))
+        click(
+            top.windowHandle(),
+            button,
+            pos=self._spot(self.chance.choice([self._any(top, Canvas), top])),
+        )
 
     def _drag(self, top):
         view, window = self._any(top, Canvas), top.windowHandle()

@@ -218,7 +218,8 @@ class MainWindow(QMainWindow):
         apply_look(self, theme.look.name, self._scale())
 
     def _scale(self) -> float:
-        return round(_scale_for(self.width(), self.height()) * self.presenter.magnification, 2)
+        size = self.screen().size() if self.isFullScreen() else self.size()  # which lags behind
+        return round(_scale_for(size.width(), size.height()) * self.presenter.magnification, 2)
 
     def _show_header(self) -> None:
         tab, bare = self.tab, self.presenter.bare

@@ -53,7 +53,9 @@ def apply_look(window: QWidget, name: str, scale: float) -> None:
             QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], theme.colour("faint")
         )
     QApplication.setPalette(palette)
-    window.setStyleSheet(_style_sheet())
+    if (sheet := _style_sheet()) != window.styleSheet():
+        window.setStyleSheet("")  # Qt is slower at replacing one sheet with another
+        window.setStyleSheet(sheet)
     restyle_all(window)
     window.update()
 

@@ -1,20 +1,26 @@
-"""The monkey's 50,000 actions"""
+"""The monkey's 50,000 actions, as ten seeds of 5,000"""
 
 import resource
 import tempfile
 import time
 from pathlib import Path
 
+from gui.app import keep_responsive
 from tests.benchmarks.screen import application
 from tests.monkey import Monkey
 
 
-def measure(_data, actions=50_000, seed=1):
-    application()
-    with tempfile.TemporaryDirectory() as home:
-        monkey, began = Monkey(seed, Path(home)), time.perf_counter()
-        monkey.run(actions)
-    print(*monkey.faults, sep="\n\n")
-    print(f"{dict(monkey.made)} in {(time.perf_counter() - began) / 60:.0f} minutes")
-    print(f"{len(monkey.faults)} faults; longest stall {monkey.longest_stall}")
-    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
+def measure(_data, seeds=range(1, 11)):
+    keep_responsive(application())
+    for seed in seeds:
+        with tempfile.TemporaryDirectory() as home:
+            monkey, began = Monkey(int(seed), Path(home)), time.perf_counter()
+            monkey.run(5000)
+        print(
+            *monkey.faults,
+            f"seed {seed}: {len(monkey.faults)} faults in {time.perf_counter() - began:.0f} s; "
+            f"longest stall {monkey.longest_stall}; "
+            f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB",
+            sep="\n\n",
+            flush=True,
+        )
