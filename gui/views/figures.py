@@ -28,9 +28,8 @@ class FigureTable(Canvas):
         lines = [self.headings, *self.rows]
         widths = [max(map(text_width, cells)) + px(10) for cells in zip(*lines, strict=True)]
         scale, pitch = self.width() / sum(widths), min(px(36), self.height() / len(lines))
-        top = (self.height() - pitch * len(lines)) / 2
         for row, cells in enumerate(lines):
-            box = QRectF(0, top + row * pitch, 0, pitch)
+            box = QRectF(0, row * pitch, 0, pitch)
             for column, (cell, width) in enumerate(zip(cells, widths, strict=True)):
                 box = QRectF(box.right(), box.top(), width * scale, pitch)
                 tint = "muted" if not row else "ink" if column else theme.category(row - 1)

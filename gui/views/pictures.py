@@ -174,7 +174,7 @@ class PictureGrid(Canvas):
         if not self.pictures:
             return []
         count, (high, wide), room = len(self.pictures), self.pictures.shape, self._room()
-        gap, below = px(3 if count > 12 else 6), self._caption_height()
+        gap, below = px(3 if count > 12 else 6 if count > 3 else 12), self._caption_height()
 
         def cell(columns: int) -> float:
             across = (room.width() + gap) / columns - gap

@@ -63,6 +63,7 @@ class _Surface(pg.PlotWidget):
         super().__init__(axisItems=self.axes, enableMenu=False)
         self.hover = Hover(self.viewport(), describe)
         self.message, self._curves = "", curves
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.set_printing(False)
 
     def set_printing(self, printing: bool) -> None:

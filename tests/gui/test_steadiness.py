@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 
+from gui import theme
 from gui.shell.faults import LOG_NAME, faults_reported
 from gui.shell.turns import Turns
 from gui.views.graph.view import GraphView
+from gui.views.plot import Plot
 from simulator.experiments.search import SearchExperiment
 from tests.monkey import Monkey
 
@@ -88,3 +90,15 @@ def test_a_pause_brings_every_panel_up_to_date_and_a_resting_window_wakes(open_s
     assert user.tab.update_view.working is user.snapshot.working
     assert user.tab.trace.energy.x[-1] == user.snapshot.trace[-1, 0]
     assert user.transport.clock.text() == user.snapshot.clock
+
+
+def test_a_curve_that_moves_within_its_axes_is_painted_anew(qtbot):
+    qtbot.addWidget(plot := Plot("x", "y"))
+    series = plot.add("heat", size=6)
+    plot.show()
+    plot.set_ranges((0, 1), (0, 1))
+    for height in (0.2, 0.8):
+        series.set([0, 1], [height, height])
+        picture = plot.surface.grab().toImage()
+        spot = plot.area.getViewBox().mapViewToScene(QPointF(0.5, height)).toPoint()
+        assert picture.pixelColor(spot) == theme.colour("heat")

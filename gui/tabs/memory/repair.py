@@ -138,7 +138,7 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
             guess("Live sample", repair.visible[0].astype(float)),
             guess("Running mean", mean),
         ]
-        small = [guess("Without the machine", snapshot.plain_guess)]
+        small = [guess("Plain guess", snapshot.plain_guess)]
         keys = [Key("unknown", "accent", "outline"), Key("scribbled", "heat", "bar")]
         if cue.original is not None:
             error = Pictures((mean - cue.original)[None], shape, np.ones(1))
@@ -178,6 +178,6 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         curves = [
             Curve("sample", "faint", steps, sample, size=1.3),
             Curve("mean", theme.category(0), steps, mean, size=2.5),
-            Curve("without the machine", "heat", span, [plain] * 2, "dashed"),
+            Curve("plain guess, no machine", "heat", span, [plain] * 2, "dashed"),
         ]
         self._errors.show_curves(curves, span, (0, round_up(max(10, 1.6 * plain, *mean[-1:]))))

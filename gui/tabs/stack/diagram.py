@@ -118,7 +118,7 @@ class Diagram(Canvas):
             painter.drawPolygon(band(link.progress))
         room = QRectF(0, above.bottom(), self.width(), below.top() - above.bottom())
         font = theme.font(min(1, room.height() / px(17)), bold=link.learning)
-        text, side = f"{link.name} · {link.state}", font.pixelSize()
+        text, side = link.name if waiting else f"{link.name} · {link.state}", font.pixelSize()
         if link.state == "frozen":
             room.translate(side / 2 + 2, 0)
             left = room.center().x() - text_width(text, font) / 2 - side - 3
