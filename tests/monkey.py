@@ -15,12 +15,14 @@ from PySide6.QtCore import QEvent, QEventLoop, QPoint, QSize, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractItemView,
     QAbstractSpinBox,
     QApplication,
     QComboBox,
     QFileDialog,
     QLineEdit,
     QMenu,
+    QMessageBox,
     QSlider,
 )
 
@@ -102,6 +104,9 @@ class Monkey(logging.Handler):
         QTimer.singleShot(round(1000 * self._pause), self._act)
         if popup:
             self._choose_from(popup)
+        elif self._acting and isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            if isinstance(box.parent(), QFileDialog):  # Qt's own question, in a loop of its own
+                box.reject()
         elif not self._acting:
             self._acting, self._left = True, self._left - 1
             try:
@@ -235,5 +240,7 @@ class Monkey(logging.Handler):
         fresh = self.home / f"{self.made['file']}.{dialog.defaultSuffix()}"
         path = fresh if saving else self.chance.choice(files)
         self.trail[-1] += f" {path.name}"
+        for view in dialog.findChildren(QAbstractItemView):
+            view.clearSelection()
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
