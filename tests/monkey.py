@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
+    QDialog,
     QFileDialog,
     QLineEdit,
     QMenu,
@@ -121,7 +122,7 @@ class Monkey(logging.Handler):
             preferences.values.folder = str(self.home)
             self.window = MainWindow(TABS, self._any_scene(), preferences=preferences)
             self.window.show()
-        shown = [w for w in QApplication.topLevelWidgets() if w.isVisible() and w.parent()]
+        shown = [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
         top = QApplication.activeModalWidget() or self.chance.choice([self.window, *shown])
         if not top.isActiveWindow():
             top.activateWindow()
@@ -138,8 +139,9 @@ class Monkey(logging.Handler):
         return self.chance.choice(list(bundled_scenes().values()))
 
     def _any(self, top, *kinds):
-        found = [w for kind in kinds for w in top.findChildren(kind) if w.isVisible()]
-        return self.chance.choice([w for w in found if w.window() is top] or [top])
+        found = [w for kind in kinds for w in top.findChildren(kind)]
+        self.chance.shuffle(found)
+        return next((w for w in found if w.isVisible() and w.window() is top), top)
 
     def _spot(self, widget):
         inside = (self.chance.randrange(max(1, side)) for side in widget.size().toTuple())

@@ -3,10 +3,11 @@
 import html
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QAction, QIcon, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QBoxLayout,
@@ -81,6 +82,15 @@ def action(
     return made
 
 
+@lru_cache(maxsize=256)
+def _drawn_icon(name: str, tint: str, ratio: float, _look: object) -> QIcon:
+    """The font's own icons are drawn in Python at every repaint."""
+    drawn, source = QIcon(), theme.icon(name, tint)
+    for mode in (QIcon.Mode.Normal, QIcon.Mode.Disabled):
+        drawn.addPixmap(source.pixmap(QSize(px(19), px(19)), ratio, mode), mode)
+    return drawn
+
+
 class ActionButton(QToolButton):
     def __init__(self, source: QAction, icon: str, text: str = "", tint: str = "ink") -> None:
         super().__init__()
@@ -99,7 +109,9 @@ class ActionButton(QToolButton):
             self.restyle()
 
     def restyle(self) -> None:
-        self.defaultAction().setIcon(theme.icon(self._icon, self._tint))
+        self.defaultAction().setIcon(
+            _drawn_icon(self._icon, self._tint, self.devicePixelRatioF(), theme.look.key)
+        )
         self.setIconSize(QSize(px(19), px(19)))
 
 

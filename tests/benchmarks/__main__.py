@@ -28,6 +28,9 @@ PARTS = (
     "frames",
     "engine",
     "starting",
+    "teaching",
+    "steadiness",
+    "soak",
 )
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)

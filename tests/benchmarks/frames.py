@@ -2,6 +2,7 @@
 
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,10 +32,8 @@ def pause_seconds(window):
     return time.perf_counter() - pressed[0]
 
 
-def watch(window, name, scene, prepare=None):
+def watch(window, name, scene):
     open_and_wait(window, scene)
-    if prepare:
-        prepare(window.tab)
     window.tab.set_pace(window.tab.grain, max(scene.speed, LEAST_SPEED))
     window.tab.runner.run_steps(10**9)
     wait(0.3)
@@ -66,3 +65,4 @@ def measure(data, only=()):
         for name, scene in (*bundled_scenes().items(), *large_scenes(data)):
             if not only or name in only or scene.tab in only:
                 watch(window, name, scene)
+        watch(window, "MNIST with AIS on show", replace(scene, panels=("likelihood",)))

@@ -8,23 +8,14 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
 
-from gui.app import TABS, keep_responsive
 from gui.shell.preview import Preview
-from gui.shell.window import MainWindow
 from simulator import bundled_digits, read_examples
-from simulator.experiments.scenes import bundled_scene
-from tests.benchmarks.drawing import open_and_wait, wait
+from tests.benchmarks.screen import full_window, wait
 from tests.benchmarks.timing import median_seconds
 
 
-def in_the_window(path):
-    QApplication.instance() or QApplication([])
-    window = MainWindow(TABS, scene := bundled_scene("three-units"))
-    keep_responsive(window)
-    window.show()
-    open_and_wait(window, scene)
+def in_the_window(window, path):
     beats, shares, clock = [time.perf_counter()], set(), QTimer(window, interval=5)
     clock.timeout.connect(
         lambda: (beats.append(time.perf_counter()), shares.add(window.jobs.bar.value()))
@@ -37,7 +28,6 @@ def in_the_window(path):
         f"window: ready after {beats[-1] - beats[0]:.1f} s and {len(shares)} marks of progress; "
         f"longest stall {1000 * np.diff(beats).max():.0f} ms"
     )
-    window.close()
 
 
 def measure(_data):
@@ -53,4 +43,5 @@ def measure(_data):
             tracemalloc.stop()
             ratio = seconds["ours"] / seconds["peer"]
             print(f"{count:,} rows: {seconds['ours']:.2f} s ({ratio:.1f}× loadtxt's), {peak} MB")
-        in_the_window(path)
+        with full_window() as window:
+            in_the_window(window, path)

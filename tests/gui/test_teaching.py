@@ -52,11 +52,25 @@ def test_a_clicker_alone_walks_a_lesson(user, name):
             assert user.window.header.headline.text() == step.title
             assert teacher.banner.text.text() == step.text
             assert [slot.name for slot in user.tab.slots] == step.panels
-        assert not user.notice
+        assert not user.notice or (step.question and "when the run ends" in user.notice)
+        clicks[progress.place] += bool(user.notice and not progress.revealed)
         user.press(Qt.Key_PageDown, settle=False)
         user.qtbot.wait(20)
     assert clicks == {place: step.clicks for place, step in enumerate(lesson.steps)}
     assert "the end" in user.notice
+
+
+def test_an_answer_is_never_read_from_half_a_run(user):
+    teacher, lesson = user.window.teacher, bundled_lesson("lecture-a")
+    teacher.begin(lesson, [step.scene for step in lesson.steps].index("features"))
+    user.settle()
+    user.press(Qt.Key_PageDown, settle=False)
+    user.wait_until(lambda: user.tab.shown.playing)
+    user.press(Qt.Key_PageDown, settle=False)
+    assert "when the run ends" in user.notice
+    user.qtbot.wait(100)
+    assert user.tab.shown.playing
+    assert not teacher.progress.answer
 
 
 def test_a_prediction_is_checked_against_the_live_model_and_going_back_restores(user):

@@ -105,22 +105,34 @@ class Teacher:
             self.banner.show_progress(self.progress)
 
     def onward(self) -> None:
-        """A run under way is first hurried to its end; one that is already flat out is left."""
+        """A run under way is first hurried to its end; one that is already flat out is left,
+        but an answer is never read from half a run."""
         progress, tab = self.progress, self._tab
         if progress is None or tab is None:
             return
+        unfinished = self._bounded and not tab.runner.idle
         if not (self.teaching_in(tab) and tab.isVisible()):
             self.go_to(progress.place)
         elif self._arriving:
             self._early_clicks += 1
-        elif self._bounded and not tab.runner.idle and math.isfinite(tab.speed):
+        elif unfinished and math.isfinite(tab.speed):
             tab.set_pace(tab.grain, math.inf)
+        elif unfinished and progress.clicks == len(progress.step.actions) < progress.step.clicks:
+            if not self._checking:
+                self._check()
+                self._jobs.say("The answer follows when the run ends. Click again to skip it.")
+            else:
+                self._leave_step(progress)
         elif progress.clicks < progress.step.clicks:
             self._click(progress, tab)
-        elif progress.place + 1 < len(progress.lesson.steps):
-            self.go_to(progress.place + 1)
-        elif not (tab.settled or (tab.shown and tab.shown.playing)):
+        elif progress.coming == "Finish" and not (tab.settled or (tab.shown and tab.shown.playing)):
             self._early_clicks += 1  # the run that is about to start would clear the last word
+        else:
+            self._leave_step(progress)
+
+    def _leave_step(self, progress: Progress) -> None:
+        if progress.place + 1 < len(progress.lesson.steps):
+            self.go_to(progress.place + 1)
         else:
             self.end()
             self._jobs.say(f"That was the end of “{progress.lesson.title}”.")
