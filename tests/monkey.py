@@ -1,5 +1,6 @@
 """A seeded user who clicks, types, drags, resizes and closes the window at random."""
 
+import gc
 import logging
 import random
 import re
@@ -94,6 +95,7 @@ class Monkey(logging.Handler):
             self.window.deleteLater()
             QApplication.sendPostedEvents(self.window, QEvent.DeferredDelete)
         self.window = None
+        gc.collect()
 
     def _act(self):
         now, popup = time.perf_counter(), QApplication.activePopupWidget()

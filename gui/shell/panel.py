@@ -53,6 +53,8 @@ class Panel(QFrame):
         self._body.setContentsMargins(px(10), px(4), px(6), px(6))
 
     def set_view(self, view: QWidget | None) -> None:
+        if view is self.view and view is not None and view.parent() is self:
+            return
         if self.view is not None and self.view.parent() is self:
             self._body.removeWidget(self.view)
             self.view.hide()

@@ -65,6 +65,7 @@ class Sidebar(QFrame):
             self._outer.addWidget(guests[2])
             for guest in guests:
                 guest.show()
+                restyle_all(guest)
         self._show_own_parts()
         self.restyle()
 

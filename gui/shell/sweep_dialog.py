@@ -69,7 +69,7 @@ class SweepChart(Chart):
         self.sweep, places = sweep, np.arange(len(sweep.values))
         self.relabel(x_label, metric.replace("_", " "))
         names = [number(v) if isinstance(v, float) else str(v)[:14] for v in sweep.values]
-        self.area.getAxis("bottom").setTicks([list(enumerate(names))[:: len(names) // 9 + 1]])
+        self.axes["bottom"].setTicks([list(enumerate(names))[:: len(names) // 9 + 1]])
         means, spreads = sweep.summary(metric).T
         runs = np.array(
             [(r.place, r.metrics[metric]) for r in sweep.outcomes if metric in r.metrics]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from PySide6.QtCore import Signal
@@ -57,6 +58,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.sidebar.scene_chosen.connect(self.load)
         self.sidebar.parameter_edited.connect(self._set_parameter)
         self.strip, self.stage, self.formula = styled(QFrame(), "card"), Panel(), Panel()
+        self.views: Mapping[str, SideView] = {}
         self.maximised: Panel | None = None
         self._shown_parameters: object = None
         self._turns, self._held = Turns(), list[Canvas]()
@@ -88,12 +90,15 @@ class Workspace(QWidget, Generic[_Snapshot]):
 
     def offer_views(self, views: Mapping[str, SideView]) -> None:
         """What the side panels can show from now on; `fill_slots` must follow."""
+        if views == self.views:
+            return
         self.views = views
         for slot in self._all_slots:
             slot.set_view(None)
             slot.offer({name: view.title for name, view in views.items()})
         for view in views.values():
-            view.widget.setParent(self)
+            if view.widget.parent() is None:
+                view.widget.setParent(self)
             view.widget.hide()
 
     def restyle(self) -> None:
@@ -246,8 +251,9 @@ class Workspace(QWidget, Generic[_Snapshot]):
 
     def fill_slots(self, names: Sequence[str]) -> None:
         self.slots = self._all_slots[: len(names)]
-        for slot in self._all_slots:
-            slot.set_view(None)
+        for slot, name in zip_longest(self._all_slots, names):
+            if name is None or slot.view is not self.views[name].widget:
+                slot.set_view(None)
         for slot, name in zip(self.slots, names, strict=True):
             slot.show_view(name, self.views[name].widget)
         self._arrange(None if self.maximised in self._all_slots[len(names) :] else self.maximised)

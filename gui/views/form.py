@@ -95,6 +95,8 @@ class ParameterForm(QWidget):
             caption.setFixedWidth(px(108))
 
     def choose(self, names: Sequence[str]) -> None:
+        if names == self._chosen and any(form.rowCount() for form in self._forms):
+            return
         for form in self._forms:
             while form.rowCount():
                 form.takeRow(0)

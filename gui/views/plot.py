@@ -2,103 +2,34 @@
 
 import html
 import math
-from collections.abc import Callable
 
 import numpy as np
-import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGraphicsItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from gui import theme
 from gui.theme import px
 from gui.views.axes import Axes
-from gui.views.canvas import write_paragraph
-from gui.views.hover import Hover
 from gui.views.legend import Legend, Mark
-from gui.views.numbers import number, round_ticks, round_up
+from gui.views.numbers import number, round_up
 from gui.views.series import SYMBOLS, Series
 from gui.views.sheets import Sheet
-
-_UNITS = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-class _Axis(pg.AxisItem):
-    """Few ticks, on round numbers."""
-
-    whole_numbers = False
-    powers_of_ten = False  # the values are logarithms
-
-    def setRange(self, low: float, high: float) -> None:
-        if [low, high] != getattr(
-            self, "range", None
-        ):  # pyqtgraph would set the ticks again regardless
-            super().setRange(low, high)
-
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        low, high = sorted((low, high))
-        room = px(30) if self.orientation in ("left", "right") else px(62)
-        step, ticks = round_ticks(low, high, size / room, float(self.whole_numbers))
-        return [(step, ticks)] if ticks else []
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.powers_of_ten:
-            return ["10" + f"{value:.0f}".translate(_RAISED) if value else "1" for value in values]
-        largest = max(map(abs, values), default=0)
-        unit, suffix = next((pair for pair in _UNITS if spacing >= pair[0] / 2), (1, ""))
-        digits = 4 + math.ceil(math.log10(max(largest, spacing) / spacing))
-        return [number(value / unit, digits) + (suffix if value else "") for value in values]
-
-
-class _Surface(pg.PlotWidget):
-    """pyqtgraph lays out and draws the axes and handles. The curves go straight onto the
-    background, which is far cheaper than an item for each, and serves for print as well."""
-
-    def __init__(
-        self, describe: Callable[[QPointF], str | None], curves: Callable[[QPainter, QRectF], None]
-    ) -> None:
-        self.axes = {side: _Axis(side) for side in ("left", "bottom", "right")}
-        super().__init__(axisItems=self.axes, enableMenu=False)
-        self.hover = Hover(self.viewport(), describe)
-        self.message, self._curves = "", curves
-        self.setCacheMode(self.CacheModeFlag.CacheNone)
-        self.set_printing(False)
-
-    def set_printing(self, printing: bool) -> None:
-        self._printing, modes = printing, QGraphicsItem.CacheMode
-        for axis in self.axes.values():
-            for item in (axis, axis.label):
-                item.setCacheMode(modes.NoCache if printing else modes.DeviceCoordinateCache)
-
-    def drawBackground(self, painter: QPainter, area: QRectF) -> None:
-        painter.fillRect(area, theme.colour("card"))
-        if not (self._printing or self.message):
-            self._curves(painter, self.getPlotItem().getViewBox().geometry())
-
-    def drawForeground(self, painter: QPainter, area: QRectF) -> None:
-        if self.message:
-            painter.fillRect(area, theme.colour("card"))
-            write_paragraph(painter, QRectF(self.rect()).adjusted(8, 0, -8, 0), self.message)
+from gui.views.surface import Surface
 
 
 class Plot(QWidget):
     def __init__(self, x_label: str, y_label: str, right_label: str = "") -> None:
         super().__init__()
-        self.legend, self.surface = Legend(), _Surface(self._describe, self._draw_curves)
+        self.legend = Legend()
+        self.surface = Surface(self._describe, self._draw_curves, bool(right_label))
         self._labels = {"bottom": x_label, "left": y_label, "right": right_label}
         self._series: list[Series] = []
         self._pinned: list[Series] = []
         self._pinned_ranges = (0.0, 0.0), (0.0, 0.0)
         self.x_range = self.y_range = (0.0, 0.0)
-        self.area = self.surface.getPlotItem()
-        self.area.hideButtons()
-        self.area.setMouseEnabled(False, False)
-        self.area.disableAutoRange()
-        self.area.layout.setContentsMargins(0, 8, 18 if not right_label else 0, 0)
-        self.area.showAxis("right", bool(right_label))
-        self.area.getAxis("right").unlinkFromView()
+        self.axes, self.view = self.surface.axes, self.surface.view
         self.rows = layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -136,7 +67,7 @@ class Plot(QWidget):
     def sheet(self) -> Sheet:
         rows: Sheet = []
         for series in self._measured():
-            values = 10**series.y if self.area.getAxis("left").powers_of_ten else series.y
+            values = 10**series.y if self.axes["left"].powers_of_ten else series.y
             values = values if series.values is None else series.values
             points = zip(series.x.tolist(), values.tolist(), strict=True)
             rows += (
@@ -145,7 +76,7 @@ class Plot(QWidget):
         return [["curve", self._labels["bottom"], "value"], *rows] if rows else []
 
     def print_onto(self, painter: QPainter) -> None:
-        shown = [item for item in self.area.items if item.isVisible()]
+        shown = [item for item in self.view.addedItems if item.isVisible()]
         for item in shown:
             item.hide()
         self.surface.set_printing(True)
@@ -155,7 +86,7 @@ class Plot(QWidget):
             item.show()
         if self.surface.message:
             return
-        box = self.area.getViewBox().geometry().translated(QPointF(self.surface.pos()))
+        box = self.view.geometry().translated(QPointF(self.surface.pos()))
         painter.setClipRect(self.rect())
         painter.setPen(theme.pen("faint"))  # pyqtgraph's own lines do not survive in SVG
         painter.drawPolyline([box.topLeft(), box.bottomLeft(), box.bottomRight()])
@@ -179,16 +110,16 @@ class Plot(QWidget):
             self.restyle()
 
     def count_along_x(self) -> None:
-        self.area.getAxis("bottom").whole_numbers = True
+        self.axes["bottom"].whole_numbers = True
 
     def take_logarithms_along_y(self) -> None:
-        axis = self.area.getAxis("left")
+        axis = self.axes["left"]
         axis.whole_numbers = axis.powers_of_ten = True
 
     def restyle(self) -> None:
         self.surface.setBackground(theme.colour("card"))
-        for side, label in self._labels.items():
-            axis = self.area.getAxis(side)
+        for side, axis in self.axes.items():
+            label = self._labels[side]
             axis.enableAutoSIPrefix(False)
             axis.setPen(theme.colour("faint"))
             axis.setTextPen(theme.colour("muted"))
@@ -216,7 +147,7 @@ class Plot(QWidget):
                 x = min(x[0], left), max(x[1], right)
         if (x, y) != (self.x_range, self.y_range):
             self.x_range, self.y_range = x, y
-            self.area.getViewBox().setRange(xRange=x, yRange=y, padding=0)
+            self.view.setRange(xRange=x, yRange=y, padding=0)
             self.surface.viewport().update()
         self.surface.hover.refresh()
 
@@ -234,7 +165,7 @@ class Plot(QWidget):
         return step * math.floor(low / step - 0.5), step * math.ceil(high / step + 0.5)
 
     def _describe(self, point: QPointF) -> str | None:
-        view, nearest, text = self.area.getViewBox(), float(px(24)), None
+        view, nearest, text = self.view, float(px(24)), None
         if self.surface.message:
             return None
         at, (width, height) = view.mapSceneToView(point), view.viewPixelSize()
@@ -249,7 +180,7 @@ class Plot(QWidget):
     def name_points(self, series: Series, name: str) -> Series:
         """Give `series` the usual hover text: its name and value, and where along x."""
         along = self._labels["bottom"]
-        logs = self.area.getAxis("left").powers_of_ten
+        logs = self.axes["left"].powers_of_ten
 
         def explain(k: int) -> str:
             value = 10 ** series.y[k] if logs else series.y[k]

@@ -58,7 +58,7 @@ class FrameCounter(QObject):
     def __init__(self, tab):
         super().__init__()
         self.tab, self.ticks = tab, set()
-        plots = [plot.viewport() for plot in tab.stage.findChildren(pg.PlotWidget)]
+        plots = [plot.viewport() for plot in tab.stage.findChildren(pg.GraphicsView)]
         for view in tab.stage.findChildren(Canvas) + plots:
             view.installEventFilter(self)
 

@@ -1,7 +1,5 @@
 """Training in the window: how soon there is something to see"""
 
-
-
 from simulator.experiments.scenes import bundled_scene
 from tests.benchmarks.screen import full_window, open_and_wait, seconds_until, wait
 

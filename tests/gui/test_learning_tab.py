@@ -60,7 +60,7 @@ def test_selecting_an_edge_plots_it(open_scene):
     assert (edge.isVisible(), edge.entry) == (True, (1, 2))
     assert edge.sampled[1].y[-1] == pytest.approx(user.snapshot.rho_minus[1, 2])
     assert edge.exact[1].y[-1] == pytest.approx(user.snapshot.exact_before.rho_minus[1, 2])
-    spot = edge.area.getViewBox().mapViewToScene(QPointF(3, edge.exact[1].y[-1])).toPoint()
+    spot = edge.view.mapViewToScene(QPointF(3, edge.exact[1].y[-1])).toPoint()
     assert "epoch 3" in user.hover(edge.surface.viewport(), spot).text()
     user.click(user.tab.matrices, user.tab.matrices.boxes()[0].topLeft().toPoint() + QPoint(4, 4))
     assert user.tab.formula.title.text() == "Learning the bias of j = v1"

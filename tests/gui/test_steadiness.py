@@ -1,8 +1,12 @@
+import threading
+
+import numba
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from gui import theme
+from gui.shell import compiler
 from gui.shell.faults import LOG_NAME, faults_reported
 from gui.shell.turns import Turns
 from gui.views.graph.view import GraphView
@@ -100,5 +104,20 @@ def test_a_curve_that_moves_within_its_axes_is_painted_anew(qtbot):
     for height in (0.2, 0.8):
         series.set([0, 1], [height, height])
         picture = plot.surface.grab().toImage()
-        spot = plot.area.getViewBox().mapViewToScene(QPointF(0.5, height)).toPoint()
+        spot = plot.view.mapViewToScene(QPointF(0.5, height)).toPoint()
         assert picture.pixelColor(spot) == theme.colour("heat")
+
+
+def test_closing_does_not_wait_for_the_rest_of_a_compilation(monkeypatch):
+    made, unready = [], threading.Event()
+
+    def step():
+        made.append(numba.njit(lambda: 1)())
+        worker.closing = True
+        made.append(numba.njit(lambda: 2)())
+
+    monkeypatch.setattr(compiler, "_STEPS", {"only": step})
+    monkeypatch.setattr(compiler, "ready", {"only": unready})
+    (worker := compiler.Compiler("only")).start()
+    worker.join()
+    assert (made, unready.is_set()) == ([1], False)

@@ -13,7 +13,6 @@ from gui.shell.jobs import Jobs
 from gui.shell.teaching.cards import Banner, Card
 from gui.shell.teaching.progress import Progress
 from gui.shell.workspace import Workspace
-from gui.theme.styling import restyle_all
 from simulator.errors import InputError
 from simulator.experiments.scenes import Scene
 from simulator.files.typesetting import outline_of
@@ -85,9 +84,9 @@ class Teacher:
             return
         lesson = self.progress.lesson
         scene = self._ready.get(place) or scene_of_step(lesson, lesson.steps[place])
-        if self._tab:
+        if (tab := self._tabs[scene.tab]) is not self._tab and self._tab:
             self._tab.sidebar.host(None)
-        self._tab = tab = self._tabs[scene.tab]
+        self._tab = tab
         self._arriving = True
         self._bounded = self._checking = False
         self._reading = self._read_at = None
@@ -95,7 +94,6 @@ class Teacher:
         tab.unpin()
         self._load(scene)
         tab.sidebar.host((self.card.top, self.card, self.card.onward))
-        restyle_all(tab.sidebar)
         self._change()
 
     def _change(self, **changes: Any) -> None:

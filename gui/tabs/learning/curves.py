@@ -52,7 +52,7 @@ class FitPlot(_EpochPlot):
         self._now.set(epochs[-1:], kl[-1:])
         top = round_up(float(kl.max()) * 1.03)
         self.set_ranges(self.epoch_range(snapshot), (0, top))
-        self.area.getAxis("right").setRange(best - self.y_range[0], best - self.y_range[1])
+        self.axes["right"].setRange(best - self.y_range[0], best - self.y_range[1])
         self.legend.set_keys(
             [
                 Key(f"KL = {fit.kl:.3f}", "accent", "line"),
@@ -166,7 +166,7 @@ class EdgePlot(_EpochPlot):
         self.weight.name, self.weight.values = "weight", weights
         self.weight.explain = lambda k: f"weight = {number(weights[k])}\nepoch {times[k]:,.0f}"
         self.set_ranges(self.epoch_range(snapshot), (low, 1.08))
-        self.area.getAxis("right").setRange(-reach, reach)
+        self.axes["right"].setRange(-reach, reach)
         first, second = (snapshot.network.names[unit][:6] for unit in self.entry)
         name = f"b({first})" if self.entry[0] == self.entry[1] else f"w({first}, {second})"
         keys = [Key("ρ⁺", "clamped", "dot"), Key("ρ⁻", "free", "dot"), Key(name, "ink", "dashed")]

@@ -63,7 +63,7 @@ class LandscapePlot(Plot):
 
     def __init__(self) -> None:
         super().__init__("states, grouped by the minimum they descend to", "energy E")
-        self.area.getAxis("bottom").setTicks([[]])
+        self.axes["bottom"].setTicks([[]])
         self._outline = self.add("faint")
         self._links = self.add("accent", size=1, opacity=0.4)
         self._neighbours = self.add("accent", "dot", 5)

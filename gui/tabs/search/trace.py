@@ -30,7 +30,7 @@ class TracePlot(Plot):
         for end, handle in self.handles.items():
             handle.setToolTip(f"Drag to change the {end} temperature")
             handle.sigPositionChangeFinished.connect(partial(self._handle_dropped, end))
-            self.area.addItem(handle)
+            self.view.addItem(handle)
 
     def restyle(self) -> None:
         super().restyle()
@@ -60,7 +60,7 @@ class TracePlot(Plot):
         # The plunge from a random start can be so deep that it would flatten all that follows.
         settled = energies[times >= 2] if now >= 8 else energies
         self.set_ranges((right - 1.025 * span, right + 0.025 * span), self.steady_y(settled))
-        self.area.getAxis("right").setRange(-top * 0.04 / 0.92, top * 0.96 / 0.92)
+        self.axes["right"].setRange(-top * 0.04 / 0.92, top * 0.96 / 0.92)
         self.energy.set(times, energies)
         self._now.set(times[-1:], energies[-1:])
         self.temperature.set(times, self._height_of(temperatures))
