@@ -92,8 +92,9 @@ class Monkey(logging.Handler):
     def _discard_window(self):
         if self.window:
             self.window.close()
-            self.window.deleteLater()
-            QApplication.sendPostedEvents(self.window, QEvent.DeferredDelete)
+            for widget in QApplication.topLevelWidgets():  # as the end of the process would
+                widget.deleteLater()
+            QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
         self.window = None
         gc.collect()
 
