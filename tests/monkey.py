@@ -1,6 +1,5 @@
 """A seeded user who clicks, types, drags, resizes and closes the window at random."""
 
-import gc
 import logging
 import random
 import re
@@ -92,11 +91,9 @@ class Monkey(logging.Handler):
     def _discard_window(self):
         if self.window:
             self.window.close()
-            for widget in QApplication.topLevelWidgets():  # as the end of the process would
-                widget.deleteLater()
-            QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+            self.window.deleteLater()
+            QApplication.sendPostedEvents(self.window, QEvent.DeferredDelete)
         self.window = None
-        gc.collect()
 
     def _act(self):
         now, popup = time.perf_counter(), QApplication.activePopupWidget()

@@ -39,7 +39,7 @@ def _file_items(window: "MainWindow", make: Callable[..., QAction]) -> list[_Ite
     export = [
         make("Picture of the &stage…", lambda: exports.of_panel(window.tab.stage, "picture")),
         make("Every s&tep as CSV…", exports.save_trace),
-        make("The &network or stack…", exports.save_model, "Ctrl+E"),
+        make("Export the &network or stack…", exports.save_model, "Ctrl+E"),
         window.recorder.toggle,
     ]
     return [

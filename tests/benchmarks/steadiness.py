@@ -1,6 +1,5 @@
 """The monkey's 50,000 actions, as ten seeds of 5,000"""
 
-import resource
 import tempfile
 import time
 from pathlib import Path
@@ -19,8 +18,7 @@ def measure(_data, seeds=range(1, 11)):
         print(
             *monkey.faults,
             f"seed {seed}: {len(monkey.faults)} faults in {time.perf_counter() - began:.0f} s; "
-            f"longest stall {monkey.longest_stall}; "
-            f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB",
+            f"longest stall {monkey.longest_stall}",
             sep="\n\n",
             flush=True,
         )

@@ -84,14 +84,14 @@ class MatricesView(Canvas):
             heading = QRectF(box.left(), box.top() - px(19) - px(20) * named, box.width(), px(18))
             name = f"Δw × {zoom:,}" if title == "Δw" and zoom > 1 else title
             write(painter, heading, name, CENTRE, _TITLES[title], theme.font(bold=True))
-            if matrix is not None:
+            if matrix is None:
+                painter.fillRect(box, theme.colour("field"))
+                write_paragraph(painter, box.adjusted(4, 4, -4, -4), "not measured yet")
+            else:
                 self._draw_cells(painter, box, matrix, limit, snapshot)
+                self._draw_frame(painter, box, snapshot)
             if named:
                 self._draw_names(painter, box, snapshot.network.names)
-            self._draw_frame(painter, box, snapshot)
-            if matrix is None:
-                painter.fillRect(inside := box.adjusted(3, 3, -3, -3), theme.colour("card", 0.85))
-                write_paragraph(painter, inside, "not measured yet")
         self._draw_key(painter, boxes[0].united(boxes[1]), 1, "diagonal: means")
         self._draw_key(painter, boxes[2], reach, "")
 
