@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
@@ -41,8 +42,8 @@ def plain_distribution(network, temperature=1.0, clamp=None):
 
 
 def total_variation(samples, distribution):
-    states, counts = np.unique(samples, axis=0, return_counts=True)
-    seen = dict(zip(map(tuple, states.tolist()), counts / len(samples), strict=True))
+    counts = Counter(map(tuple, np.asarray(samples).tolist()))
+    seen = {state: count / len(samples) for state, count in counts.items()}
     return sum(abs(seen.get(s, 0) - distribution.get(s, 0)) for s in {*seen, *distribution}) / 2
 
 

@@ -9,12 +9,16 @@ from simulator import anneal
 from simulator.boltzmann.network import edges_of
 
 
-def annealers(network, rule="metropolis"):
-    """Building the peers' model is not timed. Nobody ends with a descent."""
+def model_of(network):
     edges = edges_of(network)
     quadratic = (edges.first, edges.second, -edges.weights)
-    model = dimod.BQM.from_numpy_vectors(-network.biases, quadratic, 0, "SPIN")
-    sparse = len(edges.weights) < network.size**2 / 8
+    return dimod.BQM.from_numpy_vectors(-network.biases, quadratic, 0, "SPIN")
+
+
+def annealers(network, rule="metropolis"):
+    """Building the peers' model is not timed. Nobody ends with a descent."""
+    model = model_of(network)
+    sparse = model.num_interactions < network.size**2 / 8
     jij_model = openjij.BinaryQuadraticModel(
         dict(model.linear), dict(model.quadratic), "SPIN", sparse=sparse
     )

@@ -2,16 +2,26 @@
 
 from functools import partial
 
+from dwave.samplers import SimulatedAnnealingSampler
+
 from simulator import Network, read_problem, schedule, temperature_range
-from tests.benchmarks.annealers import annealers
+from tests.benchmarks.annealers import annealers, model_of
 from tests.benchmarks.timing import median_seconds
 from tests.support import random_network
 
 READS, SWEEPS = 64, 1000
 
 
-def compare(name, network):
-    temperatures = schedule("geometric", *temperature_range(network), SWEEPS)
+def dwave_range(network):
+    """The temperatures that dwave-samplers would choose for itself."""
+    hot, cold = (
+        SimulatedAnnealingSampler().sample(model_of(network), num_sweeps=2).info["beta_range"]
+    )
+    return 1 / hot, 1 / cold
+
+
+def compare(name, network, range_of=temperature_range):
+    temperatures = schedule("geometric", *range_of(network), SWEEPS)
     peers, ours = annealers(network)
     runs = {who: partial(run, temperatures, READS, 1) for who, run in (peers | ours).items()}
     seconds = median_seconds(runs, rounds=5)
@@ -27,6 +37,7 @@ def compare(name, network):
 
 
 def measure(data):
-    compare("dense 512", Network(random_network(512, spread=1).weights))
+    compare("dense 512", dense := Network(random_network(512, spread=1).weights))
+    compare("dense 512, over dwave-samplers' default range", dense, dwave_range)
     for name in ("G1", "G11", "G22"):
         compare(name, read_problem(data / f"gset/{name}.txt").network)

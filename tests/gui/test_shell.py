@@ -124,13 +124,7 @@ def test_every_view_draws_every_scene_and_fits_the_window(open_scene, tab):
             for name, view in user.tab.views.items():
                 user.tab.put_view(user.tab.slots[0], name)
                 image = view.widget.grab().toImage()
-                width, height = image.width(), image.height()
-                assert (
-                    len(
-                        {image.pixel(x, y) for x in range(0, width, 5) for y in range(0, height, 5)}
-                    )
-                    > 2
-                )
+                assert len(set(np.frombuffer(image.constBits(), np.uint32)[::7].tolist())) > 2
             user.press(Qt.Key_Right)
         assert (user.notice, user.window.size().toTuple()) == ("", (1280, 720))
         assert user.transport.minimumSizeHint().width() <= user.transport.width()
