@@ -102,6 +102,10 @@ def _style_sheet() -> str:
     #muted {{ color: {muted}; }}
     #readout {{ font-size: {px(18)}px; font-weight: 600; }}
     #aside {{ background: {field}; border-radius: {radius}px; padding: {px(7)}px; }}
+    #question {{ background: {field}; border-radius: {radius}px; }}
+    QRadioButton::indicator {{ width: {px(5) * 2}px; height: {px(5) * 2}px; background: {card};
+        border: 2px solid {faint}; border-radius: {px(5) + 2}px; }}
+    QRadioButton::indicator:checked {{ background: {accent}; border-color: {accent}; }}
     #notice {{ background: {tint}; border-radius: {radius}px; }}
     #notice[error="true"] {{ background: {alarm};
         border: 1px solid {theme.colour("heat").name()}; }}

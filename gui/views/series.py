@@ -87,5 +87,7 @@ class Series:
                 if np.isfinite(stretch).all():
                     painter.drawPolyline(polygon(stretch))
         else:
+            if opacity == 1:  # closes the seams between segments
+                pen.setCapStyle(Qt.PenCapStyle.SquareCap)
             painter.setPen(pen)
             draw_curves(painter, points)

@@ -20,6 +20,7 @@ from simulator.lessons.staging import acting, scene_of_step
 from simulator.parameters import cause_of
 
 BUNDLED, SUFFIX = ("tour", "lecture-a", "lecture-b"), ".toml"
+_BASE_64, _NOUGHT = re.compile(r"[A-Za-z0-9+/=\n]*"), "0\n"
 _Place = Sequence[str | int]
 
 
@@ -70,7 +71,12 @@ def write_lesson(lesson: Lesson, path: Path) -> None:
             written = tomli_w.dumps({"step": step}).removeprefix("[step]\n")
             file.write(f"\n[[step]]\n{written}")
         if states:
-            file.write("\n" + tomli_w.dumps({"states": states}, multiline_strings=True))
+            file.write("\n[states]\n")
+        for key, packed in states.items():
+            if _BASE_64.fullmatch(packed):  # tomli-w would take a minute to escape a large one
+                file.write(f"{tomli_w.dumps({key: 0}).removesuffix(_NOUGHT)}'''\n{packed}'''\n")
+            else:
+                file.write(tomli_w.dumps({key: packed}))
 
 
 def _parsed(text: str) -> Lesson:

@@ -36,7 +36,7 @@ class User:
         )
 
     def wait_until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=180_000)  # may include compiling
 
     def settle(self):
         self.wait_until(lambda: self.window.settled)

@@ -79,6 +79,8 @@ def test_a_prediction_is_checked_against_the_live_model_and_going_back_restores(
     user.enter(card.guess, "0.88")
     user.click(card.check)
     assert card.answer.text().startswith("✓ Right. The model says: 0.8808")
+    for text in (card.ask, card.answer):
+        user.wait_until(lambda text=text: text.height() >= text.heightForWidth(text.width()))
     user.press(Qt.Key_PageUp)
     assert fingerprint(user.snapshot) == opening
     user.enter(user.tab.sidebar.form.editors["temperature"], "6")

@@ -47,6 +47,15 @@ def test_bundled_lessons_are_sound_and_survive_writing(name, tmp_path):
     assert files.read_lesson(path) == files.bundled_lesson(name)
 
 
+@pytest.mark.parametrize("packed", ["", "\nQUJD\nRA==\n", "damaged ''' \\ é\r\n"])
+def test_a_draft_keeps_any_state_as_it_is(packed, tmp_path):
+    key = 'an "odd" key'
+    steps = [{"title": "One", "state": key}]
+    lesson = Lesson.model_validate({"title": "Mine", "step": steps, "states": {key: packed}})
+    files.write_lesson(lesson, path := tmp_path / "draft.toml")
+    assert files.read_draft(path) == lesson
+
+
 def test_format_1_opens():
     lesson = files.read_lesson(SAMPLE)
     timeline = scene_of_step(lesson, step := lesson.steps[0]).timeline()

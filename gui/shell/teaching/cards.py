@@ -76,7 +76,7 @@ class Card(QWidget):
         self.title, self.text = label("", "title", True), label("", "prose", True)
         self.formula, self.note = StepFormula(18), label("", "aside", True)
         self.watch, self.suggestion = label("", "", True), label("", "", True)
-        self.question = styled(QFrame(), "aside")
+        self.question = styled(QFrame(), "question")
         self.ask, self.answer = label("", "heading", True), label("", "answer", True)
         self.guess, self.check = NumberBox(), QPushButton("Check")
         explain(self.guess, "Your prediction", "Type a number, then Check.")
@@ -90,9 +90,9 @@ class Card(QWidget):
             self._group.addButton(choice, place)
         self._texts: list[str] = []
         self._group.idClicked.connect(lambda place: self.guessed.emit(self._texts[place]))
-        self.question.setLayout(
-            column(self.ask, *self.choices, row(self.guess, self.check, None), self.answer, gap=4)
-        )
+        entry = row(self.guess, self.check, None)
+        self._asking = column(self.ask, *self.choices, entry, self.answer, gap=4)
+        self.question.setLayout(self._asking)
         parts = self.title, self.text, self.formula, self.question, self.watch, self.suggestion
         self.setLayout(column(*parts, self.note, gap=8))
         self.steps, self.onward, self.top = Choice(), styled(QPushButton(), "play"), QWidget()
@@ -109,6 +109,10 @@ class Card(QWidget):
         top.setStretch(1, 1)
         self.top.setLayout(top)
         self._shown: Progress | None = None
+
+    def restyle(self) -> None:
+        # Qt leaves a style sheet's padding out of the height for wrapped text.
+        self._asking.setContentsMargins(*[px(7)] * 4)
 
     def _enter(self, value: object) -> None:
         if isinstance(value, float):

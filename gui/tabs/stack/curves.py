@@ -168,7 +168,7 @@ class MeanFieldPlot(Plot):
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         if comparison := snapshot.comparison:
-            gains = comparison.bounds - comparison.bounds[0]
+            gains = (bounds := comparison.bounds) - bounds[0]
             for curve in self._curves:
                 curve.set(1 + np.arange(len(gains)), gains)
             self.set_ranges((0.7, len(gains) + 0.3), self.steady_y(gains))

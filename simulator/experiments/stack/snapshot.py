@@ -12,7 +12,7 @@ from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.contrastive import RbmTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.examples import Dataset
-from simulator.deep.machine import MEAN_FIELD_PASSES, MachineTrainer, MeanField
+from simulator.deep.machine import MEAN_FIELD_PASSES, DeepMachine, MachineTrainer, MeanField
 from simulator.deep.recipe import StackRecipe
 from simulator.deep.stack import Stack, in_pixel_space, pixels_under
 from simulator.deep.trainer import Trainer
@@ -31,7 +31,12 @@ class Comparison(NamedTuple):
     belief_pictures: Singles
     passes: list[MeanField]
     machine_pictures: Singles
-    bounds: Floats  # the machine's mean variational bound after each pass
+    machine: DeepMachine
+
+    @property
+    def bounds(self) -> Floats:
+        """The machine's mean variational bound after each pass."""
+        return np.array([self.machine.bound(self.pictures, each).mean() for each in self.passes])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -93,7 +98,7 @@ class StackSnapshot(Snapshot):
             lower.visible_means(means),
             made,
             trainer.machine.lower.visible_means(made[-1].first),
-            np.array([trainer.machine.bound(pictures, each).mean() for each in made]),
+            trainer.machine,
         )
 
     def machine(self) -> Stack:
