@@ -121,3 +121,14 @@ def test_closing_does_not_wait_for_the_rest_of_a_compilation(monkeypatch):
     (worker := compiler.Compiler("only")).start()
     worker.join()
     assert (made, unready.is_set()) == ([1], False)
+
+
+def test_every_stack_scene_can_be_stepped_pass_by_pass(open_scene):
+    user = open_scene("digit-filters")
+    for scene in list(user.tab.sidebar.scenes):
+        user.window.load(scene)
+        user.settle()
+        user.tab.set_pace(user.tab.grains[0], 1)
+        for _ in range(2):
+            user.press(Qt.Key_Right)
+        assert (user.snapshot.tick, user.notice) == (2, "")

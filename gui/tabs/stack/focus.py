@@ -32,7 +32,8 @@ class Focus:
         """(i, j), kept within this RBM."""
         liking = trainer.base
         if self.following and trainer.contrast:  # the example's rarest pixel teaches the most
-            liking = np.where(trainer.contrast.data[0], -trainer.base, -np.inf)
+            example = trainer.contrast.data[0]  # a deep machine's `base` goes on into h²
+            liking = np.where(example, -trainer.base[: len(example)], -np.inf)
         pixel = int(liking.argmax()) if self.pixel is None else self.pixel
         unit = self.hidden_unit(trainer)
         return min(pixel, trainer.rbm.visible - 1), min(unit, trainer.rbm.hidden - 1)
