@@ -260,8 +260,8 @@ class Workspace(QWidget, Generic[_Snapshot]):
 
     def put_view(self, slot: ChoicePanel, name: str) -> None:
         """A view that is already in another slot swaps places."""
-        if slot not in self.slots or name not in self.views:
-            return  # the work moved on while the menu was open
+        if not self.shown or slot not in self.slots or name not in self.views:
+            return  # the first scene is still on its way, or another came while the menu was open
         swapped = [slot.name if other.name == name else other.name for other in self.slots]
         swapped[self.slots.index(slot)] = name
         self.fill_slots(swapped)

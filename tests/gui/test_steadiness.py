@@ -132,3 +132,10 @@ def test_every_stack_scene_can_be_stepped_pass_by_pass(open_scene):
         for _ in range(2):
             user.press(Qt.Key_Right)
         assert (user.snapshot.tick, user.notice) == (2, "")
+
+
+def test_choosing_a_panel_before_the_first_scene_arrives_does_nothing(open_scene):
+    for tab in open_scene("ising").window.tabs.values():
+        if not tab.shown:
+            tab.slots[0].choice.activated.emit(0)
+            assert tab.slots[0].view is None
