@@ -3,19 +3,19 @@
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPixmap
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPixmap
 
 from gui import theme
 from gui.views.axes import stamp
 from gui.views.canvas import VectorPainter, sharpness
+from gui.views.pixels import blank_image
 from simulator.arrays import Array
 
 
 @cache
 def _sprite(tint: str, square: bool, side: int, ratio: float, _look: str) -> QPixmap:
-    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(0)
+    image = blank_image(QSize(side, side), 1)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)

@@ -10,6 +10,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from gui import theme
 from gui.views.canvas import Canvas, advance, sharpness
+from gui.views.pixels import blank_image
 from simulator.files.typesetting import maths_font, outline_of
 
 
@@ -61,8 +62,7 @@ def _typeset(source: str, size: int, colour: int, ratio: float) -> tuple[QImage,
     renderer = QSvgRenderer(QByteArray(outline_of(source)))
     view, scale = renderer.viewBoxF(), size / 100
     box = QRectF(0, round(view.top() * scale), view.width() * scale, view.height() * scale)
-    image = QImage((box.size() * ratio).toSize(), QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(0)
+    image = blank_image((box.size() * ratio).toSize(), 1)
     with QPainter(image) as painter:
         renderer.render(painter)
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)

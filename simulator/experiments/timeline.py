@@ -161,7 +161,7 @@ class Timeline:
     def seeking(self, tick: int) -> Iterator[int]:
         """Go to `tick`, within the recorded run."""
         tick = min(max(tick, 0), self.end)
-        nearest = max(saved for saved in self._checkpoints if saved <= tick)
+        nearest = self._checkpoint_before(tick)
         if not nearest <= self.experiment.tick <= tick:
             self.experiment, self._slice = self._checkpoints[nearest].copy(), _FIRST_SLICE
         while self.experiment.tick < tick:
@@ -210,9 +210,12 @@ class Timeline:
             self._save_checkpoint()
         return ticks
 
+    def _checkpoint_before(self, tick: int) -> int:
+        return max(saved for saved in self._checkpoints if saved <= tick)
+
     def _rebuild(self, tick: int) -> None:
         """An unforeseen error may have left the state half changed, so it is replayed afresh."""
-        nearest = max(saved for saved in self._checkpoints if saved <= tick)
+        nearest = self._checkpoint_before(tick)
         self.experiment = self.stepped_to = self._checkpoints[nearest].copy()
         with contextlib.suppress(Exception):
             deque(self.seeking(tick), maxlen=0)
