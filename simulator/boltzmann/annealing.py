@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.arrays import Floats
-from simulator.boltzmann.chain import Order, Rule, check_dynamics, random_states
-from simulator.boltzmann.network import Clamp, Network, as_values, resolve_clamp
+from simulator.boltzmann.chain import Order, Rule, check_dynamics
+from simulator.boltzmann.network import Clamp, Network
 from simulator.boltzmann.replicas import ReplicaBlock, ReplicaPlan
 from simulator.boltzmann.schedule import checked_temperatures, schedule, temperature_range
 from simulator.errors import InputError, require_count
@@ -67,18 +67,16 @@ def anneal(
     elif sweeps is not None:
         raise InputError("give sweeps or temperatures, not both")
     cooling = checked_temperatures(temperatures)
-    clamped, values = resolve_clamp(network, clamp)
     states, energies = np.empty((reads, network.size), np.int8), np.empty(reads)
-    plan = ReplicaPlan(network, clamped, rule, order, seed)
+    plan = ReplicaPlan(network, clamp, rule, order, seed)
     stride = max(1, _UPDATES_PER_REPORT // network.size)
     abandoned, reporting, done = threading.Event(), threading.Lock(), 0
 
     def run_block(first: int) -> None:
         nonlocal done
         own = slice(first, min(first + plan.block_size, reads))
-        rows = random_states(network, own.stop - first, seed, first)
-        rows[:, clamped] = values[clamped]
-        block = ReplicaBlock(plan, as_values(rows, "pm1"), first)
+        rows = plan.starts(first, own.stop - first)
+        block = ReplicaBlock(plan, rows, first)
         for stretch in np.split(cooling, range(stride, len(cooling), stride)):
             if abandoned.is_set():
                 return
@@ -90,8 +88,7 @@ def anneal(
         rows = block.spins
         if quench:
             plan.descend(rows)
-        states[own] = rows = as_values(rows, network.states)
-        energies[own] = network.energy(rows)
+        states[own], energies[own] = plan.outcome(rows)
 
     with ThreadPoolExecutor(threads) as pool:
         try:

@@ -35,10 +35,13 @@ def check_dynamics(rule: Rule, order: Order) -> None:
     require_choice("order", order, get_args(Order))
 
 
-def random_states(network: Network, count: int, seed: int, first: int = 0) -> Floats:
+def random_coins(network: Network, count: int, seed: int, first: int = 0) -> Bools:
     """(count, n) fair coins: rows `first` onwards of an endless table."""
-    coins = draw_rows(seed, Stream.START, first, count, network.size) < 0.5
-    return as_values(coins, network.states)
+    return draw_rows(seed, Stream.START, first, count, network.size) < 0.5
+
+
+def random_states(network: Network, count: int, seed: int) -> Floats:
+    return as_values(random_coins(network, count, seed), network.states)
 
 
 @dataclass

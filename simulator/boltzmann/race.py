@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from simulator.arrays import Floats
-from simulator.boltzmann.chain import Order, Rule, random_states
+from simulator.boltzmann.chain import Order, Rule
 from simulator.boltzmann.exact import Exact
-from simulator.boltzmann.network import Clamp, Network, as_values, resolve_clamp
-from simulator.boltzmann.replicas import ReplicaBlock, ReplicaPlan
+from simulator.boltzmann.network import Clamp, Network
+from simulator.boltzmann.replicas import ReplicaBlock, ReplicaPlan, States
 
 _MOST_EXACT_UNITS = 20
 _CURVE_POINTS = 50
@@ -47,9 +47,7 @@ def racing(
     clamp: Clamp | None = None,
 ) -> Iterator[Race | None]:
     """Yields the result so far after each block of runs, and None often in between."""
-    clamped, values = resolve_clamp(network, clamp)
-    plan = ReplicaPlan(network, clamped, rule, order, seed)
-    starts = as_values(np.where(clamped, values, random_states(network, runs, seed)), "pm1")
+    plan = ReplicaPlan(network, clamp, rule, order, seed)
     proven = len(plan.free) <= _MOST_EXACT_UNITS
     target = float(Exact(network, clamp=clamp).energies.min()) if proven else np.inf
     evenly = np.linspace(0, len(temperatures), _CURVE_POINTS).round()
@@ -57,12 +55,12 @@ def racing(
     curves = np.empty((2, runs, len(marks)))
     turn = max(1, _UPDATES_PER_TURN // network.size)
 
-    def energies(*both: Floats) -> list[Floats]:
-        return [network.energy(as_values(spins, network.states)) for spins in both]
+    def energies(*both: States) -> list[Floats]:
+        return [plan.outcome(spins)[1] for spins in both]
 
     for first in range(0, runs, plan.block_size):
         last = min(first + plan.block_size, runs)
-        greedy = starts[first:last]
+        greedy = plan.starts(first, last - first)
         block = ReplicaBlock(plan, greedy, first)
         curves[:, first:last, 0] = energies(greedy, greedy)
         for point in range(1, len(marks)):

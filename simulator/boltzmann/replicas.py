@@ -4,18 +4,41 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from simulator.arrays import Array, Bools, Floats
-from simulator.boltzmann.chain import Order, Rule
-from simulator.boltzmann.network import Network, couplings_of
+from simulator.arrays import Array, Floats
+from simulator.boltzmann.chain import Order, Rule, random_coins
+from simulator.boltzmann.network import (
+    OFF_VALUE,
+    Clamp,
+    Network,
+    as_values,
+    couplings_of,
+    resolve_clamp,
+)
 from simulator.kernels.lanes import LANES
 from simulator.kernels.random import Stream, stream_key
-from simulator.kernels.replicas import Sweeps, descend, sweep_one_by_one, sweep_side_by_side
+from simulator.kernels.replicas import (
+    Dense,
+    Sparse,
+    Sweeps,
+    count_up,
+    descend,
+    energies_side_by_side,
+    round_weights,
+    survey,
+    sweep_one_by_one,
+    sweep_side_by_side,
+)
+from simulator.kernels.sparse import Couplings
+
+States = NDArray[np.int8]
 
 # From this share of possible links and this size on, adding whole rows beats following the links.
 _DENSE_FROM, _DENSE_FROM_UNITS = 0.25, 128
-# Single precision is twice as fast. It serves while its rounding (6e-8 of the largest field, a
-# little more after many flips) stays far below the weak terms.
+_MOST_DENSE_UNITS = 2**16  # so that 32 bits hold a sum of 16-bit weights
+# Single precision is twice as fast. It serves while its rounding (6e-8 of the largest field)
+# stays far below the weak terms.
 _SINGLE_PRECISION_SPAN = 1e5
 _CACHE_LINE = 64
 
@@ -30,64 +53,100 @@ def _aligned(values: Array, dtype: Any) -> Array:
     return copy
 
 
-def _arithmetic(terms: Floats, largest_field: float, narrow: bool) -> tuple[Any, float]:
-    """The narrowest type that holds the fields, and a power of two that scales them into it."""
-    # Whole weights in 0/1 notation become quarters in ±1 notation; a flip adds twice a weight.
-    fits = narrow and 8 * largest_field <= np.iinfo(np.int16).max
-    if fits and np.array_equal(quarters := 4 * terms, np.rint(quarters)):
-        return np.int16, 4.0
-    weak_terms = np.count_nonzero((terms > 0) & (terms < largest_field / _SINGLE_PRECISION_SPAN))
-    dtype = np.float32 if weak_terms <= 0.05 * np.count_nonzero(terms) else np.float64
-    return dtype, 2.0 ** -max(math.frexp(largest_field)[1], -900)
+def _scale_below_one(largest_field: float) -> float:
+    """A power of two, so that scaling rounds nothing."""
+    return float(2.0 ** -max(math.frexp(largest_field)[1], -900))
+
+
+def _narrowed(exact: Couplings) -> tuple[Sparse, float]:
+    """The links in the narrowest type that holds the fields, and the factor that they took on."""
+    largest, in_quarters, alike = survey(exact)
+    dtype: Any
+    # Whole weights in 0/1 notation become quarters in ±1 notation.
+    if in_quarters and 4 * largest <= np.iinfo(np.int16).max:
+        dtype, scale = np.int16, 4.0
+    else:
+        terms = abs(np.concatenate([exact.weights, exact.biases]))
+        weak = np.count_nonzero((terms > 0) & (terms < largest / _SINGLE_PRECISION_SPAN))
+        dtype = np.float32 if weak <= 0.05 * np.count_nonzero(terms) else np.float64
+        scale = _scale_below_one(largest)
+    weights, biases = ((part * scale).astype(dtype) for part in (exact.weights, exact.biases))
+    offsets, common, mirror = exact.neighbours * np.uint32(LANES), dtype(0), 0
+    if alike and 0 < np.diff(exact.starts).max() <= np.iinfo(np.int8).max:
+        common = weights[0]
+        if (opposed := weights != common).any():
+            mirror = len(biases) * LANES
+            offsets += opposed * np.uint32(mirror)
+    return Sparse(exact.starts, offsets, weights, biases, common, mirror), scale
+
+
+def _as_lanes(rows: Array) -> Array:
+    """(n, LANES) from up to LANES rows. Spare lanes repeat them, and their results are dropped."""
+    return np.resize(rows, (LANES, rows.shape[1])).T
+
+
+def _padded(values: Array) -> Array:
+    """With zeros up to a multiple of LANES along the last axis."""
+    spare = -values.shape[-1] % LANES
+    return np.pad(values, [(0, 0)] * (values.ndim - 1) + [(0, spare)]) if spare else values
 
 
 class ReplicaPlan:
-    """What all runs on one network share: its ±1 form, scaled into a safe range."""
+    """What all runs on one network share: its ±1 form, scaled into a safe range.
+
+    Spins are ±1 bytes, one read a row, whatever the network's own notation.
+    """
 
     def __init__(
-        self, network: Network, clamped: Bools, rule: Rule, order: Order, seed: int
+        self, network: Network, clamp: Clamp | None, rule: Rule, order: Order, seed: int
     ) -> None:
+        self._network, self._seed = network, seed
         self.spin_network = spins = network.converted("pm1")
-        self.free = np.flatnonzero(~clamped)
+        clamped, values = resolve_clamp(network, clamp)
+        self._held, self.free = clamped * as_values(values, "pm1"), np.flatnonzero(~clamped)
         exact = couplings_of(spins)
         self.dense = (
             len(exact.weights) > _DENSE_FROM * spins.size**2
-            and len(self.free) >= _DENSE_FROM_UNITS
+            and _DENSE_FROM_UNITS <= len(self.free) <= _MOST_DENSE_UNITS
             and order == "sequential"
         )
-        self.matrix: Any = spins.weights if self.dense else spins.sparse_weights
-        magnitudes: Any = abs(self.matrix)
-        largest_field = float((magnitudes @ np.ones(spins.size) + abs(spins.biases)).max())
-        terms = np.concatenate([exact.weights, exact.biases])
-        np.abs(terms, out=terms)
-        self.dtype, self.scale = _arithmetic(terms, largest_field, narrow=not self.dense)
         self.block_size = 8 if self.dense else LANES
-        self.links: Any = (
-            _aligned(self._among_free(spins.weights) * self.scale, self.dtype)
-            if self.dense
-            else exact._replace(weights=(exact.weights * self.scale).astype(self.dtype))
-        )
-        self._manner = (
-            np.float32(rule == "gibbs"),
-            order == "random",
-            stream_key(seed, Stream.REPLICAS),
-        )
+        self.links: Any
+        self.links, self.scale = self._rounded() if self.dense else _narrowed(exact)
+        self._manner = rule == "gibbs", order == "random", stream_key(seed, Stream.REPLICAS)
 
-    def free_columns(self, rows: Array) -> Array:
-        """The free units' columns, and then zeros up to a multiple of LANES."""
-        chosen = rows if len(self.free) == rows.shape[1] else rows[:, self.free]
-        spare = -len(self.free) % LANES
-        return np.pad(chosen, ((0, 0), (0, spare))) if spare else chosen
-
-    def _among_free(self, weights: Floats) -> Array:
-        return self.free_columns(self.free_columns(weights).T).T
+    def _rounded(self) -> tuple[Dense, float]:
+        spins, free, held = self.spin_network, self.free, self._held
+        scale = _scale_below_one(survey(couplings_of(spins))[0])
+        weights = spins.weights[np.ix_(free, free)] if held.any() else spins.weights
+        biases = (spins.biases + spins.weights @ held)[free]
+        square = np.ascontiguousarray(_padded(_padded(weights * scale).T).T)
+        dense = round_weights(square, _padded(biases * scale), len(free))
+        return Dense(*dense[:2], *(_aligned(part, part.dtype) for part in dense[2:])), scale
 
     def sweeps(self, temperatures: Floats, first: int) -> Sweeps:
         halves = np.minimum(temperatures / 2, 1e25 / self.scale) * self.scale  # stays finite
-        real = np.promote_types(self.dtype, np.float32)
+        real = np.promote_types(self.links.weights.dtype, np.float32)
         return Sweeps(halves.astype(real), first, self.free, *self._manner)
 
-    def descend(self, spins: Floats, most_sweeps: int = 10_000) -> int:
+    def starts(self, first: int, count: int) -> States:
+        """Random spins for the reads from `first` on."""
+        coins = random_coins(self._network, count, self._seed, first)
+        spins: States = 2 * coins.view(np.int8) - np.int8(1)
+        clamped = np.flatnonzero(self._held)
+        spins[:, clamped] = self._held[clamped]
+        return spins
+
+    def outcome(self, spins: States) -> tuple[States, Floats]:
+        """A block's states in the network's own notation, and their energies."""
+        network = self._network
+        states = np.maximum(spins, np.int8(OFF_VALUE[network.states]))
+        if self.dense:
+            return states, network.energy(states)
+        lanes = np.ascontiguousarray(_as_lanes(states))
+        return states, energies_side_by_side(couplings_of(network), lanes)[: len(states)]
+
+    def descend(self, spins: States, most_sweeps: int = 10_000) -> int:
         """Greedy descent of ±1 rows, in place; returns the number of flips."""
         return descend(couplings_of(self.spin_network), spins, self.free, most_sweeps)
 
@@ -95,31 +154,33 @@ class ReplicaPlan:
 class ReplicaBlock:
     """Up to `plan.block_size` runs from ±1 `starts` (reads, n), advanced by one thread."""
 
-    def __init__(self, plan: ReplicaPlan, starts: Floats, first_read: int) -> None:
+    def __init__(self, plan: ReplicaPlan, starts: States, first_read: int) -> None:
         self._plan, self._first_read, self._sweep = plan, first_read, 0
-        network = plan.spin_network
-        # Spare lanes repeat the starts; their results are dropped.
-        spins = starts if plan.dense else np.resize(starts, (LANES, network.size))
-        fields = ((plan.matrix @ spins.T).T + network.biases) * plan.scale
         self._starts = starts.copy()
-        self._spins, self._fields = (
-            _aligned(plan.free_columns(rows) if plan.dense else rows.T, plan.dtype)
-            for rows in (spins, fields)
-        )
+        if plan.dense:
+            self._spins = _aligned(_padded(self._starts[:, plan.free]), np.float32)
+            self._counts = _aligned(np.zeros(self._spins.shape), np.int32)
+            count_up(plan.links.rounded, self._spins, self._counts)
+        else:
+            lanes = _as_lanes(starts)
+            mirrored = np.vstack([lanes, -lanes]) if plan.links.mirror else lanes
+            self._spins = _aligned(mirrored, np.int8)
 
     def advance(self, temperatures: Floats) -> None:
         plan = self._plan
-        sweep = sweep_one_by_one if plan.dense else sweep_side_by_side
         sweeps = plan.sweeps(temperatures, self._sweep)
-        sweep(plan.links, self._spins, self._fields, self._first_read, sweeps)
+        if plan.dense:
+            sweep_one_by_one(plan.links, self._spins, self._counts, self._first_read, sweeps)
+        else:
+            sweep_side_by_side(plan.links, self._spins, self._first_read, sweeps)
         self._sweep += len(temperatures)
 
     @property
-    def spins(self) -> Floats:
+    def spins(self) -> States:
         """A copy of the ±1 states, (reads, n)."""
         spins, free = self._starts.copy(), self._plan.free
         if self._plan.dense:
             spins[:, free] = self._spins[:, : len(free)]
         else:
-            spins[:] = self._spins.T[: len(spins)]
+            spins[:] = self._spins.T[: len(spins), : spins.shape[1]]
         return spins

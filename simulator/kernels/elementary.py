@@ -14,17 +14,19 @@ _WIDEST_EXPONENT = np.float32(30)
 def fast_log(value: np.float32) -> np.float32:
     """ln(value) for positive normal floats, to single precision, in a form that vectorises.
 
-    With value = 2^e m and m in [√½, √2): ln value = e ln 2 + 2 artanh((m − 1) / (m + 1)).
+    With value = 2^e (1 + r) and 1 + r in [√½, √2): ln value = e ln 2 + r p(r), where p is the
+    Chebyshev interpolant of ln(1 + r) / r, of degree 7.
     """
     root_half = np.int32(0x3F3504F3)
     shifted = np.int32(np.float32(value).view(np.int32) - root_half)
     exponent = np.float32(np.int32(shifted >> np.int32(23)))
-    mantissa = np.int32((shifted & np.int32(0x7FFFFF)) + root_half).view(np.float32)
-    ratio = (mantissa - np.float32(1)) / (mantissa + np.float32(1))
-    square = ratio * ratio
-    series = np.float32(2 / 5) + square * np.float32(2 / 7)
-    series = np.float32(2) + square * (np.float32(2 / 3) + square * series)
-    return np.float32(exponent * np.float32(math.log(2)) + ratio * series)
+    rest = np.int32((shifted & np.int32(0x7FFFFF)) + root_half).view(np.float32) - np.float32(1)
+    square = rest * rest  # in pairs, which the processor can work on at once
+    series = np.float32(0.16126248) + rest * np.float32(-0.098953507)
+    series = np.float32(0.19913348) + rest * np.float32(-0.17278206) + square * series
+    series = np.float32(0.33334606) + rest * np.float32(-0.24968907) + square * series
+    series = np.float32(0.99999997) + rest * np.float32(-0.50000375) + square * series
+    return np.float32(exponent * np.float32(math.log(2)) + rest * series)
 
 
 @inlined

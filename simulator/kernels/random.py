@@ -5,16 +5,16 @@ spread over threads, and it still sees the same numbers.
 """
 
 import enum
-import math
 
 import numpy as np
 
-from simulator.arrays import Floats
+from simulator.arrays import Floats, Singles
 from simulator.errors import require_count
 from simulator.kernels.elementary import fast_log
 from simulator.kernels.jit import inlined, kernel
+from simulator.kernels.lanes import use_widest_vectors
 
-_LN2 = math.log(2)
+_GOLDEN = np.uint32(0x9E3779B9)
 
 
 class Stream(enum.IntEnum):
@@ -89,33 +89,37 @@ def halves(key: np.uint64) -> tuple[np.uint32, np.uint32]:
 
 
 @inlined
-def fast_uniform(low: np.uint32, high: np.uint32, position: int) -> np.float32:
-    """A draw from (0, 1), to 23 bits.
-
-    `low` and `high` are the halves of a key: 32-bit products vectorise on every processor,
-    64-bit ones do not. The multipliers are Wellons's "lowbias32".
-    """
-    bits = np.uint32(np.uint32(np.uint32(position) * np.uint32(0x9E3779B9)) + low)
-    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16))) * np.uint32(0x7FEB352D))
+def _hashed_uniform(counter: np.uint32, high: np.uint32) -> np.float32:
+    """The multipliers are Wellons's "lowbias32"."""
+    bits = np.uint32(np.uint32(counter ^ (counter >> np.uint32(16))) * np.uint32(0x7FEB352D))
     bits = np.uint32(bits ^ high)
     bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(15))) * np.uint32(0x846CA68B))
     return (np.float32(np.int32(bits >> np.uint32(9))) + np.float32(0.5)) * np.float32(2.0**-23)
 
 
 @inlined
-def flip_noise(low: np.uint32, high: np.uint32, position: int, gibbs: np.float32) -> np.float32:
-    """Noise η such that "flip if ΔE < T η" is the update rule.
+def fast_uniform(low: np.uint32, high: np.uint32, position: int) -> np.float32:
+    """A draw from (0, 1), to 23 bits.
 
-    `gibbs` = 1 gives logistic noise, P(flip) = σ(−ΔE/T); 0 gives exponential noise, the
-    Metropolis rule.
+    `low` and `high` are the halves of a key: 32-bit products vectorise on every processor,
+    64-bit ones do not.
     """
-    draw = fast_uniform(low, high, position)
-    return -fast_log(draw / (np.float32(1) - gibbs * draw))
+    return _hashed_uniform(np.uint32(np.uint32(np.uint32(position) * _GOLDEN) + low), high)
 
 
-@inlined
-def most_flip_noise(low: np.uint32, high: np.uint32, position: int) -> np.float32:
-    """A cheap bound on `flip_noise` under either rule: a float's bits, read as a whole number,
-    are 2²³ (127 + log₂) at most. The 1e-4 covers rounding."""
-    bits = np.float32(np.float32(fast_uniform(low, high, position)).view(np.int32))
-    return np.float32(np.float32(127 * _LN2 + 1e-4) - bits * np.float32(_LN2 / 2**23))
+@kernel
+def draw_flip_noise(noise: Singles, key: np.uint64, first: int, stride: int, gibbs: bool) -> None:
+    """Noise η such that "flip if ΔE < T η" is the update rule, from the `fast_uniform` draws at
+    the positions first + k × stride.
+
+    Gibbs's is logistic, so that P(flip) = σ(−ΔE/T); Metropolis's is exponential.
+    """
+    use_widest_vectors()
+    low, high = halves(key)
+    counter, step = np.uint32(first * _GOLDEN + low), np.uint32(stride * _GOLDEN)
+    for k in range(len(noise)):
+        draw = _hashed_uniform(counter, high)
+        noise[k] = draw / (np.float32(1) - draw) if gibbs else draw
+        counter = np.uint32(counter + step)
+    for k in range(len(noise)):  # apart, since the processor overlaps short loops better
+        noise[k] = -fast_log(noise[k])

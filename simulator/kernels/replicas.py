@@ -1,25 +1,27 @@
 """Many independent annealing runs on ±1 states.
 
-Fields are kept up to date and touched only when a unit flips. Flipping x costs ΔE = 2 x z, so a
-unit flips when x z < (T/2) η, with η from `flip_noise`. Both kernels draw the same η for the same
-read, sweep and place, so the choice between them is one of speed alone.
+Flipping x costs ΔE = 2 x z, so a unit flips when x z < (T/2) η, with η from `draw_flip_noise`. Both
+kernels draw the same η for the same read, sweep and place, so the choice between them is one of
+speed alone. LANES reads share a key for each sweep, and interleave their positions in its stream.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Array, Floats, Ints
+from simulator.arrays import Array, Floats, Ints, Singles
 from simulator.kernels.jit import inlined, kernel
-from simulator.kernels.lanes import LANES, add_scaled, first_within
-from simulator.kernels.random import flip_noise, halves, most_flip_noise, random_bits
+from simulator.kernels.lanes import LANES, first_true, load, spread, store, where
+from simulator.kernels.random import draw_flip_noise, random_bits
 from simulator.kernels.sparse import Couplings, field_of
 from simulator.kernels.update import choose_unit
 
 # Metropolis flips a tie 15 times in 16. Any chance keeps detailed balance; a high one lets domain
 # walls travel, and one below 1 stops a sweep in turn from cycling for ever.
-_TIE_NOISE = np.float32(-math.log(15 / 16))
+_TIE_NOISE = -math.log(15 / 16)
+_SLACK = 2e-6  # covers the rounding of a field in single precision, as a share of its terms
+_PLACES_PER_DRAW = 16  # the noise of so many updates takes little of the cache
 
 
 class Sweeps(NamedTuple):
@@ -28,14 +30,44 @@ class Sweeps(NamedTuple):
     half_temperatures: Array  # T/2 for each sweep, on the scale of the fields
     first: int
     free: Ints
-    gibbs: np.float32  # 1 for Gibbs, 0 for Metropolis
+    gibbs: bool
     shuffled: bool
     key: np.uint64
 
 
+class Sparse(NamedTuple):
+    """Compressed rows, as in `Couplings`, with flat offsets into the (n, LANES) spins.
+
+    If all weights are ±`common`, bytes can count the neighbours' votes, and `weights` is unused.
+    The links of weight −`common` then point into a negated copy, at the offset `mirror`.
+    """
+
+    starts: Array
+    offsets: Array
+    weights: Array
+    biases: Array
+    common: Any  # in the type of the weights, or 0
+    mirror: int  # or 0
+
+
+class Dense(NamedTuple):
+    """The weights among m free units, padded with zeros to a multiple of LANES.
+
+    With c = the sum of the `rounded` rows of the units that are on, the fields are
+    grains × c + bases, give or take `doubts`.
+    """
+
+    weights: Floats  # (m, m)
+    biases: Floats  # (m,), with the pull of the clamped units
+    rounded: Array  # (m, m), in 16 bits
+    grains: Singles
+    bases: Singles
+    doubts: Singles
+
+
 @inlined
-def _noise_key(sweeps: Sweeps, read: int, sweep: int) -> tuple[np.uint32, np.uint32]:
-    return halves(random_bits(random_bits(sweeps.key, read), sweeps.first + sweep))
+def _noise_key(sweeps: Sweeps, read: int, sweep: int) -> np.uint64:
+    return random_bits(random_bits(sweeps.key, read // LANES), sweeps.first + sweep)
 
 
 @inlined
@@ -46,78 +78,159 @@ def _fill_order(sweeps: Sweeps, sweep: int, order: Array) -> None:
         order[place] = choose_unit(sweeps.free, place, sweeps.shuffled, ~sweeps.key, tick)
 
 
-@inlined
-def _flips(half_cost: float, half_temperature: float, noise: np.float32, gibbs: np.float32) -> bool:
-    if half_cost == 0:
-        return bool(noise > (np.float32(1) - gibbs) * _TIE_NOISE)
-    return bool(half_cost < half_temperature * noise)
-
-
 @kernel
-def sweep_side_by_side(
-    couplings: Couplings, spins: Array, fields: Array, first_read: int, sweeps: Sweeps
-) -> None:
-    """For sparse networks: `spins` and `fields` are (n, LANES), one read a column."""
-    starts, neighbours, weights, _ = couplings
+def sweep_side_by_side(links: Sparse, spins: Array, first_read: int, sweeps: Sweeps) -> None:
+    """For sparse networks: `spins` holds one read in each of its LANES columns."""
+    starts, offsets, weights, biases, common, mirror = links
     order = np.empty(len(sweeps.free), np.uint32)
-    low, high = np.empty(LANES, np.uint32), np.empty(LANES, np.uint32)
-    change = np.empty(LANES, fields.dtype)
-    narrow, real = fields.dtype.type, sweeps.half_temperatures.dtype.type  # Numba widens to 64 bits
-    lanes, gibbs = spins.shape[1], sweeps.gibbs  # a constant count would unroll, not vectorise
+    noises = np.empty(_PLACES_PER_DRAW * LANES, np.float32)
+    tie = 0.0 if sweeps.gibbs else _TIE_NOISE
     for sweep, half_temperature in enumerate(sweeps.half_temperatures):
         if sweep == 0 or sweeps.shuffled:
             _fill_order(sweeps, sweep, order)
-        for lane in range(lanes):
-            low[lane], high[lane] = _noise_key(sweeps, first_read + lane, sweep)
+        key = _noise_key(sweeps, first_read, sweep)
         for place, unit in enumerate(order):
-            any_flipped = False
-            for lane in range(lanes):
-                spin = spins[unit, lane]
-                noise = flip_noise(low[lane], high[lane], place, gibbs)
-                half_cost = real(narrow(spin * fields[unit, lane]))
-                flips = _flips(half_cost, half_temperature, noise, gibbs)
-                after = narrow(-spin) if flips else spin
-                change[lane] = after - spin
-                spins[unit, lane] = after
-                any_flipped |= flips
-            if any_flipped:
-                for link in range(starts[unit], starts[unit + 1]):
-                    add_scaled(fields, LANES * np.int64(neighbours[link]), weights[link], change, 0)
+            if place % _PLACES_PER_DRAW == 0:
+                draw_flip_noise(noises, key, place * LANES, 1, sweeps.gibbs)
+            field = spread(biases[unit])
+            own_links = range(np.uint64(starts[unit]), np.uint64(starts[unit + np.uint64(1)]))
+            if common:
+                votes = spread(np.int8(0))
+                for link in own_links:
+                    votes = votes + load(spins, offsets[link])
+                field = field + spread(common) * votes
+            else:
+                for link in own_links:
+                    field = field + spread(weights[link]) * load(spins, offsets[link])
+            own = np.int64(unit) * LANES
+            spin = load(spins, own)
+            noise, half_cost = load(noises, place % _PLACES_PER_DRAW * LANES), field * spin
+            flips = where(half_cost == 0, noise > tie, spread(half_temperature) * noise > half_cost)
+            spin = where(flips, spin * -1, spin)
+            store(spins, own, spin)
+            if mirror:
+                store(spins, own + mirror, spin * -1)
+
+
+@kernel
+def round_weights(weights: Floats, biases: Floats, free: int) -> Dense:
+    """Each unit counts its field in steps that suit its own largest weight."""
+    size = len(biases)
+    rounded = np.empty((size, size), np.int16)
+    steps, totals, errors = np.full(size, 1e-30), np.zeros(size), np.zeros(size)
+    for i in range(size):
+        for j in range(size):
+            step = abs(weights[i, j]) * (1 / 32767)
+            steps[j] = step if step > steps[j] else steps[j]
+    for i in range(size):
+        for j in range(size):
+            rounded[i, j] = count = np.rint(weights[i, j] / steps[j])
+            totals[j] += count
+            errors[j] += abs(weights[i, j] - count * steps[j]) + _SLACK * abs(weights[i, j])
+    grains, bases = np.empty(size, np.float32), np.empty(size, np.float32)
+    doubts = np.empty(size, np.float32)
+    for j in range(size):
+        grains[j], bases[j] = 2 * steps[j], biases[j] - steps[j] * totals[j]
+        doubts[j] = errors[j] + _SLACK * abs(biases[j]) + 1e-30 if j < free else -np.inf
+    return Dense(weights, biases, rounded, grains, bases, doubts)
+
+
+@kernel
+def _exact_field(weights: Floats, spins: Singles, bias: float) -> float:
+    for other in range(len(spins)):
+        bias += weights[other] * spins[other]
+    return bias
+
+
+@inlined
+def _count_in(counts: Array, rounded: Array, unit: int, on: bool) -> None:
+    row = unit * len(counts)
+    if on:
+        for k in range(0, len(counts), LANES):
+            store(counts, k, load(counts, k) + load(rounded, row + k))
+    else:
+        for k in range(0, len(counts), LANES):
+            store(counts, k, load(counts, k) - load(rounded, row + k))
 
 
 @kernel
 def sweep_one_by_one(
-    weights: Array, spins: Array, fields: Array, first_read: int, sweeps: Sweeps
+    dense: Dense, spins: Singles, counts: Array, first_read: int, sweeps: Sweeps
 ) -> None:
-    """For dense networks swept in turn: `weights` is (m, m) and `spins` and `fields` (reads, m),
-    over the free units alone, padded to a multiple of LANES.
+    """For dense networks swept in turn: `spins` and their `counts` are (reads, m).
 
-    Most updates change nothing, so a bound on the noise passes over them a vector at a time.
+    The time goes into fetching a row of weights for each flip, hence the rounded rows. They settle
+    nearly every update, a vector at a time; one that they leave in doubt is summed exactly.
     """
-    size, free, gibbs = len(weights), len(sweeps.free), sweeps.gibbs
-    limits = np.full(size, -np.inf, fields.dtype)
-    for read in range(len(spins)):
-        own_spins, own_fields = spins[read], fields[read]
+    weights, biases, rounded, grains, bases, doubts = dense
+    noises, tie = np.empty(len(biases), np.float32), 0.0 if sweeps.gibbs else _TIE_NOISE
+    for row in range(len(spins)):
+        state, count, read = spins[row], counts[row], first_read + row
         for sweep, half_temperature in enumerate(sweeps.half_temperatures):
-            low, high = _noise_key(sweeps, first_read + read, sweep)
-            for place in range(free):
-                limits[place] = half_temperature * most_flip_noise(low, high, place)
-            for first in range(0, size, LANES):
-                lane = first_within(own_spins, own_fields, limits, first, 0)
-                while lane < LANES:
-                    unit = first + lane
-                    spin, noise = own_spins[np.uint64(unit)], flip_noise(low, high, unit, gibbs)
-                    if _flips(spin * own_fields[np.uint64(unit)], half_temperature, noise, gibbs):
-                        own_spins[np.uint64(unit)] = -spin
-                        for other in range(0, size, LANES):
-                            add_scaled(
-                                own_fields, other, -spin - spin, weights, unit * size + other
-                            )
-                    lane = first_within(own_spins, own_fields, limits, first, lane + 1)
+            key = _noise_key(sweeps, read, sweep)
+            draw_flip_noise(noises, key, read % LANES, LANES, sweeps.gibbs)
+            for first in range(0, len(state), LANES):
+                doubt, lane = load(doubts, first), -1
+                allowance = load(noises, first) * half_temperature
+                while True:
+                    field = load(grains, first) * load(count, first) + load(bases, first)
+                    excess = field * load(state, first) - allowance
+                    lane = first_true(excess <= doubt, lane + 1)
+                    if lane == LANES:
+                        break
+                    unit = np.uint64(first + lane)
+                    spin, noise = state[unit], noises[unit]
+                    half_cost = spin * (grains[unit] * np.float32(count[unit]) + bases[unit])
+                    if min(abs(half_cost), half_temperature * noise - half_cost) <= doubts[unit]:
+                        half_cost = spin * _exact_field(weights[unit], state, biases[unit])
+                        if not (half_cost < half_temperature * noise if half_cost else noise > tie):
+                            continue
+                    state[unit] = -spin
+                    _count_in(count, rounded, first + lane, spin < 0)
 
 
 @kernel
-def descend(couplings: Couplings, spins: Floats, free: Ints, most_sweeps: int) -> int:
+def count_up(rounded: Array, spins: Singles, counts: Array) -> None:
+    """Add to each read's `counts` the rows of its units that are on."""
+    for read in range(len(spins)):
+        for unit in range(spins.shape[1]):
+            if spins[read, unit] > 0:
+                _count_in(counts[read], rounded, unit, True)
+
+
+@kernel
+def survey(couplings: Couplings) -> tuple[float, bool, bool]:
+    """The largest possible field; whether every term is in whole quarters; and whether the weights
+    differ in sign alone."""
+    starts, _, weights, biases = couplings
+    largest, fractions, unlike = 0.0, 0, 0
+    for unit, bias in enumerate(biases):
+        reach, own = abs(bias), weights[starts[unit] : starts[unit + 1]]
+        fractions += 4 * bias != np.rint(4 * bias)
+        for k in range(len(own)):
+            reach += abs(own[k])
+            fractions += 4 * own[k] != np.rint(4 * own[k])
+            unlike += abs(own[k]) != abs(weights[0])
+        largest = max(largest, reach)
+    return largest, not fractions, not unlike
+
+
+@kernel
+def energies_side_by_side(couplings: Couplings, states: Array) -> Floats:
+    """−½ xᵀWx − bᵀx for each column of `states` (n, LANES), in either notation."""
+    starts, neighbours, weights, biases = couplings
+    total, energies = spread(0.0), np.empty(LANES)
+    for unit, bias in enumerate(biases):
+        field = spread(2 * bias)
+        for link in range(starts[unit], starts[unit + 1]):
+            field = field + spread(weights[link]) * load(states, np.int64(neighbours[link]) * LANES)
+        total = total - field * load(states, unit * LANES) * 0.5
+    store(energies, 0, total)
+    return energies
+
+
+@kernel
+def descend(couplings: Couplings, spins: Array, free: Ints, most_sweeps: int) -> int:
     """Greedy descent of each row of `spins`: flip, in order, every unit that lowers the energy.
 
     Returns the number of flips. A row is at a local minimum once a sweep changes nothing.

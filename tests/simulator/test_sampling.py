@@ -1,16 +1,15 @@
 import itertools
 
-import numba
 import numpy as np
 import pytest
-from scipy import sparse
+from scipy import sparse, stats
 
 from simulator import Exact, InputError, Network, Sampler, anneal, schedule
 from simulator.boltzmann import replicas
 from simulator.boltzmann.chain import Chain, random_states
 from simulator.boltzmann.race import racing
 from simulator.kernels.elementary import fast_log
-from simulator.kernels.random import flip_noise, most_flip_noise, uniforms
+from simulator.kernels.random import draw_flip_noise, uniforms
 from tests.support import plain_distribution, random_network, total_variation
 
 
@@ -61,7 +60,9 @@ def test_everything_may_be_clamped_and_clamps_are_checked():
 
 @pytest.mark.parametrize("states", ["pm1", "01"])
 @pytest.mark.parametrize("rule", ["gibbs", "metropolis"])
-@pytest.mark.parametrize("path", ["side by side", "one by one", "double precision", "integers"])
+@pytest.mark.parametrize(
+    "path", ["side by side", "one by one", "double precision", "integers", "votes", "signed votes"]
+)
 def test_every_replica_kernel_samples_the_distribution(states, rule, path, monkeypatch):
     if path == "one by one":
         monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 0)
@@ -71,8 +72,13 @@ def test_every_replica_kernel_samples_the_distribution(states, rule, path, monke
     if path == "integers":
         whole = (2 * network.weights).round() / (2 if states == "pm1" else 1)
         network = Network(whole, network.biases.round(), states=states)
-        plan = replicas.ReplicaPlan(network, np.zeros(5, bool), rule, "sequential", 0)
-        assert plan.dtype is np.int16
+        plan = replicas.ReplicaPlan(network, None, rule, "sequential", 0)
+        assert plan.links.weights.dtype == np.int16
+    if path.endswith("votes"):
+        signs = np.sign(network.weights) if path == "signed votes" else np.eye(5) - 1
+        network = Network(signs, network.biases.round(), states=states)
+        links = replicas.ReplicaPlan(network, None, rule, "sequential", 0).links
+        assert (bool(links.common), bool(links.mirror)) == (True, path == "signed votes")
     order = "random" if rule == "gibbs" and path != "one by one" else "sequential"
     settings = {"rule": rule, "order": order, "clamp": clamp, "quench": False, "threads": 1}
     result = anneal(network, reads=8000, temperatures=[1.4] * 60, **settings)
@@ -87,6 +93,29 @@ def test_results_depend_on_neither_the_kernel_nor_the_threads(monkeypatch):
     monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 10**9)
     assert np.array_equal(dense, anneal(network, threads=2, **settings).states)
     assert len(np.unique(dense, axis=0)) > 30
+
+
+@pytest.mark.parametrize("rule", ["gibbs", "metropolis"])
+def test_rounded_rows_decide_as_double_precision_does(rule, monkeypatch):
+    """Each unit has one huge weight, cancelled by a bias, that rounds its others to nearly 0."""
+    weights, biases = random_network(140, 5).weights.copy(), np.full(140, -50_000.0)
+    weights[0, 1:] = weights[1:, 0] = 50_000
+    settings = {"temperatures": np.linspace(9, 0, 40), "clamp": {1: -1}, "rule": rule, "reads": 40}
+    biases[0] = 1e8
+    network = Network(weights, biases)
+    rounded = anneal(network, quench=False, **settings)
+    monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 10**9)
+    double = anneal(network, quench=False, **settings)
+    assert np.array_equal(rounded.states, double.states)
+    assert double.energies == pytest.approx(network.energy(double.states), rel=1e-12)
+    assert len(np.unique(double.states, axis=0)) > 10
+
+
+def test_votes_are_not_counted_in_bytes_where_they_would_overflow():
+    star = np.zeros((400, 400))
+    star[0, 1:201] = star[1:201, 0] = 1
+    clamp = dict.fromkeys(range(1, 400), 1)
+    assert np.all(anneal(Network(star), temperatures=[0], clamp=clamp, quench=False).states == 1)
 
 
 @pytest.mark.parametrize("scale", [1e-60, 1, 1e60])
@@ -144,16 +173,15 @@ def test_a_long_run_decides_as_single_updates_worked_out_in_full_do(states, rule
     assert len(set(energies.round(6))) > 100
 
 
-def test_the_cheap_bound_on_the_noise_is_never_below_it():
-    @numba.njit
-    def least_slack(gibbs):
-        low, high, slack = np.uint32(3), np.uint32(5), np.inf
-        for k in range(20_000_000):
-            slack = min(slack, most_flip_noise(low, high, k) - flip_noise(low, high, k, gibbs))
-        return slack
-
-    assert 0 < least_slack(np.float32(0)) < 1e-3
-    assert least_slack(np.float32(1)) > 0
+@pytest.mark.parametrize(("gibbs", "law"), [(True, stats.logistic), (False, stats.expon)])
+@pytest.mark.parametrize("stride", [1, 32])
+def test_flip_noise_follows_its_law_and_no_read_foretells_another(gibbs, law, stride):
+    noise = np.empty(1_000_000, np.float32)
+    draw_flip_noise(noise, np.uint64(12345678901234567), 3, stride, gibbs)
+    assert stats.kstest(noise, law.cdf).statistic < 0.002
+    assert np.mean(noise > 8) == pytest.approx(law.sf(8), rel=0.2)
+    for lag in range(1, 34):
+        assert abs(np.corrcoef(noise[lag:], noise[:-lag])[0, 1]) < 0.005
 
 
 def test_reads_share_no_stretch_of_their_noise():
