@@ -1,13 +1,26 @@
 """An RBM's update, from a clamped batch and a free one; and whole batches in a row."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Bytes, Floats, Ints, Singles
-from simulator.kernels.elementary import flushed
-from simulator.kernels.jit import kernel
-from simulator.kernels.layers import add_rows, draw_levels, fire, sum_columns, sum_rows
+from simulator.arrays import Array, Bytes, Floats, Ints, Singles
+from simulator.kernels.elementary import NEGLIGIBLE, flushed
+from simulator.kernels.jit import inlined, kernel
+from simulator.kernels.lanes import (
+    LANES,
+    aligned_singles,
+    load_some,
+    lowest_bit,
+    magnitude,
+    spread,
+    store,
+    store_some,
+    summed,
+    use_widest_vectors,
+    where,
+)
+from simulator.kernels.layers import draw_levels, fire, picked_rows, sum_columns, sum_rows
 
 SPARSITY_COST = 5.0  # against the likelihood, in the hidden biases' gradient
 _OFFSET_SLIDE = np.float32(0.05)
@@ -26,38 +39,46 @@ class Rule(NamedTuple):
 @kernel
 def _gather(
     visible: tuple[Bytes, Bytes], hidden: tuple[Singles, Singles], hidden_offsets: Singles
-) -> tuple[Bytes, Singles, Singles, Singles]:
+) -> tuple[Array, Singles, Singles, Singles]:
     """Lays out the clamped and the free phase, B rows in all, as one sum.
 
-    Returns each visible unit's state in every row (V, B); h − h̄ over the size of its phase, and
-    negated in the free one (B, H); and each phase's means of v (2, V) and of h (2, H).
+    Returns each visible unit's states as bits, 32 rows to a word (words, V); h − h̄ over the size
+    of its phase, negated in the free one, in bands of LANES columns (bands, B, LANES); and each
+    phase's means of v (2, V) and of h (2, H).
     """
+    use_widest_vectors()
     rows, below, above = len(visible[0]) + len(visible[1]), visible[0].shape[1], len(hidden_offsets)
-    histories, signed = np.empty((below, rows), np.uint8), np.empty((rows, above), np.float32)
+    histories = np.zeros((-(-rows // 32), below), np.uint32)
+    signed = aligned_singles(rows * (above + LANES))
     visible_means, hidden_means = np.zeros((2, below), np.float32), np.zeros((2, above), np.float32)
-    first = 0
+    row = 0
     for phase in range(2):
         states, chances = visible[phase], hidden[phase]
         share = np.float32(1 / len(states))
-        weight = -share if phase else share
-        for row in range(len(states)):
+        for example in range(len(states)):
+            history, bit = histories[row // 32], np.uint32(1 << row % 32)
             for i in range(below):
-                visible_means[phase, i] += share * np.float32(states[row, i])
+                visible_means[phase, i] += share * np.float32(states[example, i])
+                history[i] |= bit if states[example, i] else np.uint32(0)
             for j in range(above):
-                hidden_means[phase, j] += share * chances[row, j]
-                signed[np.uint64(first + row), j] = weight * (chances[row, j] - hidden_offsets[j])
-        for i in range(below):
-            history = histories[i, first:]
-            for row in range(len(states)):
-                history[row] = states[row, i]
-        first += len(states)
+                hidden_means[phase, j] += share * chances[example, j]
+            for at in range(0, above, LANES):
+                chance = load_some(chances, example * above + at, above - at)
+                centred = chance - load_some(hidden_offsets, at, above - at)
+                store(signed, at * rows + row * LANES, centred * (-share if phase else share))
+            row += 1
     return histories, signed, visible_means, hidden_means
+
+
+@inlined
+def _flushed_lanes(values: Any) -> Any:
+    return where(magnitude(values) < NEGLIGIBLE, spread(np.float32(0)), values)
 
 
 @kernel
 def _step_weights(
     weights: Singles,
-    histories: Bytes,
+    histories: Array,
     signed: Singles,
     gaps: Singles,
     previous: Singles,
@@ -67,35 +88,40 @@ def _step_weights(
 ) -> tuple[Singles, Singles, Singles, Singles, int]:
     """ΔW = rate ((histories − v̄) @ signed − decay W) + momentum × previous, a row at a time.
 
-    `histories` (V, B) is each visible unit's state in every example, `signed` (B, H) the hidden
-    side, `gaps` its column sums, and `offsets` (v̄, h̄). `previous` has no rows if there is no
+    `histories` and `signed` are the visible and the hidden side, as `_gather` lays them out, `gaps`
+    the latter's column sums, and `offsets` (v̄, h̄). `previous` has no rows if there is no
     momentum, and then neither has the ΔW returned. Returns W + ΔW, ΔW, ΔW h̄, ΔWᵀ v̄, and how
     many new weights are not within the limit.
     """
     visible, hidden = weights.shape
-    stepped, steps = np.empty_like(weights), np.empty_like(previous)
+    stepped, steps = aligned_singles(weights.size).reshape(weights.shape), np.empty_like(previous)
     visible_drift, hidden_drift = np.empty(visible, np.float32), np.zeros(hidden, np.float32)
-    step, on = np.empty(hidden, np.float32), np.empty(len(signed) + 1, np.uint32)
-    eta, carry, shrink = np.float32(rate), np.float32(rule.momentum), np.float32(rule.decay)
-    (visible_offsets, hidden_offsets), bound, runaways = offsets, np.float32(rule.limit), 0
-    scale = np.float32(1) if len(previous) else eta
+    on, rows = np.empty(32 * len(histories), np.int64), len(signed) // (hidden + LANES)
+    (visible_offsets, hidden_offsets), runaways = offsets, spread(np.float32(0))
     for i in range(visible):
-        offset, drift, beyond = visible_offsets[i], np.float32(0), np.float32(0)
-        for j in range(hidden):
-            step[j] = -offset * gaps[j] - shrink * weights[i, j]
-        add_rows(step, histories[i], signed, on)
-        if len(previous):
-            for j in range(hidden):
-                step[j] = steps[i, j] = flushed(eta * step[j] + carry * previous[i, j])
-        for j in range(hidden):
-            change = flushed(scale * step[j])
-            stepped[i, j] = weight = weights[i, j] + change
-            beyond += np.float32(0) if abs(weight) <= bound else np.float32(1)
-            drift += change * hidden_offsets[j]
-            hidden_drift[j] += change * offset
-        visible_drift[i] = drift
-        runaways += int(beyond)
-    return stepped, steps, visible_drift, hidden_drift, runaways
+        count, offset, drift = 0, visible_offsets[i], spread(np.float32(0))
+        for word in range(len(histories)):
+            bits = np.int64(histories[word, i])
+            while bits:
+                on[np.uint64(count)] = (32 * word + lowest_bit(bits)) * LANES
+                bits, count = bits & bits - 1, count + 1
+        for at in range(0, hidden, LANES):
+            own, left = i * hidden + at, hidden - at
+            weight = load_some(weights, own, left)
+            step = picked_rows(signed, on, 0, count, at * rows, LANES)
+            step = (step - load_some(gaps, at, left) * offset - weight * rule.decay) * rate
+            if len(previous):
+                step = _flushed_lanes(step + load_some(previous, own, left) * rule.momentum)
+                store_some(steps, own, left, step)
+            else:
+                step = _flushed_lanes(step)
+            weight = weight + step
+            store_some(stepped, own, left, weight)
+            runaways = where(magnitude(weight) <= rule.limit, runaways, runaways + 1)
+            drift = drift + step * load_some(hidden_offsets, at, left)
+            store_some(hidden_drift, at, left, load_some(hidden_drift, at, left) + step * offset)
+        visible_drift[i] = summed(drift)
+    return stepped, steps, visible_drift, hidden_drift, int(summed(runaways))
 
 
 @kernel

@@ -8,6 +8,7 @@ from simulator.kernels.jit import inlined
 
 # σ(−30) is 1e-13: beyond it nothing changes, and products could become slow subnormal numbers.
 _WIDEST_EXPONENT = np.float32(30)
+NEGLIGIBLE = np.float32(1e-24)
 
 
 @inlined
@@ -58,4 +59,4 @@ def fast_softplus(value: np.float32) -> np.float32:
 @inlined
 def flushed(value: np.float32) -> np.float32:
     """Zero for a value that is decaying towards the subnormal numbers, which are very slow."""
-    return np.float32(0) if abs(value) < np.float32(1e-24) else value
+    return np.float32(0) if abs(value) < NEGLIGIBLE else value

@@ -11,9 +11,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import models, register_model
+
+from simulator.arrays import Singles
+from simulator.kernels.jit import inlined, kernel
 
 LANES = 32
 _INDEX = ir.IntType(32)
@@ -50,6 +55,8 @@ def _converted(context: Any, builder: Any, value: Any, kind: Any, dtype: Any) ->
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, int]:
     array = signature.args[0]
+    if array.layout != "C":
+        raise TypeError("lanes need an array in C order")
     data = context.make_array(array)(context, builder, arguments[0]).data
     vector = context.get_value_type(_Lanes(array.dtype))
     pointer = builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
@@ -75,6 +82,106 @@ def store(_typing: Any, array: Any, offset: Any, lanes: Any) -> Any:
     return types.void(array, types.intp, _Lanes(array.dtype)), generate
 
 
+def _first_lanes(context: Any, builder: Any, count: Any) -> Any:
+    limit = _converted(context, builder, count, types.intp, types.int32)
+    return builder.icmp_signed("<", limit.type(list(map(_INDEX, range(LANES)))), limit)
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+@_intrinsic
+def _load_masked(_typing: Any, array: Any, offset: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, alignment = _address(context, builder, signature, arguments)
+        zeros = context.get_value_type(signature.return_type)(None)
+        rest = _INDEX(alignment), _first_lanes(context, builder, arguments[2]), zeros
+        return _call(builder, f"llvm.masked.load.v{LANES}f32.p0", zeros.type, pointer, *rest)
+
+    return _Lanes(types.float32)(array, types.intp, types.intp), generate
+
+
+@_intrinsic
+def _store_masked(_typing: Any, array: Any, offset: Any, count: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, alignment = _address(context, builder, signature, arguments)
+        rest = pointer, _INDEX(alignment), _first_lanes(context, builder, arguments[2])
+        _call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), arguments[3], *rest)
+
+    return types.void(array, types.intp, types.intp, _Lanes(types.float32)), generate
+
+
+@inlined
+def load_some(array: Singles, offset: int, count: int) -> Any:
+    """For the end of a row: at most `count` numbers, and then zeros."""
+    return load(array, offset) if count >= LANES else _load_masked(array, offset, count)
+
+
+@inlined
+def store_some(array: Singles, offset: int, count: int, lanes: Any) -> None:
+    if count >= LANES:
+        store(array, offset, lanes)
+    else:
+        _store_masked(array, offset, count, lanes)
+
+
+@kernel
+def aligned_singles(count: int) -> Singles:
+    """Unset numbers that start on a cache line, so that no vector straddles two."""
+    buffer = np.empty(count + 16, np.float32)
+    start = -np.int64(buffer.ctypes.data) % 64 // 4
+    return buffer[start : start + count]
+
+
+@_intrinsic
+def zipped(_typing: Any, left: Any, right: Any) -> Any:
+    """(l₀, r₀, l₁, r₁, …), in two halves."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        order = [_INDEX(k // 2 + k % 2 * LANES) for k in range(2 * LANES)]
+        masks = map(ir.VectorType(_INDEX, LANES), (order[:LANES], order[LANES:]))
+        halves = [builder.shuffle_vector(*arguments, mask) for mask in masks]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    return types.UniTuple(left, 2)(left, left), generate
+
+
+@_intrinsic
+def magnitude(_typing: Any, lanes: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return _call(builder, f"llvm.fabs.v{LANES}f32", arguments[0].type, *arguments)
+
+    return _Lanes(types.float32)(_Lanes(types.float32)), generate
+
+
+@_intrinsic
+def summed(_typing: Any, lanes: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        zero = ir.FloatType()(0)
+        return _call(builder, f"llvm.vector.reduce.fadd.v{LANES}f32", zero.type, zero, *arguments)
+
+    return types.float32(_Lanes(types.float32)), generate
+
+
+@_intrinsic
+def lowest_bit(_typing: Any, word: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.intp(types.intp), generate
+
+
+@_intrinsic
+def as_bits(_typing: Any, condition: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(arguments[0], ir.IntType(LANES))
+        return builder.zext(bits, context.get_value_type(types.intp))
+
+    return types.intp(condition), generate
+
+
 @_intrinsic
 def spread(_typing: Any, number: Any) -> Any:
     """This number in every lane."""
@@ -93,18 +200,10 @@ def where(_typing: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
     return chosen(condition, chosen, chosen), generate
 
 
-@_intrinsic
-def first_true(_typing: Any, condition: Any, least: Any) -> Any:
+@inlined
+def first_true(condition: Any, least: int) -> int:
     """The first lane from `least` on that holds, or else LANES."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        word = arguments[1].type
-        bits = builder.zext(builder.bitcast(arguments[0], ir.IntType(LANES)), word)
-        bits = builder.or_(bits, word(1 << LANES))
-        bits = builder.and_(bits, builder.shl(word(-1), arguments[1]))
-        return builder.cttz(bits, ir.IntType(1)(0))
-
-    return types.intp(condition, types.intp), generate
+    return int(lowest_bit((as_bits(condition) | 1 << LANES) & -1 << least))
 
 
 @_intrinsic

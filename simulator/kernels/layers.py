@@ -1,45 +1,60 @@
 """Whole layers of 0/1 units, a batch at a time, in single precision."""
 
+from typing import Any
+
 import numpy as np
 
 from simulator.arrays import Array, Bytes, Floats, Singles
 from simulator.kernels.elementary import fast_sigmoid, fast_softplus
 from simulator.kernels.jit import inlined, kernel
+from simulator.kernels.lanes import (
+    LANES,
+    aligned_singles,
+    as_bits,
+    load,
+    load_some,
+    lowest_bit,
+    spread,
+    store,
+    store_some,
+    use_widest_vectors,
+    zipped,
+)
 from simulator.kernels.random import fast_uniform, halves, random_bits
 
-_BAND = 288
-_SPARSE_SHARE = 0.3  # with more units on than this, a matrix product is the faster way
-_LEAST_TO_TURN = 64  # rows that repay transposing the weights
-_SMALL_PRODUCT = 900_000  # terms; BLAS does a product this small without first copying its factors
+_SPARSE_SHARE = 0.3  # with more units on than this, a large batch is faster as a matrix product
+_LARGE_BATCH = 64
 
 
 @inlined
-def add_rows(total: Singles, states: Bytes, matrix: Singles, on: Array) -> None:
-    """total += states @ matrix, by adding up the rows of the units that are on; `on` is scratch.
+def picked_rows(matrix: Singles, offsets: Array, first: int, end: int, at: int, width: int) -> Any:
+    """Lanes: the sum of `width` numbers from `at` on, over the rows at `offsets[first:end]`.
 
-    Most units are off, so this does a fraction of a matrix product's work.
+    Most units are off, so adding the rows of the others is a fraction of a matrix product's work.
     """
-    count = np.uint64(0)
-    for unit in range(len(states)):
-        on[count] = unit
-        count += np.uint64(states[unit])
-    whole = int(count) - int(count) % 6
-    for k in range(0, whole, 6):  # several at once, so that the total is stored less often
-        a, b, c, d, e, f = on[k], on[k + 1], on[k + 2], on[k + 3], on[k + 4], on[k + 5]
-        for j in range(len(total)):
-            total[j] += (
-                (matrix[a, j] + matrix[b, j])
-                + (matrix[c, j] + matrix[d, j])
-                + (matrix[e, j] + matrix[f, j])
-            )
-    if whole + 3 <= int(count):
-        a, b, c, whole = on[whole], on[whole + 1], on[whole + 2], whole + 3
-        for j in range(len(total)):
-            total[j] += matrix[a, j] + matrix[b, j] + matrix[c, j]
-    for k in range(whole, int(count)):
-        a = on[k]
-        for j in range(len(total)):
-            total[j] += matrix[a, j]
+    total = spread(np.float32(0))
+    for k in range(np.uint64(first), np.uint64(end)):
+        total = total + load_some(matrix, offsets[k] + at, width)
+    return total
+
+
+@kernel
+def _list_on(states: Bytes, stride: int) -> tuple[Array, Array]:
+    """stride × each unit that is on, example after example, and where each list starts."""
+    offsets, starts = np.empty(states.size + 1, np.int64), np.zeros(len(states) + 1, np.int64)
+    count, units = np.uint64(0), states.shape[1]
+    whole = units - units % LANES
+    for example in range(len(states)):
+        for first in range(0, whole, LANES):
+            bits = as_bits(load(states, example * units + first) > 0)
+            while bits:
+                offsets[count] = (first + lowest_bit(bits)) * stride
+                bits, count = bits & bits - 1, count + np.uint64(1)
+        for unit in range(whole, units):
+            offsets[count] = unit * stride
+            count += np.uint64(states[example, unit])
+        starts[example + 1] = count
+    return offsets, starts
 
 
 @inlined
@@ -66,72 +81,68 @@ def _product(states: Bytes, matrix: Singles, biases: Singles) -> Singles:
 @kernel
 def sum_rows(states: Bytes, weights: Singles, biases: Singles) -> Singles:
     """biases + states @ weights: (B, n), (n, m) and (m,) give (B, m)."""
-    if not _mostly_off(states):
+    if len(states) >= _LARGE_BATCH and not _mostly_off(states):
         return _product(states, weights, biases)
-    totals = np.empty((len(states), len(biases)), np.float32)
-    on = np.empty(len(weights) + 1, np.uint32)
-    for example in range(len(states)):
-        for j in range(len(biases)):
-            totals[example, j] = biases[j]
-        add_rows(totals[example], states[example], weights, on)
+    width = len(biases)
+    totals, (offsets, starts) = np.empty((len(states), width), np.float32), _list_on(states, width)
+    for at in range(0, width, LANES):
+        left, shifts = width - at, load_some(biases, at, width - at)
+        for example in range(len(states)):
+            total = picked_rows(weights, offsets, starts[example], starts[example + 1], at, left)
+            store_some(totals, example * width + at, left, total + shifts)
     return totals
 
 
 @inlined
-def _turn_states(states: Bytes, weights: Singles, biases: Singles, totals: Singles) -> None:
-    """As (weights @ states.T).T, in small products."""
-    turned = np.empty((states.shape[1], len(states)), np.float32)
-    for example in range(len(states)):
-        for unit in range(len(turned)):
-            turned[unit, example] = states[example, unit]
-    band = max(16, _SMALL_PRODUCT // max(turned.size, 1))
-    for first in range(0, len(weights), band):
-        sums, shifts = np.dot(weights[first : first + band], turned), biases[first:]
-        for example in range(len(states)):
-            total = totals[example, first:]
-            for k in range(len(sums)):
-                total[k] = sums[k, example] + shifts[k]
+def _turn_band(weights: Singles, first: int, band: Singles, scratch: Singles) -> None:
+    """band = weights[first : first + LANES].T, a square at a time. Zipping row k with row
+    k + LANES/2, five times over, transposes a square of 2⁵."""
+    (rows, width), half, square = weights.shape, LANES // 2, LANES * LANES
+    for at in range(0, width, LANES):
+        for k in range(half):
+            upper, lower = min(first + k, rows - 1), min(first + k + half, rows - 1)
+            left, right = zipped(
+                load_some(weights, upper * width + at, width - at),
+                load_some(weights, lower * width + at, width - at),
+            )
+            store(scratch, 2 * k * LANES, left)
+            store(scratch, (2 * k + 1) * LANES, right)
+        _zip_rows(scratch, 0, scratch, square)
+        _zip_rows(scratch, square, scratch, 0)
+        _zip_rows(scratch, 0, scratch, square)
+        _zip_rows(scratch, square, band, at * LANES)
 
 
 @inlined
-def _turn_weights(states: Bytes, weights: Singles, biases: Singles, totals: Singles) -> None:
-    """A band at a time, which stays in the cache."""
-    width, units = weights.shape
-    on, buffer = np.empty(units + 1, np.uint32), np.empty(units * _BAND, np.float32)
-    for first in range(0, width, _BAND):
-        source, shifts = weights[first : first + _BAND], biases[first : first + _BAND]
-        across = len(source)
-        band, whole = buffer[: units * across].reshape(units, across), across - across % 8
-        for start in range(0, whole, 8):
-            for unit in range(units):
-                for k in range(8):
-                    band[unit, np.uint64(start + k)] = source[np.uint64(start + k), unit]
-        for k in range(whole, across):
-            for unit in range(units):
-                band[unit, k] = source[k, unit]
-        for example in range(len(states)):
-            total = totals[example, first : first + across]
-            for k in range(across):
-                total[k] = shifts[k]
-            add_rows(total, states[example], band, on)
+def _zip_rows(source: Singles, start: int, target: Singles, to: int) -> None:
+    half = LANES * LANES // 2
+    for k in range(0, half, LANES):
+        left, right = zipped(load(source, start + k), load(source, start + half + k))
+        store(target, to + 2 * k, left)
+        store(target, to + 2 * k + LANES, right)
 
 
 @kernel
 def sum_columns(states: Bytes, weights: Singles, biases: Singles) -> Singles:
     """biases + states @ weights.T: (B, n), (m, n) and (m,) give (B, m)."""
-    totals = np.empty((len(states), len(weights)), np.float32)
-    if len(states) < _LEAST_TO_TURN:
-        _turn_states(states, weights, biases, totals)
-    elif _mostly_off(states):
-        _turn_weights(states, weights, biases, totals)
-    else:
+    if len(states) >= _LARGE_BATCH and not _mostly_off(states):
         return _product(states, weights.T, biases)
+    width, units = weights.shape
+    totals, (offsets, starts) = np.empty((len(states), width), np.float32), _list_on(states, LANES)
+    band, scratch = aligned_singles((units + LANES) * LANES), aligned_singles(2 * LANES * LANES)
+    for at in range(0, width, LANES):
+        _turn_band(weights, at, band, scratch)
+        shifts = load_some(biases, at, width - at)
+        for example in range(len(states)):
+            total = picked_rows(band, offsets, starts[example], starts[example + 1], 0, LANES)
+            store_some(totals, example * width + at, width - at, total + shifts)
     return totals
 
 
 @kernel
 def fire(inputs: Singles, key: np.uint64, call: int) -> Bytes:
     """Turn each input z into σ(z), in place, and return states that are on with that chance."""
+    use_widest_vectors()
     low, high = halves(random_bits(key, call))
     states = np.empty(inputs.shape, np.uint8)
     chances, flat = inputs.reshape(-1), states.reshape(-1)
@@ -145,6 +156,7 @@ def fire(inputs: Singles, key: np.uint64, call: int) -> Bytes:
 @kernel
 def draw_levels(levels: Bytes, key: np.uint64, call: int) -> Bytes:
     """States that are on with chance level / 255."""
+    use_widest_vectors()
     low, high = halves(random_bits(key, call))
     states = np.empty(levels.shape, np.uint8)
     source, flat = levels.reshape(-1), states.reshape(-1)
