@@ -18,12 +18,14 @@ from typing import Any, NamedTuple, TypeVar
 from simulator.errors import DivergedError, InputError
 from simulator.experiments.base import Event, Snapshot
 from simulator.experiments.scenes import Scene
-from simulator.experiments.timeline import Effort, Timeline
+from simulator.experiments.timeline import SLICE_SECONDS, Effort, Timeline
 
 _Answer = TypeVar("_Answer")
 WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single steps
 _FRAME_SECONDS = 1 / 100  # so that the window never looks in vain
-_FLAT_OUT_SECONDS = 1 / 38  # drawing any faster would only slow the work down
+# Flat out, a slice lasts a frame: the worker then stays in one kernel call while the window draws,
+# and drawing any more often would only slow it down.
+_FLAT_OUT_SECONDS = 1 / 38
 # A step that takes longer than this is shown while under way: when watched, and in fast play.
 _MID_STEP_SECONDS, _HURRIED_MID_STEP_SECONDS = 0.1, 1 / 45
 _MOST_LAG_SECONDS = 0.1  # play that falls behind its pace does not race to catch up
@@ -232,6 +234,7 @@ class Runner:
     def _work(self) -> None:
         if not self.compiled.is_set():
             return
+        self._timeline.slice_seconds = _FLAT_OUT_SECONDS if self._flat_out else SLICE_SECONDS
         if self._jobs:
             self._stale = True
             if next(self._jobs[0], None) is None:
@@ -258,6 +261,10 @@ class Runner:
             self._halt()
             self._verdict = self._timeline.experiment.verdict()
 
+    @property
+    def _flat_out(self) -> bool:
+        return self._playing and math.isinf(self._speed)
+
     def _steps_due(self) -> int:
         if math.isinf(self._speed):
             return _ENDLESS
@@ -278,8 +285,8 @@ class Runner:
         interval = _FRAME_SECONDS
         if mid_step:
             interval = _HURRIED_MID_STEP_SECONDS if hurried else _MID_STEP_SECONDS
-        if self._playing and math.isinf(self._speed):
-            interval = max(interval, _FLAT_OUT_SECONDS)
+        if self._flat_out:
+            interval = 0.6 * _FLAT_OUT_SECONDS  # so that a slice on the short side counts too
         rest = max(interval, 3 * min(self._publish_costs))  # a rare dear snapshot does not count
         return self._published + rest - time.perf_counter()
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -71,6 +71,7 @@ class Canvas(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.message = ""  # shown in place of the drawing
+        self.exposed = QRect()  # the part that is being drawn
         self._on_hold = self._overdue = False
         self.hover = Hover(self, lambda point: None if self.message else self.describe(point))
 
@@ -80,10 +81,10 @@ class Canvas(QWidget):
     def describe(self, point: QPointF) -> str | None:
         return None
 
-    def refresh(self) -> None:
+    def refresh(self, part: QRect | None = None) -> None:
         self._overdue = self._on_hold
         if not self._on_hold:
-            self.update()
+            self.update(part or self.rect())
         self.hover.refresh()
 
     def hold(self, held: bool) -> None:
@@ -94,9 +95,10 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self.paint(painter)
+            self.paint(painter, event.rect())
 
-    def paint(self, painter: QPainter) -> None:
+    def paint(self, painter: QPainter, exposed: QRect | None = None) -> None:
+        self.exposed = exposed or self.rect()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self.message:
             write_paragraph(painter, QRectF(self.rect()).adjusted(8, 0, -8, 0), self.message)

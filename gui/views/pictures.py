@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt, Signal
@@ -121,6 +121,29 @@ def draw_footer(painter: QPainter, line: QRectF, remark: str, signed: bool) -> N
     write(painter, line.adjusted(0, 0, -px(80), 0), remark, LEFT, "muted", theme.font(0.88))
 
 
+@lru_cache(maxsize=32)
+def _grid(
+    area: tuple[float, ...], count: int, shape: Shape, named_rows: int, gap: int, below: int
+) -> list[QRectF]:
+    """The largest boxes that fit, with room `below` each. They are shared, so not to be changed."""
+    room, (high, wide) = QRectF(*area), shape
+
+    def cell(columns: int) -> float:
+        across = (room.width() + gap) / columns - gap
+        down = (room.height() + gap) / math.ceil(count / columns) - gap - below
+        return min(across / wide, down / high)
+
+    columns = count // named_rows if named_rows else max(range(1, count + 1), key=cell)
+    rows, size = math.ceil(count / columns), max(cell(columns), 0.01)
+    step_x, step_y = size * wide + gap, size * high + gap + below
+    left = room.left() + (0 if named_rows else (room.width() + gap - columns * step_x) / 2)
+    top = room.top() + (room.height() + gap - rows * step_y) / 2
+    places = (divmod(index, columns) for index in range(count))
+    return [
+        QRectF(left + c * step_x, top + r * step_y, size * wide, size * high) for r, c in places
+    ]
+
+
 class PictureGrid(Canvas):
     """As large as the pictures can be. With `row_names`, there is one row for each name."""
 
@@ -173,25 +196,9 @@ class PictureGrid(Canvas):
     def boxes(self) -> list[QRectF]:
         if not self.pictures:
             return []
-        count, (high, wide), room = len(self.pictures), self.pictures.shape, self._room()
-        gap, below = px(3 if count > 12 else 6 if count > 3 else 12), self._caption_height()
-
-        def cell(columns: int) -> float:
-            across = (room.width() + gap) / columns - gap
-            down = (room.height() + gap) / math.ceil(count / columns) - gap - below
-            return min(across / wide, down / high)
-
-        columns = (
-            count // len(self.row_names) if self.row_names else max(range(1, count + 1), key=cell)
-        )
-        rows, size = math.ceil(count / columns), max(cell(columns), 0.01)
-        step_x, step_y = size * wide + gap, size * high + gap + below
-        left = room.left() + (0 if self.row_names else (room.width() + gap - columns * step_x) / 2)
-        top = room.top() + (room.height() + gap - rows * step_y) / 2
-        places = (divmod(index, columns) for index in range(count))
-        return [
-            QRectF(left + c * step_x, top + r * step_y, size * wide, size * high) for r, c in places
-        ]
+        gap = px(3 if len(self.pictures) > 12 else 6 if len(self.pictures) > 3 else 12)
+        contents = len(self.pictures), self.pictures.shape, len(self.row_names)
+        return _grid(self._room().getRect(), *contents, gap, self._caption_height())
 
     def _caption_height(self) -> int:
         return px(24 if len(self.captions) <= 12 and self.height() > px(280) else 16) * bool(
@@ -204,7 +211,7 @@ class PictureGrid(Canvas):
         boxes, below = self.boxes(), self._caption_height()
         self.pictures.draw(painter, boxes)
         painter.setPen(theme.pen("halo", 2.5))
-        painter.drawRects([box for index, box in enumerate(boxes) if index in self.selected])
+        painter.drawRects([boxes[index] for index in self.selected if index < len(boxes)])
         font = theme.font(1.2 if below > px(16) else 0.88, bold=below > px(16))
         for box, caption in zip(boxes, self.captions, strict=False):
             line = QRectF(box.left() - 2, box.bottom(), box.width() + 4, below)

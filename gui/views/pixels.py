@@ -56,15 +56,17 @@ def draw_pattern(
     painter: QPainter, corner: QPointF, cell: float, values: Array, columns: int
 ) -> None:
     """`values` run from 0 (off) to 1 (on); a negative one is unknown, and drawn as a "?"."""
-    shades = np.floor(np.asarray(values, float) * _SHADES + 0.5).clip(0, _SHADES)
-    shades[values < 0] = -1
-    key = shades.astype(np.int8).tobytes(), columns, cell, sharpness(painter), theme.look.key
+    # A list, since NumPy takes longer to start on so few numbers.
+    shades = [min(int(v * _SHADES + 0.5), _SHADES) if v >= 0 else -1 for v in values.tolist()]
+    key = tuple(shades), columns, cell, sharpness(painter), theme.look.key
     painter.drawImage(round(corner.x()), round(corner.y()), _pattern_image(*key))
 
 
 @lru_cache(maxsize=256)
-def _pattern_image(shades: bytes, columns: int, cell: float, ratio: float, _look: object) -> QImage:
-    levels = np.frombuffer(shades, np.int8) / _SHADES
+def _pattern_image(
+    shades: tuple[int, ...], columns: int, cell: float, ratio: float, _look: object
+) -> QImage:
+    levels = np.array(shades) / _SHADES
     rows, _ = picture_shape(len(levels), columns)
     colours = np.zeros(rows * columns, np.uint32)
     unknown = theme.blend("card", "accent", 0.25).rgb()

@@ -58,7 +58,7 @@ class Series:
     def set(self, x: ArrayLike, y: ArrayLike) -> None:
         """A NaN leaves a gap in a curve."""
         xs, ys = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
-        if not (np.array_equal(xs, self.x) and np.array_equal(ys, self.y, equal_nan=True)):
+        if xs.tobytes() != self.x.tobytes() or ys.tobytes() != self.y.tobytes():
             self.x, self.y = xs, ys
             self._changed()
 

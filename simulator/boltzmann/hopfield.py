@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import expit
 
 from simulator.arrays import Array, Bools, Floats
-from simulator.boltzmann.chain import Chain
 from simulator.boltzmann.network import OFF_VALUE, Network, as_values
+from simulator.kernels.chain import RESTING_SLACK, settle
 
 StorageRule = Literal["hebb", "storkey", "pseudo-inverse"]
 Kind = Literal["memory", "inverted", "mixture", "other"]
@@ -65,15 +65,14 @@ def inputs_of(network: Network, state: Floats) -> Floats:
 
 def restless(network: Network, state: Floats) -> Bools:
     """The neurons that their input opposes; none, at a local minimum of the energy."""
-    return np.asarray(inputs_of(network, state) * np.where(state > 0, 1, -1) < -1e-12)
+    return np.asarray(inputs_of(network, state) * np.where(state > 0, 1, -1) < -RESTING_SLACK)
 
 
 def settled(network: Network, on: Bools, key: np.uint64) -> Bools:
     """Where threshold updates, one neuron at a time, come to rest."""
-    chain = Chain(network, as_values(on, network.states), np.zeros(len(on), bool), key)
-    while chain.sweep < _MOST_SWEEPS and restless(network, chain.state).any():
-        chain.advance(len(on), np.zeros(1), keep_samples=False)
-    return chain.state > 0
+    state, low = as_values(on, network.states), OFF_VALUE[network.states]
+    settle(network.weights, inputs_of(network, state), low, state, key, _MOST_SWEEPS)
+    return state > 0
 
 
 def updated_together(network: Network, state: Floats, temperature: float, draws: Floats) -> Floats:

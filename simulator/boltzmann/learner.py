@@ -4,18 +4,27 @@ Matrices here are (n, n) with the biases' entries on the diagonal, as in `ExactF
 """
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints, frozen
 from simulator.boltzmann.exact import ClampedPhase, Exact, enumeration_cost, free_phase_rho
-from simulator.boltzmann.network import Network, as_values
+from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.phase import Phase, PhasePlan
 from simulator.boltzmann.recipe import Recipe
 from simulator.errors import DivergedError, InputError
-from simulator.kernels.random import Stream, generator, stream_key, uniforms
+from simulator.kernels.epochs import (
+    STREAMS,
+    StepRule,
+    Syllabus,
+    clamped_starts,
+    free_starts,
+    learn_epochs,
+    step_of,
+)
+from simulator.kernels.random import Stream, generator, stream_key
 
 MOST_UNITS = 2000
 MOST_EXACT_UNITS = 20  # while learning, where enumeration is repeated again and again
@@ -154,6 +163,34 @@ class Learner:
             self.offset += stride
             ticks -= stride
 
+    def skip(self, most: int) -> int:
+        """Make up to `most` whole epochs that nobody will look at, where that is faster, and return
+        how many. `advance` must make the next, since it keeps what there is to show."""
+        recipe, persistent = self.recipe, self.recipe.estimator == "persistent"
+        plain = recipe.estimator != "exact" and recipe.slowing == "steady" and not self.offset
+        if most < 1 or not plain or self.update is None or (persistent and self._chains is None):
+            return 0
+        progress = np.minimum(1.0, (self.epoch + np.arange(most)) / recipe.epochs)
+        weights, biases, step, chains, made = learn_epochs(
+            self.network.weights,
+            self.network.biases,
+            self.update.step,
+            np.empty((0, 0)) if self._chains is None else self._chains,
+            self._low,
+            self._syllabus,
+            self.plans[0].for_kernels,
+            self.plans[1].for_kernels,
+            self._rule,
+            recipe.step_size(progress),
+            _RUNAWAY * recipe.temperature,
+            self._key,
+            self.epoch,
+        )
+        self._adopt(weights, biases)
+        self.update, self.epoch = replace(self.update, step=step), self.epoch + made
+        self._chains = chains if persistent else None
+        return made
+
     def rho(self) -> tuple[Floats | None, Floats | None]:
         """ρ⁺ and ρ⁻ as measured so far in this epoch, or in the one that has just ended."""
         if self._exact_rho:
@@ -162,14 +199,10 @@ class Learner:
         return plus, minus
 
     def proposed_update(self, rho_plus: Floats, rho_minus: Floats) -> WeightUpdate:
-        """Δw = η (g − λw) + μ Δw_last, where g is ρ⁺ − ρ⁻ or, under the 1985 rule, its sign."""
-        recipe, gap = self.recipe, rho_plus - rho_minus
-        if recipe.rule == "sign":
-            gap = np.sign(np.round(gap, 12))  # equal counts can differ in the last digit
-        previous = self.update.step if self.update else np.zeros_like(gap)
+        recipe, weights = self.recipe, self.network.weights
+        previous = self.update.step if self.update else np.zeros_like(weights)
         step_size = recipe.step_size(self._slowing())
-        step = step_size * (gap - recipe.decay * self.network.weights)
-        step = (step + recipe.momentum * previous) * self.mask
+        step = step_of(weights, rho_plus, rho_minus, previous, step_size, self._rule)
         return WeightUpdate(self.network, recipe, step_size, rho_plus, rho_minus, previous, step)
 
     def _slowing(self) -> float:
@@ -187,34 +220,42 @@ class Learner:
             return ClampedPhase(self.network, self.data, self.recipe.temperature).rho
         return free_phase_rho(Exact(self.network, self.recipe.temperature))
 
-    def _draws(self, purpose: int, *shape: int) -> Floats:
-        # Each epoch owns five sub-streams: two for the phases' updates, three drawn here.
-        return uniforms(self._key, 5 * self.epoch + 2 + purpose, shape[0] * shape[1]).reshape(shape)
+    @property
+    def _low(self) -> float:
+        return OFF_VALUE[self.recipe.states]
+
+    @property
+    def _rule(self) -> StepRule:
+        recipe = self.recipe
+        return StepRule(
+            self.mask, recipe.rule == "sign", float(recipe.decay), float(recipe.momentum)
+        )
+
+    @property
+    def _syllabus(self) -> Syllabus:
+        recipe, noises = self.recipe, map(float, (self.recipe.noise_on, self.recipe.noise_off))
+        return Syllabus(self.data.on, self.data.shares, recipe.batch, recipe.repeats, *noises)
 
     def _begin_clamped(self) -> Phase:
-        recipe, data, plan = self.recipe, self.data, self.plans[0]
-        if len(data.on) <= recipe.batch:
-            chosen, shares = np.arange(len(data.on)), data.shares
-        else:
-            draws = self._draws(0, 1, recipe.batch)[0]
-            chosen = np.searchsorted(np.cumsum(data.shares)[:-1], draws, side="right")
-            shares = np.full(recipe.batch, 1 / recipe.batch)
-        self.batch = np.repeat(chosen, recipe.repeats)
-        chance_on = np.full((plan.runs, self.size), 0.5)
-        noisy = np.where(data.on[self.batch], 1 - recipe.noise_off, recipe.noise_on)
-        chance_on[:, : data.width] = noisy
-        states = as_values(self._draws(1, *chance_on.shape) < chance_on, recipe.states)
-        shares = np.repeat(shares / recipe.repeats, recipe.repeats)
-        return Phase(plan, self.network, states, shares, self._key, 5 * self.epoch)
+        self.batch, states, shares = clamped_starts(
+            self._syllabus, self.size, self._low, self._key, self.epoch
+        )
+        return Phase(self.plans[0], self.network, states, shares, self._key, STREAMS * self.epoch)
 
     def _begin_free(self) -> Phase:
         plan = self.plans[1]
         if self._chains is None:
-            states = as_values(self._draws(2, plan.runs, self.size) < 0.5, self.recipe.states)
+            states = free_starts(plan.runs, self.size, self._low, self._key, self.epoch)
         else:
             states = self._chains.copy()
         shares = np.full(plan.runs, 1 / plan.runs)
-        return Phase(plan, self.network, states, shares, self._key, 5 * self.epoch + 1)
+        return Phase(plan, self.network, states, shares, self._key, STREAMS * self.epoch + 1)
+
+    def _adopt(self, weights: Floats, biases: Floats) -> None:
+        old = self.network
+        self.network = Network(
+            weights, biases, states=old.states, visible=old.visible, names=old.names
+        )
 
     def _change_weights(self) -> None:
         rho_plus, rho_minus = self.rho()
@@ -228,11 +269,9 @@ class Learner:
                 f"to {np.abs(matrix).max():.2g}. The last good weights are kept. "
                 "Lower the rate, the momentum or the weight decay."
             )
-        biases, old = matrix.diagonal().copy(), self.network
+        biases = matrix.diagonal().copy()
         np.fill_diagonal(matrix, 0)
-        self.network = Network(
-            matrix, biases, states=old.states, visible=old.visible, names=old.names
-        )
+        self._adopt(matrix, biases)
         if self.recipe.estimator == "persistent" and self.negative:
             self._chains = self.negative.states
         self.update, self.epoch, self.offset = update, self.epoch + 1, 0

@@ -7,7 +7,8 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints
 from simulator.boltzmann.network import OFF_VALUE, Network
-from simulator.kernels.phase import Tallies, advance_phase
+from simulator.kernels.epochs import rho_of
+from simulator.kernels.phase import Runs, Tallies, advance_phase, new_tallies
 from simulator.kernels.update import RECORD_SIZE
 
 
@@ -33,6 +34,10 @@ class PhasePlan:
     @property
     def length(self) -> int:
         return self.runs * self.run_length
+
+    @property
+    def for_kernels(self) -> Runs:
+        return Runs(self.free, self.temperatures, self.settling, self.shuffled)
 
     def sweeps_done(self, ticks_into_run: int) -> int:
         return (ticks_into_run - 1) // max(len(self.free), 1)
@@ -61,12 +66,7 @@ class Phase:
         self._shares, self._key, self._serial = np.array(shares), key, serial
         self.tick = 0
         self.record = np.zeros(RECORD_SIZE)
-        self._tallies = Tallies(
-            products=np.zeros((network.size, network.size)),
-            activity=np.zeros(states.shape),
-            energies=np.full((plan.runs, plan.sweeps + 1), np.nan),
-            running_energy=np.zeros(1),
-        )
+        self._tallies = new_tallies(plan.runs, network.size, plan.sweeps)
 
     def copy(self) -> "Phase":
         if self.finished:
@@ -96,17 +96,13 @@ class Phase:
         return self._tallies.energies
 
     def advance(self, ticks: int) -> None:
-        plan = self.plan
         advance_phase(
             self.network.weights,
             self.network.biases,
             OFF_VALUE[self.network.states],
             self.states,
             self._shares,
-            plan.free,
-            plan.temperatures,
-            plan.settling,
-            plan.shuffled,
+            self.plan.for_kernels,
             self._key,
             self._serial,
             self.tick,
@@ -125,12 +121,8 @@ class Phase:
 
     def rho(self) -> Floats | None:
         """The mean so far of x_j x_i, with that of x_j on the diagonal; None before any."""
-        total = self._shares @ self._measurements()
-        if total == 0:
-            return None
-        rho = self._tallies.products + self._tallies.products.T
-        np.fill_diagonal(rho, self._shares @ self._tallies.activity)
-        return np.asarray(rho / total)
+        counts = self._measurements()
+        return rho_of(self._tallies, self._shares, counts) if self._shares @ counts else None
 
     def run_means(self) -> Floats:
         """Each run's mean state over its measured sweeps, (runs, n); NaN before any."""

@@ -1,6 +1,6 @@
 """The settings of two-phase learning."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -160,8 +160,8 @@ class Recipe(Parameters):
     def noisy(self) -> bool:
         return bool(self.noise_on or self.noise_off)
 
-    def step_size(self, progress: float) -> float:
-        """η when the rate has gone `progress` of the way, from 0 to 1, to its final value."""
+    def step_size(self, progress: Any) -> Any:
+        """η when the rate has gone `progress` of the way to its final value; also for arrays."""
         rate = self.rate * (1 - (1 - self.final_rate) * progress)
         return rate / self.temperature if self.rule == "scaled" else rate
 

@@ -17,6 +17,7 @@ from simulator.boltzmann.recipe import Recipe
 from simulator.errors import InputError, require_count
 
 _CHECKS = 100  # how often in a run the exact KL is taken
+_TERMS_PER_REPORT = 10_000_000  # keeps progress and Ctrl+C prompt
 # Runs freeze into a mode before the weights' own temperature; slow cooling from well above it
 # keeps the share of runs in each mode close to its true probability.
 _SLOW_ANNEALING = "2@7, 3@5, 4@4, 4@3, 4@2.5, 4@2, 3@1.6, 2@1.3, 2@1"
@@ -71,7 +72,9 @@ def learn(
     learner = Learner(data, recipe, seed, _checked_mask(mask, data.width + hidden))
     best = Learned(learner.network, None)
     between_checks = math.ceil(recipe.epochs / _CHECKS)
+    unwatched = _TERMS_PER_REPORT // (learner.epoch_length * learner.size)
     while learner.epoch < recipe.epochs:
+        learner.skip(min((recipe.epochs - learner.epoch - 1) % between_checks, unwatched))
         learner.advance(learner.epoch_length)
         if learner.size > MOST_EXACT_UNITS:
             best = Learned(learner.network, None)

@@ -29,10 +29,20 @@ class Classifier:
     def net(self) -> Perceptron:
         return self.descent.net
 
-    def forward(self, pixels: Singles) -> Singles:
+    def _features(self, pixels: Singles) -> Singles:
         for rbm in self.below:
             pixels = rbm.hidden_means(pixels)
-        return self.net.forward(pixels)
+        return pixels
+
+    def forward(self, pixels: Singles) -> Singles:
+        return self.net.forward(self._features(pixels))
+
+    def named(self, features: Singles) -> Ints:
+        """The likeliest class for each row of what the RBMs `below` put out."""
+        blocks = np.split(features, range(_ROWS_AT_ONCE, len(features), _ROWS_AT_ONCE))
+        return np.concatenate(
+            [self.net.outputs(self.net.forward(b)).argmax(axis=1) for b in blocks]
+        )
 
     def log_chances(self, activity: Singles) -> Floats:
         """ln P(class | example), (B, classes)."""
@@ -45,8 +55,7 @@ class Classifier:
     def read(self, examples: Examples) -> Ints:
         """The likeliest class of each example."""
         blocks = (slice(k, k + _ROWS_AT_ONCE) for k in range(0, len(examples), _ROWS_AT_ONCE))
-        activities = (self.forward(examples.chances(block)) for block in blocks)
-        return np.concatenate([self.net.outputs(part).argmax(axis=1) for part in activities])
+        return np.concatenate([self.named(self._features(examples.chances(b))) for b in blocks])
 
 
 @dataclass(frozen=True, eq=False)

@@ -124,6 +124,10 @@ class LearningExperiment(Experiment):
             return
         learner = self._learner
         while ticks:
+            unrecorded = -learner.epoch % self._history.stride
+            most = min(unrecorded, ticks // learner.epoch_length - 1)
+            skipped = learner.skip(most) * learner.epoch_length
+            self._tick, ticks = self._tick + skipped, ticks - skipped
             # The update goes by itself, so that the tick count stays right if it diverges.
             stride = max(1, min(ticks, learner.epoch_length - 1 - learner.offset))
             learner.advance(stride)
@@ -277,7 +281,7 @@ class LearningExperiment(Experiment):
             exact_before=self._fit(update.before if update else learner.network),
             assessment=self._assessed(),
             # Not before the first epoch, so that the first picture needs no compiled kernel.
-            shift_test=self._tested(min(400, learner.epoch / 2)) if learner.epoch else None,
+            shift_test=self._tested(min(800, 0.75 * learner.epoch)) if learner.epoch else None,
             cue=probe.cue if probe else self._cue,
             completions=probe.results if probe else (),
             completion_mean=probe.mean if probe else None,

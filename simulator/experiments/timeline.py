@@ -81,6 +81,7 @@ class Timeline:
         self._memory_budget = memory_budget
         self._prelude: tuple[Move, ...] | None = ()
         self.effort = Effort()
+        self.slice_seconds = SLICE_SECONDS
         self._begin(experiment)
 
     @classmethod
@@ -200,10 +201,11 @@ class Timeline:
         for event in self._events.get(experiment.tick, ()):
             experiment.apply(event)
             self._slice = _FIRST_SLICE
-        if seconds > 1.5 * SLICE_SECONDS:
-            self._slice = max(1, int(min(ticks, self._slice) * SLICE_SECONDS / seconds))
-        elif seconds < SLICE_SECONDS / 2 and 2 * ticks > self._slice:
-            self._slice *= 2
+        fitting = int(ticks * self.slice_seconds / max(seconds, 1e-9))
+        if seconds > self.slice_seconds:
+            self._slice = max(1, min(fitting, self._slice))
+        elif 2 * ticks > self._slice:
+            self._slice = max(self._slice, min(fitting, 2 * self._slice))
         self.effort = self.effort._replace(seconds=self.effort.seconds + seconds)
         self._unsaved_seconds += seconds
         if self._unsaved_seconds > _CHECKPOINT_SECONDS:

@@ -4,6 +4,7 @@ import numpy as np
 
 from simulator.boltzmann.annealing import anneal
 from simulator.boltzmann.chain import Sampler
+from simulator.boltzmann.hopfield import settled
 from simulator.boltzmann.learner import Learner
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import as_patterns
@@ -29,6 +30,7 @@ def warm_up_search() -> None:
 def warm_up_learning() -> None:
     learner = Learner(as_patterns([[0, 1]]), Recipe(hidden=1), seed=0)
     learner.advance(learner.epoch_length)
+    learner.skip(1)
 
 
 def warm_up_annealing() -> None:
@@ -48,6 +50,7 @@ def warm_up_classifier() -> None:
 
 def warm_up_memory() -> None:
     warm_up_search()
+    settled(_pair(), np.ones(2, bool), np.uint64(0))
     complete(Rbm(np.ones((2, 1)), [-9, -9], [-9]), [0, np.nan])
 
 

@@ -5,15 +5,20 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Array, Floats, Ints
-from simulator.kernels.elementary import fast_log
 from simulator.kernels.jit import inlined, kernel
 from simulator.kernels.random import uniform
 from simulator.kernels.sparse import Couplings, field_of
-from simulator.kernels.update import choose_unit, update_unit
+from simulator.kernels.update import (
+    AHEAD,
+    CLOSE_CALL,
+    RECORD_SIZE,
+    choose_unit,
+    draw_bars,
+    update_unit,
+)
 
 _GROUPS, _GROUP_BITS = 4, 5
-_AHEAD = 256  # updates whose draws are made in one vector loop
-_CLOSE_CALL = 1e-4  # of T; fifty times the error of a bar
+RESTING_SLACK = 1e-12  # a field that opposes its unit by less is rounding error
 
 
 def field_table(couplings: Couplings, low: float) -> Floats:
@@ -39,15 +44,6 @@ def _tabled_field(table: Floats, bits: np.uint64, unit: Any) -> float:
     for group in range(_GROUPS):
         field += table[unit, group, bits >> np.uint64(_GROUP_BITS * group) & mask]
     return field
-
-
-@inlined
-def _draw_bars(bars: Floats, key: np.uint64, tick: int, metropolis: bool, gap: float) -> None:
-    """`update_unit`'s rule solved for z/T: a unit that is off turns on above its bar."""
-    for k in range(len(bars)):
-        draw = uniform(key, 2 * (tick + k))
-        odds = np.float32(draw) / np.float32(1.0 if metropolis else 1.0 - draw)
-        bars[k] = fast_log(odds) * (1 / gap)
 
 
 @kernel
@@ -76,18 +72,18 @@ def advance_chain(
     """
     sweep, temperature, bits = 0, temperatures[0], np.uint64(0)
     tabled, last, gap = len(table) > 0, len(energies) - 1, 1.0 - low
-    values, bars = np.array([low, 1.0]), np.empty(_AHEAD)
+    values, bars = np.array([low, 1.0]), np.empty(AHEAD)
     for other in range(len(table)):
         bits |= np.uint64(state[other] > 0) << np.uint64(other)
     for done in range(len(energies)):
-        tick, ahead = first_tick + done, np.uint64(done) % np.uint64(_AHEAD)
+        tick, ahead = first_tick + done, np.uint64(done) % np.uint64(AHEAD)
         if ahead == 0:
-            _draw_bars(bars[: last + 1 - done], key, tick, metropolis, gap)
+            draw_bars(bars[: last + 1 - done], key, tick, metropolis, gap)
         unit: Any = np.uint64(choose_unit(free, place, shuffled, key, tick))
         field = _tabled_field(table, bits, unit) if tabled else field_of(couplings, state, unit)
         before, bar = state[unit], bars[ahead] * temperature
         bar = -bar if metropolis and before > 0 else bar
-        if abs(field - bar) > _CLOSE_CALL * temperature and field != 0 and done < last:
+        if abs(field - bar) > CLOSE_CALL * temperature and field != 0 and done < last:
             on = np.uint64(field > bar)
             state[unit] = values[on]
         else:
@@ -105,3 +101,27 @@ def advance_chain(
             place = 0
             sweep += 1
             temperature = temperatures[min(sweep, len(temperatures) - 1)]
+
+
+@kernel
+def settle(
+    weights: Floats, fields: Floats, low: float, state: Floats, key: np.uint64, most_sweeps: int
+) -> None:
+    """Sweep a dense net at T = 0 until no unit is opposed by its field. `fields` keep up.
+
+    It decides as `advance_chain` does, but few units flip, so most updates need no sum.
+    """
+    record = np.empty(RECORD_SIZE)
+    for sweep in range(most_sweeps):
+        opposed = False
+        for unit in range(len(state)):
+            opposed |= (fields[unit] if state[unit] > 0 else -fields[unit]) < -RESTING_SLACK
+        if not opposed:
+            return
+        for unit in range(len(state)):
+            before, draw = state[unit], uniform(key, 2 * (sweep * len(state) + unit))
+            update_unit(state, unit, fields[unit], low, 0.0, False, draw, record)
+            change = state[unit] - before
+            if change != 0:
+                for other in range(len(state)):
+                    fields[other] += change * weights[unit, other]

@@ -1,13 +1,22 @@
 """One phase of two-phase learning, resumable after any single update."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simulator.arrays import Floats, Ints
 from simulator.kernels.jit import inlined, kernel
 from simulator.kernels.random import random_bits, uniform
-from simulator.kernels.update import choose_unit, update_unit
+from simulator.kernels.update import AHEAD, CLOSE_CALL, choose_unit, draw_bars, update_unit
+
+
+class Runs(NamedTuple):
+    """How each run of a phase goes."""
+
+    free: Ints
+    temperatures: Floats
+    settling: int
+    shuffled: bool
 
 
 class Tallies(NamedTuple):
@@ -17,6 +26,12 @@ class Tallies(NamedTuple):
     activity: Floats  # (R, n): Σ x_j within each run
     energies: Floats  # (R, S + 1): at the start of each run, then after each sweep
     running_energy: Floats  # (1,)
+
+
+@kernel
+def new_tallies(runs: int, size: int, sweeps: int) -> Tallies:
+    energies = np.full((runs, sweeps + 1), np.nan)
+    return Tallies(np.zeros((size, size)), np.zeros((runs, size)), energies, np.zeros(1))
 
 
 @inlined
@@ -44,10 +59,7 @@ def advance_phase(
     low: float,
     states: Floats,
     shares: Floats,
-    free: Ints,
-    temperatures: Floats,
-    settling: int,
-    shuffled: bool,
+    runs: Runs,
     key: np.uint64,
     serial: int,
     first_tick: int,
@@ -60,9 +72,12 @@ def advance_phase(
     A run is one tick that presents its starting state, then a Gibbs sweep over `free` at each of
     `temperatures`. Sweeps after the first `settling` are measured, weighted by the run's share.
     With no sweeps at all (nothing is free), the presented state is the one measurement.
+    The last update, and any close call, is worked out in full.
     """
     key = random_bits(key, serial)
     products, activity, energies, running_energy = tallies
+    free, temperatures, settling, shuffled = runs
+    values, bars, barred = np.array([low, 1.0]), np.empty(AHEAD), first_tick - AHEAD
     run_length = 1 + len(temperatures) * len(free)
     tick, end = first_tick, first_tick + ticks
     while tick < end:
@@ -70,8 +85,8 @@ def advance_phase(
         state = states[run]
         if within == 0:
             energy = 0.0
-            for unit in range(len(state)):
-                energy -= 0.5 * state[unit] * (_field(weights, biases, state, unit) + biases[unit])
+            for j in range(len(state)):
+                energy -= 0.5 * state[j] * (_field(weights, biases, state, j) + biases[j])
             running_energy[0] = energies[run, 0] = energy
             if run_length == 1:
                 _measure(state, shares[run], products, activity[run])
@@ -80,10 +95,19 @@ def advance_phase(
         sweep, place = divmod(within - 1, len(free))
         energy = running_energy[0]
         for _ in range(min(end - tick, run_length - within)):
-            unit = choose_unit(free, place, shuffled, key, tick)
-            field = _field(weights, biases, state, unit)
-            draw = uniform(key, 2 * tick)
-            energy += update_unit(state, unit, field, low, temperatures[sweep], False, draw, record)
+            if tick >= barred + AHEAD:
+                barred = tick
+                draw_bars(bars[: end - tick], key, tick, False, 1.0 - low)
+            unit: Any = np.uint64(choose_unit(free, place, shuffled, key, tick))
+            field, before = _field(weights, biases, state, unit), state[unit]
+            temperature = temperatures[np.uint64(sweep)]
+            margin = field - bars[np.uint64(tick - barred)] * temperature
+            if abs(margin) > CLOSE_CALL * temperature and field != 0 and tick < end - 1:
+                state[unit] = values[np.uint64(margin > 0)]
+            else:
+                draw = uniform(key, 2 * tick)
+                update_unit(state, unit, field, low, temperature, False, draw, record)
+            energy += field * (before - state[unit])
             tick += 1
             place += 1
             if place == len(free):

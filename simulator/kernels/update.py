@@ -8,12 +8,15 @@ import math
 import numpy as np
 
 from simulator.arrays import Floats, Ints
+from simulator.kernels.elementary import fast_log
 from simulator.kernels.jit import inlined
 from simulator.kernels.random import uniform
 
 # Slots of the record that kernels keep of their latest update.
 UNIT, BEFORE, FIELD, PROBABILITY, DRAW, TEMPERATURE = range(6)
 RECORD_SIZE = 6
+AHEAD = 256  # updates whose bars are drawn in one vector loop
+CLOSE_CALL = 1e-4  # of T; fifty times the error of a bar
 
 
 @inlined
@@ -23,6 +26,15 @@ def choose_unit(free: Ints, place: int, shuffled: bool, key: np.uint64, tick: in
         place = int(uniform(key, 2 * tick + 1) * len(free))
     unit: int = free[np.uint64(place)]
     return unit
+
+
+@inlined
+def draw_bars(bars: Floats, key: np.uint64, tick: int, metropolis: bool, gap: float) -> None:
+    """`update_unit`'s rule solved for z/T: a unit that is off turns on above its bar."""
+    for k in range(len(bars)):
+        draw = uniform(key, 2 * (tick + k))
+        odds = np.float32(draw) / np.float32(1.0 if metropolis else 1.0 - draw)
+        bars[k] = fast_log(odds) * (1 / gap)
 
 
 @inlined

@@ -53,7 +53,7 @@ def test_a_clicker_alone_walks_a_lesson(user, name):
             assert teacher.banner.text.text() == step.text
             assert [slot.name for slot in user.tab.slots] == step.panels
         assert not user.notice or (step.question and "when the run ends" in user.notice)
-        clicks[progress.place] += bool(user.notice and not progress.revealed)
+        clicks[progress.place] += teacher._checking
         user.press(Qt.Key_PageDown, settle=False)
         user.qtbot.wait(20)
     assert clicks == {place: step.clicks for place, step in enumerate(lesson.steps)}

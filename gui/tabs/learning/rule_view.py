@@ -24,6 +24,8 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
     letter = STATE_LETTER[OFF_VALUE[snapshot.network.states]]
     product = f"{letter}_j" if is_bias else rf"{letter}_j\,{letter}_i"
     lines: list[Line] = []
+    decays = bool(recipe.decay) and not is_bias
+    crowded = update is not None and (decays or recipe.momentum)  # the rule needs two lines
     for sign, phase, rho in (
         ("+", "clamped", snapshot.rho_plus),
         ("-", "free", snapshot.rho_minus),
@@ -33,13 +35,12 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
         if rho is not None:
             line = [mean, Piece(" = "), Piece(number(rho[entry]), tint=phase)]
             exact = snapshot.exact_before
-            if exact and recipe.estimator != "exact":
+            if exact and recipe.estimator != "exact" and not crowded:
                 truth = (exact.rho_plus if sign == "+" else exact.rho_minus)[entry]
                 noisy = phase == "clamped" and recipe.noisy
                 name = "the exact value without noise" if noisy else "the exact value"
                 line.append(words(f"    sampled; {name} is {number(truth)}"))
         lines.append(line)
-    decays = bool(recipe.decay) and not is_bias
     law = latex(_law(recipe, symbol, decays))
     if update is None:
         value = parameter_matrix(snapshot.network)[entry]
@@ -61,9 +62,9 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
         Piece(number(before + step), tint="accent"),
         words("" if snapshot.updated else "    not applied yet"),
     ]
-    if decays or recipe.momentum:  # too long for one line
+    if crowded:
         return [
-            [*lines[0][:3], words("      "), *lines[1][:3]],
+            [*lines[0], words("      "), *lines[1]],
             [law],
             [words("        "), working, result],
             change,

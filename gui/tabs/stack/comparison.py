@@ -1,6 +1,6 @@
 """The belief net and the deep Boltzmann machine, side by side."""
 
-from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from gui import theme
@@ -52,8 +52,12 @@ class ComparisonView(Canvas):
             [None if rows is None else Pictures(rows, shape) for rows in (both.pictures, *side)]
             for side in sides
         ]
-        self._sizes = snapshot.stack.sizes
-        self.refresh()
+        changed, self._sizes = self._sizes != snapshot.stack.sizes, snapshot.stack.sizes
+        # The diagrams above the pictures stay as they are.
+        self.refresh(None if changed else self._pictures_area())
+
+    def _pictures_area(self) -> QRect:
+        return self.rect().adjusted(0, int(self._row(0, 0).top()), 0, 0)
 
     def _half(self, side: int) -> QRectF:
         indent = px(50)
@@ -82,7 +86,8 @@ class ComparisonView(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         for side, rows in enumerate(self.pictures):
-            self._draw_net(painter, side)
+            if not self._pictures_area().contains(self.exposed):
+                self._draw_net(painter, side)
             for row, pictures in enumerate(rows):
                 line = self._row(side, row)
                 if not side:

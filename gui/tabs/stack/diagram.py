@@ -35,21 +35,20 @@ class Link(NamedTuple):
 def links_of(snapshot: StackSnapshot) -> list[Link]:
     recipe, active, links = snapshot.parameters, snapshot.active, []
     working = f"{active.progress:.0%}" if active.progress < 1 else "trained"
+    progress = round(active.progress, 2)  # as it is written, so that most frames change nothing
     reading = isinstance(active, ClassifierTrainer)
     for place in range(len(recipe.sizes)):
         if place == len(snapshot.trainers) - 1:
-            links.append(Link(f"RBM {place + 1}", working, active.progress))
+            links.append(Link(f"RBM {place + 1}", working, progress))
         elif reading and recipe.then != "features":
             state = "tuning" if active.progress < 1 else "trained"
-            links.append(Link(f"W{place + 1}", state, active.progress))
+            links.append(Link(f"W{place + 1}", state, progress))
         else:
             links.append(
                 Link(f"RBM {place + 1}", "frozen" if place < len(snapshot.trainers) else "waiting")
             )
     if recipe.then in SUPERVISED:
-        links.append(
-            Link("softmax", working, active.progress) if reading else Link("softmax", "waiting")
-        )
+        links.append(Link("softmax", working, progress) if reading else Link("softmax", "waiting"))
     return links
 
 
@@ -61,11 +60,13 @@ class Diagram(Canvas):
         self._focus = focus
         self.links: list[Link] = []
         self._layers: list[tuple[int, str]] = []
-        self._hidden = 0
+        self._hidden = self._chosen = 0
         self.setAccessibleName("The stack's layers")
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         recipe, train = snapshot.parameters, snapshot.data.train
+        drawn = self.links, self._layers, self._chosen
+        self._chosen = self._focus.layer
         self.links, self._hidden = links_of(snapshot), len(recipe.sizes)
         self._layers = [(train.width, f"{train.width:,} visible")]
         self._layers += [(size, f"{size:,} hidden") for size in recipe.sizes]
@@ -74,7 +75,8 @@ class Diagram(Canvas):
         if recipe.labels == "joined":
             size, text = self._layers[-2]
             self._layers[-2] = size, f"{text.removesuffix(' hidden')} + {len(train.classes)} labels"
-        self.refresh()
+        if drawn != (self.links, self._layers, self._chosen):
+            self.refresh()
 
     def bars(self) -> list[QRectF]:
         """From the bottom up, wider for more units."""
@@ -94,7 +96,7 @@ class Diagram(Canvas):
         for link, below, above in zip(self.links, bars, bars[1:], strict=False):
             self._draw_link(painter, link, below, above)
         for level, (bar, (_, text)) in enumerate(zip(bars, self._layers, strict=True)):
-            chosen = level == self._focus.layer + 1
+            chosen = level == self._chosen + 1
             painter.setPen(theme.pen("ink" if chosen else "faint", 2 if chosen else 1))
             painter.setBrush(theme.colour("field"))
             painter.drawRoundedRect(bar, px(5), px(5))

@@ -3,6 +3,7 @@ random stream of their own, so watching never changes a run."""
 
 from collections.abc import Generator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from simulator.deep.classifier import Attempt, Classifier, ClassifierTrainer, gr
 from simulator.deep.contrastive import RbmTrainer
 from simulator.deep.examples import Dataset, Examples, class_numbers
 from simulator.deep.machine import MachineTrainer
+from simulator.deep.rbm import Rbm
+from simulator.deep.recipe import MOST_LAYERS
 from simulator.deep.scoring import Effort, Score, rbm_log_z
 from simulator.deep.trainer import Trainer
 from simulator.deep.units import Draws
@@ -114,7 +117,7 @@ class ClassifierMonitor:
         )
 
     def measured(self, trainer: ClassifierTrainer) -> "ClassifierMonitor":
-        readings = tuple(classifier.read(self.examples) for classifier in trainer.classifiers)
+        readings = tuple(c.named(_features(c.below, self.examples)) for c in trainer.classifiers)
         accuracies = [float((reading == self.truths).mean()) for reading in readings]
         batch = trainer.examples.subset(trainer.examples.spread_rows(_SLOW_ROWS))
         numbers = class_numbers(batch, trainer.examples.classes)
@@ -129,6 +132,14 @@ class ClassifierMonitor:
         """Counts by true class (rows) and by class named (columns)."""
         pairs = self.truths * classes + self.readings[classifier]
         return np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
+
+
+@lru_cache(maxsize=MOST_LAYERS + 1)
+def _features(below: tuple[Rbm, ...], examples: Examples) -> Singles:
+    """Kept, since frozen RBMs give the same every time, and take longer than a frame."""
+    if not below:
+        return examples.chances(slice(None))
+    return below[-1].hidden_means(_features(below[:-1], examples))
 
 
 def _gradient_sizes(classifier: Classifier, batch: Examples, numbers: Ints) -> Floats:
