@@ -55,7 +55,7 @@ def anneal(
 
     Give `sweeps` for a geometric schedule over `temperature_range(network)`, or `temperatures`,
     one for each sweep. `quench` ends each run with greedy descent to a local minimum.
-    `progress` is called, from worker threads, with the fraction done.
+    `progress` is called, perhaps from worker threads, with the fraction done.
     """
     check_dynamics(rule, order)
     require_count("reads", reads, 1, max(1, _MOST_CELLS // network.size))
@@ -69,12 +69,13 @@ def anneal(
     cooling = checked_temperatures(temperatures)
     states, energies = np.empty((reads, network.size), np.int8), np.empty(reads)
     plan = ReplicaPlan(network, clamp, rule, order, seed)
+    block_size = plan.block_size(reads, threads)
     stride = max(1, _UPDATES_PER_REPORT // network.size)
     abandoned, reporting, done = threading.Event(), threading.Lock(), 0
 
     def run_block(first: int) -> None:
         nonlocal done
-        own = slice(first, min(first + plan.block_size, reads))
+        own = slice(first, min(first + block_size, reads))
         rows = plan.starts(first, own.stop - first)
         block = ReplicaBlock(plan, rows, first)
         for stretch in np.split(cooling, range(stride, len(cooling), stride)):
@@ -90,9 +91,10 @@ def anneal(
             plan.descend(rows)
         states[own], energies[own] = plan.outcome(rows)
 
+    firsts = range(0, reads, block_size)
     with ThreadPoolExecutor(threads) as pool:
-        try:
-            list(pool.map(run_block, range(0, reads, plan.block_size)))
+        try:  # for a short run, starting a thread would be a tenth of the time
+            list((map if min(threads, len(firsts)) == 1 else pool.map)(run_block, firsts))
         finally:
             abandoned.set()
     return Annealed(states, energies)

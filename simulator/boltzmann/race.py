@@ -53,13 +53,13 @@ def racing(
     evenly = np.linspace(0, len(temperatures), _CURVE_POINTS).round()
     marks = np.unique(np.append(evenly, np.arange(min(5, len(temperatures))))).astype(int)
     curves = np.empty((2, runs, len(marks)))
-    turn = max(1, _UPDATES_PER_TURN // network.size)
+    turn, block_size = max(1, _UPDATES_PER_TURN // network.size), plan.block_size(runs, 1)
 
     def energies(*both: States) -> list[Floats]:
         return [plan.outcome(spins)[1] for spins in both]
 
-    for first in range(0, runs, plan.block_size):
-        last = min(first + plan.block_size, runs)
+    for first in range(0, runs, block_size):
+        last = min(first + block_size, runs)
         greedy = plan.starts(first, last - first)
         block = ReplicaBlock(plan, greedy, first)
         curves[:, first:last, 0] = energies(greedy, greedy)

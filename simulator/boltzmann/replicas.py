@@ -36,6 +36,7 @@ States = NDArray[np.int8]
 
 # From this share of possible links and this size on, adding whole rows beats following the links.
 _DENSE_FROM, _DENSE_FROM_UNITS = 0.25, 128
+_DENSE_BLOCK_UNITS = 2**14  # over all reads: keeps the calls for large networks short
 _MOST_DENSE_UNITS = 2**16  # so that 32 bits hold a sum of 16-bit weights
 # Single precision is twice as fast. It serves while its rounding (6e-8 of the largest field)
 # stays far below the weak terms.
@@ -110,7 +111,6 @@ class ReplicaPlan:
             and _DENSE_FROM_UNITS <= len(self.free) <= _MOST_DENSE_UNITS
             and order == "sequential"
         )
-        self.block_size = 8 if self.dense else LANES
         self.links: Any
         self.links, self.scale = self._rounded() if self.dense else _narrowed(exact)
         self._manner = rule == "gibbs", order == "random", stream_key(seed, Stream.REPLICAS)
@@ -123,6 +123,11 @@ class ReplicaPlan:
         square = np.ascontiguousarray(_padded(_padded(weights * scale).T).T)
         dense = round_weights(square, _padded(biases * scale), len(free))
         return Dense(*dense[:2], *(_aligned(part, part.dtype) for part in dense[2:])), scale
+
+    def block_size(self, reads: int, threads: int) -> int:
+        """Dense reads go one by one, so their blocks can shrink until every thread has one."""
+        brief = max(1, _DENSE_BLOCK_UNITS // max(1, len(self.free)))
+        return min(LANES, brief, math.ceil(reads / threads)) if self.dense else LANES
 
     def sweeps(self, temperatures: Floats, first: int) -> Sweeps:
         halves = np.minimum(temperatures / 2, 1e25 / self.scale) * self.scale  # stays finite
@@ -141,8 +146,6 @@ class ReplicaPlan:
         """A block's states in the network's own notation, and their energies."""
         network = self._network
         states = np.maximum(spins, np.int8(OFF_VALUE[network.states]))
-        if self.dense:
-            return states, network.energy(states)
         lanes = np.ascontiguousarray(_as_lanes(states))
         return states, energies_side_by_side(couplings_of(network), lanes)[: len(states)]
 
@@ -152,7 +155,7 @@ class ReplicaPlan:
 
 
 class ReplicaBlock:
-    """Up to `plan.block_size` runs from ±1 `starts` (reads, n), advanced by one thread."""
+    """Up to LANES runs from ±1 `starts` (reads, n), advanced by one thread."""
 
     def __init__(self, plan: ReplicaPlan, starts: States, first_read: int) -> None:
         self._plan, self._first_read, self._sweep = plan, first_read, 0

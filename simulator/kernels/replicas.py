@@ -12,7 +12,17 @@ import numpy as np
 
 from simulator.arrays import Array, Floats, Ints, Singles
 from simulator.kernels.jit import inlined, kernel
-from simulator.kernels.lanes import LANES, first_true, load, spread, store, where
+from simulator.kernels.lanes import (
+    LANES,
+    aligned_singles,
+    as_bits,
+    first_true,
+    load,
+    magnitude,
+    spread,
+    store,
+    where,
+)
 from simulator.kernels.random import draw_flip_noise, random_bits
 from simulator.kernels.sparse import Couplings, field_of
 from simulator.kernels.update import choose_unit
@@ -20,7 +30,7 @@ from simulator.kernels.update import choose_unit
 # Metropolis flips a tie 15 times in 16. Any chance keeps detailed balance; a high one lets domain
 # walls travel, and one below 1 stops a sweep in turn from cycling for ever.
 _TIE_NOISE = -math.log(15 / 16)
-_SLACK = 2e-6  # covers the rounding of a field in single precision, as a share of its terms
+_SLACK = 5e-6  # covers the rounding of a field in single precision, as a share of its terms
 _PLACES_PER_DRAW = 16  # the noise of so many updates takes little of the cache
 
 
@@ -59,7 +69,8 @@ class Dense(NamedTuple):
 
     weights: Floats  # (m, m)
     biases: Floats  # (m,), with the pull of the clamped units
-    rounded: Array  # (m, m), in 16 bits
+    rounded: Array  # in 16 bits, as tiles of columns: (m / LANES, m, LANES)
+    inner: Singles  # (m, LANES): twice the weights from each unit to its own tile
     grains: Singles
     bases: Singles
     doubts: Singles
@@ -116,7 +127,8 @@ def sweep_side_by_side(links: Sparse, spins: Array, first_read: int, sweeps: Swe
 def round_weights(weights: Floats, biases: Floats, free: int) -> Dense:
     """Each unit counts its field in steps that suit its own largest weight."""
     size = len(biases)
-    rounded = np.empty((size, size), np.int16)
+    rounded = np.empty((size // LANES, size, LANES), np.int16)
+    row, inner = np.empty(size, np.int16), np.empty((size, LANES), np.float32)
     steps, totals, errors = np.full(size, 1e-30), np.zeros(size), np.zeros(size)
     for i in range(size):
         for j in range(size):
@@ -124,15 +136,19 @@ def round_weights(weights: Floats, biases: Floats, free: int) -> Dense:
             steps[j] = step if step > steps[j] else steps[j]
     for i in range(size):
         for j in range(size):
-            rounded[i, j] = count = np.rint(weights[i, j] / steps[j])
+            row[j] = count = np.rint(weights[i, j] / steps[j])
             totals[j] += count
             errors[j] += abs(weights[i, j] - count * steps[j]) + _SLACK * abs(weights[i, j])
+        for first in range(0, size, LANES):
+            store(rounded, first * size + i * LANES, load(row, first))
+        for lane in range(LANES):
+            inner[i, lane] = 2 * weights[i, i // LANES * LANES + lane]
     grains, bases = np.empty(size, np.float32), np.empty(size, np.float32)
     doubts = np.empty(size, np.float32)
     for j in range(size):
         grains[j], bases[j] = 2 * steps[j], biases[j] - steps[j] * totals[j]
         doubts[j] = errors[j] + _SLACK * abs(biases[j]) + 1e-30 if j < free else -np.inf
-    return Dense(weights, biases, rounded, grains, bases, doubts)
+    return Dense(weights, biases, rounded, inner, grains, bases, doubts)
 
 
 @kernel
@@ -143,14 +159,17 @@ def _exact_field(weights: Floats, spins: Singles, bias: float) -> float:
 
 
 @inlined
-def _count_in(counts: Array, rounded: Array, unit: int, on: bool) -> None:
-    row = unit * len(counts)
-    if on:
-        for k in range(0, len(counts), LANES):
-            store(counts, k, load(counts, k) + load(rounded, row + k))
-    else:
-        for k in range(0, len(counts), LANES):
-            store(counts, k, load(counts, k) - load(rounded, row + k))
+def _caught_up(
+    count: Any, rounded: Array, tile: int, flips: Array, seen: Ints, ons: int, offs: int
+) -> Any:
+    """A tile's counts, with the rows of the `flips` that it has not `seen` yet."""
+    ring, place = flips.shape[1] - 1, np.uint64(tile)
+    start = tile * rounded.shape[1] * LANES
+    for serial in range(seen[place, 0], ons):
+        count = count + load(rounded, start + flips[0, np.uint64(serial & ring)])
+    for serial in range(seen[place, 1], offs):
+        count = count - load(rounded, start + flips[1, np.uint64(serial & ring)])
+    return count
 
 
 @kernel
@@ -159,43 +178,63 @@ def sweep_one_by_one(
 ) -> None:
     """For dense networks swept in turn: `spins` and their `counts` are (reads, m).
 
-    The time goes into fetching a row of weights for each flip, hence the rounded rows. They settle
-    nearly every update, a vector at a time; one that they leave in doubt is summed exactly.
+    The time goes into fetching weights for each flip, hence the rounded ones. They settle nearly
+    every update; one that they leave in doubt is summed exactly. Units go in tiles of LANES, and a
+    tile's counts catch up with all flips only when its turn comes, so they stay in registers.
     """
-    weights, biases, rounded, grains, bases, doubts = dense
-    noises, tie = np.empty(len(biases), np.float32), 0.0 if sweeps.gibbs else _TIE_NOISE
+    weights, biases, rounded, inner, grains, bases, doubts = dense
+    size, tie = len(biases), 0.0 if sweeps.gibbs else _TIE_NOISE
+    noises, seen = aligned_singles(size), np.empty((len(rounded), 2), np.int64)
+    # Two rings, long enough for a sweep: the units that came on, and those that went off.
+    flips = np.empty((2, 1 << math.ceil(math.log2(size))), np.int32)
     for row in range(len(spins)):
-        state, count, read = spins[row], counts[row], first_read + row
+        state, read, ons, offs = spins[row], first_read + row, 0, 0
+        seen[:] = 0
         for sweep, half_temperature in enumerate(sweeps.half_temperatures):
             key = _noise_key(sweeps, read, sweep)
             draw_flip_noise(noises, key, read % LANES, LANES, sweeps.gibbs)
-            for first in range(0, len(state), LANES):
-                doubt, lane = load(doubts, first), -1
+            for tile in range(len(rounded)):
+                first, lane = tile * LANES, -1
+                count = load(counts, row * size + first)
+                count = _caught_up(count, rounded, tile, flips, seen, ons, offs)
+                store(counts, row * size + first, count)
+                seen[tile, 0], seen[tile, 1] = ons, offs
+                old, doubt = load(state, first), load(doubts, first)
+                half_costs = (load(grains, first) * count + load(bases, first)) * old
                 allowance = load(noises, first) * half_temperature
                 while True:
-                    field = load(grains, first) * load(count, first) + load(bases, first)
-                    excess = field * load(state, first) - allowance
-                    lane = first_true(excess <= doubt, lane + 1)
+                    lane = first_true(half_costs <= allowance + doubt, lane + 1)
                     if lane == LANES:
                         break
-                    unit = np.uint64(first + lane)
-                    spin, noise = state[unit], noises[unit]
-                    half_cost = spin * (grains[unit] * np.float32(count[unit]) + bases[unit])
-                    if min(abs(half_cost), half_temperature * noise - half_cost) <= doubts[unit]:
+                    unit, offset = np.uint64(first + lane), (first + lane) * LANES
+                    spin = state[unit]
+                    close = as_bits(half_costs >= allowance - doubt)
+                    if (close | as_bits(magnitude(half_costs) <= doubt)) >> lane & 1:
                         half_cost = spin * _exact_field(weights[unit], state, biases[unit])
+                        noise = noises[unit]
                         if not (half_cost < half_temperature * noise if half_cost else noise > tie):
                             continue
-                    state[unit] = -spin
-                    _count_in(count, rounded, first + lane, spin < 0)
+                    state[unit], off = -spin, int(spin > 0)  # no branch: it would be a coin toss
+                    entry = (offs if off else ons) & flips.shape[1] - 1
+                    flips[np.uint64(off), np.uint64(entry)] = offset
+                    ons, offs = ons + 1 - off, offs + off
+                    half_costs = half_costs - old * spin * load(inner, offset)
+        for tile in range(len(rounded)):
+            own = row * size + tile * LANES
+            store(counts, own, _caught_up(load(counts, own), rounded, tile, flips, seen, ons, offs))
 
 
 @kernel
 def count_up(rounded: Array, spins: Singles, counts: Array) -> None:
-    """Add to each read's `counts` the rows of its units that are on."""
-    for read in range(len(spins)):
-        for unit in range(spins.shape[1]):
-            if spins[read, unit] > 0:
-                _count_in(counts[read], rounded, unit, True)
+    """Set each read's `counts` to the sum of the rows of its units that are on."""
+    reads, size = spins.shape
+    for first in range(0, size, LANES):
+        for read in range(reads):
+            count = spread(np.int32(0))
+            for unit in range(size):
+                row = load(rounded, first * size + unit * LANES)
+                count = count + row * (spins[read, unit] > 0)
+            store(counts, read * size + first, count)
 
 
 @kernel
@@ -217,14 +256,16 @@ def survey(couplings: Couplings) -> tuple[float, bool, bool]:
 
 @kernel
 def energies_side_by_side(couplings: Couplings, states: Array) -> Floats:
-    """−½ xᵀWx − bᵀx for each column of `states` (n, LANES), in either notation."""
+    """−Σ_{i<j} w_ij x_i x_j − bᵀx for each column of `states` (n, LANES), in either notation."""
     starts, neighbours, weights, biases = couplings
     total, energies = spread(0.0), np.empty(LANES)
     for unit, bias in enumerate(biases):
-        field = spread(2 * bias)
+        field = spread(bias)
         for link in range(starts[unit], starts[unit + 1]):
-            field = field + spread(weights[link]) * load(states, np.int64(neighbours[link]) * LANES)
-        total = total - field * load(states, unit * LANES) * 0.5
+            other = np.int64(neighbours[link])
+            if other < unit:
+                field = field + spread(weights[link]) * load(states, other * LANES)
+        total = total - field * load(states, unit * LANES)
     store(energies, 0, total)
     return energies
 

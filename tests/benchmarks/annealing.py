@@ -24,7 +24,7 @@ def compare(name, network, range_of=temperature_range):
     temperatures = schedule("geometric", *range_of(network), SWEEPS)
     peers, ours = annealers(network)
     runs = {who: partial(run, temperatures, READS, 1) for who, run in (peers | ours).items()}
-    seconds = median_seconds(runs, rounds=5)
+    seconds = median_seconds(runs, rounds=9)
     fastest = min(seconds[who] for who in peers)
     print(name)
     for who, run in runs.items():

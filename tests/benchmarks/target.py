@@ -12,9 +12,9 @@ from tests.benchmarks.timing import median_seconds
 
 # The best-known cut; schedules from and to these shares of the default hot temperature; sweeps.
 GRAPHS = {
-    "G1": (11624, ((1, 0.12), (0.7, 0.2)), (50, 70, 100, 150, 300, 600)),
+    "G1": (11624, ((1, 0.12), (0.7, 0.2)), (60, 70, 80, 100, 120, 150, 300, 600)),
     "G14": (3064, ((0.7, 0.06), (0.5, 0.06)), (700, 1000, 2000, 4000)),
-    "G22": (13359, ((1, 0.06), (1, 0.12)), (150, 200, 300, 500, 1000)),
+    "G22": (13359, ((1, 0.06), (1, 0.12)), (170, 200, 230, 270, 320, 400, 600, 1000)),
 }
 TUNING_READS, TESTING_READS = 256, 768
 
@@ -36,8 +36,9 @@ def best_call(run, schedules, energy):
     return f"{reads} reads of {name}", partial(run, schedules[name], reads, 4)
 
 
-def measure(data):
-    for graph, (best, ranges, lengths) in GRAPHS.items():
+def measure(data, only=tuple(GRAPHS)):
+    for graph in only:
+        best, ranges, lengths = GRAPHS[graph]
         network = read_problem(data / f"gset/{graph}.txt").network
         hot = temperature_range(network)[0]
         energy = -network.sparse_weights.sum() / 2 - 2 * 0.998 * best

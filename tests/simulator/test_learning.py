@@ -127,3 +127,33 @@ def test_parity_is_out_of_reach_without_hidden_units():
 def test_bad_settings_are_explained(arguments, complaint):
     with pytest.raises(InputError, match=complaint):
         learn(**{"patterns": DATA, "hidden": 1, **arguments})
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"estimator": "persistent", "states": "01"},
+        {"rule": "sign", "noise_on": 0.1, "noise_off": 0.2},
+        {"momentum": 0.5, "decay": 0.01, "final_rate": 0.1, "epochs": 6},
+        {"batch": 2, "order": "random"},
+        {"hidden": 0},
+    ],
+)
+def test_skipping_epochs_gives_the_weights_of_stepping_through_them(settings):
+    stepped, skipping = after(10, **settings), after(1, **settings)
+    assert skipping.skip(8) == 8
+    skipping.advance(skipping.epoch_length)
+    assert skipping.epoch == 10
+    assert np.array_equal(parameter_matrix(skipping.network), parameter_matrix(stepped.network))
+    assert np.array_equal(skipping.update.rho_minus, stepped.update.rho_minus)
+
+
+def test_skipping_stops_at_the_epoch_that_would_diverge():
+    stepped, skipping = (after(1, rate=50, decay=1) for _ in range(2))
+    with pytest.raises(DivergedError):
+        stepped.advance(100 * stepped.epoch_length)
+    assert 0 < skipping.skip(100) == stepped.epoch - 1
+    with pytest.raises(DivergedError):
+        skipping.advance(skipping.epoch_length)
+    assert np.array_equal(skipping.network.weights, stepped.network.weights)

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from simulator import InputError, complete
 from simulator.boltzmann import hopfield
+from simulator.boltzmann.chain import Chain
+from simulator.boltzmann.network import as_values
 from simulator.deep.completion import Repair, evidence_of
 from simulator.experiments.base import SetParameters
 from simulator.experiments.memory.hebb import FlipPixel
@@ -26,6 +28,7 @@ from tests.support import (
     bit_rows,
     finished,
     plain_energy,
+    random_network,
     random_rbm,
     rbm_parts,
     rbm_table,
@@ -225,3 +228,12 @@ def test_retraining_on_the_users_pictures_outlasts_a_reset(tmp_path):
     repair.restart(1)
     assert repair.now.rbm is trained
     assert scene("repair-a-three", digit=7).now.course
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_settling_in_one_call_ends_where_the_chain_does_at_zero_temperature(seed):
+    network, on, key = random_network(30, seed=seed), coins(seed, 30), np.uint64(seed)
+    chain = Chain(network, as_values(on, network.states), np.zeros(30, bool), key)
+    chain.advance(30 * 50, np.zeros(1), keep_samples=False)
+    assert not hopfield.restless(network, chain.state).any()
+    assert np.array_equal(hopfield.settled(network, on, key), chain.state > 0)

@@ -88,8 +88,11 @@ def test_every_replica_kernel_samples_the_distribution(states, rule, path, monke
 def test_results_depend_on_neither_the_kernel_nor_the_threads(monkeypatch):
     upper = np.triu(np.random.default_rng(0).integers(-3, 4, (130, 130)), 1)
     network, settings = Network(upper + upper.T), {"reads": 40, "sweeps": 30, "seed": 9}
-    dense = anneal(network, threads=1, **settings).states
-    assert np.array_equal(dense, anneal(network, threads=3, **settings).states)
+    one, three = (anneal(network, threads=threads, **settings) for threads in (1, 3))
+    dense = one.states
+    assert np.array_equal(dense, three.states)
+    assert np.array_equal(one.energies, three.energies)
+    assert np.array_equal(one.energies, network.energy(dense))
     monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 10**9)
     assert np.array_equal(dense, anneal(network, threads=2, **settings).states)
     assert len(np.unique(dense, axis=0)) > 30
