@@ -9,6 +9,7 @@ from simulator import Exact, InputError, bundled_digits
 from simulator.cli.rebuild import MODELS
 from simulator.deep.examples import Dataset
 from simulator.deep.scoring import finish
+from simulator.deep.trainer import PASSES
 from simulator.experiments.base import SetParameters
 from simulator.experiments.scenes import bundled_scene
 from simulator.experiments.stack.experiment import (
@@ -149,6 +150,22 @@ def test_persistent_chains_model_better_than_cd_at_the_same_reconstruction_error
     assert cd.method == "exact"
     assert pcd.log_likelihood > cd.log_likelihood + 5
     assert cd_error == pytest.approx(pcd_error, rel=0.1)
+
+
+@pytest.mark.parametrize("name", ["vanishing-gradients", "features"])
+def test_a_contest_is_shown_as_it_stands_between_measurements(name):
+    watched, unwatched = scene(name), scene(name)
+    for _ in range(3):
+        watched.advance(PASSES)
+        shown = watched.snapshot()
+    unwatched.advance(3 * PASSES)
+    monitor, trainer = shown.monitors[-1], shown.active
+    assert np.array_equal(monitor.curves.rows, unwatched.snapshot().monitors[-1].curves.rows)
+    fresh = monitor.measured(trainer)
+    if name == "features":
+        assert np.array_equal(monitor.curves.rows[-1], fresh.curves.rows[-1])
+    else:
+        assert np.array_equal(monitor.gradients, fresh.gradients)
 
 
 def test_gradients_vanish_from_random_weights_and_pretraining_wins():

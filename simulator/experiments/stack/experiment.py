@@ -22,7 +22,13 @@ from simulator.errors import InputError
 from simulator.experiments.base import Event, Experiment, SetParameters
 from simulator.experiments.rhythm import Rhythm
 from simulator.experiments.stack.journey import Journey
-from simulator.experiments.stack.monitors import Monitor, labelled, measured, watched
+from simulator.experiments.stack.monitors import (
+    ClassifierMonitor,
+    Monitor,
+    labelled,
+    measured,
+    watched,
+)
 from simulator.experiments.stack.snapshot import Mode, StackSnapshot
 from simulator.kernels.random import Stream, stream_key
 
@@ -237,7 +243,10 @@ class StackExperiment(Experiment):
         return f"epoch {self._course.active.epochs:,.2f}"
 
     def snapshot(self) -> StackSnapshot:
-        course = self._course.copy()
+        course, monitors = self._course.copy(), list(self._monitors.values())
+        active, latest = course.active, monitors[-1]
+        if isinstance(active, ClassifierTrainer) and isinstance(latest, ClassifierMonitor):
+            monitors[-1] = latest.up_to_date(active)
         return StackSnapshot(
             tick=self._tick,
             seed=self.seed,
@@ -246,7 +255,7 @@ class StackExperiment(Experiment):
             data=self._study.data,
             stack=course.stack(),
             trainers=course.trainers,
-            monitors=tuple(self._monitors.values()),
+            monitors=tuple(monitors),
             work_left=course.work_left(),
             planned=not course.finished,
             mode=self._mode,

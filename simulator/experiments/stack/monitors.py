@@ -117,16 +117,25 @@ class ClassifierMonitor:
         )
 
     def measured(self, trainer: ClassifierTrainer) -> "ClassifierMonitor":
+        return self._marked(trainer)._probed(trainer)
+
+    def up_to_date(self, trainer: ClassifierTrainer) -> "ClassifierMonitor":
+        """For a snapshot between measurements: what a contest is about is cheap to take afresh."""
+        if trainer.epochs == self.curves.rows[-1, 0] or trainer.recipe.then == "tune":
+            return self
+        return self._probed(trainer) if trainer.recipe.then == "race" else self._marked(trainer)
+
+    def _marked(self, trainer: ClassifierTrainer) -> "ClassifierMonitor":
         readings = tuple(c.named(_features(c.below, self.examples)) for c in trainer.classifiers)
         accuracies = [float((reading == self.truths).mean()) for reading in readings]
+        curves = self.curves.extended([trainer.epochs, *accuracies])
+        return replace(self, curves=curves, readings=readings)
+
+    def _probed(self, trainer: ClassifierTrainer) -> "ClassifierMonitor":
         batch = trainer.examples.subset(trainer.examples.spread_rows(_SLOW_ROWS))
         numbers = class_numbers(batch, trainer.examples.classes)
-        return replace(
-            self,
-            curves=self.curves.extended([trainer.epochs, *accuracies]),
-            readings=readings,
-            gradients=tuple(_gradient_sizes(c, batch, numbers) for c in trainer.classifiers),
-        )
+        sizes = tuple(_gradient_sizes(c, batch, numbers) for c in trainer.classifiers)
+        return replace(self, gradients=sizes)
 
     def confusion(self, classifier: int, classes: int) -> Ints:
         """Counts by true class (rows) and by class named (columns)."""
