@@ -22,7 +22,7 @@ from simulator.experiments.timeline import SLICE_SECONDS, Effort, Timeline
 
 _Answer = TypeVar("_Answer")
 WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single steps
-_FRAME_SECONDS = 1 / 100  # so that the window never looks in vain
+_FRAME_SECONDS = 1 / 160  # so that the window never looks in vain, even after a dear slice
 # Flat out, a slice lasts a frame: the worker then stays in one kernel call while the window draws,
 # and drawing any more often would only slow it down.
 _FLAT_OUT_SECONDS = 1 / 38

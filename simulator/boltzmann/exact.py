@@ -64,19 +64,24 @@ def _energies(weights: Floats, fields: Floats, low: float) -> Floats:
         pairs = 0.5 * np.sum(states @ weights[part, part] * states, axis=1)
         return np.asarray(-pairs - fields[:, part] @ states.T)
 
-    energies = within(head, slice(half))[:, :, None] + within(tail, slice(half, None))[:, None, :]
-    energies -= head @ weights[:half, half:] @ tail.T
+    # In place, since fresh memory of this size costs more than the arithmetic.
+    energies: Floats = (head @ -weights[:half, half:] @ tail.T)[None]
+    energies = energies if len(fields) == 1 else energies.repeat(len(fields), axis=0)
+    energies += within(head, slice(half))[:, :, None]
+    energies += within(tail, slice(half, None))[:, None, :]
     return energies
 
 
-def boltzmann_weights(energies: Floats, temperature: float) -> tuple[Floats, Floats]:
+def boltzmann_weights(
+    energies: Floats, temperature: float, overwrite: bool = False
+) -> tuple[Floats, Floats]:
     """Probabilities (m, k) and log Z (m,) for rows of energies. At T = 0 the lowest states share
     the probability, and log Z is undefined (NaN)."""
     lowest = energies.min(axis=1, keepdims=True)
-    weights = lowest - energies
     if temperature == 0:
-        weights = (weights >= -1e-12 * np.abs(energies).max()).astype(float)
+        weights = (lowest - energies >= -1e-12 * np.abs(energies).max()).astype(float)
         return weights / weights.sum(axis=1, keepdims=True), np.full(len(energies), np.nan)
+    weights = np.subtract(lowest, energies, out=energies if overwrite else None)
     with np.errstate(over="ignore"):  # a vanishing T gives weights of exp(−∞) = 0, as it should
         weights /= temperature
         np.exp(weights, out=weights)
@@ -91,11 +96,12 @@ def _moments(
     """Each row's ⟨x⟩ (m, n), and ⟨x xᵀ⟩ (n, n) averaged over the rows by `shares`."""
     head, tail = _all_states(units // 2, low), _all_states(units - units // 2, low)
     grids = probabilities.reshape(-1, len(head), len(tail))
-    means = np.hstack([grids.sum(axis=2) @ head, grids.sum(axis=1) @ tail])
-    grid = (shares @ probabilities).reshape(len(head), len(tail))
+    of_head, of_tail = grids.sum(axis=2), grids.sum(axis=1)
+    means = np.hstack([of_head @ head, of_tail @ tail])
+    grid = grids[0] if shares[0] == 1 else (shares @ probabilities).reshape(grids.shape[1:])
     across = head.T @ grid @ tail
-    upper = np.hstack([head.T * grid.sum(axis=1) @ head, across])
-    lower = np.hstack([across.T, tail.T * grid.sum(axis=0) @ tail])
+    upper = np.hstack([head.T * (shares @ of_head) @ head, across])
+    lower = np.hstack([across.T, tail.T * (shares @ of_tail) @ tail])
     return means, np.vstack([upper, lower])
 
 
@@ -118,22 +124,30 @@ class Exact:
         clamped, self._held = resolve_clamp(network, clamp)
         self._network = network
         self._low = OFF_VALUE[network.states]
-        self._free = free = np.flatnonzero(~clamped)
-        _require_enumerable(len(free))
+        self._free = np.flatnonzero(~clamped)
+        _require_enumerable(len(self._free))
+        probabilities, log_z = boltzmann_weights(self._enumerated(), temperature, overwrite=True)
+        self.probabilities: Floats = frozen(probabilities[0])
+        self.log_z = float(log_z[0])
+
+    @cached_property
+    def energies(self) -> Floats:
+        return frozen(self._enumerated()[0])
+
+    def _enumerated(self) -> Floats:
+        network, free = self._network, self._free
         matrix = network.weights if network.size <= 256 else network.sparse_weights
         pull = matrix @ self._held
         inner = matrix[free][:, free]
         inner = inner if isinstance(inner, np.ndarray) else inner.toarray()
         energies = _energies(inner, (pull + network.biases)[None, free], self._low).reshape(1, -1)
-        energies -= self._held @ (0.5 * pull + network.biases)
-        probabilities, log_z = boltzmann_weights(energies, temperature)
-        self.energies: Floats = frozen(energies[0])
-        self.probabilities: Floats = frozen(probabilities[0])
-        self.log_z = float(log_z[0])
+        if offset := self._held @ (0.5 * pull + network.biases):
+            energies -= offset
+        return energies
 
     def states(self, numbers: ArrayLike | None = None) -> Floats:
         """The full states (m, n) with these numbers; all of them by default."""
-        codes = np.arange(len(self.energies)) if numbers is None else np.atleast_1d(numbers)
+        codes = np.arange(len(self.probabilities)) if numbers is None else np.atleast_1d(numbers)
         states = np.tile(self._held, (len(codes), 1))
         states[:, self._free] = as_values(decode(codes, len(self._free)), self._network.states)
         return states
@@ -248,7 +262,7 @@ class ClampedPhase:
         for first in range(0, len(rows), stride):
             part = slice(first, first + stride)
             energies = _energies(weights[k:, k:], fields[part], low).reshape(-1, 1 << hidden)
-            probabilities, log_z = boltzmann_weights(energies, temperature)
+            probabilities, log_z = boltzmann_weights(energies, temperature, overwrite=True)
             self.log_z[part] += log_z
             self.likeliest[part] = probabilities.argmax(axis=1)
             means, products = _moments(probabilities, data.shares[part], hidden, low)

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from simulator.errors import InputError
 from simulator.experiments.base import Event, Experiment, SetParameters
 
-SLICE_SECONDS = 0.008
+SLICE_SECONDS = 0.005
 _CHECKPOINT_SECONDS = 0.05  # of computing, so also the wait for a short rewind
 _MOST_CHECKPOINTS, _USUAL_BUDGET = 400, 48 * 2**20
 _FIRST_SLICE = 5  # ticks; also after an event or a jump, when ticks may have grown far dearer
