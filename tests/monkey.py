@@ -11,7 +11,7 @@ from collections import Counter, deque
 from unittest import mock
 
 import shiboken6
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QSize, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -75,6 +75,11 @@ class Monkey(logging.Handler):
         def hook(_kind, error, _trace):
             self._note("".join(traceback.format_exception(error)))
 
+        def overhear(_level, _context, message):
+            if message.startswith(("QPainter", "QObject", "QThread")):
+                self._note("".join([message, "\n", *traceback.format_stack(limit=6)]))
+
+        usual = qInstallMessageHandler(overhear)
         threads, self._loop = set(threading.enumerate()), QEventLoop()
         logging.getLogger("gui").addHandler(self)
         with (
@@ -86,6 +91,7 @@ class Monkey(logging.Handler):
             self._loop.exec()
             self._discard_window()
         logging.getLogger("gui").removeHandler(self)
+        qInstallMessageHandler(usual)
         self.faults += [f"leaked {thread}" for thread in set(threading.enumerate()) - threads]
 
     def _discard_window(self):

@@ -18,7 +18,8 @@ _FORMAT = QImage.Format.Format_ARGB32_Premultiplied  # the one that Qt draws wit
 
 
 def blank_image(size: QSize, ratio: float) -> QImage:
-    image = QImage(size * ratio, _FORMAT)
+    """At least one pixel, since a squeezed view may ask for less, and Qt cannot paint on that."""
+    image = QImage((size * ratio).expandedTo(QSize(1, 1)), _FORMAT)
     image.fill(0)
     image.setDevicePixelRatio(ratio)
     return image

@@ -3,13 +3,15 @@ import threading
 import numba
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter
 
 from gui import theme
 from gui.shell import compiler
 from gui.shell.faults import LOG_NAME, faults_reported
 from gui.shell.turns import Turns
 from gui.views.graph.view import GraphView
+from gui.views.pixels import blank_image, draw_pattern
 from gui.views.plot import Plot
 from simulator.experiments.search import SearchExperiment
 from tests.monkey import Monkey
@@ -27,6 +29,21 @@ def test_the_monkey_notices_a_fault(qapp, tmp_path, monkeypatch):
     monkey = Monkey(seed=0, home=tmp_path, pause=0.02)
     monkey.run(5)
     assert "ZeroDivisionError" in monkey.faults[0]
+
+
+def test_the_monkey_notices_a_painter_with_nothing_to_paint_on(qapp, tmp_path, monkeypatch):
+    monkeypatch.setattr("gui.shell.window.MainWindow._show_header", lambda _: QPainter(QImage()))
+    monkey = Monkey(seed=0, home=tmp_path, pause=0.02)
+    monkey.run(5)
+    assert monkey.faults[0].startswith("QPainter::begin")
+
+
+@pytest.mark.parametrize("cell", [-3.0, -0.3, 0.0, 0.01])
+def test_a_pattern_with_no_room_is_drawn_without_complaint(qapp, qtlog, cell):
+    canvas = blank_image(QSize(9, 9), 1)
+    with QPainter(canvas) as painter:
+        draw_pattern(painter, QPointF(), cell, np.ones(8), 4)
+    assert qtlog.records == []
 
 
 def test_an_error_halfway_through_a_step_is_logged_and_loses_nothing(
