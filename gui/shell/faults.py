@@ -39,7 +39,8 @@ def faults_reported(window: MainWindow) -> Iterator[None]:
     ) -> None:
         if not window.tab.runner.idle:  # a needless pause would draw, and fail, once more
             window.tab.runner.pause()
-        place = (kind, *((frame.f_code, line) for frame, line in traceback.walk_tb(trace)))
+        lines = [(frame.f_code, line) for frame, line in traceback.walk_tb(trace)]
+        place = (kind, *lines[-1:])  # the same fault, whichever event led to it
         if time.monotonic() >= reported.get(place, 0):
             reported[place] = time.monotonic() + _QUIET_SECONDS
             logger.error("Unexpected error", exc_info=(kind, error, trace))
