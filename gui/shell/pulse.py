@@ -10,13 +10,20 @@ _RESTS_AFTER_SECONDS = 1.5
 
 
 class Pulse(QObject):
-    """At rest it also polls after each event, so the first click or key is answered at once."""
+    """At rest it also polls after each event, so the first click or key is answered at once.
+    After a poll that `missed` its frame it looks once more, rather than drop the frame."""
 
     def __init__(
-        self, parent: QObject, poll: Callable[[], None], quiet: Callable[[], bool]
+        self,
+        parent: QObject,
+        poll: Callable[[], None],
+        quiet: Callable[[], bool],
+        missed: Callable[[], bool],
     ) -> None:
         super().__init__(parent)
-        self._poll, self._quiet = poll, quiet
+        self._poll, self._quiet, self._missed = poll, quiet, missed
+        self._second_look = QTimer(self, timerType=Qt.TimerType.PreciseTimer, singleShot=True)
+        self._second_look.timeout.connect(poll)
         self.resting, self._last_busy = False, time.perf_counter()
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._beat)
@@ -27,6 +34,8 @@ class Pulse(QObject):
             self._last_busy = time.perf_counter()
         self._rest(time.perf_counter() - self._last_busy > _RESTS_AFTER_SECONDS)
         self._poll()
+        if self._missed():
+            self._second_look.start(_BUSY_MILLISECONDS // 3)
 
     def _rest(self, resting: bool) -> None:
         if resting != self.resting:
@@ -37,3 +46,4 @@ class Pulse(QObject):
     def stop(self) -> None:
         self._rest(False)
         self._timer.stop()
+        self._second_look.stop()

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 _Part = TypeVar("_Part")
 _FRAME_SECONDS = 1 / 60
-_DUTY, _FLAT_OUT_DUTY = 0.65, 0.2  # flat out, drawing would hold the engine up
+_DUTY, _FLAT_OUT_DUTY = 0.55, 0.2  # flat out, drawing would hold the engine up
 _LEAST_RATE, _FLAT_OUT_LEAST_RATE = 5, 3  # turns a second for each part
 
 

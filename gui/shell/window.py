@@ -90,7 +90,7 @@ class MainWindow(QMainWindow):
         self.load(scene)
         self._switch_tab(self.tab_bar.currentIndex())
         self._compiler = compiler.Compiler(scene.tab)
-        self.pulse = Pulse(self, self.poll, lambda: self.settled)
+        self.pulse = Pulse(self, self.poll, lambda: self.settled, lambda: self.tab.missed_frame)
         self._resizer = QTimer(self, interval=120, singleShot=True)
         self._resizer.timeout.connect(self._follow_size)
 

@@ -1,5 +1,6 @@
 """What every tab shares: a runner, a sidebar, a stage with a strip and a formula, and panels."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
@@ -28,6 +29,7 @@ from simulator.experiments.scenes import Scene, bundled_scenes
 _Snapshot = TypeVar("_Snapshot", bound=Snapshot)
 _Widget = TypeVar("_Widget", bound=QWidget)
 _MOST_SLOTS = 3
+_STEP_EVERY_FRAME = 60  # steps a second
 
 
 class SideView(NamedTuple):
@@ -61,6 +63,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.views: Mapping[str, SideView] = {}
         self.maximised: Panel | None = None
         self._shown_parameters: object = None
+        self.missed_frame = False  # whether the last poll found no new step where one was due
         self._turns, self._held = Turns(), list[Canvas]()
         self.waiting: list[QWidget] = []  # the parts that sit this frame out
 
@@ -205,6 +208,8 @@ class Workspace(QWidget, Generic[_Snapshot]):
     def poll(self) -> None:
         frame, previous = self.runner.frame, self.shown
         self.shelf.poll()
+        steady = _STEP_EVERY_FRAME <= self.speed < math.inf
+        self.missed_frame = bool(steady and frame and frame is previous and frame.playing)
         if frame is None or frame is previous:
             return
         self.shown = frame

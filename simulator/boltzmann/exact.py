@@ -64,12 +64,12 @@ def _energies(weights: Floats, fields: Floats, low: float) -> Floats:
         pairs = 0.5 * np.sum(states @ weights[part, part] * states, axis=1)
         return np.asarray(-pairs - fields[:, part] @ states.T)
 
-    # In place, since fresh memory of this size costs more than the arithmetic.
-    energies: Floats = (head @ -weights[:half, half:] @ tail.T)[None]
-    energies = energies if len(fields) == 1 else energies.repeat(len(fields), axis=0)
-    energies += within(head, slice(half))[:, :, None]
-    energies += within(tail, slice(half, None))[:, None, :]
-    return energies
+    across = head @ -weights[:half, half:]
+    of_head, of_tail = within(head, slice(half)), within(tail, slice(half, None))
+    if len(fields) == 1:  # the one large case: a single product spares two passes over memory
+        left = np.column_stack([across, of_head[0], np.ones(len(head))])
+        return (left @ np.column_stack([tail, np.ones(len(tail)), of_tail[0]]).T)[None]
+    return np.asarray(across @ tail.T + of_head[:, :, None] + of_tail[:, None, :])
 
 
 def boltzmann_weights(
@@ -83,10 +83,11 @@ def boltzmann_weights(
         return weights / weights.sum(axis=1, keepdims=True), np.full(len(energies), np.nan)
     weights = np.subtract(lowest, energies, out=energies if overwrite else None)
     with np.errstate(over="ignore"):  # a vanishing T gives weights of exp(−∞) = 0, as it should
-        weights /= temperature
+        if temperature != 1:
+            weights /= temperature
         np.exp(weights, out=weights)
         totals = weights.sum(axis=1, keepdims=True)
-        weights /= totals
+        weights *= 1 / totals
         return weights, (np.log(totals) - lowest / temperature)[:, 0]
 
 

@@ -36,14 +36,15 @@ def watch(window, name, scene):
     open_and_wait(window, scene)
     window.tab.set_pace(window.tab.grain, max(scene.speed, LEAST_SPEED))
     window.tab.runner.run_steps(10**9)
-    wait(0.3)
-    rate, pauses = frame_rate(window, 2), []
+    rates, pauses = [], []
     for _ in range(3):
+        wait(0.2)
+        rates.append(frame_rate(window, 1))
         pauses.append(pause_seconds(window))
         window.tab.runner.run_steps(10**9)
         seconds_until(lambda: window.tab.shown.playing)
     window.tab.runner.pause()
-    print(f"{name:<26}{rate:4.0f} frames  {1000 * max(pauses):4.0f} ms", flush=True)
+    print(f"{name:<26}{np.median(rates):4.0f} frames  {1000 * max(pauses):4.0f} ms", flush=True)
 
 
 def large_scenes(data):

@@ -3,12 +3,13 @@ import threading
 import numba
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QObject, QPointF, QSize, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter
 
 from gui import theme
 from gui.shell import compiler
 from gui.shell.faults import LOG_NAME, faults_reported
+from gui.shell.pulse import Pulse
 from gui.shell.turns import Turns
 from gui.views.graph.view import GraphView
 from gui.views.pixels import blank_image, draw_pattern
@@ -80,6 +81,8 @@ def test_an_error_in_drawing_pauses_is_logged_once_and_keeps_the_work(
     with faults_reported(user.window), monkeypatch.context() as patch:
         patch.setattr(GraphView, "set_state", lambda *_: 1 / 0)
         user.press(Qt.Key_Space)
+        QTimer.singleShot(0, user.tab.redraw)
+        user.settle()
     assert "ZeroDivisionError" in user.notice
     assert (tmp_path / LOG_NAME).read_text().count("Unexpected error") == 1
     user.window.keeper.writing.result()
@@ -111,6 +114,17 @@ def test_a_pause_brings_every_panel_up_to_date_and_a_resting_window_wakes(open_s
     assert user.tab.update_view.working is user.snapshot.working
     assert user.tab.trace.energy.x[-1] == user.snapshot.trace[-1, 0]
     assert user.transport.clock.text() == user.snapshot.clock
+
+
+@pytest.mark.parametrize(("missed", "polls"), [(False, 1), (True, 2)])
+def test_a_missed_frame_gets_one_second_look(qtbot, missed, polls):
+    made, owner = [], QObject()
+    pulse = Pulse(owner, lambda: made.append(1), lambda: False, lambda: missed)
+    pulse.stop()
+    pulse._beat()
+    qtbot.waitUntil(lambda: len(made) >= polls)
+    qtbot.wait(40)
+    assert len(made) == polls
 
 
 def test_a_curve_that_moves_within_its_axes_is_painted_anew(qtbot):
