@@ -26,8 +26,8 @@ class ModePaces:
             if self._set_for == self._main:
                 self._main_pace = tab.grain, tab.speed
             self._set_for = mode
-            tab.grain, tab.speed = self._main_pace if mode == self._main else self._paces[mode]
-            tab.runner.set_pace(tab.grain, tab.speed)
+            grain, speed = self._main_pace if mode == self._main else self._paces[mode]
+            tab.set_pace(grain, speed, redraw=False)
 
     def follow(self, mode: str) -> None:
         """A snapshot is in this mode, however it was reached: by a button, or by rewinding."""

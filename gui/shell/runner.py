@@ -118,10 +118,13 @@ class Runner:
     def seek(self, tick: int) -> None:
         self._interrupt(lambda: self._enqueue(self._timeline.seeking(tick)))
 
-    def set_pace(self, grain: str, speed: float) -> None:
+    def set_pace(self, scene: Scene, grain: str, speed: float) -> None:
+        """Ignored if another scene has been loaded meanwhile, which may have other grains."""
+
         def change() -> None:
-            self._grain, self._speed, self._play = grain, speed, None
-            self._due = min(self._due, time.perf_counter() + 1 / speed)
+            if self._scene is scene:
+                self._grain, self._speed, self._play = grain, speed, None
+                self._due = min(self._due, time.perf_counter() + 1 / speed)
 
         self._send(change)
 
@@ -197,7 +200,7 @@ class Runner:
             try:
                 command = self._commands.get(timeout=self._patience())
             except queue.Empty:
-                self._guarded(self._work)
+                self._guarded(self._work, halts=True)
             else:
                 if command is None:
                     return
@@ -205,7 +208,7 @@ class Runner:
                 self._received, self._stale = self._received + 1, True
             resting = not (self._playing or self._jobs) and self._commands.empty()
             if self._stale and (resting or self._until_publishing() <= 0):
-                self._guarded(self._publish)
+                self._guarded(self._publish, halts=True)
             if resting:
                 self._settled = self._received
 
@@ -218,11 +221,12 @@ class Runner:
         wait = 0.0 if self._jobs or self._play else max(0.0, self._due - time.perf_counter())
         return min(wait, max(0.0, self._until_publishing())) if self._stale else wait
 
-    def _guarded(self, work: Callable[[], object]) -> None:
+    def _guarded(self, work: Callable[[], object], halts: bool = False) -> None:
+        """Play goes on after a refused command, but not after work that would be refused again."""
         try:
             work()
         except InputError as error:
-            if isinstance(error, DivergedError):
+            if halts or isinstance(error, DivergedError):
                 self._halt()
             self.notices.append(Notice(str(error), is_error=True))
         except Exception as error:

@@ -196,10 +196,12 @@ class Workspace(QWidget, Generic[_Snapshot]):
             plot.unpin()
         self.redraw()
 
-    def set_pace(self, grain: str, speed: float) -> None:
+    def set_pace(self, grain: str, speed: float, redraw: bool = True) -> None:
         self.grain, self.speed = grain, speed
-        self.runner.set_pace(grain, speed)
-        self.redraw()
+        if self.shown:
+            self.runner.set_pace(self.shown.scene, grain, speed)
+        if redraw:
+            self.redraw()
 
     def _set_parameter(self, name: str, value: object) -> None:
         self._shown_parameters = None  # if it is refused, the form must show the old value again

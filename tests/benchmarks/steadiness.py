@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gui.app import keep_responsive
 from tests.benchmarks.screen import application
+from tests.benchmarks.soak import megabytes_in_use
 from tests.monkey import Monkey
 
 
@@ -18,7 +19,7 @@ def measure(_data, seeds=range(1, 11)):
         print(
             *monkey.faults,
             f"seed {seed}: {len(monkey.faults)} faults in {time.perf_counter() - began:.0f} s; "
-            f"longest stall {monkey.longest_stall}",
+            f"{megabytes_in_use()} MB in use; longest stall {monkey.longest_stall}",
             sep="\n\n",
             flush=True,
         )

@@ -14,6 +14,8 @@ from gui.shell.turns import Turns
 from gui.views.graph.view import GraphView
 from gui.views.pixels import blank_image, draw_pattern
 from gui.views.plot import Plot
+from simulator.errors import InputError
+from simulator.experiments.scenes import bundled_scene
 from simulator.experiments.search import SearchExperiment
 from tests.monkey import Monkey
 
@@ -125,6 +127,29 @@ def test_a_missed_frame_gets_one_second_look(qtbot, missed, polls):
     qtbot.waitUntil(lambda: len(made) >= polls)
     qtbot.wait(40)
     assert len(made) == polls
+
+
+def test_a_pace_set_while_another_scene_is_on_its_way_stays_with_the_old_one(open_scene):
+    user = open_scene("ising")
+    user.tab.load(scene := bundled_scene("two-variables"))
+    user.tab.set_pace("sweep", 0.5)
+    user.settle()
+    user.press(Qt.Key_Right)
+    assert (user.notice, user.tab.grain) == ("", scene.grain)
+    assert user.snapshot.tick > 0
+
+
+def test_a_step_that_is_refused_is_not_tried_over_and_over(open_scene, monkeypatch):
+    def refuse(*_):
+        refusals.append(1)
+        raise InputError("No step can be made.") if len(refusals) < 50 else RuntimeError()
+
+    user, refusals = open_scene("three-units"), []
+    monkeypatch.setattr(SearchExperiment, "advance", refuse)
+    user.tab.set_pace("sweep", float("inf"))
+    user.press(Qt.Key_Space)
+    assert (len(refusals), user.tab.shown.playing) == (1, False)
+    assert user.notice == "No step can be made."
 
 
 def test_a_curve_that_moves_within_its_axes_is_painted_anew(qtbot):
