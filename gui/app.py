@@ -1,16 +1,14 @@
 """Starts Qt, for the window or for a picture of it."""
 
-import gc
 import os
 import signal
-import sys
 import time
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from gui.shell import compiler
@@ -23,6 +21,7 @@ from gui.tabs.learning.tab import LearningTab
 from gui.tabs.memory.tab import MemoryTab
 from gui.tabs.search.tab import SearchTab
 from gui.tabs.stack.tab import StackTab
+from gui.upkeep import keep_responsive, share_one_heap
 from gui.views import printing
 from simulator.cli.commands import chosen_scene
 from simulator.cli.inputs import reading_of
@@ -39,7 +38,8 @@ from simulator.lessons.staging import scene_of_step
 TABS = (SearchTab, LearningTab, MemoryTab, StackTab, GanTab, BasicsTab)
 
 
-def _application() -> QApplication:
+def qt_application() -> QApplication:
+    share_one_heap()
     existing = QApplication.instance()
     return existing if isinstance(existing, QApplication) else QApplication(["Boltzmann Studio"])
 
@@ -60,7 +60,7 @@ def open_window(options: Namespace) -> int:
             scene = find_scene(options.file, reading_of(options))
         if Path(options.file).exists():
             preferences.used(Path(options.file))
-    application = _application()
+    application = qt_application()
     dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     room = application.primaryScreen().availableSize()
     size = min(1280, room.width()), min(720, room.height())
@@ -86,24 +86,6 @@ def open_window(options: Namespace) -> int:
         return application.exec()
 
 
-def keep_responsive(owner: QObject) -> None:
-    # The window gives up the GIL on many Qt calls, and waits this long to get it back from a
-    # thread that is running Python, as Numba's compiler does.
-    sys.setswitchinterval(0.0002)
-    # A collection that happened to start in a worker could destroy Qt objects from there.
-    gc.disable()
-    gc.freeze()
-    collector = QTimer(owner, interval=1000)
-
-    def collect() -> None:
-        young, _, aged = gc.get_count()
-        if young > 700:
-            gc.collect(2 if aged > 120 else 1)
-
-    collector.timeout.connect(collect)
-    collector.start()
-
-
 def take_shot(options: Namespace) -> Report:
     scene, suffix = chosen_scene(options), Path(options.out).suffix.lower()
     grain = options.grain or scene.grain
@@ -113,7 +95,7 @@ def take_shot(options: Namespace) -> Report:
         films.require_video()
     if QApplication.instance() is None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    application = _application()
+    application = qt_application()
     with replacing(options.out) as scratch:
         window = MainWindow(TABS, scene, options.theme, options.size)
 

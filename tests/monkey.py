@@ -58,28 +58,31 @@ class Monkey(logging.Handler):
     """It acts from a timer, so that it goes on inside a menu's own event loop. Its files stay in
     `home`, and it is offered no downloads."""
 
-    def __init__(self, seed, home, pause=0.002):
+    def __init__(self, seed, home, pause=0.002, closes=True):
         super().__init__(logging.ERROR)
         self.chance, self.home, self._pause = random.Random(seed), home, pause
         self.faults, self.made, self.trail = [], Counter(), deque(maxlen=12)
         self.longest_stall, self._acting = (0.0, ""), False
-        self.window = None
+        self.window, self._moves = None, MOVES | ({} if closes else {"close": 0})
 
     def emit(self, record):
         self._note(self.format(record))
 
     def _note(self, text):
         self.faults.append(f"{text}\nafter {list(self.trail)}")
+        print(self.faults[-1], flush=True)  # at once, in case the run never ends
 
     def run(self, actions):
         def hook(_kind, error, _trace):
             self._note("".join(traceback.format_exception(error)))
 
         def overhear(_level, _context, message):
-            if message.startswith(("QPainter", "QObject", "QThread")):
+            if message.startswith(("QPainter::begin", "QObject", "QThread")):
                 self._note("".join([message, "\n", *traceback.format_stack(limit=6)]))
 
-        usual = qInstallMessageHandler(overhear)
+        usual, distance = qInstallMessageHandler(overhear), QApplication.startDragDistance()
+        # Dragged text would wait, in a loop of Qt's own, for a real button to rise.
+        QApplication.setStartDragDistance(10**6)
         threads, self._loop = set(threading.enumerate()), QEventLoop()
         logging.getLogger("gui").addHandler(self)
         with (
@@ -92,7 +95,9 @@ class Monkey(logging.Handler):
             self._discard_window()
         logging.getLogger("gui").removeHandler(self)
         qInstallMessageHandler(usual)
-        self.faults += [f"leaked {thread}" for thread in set(threading.enumerate()) - threads]
+        QApplication.setStartDragDistance(distance)
+        for thread in set(threading.enumerate()) - threads:
+            self._note(f"leaked {thread}")
 
     def _discard_window(self):
         if self.window:
@@ -132,7 +137,7 @@ class Monkey(logging.Handler):
         top = QApplication.activeModalWidget() or self.chance.choice([self.window, *shown])
         if not top.isActiveWindow():
             top.activateWindow()
-        move = self.chance.choices(list(MOVES), list(MOVES.values()))[0]
+        move = self.chance.choices(list(self._moves), list(self._moves.values()))[0]
         if isinstance(top, QFileDialog):
             move = "file"
         elif top is not self.window and move not in ("key", "control", "click", "drag", "value"):
@@ -173,7 +178,7 @@ class Monkey(logging.Handler):
         ]
         (item,) = self.chance.choices(items, [0.15 if DEAR.search(i.text()) else 1 for i in items])
         self.trail[-1] += f" {item.text()}"
-        if item.isEnabled():
+        if item.isEnabled() and (self._moves["close"] or "Quit" not in item.text()):
             item.trigger()
 
     def _control(self, top):

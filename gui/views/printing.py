@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QPointF, QRect, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPainterPath, QPdfWriter, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QWidget
@@ -89,9 +89,15 @@ def _print(painter: QPainter, widget: QWidget) -> None:
         _paint(painter, widget, controls=whole)
 
 
+def _size_of(widget: QWidget) -> QSize:
+    """A panel can be squeezed to nothing between the choice of an export and its making."""
+    return widget.size().expandedTo(QSize(1, 1))
+
+
 def image_of(widget: QWidget, width: int) -> QImage:
-    ratio = width / widget.width()
-    image = QImage(width, round(widget.height() * ratio), QImage.Format.Format_RGB32)
+    size, width = _size_of(widget), max(1, width)
+    ratio = width / size.width()
+    image = QImage(width, max(1, round(size.height() * ratio)), QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(ratio)
     image.fill(theme.colour("card"))
     _print(QPainter(image), widget)
@@ -106,7 +112,7 @@ def picture_of(widget: QWidget, suffix: str, width: int) -> bytes:
         drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         drawing.setOutputDevice(buffer)
         drawing.setResolution(_SCREEN_DPI)
-        drawing.setSize(widget.size())
+        drawing.setSize(_size_of(widget))
         drawing.setViewBox(widget.rect())
         drawing.setTitle("Boltzmann Studio")
         drawing.setDescription("")
@@ -116,7 +122,7 @@ def picture_of(widget: QWidget, suffix: str, width: int) -> bytes:
         page.setResolution(_SCREEN_DPI)
         page.setPageSize(
             QPageSize(
-                QSizeF(widget.size()) * 72 / _SCREEN_DPI,
+                QSizeF(_size_of(widget)) * 72 / _SCREEN_DPI,
                 QPageSize.Unit.Point,
                 "",
                 QPageSize.SizeMatchPolicy.ExactMatch,

@@ -5,17 +5,13 @@ from contextlib import contextmanager
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
-from PySide6.QtWidgets import QApplication
 
-from gui.app import TABS, keep_responsive
+from gui.app import TABS, qt_application
 from gui.shell import compiler
 from gui.shell.window import MainWindow
+from gui.upkeep import keep_responsive
 from gui.views.canvas import Canvas
 from simulator.experiments.scenes import OPENING_SCENE, bundled_scene
-
-
-def application():
-    return QApplication.instance() or QApplication([])
 
 
 def wait(seconds):
@@ -34,9 +30,9 @@ def seconds_until(condition):
 @contextmanager
 def full_window():
     """1920×1080 pixels, whatever QT_SCALE_FACTOR is, with every kernel compiled."""
-    ratio = application().primaryScreen().devicePixelRatio()
+    ratio = qt_application().primaryScreen().devicePixelRatio()
     size = max(1024, round(1920 / ratio)), max(640, round(1080 / ratio))
-    print(f"{application().platformName()}, {size[0]}×{size[1]} at {ratio:.0%}", flush=True)
+    print(f"{qt_application().platformName()}, {size[0]}×{size[1]} at {ratio:.0%}", flush=True)
     window = MainWindow(TABS, bundled_scene(OPENING_SCENE), "light", size)
     keep_responsive(window)
     window.show()

@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QObject, QPointF, QSize, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QWidget
 
 from gui import theme
 from gui.shell import compiler
 from gui.shell.faults import LOG_NAME, faults_reported
 from gui.shell.pulse import Pulse
 from gui.shell.turns import Turns
+from gui.views import printing
 from gui.views.graph.view import GraphView
 from gui.views.pixels import blank_image, draw_pattern
 from gui.views.plot import Plot
@@ -46,6 +48,15 @@ def test_a_pattern_with_no_room_is_drawn_without_complaint(qapp, qtlog, cell):
     canvas = blank_image(QSize(9, 9), 1)
     with QPainter(canvas) as painter:
         draw_pattern(painter, QPointF(), cell, np.ones(8), 4)
+    assert qtlog.records == []
+
+
+@pytest.mark.parametrize("size", [(300, 0), (0, 0)])
+@pytest.mark.parametrize("suffix", [".png", ".svg", ".pdf"])
+def test_a_panel_with_no_room_is_exported_without_complaint(qtbot, qtlog, size, suffix):
+    qtbot.addWidget(owner := QWidget())
+    (panel := QWidget(owner)).resize(*size)
+    assert printing.picture_of(panel, suffix, 2 * panel.width())
     assert qtlog.records == []
 
 

@@ -1,0 +1,35 @@
+"""Settings of the whole process that keep a long-lived window quick and small."""
+
+import ctypes
+import gc
+import platform
+import sys
+
+from PySide6.QtCore import QObject, QTimer
+
+_M_ARENA_MAX = -8  # from glibc's malloc.h
+
+
+def share_one_heap() -> None:
+    """Before any thread starts. glibc would give each its own heap, and what one tab's runner had
+    freed could never serve another: some 300 MB over a long lecture."""
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def keep_responsive(owner: QObject) -> None:
+    # The window gives up the GIL on many Qt calls, and waits this long to get it back from a
+    # thread that is running Python, as Numba's compiler does.
+    sys.setswitchinterval(0.0002)
+    # A collection that happened to start in a worker could destroy Qt objects from there.
+    gc.disable()
+    gc.freeze()
+    collector = QTimer(owner, interval=1000)
+
+    def collect() -> None:
+        young, _, aged = gc.get_count()
+        if young > 700:
+            gc.collect(2 if aged > 120 else 1)
+
+    collector.timeout.connect(collect)
+    collector.start()
