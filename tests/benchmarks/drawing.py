@@ -5,12 +5,13 @@ import itertools
 import numpy as np
 import pyqtgraph as pg
 
+from gui.app import qt_application
 from gui.theme.styling import apply_look
 from gui.views.graph import drawing, layouts, raster
 from gui.views.graph.model import GraphState
 from gui.views.graph.view import GraphView
 from simulator.boltzmann.network import edges_of
-from tests.benchmarks.screen import application, wait
+from tests.benchmarks.screen import wait
 from tests.benchmarks.timing import median_seconds
 from tests.support import random_network
 
@@ -18,7 +19,7 @@ PEN = [*((name, np.ubyte) for name in ("red", "green", "blue", "alpha")), ("widt
 
 
 def measure(_data):
-    application()
+    qt_application()
     networks = itertools.cycle([random_network(64, seed) for seed in range(5)])
     ours, peer, item = GraphView(), pg.PlotWidget(), pg.GraphItem()
     apply_look(ours, "light", 1)
