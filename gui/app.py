@@ -11,6 +11,7 @@ import numpy as np
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from gui.overrides import shield_overrides
 from gui.shell import compiler
 from gui.shell.faults import faults_reported
 from gui.shell.preferences import Preferences
@@ -40,6 +41,7 @@ TABS = (SearchTab, LearningTab, MemoryTab, StackTab, GanTab, BasicsTab)
 
 def qt_application() -> QApplication:
     share_one_heap()
+    shield_overrides()
     existing = QApplication.instance()
     return existing if isinstance(existing, QApplication) else QApplication(["Boltzmann Studio"])
 

@@ -169,6 +169,8 @@ class Plot(QWidget):
         if self.surface.message:
             return None
         at, (width, height) = view.mapSceneToView(point), view.viewPixelSize()
+        if not (width and height):  # squeezed to nothing
+            return None
         for series in self._series:
             if series.explain and np.isfinite(series.y).any():
                 distances = np.hypot((series.x - at.x()) / width, (series.y - at.y()) / height)

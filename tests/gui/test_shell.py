@@ -2,7 +2,7 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSpinBox,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 
 from gui import theme
 from gui.shell import compiler
+from gui.views.canvas import Canvas
 from simulator.experiments.scenes import bundled_scene, bundled_scenes
 
 
@@ -114,6 +115,19 @@ def test_theme_maximise_and_help(open_scene):
     assert not user.window.keys.isVisible()
 
 
+def squeeze(*parts):
+    """Large text in a small window can leave a view less room than its own margins."""
+    for part in parts:
+        for view in (part, *part.findChildren(Canvas)):
+            if isinstance(view, Canvas) and (view is part or view.isVisibleTo(part)):
+                usual = view.size()
+                for width, height in ((1, 1), (400, 20), (20, 400)):
+                    view.resize(width, height)
+                    view.grab()
+                    view.hover._describe(QPointF(width / 2, height / 2))
+                view.resize(usual)
+
+
 @pytest.mark.parametrize("tab", ["search", "learning", "memory", "stack", "gan", "basics"])
 def test_every_view_draws_every_scene_and_fits_the_window(open_scene, tab):
     scenes = [scene for scene in bundled_scenes().values() if scene.tab == tab]
@@ -126,6 +140,7 @@ def test_every_view_draws_every_scene_and_fits_the_window(open_scene, tab):
                 image = view.widget.grab().toImage()
                 assert len(set(np.frombuffer(image.constBits(), np.uint32)[::7].tolist())) > 2
             user.press(Qt.Key_Right)
+        squeeze(user.tab.stage, user.tab.formula, *(v.widget for v in user.tab.views.values()))
         assert (user.notice, user.window.size().toTuple()) == ("", (1280, 720))
         assert user.transport.minimumSizeHint().width() <= user.transport.width()
 

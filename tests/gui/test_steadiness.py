@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 
 import numba
@@ -20,6 +22,7 @@ from simulator.errors import InputError
 from simulator.experiments.scenes import bundled_scene
 from simulator.experiments.search import SearchExperiment
 from tests.monkey import Monkey
+from tests.support import ROOT
 
 
 def test_a_monkey_breaks_nothing(qapp, tmp_path):
@@ -58,6 +61,29 @@ def test_a_panel_with_no_room_is_exported_without_complaint(qtbot, qtlog, size, 
     (panel := QWidget(owner)).resize(*size)
     assert printing.picture_of(panel, suffix, 2 * panel.width())
     assert qtlog.records == []
+
+
+CLICK_ON_A_FAULT = """
+import sys
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from gui.app import qt_application
+from gui.views.graph.view import GraphView
+
+GraphView.item_at = lambda *_: 1 / 0
+sys.excepthook = lambda kind, *_: print(kind.__name__)
+application, view = qt_application(), GraphView()
+view.show()
+QTimer.singleShot(0, lambda: QTest.mousePress(view, Qt.RightButton))
+QTimer.singleShot(0, application.quit)
+application.exec()
+"""
+
+
+def test_an_error_in_an_event_handler_is_reported_and_does_not_crash():
+    command = [sys.executable, "-c", CLICK_ON_A_FAULT]
+    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
+    assert (run.returncode, run.stdout) == (0, "ZeroDivisionError\n")
 
 
 def test_an_error_halfway_through_a_step_is_logged_and_loses_nothing(

@@ -61,7 +61,7 @@ class JourneyView(Canvas):
         if place == journey.length - 1:
             return Pictures(stop.chances[None], self._shape)
         units = len(stop.states)
-        rows = max(1, round(math.sqrt(units * box.height() / max(box.width(), 1))))
+        rows = max(1, round(math.sqrt(units * max(box.height(), 0) / max(box.width(), 1))))
         rows = next((r for r in (rows, rows - 1, rows + 1) if r and units % r == 0), rows)
         return Pictures(stop.states[None], (rows, math.ceil(units / rows)))
 
