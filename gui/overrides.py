@@ -1,15 +1,15 @@
 """Keeps an error in a Python override of a Qt method from crashing the process.
 
 Python 3.11 makes the exception object for an error raised in C, such as a division by zero, only
-once something catches it. PySide6 6.12 reads the bare message as that object, and segfaults. So each
-override catches its errors and raises them again, after which they reach `sys.excepthook`.
+once something catches it. PySide6 6.12 reads the bare message as that object, and segfaults. So
+each override catches its errors and raises them again, after which they reach `sys.excepthook`.
 """
 
 import functools
-import inspect
 import re
 import sys
 from collections.abc import Callable, Iterator
+from types import FunctionType
 from typing import Any
 
 from PySide6.QtCore import QObject
@@ -23,7 +23,8 @@ _CALLED_BY_QT = re.compile(
 
 
 def _descendants(kind: type) -> Iterator[type]:
-    for child in type.__subclasses__(kind):
+    children: list[type] = type.__subclasses__(kind)
+    for child in children:
         yield child
         yield from _descendants(child)
 
@@ -45,6 +46,6 @@ def shield_overrides() -> None:
         return
     for kind in {*_descendants(QObject), *_descendants(QGraphicsItem)}:
         for name, method in list(vars(kind).items()):
-            bare = inspect.isfunction(method) and not hasattr(method, "__wrapped__")
+            bare = type(method) is FunctionType and not hasattr(method, "__wrapped__")
             if bare and _CALLED_BY_QT.fullmatch(name):
                 setattr(kind, name, _catching(method))
