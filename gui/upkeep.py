@@ -7,14 +7,15 @@ import sys
 
 from PySide6.QtCore import QObject, QTimer
 
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def share_one_heap() -> None:
     """Before any thread starts. glibc would give each its own heap, and what one tab's runner had
     freed could never serve another: some 300 MB over a long lecture."""
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    if _GLIBC:
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)
 
 
 def keep_responsive(owner: QObject) -> None:
@@ -30,6 +31,8 @@ def keep_responsive(owner: QObject) -> None:
         young, _, aged = gc.get_count()
         if young > 700:
             gc.collect(2 if aged > 120 else 1)
+            if aged > 120 and _GLIBC:  # it keeps what a large run has freed, unless asked
+                _GLIBC.malloc_trim(0)
 
     collector.timeout.connect(collect)
     collector.start()
