@@ -18,6 +18,12 @@ def share_one_heap() -> None:
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
 
 
+def return_freed_memory() -> None:
+    """glibc keeps what a large run has freed, unless asked."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
+
+
 def keep_responsive(owner: QObject) -> None:
     # The window gives up the GIL on many Qt calls, and waits this long to get it back from a
     # thread that is running Python, as Numba's compiler does.
@@ -31,8 +37,9 @@ def keep_responsive(owner: QObject) -> None:
         young, _, aged = gc.get_count()
         if young > 700:
             gc.collect(2 if aged > 120 else 1)
-            if aged > 120 and _GLIBC:  # it keeps what a large run has freed, unless asked
-                _GLIBC.malloc_trim(0)
 
     collector.timeout.connect(collect)
     collector.start()
+    trimmer = QTimer(owner, interval=10_000)
+    trimmer.timeout.connect(return_freed_memory)
+    trimmer.start()

@@ -1,3 +1,4 @@
+import platform
 import subprocess
 import sys
 import threading
@@ -14,6 +15,7 @@ from gui.shell import compiler
 from gui.shell.faults import LOG_NAME, faults_reported
 from gui.shell.pulse import Pulse
 from gui.shell.turns import Turns
+from gui.upkeep import return_freed_memory
 from gui.views import printing
 from gui.views.graph.view import GraphView
 from gui.views.pixels import blank_image, draw_pattern
@@ -21,6 +23,7 @@ from gui.views.plot import Plot
 from simulator.errors import InputError
 from simulator.experiments.scenes import bundled_scene
 from simulator.experiments.search import SearchExperiment
+from tests.benchmarks.soak import megabytes_in_use
 from tests.monkey import Monkey
 from tests.support import ROOT
 
@@ -232,3 +235,12 @@ def test_choosing_a_panel_before_the_first_scene_arrives_does_nothing(open_scene
         if not tab.shown:
             tab.slots[0].choice.activated.emit(0)
             assert tab.slots[0].view is None
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other allocators need no asking")
+def test_holes_in_the_heap_go_back_to_the_system():
+    blocks = [b"x" * (60_000 + k) for k in range(2000)]
+    blocks = blocks[::-100]  # the survivors keep the heap from shrinking by itself
+    before = megabytes_in_use()
+    return_freed_memory()
+    assert before - megabytes_in_use() > 80
