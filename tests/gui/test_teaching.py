@@ -1,4 +1,7 @@
+import threading
 from collections import Counter
+from functools import partial
+from unittest import mock
 
 import pytest
 from PySide6.QtCore import Qt
@@ -15,11 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from gui import theme
+from gui.shell.teaching import author
 from gui.shell.teaching.author import Editor
 from gui.shell.teaching.gallery import THUMBNAILS, Gallery
 from gui.views.help import Glossary
 from simulator.experiments.scenes import bundled_scenes
-from simulator.lessons.files import BUNDLED, bundled_lesson, read_lesson
+from simulator.lessons.files import BUNDLED, bundled_lesson, read_draft, read_lesson
 from tests.support import SAMPLES, fingerprint
 
 SAMPLE = SAMPLES / "lesson-format-1.toml"
@@ -148,6 +152,30 @@ def test_views_become_a_lesson_that_can_be_ordered_saved_and_played(user, tmp_pa
     later = open_scene("max-cut", home=tmp_path / "home")
     later.window.author.edit()
     assert later.dialog(Editor).lesson == read_lesson(path)
+
+
+def test_borrowing_steps_that_are_already_mine_adds_nothing(user):
+    lesson = bundled_lesson("tour")
+    begin(user, lesson.title)
+    for _ in range(2):
+        user.window.borrow_lesson()
+        editor = user.dialog(Editor)
+        assert editor.list.count() == len(lesson.steps)
+        user.click(editor.remove)
+        user.qtbot.keyClick(editor, Qt.Key_Escape)
+        user.focus()
+
+
+def test_a_backlog_of_drafts_is_written_once(user, tmp_path):
+    lesson, free = bundled_lesson("tour"), threading.Event()
+    with mock.patch.object(author, "write_lesson", wraps=author.write_lesson) as write:
+        user.window.jobs.start("Something slow", partial(free.wait, 30), lambda _: None)
+        for title in "abc":
+            user.window.author.keep(lesson.model_copy(update={"title": title}))
+        free.set()
+        user.settle()
+    assert write.call_count == 1
+    assert read_draft(tmp_path / "home/my-lesson.toml").title == "c"
 
 
 def test_a_faulty_lesson_is_refused_with_its_line(user, tmp_path):

@@ -44,6 +44,7 @@ class Author:
         self._window, self._jobs, self._exports, self.teach = window, jobs, exports, teach
         self._draft = preferences.home / f"my-lesson{SUFFIX}" if preferences.home else None
         self._lesson: Lesson | None = None
+        self._written: Lesson | None = None
 
     def _current(self) -> Lesson:
         """In the jobs' thread."""
@@ -68,11 +69,12 @@ class Author:
         self._jobs.start("Opening my lesson", self._current, self._open_editor)
 
     def adopt(self, lesson: Lesson) -> None:
-        """Append another lesson's steps, to be reworded or thinned out."""
+        """Append those of a lesson's steps that are not there yet; it may be the user's own."""
 
         def joined() -> Lesson:
             own = self._current()
-            parts = {"steps": [*own.steps, *lesson.steps], "states": own.states | lesson.states}
+            new = [step for step in lesson.steps if step not in own.steps]
+            parts = {"steps": [*own.steps, *new], "states": own.states | lesson.states}
             return own.model_copy(update=parts) if own.steps else lesson
 
         self._jobs.start("Adding the steps", joined, self._open_editor)
@@ -84,20 +86,22 @@ class Author:
     def keep(self, lesson: Lesson) -> None:
         self._lesson = lesson
         if self._draft:
-            self._jobs.start(
-                "Saving my lesson", partial(_write_draft, lesson, self._draft), lambda _: None
-            )
+            write = partial(self._write_draft, self._draft)
+            self._jobs.start("Saving my lesson", write, lambda _: None)
+
+    def _write_draft(self, path: Path) -> None:
+        """Only the newest wording is written, so that closing never waits for a backlog."""
+        if (lesson := self._current()) == self._written:
+            return
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"The lesson's draft cannot be kept ({error.strerror}).") from None
+        write_lesson(lesson, path)
+        self._written = lesson
 
     def save(self, lesson: Lesson) -> None:
         self._exports.ask_and_write(lesson.title, SUFFIX, partial(write_lesson, lesson))
-
-
-def _write_draft(lesson: Lesson, path: Path) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"The lesson's draft cannot be kept ({error.strerror}).") from None
-    write_lesson(lesson, path)
 
 
 class Editor(QDialog):
