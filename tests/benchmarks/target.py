@@ -16,30 +16,23 @@ GRAPHS = {
     "G14": (3064, ((0.7, 0.06), (0.5, 0.06)), (700, 1000, 2000, 4000)),
     "G22": (13359, ((1, 0.06), (1, 0.12)), (170, 200, 230, 270, 320, 400, 600, 1000)),
 }
-TUNING_READS, TESTING_READS = 512, 768
-HOPELESS_RATE = 0.01  # over 450 reads: slow to time, and far from any side's best
+TUNING_READS, TESTING_READS = 256, 768
 
 
-def reads_needed(run, temperatures, energy, reads, seed, caution=0):
-    """ln(0.01) / ln(1 − p), rounded up, for the success rate p less `caution` standard errors."""
+def reads_needed(run, temperatures, energy, reads, seed):
+    """ln(0.01) / ln(1 − p) for a success rate p, to the nearest whole read above."""
     rate = np.mean(run(temperatures, reads, seed) <= energy)
-    rate -= caution * math.sqrt(rate * (1 - rate) / reads)
-    if rate < HOPELESS_RATE:
-        return None
-    return math.ceil(math.log(0.01) / math.log1p(-min(rate, 0.99)))
+    return math.ceil(math.log(0.01) / math.log1p(-min(rate, 0.99))) if rate else None
 
 
 def best_call(run, schedules, energy):
-    """The schedule is chosen on one seed, and its success rate is measured again on another.
-
-    The choice is cautious, since the best of many noisy rates is usually a lucky one.
-    """
+    """The schedule is chosen on one seed, and its success rate is measured again on another."""
     times = {}
     for name, temperatures in schedules.items():
-        if reads := reads_needed(run, temperatures, energy, TUNING_READS, 1, caution=1):
+        if reads := reads_needed(run, temperatures, energy, TUNING_READS, 1):
             times |= median_seconds({name: partial(run, temperatures, reads, 2)}, rounds=3)
     name = min(times, key=times.get)
-    reads = reads_needed(run, schedules[name], energy, TESTING_READS, 5)
+    reads = reads_needed(run, schedules[name], energy, TESTING_READS, 3)
     return f"{reads} reads of {name}", partial(run, schedules[name], reads, 4)
 
 
