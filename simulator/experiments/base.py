@@ -17,11 +17,12 @@ class Event:
     """Something done to a running experiment. Events are immutable, so they can be replayed."""
 
     verb: ClassVar[str] = ""  # its name in `Run.edit`, if scripts can make it
-    handmade: ClassVar[bool] = False  # work that the user would be sorry to lose
+    handmade: ClassVar[bool] = True  # the user's own work, as against a setting or a choice of view
 
 
 @dataclass(frozen=True)
 class SetParameters(Event):
+    handmade = False
     changes: Mapping[str, Any]
 
 

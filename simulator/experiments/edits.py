@@ -48,8 +48,6 @@ class Design:
 
 
 class Edit(Event, ABC):
-    handmade = True
-
     @abstractmethod
     def applied(self, design: Design) -> Design: ...
 

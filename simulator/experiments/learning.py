@@ -32,6 +32,7 @@ from simulator.kernels.random import Stream, stream_key
 @dataclass(frozen=True)
 class SetMode(Event):
     verb = "mode"
+    handmade = False
     mode: Mode
 
 
@@ -46,7 +47,6 @@ class SetCue(Event):
 class SetTask(Event):
     """Start over on other patterns."""
 
-    handmade = True
     task: Task
 
 

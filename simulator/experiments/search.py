@@ -38,6 +38,7 @@ class HoldTemperature(Event):
     """Take the temperature over by hand, until the schedule is begun again."""
 
     verb = "hold"
+    handmade = False
     value: float
 
 
@@ -45,6 +46,7 @@ class AnnealAgain(Event):
     """Begin the schedule again from the current state."""
 
     verb = "anneal"
+    handmade = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,7 +4,7 @@ import bisect
 import contextlib
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -73,6 +73,19 @@ class Effort(NamedTuple):
     seconds: float = 0.0
 
 
+class Change(NamedTuple):
+    """An event or a reset that was just carried out, with the run as it stood `before`.
+
+    If the run was `restarted`, the timeline holds nothing of `before` any more. Otherwise it has
+    lost only what was recorded ahead of the present, if anything.
+    """
+
+    move: Event | Restart
+    before: Recording
+    effort: Effort  # that had gone into `before`
+    restarted: bool
+
+
 class Timeline:
     """Long operations are generators that yield every few milliseconds, so that the caller can
     draw, or drop them. The state at a tick includes every event recorded at that tick."""
@@ -82,6 +95,8 @@ class Timeline:
         self._prelude: tuple[Move, ...] | None = ()
         self.effort = Effort()
         self.slice_seconds = SLICE_SECONDS
+        self.on_change: Callable[[Change], None] = lambda _: None
+        self.notes: deque[str] = deque()  # for the user; whoever shows one takes it out
         self._begin(experiment)
 
     @classmethod
@@ -120,19 +135,25 @@ class Timeline:
         self._unsaved_seconds = 0.0
 
     def reset(self, seed: int | None = None) -> None:
-        experiment = self.experiment.copy()
+        before, experiment = self.recording(), self.experiment.copy()
         experiment.restart(experiment.seed if seed is None else seed)
         self._start_over(experiment, Restart(experiment.seed))
+        self.on_change(Change(Restart(experiment.seed), before, self.effort, restarted=True))
 
     def apply(self, event: Event) -> None:
         """Carry out `event` now, in place of any recorded future. A refusal changes nothing."""
         changed = self.experiment.copy()
         changed.apply(event)
+        change = Change(event, self.recording(), self.effort, restarted=changed.tick == 0)
         events, handmade, seconds = self.effort
         self.effort = Effort(events + 1, handmade + event.handmade, seconds)
-        if changed.tick == 0:  # still at the start, or sent back there by the event
+        if change.restarted:  # still at the start, or sent back there by the event
             self._start_over(changed, event)
-            return
+        else:
+            self._record(changed, event)
+        self.on_change(change)
+
+    def _record(self, changed: Experiment, event: Event) -> None:
         self.experiment, now = changed, changed.tick
         self.end, self._slice = now, _FIRST_SLICE
         self._events = {tick: events for tick, events in self._events.items() if tick <= now}

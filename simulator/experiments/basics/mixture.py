@@ -89,13 +89,14 @@ class MixtureSettings(Parameters):
 
 @dataclass(frozen=True, eq=False)
 class UsePoints(Event):
-    handmade = True
     scatter: Scatter
 
 
 @dataclass(frozen=True)
 class Reseed(Event):
     """Give each collapsed component a fresh start."""
+
+    handmade = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

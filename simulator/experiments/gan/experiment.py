@@ -32,7 +32,6 @@ class Contest:
 
 @dataclass(frozen=True)
 class SetTarget(Event):
-    handmade = True
     target: Target
 
 
@@ -40,6 +39,7 @@ class SetTarget(Event):
 class ExtraTurn(Event):
     """Let this player go next, out of order."""
 
+    handmade = False
     of_generator: bool
 
 

@@ -31,7 +31,6 @@ class HebbSettings(Parameters):
 
 @dataclass(frozen=True)
 class FlipPixel(Event):
-    handmade = True
     pattern: int
     pixel: int
 

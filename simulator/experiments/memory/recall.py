@@ -88,14 +88,12 @@ class Paint(Event):
 class Remember(Event):
     """Store a picture, in place of any with that name."""
 
-    handmade = True
     name: str
     on: Bools
 
 
 @dataclass(frozen=True)
 class Forget(Event):
-    handmade = True
     name: str
 
 

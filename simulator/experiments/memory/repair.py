@@ -80,6 +80,7 @@ def repair_recipe(train: Examples, hidden: int) -> StackRecipe:
 class ShowPicture(Event):
     """A held-out picture, or None for a blank page."""
 
+    handmade = False
     index: int | None
 
 
@@ -92,7 +93,7 @@ class Brush(Event):
 
 
 class Retrain(Event):
-    pass
+    handmade = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,7 +48,6 @@ class Study:
 class SetData(Event):
     """Start over, untrained, on other data."""
 
-    handmade = True
     data: Dataset
 
 
@@ -56,12 +55,14 @@ class SetData(Event):
 class Retrain(Event):
     """Forget this layer (from 0) and all above it."""
 
+    handmade = False
     layer: int
 
 
 @dataclass(frozen=True)
 class SetMode(Event):
     verb = "mode"
+    handmade = False
     mode: Mode
 
 
