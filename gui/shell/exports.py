@@ -94,7 +94,7 @@ class Exports:
             return f"Saved {path.name}. {write(path) or ''}".strip()
 
         def start(path: Path) -> None:
-            self._jobs.start(f"Saving {path.name}", partial(work, path))
+            self._jobs.start(f"Saving {path.name}", partial(work, path), must_finish=True)
 
         parent = QApplication.activeWindow() or self._window
         dialogs.choose_target(parent, self._preferences, name, suffix, start)

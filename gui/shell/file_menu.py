@@ -112,4 +112,4 @@ class Files:
             if then:
                 then(path, captured.result().scene)
 
-        self._jobs.start(f"Saving {path.name}", write, written)
+        self._jobs.start(f"Saving {path.name}", write, written, must_finish=True)

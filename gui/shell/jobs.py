@@ -6,7 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QProgressBar, QWidget
 
 from gui.shell.runner import Notice
 from gui.theme import px
@@ -15,6 +16,7 @@ from simulator.errors import InputError
 from simulator.files.reading import listening
 
 _SHOWN_AFTER_SECONDS = 0.3
+_log = logging.getLogger(__name__)
 
 
 class Job:
@@ -25,8 +27,10 @@ class Job:
         work: Callable[[], object],
         then: Callable[[Any], object],
         failed: Callable[[InputError], object],
+        must_finish: bool,
     ) -> None:
         self.title, self.then, self.failed = title, then, failed
+        self.must_finish = must_finish
         self.share, self.cancelled, self.began = 0.0, False, time.perf_counter()
         self.future = pool.submit(self._run, work)
 
@@ -40,6 +44,14 @@ class Job:
             raise CancelledError
         self.share = share
 
+    def failure(self) -> InputError | None:
+        """The error to show for a job that has ended. An unexpected one is logged too."""
+        error = self.future.exception()
+        if error is None or isinstance(error, InputError):
+            return error
+        _log.error("%s failed", self.title, exc_info=error)
+        return InputError(f"{self.title} failed ({error!r}). Your work is kept.")
+
 
 class Jobs(QWidget):
     """Runs jobs in turn, and shows the present one once it has taken a moment."""
@@ -49,6 +61,7 @@ class Jobs(QWidget):
         self._tell = tell
         self._pool = ThreadPoolExecutor(1, "files")
         self.pending: list[Job] = []
+        self.last_warning: QMessageBox | None = None
         self.text, self.bar = label(style="muted"), QProgressBar()
         self.bar.setTextVisible(False)
         self.bar.setAccessibleName("Progress")
@@ -65,10 +78,15 @@ class Jobs(QWidget):
         work: Callable[[], object],
         then: Callable[[Any], object] | None = None,
         failed: Callable[[InputError], object] | None = None,
+        *,
+        must_finish: bool = False,
     ) -> Job:
-        """`then` takes the result, in the window's thread; by default that is a text to show."""
+        """`then` takes the result, in the window's thread; by default that is a text to show.
+
+        Closing the window stops a job, unless it `must_finish` because it writes the user's work.
+        """
         then, failed = then or self.say, failed or self.complain
-        self.pending.append(job := Job(self._pool, title[:40], work, then, failed))
+        self.pending.append(job := Job(self._pool, title[:40], work, then, failed, must_finish))
         return job
 
     def say(self, text: str) -> None:
@@ -91,17 +109,29 @@ class Jobs(QWidget):
             return
         self.pending.pop(0)
         self.hide()
-        match job.future.exception():
-            case None if not job.cancelled:
-                job.then(job.future.result())
-            case InputError() as error if not job.cancelled:
-                job.failed(error)
-            case Exception() as error if not job.cancelled:
-                logging.getLogger(__name__).error("%s failed", job.title, exc_info=error)
-                job.failed(InputError(f"{job.title} failed ({error!r}). Your work is kept."))
+        if job.cancelled:
+            return
+        if error := job.failure():
+            job.failed(error)
+        else:
+            job.then(job.future.result())
 
-    def shut_down(self) -> None:
-        """Reading and long exports stop; a save is finished."""
+    def shut_down(self) -> bool:
+        """Wait for the jobs that must finish, and stop the rest. False if one of those failed."""
         for job in self.pending:
-            job.cancelled |= not job.title.startswith("Saving") or job.share > 0
+            job.cancelled |= not job.must_finish
         self._pool.shutdown()
+        errors = [error for job in self.pending if not job.cancelled and (error := job.failure())]
+        self.pending.clear()
+        if errors:
+            self._warn_after_closing("\n\n".join(map(str, errors)))
+        return not errors
+
+    def _warn_after_closing(self, causes: str) -> None:
+        """The notice bar has gone. A box without a parent keeps the program up until it is read."""
+        text = f"Something could not be saved as the window closed.\n\n{causes}"
+        _log.error("%s", text)
+        self.last_warning = QMessageBox(QMessageBox.Icon.Warning, "Boltzmann Studio", text)
+        self.last_warning.setTextFormat(Qt.TextFormat.PlainText)
+        self.last_warning.setModal(False)
+        self.last_warning.show()

@@ -309,8 +309,8 @@ class MainWindow(QMainWindow):
         self.hide()
         self.teacher.shut_down()
         self.recorder.shut_down()
-        self.jobs.shut_down()
-        self.keeper.shut_down(discard=not self.interrupted)
+        all_written = self.jobs.shut_down()
+        self.keeper.shut_down(discard=all_written and not self.interrupted)
         for tab in self.tabs.values():
             tab.shut_down()
         self._compiler.close()

@@ -87,7 +87,7 @@ class Author:
         self._lesson = lesson
         if self._draft:
             write = partial(self._write_draft, self._draft)
-            self._jobs.start("Saving my lesson", write, lambda _: None)
+            self._jobs.start("Saving my lesson", write, lambda _: None, must_finish=True)
 
     def _write_draft(self, path: Path) -> None:
         """Only the newest wording is written, so that closing never waits for a backlog."""
