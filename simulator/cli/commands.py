@@ -3,24 +3,28 @@
 import csv
 import time
 from argparse import Namespace
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from os.path import realpath
 
 from simulator.boltzmann.annealing import anneal
 from simulator.boltzmann.chain import UPDATES_PER_CALL, Sampler
 from simulator.boltzmann.training import learn
 from simulator.cli.inputs import read, reading_of
 from simulator.cli.reporting import Report, progress_bar
+from simulator.errors import InputError
 from simulator.experiments.opening import find_scene
 from simulator.experiments.saving import fill_saved
 from simulator.experiments.scenes import Scene, bundled_scenes
 from simulator.experiments.sweeps import parse_values, sweeping
+from simulator.experiments.timeline import Timeline
 from simulator.experiments.tracing import Tracer
 from simulator.files.network_json import format_network
 from simulator.files.reading import listening
 from simulator.files.source import Source
 from simulator.files.text import naming
-from simulator.files.writing import as_cells, replacing, spreadsheet_text, writing_text
+from simulator.files.writing import WriteError, as_cells, replacing, spreadsheet_text, writing_text
 from simulator.parameters import parse_settings
 
 
@@ -44,27 +48,54 @@ def run_scene(options: Namespace) -> Report:
     scene = chosen_scene(options)
     with naming(options.scene):
         timeline = scene.timeline(memory_budget=0)
-    grain, done = options.grain or scene.grain, 0
-    with ExitStack() as stack:
-        saved = options.save and stack.enter_context(replacing(options.save))
-        trace = options.trace and csv.writer(stack.enter_context(writing_text(options.trace)))
-        progress = stack.enter_context(progress_bar("Running"))
-        if trace:
-            tracer = Tracer(timeline.experiment, grain)
-            trace.writerow(tracer.header)
-        while done < options.steps:
-            for steps in timeline.stepping(grain, 1 if trace else options.steps):
-                done += steps
-                progress(done / options.steps)
-            if trace:
-                trace.writerow(as_cells(tracer.row(scene.steps + done, timeline.stepped_to)))
-        done += scene.steps
-        if saved:
-            fill_saved(replace(scene, recording=timeline.recording(), steps=done), saved)
+    grain = options.grain or scene.grain
+    done = scene.steps + _run_and_write(options, scene, timeline, grain)
     metrics = timeline.experiment.metrics()
     lines = [f"{scene.title}, after {done:,} × {grain}:"]
     lines += [f"  {name.replace('_', ' ')}: {value:.6g}" for name, value in metrics.items()]
     return Report({"step": done, "metrics": metrics}, "\n".join(lines))
+
+
+def _run_and_write(options: Namespace, scene: Scene, timeline: Timeline, grain: str) -> int:
+    """The number of steps made. Once the run has begun, neither file's failure costs the other."""
+    if options.save and options.trace and realpath(options.save) == realpath(options.trace):
+        raise InputError(f"{options.save}: --save and --trace need a file each")
+    done = 0
+    failures: list[WriteError] = []
+    with ExitStack() as saving, ExitStack() as tracing, progress_bar("Running") as progress:
+        saved = options.save and saving.enter_context(replacing(options.save))
+        trace = options.trace and csv.writer(tracing.enter_context(writing_text(options.trace)))
+
+        def advance(count: int) -> None:
+            nonlocal done
+            for steps in timeline.stepping(grain, count):
+                done += steps
+                progress(done / options.steps)
+
+        if trace:
+            with _collecting(failures), tracing:
+                tracer = Tracer(timeline.experiment, grain)
+                trace.writerow(tracer.header)
+                while done < options.steps:
+                    advance(1)
+                    trace.writerow(as_cells(tracer.row(scene.steps + done, timeline.stepped_to)))
+        while done < options.steps and (saved or not failures):
+            advance(options.steps - done)
+        if saved:
+            with _collecting(failures), saving:
+                steps = scene.steps + done
+                fill_saved(replace(scene, recording=timeline.recording(), steps=steps), saved)
+    if failures:
+        raise WriteError("\n".join(map(str, failures)))
+    return done
+
+
+@contextmanager
+def _collecting(failures: list[WriteError]) -> Iterator[None]:
+    try:
+        yield
+    except WriteError as error:
+        failures.append(error)
 
 
 def sweep_scene(options: Namespace) -> Report:
