@@ -87,17 +87,31 @@ class Exports:
         self._window, self._jobs, self._files, self._tab = window, jobs, files, tab
         self._preferences, self._picture = preferences, PictureSettings()
 
-    def ask_and_write(self, name: str, suffix: str, write: Callable[[Path], object]) -> None:
-        """`write` runs off the window's thread, and may return a remark."""
+    def ask_and_write(
+        self,
+        name: str,
+        suffix: str,
+        write: Callable[[Path], object],
+        then: Callable[[str], object] | None = None,
+        failed: Callable[[InputError], object] | None = None,
+    ) -> None:
+        """`write` runs off the window's thread, and may return a remark.
+
+        `then` takes the news of success, and `failed` the error; by default each is a notice.
+        """
 
         def work(path: Path) -> str:
             return f"Saved {path.name}. {write(path) or ''}".strip()
 
         def start(path: Path) -> None:
-            self._jobs.start(f"Saving {path.name}", partial(work, path), must_finish=True)
+            title = f"Saving {path.name}"
+            self._jobs.start(title, partial(work, path), then, failed, must_finish=True)
 
         parent = QApplication.activeWindow() or self._window
         dialogs.choose_target(parent, self._preferences, name, suffix, start)
+
+    def say(self, text: str) -> None:
+        self._jobs.say(text)
 
     def of_panel(self, panel: Panel, what: str) -> None:
         if what == "copy":

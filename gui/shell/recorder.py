@@ -18,7 +18,10 @@ from simulator.files.writing import replacing
 
 
 class Recorder:
-    """`showing` gives something that changes whenever the picture does, so pauses are left out."""
+    """`showing` gives something that changes whenever the picture does, so pauses are left out.
+
+    A film is kept, and its badge stays, until it has been saved or the user has discarded it.
+    """
 
     def __init__(
         self,
@@ -31,8 +34,8 @@ class Recorder:
         self._subject = subject
         self._last: object = None
         self.toggle = action(window, "Start or stop recording a &film", self._switch, "Ctrl+R")
-        stop = action(window, "Stop recording", self._switch)
-        self.badge = ActionButton(stop, "record-circle", "Stop recording", "heat")
+        self._badge_action = action(window, "Stop recording", self._switch)
+        self.badge = ActionButton(self._badge_action, "record-circle", "Stop recording", "heat")
         self.badge.hide()
         self._film, self._count = films.Film(), 0
         self._pool = ThreadPoolExecutor(1, "recorder")
@@ -47,20 +50,36 @@ class Recorder:
             self._switch()
 
     def _switch(self) -> None:
-        self.badge.setVisible(starting := not self._timer.isActive())
-        if starting:
-            self._film, self._count, self._last = films.Film(), 0, None
+        if self._timer.isActive():
+            self._timer.stop()
+            self._show_badge("Save the film…", "content-save-outline")
+            self._offer(f"{self._count / films.FRAME_RATE:.1f} seconds are recorded.")
+        elif self._count:
+            self._offer("The last film is not saved. Save or discard it to record another.")
+        else:
+            self._show_badge("Stop recording", "record-circle")
             self._timer.start()
             self._take_frame()
-        else:
-            self._timer.stop()
-            self._offer(f"{self._count / films.FRAME_RATE:.1f} seconds are recorded.")
+
+    def _show_badge(self, text: str, icon: str) -> None:
+        self._badge_action.setIconText(text)
+        self._badge_action.setToolTip(text)
+        self.badge.setAccessibleName(text)
+        self.badge.set_icon(icon)
+        self.badge.show()
+
+    def _forget(self) -> None:
+        self._film = films.Film()
+        self._count = 0
+        self._last = None
+        self.badge.hide()
 
     def _offer(self, question: str) -> None:
         answers = {
             f"Save as {kind.upper()}…": partial(self._save, f".{kind}") for kind in ("gif", "mp4")
         }
-        dialogs.ask(self._window, question, {**answers, "Discard": lambda: None})
+        others = {"Discard": self._forget, "Later": lambda: None}
+        dialogs.ask(self._window, question, {**answers, **others})
 
     def _save(self, suffix: str) -> None:
         try:
@@ -76,7 +95,12 @@ class Recorder:
             with replacing(path) as scratch:
                 film.write(scratch)
 
-        self._exports.ask_and_write("run", suffix, write)
+        def saved(news: str) -> None:
+            if film is self._film:
+                self._forget()
+            self._exports.say(news)
+
+        self._exports.ask_and_write("run", suffix, write, saved)
 
     def shut_down(self) -> None:
         self._timer.stop()
