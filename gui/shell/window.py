@@ -309,6 +309,7 @@ class MainWindow(QMainWindow):
         self.hide()
         self.teacher.shut_down()
         self.recorder.shut_down()
+        self.author.shut_down()
         all_written = self.jobs.shut_down()
         self.keeper.shut_down(discard=all_written and not self.interrupted)
         for tab in self.tabs.values():

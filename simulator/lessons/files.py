@@ -111,6 +111,10 @@ def _spelled(place: _Place, text: str) -> str:
 def check(lesson: Lesson) -> None:
     if not lesson.steps:
         raise _MistakeError(["step"], "a lesson needs at least one [[step]]")
+    if excess := next(lesson.excesses(), None):
+        within: _Place = [] if excess.step is None else ["step", excess.step]
+        key = {"try_": "try", "steps": "step"}.get(excess.field, excess.field)
+        raise _MistakeError([*within, key], f"it {excess.cause}")
     for number, step in enumerate(lesson.steps):
         report(number / len(lesson.steps))
         place: list[str | int] = []

@@ -1,13 +1,25 @@
 """What a lesson file holds. The classes are its format; docs/teaching.md describes it."""
 
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 FORMAT = 1
+# A draft may pass the limits on what the editor can change, so `check` enforces those.
+MOST_STEPS = 500
+LONGEST_TEXT = 2000
+LONGEST_IN_STEP = {
+    "title": LONGEST_TEXT,
+    "text": LONGEST_TEXT,
+    "formula": 300,
+    "watch": LONGEST_TEXT,
+    "try_": LONGEST_TEXT,
+    "note": LONGEST_TEXT,
+}
 _Count = Annotated[int, Field(ge=0, le=10**12, strict=True)]
 _Speed = Annotated[float, Field(ge=1)]
-_Text = Annotated[str, Field(max_length=2000)]
+_Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
 
 
 def lines_of(formula: str) -> list[str]:
@@ -52,12 +64,12 @@ class Question(_Part):
 
 class Step(_Part):
     topic: _Text = ""
-    title: _Text
-    text: _Text = ""
-    formula: Annotated[str, Field(max_length=300)] = ""
-    watch: _Text = ""
-    try_: _Text = Field(default="", alias="try")
-    note: _Text = ""
+    title: str
+    text: str = ""
+    formula: str = ""
+    watch: str = ""
+    try_: str = Field(default="", alias="try")
+    note: str = ""
     scene: str = ""
     state: str = ""  # or a key of the lesson's `states`
     seed: _Count | None = None
@@ -87,8 +99,45 @@ class Step(_Part):
         return len(self.actions) + (self.question is not None)
 
 
+class Excess(NamedTuple):
+    """A field that is longer than a lesson file allows."""
+
+    step: int | None  # None for a field of the lesson itself
+    field: str
+    length: int
+    limit: int
+
+    @property
+    def cause(self) -> str:
+        unit = "steps" if self.field == "steps" else "characters"
+        return f"has {self.length:,} {unit}, and the limit is {self.limit:,}"
+
+
 class Lesson(_Part):
     format: Literal[1] = 1
-    title: _Text
-    steps: list[Step] = Field(default=[], alias="step", max_length=500)
+    title: str
+    steps: list[Step] = Field(default=[], alias="step")
     states: dict[str, str] = {}  # saved experiments, in base 64
+
+    def excesses(self) -> Iterator[Excess]:
+        """Everything that is too long for a lesson file."""
+        if len(self.title) > LONGEST_TEXT:
+            yield Excess(None, "title", len(self.title), LONGEST_TEXT)
+        if len(self.steps) > MOST_STEPS:
+            yield Excess(None, "steps", len(self.steps), MOST_STEPS)
+        for place, step in enumerate(self.steps):
+            for field, limit in LONGEST_IN_STEP.items():
+                if (length := len(getattr(step, field))) > limit:
+                    yield Excess(place, field, length, limit)
+
+    def followed_by(self, steps: Iterable[Step], states: Mapping[str, str]) -> Self:
+        """With more steps. A state of theirs is renamed if its key has another meaning here."""
+        all_steps = list(self.steps)
+        all_states = dict(self.states)
+        for step in steps:
+            key = step.state
+            if key in states:
+                while all_states.setdefault(key, states[step.state]) != states[step.state]:
+                    key += "-2"
+            all_steps.append(step.model_copy(update={"state": key}))
+        return self.model_copy(update={"steps": all_steps, "states": all_states})

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 )
 
 from gui import theme
-from gui.shell.teaching import author
-from gui.shell.teaching.author import Editor
+from gui.shell.teaching import drafts
+from gui.shell.teaching.editor import Editor
 from gui.shell.teaching.gallery import THUMBNAILS, Gallery
 from gui.views.help import Glossary
 from simulator.experiments.scenes import bundled_scenes
@@ -168,10 +168,11 @@ def test_borrowing_steps_that_are_already_mine_adds_nothing(user):
 
 def test_a_backlog_of_drafts_is_written_once(user, tmp_path):
     lesson, free = bundled_lesson("tour"), threading.Event()
-    with mock.patch.object(author, "write_lesson", wraps=author.write_lesson) as write:
+    with mock.patch.object(drafts, "write_lesson", wraps=drafts.write_lesson) as write:
         user.window.jobs.start("Something slow", partial(free.wait, 30), lambda _: None)
         for title in "abc":
-            user.window.author.keep(lesson.model_copy(update={"title": title}))
+            user.window.author.draft.lesson = lesson.model_copy(update={"title": title})
+            user.window.author.keep()
         free.set()
         user.settle()
     assert write.call_count == 1

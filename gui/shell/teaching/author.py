@@ -1,38 +1,37 @@
-"""The user's own lesson: adding views to it, and a dialog to order and word its steps."""
+"""The user's own lesson: adding views to it, opening its editor, and autosaving its draft."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
 
-from gui.shell import dialogs
 from gui.shell.exports import Exports
 from gui.shell.jobs import Jobs
 from gui.shell.preferences import Preferences
-from gui.shell.teaching.cards import StepFormula
+from gui.shell.teaching.drafts import BLANK, Draft, DraftStore
+from gui.shell.teaching.editor import Editor
+from gui.shell.teaching.step_history import StepHistory
 from gui.shell.workspace import Workspace
-from gui.theme import px
-from gui.views.controls import column, explain, label, row
 from simulator.errors import InputError
-from simulator.lessons.files import SUFFIX, read_draft, write_lesson
+from simulator.lessons.files import SUFFIX, write_lesson
 from simulator.lessons.model import Lesson
 from simulator.lessons.staging import with_view
 
-_FIELDS = {
-    "title": ("Title", "The step's heading."),
-    "text": ("Caption", "Two or three sentences."),
-    "formula": ("Formula", "LaTeX, without dollar signs."),
-    "watch": ("Watch", "What to look at."),
-    "try_": ("Try", "What the student can change."),
-    "note": ("Note", "Where other notes may differ."),
-}
+_AUTOSAVE_MILLISECONDS = 300
+
+
+class _Found(NamedTuple):
+    """What the state folder held as the editor was about to open."""
+
+    draft: Draft
+    others: dict[Path, str]
+    fault: str
 
 
 class Author:
-    """The lesson is kept as a draft in the user's state folder, so closing loses nothing."""
-
     def __init__(
         self,
         window: QWidget,
@@ -41,167 +40,134 @@ class Author:
         preferences: Preferences,
         teach: Callable[[Lesson, int], None],
     ) -> None:
-        self._window, self._jobs, self._exports, self.teach = window, jobs, exports, teach
-        self._draft = preferences.home / f"my-lesson{SUFFIX}" if preferences.home else None
-        self._lesson: Lesson | None = None
-        self._written: Lesson | None = None
+        self._window = window
+        self._jobs = jobs
+        self._exports = exports
+        self._teach = teach
+        self._store = DraftStore(preferences.home)
+        self._history = StepHistory(self._store.blank())
+        self._started = False  # whether this window has settled on a draft
+        self._editor: Editor | None = None
+        self._failing = False
+        self._closed = False
+        self._autosave = QTimer(window, interval=_AUTOSAVE_MILLISECONDS, singleShot=True)
+        self._autosave.timeout.connect(self.keep)
 
-    def _current(self) -> Lesson:
-        """In the jobs' thread."""
-        if self._lesson is None:
-            kept = self._draft and self._draft.exists()
-            self._lesson = (
-                read_draft(self._draft) if self._draft and kept else Lesson(title="My lesson")
-            )
-        return self._lesson
+    @property
+    def draft(self) -> Draft:
+        return self._history.draft
 
     def add_view(self, tab: Workspace[Any]) -> None:
-        if tab.shown:
-            captured = tab.capture()
+        if not tab.shown:
+            return
+        captured = tab.capture()
 
-            def extended() -> Lesson:
-                scene, effort = captured.result()
-                return with_view(self._current(), scene, effort.seconds)
+        def prepare() -> tuple[_Found, Lesson]:
+            scene, effort = captured.result()
+            view = with_view(BLANK, scene, effort.seconds)
+            return self._find(), view
 
-            self._jobs.start("Adding the view", extended, self._open_editor)
+        def add(prepared: tuple[_Found, Lesson]) -> None:
+            found, view = prepared
+            self._open_editor(found, lambda own: own.followed_by(view.steps, view.states))
 
-    def edit(self) -> None:
-        self._jobs.start("Opening my lesson", self._current, self._open_editor)
+        self._jobs.start("Adding the view", prepare, add)
+
+    def edit(self, path: Path | None = None) -> None:
+        self._jobs.start("Opening my lesson", partial(self._find, path), self._open_editor)
 
     def adopt(self, lesson: Lesson) -> None:
         """Append those of a lesson's steps that are not there yet; it may be the user's own."""
 
-        def joined() -> Lesson:
-            own = self._current()
-            new = [step for step in lesson.steps if step not in own.steps]
-            parts = {"steps": [*own.steps, *new], "states": own.states | lesson.states}
-            return own.model_copy(update=parts) if own.steps else lesson
+        def join(own: Lesson) -> Lesson:
+            if not own.steps and own.title == BLANK.title:
+                own = own.model_copy(update={"title": lesson.title})
+            present = [(step, own.states.get(step.state)) for step in own.steps]
+            new = [s for s in lesson.steps if (s, lesson.states.get(s.state)) not in present]
+            return own.followed_by(new, lesson.states)
 
-        self._jobs.start("Adding the steps", joined, self._open_editor)
+        self._jobs.start("Adding the steps", self._find, partial(self._open_editor, extend=join))
 
-    def _open_editor(self, lesson: Lesson) -> None:
-        self.keep(lesson)
-        Editor(self._window, lesson, self).open()
+    def _find(self, path: Path | None = None) -> _Found:
+        """The draft at `path`, or else this window's as it now stands. In the jobs' thread."""
+        draft = self.draft
+        fault = ""
+        if path is None and not self._started:
+            path = self._store.newest()
+        elif path is None and draft.changed_elsewhere():
+            path = draft.path
+        if path:
+            try:
+                draft = Draft.read(path)
+            except InputError as error:
+                fault = f"A draft cannot be opened, and is left as it is. {error}"
+        return _Found(draft, self._store.others(draft), fault)
 
-    def keep(self, lesson: Lesson) -> None:
-        self._lesson = lesson
-        if self._draft:
-            write = partial(self._write_draft, self._draft)
-            self._jobs.start("Saving my lesson", write, lambda _: None, must_finish=True)
-
-    def _write_draft(self, path: Path) -> None:
-        """Only the newest wording is written, so that closing never waits for a backlog."""
-        if (lesson := self._current()) == self._written:
+    def _open_editor(self, found: _Found, extend: Callable[[Lesson], Lesson] | None = None) -> None:
+        # Words that are only in memory are never exchanged for those on disk.
+        if found.draft is not self.draft and not (self._editor or self.draft.unwritten):
+            self._history = StepHistory(found.draft)
+        self._started = True
+        if extend:
+            self.draft.lesson = extend(self.draft.lesson)
+        self.keep()
+        if self._editor:
+            self._editor.show_last_step()
             return
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"The lesson's draft cannot be kept ({error.strerror}).") from None
-        write_lesson(lesson, path)
-        self._written = lesson
+        self._editor = editor = Editor(self._window, self._history, found.others)
+        editor.show_fault(found.fault)
+        editor.changed.connect(self._keep_soon)
+        editor.finished.connect(self._editor_closed)
+        editor.save_requested.connect(self._save)
+        editor.play_requested.connect(lambda place: self._teach(self.draft.lesson, place))
+        editor.draft_chosen.connect(partial(self._change_draft, editor))
+        editor.open()
 
-    def save(self, lesson: Lesson) -> None:
-        self._exports.ask_and_write(lesson.title, SUFFIX, partial(write_lesson, lesson))
+    def _editor_closed(self) -> None:
+        self._editor = None
+        self.keep()
 
+    def _change_draft(self, editor: Editor, path: Path) -> None:
+        editor.accept()
+        self.edit(path)
 
-class Editor(QDialog):
-    def __init__(self, window: QWidget, lesson: Lesson, author: Author) -> None:
-        super().__init__(window)
-        self._lesson, self._steps, self._author = lesson, list(lesson.steps), author
-        self.name, self.list = QLineEdit(lesson.title, maxLength=200), QListWidget()
-        explain(self.name, "Lesson title", "The lesson's title.")
-        self.list.setAccessibleName("Steps")
-        self.list.setFixedWidth(px(270))
-        self.preview = StepFormula(20)
-        self.fields: dict[str, QLineEdit | QPlainTextEdit] = {}
-        form = QFormLayout()
-        for name, (title, tip) in _FIELDS.items():
-            long = name == "text"
-            self.fields[name] = field = (
-                QPlainTextEdit(tabChangesFocus=True) if long else QLineEdit(maxLength=300)
+    def _keep_soon(self) -> None:
+        if not self._autosave.isActive():  # not restarted, or steady typing would put it off
+            self._autosave.start()
+
+    def keep(self) -> None:
+        self._autosave.stop()
+        if self.draft.unwritten and not self._closed:
+            self._jobs.start(
+                "Saving my lesson", self.draft.write, self._kept, self._not_kept, must_finish=True
             )
-            explain(field, title, tip)
-            field.textChanged.connect(partial(self._reword, name))
-            form.addRow(label(title, "muted"), field)
-            if isinstance(field, QLineEdit) and name == "formula":
-                field.editingFinished.connect(
-                    lambda: self.preview.show_formula(self._text("formula"))
-                )
-                form.addRow("", self.preview)
-        self.up, self.down = (
-            dialogs.button(t, partial(self._move, k)) for t, k in (("Up", -1), ("Down", 1))
-        )
-        self.remove = dialogs.button("Remove", self._remove)
-        self.play = dialogs.button("Play from here", self._play)
-        self.save = dialogs.button("Save as…", lambda: author.save(self.lesson))
-        self.hint = label("", "muted", wrap=True)
-        left = column(self.name, self.list, row(self.up, self.down, self.remove))
-        right = column(
-            form, self.hint, row(None, self.play, self.save, dialogs.button("Done", self.accept))
-        )
-        layout = row(left, right, gap=16)
-        layout.setStretch(1, 1)
-        dialogs.furnish(self, "My lesson", layout)
-        self.resize(px(860), px(440))
-        self._filling = False
-        self.list.currentRowChanged.connect(self._show_step)
-        self._list_steps(len(self._steps) - 1)
-        self.fields["title"].setFocus()
-        self.fields["title"].selectAll()
-        self.finished.connect(lambda: author.keep(self.lesson))
-        self.finished.connect(self.deleteLater)
 
-    @property
-    def lesson(self) -> Lesson:
-        return self._lesson.model_copy(update={"title": self.name.text(), "steps": self._steps[:]})
+    def _kept(self, _: None) -> None:
+        if self._failing and self._editor:
+            self._editor.show_fault("")
+        self._failing = False
 
-    def _text(self, name: str) -> str:
-        field = self.fields[name]
-        return field.text() if isinstance(field, QLineEdit) else field.toPlainText()[:2000]
+    def _not_kept(self, error: InputError) -> None:
+        self._failing = True
+        self._complain(InputError(f"The draft cannot be kept, so save the lesson by hand. {error}"))
 
-    def _list_steps(self, chosen: int) -> None:
-        self.list.clear()
-        self.list.addItems([step.title for step in self._steps])
-        self.list.setCurrentRow(min(chosen, len(self._steps) - 1))
-        self._show_step(self.list.currentRow())
+    def _complain(self, error: InputError) -> None:
+        self._jobs.complain(error)
+        if self._editor:  # which may cover the notice
+            self._editor.show_fault(str(error))
 
-    def _show_step(self, place: int) -> None:
-        step, self._filling = self._steps[place] if 0 <= place < len(self._steps) else None, True
-        for name, field in self.fields.items():
-            text = getattr(step, name, "")
-            field.setText(text) if isinstance(field, QLineEdit) else field.setPlainText(text)
-        self._filling = False
-        for control in (
-            *self.fields.values(),
-            self.up,
-            self.down,
-            self.remove,
-            self.play,
-            self.save,
-        ):
-            control.setEnabled(step is not None)
-        self.preview.show_formula(step.formula if step else "")
-        self.hint.setText(
-            "Staged actions and questions can be typed into the saved file."
-            if step
-            else "Set up any scene, then choose Teach > Add this view to my lesson."
-        )
+    def _save(self) -> None:
+        lesson = self.draft.lesson
 
-    def _reword(self, name: str, *_: object) -> None:
-        if not self._filling and (place := self.list.currentRow()) >= 0:
-            self._steps[place] = self._steps[place].model_copy(update={name: self._text(name)})
-            self.list.item(place).setText(self._steps[place].title)
+        def saved(news: str) -> None:
+            self._jobs.say(news)
+            if self._editor:
+                self._editor.show_fault("")
 
-    def _move(self, by: int) -> None:
-        place = self.list.currentRow()
-        self._steps.insert(target := max(0, place + by), self._steps.pop(place))
-        self._list_steps(target)
+        write = partial(write_lesson, lesson)
+        self._exports.ask_and_write(lesson.title, SUFFIX, write, saved, self._complain)
 
-    def _remove(self) -> None:
-        self._steps.pop(place := self.list.currentRow())
-        self._list_steps(place)
-
-    def _play(self) -> None:
-        lesson, place = self.lesson, self.list.currentRow()
-        self.accept()
-        self._author.teach(lesson, place)
+    def shut_down(self) -> None:
+        """Before the jobs shut down. A draft whose last write failed gets one more try."""
+        self.keep()
+        self._closed = True
