@@ -124,11 +124,11 @@ class Jobs(QWidget):
         errors = [error for job in self.pending if not job.cancelled and (error := job.failure())]
         self.pending.clear()
         if errors:
-            self._warn_after_closing("\n\n".join(map(str, errors)))
+            self._warn_after_closing("\n\n".join(dict.fromkeys(map(str, errors))))
         return not errors
 
     def _warn_after_closing(self, causes: str) -> None:
-        """The notice bar has gone. A box without a parent keeps the program up until it is read."""
+        """A box without a parent keeps the program up, unless the system is ending it."""
         text = f"Something could not be saved as the window closed.\n\n{causes}"
         _log.error("%s", text)
         self.last_warning = QMessageBox(QMessageBox.Icon.Warning, "Boltzmann Studio", text)

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
@@ -203,3 +204,22 @@ def test_borrowed_steps_do_not_replace_a_state_of_the_same_name(start):
     user.window.author.adopt(own.model_copy(update={"states": {key: "QUJD"}}))
     joined = in_editor(user).lesson
     assert [joined.states[step.state] for step in joined.steps[1:]] == [own.states[key], "QUJD"]
+
+
+def test_saving_onto_a_locked_file_says_where_the_lesson_went(start, tmp_path, monkeypatch):
+    replace = Path.replace
+
+    def refusing(source, target):
+        if target.name == "week.toml":
+            raise PermissionError(13, "Access is denied")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", refusing)
+    user = start()
+    editor = edit(user)
+    user.click(editor.save)
+    user.name_file(tmp_path / "week.toml")
+    kept = tmp_path / "week (2).toml"
+    assert f"kept as {kept}" in editor.fault.text()
+    assert f"kept as {kept}" in user.notice
+    assert read_lesson(kept) == read_lesson(RELEASED)
