@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from argparse import Namespace
 from dataclasses import replace
@@ -70,22 +71,29 @@ def open_window(options: Namespace) -> int:
     window = MainWindow(TABS, scene, look, size, preferences)
     window.restoreGeometry(QByteArray.fromBase64(preferences.values.geometry.encode()))
 
-    def interrupt(*_: object) -> None:
-        window.interrupted = True
-        window.keeper.autosave()
-        QTimer.singleShot(0, window.close)
-
-    signal.signal(signal.SIGINT, interrupt)
-    signal.signal(signal.SIGTERM, interrupt)
+    _close_on_signals(window)
     keep_responsive(window)
     if lesson:
         window.teacher.begin(lesson)
     window.show()
     if options.present:
         window.presenter.toggle()
-    window.keeper.offer_recovery(window.adopt)
+    window.recovery.offer()
     with faults_reported(window):
         return application.exec()
+
+
+def _close_on_signals(window: MainWindow) -> None:
+    """Nobody may be there to answer a question, so unsaved work is left for recovery."""
+
+    def close_soon(*_: object) -> None:
+        QTimer.singleShot(0, window.close)  # a handler can run in the middle of anything
+
+    signal.signal(signal.SIGINT, close_soon)
+    signal.signal(signal.SIGTERM, close_soon)
+    # Windows has no SIGHUP, and under nohup it is meant to be ignored.
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, close_soon)
 
 
 def take_shot(options: Namespace) -> Report:

@@ -26,7 +26,7 @@ def furnish(dialog: QDialog, title: str, layout: QLayout) -> None:
     restyle_all(dialog)
 
 
-def ask(window: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+def ask(window: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> QMessageBox:
     """The first answer is the usual one, and Esc gives the last."""
     box = QMessageBox(window)
     box.setWindowTitle("Boltzmann Studio")
@@ -40,6 +40,7 @@ def ask(window: QWidget, question: str, answers: Mapping[str, Callable[[], objec
     )
     box.finished.connect(box.deleteLater)
     box.open()
+    return box
 
 
 def choose_files(

@@ -10,8 +10,8 @@ from pydantic import Field
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from gui import theme
+from gui.documents.saving import Saver
 from gui.shell import dialogs
-from gui.shell.file_menu import Files
 from gui.shell.jobs import Jobs
 from gui.shell.panel import Panel
 from gui.shell.preferences import Preferences
@@ -80,11 +80,11 @@ class Exports:
         self,
         window: QWidget,
         jobs: Jobs,
-        files: Files,
+        saver: Saver,
         preferences: Preferences,
         tab: Callable[[], Workspace[Any]],
     ) -> None:
-        self._window, self._jobs, self._files, self._tab = window, jobs, files, tab
+        self._window, self._jobs, self._saver, self._tab = window, jobs, saver, tab
         self._preferences, self._picture = preferences, PictureSettings()
 
     def ask_and_write(
@@ -162,7 +162,6 @@ class Exports:
     def copy_script(self) -> None:
         if (tab := self._tab()).shown is None:
             return
-        work = tab.shelf.current(tab.shown)
 
         def copy(script: str) -> None:
             QApplication.clipboard().setText(script)
@@ -181,7 +180,7 @@ class Exports:
                 "This run has data or edits that a short script cannot spell out. "
                 "Save the experiment, and the script will replay that file."
             )
-            save = partial(self._files.save, work, then=copy_replay)
+            save = partial(self._saver.save_shown, tab.name, then=copy_replay)
             dialogs.ask(self._window, question, {"Save…": save, "Cancel": lambda: None})
 
         self._jobs.start("Writing the script", tab.capture().result, compose)

@@ -46,7 +46,7 @@ def faults_reported(window: MainWindow) -> Iterator[None]:
             logger.error("Unexpected error", exc_info=(kind, error, trace))
             text = f"Paused by an unexpected error ({error!r}). Your work is kept."
             window.notices.post(Notice(text, is_error=True))
-            window.keeper.autosave()
+            window.autosaver.autosave()
 
     previous, sys.excepthook = sys.excepthook, report
     for handler in handlers:

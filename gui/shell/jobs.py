@@ -89,8 +89,8 @@ class Jobs(QWidget):
         self.pending.append(job := Job(self._pool, title[:40], work, then, failed, must_finish))
         return job
 
-    def say(self, text: str) -> None:
-        self._tell(Notice(text))
+    def say(self, text: str, lasting: bool = False) -> None:
+        self._tell(Notice(text, lasting=lasting))
 
     def complain(self, error: InputError) -> None:
         self._tell(Notice(str(error), is_error=True))

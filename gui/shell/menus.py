@@ -35,7 +35,7 @@ def _maximise(window: "MainWindow", number: int) -> None:
 
 
 def _file_items(window: "MainWindow", make: Callable[..., QAction]) -> list[_Item]:
-    files, exports = window.files, window.exports
+    files, exports = window.opener, window.exports
     export = [
         make("Picture of the &stage…", lambda: exports.of_panel(window.tab.stage, "picture")),
         make("Every s&tep as CSV…", exports.save_trace),
@@ -53,7 +53,7 @@ def _file_items(window: "MainWindow", make: Callable[..., QAction]) -> list[_Ite
         _fill(QMenu("&Export", window.menuBar()), export),
         make("&Copy as Python", exports.copy_script, "Ctrl+Shift+C"),
         None,
-        make("&Quit", window.keeper.ask_to_close, "Ctrl+Q"),
+        make("&Quit", window.close_guard.ask_and_close, "Ctrl+Q"),
     ]
 
 
@@ -81,7 +81,7 @@ def _teach_items(window: "MainWindow", make: Callable[..., QAction]) -> list[_It
 
 
 def build_menus(window: "MainWindow") -> QMenu:
-    """Returns the Edit menu, which each tab fills for itself."""
+    """Returns the Edit menu, to which each tab adds its own commands."""
     make = partial(action, window)
     tabs = [
         make(tab.title, partial(window.tab_bar.setCurrentIndex, k), f"Ctrl+{k + 1}")
@@ -89,7 +89,7 @@ def build_menus(window: "MainWindow") -> QMenu:
     ]
     menus: dict[str, Sequence[_Item]] = {
         "&File": _file_items(window, make),
-        "&Edit": [],
+        "&Edit": [window.undo, window.redo, None],
         "&Run": window.transport.menu_actions,
         "&Compare": [
             make("&Pin this run's curves", window.pin, "Ctrl+P"),

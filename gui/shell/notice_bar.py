@@ -1,5 +1,6 @@
 """Where the window says that a run has finished, or what went wrong."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gui.shell.runner import Notice
@@ -7,6 +8,7 @@ from gui.theme import px
 from gui.views.controls import ActionButton, action, label, row
 
 _LONGEST = 400
+_READING_SECONDS = 10
 
 
 class NoticeBar(QFrame):
@@ -21,6 +23,9 @@ class NoticeBar(QFrame):
         dismiss = ActionButton(action(self, "Dismiss", self.clear), "close", tint="muted")
         self._layout = row(self.text, dismiss)
         self.setLayout(self._layout)
+        self._outdated = False
+        self.reading_time = QTimer(self, interval=1000 * _READING_SECONDS, singleShot=True)
+        self.reading_time.timeout.connect(self._clear_if_outdated)
 
     def restyle(self) -> None:
         self._layout.setContentsMargins(px(10), 0, px(2), 0)
@@ -31,6 +36,21 @@ class NoticeBar(QFrame):
         self.setProperty("error", notice.is_error)
         self.style().polish(self)
         self.show()
+        self._outdated = False
+        if notice.lasting:
+            self.reading_time.start()
+        else:
+            self.reading_time.stop()
+
+    def expire(self) -> None:
+        """The run has moved on, so the notice goes: a lasting one after its reading time."""
+        self._outdated = True
+        if not self.reading_time.isActive():
+            self.clear()
+
+    def _clear_if_outdated(self) -> None:
+        if self._outdated:
+            self.clear()
 
     def clear(self) -> None:
         self.notice = None

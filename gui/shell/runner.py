@@ -1,7 +1,8 @@
 """Runs one experiment in a worker thread.
 
 The window puts commands on a queue and polls `frame`, so neither side ever waits for the other,
-and nothing of Qt's is touched from the worker.
+and nothing of Qt's is touched from the worker. Whatever replaces or changes the run is noted in
+the `journal`, for the owner of the documents.
 """
 
 import logging
@@ -12,13 +13,16 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
+from gui.shell.activity import Activity, is_learning
+from gui.shell.journal import Cause, Changed, Entry, Loaded, Reached
 from simulator.errors import DivergedError, InputError
 from simulator.experiments.base import Event, Snapshot
 from simulator.experiments.scenes import Scene
-from simulator.experiments.timeline import SLICE_SECONDS, Effort, Timeline
+from simulator.experiments.timeline import SLICE_SECONDS, Change, Effort, Recording, Timeline
 
 _Answer = TypeVar("_Answer")
 WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single steps
@@ -30,6 +34,7 @@ _FLAT_OUT_SECONDS = 1 / 38
 _MID_STEP_SECONDS, _HURRIED_MID_STEP_SECONDS = 0.1, 1 / 45
 _MOST_LAG_SECONDS = 0.1  # play that falls behind its pace does not race to catch up
 _ENDLESS = 2**50
+_LONGEST_SLICE_SECONDS = 1.5  # more than this went on compiling, or on a sleeping computer
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +43,6 @@ class Frame:
     snapshot: Snapshot
     end: int
     playing: bool
-    effort: Effort
     verdict: str  # set in the frames after play has reached the experiment's end
 
 
@@ -52,12 +56,19 @@ class Captured(NamedTuple):
 class Notice(NamedTuple):
     text: str
     is_error: bool = False
+    lasting: bool = False  # it is about a rewind or a new scene, which must therefore not clear it
+
+
+def with_recording(scene: Scene, recording: Recording) -> Scene:
+    return replace(scene, recording=recording, steps=0, preparation=None)
 
 
 class Runner:
     def __init__(self, name: str, compiled: threading.Event) -> None:
         self.frame: Frame | None = None
         self.notices: deque[Notice] = deque()
+        self.journal: deque[Entry] = deque()
+        self.activity = Activity()  # in all scenes so far
         self.compiled = compiled
         self._commands: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._sent = self._received = self._settled = 0
@@ -71,6 +82,8 @@ class Runner:
         self._steps_left: int | None = None  # of "run N steps"
         self._grain, self._speed, self._due = "", 1.0, 0.0
         self._verdict = ""
+        self._cause = Cause.USER
+        self._worked_at = 0.0
         self._published, self._publish_costs = 0.0, deque([0.0], maxlen=2)
         self._thread.start()
 
@@ -79,11 +92,52 @@ class Runner:
         """Whether every command so far is carried out and on show, and nothing is playing."""
         return self._settled == self._sent
 
-    def load(self, scene: Scene) -> None:
-        self._send(lambda: self._load(scene), needs_scene=False)
+    def load(
+        self, scene: Scene, shown: Scene | None, layout: dict[str, Any], purpose: object
+    ) -> None:
+        """The journal gets the run that this replaces, with the `layout` of the `shown` scene."""
+        self._send(lambda: self._load(scene, shown, layout, purpose), needs_scene=False)
+
+    def restore(self, shown: Scene, run: Scene, layout: dict[str, Any], purpose: object) -> None:
+        """Like loading `run`, but within the `shown` scene, whose pace and panels stay."""
+
+        def restore() -> None:
+            if self._scene is shown:
+                self._replace_timeline(run.timeline(), shown, shown, layout, purpose)
+
+        self._send(restore)
 
     def apply(self, event: Event) -> None:
         self._send(lambda: self._timeline.apply(event))
+
+    def replace_with(self, event: Event) -> None:
+        """Apply an event that puts something else in the place of what the user may have drawn."""
+
+        def apply() -> None:
+            with self._caused_by(Cause.REPLACEMENT):
+                self._timeline.apply(event)
+
+        self._send(apply)
+
+    def revise(self, event: Event) -> None:
+        """Apply an experiment's own Undo or Redo. That is done at the end of the timeline, where
+        every edit has been made and no recorded future is dropped."""
+
+        def apply() -> None:
+            with self._caused_by(Cause.UNDO):
+                self._timeline.apply(event)
+
+        def seek_and_apply() -> Iterator[int]:
+            yield from self._timeline.seeking(self._timeline.end)
+            apply()
+
+        def revise() -> None:
+            if self._timeline.experiment.tick == self._timeline.end:
+                apply()
+            else:
+                self._enqueue(seek_and_apply())
+
+        self._send(revise)
 
     def play(self) -> None:
         self._send(lambda: None if self._playing else self._start(None))
@@ -106,11 +160,11 @@ class Runner:
     def step_after(self, event: Event, grain: str) -> None:
         """Once any steps under way are done, carry out `event` and make one step of `grain`."""
 
-        def job(timeline: Timeline) -> Iterator[int]:
-            timeline.apply(event)
-            yield from timeline.stepping(grain, 1)
+        def job() -> Iterator[int]:
+            self._timeline.apply(event)
+            yield from self._timeline.stepping(grain, 1)
 
-        self.perform(job, plays=False, steps=None)
+        self._send(lambda: self._enqueue(job()))
 
     def back(self) -> None:
         self._send(lambda: self._enqueue(self._timeline.stepping_back(self._grain)))
@@ -132,11 +186,29 @@ class Runner:
         """The run once earlier commands are done. `layout` is for the `shown` scene."""
 
         def record(timeline: Timeline) -> Captured:
-            scene = replace(shown, **layout) if self._scene is shown else self._scene or shown
-            recorded = replace(scene, recording=timeline.recording(), steps=0, preparation=None)
-            return Captured(recorded, timeline.effort)
+            return Captured(self._recorded(shown, layout) or shown, timeline.effort)
 
         return self.ask(record)
+
+    def report(
+        self, shown: Scene | None, layout: dict[str, Any], then: Callable[[Scene | None], object]
+    ) -> None:
+        """Like `capture`, but through the journal, and so in order with the changes."""
+
+        def record() -> None:
+            run = None
+            try:
+                run = self._recorded(shown, layout)
+            finally:
+                self.journal.append(Reached(self.activity, run, then))
+
+        self._send(record, needs_scene=False, redraws=False)
+
+    def wait(self) -> None:
+        """Block until the worker has taken every command so far."""
+        taken = threading.Event()
+        self._send(taken.set, needs_scene=False, redraws=False)
+        taken.wait()
 
     def ask(self, question: Callable[[Timeline], _Answer]) -> "Future[_Answer]":
         future = Future[_Answer]()
@@ -153,10 +225,17 @@ class Runner:
     def perform(
         self, job: Callable[[Timeline], Iterator[int]], plays: bool, steps: int | None
     ) -> None:
-        """Once any steps under way are done, do `job`; then, if it `plays`, run `steps` or play."""
+        """Once any steps under way are done, do a lesson's `job`; then, if it `plays`, run
+        `steps` or play."""
 
         def whole() -> Iterator[int]:
-            yield from job(self._timeline)
+            slices = job(self._timeline)
+            while True:
+                with self._caused_by(Cause.LESSON):  # the user may act between two slices
+                    done = next(slices, None)
+                if done is None:
+                    break
+                yield done
             if plays:
                 self._start(steps)
 
@@ -166,9 +245,16 @@ class Runner:
         self._commands.put(None)
         self._thread.join()
 
-    def _send(self, command: Callable[[], object], needs_scene: bool = True) -> None:
+    def _send(
+        self, command: Callable[[], object], needs_scene: bool = True, redraws: bool = True
+    ) -> None:
+        def carry_out() -> None:
+            self._stale |= redraws
+            if self._scene or not needs_scene:
+                command()
+
         self._sent += 1
-        self._commands.put(lambda: command() if self._scene or not needs_scene else None)
+        self._commands.put(carry_out)
 
     def _interrupt(self, command: Callable[[], object]) -> None:
         def halt_first() -> None:
@@ -177,11 +263,46 @@ class Runner:
 
         self._send(halt_first)
 
-    def _load(self, scene: Scene) -> None:
+    def _load(
+        self, scene: Scene, shown: Scene | None, layout: dict[str, Any], purpose: object
+    ) -> None:
         timeline = scene.timeline()  # if this fails, the present work stays
-        self._halt()
-        self._scene, self._timeline = scene, timeline
+        self._replace_timeline(timeline, scene, shown, layout, purpose)
         self._grain, self._speed = scene.grain, scene.speed
+
+    def _replace_timeline(
+        self,
+        timeline: Timeline,
+        scene: Scene,
+        shown: Scene | None,
+        layout: dict[str, Any],
+        purpose: object,
+    ) -> None:
+        left = self._recorded(shown, layout)
+        self._halt()
+        self._scene = scene
+        self._timeline = timeline
+        timeline.on_change = self._note_change
+        self.journal.append(Loaded(self.activity, scene, left, purpose))
+
+    def _recorded(self, shown: Scene | None, layout: dict[str, Any]) -> Scene | None:
+        if self._scene is None:
+            return None
+        scene = replace(self._scene, **layout) if self._scene is shown else self._scene
+        return with_recording(scene, self._timeline.recording())
+
+    def _note_change(self, change: Change) -> None:
+        assert self._scene
+        now = time.perf_counter()
+        self.journal.append(Changed(self.activity, change, self._cause, self._scene, now))
+
+    @contextmanager
+    def _caused_by(self, cause: Cause) -> Iterator[None]:
+        self._cause = cause
+        try:
+            yield
+        finally:
+            self._cause = Cause.USER
 
     def _halt(self) -> None:
         self._playing, self._play = False, None
@@ -190,6 +311,7 @@ class Runner:
     def _start(self, steps: int | None) -> None:
         self._playing, self._steps_left, self._due = True, steps, time.perf_counter()
         self._verdict = ""
+        self._worked_at = time.perf_counter()
 
     def _enqueue(self, job: Iterator[int]) -> None:
         self._playing, self._play = False, None
@@ -205,10 +327,12 @@ class Runner:
                 if command is None:
                     return
                 self._guarded(command)
-                self._received, self._stale = self._received + 1, True
+                self._received += 1
             resting = not (self._playing or self._jobs) and self._commands.empty()
             if self._stale and (resting or self._until_publishing() <= 0):
                 self._guarded(self._publish, halts=True)
+            while self._scene and self._timeline.notes:
+                self.notices.append(Notice(self._timeline.notes.popleft(), lasting=True))
             if resting:
                 self._settled = self._received
 
@@ -239,15 +363,34 @@ class Runner:
         if not self.compiled.is_set():
             return
         self._timeline.slice_seconds = _FLAT_OUT_SECONDS if self._flat_out else SLICE_SECONDS
+        end = self._timeline.end
+        began = time.perf_counter()
+        steps = None
         if self._jobs:
             self._stale = True
-            if next(self._jobs[0], None) is None:
+            if (steps := next(self._jobs[0], None)) is None:
                 self._jobs.popleft()
-        elif self._play or time.perf_counter() >= self._due:
+        elif self._play or began >= self._due:
             self._stale = True
-            self._play_on()
+            steps = self._play_on()
+        if self._timeline.end > end:
+            self._note_activity(steps or 0, began)
 
-    def _play_on(self) -> None:
+    def _note_activity(self, steps: int, began: float) -> None:
+        now = time.perf_counter()
+        computing = min(now - began, _LONGEST_SLICE_SECONDS)
+        learning = 0.0
+        if self.frame and is_learning(self.frame.snapshot):
+            learning = computing
+            # The waits of paced play count too, unless it is slow enough to follow single updates.
+            whole_rounds = self._grain == self._timeline.experiment.grains[-1]
+            if self._playing and (whole_rounds or self._speed > WATCHABLE_SPEED):
+                learning = min(now - self._worked_at, _LONGEST_SLICE_SECONDS)
+        self._worked_at = now
+        self.activity = self.activity.plus(Activity(steps, computing, learning))
+
+    def _play_on(self) -> int | None:
+        """Returns the steps that this slice has completed."""
         experiment, counted = self._timeline.experiment, self._steps_left is not None
         if self._play is None:
             steps = min(self._steps_due(), self._steps_left or _ENDLESS)
@@ -264,6 +407,7 @@ class Runner:
         elif self._timeline.experiment.tick == finish:
             self._halt()
             self._verdict = self._timeline.experiment.verdict()
+        return done
 
     @property
     def _flat_out(self) -> bool:
@@ -303,7 +447,6 @@ class Runner:
                 snapshot,
                 self._timeline.end,
                 self._playing,
-                self._timeline.effort,
                 self._verdict,
             )
         self._published = time.perf_counter()

@@ -1,5 +1,7 @@
 """The column beside the stage: which scene, what it shows, its settings and what to try."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
@@ -13,20 +15,22 @@ from simulator.parameters import Parameters
 
 class Sidebar(QFrame):
     scene_chosen = Signal(object)
+    document_chosen = Signal(str)  # its id
     parameter_edited = Signal(str, object)
 
     def __init__(self, scenes: list[Scene]) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.scenes: list[Scene] = []
+        self.scenes = scenes  # the prepared ones, which come first in the list
+        self._documents: Sequence[tuple[str, str]] = []
+        self._current: tuple[str, str] | None = None
         self.choice = Choice()
         self.choice.setSizeAdjustPolicy(
             Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         explain(self.choice, "Scene", "Choose a prepared scene. Files that you open join the list.")
-        self.choice.activated.connect(lambda place: self.scene_chosen.emit(self.scenes[place]))
-        for scene in scenes:
-            self.offer(scene)
+        self.choice.activated.connect(self.choose)
+        self.choice.addItems([scene.title for scene in scenes])
         self.form = ParameterForm(Parameters)
         self._forms: dict[type[Parameters], ParameterForm] = {}
         self.caption, self.suggestion = label("", "prose", wrap=True), label("", "prose", wrap=True)
@@ -74,15 +78,26 @@ class Sidebar(QFrame):
             part.setVisible(self._guests is None)
         self.note.setVisible(self._guests is None and bool(self.note.text()))
 
-    def offer(self, scene: Scene) -> int:
-        """List `scene`, in place of any with the same name, and return its place."""
-        place = next((k for k, old in enumerate(self.scenes) if old.name == scene.name), None)
-        if place is None:
-            self.scenes.append(scene)
-            self.choice.addItem(scene.title)
-            return len(self.scenes) - 1
-        self.scenes[place] = scene
-        return place
+    def choose(self, place: int) -> None:
+        self._current = None  # if the choice comes to nothing, the list must show that
+        if place < len(self.scenes):
+            self.scene_chosen.emit(self.scenes[place])
+        else:
+            self.document_chosen.emit(self._documents[place - len(self.scenes)][0])
+
+    def show_documents(
+        self, documents: Sequence[tuple[str, str]], current: tuple[str, str]
+    ) -> None:
+        """List `documents` below the scenes. They and the `current` one are ids with titles."""
+        if (documents, current) == (self._documents, self._current):
+            return
+        if documents != self._documents:
+            while self.choice.count() > len(self.scenes):
+                self.choice.removeItem(len(self.scenes))
+            self.choice.addItems([title for _, title in documents])
+        self._documents = documents
+        self._current = current
+        self.choice.setCurrentIndex(self.choice.findText(current[1]))
 
     def _show_form(self, kind: type[Parameters]) -> None:
         if kind not in self._forms:
@@ -96,8 +111,6 @@ class Sidebar(QFrame):
 
     def show_scene(self, scene: Scene, kind: type[Parameters]) -> None:
         self._show_form(kind)
-        listed = self.choice.findText(scene.title) if scene.staged else self.offer(scene)
-        self.choice.setCurrentIndex(listed)
         self.caption.setText(scene.caption)
         self.suggestion.setText(scene.suggestion)
         self.note.setText(scene.note)

@@ -6,9 +6,18 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeyEvent,
+    QResizeEvent,
+    QSessionManager,
+)
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QApplication,
     QDialog,
     QMainWindow,
     QStackedWidget,
@@ -16,12 +25,19 @@ from PySide6.QtWidgets import (
 )
 
 from gui import theme
+from gui.documents import folders
+from gui.documents.autosave import Autosaver
+from gui.documents.closing import CloseGuard
+from gui.documents.document import Document
+from gui.documents.documents import Documents
+from gui.documents.opening import Opener
+from gui.documents.recovery import Recovery
+from gui.documents.saving import Saver
+from gui.documents.undo import Direction
 from gui.shell import compiler
 from gui.shell.exports import Exports
-from gui.shell.file_menu import Files
 from gui.shell.header import Header
 from gui.shell.jobs import Jobs
-from gui.shell.keeper import Keeper
 from gui.shell.menus import build_menus
 from gui.shell.notice_bar import NoticeBar
 from gui.shell.panel import Panel
@@ -29,7 +45,6 @@ from gui.shell.preferences import Preferences
 from gui.shell.pulse import Pulse
 from gui.shell.recorder import Recorder
 from gui.shell.runner import Notice
-from gui.shell.shelf import Work
 from gui.shell.sweep_dialog import SweepDialog
 from gui.shell.teaching.author import Author
 from gui.shell.teaching.gallery import Gallery
@@ -98,16 +113,37 @@ class MainWindow(QMainWindow):
         self.preferences, self.jobs = preferences, Jobs(self.notices.post)
         self.teacher = Teacher(self.tabs, self.load, self.jobs)
         self.presenter, self.keys = Presenter(self, preferences, self._rearrange), KeysOverlay(self)
-        self.files = Files(self, self.jobs, preferences, self.load, self.teacher.begin)
-        self.exports = Exports(self, self.jobs, self.files, preferences, lambda: self.tab)
-        self.keeper = Keeper(self, self.jobs, self.files, self._unsaved, preferences.home)
+        self._build_documents()
+        self.exports = Exports(self, self.jobs, self.saver, preferences, lambda: self.tab)
         self.recorder = Recorder(self, self.exports, lambda: self.tab.shown, lambda: self.tab)
         self.author = Author(self, self.jobs, self.exports, preferences, self.teacher.begin)
-        self.interrupted = False  # closed by a signal, so unsaved work is left for recovery
         for tab in self.tabs.values():
-            tab.open_requested.connect(self.files.ask_to_open)
+            tab.open_requested.connect(self.opener.ask_to_open)
+            tab.offer_undo(self.undo, self.redo)
+            tab.sidebar.choice.activated.connect(self.notices.clear)
             for panel in tab.findChildren(Panel):
                 panel.export_requested.connect(partial(self.exports.of_panel, panel))
+
+    def _build_documents(self) -> None:
+        home = self.preferences.home
+        folder = folders.new_folder(home) if home else None
+        self.documents = Documents(self.tabs, self.notices, folder / "older" if folder else None)
+        self.opener = Opener(self, self.jobs, self.preferences, self.load, self.teacher.begin)
+        self.saver = Saver(self, self.documents, self.jobs, self.preferences)
+        self.autosaver = Autosaver(self, self.documents, self.jobs, folder)
+        self.recovery = Recovery(
+            self, self.documents, self.autosaver, self.jobs, home, self._show_tab
+        )
+        self.close_guard = CloseGuard(self, self.documents, self.saver, self.autosaver)
+        self.undo = action(self, "&Undo", partial(self._take_step, Direction.UNDO), "Ctrl+Z")
+        self.redo = action(
+            self, "&Redo", partial(self._take_step, Direction.REDO), "Ctrl+Shift+Z Ctrl+Y"
+        )
+        self._may_close = False
+        self._closed = False
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.commitDataRequest.connect(self.commit_data, Qt.ConnectionType.DirectConnection)
 
     @property
     def tab(self) -> Workspace[Any]:
@@ -116,31 +152,30 @@ class MainWindow(QMainWindow):
     @property
     def settled(self) -> bool:
         return self.tab.settled and not (
-            self.jobs.pending or self.tab.runner.notices or self.teacher.busy
+            self.jobs.pending
+            or self.tab.runner.notices
+            or self.teacher.busy
+            or self.documents.busy
+            or self.autosaver.busy
         )
 
     def restyle(self) -> None:
         if self.centralWidget():
             self._layout.setContentsMargins(px(8), 0, px(8), px(8))
 
-    def load(self, scene: Scene) -> None:
+    def load(self, scene: Scene, document: Document | None = None) -> None:
         self.notices.clear()
-        self.tabs[scene.tab].load(scene)
-        self.tab_bar.setCurrentIndex(list(self.tabs).index(scene.tab))
+        self.tabs[scene.tab].load(scene, document)
+        self._show_tab(scene.tab)
 
-    def adopt(self, scenes: list[Scene]) -> None:
-        """List recovered work, and bring the last of it up."""
-        for scene in scenes:
-            self.tabs[scene.tab].sidebar.offer(scene)
-        if scenes:
-            self.load(scenes[-1])
-
-    def _unsaved(self) -> list[Work]:
-        return [work for tab in self.tabs.values() for work in tab.shelf.unsaved(tab.shown)]
+    def _show_tab(self, name: str) -> None:
+        self.tab_bar.setCurrentIndex(list(self.tabs).index(name))
 
     def save(self, ask: bool = False) -> None:
-        if frame := self.tab.shown:
-            self.files.save(self.tab.shelf.current(frame), ask)
+        self.saver.save_shown(self.tab.name, ask)
+
+    def _take_step(self, direction: Direction) -> None:
+        self.documents.tabs[self.tab.name].request(direction)
 
     def pin(self) -> None:
         pinned = "Pinned. Change a setting or the seed, and run again to compare."
@@ -162,7 +197,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.files.take(event.mimeData())
+        self.opener.take(event.mimeData())
 
     def show_gallery(self) -> None:
         titles = {name: tab.title for name, tab in self.tabs.items()}
@@ -184,8 +219,9 @@ class MainWindow(QMainWindow):
             self.presenter.curtain.switch("")
         elif self.teacher.progress:
             self.teacher.onward() if way > 0 else self.teacher.back()
-        elif 0 <= (place := sidebar.choice.currentIndex() + way) < len(sidebar.scenes):
-            self.load(sidebar.scenes[place])
+        elif 0 <= (place := sidebar.choice.currentIndex() + way) < sidebar.choice.count():
+            self.notices.clear()
+            sidebar.choose(place)
 
     def escape(self) -> None:
         """Undoes one thing at a time, the most fleeting first."""
@@ -261,8 +297,11 @@ class MainWindow(QMainWindow):
             self.addActions(self._edit_actions)
 
     def poll(self) -> None:
+        self.documents.poll()  # first, so that a fault in drawing cannot hold up an autosave
+        self.autosaver.poll()
         tab, before = self.tab, self.tab.shown
         tab.poll()
+        self._show_documents()
         if tab.shown and self._compiler.ident is None:
             # Only once the first picture is up, since compiling slows everything else down.
             self.repaint()
@@ -274,7 +313,7 @@ class MainWindow(QMainWindow):
             moved_on = tab.shown.playing and not before.playing
             rewound = tab.shown.snapshot.tick < before.snapshot.tick
             if moved_on or rewound or tab.shown.scene is not before.scene:
-                self.notices.clear()
+                self.notices.expire()
         verdict = tab.shown.verdict if tab.shown else ""
         is_news = verdict and not (before and before.verdict is verdict)
         if is_news and not self.teacher.teaching_in(tab):  # there it could give an answer away
@@ -285,6 +324,12 @@ class MainWindow(QMainWindow):
         self.teacher.poll()
         self._show_header()
 
+    def _show_documents(self) -> None:
+        documents = self.documents.tabs[self.tab.name]
+        documents.refresh()
+        self.undo.setEnabled(documents.can(Direction.UNDO))
+        self.redo.setEnabled(documents.can(Direction.REDO))
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resizer.start()
 
@@ -294,11 +339,27 @@ class MainWindow(QMainWindow):
             apply_look(self, theme.look.name, scale)
         self.tab.redraw()
 
+    def commit_data(self, manager: QSessionManager) -> None:
+        if not self._closed:
+            self.close_guard.commit_data(manager)
+
+    def close(self) -> bool:
+        """Close without a question. Whatever is unsaved stays autosaved, for the next start.
+
+        Qt does not come this way, so the close button and a quit from the system do ask.
+        """
+        self._may_close = True
+        return super().close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if event.spontaneous() and self._unsaved():
-            event.ignore()
-            self.keeper.ask_to_close()
+        if self._closed:
             return
+        if not self._may_close and self.close_guard.has_questions():
+            event.ignore()
+            self.close_guard.ask_and_close()
+            return
+        self._closed = True
+        self.autosaver.autosave_now(self.close_guard.discarded)
         self.pulse.stop()
         self._resizer.stop()
         if not self.presenter.on:
@@ -310,8 +371,10 @@ class MainWindow(QMainWindow):
         self.teacher.shut_down()
         self.recorder.shut_down()
         self.author.shut_down()
-        all_written = self.jobs.shut_down()
-        self.keeper.shut_down(discard=all_written and not self.interrupted)
+        self.jobs.shut_down()
+        self.documents.shut_down()
+        self.autosaver.shut_down()
+        self.recovery.shut_down()
         for tab in self.tabs.values():
             tab.shut_down()
         self._compiler.close()

@@ -15,7 +15,6 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QSizePolicy, QWidget
 from gui.shell import compiler
 from gui.shell.panel import ChoicePanel, Panel
 from gui.shell.runner import WATCHABLE_SPEED, Captured, Frame, Runner
-from gui.shell.shelf import Shelf
 from gui.shell.sidebar import Sidebar
 from gui.shell.turns import Turns
 from gui.theme import px
@@ -56,7 +55,6 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.edit_actions: list[QAction] = []
         scenes = [scene for scene in bundled_scenes().values() if scene.tab == self.name]
         self.sidebar = Sidebar(scenes)
-        self.shelf = Shelf(self.sidebar, self.capture)
         self.sidebar.scene_chosen.connect(self.load)
         self.sidebar.parameter_edited.connect(self._set_parameter)
         self.strip, self.stage, self.formula = styled(QFrame(), "card"), Panel(), Panel()
@@ -149,13 +147,17 @@ class Workspace(QWidget, Generic[_Snapshot]):
         """Whether the scene last asked for is on show, or could not be opened."""
         return self.settled or (self.shown is not None and self.shown.scene is self._wanted)
 
-    def load(self, scene: Scene) -> None:
-        listed = any(scene is entry for entry in self.sidebar.scenes)
-        if listed and scene.unsaved and self.shown and scene.name == self.shown.scene.name:
-            return  # its entry in the list is older than what is on show
-        self.shelf.put_away(self.shown)
+    def load(self, scene: Scene, purpose: object = None) -> None:
+        """`purpose` comes back in the runner's journal, along with the run that was replaced."""
         self._wanted = replace(scene)  # a fresh object, so that loading it again is noticed
-        self.runner.load(self._wanted)
+        shown = self.shown.scene if self.shown else None
+        self.runner.load(self._wanted, shown, self.arrangement(), purpose)
+
+    def show_title(self, title: str) -> None:
+        self.stage.title.setText(title)
+
+    def offer_undo(self, undo: QAction, redo: QAction) -> None:
+        """Takes the window's Undo and Redo, for a tab that has buttons for them."""
 
     @property
     def requested(self) -> bool:
@@ -164,7 +166,13 @@ class Workspace(QWidget, Generic[_Snapshot]):
     def capture(self) -> "Future[Captured]":
         """The run so far, with its pace and layout. There must be a scene on show."""
         assert self.shown
-        layout = {
+        return self.runner.capture(self.shown.scene, self.arrangement())
+
+    def arrangement(self) -> dict[str, Any]:
+        """The fields of the scene on show that only the window's thread knows."""
+        if self.shown is None:
+            return {}
+        return {
             "grain": self.grain,
             "speed": self.speed,
             "panels": tuple(slot.name for slot in self.slots),
@@ -175,7 +183,6 @@ class Workspace(QWidget, Generic[_Snapshot]):
                 for k, v in graph.places.items()
             },
         }
-        return self.runner.capture(self.shown.scene, layout)
 
     def _on_show(self, kind: type[_Widget]) -> list[_Widget]:
         views = (panel.view for panel in (self.stage, *self.slots) if panel.view)
@@ -209,7 +216,6 @@ class Workspace(QWidget, Generic[_Snapshot]):
 
     def poll(self) -> None:
         frame, previous = self.runner.frame, self.shown
-        self.shelf.poll()
         steady = _STEP_EVERY_FRAME <= self.speed < math.inf
         self.missed_frame = bool(steady and frame and frame is previous and frame.playing)
         if frame is None or frame is previous:
@@ -231,7 +237,6 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self._working, self.maximised = scene.working, None if scene.staged else self.maximised
         offered = [name for name in dict.fromkeys(scene.panels) if name in self.views]
         self.fill_slots(offered if offered or not scene.panels else list(self.views)[:2])
-        self.shelf.begin(scene)
         if scene.places:
             self.redraw()
             for graph in self._on_show(GraphView):

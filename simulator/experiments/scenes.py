@@ -68,13 +68,6 @@ class Scene:
             timeline.reset(seed)
         return replace(self, recording=timeline.recording(), steps=self.steps * (timeline.end > 0))
 
-    def marked(self, remark: str) -> "Scene":
-        """Under a name of its own, so that it is listed beside the original."""
-        name, title = (text.removesuffix(f" ({remark})") for text in (self.name, self.title))
-        return replace(
-            self, name=f"{name} ({remark})", title=f"{title} ({remark})", unsaved=True, staged=False
-        )
-
 
 def already_built() -> Subject:
     """The subject of a scene that has a recording, whose experiments hold all that they need."""

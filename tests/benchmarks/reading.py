@@ -21,7 +21,7 @@ def in_the_window(window, path):
         lambda: (beats.append(time.perf_counter()), shares.add(window.jobs.bar.value()))
     )
     clock.start()
-    window.files.open([path])
+    window.opener.open([path])
     while not window.findChild(Preview):
         wait(0.05)
     print(

@@ -30,6 +30,12 @@ class User:
         return self.window.notices.text.text() if self.window.notices.isVisible() else ""
 
     @property
+    def listed(self):
+        """The titles below the tab's prepared scenes."""
+        choice = self.tab.sidebar.choice
+        return [choice.itemText(k) for k in range(len(self.tab.sidebar.scenes), choice.count())]
+
+    @property
     def formula(self):
         return "\n".join(
             "".join(piece.source for piece in line) for line in self.tab.exhibit.lines.lines

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from gui import theme
 from gui.shell.preferences import Preferences
@@ -87,8 +87,8 @@ def test_saving_keeps_the_layout_and_closing_asks_first(open_scene, tmp_path):
     remembered = Preferences(tmp_path / "home").values
     assert (remembered.theme, remembered.recent) == ("dark", [str(tmp_path / "mine.bms")])
     user = open_scene("em", home=tmp_path / "home")
-    user.window.files.recent.aboutToShow.emit()
-    user.window.files.recent.actions()[0].trigger()
+    user.window.opener.recent.aboutToShow.emit()
+    user.window.opener.recent.actions()[0].trigger()
     user.settle()
     assert (user.snapshot.tick, user.snapshot.temperature, user.tab.grain) == (1, 3, "sweep")
     assert (user.unit(0), user.tab.slots[0].name) == (place, "matrix")
@@ -97,24 +97,6 @@ def test_saving_keeps_the_layout_and_closing_asks_first(open_scene, tmp_path):
     assert Run(tmp_path / "mine.bms").metrics["energy"] == user.snapshot.energy
     user.press(Qt.Key_Q, CTRL, settle=False)
     assert user.window.isHidden()
-
-
-def test_autosaved_work_is_offered_after_a_crash_only(open_scene, tmp_path):
-    first = open_scene("hopfield", home=tmp_path)
-    first.press(Qt.Key_S)
-    first.window.keeper.timer.timeout.emit()
-    first.window.keeper.writing.result()
-    user = open_scene("em", home=tmp_path)
-    user.window.keeper.offer_recovery(user.window.adopt)
-    assert not user.window.findChildren(QMessageBox)  # its window is still open
-    first.window.interrupted = True
-    first.window.close()
-    user.window.keeper.offer_recovery(user.window.adopt)
-    user.answer("Recover")
-    assert user.tab.stage.caption == "A Hopfield net remembers (recovered)"
-    assert user.snapshot.memories.names[-1] == "mine 1"
-    user.window.close()
-    assert not list(tmp_path.glob("recovery/*"))
 
 
 def test_a_pinned_run_stays_under_the_next_and_is_exported_with_it(open_scene, tmp_path):

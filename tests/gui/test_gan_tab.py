@@ -78,7 +78,7 @@ def test_targets_are_chosen_drawn_or_opened(open_scene, tmp_path):
     user.confirm()
     user.press(Qt.Key_Right)
     assert (user.snapshot.contest.target.names, user.notice) == (("<b>t</b>", "u"), "")
-    assert "(edited)" in user.tab.sidebar.scenes[-2].title
+    assert "(edited)" in user.listed[-2]
 
 
 def test_clicking_two_digits_walks_between_them(open_scene):

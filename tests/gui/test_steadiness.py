@@ -127,7 +127,7 @@ def test_an_error_in_drawing_pauses_is_logged_once_and_keeps_the_work(
         user.settle()
     assert "ZeroDivisionError" in user.notice
     assert (tmp_path / LOG_NAME).read_text().count("Unexpected error") == 1
-    user.window.keeper.writing.result()
+    user.settle()
     assert list(tmp_path.glob("recovery/*/*.bms"))
 
 

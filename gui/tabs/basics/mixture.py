@@ -113,10 +113,10 @@ class MixtureExhibit(Exhibit[MixtureSnapshot]):
         self.tab.runner.play()
 
     def _choose(self, name: str) -> None:
-        self.tab.runner.apply(UsePoints(bundled_scatter(name)))
+        self.tab.runner.replace_with(UsePoints(bundled_scatter(name)))
 
     def _clear(self) -> None:
-        self.tab.runner.apply(UsePoints(replace(self.now.scatter, points=np.zeros((0, 2)))))
+        self.tab.runner.replace_with(UsePoints(replace(self.now.scatter, points=np.zeros((0, 2)))))
 
     def _take_up_brush(self, *_at: float) -> None:
         self._points = self.now.scatter.points

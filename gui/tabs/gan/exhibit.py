@@ -21,6 +21,7 @@ from simulator.experiments.scenes import Scene
 from simulator.gan.targets import TITLES, Target, bundled_target, points_target
 
 _OF_ALL = ("losses", "verdicts", "gradients", "divergences", "coverage")
+_DRAWING = "Your drawing"
 _LAYERS = {"heat": "D's &heat map", "arrows": "Gradient &arrows", "grid": "G's warped &grid"}
 
 
@@ -92,9 +93,12 @@ class GanExhibit(Exhibit[GanSnapshot]):
         self.plane.layers[layer] ^= True
         self.plane.update()
 
-    def _set_target(self, target: Target) -> None:
+    def _set_target(self, target: Target, replaces: bool = True) -> None:
         self.tab.runner.pause()
-        self.tab.runner.apply(SetTarget(target))
+        if replaces:
+            self.tab.runner.replace_with(SetTarget(target))
+        else:
+            self.tab.runner.apply(SetTarget(target))
 
     def _choose(self, name: str) -> None:
         self._stop_drawing()
@@ -112,8 +116,16 @@ class GanExhibit(Exhibit[GanSnapshot]):
         self.plane.drawing = self.plane.blank = False
 
     def _add_points(self, points: Floats) -> None:
+        first = self.plane.blank
         self._drawn, self.plane.blank = np.vstack([self._drawn, points]), False
-        self._set_target(replace(points_target("Your drawing", self._drawn), window=BLANK_SHEET))
+        drawing = replace(points_target(_DRAWING, self._drawn), window=BLANK_SHEET)
+        self._set_target(drawing, replaces=first)
+
+    def _follow_undo(self, target: Target) -> None:
+        """Points that Undo has taken back must not return with the next stroke."""
+        if self.plane.drawing and not self.plane.blank and self.tab.settled:
+            drawn = target.title == _DRAWING
+            self._drawn = target.in_own_units(target.data) if drawn else np.zeros((0, 2))
 
     def begin(self, scene: Scene, snapshot: GanSnapshot) -> None:
         self._stop_drawing()
@@ -129,6 +141,7 @@ class GanExhibit(Exhibit[GanSnapshot]):
         self.neighbours.playing = playing = bool(tab.shown and tab.shown.playing)
         if playing:
             self._stop_drawing()
+        self._follow_undo(target)
         page = self.samples if target.shape else self.plane if target.width == 2 else self.profile
         self._pages.setCurrentWidget(page)
         self.layers.setVisible(page is self.plane)

@@ -115,14 +115,14 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
 
     def _pick(self, place: int) -> None:
         memories, chosen = self.now.memories, _shelved(self.now)[place]
-        forget = self.easel.right_button
-        self.tab.runner.apply(
-            Forget(memories.names[chosen]) if forget else CueFrom(memories.on[chosen])
-        )
+        if self.easel.right_button:
+            self.tab.runner.apply(Forget(memories.names[chosen]))
+        else:
+            self.tab.runner.replace_with(CueFrom(memories.on[chosen]))
 
     def _clear(self) -> None:
         self.tab.runner.pause()
-        self.tab.runner.apply(CueFrom(np.zeros(self.now.memories.size, bool), as_is=True))
+        self.tab.runner.replace_with(CueFrom(np.zeros(self.now.memories.size, bool), as_is=True))
 
     def _store(self) -> None:
         names = (f"mine {k + 1}" for k in range(len(self.now.memories) + 1))

@@ -115,12 +115,19 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         self.tab.runner.play()
 
     def _show_next(self) -> None:
-        self._run(ShowPicture((self.now.index or 0) + 1))
+        self._show_picture((self.now.index or 0) + 1)
+        self.tab.runner.play()
 
     def _show_blank(self) -> None:
         self._choose_tool("draw")
         self.tab.runner.pause()
-        self.tab.runner.apply(ShowPicture(None))
+        self._show_picture(None)
+
+    def _show_picture(self, index: int | None) -> None:
+        if self.now.index is None:  # the page holds a drawing, not just damage to a picture
+            self.tab.runner.replace_with(ShowPicture(index))
+        else:
+            self.tab.runner.apply(ShowPicture(index))
 
     def show(self, snapshot: RepairSnapshot) -> None:
         cue, repair, shape = snapshot.cue, snapshot.repair, snapshot.data.train.shape

@@ -18,15 +18,13 @@ class NetworkEditor(QWidget):
         super().__init__(visible=False)
         self._graph, self._runner = graph, runner
         self._snapshot: SearchSnapshot | None = None
-        self.undo = action(self, "&Undo", lambda: runner.apply(edits.Undo()), "Ctrl+Z")
-        self.redo = action(self, "&Redo", lambda: runner.apply(edits.Redo()), "Ctrl+Shift+Z Ctrl+Y")
         self.add = action(self, "&Add a neuron", lambda: self._add_unit(None), "Ins")
         self.flip = action(self, "&Flip", self._on_unit(edits.Flip), "F")
         self.clamp = action(self, "&Clamp or release", self._on_unit(edits.ToggleClamp), "C")
         self.hide_unit = action(self, "&Hidden or visible", self._on_unit(edits.ToggleHidden), "H")
         self.remove = action(self, "Re&move", self._remove, "Del Backspace")
         self._unit_actions = [self.flip, self.clamp, self.hide_unit]
-        self.menu_actions = [self.undo, self.redo, self.add, *self._unit_actions, self.remove]
+        self.menu_actions = [self.add, *self._unit_actions, self.remove]
         self.subject, self.value = label(style="heading"), NumberBox()
         self.subject.setMaximumWidth(px(220))
         explain(self.value, "Weight or bias", "Type a value and press Enter.")
@@ -53,12 +51,10 @@ class NetworkEditor(QWidget):
         graph.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         graph.customContextMenuRequested.connect(self._show_menu)
         self._menu = QMenu(self)
-        self._menu.addActions(self.menu_actions[2:])
+        self._menu.addActions(self.menu_actions)
 
     def show_snapshot(self, snapshot: SearchSnapshot) -> None:
         old, self._snapshot = self._snapshot, snapshot
-        self.undo.setEnabled(snapshot.can_undo)
-        self.redo.setEnabled(snapshot.can_redo)
         if old is None or old.network is not snapshot.network:
             self._inspect()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from gui.shell.workspace import SideView, Workspace
@@ -79,12 +80,15 @@ class SearchTab(Workspace[SearchSnapshot]):
         stage = QWidget()
         stage.setLayout(column(pair, self._footer, gap=0))
         self.stage.set_view(stage)
-        editor = self.editor
-        buttons = {editor.add: "plus-circle-outline", editor.undo: "undo", editor.redo: "redo"}
-        for item, icon in buttons.items():
-            self.stage.tools.addWidget(ActionButton(item, icon))
+        self._add_button = ActionButton(self.editor.add, "plus-circle-outline")
+        self.stage.tools.addWidget(self._add_button)
         for tool in graph_tools(self.graph, self._scene_layout):
             self.stage.tools.addWidget(tool)
+
+    def offer_undo(self, undo: QAction, redo: QAction) -> None:
+        place = self.stage.tools.indexOf(self._add_button) + 1
+        self.stage.tools.insertWidget(place, ActionButton(undo, "undo"))
+        self.stage.tools.insertWidget(place + 1, ActionButton(redo, "redo"))
 
     def restyle(self) -> None:
         self._footer.setFixedHeight(px(28))

@@ -203,27 +203,31 @@ class StackExhibit(Exhibit[StackSnapshot]):
         if mode != "train":
             self.tab.runner.play()
 
-    def _send_picture(self, picture: Singles, play: bool = True) -> None:
+    def _send_picture(self, picture: Singles, play: bool = True, drawn: bool = True) -> None:
         self.tab.runner.pause()
-        self.tab.runner.apply(SetPicture(picture))
+        if drawn:
+            self.tab.runner.apply(SetPicture(picture))
+        else:
+            self.tab.runner.replace_with(SetPicture(picture))
         self._paces.expect("draw")
         if play:
             self.tab.runner.play()
 
     def _clear_pad(self) -> None:
-        self._send_picture(np.zeros(self.snapshot.data.train.width, np.float32), play=False)
+        blank = np.zeros(self.snapshot.data.train.width, np.float32)
+        self._send_picture(blank, play=False, drawn=False)
 
     def _send_example(self) -> None:
         examples = watched(self.snapshot.data)
         self._next_example = (self._next_example + 1) % len(examples)
-        self._send_picture(examples.chances(np.array([self._next_example]))[0])
+        self._send_picture(examples.chances(np.array([self._next_example]))[0], drawn=False)
 
     def _take_data(self, data: Dataset | Notice) -> None:
         if isinstance(data, Notice):
             self.tab.runner.notices.append(data)
         else:
             self.tab.runner.pause()
-            self.tab.runner.apply(SetData(data))
+            self.tab.runner.replace_with(SetData(data))
 
     def begin(self, scene: Scene, snapshot: StackSnapshot) -> None:
         self._work, self._followed = "", None

@@ -1,4 +1,4 @@
-"""Opening files, drops and pasted cells, and saving experiments."""
+"""Opening files, drops and pasted cells."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,15 +7,14 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QMenu, QWidget
 
+from gui.documents.document import Document, FileStamp, document_of, stamp_of
 from gui.shell import dialogs
 from gui.shell.jobs import Jobs
 from gui.shell.preferences import Preferences
 from gui.shell.preview import Preview
-from gui.shell.shelf import Work
 from gui.views.controls import action
 from simulator.errors import InputError
 from simulator.experiments.opening import Opened, open_source
-from simulator.experiments.saving import SUFFIX, write_saved
 from simulator.experiments.scenes import Scene
 from simulator.files.images import is_image
 from simulator.files.reading import Reading
@@ -24,13 +23,13 @@ from simulator.lessons import files as lesson_files
 from simulator.lessons.model import Lesson
 
 
-class Files:
+class Opener:
     def __init__(
         self,
         window: QWidget,
         jobs: Jobs,
         preferences: Preferences,
-        load: Callable[[Scene], None],
+        load: Callable[[Scene, Document], None],
         teach: Callable[[Lesson], None],
     ) -> None:
         self._window, self._jobs, self._preferences, self._load = window, jobs, preferences, load
@@ -70,46 +69,32 @@ class Files:
             self._read(Source(paths, Reading.checked({"use": use or "auto"})))
 
     def _read(self, source: Source) -> None:
-        review = partial(self._review, source)
-        self._jobs.start(f"Reading {source.title}", partial(open_source, source), review, review)
+        stamp: FileStamp | None = None
 
-    def _review(self, source: Source, outcome: Opened | InputError) -> None:
+        def read() -> Opened:
+            nonlocal stamp
+            if source.paths:  # before the reading, so that a change during it counts as a later one
+                stamp = stamp_of(source.paths[0])
+            return open_source(source)
+
+        def review(outcome: Opened | InputError) -> None:
+            self._review(source, outcome, partial(self._use, source.paths, stamp))
+
+        self._jobs.start(f"Reading {source.title}", read, review, review)
+
+    def _review(
+        self, source: Source, outcome: Opened | InputError, use: Callable[[Opened], None]
+    ) -> None:
         if source.correctable:
-            preview = Preview(self._window, self._jobs, source, partial(self._use, source.paths))
+            preview = Preview(self._window, self._jobs, source, use)
             preview.show_outcome(outcome)
             preview.open()
         elif isinstance(outcome, Opened):
-            self._use(source.paths, outcome)
+            use(outcome)
         else:
             self._jobs.complain(outcome)
 
-    def _use(self, paths: Sequence[Path], opened: Opened) -> None:
+    def _use(self, paths: Sequence[Path], stamp: FileStamp | None, opened: Opened) -> None:
         if len(paths) == 1:
             self._preferences.used(paths[0])
-        self._load(opened.scene)
-
-    def save(
-        self, work: Work, ask: bool = False, then: Callable[[Path, Scene], object] | None = None
-    ) -> None:
-        """To the file that it came from or last went to, if any, unless we are to `ask`."""
-        if work.path and not ask:
-            self._write(work, then, work.path)
-        else:
-            write = partial(self._write, work, then)
-            dialogs.choose_target(self._window, self._preferences, work.title, SUFFIX, write)
-
-    def _write(self, work: Work, then: Callable[[Path, Scene], object] | None, path: Path) -> None:
-        captured = work.capture()
-
-        def write() -> str:
-            write_saved(captured.result().scene, path)
-            return f"Saved {path.name}."
-
-        def written(text: str) -> None:
-            work.saved(captured.result(), path)
-            self._preferences.used(path)
-            self._jobs.say(text)
-            if then:
-                then(path, captured.result().scene)
-
-        self._jobs.start(f"Saving {path.name}", write, written, must_finish=True)
+        self._load(opened.scene, document_of(opened.scene, stamp))

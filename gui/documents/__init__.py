@@ -1,0 +1,1 @@
+"""The user's work: opening, listing, undoing, saving, autosaving and recovering it."""

@@ -1,0 +1,93 @@
+"""One tab's steps of Undo and Redo."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from gui.documents.document import Document, Version
+from gui.documents.losses import is_handmade
+from gui.shell.journal import Cause, Changed
+from simulator.experiments.base import SetParameters
+
+MOST_STEPS = 30  # of those that hold a run
+_GESTURE_SECONDS = 0.5  # strokes that follow each other as closely as this are undone together
+
+
+class Direction(Enum):
+    UNDO = "undo"
+    REDO = "redo"
+
+    @property
+    def opposite(self) -> "Direction":
+        return Direction.REDO if self is Direction.UNDO else Direction.UNDO
+
+
+@dataclass(eq=False)
+class Restore:
+    """A step that goes back to a `version` of a `document`, which was then `listed` or not."""
+
+    document: Document
+    version: Version
+    listed: bool
+
+
+class NetworkEdit:
+    """A step that the Search experiment takes back by itself, so that its chain runs on."""
+
+
+Step = Restore | NetworkEdit
+
+
+class UndoHistory:
+    def __init__(self) -> None:
+        self._steps: dict[Direction, list[Step]] = {direction: [] for direction in Direction}
+        self._gesture: object = None
+        self._gesture_time = 0.0
+
+    def next_step(self, direction: Direction) -> Step | None:
+        steps = self._steps[direction]
+        return steps[-1] if steps else None
+
+    def record(self, step: Step) -> None:
+        """Note something new that the user did, after which nothing is left to redo."""
+        self._steps[Direction.REDO].clear()
+        self._push(Direction.UNDO, step)
+
+    def take(self, direction: Direction, step: Step | None, reverse: Step) -> None:
+        """Note that `step` was taken, and that `reverse` leads back."""
+        if step in self._steps[direction]:
+            self._steps[direction].remove(step)
+        self._push(direction.opposite, reverse)
+
+    def _push(self, direction: Direction, step: Step) -> None:
+        steps = self._steps[direction]
+        steps.append(step)
+        while sum(isinstance(held, Restore) for held in steps) > MOST_STEPS:
+            del steps[0]
+        self._gesture = None
+
+    def continues_gesture(self, entry: Changed) -> bool:
+        """Whether `entry` is more of the last step: the same slider, or the same stroke."""
+        if entry.cause is not Cause.USER or _gesture_of(entry) != self._gesture:
+            return False
+        return not is_handmade(entry.change) or entry.time - self._gesture_time < _GESTURE_SECONDS
+
+    def note_gesture(self, entry: Changed) -> None:
+        self._gesture = _gesture_of(entry) if entry.cause is Cause.USER else None
+        self._gesture_time = entry.time
+
+    def hand_over(self, direction: Direction, old: Document, new: Document) -> None:
+        """Make the remaining steps within `old` lead to versions of `new`."""
+        for step in self._steps[direction]:
+            if isinstance(step, Restore) and step.document is old:
+                step.document = new
+                step.listed = False
+
+    def clear(self) -> None:
+        for steps in self._steps.values():
+            steps.clear()
+        self._gesture = None
+
+
+def _gesture_of(entry: Changed) -> object:
+    move = entry.change.move
+    return set(move.changes) if isinstance(move, SetParameters) else type(move)
