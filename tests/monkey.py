@@ -33,6 +33,7 @@ from gui.shell.window import MainWindow
 from gui.views.canvas import Canvas
 from simulator.experiments.scenes import bundled_scenes
 from simulator.files import download
+from tests.work_oracle import WorkOracle
 
 TEXTS = "|0|1|2|3|7|40|999|-1|0.5|1e-9|1e-300|1e9|1e300|100000|nan|inf|<b>x|9,9,9"
 PLAIN_KEYS = "Space Space Right Right Left Escape Return Tab Up Down Delete PageDown PageUp"
@@ -49,6 +50,7 @@ MOVES = {
     "rewind": 4,
     "undo": 3,
     "scene": 3,
+    "kill": 1,
     "resize": 0.2,
     "close": 0.1,
 }
@@ -63,6 +65,7 @@ class Monkey(logging.Handler):
         self.chance, self.home, self._pause = random.Random(seed), home, pause
         self.faults, self.made, self.trail = [], Counter(), deque(maxlen=12)
         self.longest_stall, self._acting = (0.0, ""), False
+        self.oracle = WorkOracle()
         self.window, self._moves = None, MOVES | ({} if closes else {"close": 0})
 
     def emit(self, record):
@@ -88,10 +91,13 @@ class Monkey(logging.Handler):
         with (
             mock.patch.object(sys, "excepthook", hook),
             mock.patch.dict(download.SOURCES, clear=True),
+            self.oracle.watching(),
         ):
             self._left, self._beat = actions, time.perf_counter()
             QTimer.singleShot(0, self._act)
             self._loop.exec()
+            if self.window and self.window.isVisible():
+                self._kill(self.window)
             self._discard_window()
         logging.getLogger("gui").removeHandler(self)
         qInstallMessageHandler(usual)
@@ -129,6 +135,7 @@ class Monkey(logging.Handler):
     def _move(self):
         if not (self.window and self.window.isVisible()):
             self._discard_window()
+            self.oracle.pieces.clear()  # the monkey may have answered "Discard"
             preferences = Preferences(self.home / "state")
             preferences.values.folder = str(self.home)
             self.window = MainWindow(TABS, self._any_scene(), preferences=preferences)
@@ -240,6 +247,25 @@ class Monkey(logging.Handler):
     def _close(self, top):
         top.tab.runner.play()
         top.close()
+
+    def _kill(self, top):
+        """Checks what a kill just after an autosave would leave. The window itself lives on."""
+        for tab in top.tabs.values():
+            tab.runner.pause()
+        self._finish_writing(top)  # an Undo under way must not land behind the autosave
+        top.autosaver.timer.timeout.emit()
+        self._finish_writing(top)
+        if top.isVisible():
+            for description in self.oracle.lost(self.home / "state", self.home.glob("*.bms")):
+                self._note(f"lost {description}")
+        self._beat = time.perf_counter()  # this wait is the monkey's, not a stall of the window
+
+    def _finish_writing(self, top):
+        while top.isVisible() and (top.autosaver.busy or top.documents.busy or top.saver.busy):
+            top.documents.poll()
+            top.autosaver.poll()
+            top.jobs.poll()
+            time.sleep(0.001)
 
     def _dismiss(self, top):
         QTest.keyClick(top, Qt.Key_Escape)

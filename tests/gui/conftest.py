@@ -9,6 +9,7 @@ from gui.app import TABS
 from gui.shell.preferences import Preferences
 from gui.shell.window import MainWindow
 from simulator.experiments.opening import find_scene
+from simulator.experiments.saving import read_saved
 
 
 class User:
@@ -107,6 +108,23 @@ class User:
         self.click(self.dialog().confirm)
         self._resume()
 
+    def undo(self):
+        self.press(Qt.Key_Z, Qt.ControlModifier)
+
+    def redo(self):
+        self.press(Qt.Key_Z, Qt.ControlModifier | Qt.ShiftModifier)
+
+    def paste(self, cells):
+        QApplication.clipboard().setText(cells)
+        self.press(Qt.Key_V, Qt.ControlModifier)
+        self.confirm()
+
+    def autosave(self):
+        """Let the timer fire, and return the scenes that a crash would now leave."""
+        self.window.autosaver.timer.timeout.emit()
+        self.settle()
+        return [read_saved(path) for path in self.window.preferences.home.glob("recovery/*/*.bms")]
+
     def answer(self, text):
         self.click(
             next(b for b in self.dialog(QMessageBox).buttons() if b.text() == text), settle=False
@@ -137,6 +155,12 @@ class User:
             lambda: (label := self.window.findChild(QLabel, "hover")) and label.isVisible()
         )
         return self.window.findChild(QLabel, "hover")
+
+
+@pytest.fixture
+def any_training_counts(monkeypatch):
+    """So that a few steps stand for the seconds of learning that make a run worth keeping."""
+    monkeypatch.setattr("gui.documents.document.TRAINED_SECONDS", 1e-9)
 
 
 @pytest.fixture

@@ -21,11 +21,13 @@ from gui.views.graph.view import GraphView
 from gui.views.pixels import blank_image, draw_pattern
 from gui.views.plot import Plot
 from simulator.errors import InputError
+from simulator.experiments.edits import AddUnit
 from simulator.experiments.scenes import bundled_scene
 from simulator.experiments.search import SearchExperiment
 from tests.benchmarks.soak import megabytes_in_use
 from tests.monkey import Monkey
 from tests.support import ROOT
+from tests.work_oracle import TRAINED_SECONDS, WorkOracle
 
 
 def test_a_monkey_breaks_nothing(qapp, tmp_path):
@@ -40,6 +42,41 @@ def test_the_monkey_notices_a_fault(qapp, tmp_path, monkeypatch):
     monkey = Monkey(seed=0, home=tmp_path, pause=0.02)
     monkey.run(5)
     assert "ZeroDivisionError" in monkey.faults[0]
+
+
+@pytest.mark.parametrize("forgetful", [False, True])
+def test_the_oracle_notices_lost_work(open_scene, tmp_path, monkeypatch, forgetful):
+    if forgetful:
+        monkeypatch.setattr("gui.documents.listing.Listing.keep", lambda *_: None)
+    oracle = WorkOracle()
+    with oracle.watching():
+        user = open_scene("three-units", home=tmp_path)
+        user.press(Qt.Key_Insert)
+        user.press(Qt.Key_PageDown)
+        user.press(Qt.Key_2, Qt.ControlModifier)
+        user.tab.set_pace("epoch", float("inf"))
+        while sum(piece.amount for piece in oracle.pieces if not piece.is_edit) < TRAINED_SECONDS:
+            user.click(user.transport.run_button)
+        title = user.tab.shown.scene.title
+        user.press(Qt.Key_R)
+        user.autosave()
+        lost = oracle.lost(tmp_path, [])
+    assert lost == (
+        ["AddUnit in Three units, by hand", f"training in {title}"] if forgetful else []
+    )
+
+
+def test_the_monkey_reports_lost_work(qapp, tmp_path, monkeypatch):
+    def edit(_monkey, top):
+        top.load(bundled_scene("three-units"))
+        top.tab.runner.apply(AddUnit("new"))
+
+    monkeypatch.setattr("gui.documents.autosave.Autosaver._write_one", lambda *_: None)
+    monkeypatch.setattr("tests.monkey.MOVES", {"scene": 1})
+    monkeypatch.setattr(Monkey, "_scene", edit)
+    monkey = Monkey(seed=0, home=tmp_path)
+    monkey.run(1)
+    assert monkey.faults[0].startswith("lost AddUnit in Three units")
 
 
 def test_the_monkey_notices_a_painter_with_nothing_to_paint_on(qapp, tmp_path, monkeypatch):

@@ -1,0 +1,188 @@
+"""An account of the user's work, kept by watching timelines and files rather than their owner.
+
+A piece of work is one edit by hand, or one stretch of training. Every timeline, recording and file
+holds some of them, and after a kill each must be held by a recovered or a saved file.
+"""
+
+import contextlib
+import hashlib
+import inspect
+import shutil
+import sys
+import tempfile
+import threading
+import weakref
+from dataclasses import dataclass, field
+from pathlib import Path
+from unittest import mock
+
+from gui.documents import document, folders
+from gui.documents.recovery import read_autosave
+from gui.shell.runner import Runner
+from simulator.experiments import saving
+from simulator.experiments.scenes import Scene
+from simulator.experiments.timeline import Timeline
+from simulator.lessons.staging import acting
+
+# A monkey never waits for seconds, so both sides get a far lower bar. The owner's is lower still,
+# since it may drop a little on either side of a save.
+OWNERS_SECONDS = 0.01
+TRAINED_SECONDS = 0.04
+
+
+@dataclass(eq=False)
+class Piece:
+    description: str
+    is_edit: bool
+    tick: int = 0
+    amount: float = 0.0  # the most that any timeline has held: 1 for an edit, or seconds
+
+
+@dataclass
+class Account:
+    """Of one timeline."""
+
+    scene: Scene
+    holds: dict = field(default_factory=dict)  # each piece, and how much of it
+    training: Piece | None = None  # the stretch under way
+
+
+def _digest(path):
+    return hashlib.sha256(Path(path).read_bytes()).digest()
+
+
+def _called_from(function):
+    frame = inspect.currentframe()
+    while frame and frame.f_code is not function.__code__:
+        frame = frame.f_back
+    return frame is not None
+
+
+class WorkOracle:
+    def __init__(self):
+        self.pieces = set()  # that must not be lost
+        self._accounts = weakref.WeakKeyDictionary()  # by timeline
+        self._in_recording = weakref.WeakKeyDictionary()
+        self._in_file = {}  # by the digest of its content
+
+    @contextlib.contextmanager
+    def watching(self):
+        with contextlib.ExitStack() as stack:
+
+            def wrap(owner, name, watcher):
+                original = getattr(owner, name)
+
+                def watched(*arguments, **keywords):
+                    return watcher(original, *arguments, **keywords)
+
+                stack.enter_context(mock.patch.object(owner, name, watched))
+
+            wrap(Scene, "timeline", self._timeline)
+            wrap(Runner, "_replace_timeline", self._replace_timeline)
+            for name in ("recording", "apply", "reset", "stepping"):
+                wrap(Timeline, name, getattr(self, f"_{name}"))
+            modules = [m for n, m in sys.modules.items() if n.startswith(("gui.", "simulator."))]
+            for name in ("write_saved", "read_saved"):
+                function = getattr(saving, name)
+                for module in modules:
+                    if vars(module).get(name) is function:
+                        wrap(module, name, getattr(self, f"_{name}"))
+            stack.enter_context(mock.patch.object(document, "TRAINED_SECONDS", OWNERS_SECONDS))
+            yield
+
+    def lost(self, state, saved_files):
+        """What neither a recovery from a copy of the `state` folder nor a saved file holds."""
+        found = [self._in_file.get(_digest(path), {}) for path in saved_files]
+        with tempfile.TemporaryDirectory() as scratch:
+            home = Path(scratch) / "state"
+            shutil.copytree(state, home, ignore=shutil.ignore_patterns(".*", "older"))
+            for folder in folders.all_folders(home):
+                for path in folders.autosaves_in(folder):
+                    if isinstance(scene := read_autosave(path, home), Scene):
+                        found.append(self._in_recording[scene.recording])
+        return sorted(
+            piece.description
+            for piece in self.pieces
+            if piece.amount - max((holds.get(piece, 0) for holds in found), default=0)
+            >= TRAINED_SECONDS
+        )
+
+    def _timeline(self, original, scene, **options):
+        timeline = original(scene, **options)
+        if threading.current_thread().name.endswith("runner"):
+            holds = self._in_recording.get(scene.recording, {}) if scene.recording else {}
+            self._accounts[timeline] = Account(scene, dict(holds))
+        return timeline
+
+    def _replace_timeline(self, original, runner, timeline, scene, shown, layout, purpose):
+        """Undo is the user's way to discard an edit. It is no licence to drop training."""
+        if hasattr(purpose, "direction"):
+            undone = self._accounts[runner._timeline].holds.keys() - self._accounts[timeline].holds
+            self.pieces -= {piece for piece in undone if piece.is_edit}
+        original(runner, timeline, scene, shown, layout, purpose)
+
+    def _recording(self, original, timeline):
+        recording = original(timeline)
+        if account := self._accounts.get(timeline):
+            self._in_recording[recording] = dict(account.holds)
+        return recording
+
+    def _apply(self, original, timeline, event):
+        original(timeline, event)
+        account = self._note_change(timeline)
+        if account and event.handmade and not _called_from(acting):
+            description = f"{type(event).__name__} in {account.scene.title}"
+            self._add(account, Piece(description, is_edit=True, tick=timeline.experiment.tick), 1)
+
+    def _reset(self, original, timeline, seed=None):
+        original(timeline, seed)
+        self._note_change(timeline)
+
+    def _note_change(self, timeline):
+        """A restart keeps the edits, as its set-up; otherwise those ahead of the present go."""
+        if account := self._accounts.get(timeline):
+            tick = timeline.experiment.tick
+            account.training = None
+            account.holds = {
+                piece: amount
+                for piece, amount in account.holds.items()
+                if (piece.is_edit if tick == 0 else piece.tick <= tick)
+            }
+        return account
+
+    def _stepping(self, original, timeline, *arguments, **keywords):
+        account = self._accounts.get(timeline)
+        counts = account and not account.scene.staged and _learns(timeline, account.scene)
+        end, seconds = timeline.end, timeline.effort.seconds
+        for done in original(timeline, *arguments, **keywords):
+            if counts and timeline.end > end:
+                if account.training is None:
+                    account.training = Piece(f"training in {account.scene.title}", is_edit=False)
+                self._add(account, account.training, min(timeline.effort.seconds - seconds, 1))
+            yield done
+            counts = counts and account.training is not None  # an event may have changed the mode
+            end, seconds = timeline.end, timeline.effort.seconds
+
+    def _add(self, account, piece, amount):
+        account.holds[piece] = account.holds.get(piece, 0) + amount
+        piece.amount = account.holds[piece]
+        self.pieces.add(piece)
+
+    def _write_saved(self, original, scene, path):
+        original(scene, path)
+        holds = self._in_recording.get(scene.recording, {}) if scene.recording else {}
+        digest = _digest(path)
+        self._in_file[digest] = self._in_file.get(digest, {}) | holds
+
+    def _read_saved(self, original, path):
+        scene = original(path)
+        self._in_recording[scene.recording] = self._in_file.get(_digest(path), {})
+        return scene
+
+
+def _learns(timeline, scene):
+    if scene.tab == "gan":
+        return True
+    if scene.tab not in ("learning", "stack"):
+        return False
+    return getattr(timeline.experiment.snapshot(), "mode", "") in ("learn", "train")
