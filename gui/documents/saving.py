@@ -111,5 +111,5 @@ class Saver:
 
 
 def _free_name(path: Path) -> Path:
-    names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    names = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
     return next(name for name in names if not name.exists())

@@ -361,13 +361,13 @@ def test_a_file_that_another_window_saved_is_not_replaced_unasked(open_scene, tm
     assert units_in("net.bms") == 4
     user.press(Qt.Key_S, CTRL)
     user.answer("Keep both")
-    assert (units_in("net.bms"), units_in("net-2.bms")) == (4, 5)
-    Run("three-units").save(tmp_path / "net-2.bms")
+    assert (units_in("net.bms"), units_in("net (2).bms")) == (4, 5)
+    Run("three-units").save(tmp_path / "net (2).bms")
     user.press(Qt.Key_S, CTRL)
     user.answer("Replace")
-    assert units_in("net-2.bms") == 5
+    assert units_in("net (2).bms") == 5
     user.press(Qt.Key_Insert)
     user.press(Qt.Key_S, CTRL, settle=False)
     user.press(Qt.Key_S, CTRL)  # its own save, not yet reported, is no conflict
-    assert (units_in("net-2.bms"), user.notice) == (6, "Saved net-2.bms.")
+    assert (units_in("net (2).bms"), user.notice) == (6, "Saved net (2).bms.")
     assert not any(box.isVisible() for box in user.window.findChildren(QMessageBox))
