@@ -25,7 +25,7 @@ class _Copy(NamedTuple):
     """What the writing thread is to know of an unsaved document."""
 
     id: str
-    title: str
+    name: str
     version: Version | None
     recovered_from: Path | None
 
@@ -90,7 +90,7 @@ class Autosaver:
         for document in self._documents.all():
             old_file = document.recovered_from
             if document.changed and document not in discarded:
-                copies.append(_Copy(document.id, document.title, document.latest, old_file))
+                copies.append(_Copy(document.id, document.name, document.latest, old_file))
             elif old_file:
                 obsolete.append(old_file)
         return self._pool.submit(self._write, copies, obsolete)
@@ -121,9 +121,9 @@ class Autosaver:
         if copy.version is None:
             return  # it began after the capture; what it came from is among the copies
         path = self._path_of(copy.id)
-        content = (copy.title, copy.version.progress)
+        content = (copy.name, copy.version.progress)
         if self._written.get(copy.id) != content or not path.exists():
-            write_saved(replace(copy.version.run.read(), title=copy.title), path)
+            write_saved(replace(copy.version.run.read(), title=copy.name), path)
             self._written[copy.id] = content
         if copy.recovered_from:
             copy.recovered_from.unlink(missing_ok=True)

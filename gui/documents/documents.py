@@ -1,5 +1,6 @@
 """The one owner of the window's documents, in all of its tabs."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from gui.documents.tab_documents import Tab, TabDocuments
 from gui.shell.notice_bar import NoticeBar
 from simulator.experiments.scenes import Scene
 
-_RECOVERED = "recovered"
+_OLD_REMARKS = re.compile(r"( \((edited|recovered)( \d+)?\))+$")  # in autosaves of version 0.1
 
 
 class Documents:
@@ -62,11 +63,11 @@ class Documents:
 
     def add_recovered(self, scene: Scene, path: Path) -> Document:
         """List the work that a window has left in the file at `path`."""
-        name = scene.title.removesuffix(f" ({_RECOVERED})")
+        name = _OLD_REMARKS.sub("", scene.title)
         progress = Progress(edit=next_serial())
         document = Document(name, name, listed=True, progress=progress, recovered_from=path)
         document.latest = Version(self.store.add(replace(scene, name=name)), progress)
-        self.tabs[scene.tab].listing.add(document, _RECOVERED)
+        self.tabs[scene.tab].listing.add(document, "recovered")
         return document
 
     def note_saved(self, document: Document, version: Version, file: SavedFile) -> None:

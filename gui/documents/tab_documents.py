@@ -20,7 +20,6 @@ from gui.shell.journal import Cause, Changed, Loaded, Reached
 from gui.shell.notice_bar import NoticeBar
 from gui.shell.runner import Frame, Notice, Runner, with_recording
 from gui.shell.sidebar import Sidebar
-from simulator.errors import InputError
 from simulator.experiments import edits
 from simulator.experiments.scenes import Scene
 from simulator.experiments.search import SearchSnapshot
@@ -238,8 +237,8 @@ class TabDocuments:
     def _fetched(self, future: "Future[Scene]") -> Scene | None:
         try:
             return future.result()
-        except InputError as error:
-            logging.getLogger(__name__).error("An older run could not be read: %s", error)
+        except Exception as error:
+            logging.getLogger(__name__).exception("An older run could not be read")
             text = f"That run could not be brought back from the disk. {error}"
             self._notices.post(Notice(text, is_error=True))
             return None

@@ -7,9 +7,10 @@ from gui.documents.document import Document, Version
 from gui.documents.losses import is_handmade
 from gui.shell.journal import Cause, Changed
 from simulator.experiments.base import SetParameters
+from simulator.experiments.timeline import Restart
 
 MOST_STEPS = 30  # of those that hold a run
-_GESTURE_SECONDS = 0.5  # strokes that follow each other as closely as this are undone together
+_GESTURE_SECONDS = 0.5  # changes that follow each other as closely as this are undone together
 
 
 class Direction(Enum):
@@ -67,9 +68,13 @@ class UndoHistory:
 
     def continues_gesture(self, entry: Changed) -> bool:
         """Whether `entry` is more of the last step: the same slider, or the same stroke."""
-        if entry.cause is not Cause.USER or _gesture_of(entry) != self._gesture:
+        change = entry.change
+        if entry.cause is not Cause.USER or isinstance(change.move, Restart):
             return False
-        return not is_handmade(entry.change) or entry.time - self._gesture_time < _GESTURE_SECONDS
+        if _gesture_of(entry) != self._gesture:
+            return False
+        idle_slider = not is_handmade(change) and change.before.end == 0
+        return idle_slider or entry.time - self._gesture_time < _GESTURE_SECONDS
 
     def note_gesture(self, entry: Changed) -> None:
         self._gesture = _gesture_of(entry) if entry.cause is Cause.USER else None

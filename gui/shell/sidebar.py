@@ -53,6 +53,7 @@ class Sidebar(QFrame):
         self.setFixedWidth(px(318 if self._guests else 262))
         self._outer.setContentsMargins(px(10), px(10), px(6), px(8))
         self._content.setContentsMargins(0, 0, px(4), 0)
+        self._widen_list()
 
     def host(self, guests: tuple[QWidget, QWidget, QWidget] | None) -> None:
         """Show a lesson's bar, card and button in place of the scene's own texts; or stop."""
@@ -95,9 +96,16 @@ class Sidebar(QFrame):
             while self.choice.count() > len(self.scenes):
                 self.choice.removeItem(len(self.scenes))
             self.choice.addItems([title for _, title in documents])
+            self._widen_list()
         self._documents = documents
         self._current = current
         self.choice.setCurrentIndex(self.choice.findText(current[1]))
+
+    def _widen_list(self) -> None:
+        """Titles often differ only at their ends, so the open list must show those."""
+        view = self.choice.view()
+        view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        view.setMinimumWidth(min(view.sizeHintForColumn(0) + px(24), px(520)))
 
     def _show_form(self, kind: type[Parameters]) -> None:
         if kind not in self._forms:

@@ -138,7 +138,7 @@ def test_paced_learning_counts_the_time_that_was_watched(open_scene):
 @pytest.mark.usefixtures("any_training_counts")
 @pytest.mark.parametrize("way", ["retrain", "resize", "data"])
 def test_dropping_a_stacks_training_can_be_undone(open_scene, way):
-    user = open_scene("digit-filters", hidden="20")
+    user = open_scene("build-a-stack", hidden="20")
     user.tab.set_pace("batch", 1)
     train(user)
     weights = user.snapshot.machine().layers[0].weights
@@ -171,6 +171,20 @@ def test_idle_resets_sliders_and_strokes_pile_nothing_up(open_scene):
         assert (user.listed, user.notice) == ([], "")
     user.undo()
     assert user.snapshot.tick == tick
+
+
+def test_each_new_seed_is_a_step_of_its_own(open_scene):
+    user = open_scene("three-units")
+    seeds = []
+    for _ in range(3):
+        seeds.append(user.snapshot.seed)
+        user.press(Qt.Key_N)
+    for _ in range(3):
+        user.press(Qt.Key_Z, CTRL, settle=False)
+    user.settle()
+    assert user.snapshot.seed == seeds[0]
+    user.redo()
+    assert user.snapshot.seed == seeds[1]
 
 
 def test_a_cleared_drawing_comes_back(open_scene):
