@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import Counter
+from enum import Enum
 from functools import cached_property
 from pathlib import Path
 
@@ -64,11 +65,11 @@ def fingerprint(value):
         ]
     if isinstance(value, list | tuple):
         return [fingerprint(part) for part in value]
-    if hasattr(value, "__dict__"):
+    if hasattr(value, "__dict__") and not isinstance(value, Enum):
         cached = (
             k for k in vars(value) if isinstance(getattr(type(value), k, None), cached_property)
         )
-        left_out = set(cached)
+        left_out = {*cached, "_order"}  # a trainer's shuffle is kept only to save time
         return fingerprint({k: part for k, part in vars(value).items() if k not in left_out})
     return None if type(value) is object else value
 

@@ -19,9 +19,9 @@ from unittest import mock
 from gui.documents import document, folders
 from gui.documents.recovery import read_autosave
 from gui.shell.runner import Runner
+from simulator.core.timeline import Timeline
 from simulator.experiments import saving
 from simulator.experiments.scenes import Scene
-from simulator.experiments.timeline import Timeline
 from simulator.lessons.staging import acting
 
 # A monkey never waits for seconds, so both sides get a far lower bar. The owner's is lower still,

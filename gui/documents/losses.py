@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from gui.documents.document import Document, Progress, is_worth_keeping, next_serial
 from gui.shell.activity import Activity
 from gui.shell.journal import Cause, Changed
+from simulator.core.events import Event, SetParameters
+from simulator.core.recording import Restart
+from simulator.core.timeline import Change
 from simulator.deep.recipe import StackRecipe
-from simulator.experiments.base import Event, SetParameters
 from simulator.experiments.memory import recall, repair
-from simulator.experiments.stack import experiment as stack
-from simulator.experiments.timeline import Change, Restart
+from simulator.experiments.stack import events as stack
 
 _FEW_STEPS = 10  # that nobody misses
-_RETRAIN = (stack.Retrain, repair.Retrain)
+_RETRAIN = (stack.Retrain, repair.TrainAgain)
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,9 @@ from gui.shell.journal import Cause, Changed, Loaded, Reached
 from gui.shell.notice_bar import NoticeBar
 from gui.shell.runner import Frame, Notice, Runner, with_recording
 from gui.shell.sidebar import Sidebar
-from simulator.experiments import edits
 from simulator.experiments.scenes import Scene
-from simulator.experiments.search import SearchSnapshot
+from simulator.experiments.search import edits
+from simulator.experiments.search.snapshot import SearchSnapshot
 
 _LONGEST_TITLE = 50  # in a notice
 

@@ -6,8 +6,8 @@ from enum import Enum
 from gui.documents.document import Document, Version
 from gui.documents.losses import is_handmade
 from gui.shell.journal import Cause, Changed
-from simulator.experiments.base import SetParameters
-from simulator.experiments.timeline import Restart
+from simulator.core.events import SetParameters
+from simulator.core.recording import Restart
 
 MOST_STEPS = 30  # of those that hold a run
 _GESTURE_SECONDS = 0.5  # changes that follow each other as closely as this are undone together

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from simulator.experiments.base import Snapshot
-from simulator.experiments.gan.experiment import GanSnapshot
-from simulator.experiments.learning_snapshot import LearningSnapshot
+from simulator.core.snapshot import Snapshot
+from simulator.experiments.gan.snapshot import GanSnapshot
+from simulator.experiments.learning.snapshot import LearningSnapshot
 from simulator.experiments.memory.repair import RepairSnapshot
 from simulator.experiments.stack.snapshot import StackSnapshot
 

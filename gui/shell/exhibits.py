@@ -10,7 +10,7 @@ from gui.shell.workspace import SideView, Workspace
 from gui.theme.styling import restyle_all
 from gui.views.controls import row
 from gui.views.step_strip import StepStrip
-from simulator.experiments.base import Snapshot
+from simulator.core.snapshot import Snapshot
 from simulator.experiments.scenes import Scene
 
 _Snapshot = TypeVar("_Snapshot", bound=Snapshot)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from gui.shell.activity import Activity
+from simulator.core.timeline import Change
 from simulator.experiments.scenes import Scene
-from simulator.experiments.timeline import Change
 
 
 class Cause(Enum):

@@ -19,10 +19,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from gui.shell.activity import Activity, is_learning
 from gui.shell.journal import Cause, Changed, Entry, Loaded, Reached
+from simulator.core.events import Event
+from simulator.core.recording import Recording
+from simulator.core.snapshot import Snapshot
+from simulator.core.timeline import SLICE_SECONDS, Change, Effort, Timeline
 from simulator.errors import DivergedError, InputError
-from simulator.experiments.base import Event, Snapshot
 from simulator.experiments.scenes import Scene
-from simulator.experiments.timeline import SLICE_SECONDS, Change, Effort, Recording, Timeline
 
 _Answer = TypeVar("_Answer")
 WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single steps

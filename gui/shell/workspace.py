@@ -22,7 +22,8 @@ from gui.views.canvas import Canvas
 from gui.views.controls import column, row, styled
 from gui.views.graph.view import GraphView
 from gui.views.plot import Plot
-from simulator.experiments.base import SetParameters, Snapshot
+from simulator.core.events import SetParameters
+from simulator.core.snapshot import Snapshot
 from simulator.experiments.scenes import Scene, bundled_scenes
 
 _Snapshot = TypeVar("_Snapshot", bound=Snapshot)

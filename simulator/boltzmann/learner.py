@@ -78,7 +78,7 @@ class Learner:
                 f"units; a fully connected machine can learn with at most {MOST_UNITS:,}"
             )
         self.mask = frozen(recipe.connection_mask(data.width) & (True if mask is None else mask))
-        self._key = stream_key(seed, Stream.LEARNING)
+        self.key = stream_key(seed, Stream.LEARNING)
         upper = np.triu(generator(seed, Stream.WEIGHTS).normal(size=self.mask.shape), 1)
         self.network = Network(
             recipe.spread * (upper + upper.T) * self.mask + 0.0,
@@ -92,8 +92,8 @@ class Learner:
         self.positive: Phase | None = None
         self.negative: Phase | None = None
         self.batch: Ints = np.zeros(0, np.int64)  # the pattern of each clamped run
-        self._exact_rho: tuple[Floats, ...] = ()
-        self._chains: Floats | None = None
+        self.exact_rho: tuple[Floats, ...] = ()
+        self.chains: Floats | None = None  # where persistent chains stopped
         self.recipe = recipe
         self.plans = self._plans_for(recipe)
 
@@ -108,7 +108,7 @@ class Learner:
         plans = self._plans_for(recipe)
         update_only = {"rule", "rate", "slowing", "final_rate", "momentum", "decay", "epochs"}
         if recipe.model_dump(exclude=update_only) != self.recipe.model_dump(exclude=update_only):
-            self.plans, self.offset, self._chains = plans, 0, None
+            self.plans, self.offset, self.chains = plans, 0, None
             self._clear_phases()
         self.recipe = recipe
 
@@ -153,7 +153,7 @@ class Learner:
             clamped = self.offset < clamped_end
             stride = min(ticks, (clamped_end if clamped else free_end) - self.offset)
             if self.recipe.estimator == "exact":
-                self._exact_rho += (self._enumerate(clamped),)
+                self.exact_rho += (self._enumerate(clamped),)
             elif clamped:
                 self.positive = self.positive or self._begin_clamped()
                 self.positive.advance(stride)
@@ -168,14 +168,14 @@ class Learner:
         how many. `advance` must make the next, since it keeps what there is to show."""
         recipe, persistent = self.recipe, self.recipe.estimator == "persistent"
         plain = recipe.estimator != "exact" and recipe.slowing == "steady" and not self.offset
-        if most < 1 or not plain or self.update is None or (persistent and self._chains is None):
+        if most < 1 or not plain or self.update is None or (persistent and self.chains is None):
             return 0
         progress = np.minimum(1.0, (self.epoch + np.arange(most)) / recipe.epochs)
         weights, biases, step, chains, made = learn_epochs(
             self.network.weights,
             self.network.biases,
             self.update.step,
-            np.empty((0, 0)) if self._chains is None else self._chains,
+            np.empty((0, 0)) if self.chains is None else self.chains,
             self._low,
             self._syllabus,
             self.plans[0].for_kernels,
@@ -183,18 +183,18 @@ class Learner:
             self._rule,
             recipe.step_size(progress),
             _RUNAWAY * recipe.temperature,
-            self._key,
+            self.key,
             self.epoch,
         )
         self._adopt(weights, biases)
         self.update, self.epoch = replace(self.update, step=step), self.epoch + made
-        self._chains = chains if persistent else None
+        self.chains = chains if persistent else None
         return made
 
     def rho(self) -> tuple[Floats | None, Floats | None]:
         """ρ⁺ and ρ⁻ as measured so far in this epoch, or in the one that has just ended."""
-        if self._exact_rho:
-            return self._exact_rho[0], (*self._exact_rho, None)[1]
+        if self.exact_rho:
+            return self.exact_rho[0], (*self.exact_rho, None)[1]
         plus, minus = (phase.rho() if phase else None for phase in (self.positive, self.negative))
         return plus, minus
 
@@ -213,7 +213,7 @@ class Learner:
 
     def _clear_phases(self) -> None:
         self.positive = self.negative = None
-        self._exact_rho = ()
+        self.exact_rho = ()
 
     def _enumerate(self, clamped: bool) -> Floats:
         if clamped:
@@ -238,18 +238,18 @@ class Learner:
 
     def _begin_clamped(self) -> Phase:
         self.batch, states, shares = clamped_starts(
-            self._syllabus, self.size, self._low, self._key, self.epoch
+            self._syllabus, self.size, self._low, self.key, self.epoch
         )
-        return Phase(self.plans[0], self.network, states, shares, self._key, STREAMS * self.epoch)
+        return Phase(self.plans[0], self.network, states, shares, self.key, STREAMS * self.epoch)
 
     def _begin_free(self) -> Phase:
         plan = self.plans[1]
-        if self._chains is None:
-            states = free_starts(plan.runs, self.size, self._low, self._key, self.epoch)
+        if self.chains is None:
+            states = free_starts(plan.runs, self.size, self._low, self.key, self.epoch)
         else:
-            states = self._chains.copy()
+            states = self.chains.copy()
         shares = np.full(plan.runs, 1 / plan.runs)
-        return Phase(plan, self.network, states, shares, self._key, STREAMS * self.epoch + 1)
+        return Phase(plan, self.network, states, shares, self.key, STREAMS * self.epoch + 1)
 
     def _adopt(self, weights: Floats, biases: Floats) -> None:
         old = self.network
@@ -273,5 +273,5 @@ class Learner:
         np.fill_diagonal(matrix, 0)
         self._adopt(matrix, biases)
         if self.recipe.estimator == "persistent" and self.negative:
-            self._chains = self.negative.states
+            self.chains = self.negative.states
         self.update, self.epoch, self.offset = update, self.epoch + 1, 0

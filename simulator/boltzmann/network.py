@@ -115,6 +115,11 @@ class Network:
         return field_table(self._couplings, OFF_VALUE[self.states])
 
 
+def stored_weights(network: Network) -> "Floats | sparse.csr_array[np.float64]":
+    """W as it was given: dense or sparse."""
+    return cast("Floats | sparse.csr_array[np.float64]", network._matrix)
+
+
 def field_table_of(network: Network) -> Floats:
     return network._field_table
 

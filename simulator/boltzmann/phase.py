@@ -61,19 +61,20 @@ class Phase:
         shares: Floats,
         key: np.uint64,
         serial: int,
+        tallies: Tallies | None = None,
     ) -> None:
         self.plan, self.network, self.states = plan, network, states
-        self._shares, self._key, self._serial = np.array(shares), key, serial
+        self.shares, self._key, self.serial = np.array(shares), key, serial
         self.tick = 0
         self.record = np.zeros(RECORD_SIZE)
-        self._tallies = new_tallies(plan.runs, network.size, plan.sweeps)
+        self.tallies = tallies or new_tallies(plan.runs, network.size, plan.sweeps)
 
     def copy(self) -> "Phase":
         if self.finished:
             return self
         twin = copy.copy(self)
         twin.states, twin.record = self.states.copy(), self.record.copy()
-        twin._tallies = Tallies(*(array.copy() for array in self._tallies))
+        twin.tallies = Tallies(*(array.copy() for array in self.tallies))
         return twin
 
     @property
@@ -82,7 +83,7 @@ class Phase:
 
     @property
     def nbytes(self) -> int:
-        return self.states.nbytes + sum(array.nbytes for array in self._tallies)
+        return self.states.nbytes + sum(array.nbytes for array in self.tallies)
 
     @property
     def position(self) -> tuple[int, int]:
@@ -93,7 +94,7 @@ class Phase:
     @property
     def energies(self) -> Floats:
         """(runs, sweeps + 1): at each run's start and after each sweep; NaN where still to come."""
-        return self._tallies.energies
+        return self.tallies.energies
 
     def advance(self, ticks: int) -> None:
         advance_phase(
@@ -101,13 +102,13 @@ class Phase:
             self.network.biases,
             OFF_VALUE[self.network.states],
             self.states,
-            self._shares,
+            self.shares,
             self.plan.for_kernels,
             self._key,
-            self._serial,
+            self.serial,
             self.tick,
             ticks,
-            self._tallies,
+            self.tallies,
             self.record,
         )
         self.tick += ticks
@@ -122,9 +123,9 @@ class Phase:
     def rho(self) -> Floats | None:
         """The mean so far of x_j x_i, with that of x_j on the diagonal; None before any."""
         counts = self._measurements()
-        return rho_of(self._tallies, self._shares, counts) if self._shares @ counts else None
+        return rho_of(self.tallies, self.shares, counts) if self.shares @ counts else None
 
     def run_means(self) -> Floats:
         """Each run's mean state over its measured sweeps, (runs, n); NaN before any."""
         counts = self._measurements()
-        return np.asarray(self._tallies.activity / np.where(counts > 0, counts, np.nan)[:, None])
+        return np.asarray(self.tallies.activity / np.where(counts > 0, counts, np.nan)[:, None])

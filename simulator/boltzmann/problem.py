@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from simulator.boltzmann.network import Network, as_values
 
+Objective = Literal["energy", "negated energy", "cut"]
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -19,7 +21,7 @@ class Problem:
     """
 
     network: Network
-    kind: Literal["energy", "negated energy", "cut"] = "energy"
+    kind: Objective = "energy"
 
     @property
     def maximized(self) -> bool:

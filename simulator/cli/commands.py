@@ -13,12 +13,12 @@ from simulator.boltzmann.chain import UPDATES_PER_CALL, Sampler
 from simulator.boltzmann.training import learn
 from simulator.cli.inputs import read, reading_of
 from simulator.cli.reporting import Report, progress_bar
+from simulator.core.timeline import Timeline
 from simulator.errors import InputError
 from simulator.experiments.opening import find_scene
 from simulator.experiments.saving import fill_saved
 from simulator.experiments.scenes import Scene, bundled_scenes
 from simulator.experiments.sweeps import parse_values, sweeping
-from simulator.experiments.timeline import Timeline
 from simulator.experiments.tracing import Tracer
 from simulator.files.network_json import format_network
 from simulator.files.reading import listening
@@ -47,9 +47,11 @@ def chosen_scene(options: Namespace) -> Scene:
 def run_scene(options: Namespace) -> Report:
     scene = chosen_scene(options)
     with naming(options.scene):
-        timeline = scene.timeline(memory_budget=0)
+        # Checkpoints are of use only to whoever steps back in the saved file.
+        timeline = scene.timeline() if options.save else scene.timeline(memory_budget=0)
     grain = options.grain or scene.grain
     done = scene.steps + _run_and_write(options, scene, timeline, grain)
+    options.notes += timeline.notes
     metrics = timeline.experiment.metrics()
     lines = [f"{scene.title}, after {done:,} × {grain}:"]
     lines += [f"  {name.replace('_', ' ')}: {value:.6g}" for name, value in metrics.items()]

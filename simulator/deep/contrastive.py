@@ -62,13 +62,13 @@ class RbmTrainer(Trainer):
             biases = np.asarray(_STARTING_BIAS - rates @ weights, np.float32)
             start = unchecked_rbm(weights, self.base.copy(), biases)
         self._begin_at(start, sample)
-        self._means: tuple[Singles, Singles] = rates, self._means[1]
+        self.means: tuple[Singles, Singles] = rates, self.means[1]
 
     def _begin_at(self, rbm: Rbm, sample: Singles) -> None:
         self.rbm = rbm
-        self._means = sample.mean(axis=0), rbm.hidden_means(sample).mean(axis=0)
-        self._steps = no_steps(rbm)
-        self._chains: Bytes | None = None
+        self.means = sample.mean(axis=0), rbm.hidden_means(sample).mean(axis=0)
+        self.steps = no_steps(rbm)
+        self.chains: Bytes | None = None
         self.contrast: Contrast | None = None
         self.fantasy: Fantasy | None = None  # the latest
         self.swap_rate: float | None = None
@@ -87,8 +87,8 @@ class RbmTrainer(Trainer):
     def offsets(self) -> tuple[Singles, Singles]:
         """What centring subtracts from v and from h."""
         if self.recipe.gradient == "centred":
-            return self._means
-        return np.zeros_like(self._means[0]), np.zeros_like(self._means[1])
+            return self.means
+        return np.zeros_like(self.means[0]), np.zeros_like(self.means[1])
 
     def _typical_means(self) -> Singles:
         rows = self.examples.spread_rows(_RATE_SAMPLE)
@@ -113,7 +113,7 @@ class RbmTrainer(Trainer):
     def skip(self, ticks: int) -> int:
         recipe, rbm, persistent = self.recipe, self.rbm, self.recipe.method == "pcd"
         plain = not (self.below or self.classes) and rbm.visible == self.examples.width
-        if not plain or recipe.method == "pt" or self.ticks % PASSES or self._chains is None:
+        if not plain or recipe.method == "pt" or self.ticks % PASSES or self.chains is None:
             return 0
         first = self.updates % self.batches
         count = min(ticks // PASSES, self.batches - first) - 1
@@ -122,11 +122,11 @@ class RbmTrainer(Trainer):
             return 0
         ends = np.arange(first, first + count + 1) * len(self.examples) // self.batches
         passes = self.ticks + np.arange(count * PASSES).reshape(count, PASSES)
-        model, steps, self._means, self._chains, made = learn_batches(
+        model, steps, self.means, self.chains, made = learn_batches(
             parts_of(rbm),
-            carried(self._steps, rbm, recipe)[:],
-            self._means,
-            np.resize(self._chains, (recipe.batch, rbm.hidden)),
+            carried(self.steps, rbm, recipe)[:],
+            self.means,
+            np.resize(self.chains, (recipe.batch, rbm.hidden)),
             self.examples.levels[self._shuffle()[ends[0] : ends[-1]]],
             ends - ends[0],
             np.array([self._scheduled(recipe.rate, ahead) for ahead in range(count)]),
@@ -137,7 +137,7 @@ class RbmTrainer(Trainer):
             self._key,
             passes * CALLS_PER_STEP,
         )
-        self.rbm, self._steps = unchecked_rbm(*model), Steps(*steps)
+        self.rbm, self.steps = unchecked_rbm(*model), Steps(*steps)
         self.ticks += made * PASSES
         return made * PASSES
 
@@ -154,8 +154,8 @@ class RbmTrainer(Trainer):
         elif batch.free is None:
             hidden = hidden_inputs(self.rbm, batch.fantasy.states)
             states = draws.fire(hidden)
-            hotter = () if self._chains is None else (self._chains[len(states) :],)
-            self._chains = np.concatenate([states, *hotter])
+            hotter = () if self.chains is None else (self.chains[len(states) :],)
+            self.chains = np.concatenate([states, *hotter])
             batch = batch._replace(free=Phase(batch.fantasy.states, hidden))
         else:
             assert batch.clamped is not None
@@ -172,10 +172,10 @@ class RbmTrainer(Trainer):
         recipe, rbm, self.swap_rate = self.recipe, self.rbm, None
         count = recipe.batch * (recipe.temperatures if recipe.method == "pt" else 1)
         if recipe.method == "cd":
-            hidden, self._chains = from_data, None
+            hidden, self.chains = from_data, None
         else:
-            hidden = from_data if self._chains is None else self._chains
-            self._chains = hidden = np.resize(hidden, (count, rbm.hidden))
+            hidden = from_data if self.chains is None else self.chains
+            self.chains = hidden = np.resize(hidden, (count, rbm.hidden))
         if recipe.method == "pt":
             betas = ladder(recipe.temperatures, rbm.visible)
             for trip in range(recipe.k):
@@ -183,7 +183,7 @@ class RbmTrainer(Trainer):
                 chances, visible, hidden, self.swap_rate = temper(
                     rbm, self.base, hidden, betas, parity, draws
                 )
-            self._chains = hidden
+            self.chains = hidden
             return Fantasy(chances, visible)
         for _ in range(recipe.k - 1):
             hidden = draws.fire(hidden_inputs(rbm, draws.fire(visible_inputs(rbm, hidden))))
@@ -195,7 +195,7 @@ class RbmTrainer(Trainer):
 
     def _learn(self, batch: Contrast, clamped: Phase, free: Phase) -> Contrast:
         rate = self._scheduled(self._first_rate())
-        update = update_of(self.rbm, clamped, free, self.offsets, self._steps, self.recipe, rate)
-        self.rbm, self._steps = update.rbm, update.steps
-        self._means = slid(self._means[0], update.means[0]), slid(self._means[1], update.means[1])
+        update = update_of(self.rbm, clamped, free, self.offsets, self.steps, self.recipe, rate)
+        self.rbm, self.steps = update.rbm, update.steps
+        self.means = slid(self.means[0], update.means[0]), slid(self.means[1], update.means[1])
         return batch._replace(update=update)

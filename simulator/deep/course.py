@@ -58,6 +58,10 @@ class Course:
         return self.trainers[-1]
 
     @property
+    def planned_trainers(self) -> int:
+        return len(_plan(self.recipe))
+
+    @property
     def layer_trainers(self) -> list[RbmTrainer]:
         trainers = self.trainers[: len(self.recipe.sizes)]
         return [trainer for trainer in trainers if isinstance(trainer, RbmTrainer)]
@@ -103,7 +107,7 @@ class Course:
         for trainer in self.trainers:
             trainer.recipe = self.recipe
         if not self.trainers or self._spent:
-            self._begin_next()
+            self.begin_next()
 
     def ticks_left(self) -> list[int]:
         """For the active trainer and each that is still to come."""
@@ -125,7 +129,7 @@ class Course:
 
     @property
     def finished(self) -> bool:
-        return self._spent and len(self.trainers) == len(_plan(self.recipe))
+        return self._spent and len(self.trainers) == self.planned_trainers
 
     @property
     def _spent(self) -> bool:
@@ -133,9 +137,10 @@ class Course:
 
     def _move_on(self) -> None:
         if not self.trainers or not self.active.ticks_left:
-            self._begin_next()
+            self.begin_next()
 
-    def _begin_next(self) -> None:
+    def begin_next(self) -> None:
+        """Add the next trainer in the plan, if there is one."""
         place, recipe = len(self.trainers), self.recipe
         if place < len(recipe.sizes):
             self.trainers += (self._layer_trainer(recipe.sizes[place]),)

@@ -18,18 +18,18 @@ from simulator.deep.stack import Stack, shape_of
 from simulator.deep.training import suggested_recipe
 from simulator.deep.units import Draws, sigmoid
 from simulator.errors import InputError
-from simulator.experiments import census
 from simulator.experiments.basics.mixture import scatter_of
-from simulator.experiments.gan.experiment import Contest
+from simulator.experiments.gan.state import Contest
+from simulator.experiments.learning.tasks import plain_task
 from simulator.experiments.memory.memories import memories_of
 from simulator.experiments.memory.recall import Recollection
 from simulator.experiments.memory.repair import Album
-from simulator.experiments.puzzles import puzzle_of
 from simulator.experiments.saving import read_saved
 from simulator.experiments.scenes import Scene, bundled_scene, bundled_scenes
-from simulator.experiments.stack.experiment import Study
-from simulator.experiments.subjects import Subject
-from simulator.experiments.tasks import plain_task
+from simulator.experiments.search import census
+from simulator.experiments.search.puzzles import puzzle_of
+from simulator.experiments.search.state import search_setup
+from simulator.experiments.stack.state import Study
 from simulator.files.anything import Content, dataset_in, guessed_content
 from simulator.files.bundled import digit_set
 from simulator.files.examples import with_held_out
@@ -81,7 +81,7 @@ def _usual(content: Content, source: Source) -> Opened:
             return Opened(scene_of(content, path, source.reading.width), content)
 
 
-def _like(name: str, subject: Subject, caption: str) -> Scene:
+def _like(name: str, subject: object, caption: str) -> Scene:
     """A bundled scene, with the user's data in it."""
     scene = bundled_scene(name)
     controls = tuple(control for control in scene.controls if control != "digit")
@@ -154,7 +154,7 @@ def scene_of(content: Problem | Patterns, path: Path, columns: int | None = None
         name=str(path),
         tab="search",
         title=path.name,
-        subject=partial(puzzle_of, content),
+        subject=partial(search_setup, puzzle_of(content)),
         caption=f"{network.size:,} units and {edges:,} weights. {goal[content.kind]}",
         suggestion="Play to anneal it. More sweeps find lower states.",
         grain="sweep",

@@ -1,36 +1,38 @@
 """Any scene, driven from a script."""
 
+import warnings
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from simulator.boltzmann.network import Network
+from simulator.core.events import Event, SetParameters, adapter_for, argument_types
+from simulator.core.experiment import AnyExperiment
 from simulator.deep.stack import Stack
 from simulator.errors import InputError, require_choice, require_count
-from simulator.experiments.base import Event, Experiment, SetParameters
 from simulator.experiments.opening import find_scene
 from simulator.experiments.saving import write_saved
 from simulator.parameters import explain
 
 
-def event_of(experiment: Experiment, verb: str, arguments: Sequence[Any]) -> Event:
-    kinds = {kind.verb: kind for kind in experiment.edits}
+def event_of(experiment: AnyExperiment, verb: str, arguments: Sequence[Any]) -> Event:
+    """The event that a script or a lesson names."""
+    kinds = {kind.verb: kind for kind in experiment.events if kind.scriptable}
     if not kinds:
         raise InputError("this scene takes no edits")
     require_choice("an edit", verb, kinds)
-    hints = get_type_hints(kind := kinds[verb])
-    names: list[str] = [field.name for field in fields(kind)] if is_dataclass(kind) else []
+    types = argument_types(kinds[verb])
+    if len(arguments) != len(types):
+        raise InputError(f"the edit {verb!r} takes {', '.join(types) or 'nothing more'}")
     try:
-        pairs = zip(names, arguments, strict=True)
-        return kind(*(TypeAdapter(hints[name]).validate_python(value) for name, value in pairs))
+        pairs = zip(types.values(), arguments, strict=True)
+        return kinds[verb](*(adapter_for(hint).validate_python(value) for hint, value in pairs))
     except ValidationError as error:
         raise InputError(f"the edit {verb!r}: {explain(error)}") from None
-    except ValueError:
-        raise InputError(f"the edit {verb!r} takes {', '.join(names) or 'nothing more'}") from None
 
 
 class Run:
@@ -39,12 +41,14 @@ class Run:
 
     def __init__(self, scene: str | Path, /, *, seed: int | None = None, **parameters: Any) -> None:
         self._scene = find_scene(scene).varied(parameters, seed)
-        self._timeline = self._scene.timeline(memory_budget=0)
+        self._timeline = self._scene.timeline()
 
     def step(self, count: int = 1, grain: str | None = None) -> None:
         """By default, of the scene's own grain."""
         require_count("count", count, 0)
         deque(self._timeline.stepping(grain or self._scene.grain, count), maxlen=0)
+        while self._timeline.notes:
+            warnings.warn(self._timeline.notes.popleft(), stacklevel=2)
 
     def set(self, **parameters: Any) -> None:
         self._timeline.apply(SetParameters(parameters))
@@ -58,7 +62,7 @@ class Run:
 
     def rewind(self) -> None:
         """Back to the start as it was; stepping on replays every later edit and setting."""
-        deque(self._timeline.seeking(0), maxlen=0)
+        self._timeline.rewind()
 
     def save(self, path: str | Path) -> None:
         write_saved(replace(self._scene, recording=self._timeline.recording()), path)

@@ -1,38 +1,25 @@
-"""A whole experiment in one .bms file."""
+"""A scene with its run in one .bms file. docs/formats.md describes the format."""
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import get_args
 
-from pydantic import BaseModel, ConfigDict, Field
-
+from simulator.core.checkpoints import worth_recording
+from simulator.core.codec import Context
+from simulator.core.events import Event, pack_event, unpack_event
+from simulator.core.experiment import AnyExperiment
+from simulator.core.recording import Origin, Recording
 from simulator.errors import InputError
-from simulator.experiments.records import Packer, Unpacker
+from simulator.experiments.registry import experiments_by_name
+from simulator.experiments.results import pack_results, unpack_results
 from simulator.experiments.scenes import Scene, Tab, already_built
-from simulator.experiments.timeline import Recording
-from simulator.files.archive import read_archive, write_archive
+from simulator.files.saved.archive import archive_of, read_archive, write_archive
+from simulator.files.saved.fields import DamagedError, Fields, Packed
+from simulator.files.saved.migrations import FORMAT, migrated, up_to_date
 from simulator.files.writing import replacing
+from simulator.kernels.jit import ENGINE_VERSION
 
-FORMAT, SUFFIX = 1, ".bms"
-
-
-class _Setting(BaseModel):
-    """The fields of a scene that are saved beside its recording."""
-
-    model_config = ConfigDict(defer_build=True)
-
-    tab: Tab
-    title: str
-    caption: str
-    suggestion: str
-    note: str
-    grain: str
-    speed: float = Field(ge=1)
-    controls: tuple[str, ...]
-    panels: tuple[str, ...] = Field(max_length=3)
-    working: bool
-    steps: int = Field(ge=0)
-    places: dict[str, tuple[float, float]]
+SUFFIX = ".bms"
 
 
 def write_saved(scene: Scene, path: str | Path) -> None:
@@ -42,37 +29,144 @@ def write_saved(scene: Scene, path: str | Path) -> None:
 
 
 def fill_saved(scene: Scene, path: Path) -> None:
-    recording, packer = scene.recording or scene.timeline().recording(), Packer()
-    state = {
-        "scene": packer.pack({name: getattr(scene, name) for name in _Setting.model_fields}),
-        "recording": packer.pack(replace(recording, prelude=None)),
-        "records": packer.records,
-    }
+    """Write straight into `path`, which is a scratch file."""
+    recording = scene.recording or scene.timeline().recording()
     now = recording.now
-    summary = {"title": scene.title, "seed": now.seed, "parameters": now.parameters.model_dump()}
-    write_archive(path, {"format": FORMAT, **summary}, state, packer.arrays)
+    packed = {
+        "experiment": now.name,
+        "version": now.codec.version,
+        "scene": _pack_scene(scene),
+        "results": pack_results(scene.results),
+        "now": _pack_experiment(now),
+        "history": _pack_history(recording),
+    }
+    summary = {
+        "experiment": now.name,
+        "title": scene.title,
+        "seed": now.seed,
+        "parameters": now.parameters.model_dump(),
+    }
+    write_archive(path, archive_of(FORMAT, packed), summary)
 
 
 def read_saved(path: Path) -> Scene:
-    _, state, arrays = read_archive(path, FORMAT)
+    archive = read_archive(path, FORMAT)
     try:
-        scene = _scene_in(state, Unpacker(state["records"], arrays))
+        scene = _unpack_file(Fields(up_to_date(archive)))
     except InputError:
         raise
     except Exception as error:  # the checksum fits, so some other program wrote it
-        raise InputError(f"the file is damaged: its parts do not fit ({error!r:.80})") from None
+        raise DamagedError(f"the file is damaged: its parts do not fit ({error!r:.80})") from None
     return replace(scene, name=str(path))
 
 
-def _scene_in(state: dict[str, Any], unpacker: Unpacker) -> Scene:
-    setting = dict(_Setting.model_validate(unpacker.unpack(state["scene"])))
-    recording: Recording = unpacker.unpack(state["recording"])
+def _unpack_file(saved: Fields) -> Scene:
+    name = saved.text("experiment")
+    if name not in experiments_by_name():
+        raise InputError(
+            f"the experiment {name[:40]!r} is not known to this Boltzmann Studio; "
+            "a newer version may have written the file"
+        )
+    kind = experiments_by_name()[name]
+    version = saved.integer("version", least=1)
+    now = _unpack_experiment(saved.part("now"), kind, version)
+    recording = _unpack_history(saved.part("history"), now, version)
+    scene = _unpack_scene(saved.part("scene"), recording)
+    return replace(scene, results=unpack_results(saved.part("results")))
+
+
+def _pack_scene(scene: Scene) -> Packed:
+    return {
+        "tab": scene.tab,
+        "title": scene.title,
+        "caption": scene.caption,
+        "suggestion": scene.suggestion,
+        "note": scene.note,
+        "grain": scene.grain,
+        "speed": scene.speed,
+        "controls": scene.controls,
+        "panels": scene.panels,
+        "formula": scene.working,
+        "steps": scene.steps,
+        "places": [[name, x, y] for name, (x, y) in scene.places.items()],
+    }
+
+
+def _unpack_scene(saved: Fields, recording: Recording) -> Scene:
+    speed = saved.number("speed")
+    if not speed >= 1:
+        saved.refuse("speed", "1 or more")
+    known = recording.now.parameter_type.model_fields
+    return Scene(
+        name="",
+        tab=saved.choice("tab", get_args(Tab)),
+        title=saved.text("title"),
+        subject=already_built,
+        caption=saved.text("caption"),
+        suggestion=saved.text("suggestion"),
+        note=saved.text("note"),
+        grain=saved.choice("grain", recording.now.grains),
+        speed=speed,
+        controls=tuple(name for name in saved.each("controls", Fields.text) if name in known),
+        panels=saved.each("panels", Fields.text, most=3),
+        working=saved.flag("formula"),
+        steps=saved.integer("steps"),
+        places={each.text(0): (each.number(1), each.number(2)) for each in saved.parts("places")},
+        recording=recording,
+    )
+
+
+def _pack_experiment(experiment: AnyExperiment) -> Packed:
+    return {
+        "tick": experiment.tick,
+        "seed": experiment.seed,
+        "parameters": experiment.parameters.model_dump(),
+        "setup": experiment.codec.pack_setup(experiment.setup),
+        "state": experiment.codec.pack_state(experiment.state),
+    }
+
+
+def _unpack_experiment(saved: Fields, kind: type[AnyExperiment], version: int) -> AnyExperiment:
+    codec = kind.codec
+    saved = saved.changed(lambda packed: migrated(kind.name, packed, version, codec.version))
+    setup = codec.unpack_setup(saved.part("setup"))
+    parameters = saved.parameters("parameters", kind.parameter_type)
+    seed = saved.integer("seed")
+    tick = saved.integer("tick")
+    state = codec.unpack_state(saved.part("state"), Context(setup, parameters, seed, tick))
+    return kind(setup, parameters.model_dump(), seed, resume=(tick, state))
+
+
+def _pack_history(recording: Recording) -> Packed:
     now = recording.now
-    if (
-        setting["grain"] not in now.grains
-        or not 0 == recording.start.tick <= now.tick <= recording.end
-    ):
-        raise ValueError("the timeline")
-    known = type(now.parameters).model_fields
-    setting["controls"] = tuple(name for name in setting["controls"] if name in known)
-    return Scene(name="", subject=already_built, recording=recording, **setting)
+    kept = worth_recording(recording.checkpoints, now) - {now.tick}
+    return {
+        "engine": ENGINE_VERSION,
+        "end": recording.end,
+        "events": [
+            {"tick": tick, "event": pack_event(event)}
+            for tick, events in sorted(recording.events.items())
+            for event in events
+        ],
+        "checkpoints": [_pack_experiment(recording.checkpoints[tick]) for tick in sorted(kept)],
+    }
+
+
+def _unpack_history(saved: Fields, now: AnyExperiment, version: int) -> Recording:
+    states = [_unpack_experiment(part, type(now), version) for part in saved.parts("checkpoints")]
+    checkpoints = {state.tick: state for state in (*states, now)}
+    begin = min(checkpoints)
+    end = saved.integer("end", least=max(checkpoints))
+    events: dict[int, list[Event]] = {}
+    for entry in saved.parts("events"):
+        event = unpack_event(entry.part("event"), now.events)
+        events.setdefault(entry.integer("tick", begin, end), []).append(event)
+    return Recording(
+        checkpoints,
+        {tick: tuple(made) for tick, made in events.items()},
+        now,
+        end,
+        prelude=None,
+        origin=Origin(now.tick, other_engine=saved.text("engine") != ENGINE_VERSION),
+        saved=dict.fromkeys(checkpoints.keys() - {begin}, False),
+    )

@@ -8,10 +8,13 @@ from functools import cache, partial
 from importlib import resources
 from typing import Any, Literal
 
+from simulator.core.events import SetParameters
+from simulator.core.experiment import AnyExperiment
+from simulator.core.recording import Recording
+from simulator.core.timeline import Effort, Timeline
 from simulator.errors import InputError
-from simulator.experiments.base import Experiment, SetParameters
-from simulator.experiments.subjects import Subject, build_subject, experiment_on
-from simulator.experiments.timeline import Effort, Recording, Timeline
+from simulator.experiments.registry import build_setup, experiment_on
+from simulator.experiments.results import Results
 
 Tab = Literal["search", "learning", "memory", "stack", "gan", "basics"]
 OPENING_SCENE = "necker-cube"
@@ -22,7 +25,7 @@ class Scene:
     name: str
     tab: Tab
     title: str
-    subject: Callable[[], Subject]  # built on demand, so that listing scenes is quick
+    subject: Callable[[], object]  # built on demand, so that listing scenes is quick
     caption: str
     suggestion: str = ""
     note: str = ""  # where the student's lecture notes may differ, and why
@@ -30,26 +33,26 @@ class Scene:
     grain: str
     speed: float = 10  # steps a second; inf is flat out
     parameters: Mapping[str, Any] = field(default_factory=dict)
-    start: Mapping[str, float] = field(default_factory=dict)
     controls: tuple[str, ...] = ()  # the parameters on show; the rest are under "Advanced"
     panels: tuple[str, ...] = ()
     origin: str = ""  # the name or path that `Run` makes this scene from, if there is one
     places: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of dragged neurons
     recording: Recording | None = None  # a run to go on with, in place of a new one
+    results: Results = field(default_factory=Results)
     steps: int = 0  # that the `run` command has made of it
     working: bool = True  # whether the panel under the stage is on show
     staged: bool = False  # it belongs to a lesson
     preparation: Callable[[Timeline], None] | None = None  # what is done before it is shown
     unsaved: bool = False  # it exists nowhere but in memory
 
-    def experiment(self) -> Experiment:
+    def experiment(self) -> AnyExperiment:
         return self.timeline().experiment
 
     def timeline(self, **options: int) -> Timeline:
         if self.recording:
             timeline = Timeline.resuming(self.recording, **options)
         else:
-            experiment = experiment_on(self.subject(), self.parameters, self.seed, self.start)
+            experiment = experiment_on(self.subject(), self.parameters, self.seed)
             timeline = Timeline(experiment, **options)
         if self.preparation:
             self.preparation(timeline)
@@ -69,7 +72,7 @@ class Scene:
         return replace(self, recording=timeline.recording(), steps=self.steps * (timeline.end > 0))
 
 
-def already_built() -> Subject:
+def already_built() -> object:
     """The subject of a scene that has a recording, whose experiments hold all that they need."""
     raise InputError("this saved experiment holds no run")
 
@@ -82,7 +85,7 @@ def bundled_scenes() -> dict[str, Scene]:
         fields = tomllib.loads(file.read_text(encoding="utf-8"))
         name = file.name.removesuffix(".toml").partition("-")[2]
         fields |= {key: tuple(fields[key]) for key in ("controls", "panels")}
-        fields["subject"] = partial(build_subject, fields["subject"])
+        fields["subject"] = partial(build_setup, fields["subject"])
         scenes[name] = Scene(name=name, origin=name, **fields)
     return scenes
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from simulator.experiments.base import SetParameters
+from simulator.core.events import SetParameters
+from simulator.core.recording import Move, Recording, Restart, is_short
 from simulator.experiments.scenes import Scene, bundled_scenes
-from simulator.experiments.timeline import Move, Recording, Restart, is_short
 
 
 def _keywords(values: Mapping[str, Any]) -> list[str]:
@@ -42,5 +42,5 @@ def script_of(scene: Scene, recording: Recording) -> str | None:
 
 def replay_of(saved: Path, recording: Recording) -> str:
     """A script that runs a saved experiment again from its start."""
-    steps = _line(recording.now.tick, recording.now.grains[0])
+    steps = _line(recording.now.tick - recording.start.tick, recording.now.grains[0])
     return _script([repr(str(saved.resolve()))], ["run.rewind()", steps])

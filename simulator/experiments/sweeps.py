@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Floats
+from simulator.core.events import SetParameters
+from simulator.core.experiment import AnyExperiment
+from simulator.core.timeline import Timeline
 from simulator.errors import DivergedError, InputError, require_count
-from simulator.experiments.base import Experiment, SetParameters
-from simulator.experiments.search import SearchExperiment
-from simulator.experiments.timeline import Timeline
+from simulator.experiments.search.experiment import SearchExperiment
 
 _MOST_VALUES, _MOST_SEEDS, _ENDLESS = 100, 1000, 2**50
 
@@ -81,7 +82,12 @@ class Sweep:
 
 
 def sweeping(
-    start: Experiment, name: str, values: Sequence[str], seeds: int, grain: str, steps: int | None
+    start: AnyExperiment,
+    name: str,
+    values: Sequence[str],
+    seeds: int,
+    grain: str,
+    steps: int | None,
 ) -> Iterator[Sweep | None]:
     """Each run goes from `start`'s set-up, for `steps` of `grain` or to its planned end. Faults
     in the plan are raised at once. Yields the results after each run, and None in between."""

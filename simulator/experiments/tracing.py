@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from simulator.experiments.base import Experiment
-from simulator.experiments.timeline import Recording, Timeline
+from simulator.core.experiment import AnyExperiment
+from simulator.core.recording import Recording
+from simulator.core.timeline import Timeline
 
 MOST_REPLAYED = 100_000
 _UPDATE = ("unit", "z", "probability", "draw", "state")
@@ -14,14 +15,14 @@ Cells = list[object]
 class Tracer:
     """A row has the step's number and the metrics; a neuron's step has its working too."""
 
-    def __init__(self, experiment: Experiment, grain: str, metrics: bool = True) -> None:
+    def __init__(self, experiment: AnyExperiment, grain: str, metrics: bool = True) -> None:
         self._names = list(experiment.metrics()) if metrics or grain != "neuron" else []
         self._update = [n for n in (*_UPDATE, "energy") if n not in self._names] * (
             grain == "neuron"
         )
         self.header = ["step", *self._names, *self._update]
 
-    def row(self, step: int, experiment: Experiment) -> Cells:
+    def row(self, step: int, experiment: AnyExperiment) -> Cells:
         metrics = experiment.metrics() if self._names else {}
         cells: Cells = [step, *(metrics.get(name, "") for name in self._names)]
         if self._update and (update := experiment.snapshot().last_update()):

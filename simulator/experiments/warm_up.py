@@ -55,10 +55,10 @@ def warm_up_memory() -> None:
 
 
 def warm_up_basics() -> None:
-    SamplingExperiment({}, 0).advance(3)
-    IsingExperiment({"side": 4}, 0).advance(1)
+    SamplingExperiment(None, {}, 0).advance(3)
+    IsingExperiment(None, {"side": 4}, 0).advance(1)
     for rule in ("gibbs", "metropolis"):
-        WalkExperiment({"rule": rule}, 0).advance(2)
+        WalkExperiment(None, {"rule": rule}, 0).advance(2)
 
 
 def warm_up_gan() -> None:

@@ -119,4 +119,4 @@ def bundled_target(name: str) -> Target:
     title, centres, spread = _MIXTURES[name]
     modes = np.array(centres, dtype=float)
     points = noise.normal(modes[noise.integers(len(modes), size=_COUNT)], spread)
-    return replace(points_target(title, points), modes=modes, spread=spread)
+    return replace(points_target(title, points), modes=modes, spread=float(spread))

@@ -16,16 +16,17 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _REORDERING = {"reassoc", "contract"}
 
 
-def _cache_folder() -> str:
-    """Numba misses edits to a callee in another file, so the folder is keyed by all sources."""
+def _hash_of_sources() -> str:
     digest = hashlib.sha256()
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())
-    base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("boltzmann-studio")
-    return str(Path(base) / f"kernels-{digest.hexdigest()[:12]}")
+    return digest.hexdigest()[:12]
 
 
-_CACHE_FOLDER = _cache_folder()
+ENGINE_VERSION = _hash_of_sources()
+_CACHE_BASE = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("boltzmann-studio")
+# Numba misses edits to a callee in another file, so the folder is keyed by all sources.
+_CACHE_FOLDER = str(Path(_CACHE_BASE) / f"kernels-{ENGINE_VERSION}")
 
 
 def kernel(function: _Function) -> _Function:

@@ -11,12 +11,12 @@ from tests.support import finished
 def measure(_data):
     for mask in ("bottom", "right", "random"):
         repair, counts = bundled_scene("repair-a-three").varied({"mask": mask}).experiment(), []
-        for index in range(len(repair.now.data.test)):
+        for index in range(len(repair.snapshot().data.test)):
             repair.apply(ShowPicture(index))
             counts.append([*finished(repair).metrics().values()])
         ours, plain = np.mean(counts, axis=0)
         print(f"{mask}: {ours:.1f} pixels wrong against {plain:.1f}, {1 - ours / plain:.0%} fewer")
-    now = finished(bundled_scene("capacity").varied({"rounds": 100}).experiment()).now
+    now = finished(bundled_scene("capacity").varied({"rounds": 100}).experiment()).snapshot()
     print(
         "recall by load:",
         *(f"{a:.2f}: {r:.0%};" for a, r in zip(now.loads, now.recall, strict=True)),

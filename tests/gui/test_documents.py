@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from gui.documents import storage
 from simulator import Run
+from simulator.core.timeline import Timeline
 from simulator.experiments.saving import read_saved
 from simulator.experiments.scenes import Scene
-from simulator.experiments.timeline import Timeline
 from simulator.lessons.model import Lesson
 
 CTRL = Qt.ControlModifier

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 
 from gui.tabs.learning.pattern_editor import PatternEditor
 from gui.views.numbers import number, signed_number
-from simulator.experiments.learning_snapshot import Stage
+from simulator.experiments.learning.snapshot import Stage
 
 
 def test_stepping_by_phase_shows_clamped_then_free_then_changed(open_scene):

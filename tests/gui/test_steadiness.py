@@ -21,9 +21,9 @@ from gui.views.graph.view import GraphView
 from gui.views.pixels import blank_image, draw_pattern
 from gui.views.plot import Plot
 from simulator.errors import InputError
-from simulator.experiments.edits import AddUnit
 from simulator.experiments.scenes import bundled_scene
-from simulator.experiments.search import SearchExperiment
+from simulator.experiments.search.edits import AddUnit
+from simulator.experiments.search.experiment import SearchExperiment
 from tests.benchmarks.soak import megabytes_in_use
 from tests.monkey import Monkey
 from tests.support import ROOT

@@ -14,7 +14,7 @@ from simulator.basics.divergence import Bell
 from simulator.basics.gaussians import Mixture, maximisation
 from simulator.basics.mixing import mixing_of
 from simulator.basics.tables import DIRECT_ORDER, conditional, in_direct_order, intervals_hit
-from simulator.experiments.base import SetParameters
+from simulator.core.events import SetParameters
 from simulator.experiments.basics.mixture import MixtureExperiment, Reseed, Scatter
 from simulator.experiments.scenes import bundled_scene
 from tests.support import bit_rows, finished, finite_differences, scene_from_file
@@ -35,7 +35,7 @@ def converged(experiment):
 
 
 def test_the_worked_example_of_two_variables():
-    now = run("two-variables", 1).now
+    now = run("two-variables", 1).snapshot()
     assert in_direct_order(now.joint) == pytest.approx([0.2, 0.3, 0.4, 0.1])
     assert round(now.draws[0], 4) == 0.55
     assert DIRECT_ORDER[intervals_hit(in_direct_order(now.joint), np.array([0.55]))[0]] == (1, 0)
@@ -46,10 +46,10 @@ def test_the_worked_example_of_two_variables():
 
 def test_the_worked_example_of_bayes_rule():
     bayes = run("bayes-table", 40_000)
-    assert bayes.now.joint.sum(axis=1) == pytest.approx([0.5, 0.5])
-    assert conditional(bayes.now.joint, 0).diagonal() == pytest.approx([1, 2 / 3])
+    assert bayes.snapshot().joint.sum(axis=1) == pytest.approx([0.5, 0.5])
+    assert conditional(bayes.snapshot().joint, 0).diagonal() == pytest.approx([1, 2 / 3])
     assert bayes.metrics()["total_variation"] < 0.01
-    assert bayes.now.counts[0, 1] == 0
+    assert bayes.snapshot().counts[0, 1] == 0
 
 
 def test_samplers_converge_mix_slowly_or_cannot_cross():
@@ -69,7 +69,7 @@ def test_samplers_converge_mix_slowly_or_cannot_cross():
 def test_no_sampler_visits_an_impossible_cell(entries):
     now = run(
         "two-variables", 300, **dict(zip(("p00", "p01", "p10", "p11"), entries, strict=True))
-    ).now
+    ).snapshot()
     assert now.joint.sum() == pytest.approx(1)
     assert not (now.direct + now.gibbs)[now.joint == 0].any()
 
@@ -88,8 +88,8 @@ def test_walks_sample_their_density(rule, density):
     walk = run("gibbs-walk", 50_000, rule=rule, density=density, correlation=-0.4, gap=2, step=2)
     between = float(density == "humps")
     truth = np.array([[1, -0.4], [-0.4, 1]]) + between
-    assert np.cov(walk.now.samples.T) == pytest.approx(truth, abs=0.08)
-    assert walk.now.samples.mean(axis=0) == pytest.approx([0, 0], abs=0.06)
+    assert np.cov(walk.snapshot().samples.T) == pytest.approx(truth, abs=0.08)
+    assert walk.snapshot().samples.mean(axis=0) == pytest.approx([0, 0], abs=0.06)
 
 
 def test_step_size_and_correlation_do_what_the_scenes_say():
@@ -140,13 +140,13 @@ def test_a_small_lattice_in_a_field_matches_enumeration():
     lattice, means = run("ising", side=4, temperature=3, field=0.3), []
     for _ in range(30):
         lattice.advance(4000)
-        means.append(lattice.now.series.mean(axis=0))
+        means.append(lattice.snapshot().series.mean(axis=0))
     truth = [weights @ energies / 16, weights @ spins.mean(axis=(1, 2))]
     assert np.mean(means, axis=0) == pytest.approx(truth, abs=0.01)
 
 
 def test_warming_traces_onsagers_curve():
-    temperatures, energies, _ = finished(run("onsager")).now.measured.T
+    temperatures, energies, _ = finished(run("onsager")).snapshot().measured.T
     assert len(temperatures) == 22
     assert energies == pytest.approx(ising.onsager_energy(temperatures), abs=0.04)
 
@@ -183,7 +183,7 @@ def test_each_direction_fits_in_its_own_way():
 
 
 def test_mixtures_match_scipy_and_their_conditionals_the_joint():
-    model = run("em", 4).now.model
+    model = run("em", 4).snapshot().model
     parts = zip(model.weights, model.means, model.covariances, strict=True)
     points = np.column_stack([np.full(9, 0.7), np.linspace(-3, 3, 9)])
     truth = np.log(sum(w * stats.multivariate_normal(m, c).pdf(points) for w, m, c in parts))
@@ -199,16 +199,18 @@ def test_mixtures_match_scipy_and_their_conditionals_the_joint():
 
 def test_both_classifiers_classify_and_the_regression_matches_scikit_learn():
     experiment = run("two-classifiers", 3000, gap=1.5)
-    train = experiment.now.train
+    train = experiment.snapshot().train
     peer = LogisticRegression(C=1e9, tol=1e-9).fit(train[:, 1:], train[:, 0])
-    assert experiment.now.weights == pytest.approx([*peer.coef_[0], *peer.intercept_], abs=1e-3)
+    assert experiment.snapshot().weights == pytest.approx(
+        [*peer.coef_[0], *peer.intercept_], abs=1e-3
+    )
     assert min(run("two-classifiers", 100).metrics().values()) > 0.93
 
 
 @pytest.mark.filterwarnings("ignore:Best performing initialization")
 @pytest.mark.parametrize("seed", [3, 8])
 def test_em_agrees_with_scikit_learn_from_the_same_start(seed):
-    start, now = run("em", seed=seed).now.model, run("em", 24, seed).now
+    start, now = run("em", seed=seed).snapshot().model, run("em", 24, seed).snapshot()
     peer = GaussianMixture(
         3,
         weights_init=start.weights,
@@ -230,7 +232,7 @@ def test_em_never_lowers_the_likelihood_even_on_repeated_or_collinear_points(see
         Scatter(points, np.array([[-1, -1], [4, 4]])), {"components": parts}, seed
     )
     em.advance(40)
-    assert (np.diff(em.now.history.rows[:, 1]) >= -1e-9).all()
+    assert (np.diff(em.snapshot().history.rows[:, 1]) >= -1e-9).all()
 
 
 def test_a_collapse_is_flagged_and_can_be_mended():

@@ -11,13 +11,15 @@ from scipy.spatial.distance import jensenshannon
 from scipy.special import expit
 
 from simulator import InputError, as_examples, train_gan
-from simulator.experiments.base import SetParameters
+from simulator.core.events import SetParameters
+from simulator.core.timeline import Timeline
 from simulator.experiments.gan.digits import judged
-from simulator.experiments.gan.experiment import Contest, ExtraTurn, GanExperiment
+from simulator.experiments.gan.events import ExtraTurn
+from simulator.experiments.gan.experiment import GanExperiment
 from simulator.experiments.gan.match import value_terms
 from simulator.experiments.gan.portraits import gan_with_nearest, profile_of
+from simulator.experiments.gan.state import Contest
 from simulator.experiments.scenes import bundled_scene
-from simulator.experiments.timeline import Timeline
 from simulator.gan.game import Game
 from simulator.gan.measures import divergences, fit_of
 from simulator.gan.recipe import GanRecipe

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simulator import InputError
-from simulator.experiments.base import SetParameters
+from simulator.core.events import SetParameters
 from simulator.experiments.run import event_of
 from simulator.experiments.scenes import bundled_scene
 from simulator.lessons import files

@@ -9,8 +9,8 @@ from simulator import InputError, complete
 from simulator.boltzmann import hopfield
 from simulator.boltzmann.chain import Chain
 from simulator.boltzmann.network import as_values
+from simulator.core.events import SetParameters
 from simulator.deep.completion import Repair, evidence_of
-from simulator.experiments.base import SetParameters
 from simulator.experiments.memory.hebb import FlipPixel
 from simulator.experiments.memory.memories import Damage, Memories, drawn, glyphs
 from simulator.experiments.memory.recall import (
@@ -45,7 +45,7 @@ def coins(seed, *shape):
 
 
 def at_rest(experiment):
-    experiment.advance(12 * experiment.rhythm.length)
+    experiment.advance(12 * experiment.step_schedule.length)
     assert experiment.ticks_to_finish()
     return experiment.snapshot()
 
@@ -81,10 +81,10 @@ def test_energy_never_rises_one_neuron_at_a_time(seed, storage, states, order):
     net = RecallExperiment(subject, {"storage": storage, "states": states, "order": order}, seed)
     energies = []
     for _ in range(40):
-        energies.append(plain_energy(net.now.network, net.now.chain.state))
+        energies.append(plain_energy(net.snapshot().network, net.snapshot().chain.state))
         net.advance(1)
     assert (np.diff(energies) <= 1e-12).all()
-    assert net.now.trace.rows[:40, 1] == pytest.approx(energies, abs=1e-9)
+    assert net.snapshot().trace.rows[:40, 1] == pytest.approx(energies, abs=1e-9)
 
 
 @pytest.mark.parametrize("states", ["pm1", "01"])
@@ -98,16 +98,16 @@ def test_the_ten_bit_cue_recalls_the_first_pattern(states):
 
 def test_states_are_named():
     net = scene("hopfield", noise=0.1)
-    heart, cross, stairs, _ = net.now.memories.on
+    heart, cross, stairs, _ = net.snapshot().memories.on
     net.apply(CueFrom(~heart))
     assert at_rest(net).name == "the memory “heart”, inverted"
     net.apply(CueFrom(hopfield.blend(np.array([heart, ~cross, stairs])), as_is=True))
-    assert net.now.name == "the mixture “heart” − “cross” + “stairs”"
+    assert net.snapshot().name == "the mixture “heart” − “cross” + “stairs”"
     net.apply(CueFrom(heart, as_is=True))
     net.apply(Paint((0, 1), True, cue=True))
-    assert net.now.name == "2 pixels from the memory “heart”"
+    assert net.snapshot().name == "2 pixels from the memory “heart”"
     net.apply(CueFrom(coins(1, 100), as_is=True))
-    assert net.now.name == "not near any memory"
+    assert net.snapshot().name == "not near any memory"
 
 
 def test_scenes_do_what_they_say():
@@ -117,7 +117,7 @@ def test_scenes_do_what_they_say():
         assert at_rest(scene("crowded-memory", storage=rule)).name == "the memory “house”"
     cycle = scene("two-cycle")
     cycle.advance(20)
-    assert "two-cycle" in cycle.now.name
+    assert "two-cycle" in cycle.snapshot().name
     assert cycle.ticks_to_finish() is None
     assert at_rest(scene("two-cycle", update="single")).name.startswith("the memory")
     for seed in range(5):
@@ -128,26 +128,26 @@ def test_scenes_do_what_they_say():
         net.advance(1500)
         net.apply(SetParameters({"temperature": 0}))
         assert at_rest(net).name.startswith("the memory")
-        assert net.now.chain.energy < trapped.chain.energy
+        assert net.snapshot().chain.energy < trapped.chain.energy
 
 
 def test_hebb_ends_with_the_hopfield_weights_and_three_stable_patterns():
     hebb = finished(scene("hebb"))
-    assert hebb.now.stable == [True] * 3
+    assert hebb.snapshot().stable == [True] * 3
     hebb.apply(FlipPixel(0, 4))
-    now = hebb.now
+    now = hebb.snapshot()
     assert np.array_equal(now.network.weights, hopfield.store(now.memories.on, "hebb").weights)
     assert now.energies[-1] == pytest.approx(now.network.energy(2 * now.memories.on - 1))
 
 
 def test_hebb_with_01_states_has_the_same_stable_patterns_and_its_own_energies():
-    now = finished(scene("hebb", states="01")).now
+    now = finished(scene("hebb", states="01")).snapshot()
     assert now.energies[-1] == pytest.approx(now.network.energy(now.memories.on))
     assert not any(hopfield.restless(now.network, on * 1.0).any() for on in now.memories.on)
 
 
 def test_recall_breaks_down_between_loads_012_and_018():
-    now = finished(scene("capacity", rounds=6)).now
+    now = finished(scene("capacity", rounds=6)).snapshot()
     assert now.parameters.neurons == 500
     assert 0.12 < now.breakdown < 0.18
     assert now.recall[now.loads <= 0.121].min() > 0.9
@@ -166,7 +166,7 @@ def test_patterns_of_unequal_size_are_refused(tmp_path):
 @pytest.mark.parametrize("storage", ["hebb", "storkey", "pseudo-inverse"])
 def test_a_net_may_forget_everything(storage):
     net = scene("two-cycle", storage=storage)
-    for name in net.now.memories.names:
+    for name in net.snapshot().memories.names:
         net.apply(Forget(name))
     net.advance(3)
     assert net.metrics()["energy"] == 0
@@ -211,7 +211,7 @@ def test_the_repair_scenes_repair_and_hold_what_is_known():
     repair.apply(ShowPicture(None))
     for brush in (Brush((700, 701), "draw"), Brush((3, 4), "scribble")):
         repair.apply(brush)
-    now = finished(repair).now
+    now = finished(repair).snapshot()
     known = ~now.cue.unknown
     assert (now.repair.visible[:, known] == now.cue.seen[known]).all()
     assert (now.repair.means[0, [700, 701, 3, 4]] > 0.5).tolist() == [True, True, False, False]
@@ -220,14 +220,14 @@ def test_the_repair_scenes_repair_and_hold_what_is_known():
 def test_retraining_on_the_users_pictures_outlasts_a_reset(tmp_path):
     np.save(path := tmp_path / "glyphs.npy", np.tile(glyphs().on[:4].reshape(4, 10, 10), (6, 1, 1)))
     repair = scene_from_file(path, "repair").varied({"hidden": 12}).experiment()
-    assert repair.now.course
+    assert repair.snapshot().course
     metrics = finished(repair).metrics()
-    assert repair.now.repair.step == 150
+    assert repair.snapshot().repair.step == 150
     assert metrics["wrong_pixels"] <= 2 < metrics["wrong_without_model"]
-    trained = repair.now.rbm
+    trained = repair.snapshot().rbm
     repair.restart(1)
-    assert repair.now.rbm is trained
-    assert scene("repair-a-three", digit=7).now.course
+    assert repair.snapshot().rbm is trained
+    assert scene("repair-a-three", digit=7).snapshot().course
 
 
 @pytest.mark.parametrize("seed", range(5))

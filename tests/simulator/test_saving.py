@@ -1,31 +1,25 @@
 import contextlib
 import io
-import json
 import subprocess
 import sys
-import zipfile
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from simulator import InputError, Run
-from simulator.experiments import edits
-from simulator.experiments.base import SetParameters
-from simulator.experiments.learning import SetCue
+from simulator.core.events import SetParameters
+from simulator.experiments.learning.events import SetCue
 from simulator.experiments.opening import find_scene
-from simulator.experiments.records import kinds
 from simulator.experiments.saving import write_saved
 from simulator.experiments.scenes import bundled_scene, bundled_scenes
 from simulator.experiments.scripting import replay_of, script_of
-from simulator.experiments.search import HoldTemperature
+from simulator.experiments.search import edits
+from simulator.experiments.search.events import HoldTemperature
 from simulator.experiments.sweeps import parse_values, sweeping
 from simulator.experiments.tracing import replayed
-from tests.support import ROOT, SAMPLES, drain, fingerprint
-
-FORMAT_1 = SAMPLES / "saved-format-1"
+from tests.edited_runs import edited_run
+from tests.support import ROOT, drain, fingerprint
 
 
 def reopened(scene, timeline, path):
@@ -34,7 +28,15 @@ def reopened(scene, timeline, path):
 
 
 def state(timeline):
-    return fingerprint([timeline.experiment.copy(), timeline.experiment.metrics()])
+    experiment = timeline.experiment.copy()
+    return fingerprint(
+        [
+            experiment.codec.pack_setup(experiment.setup),
+            experiment.state,
+            experiment.snapshot(),
+            experiment.metrics(),
+        ]
+    )
 
 
 def steps(timeline, count):
@@ -45,12 +47,31 @@ def steps(timeline, count):
 def test_saving_and_opening_changes_nothing_bit_for_bit(name, tmp_path):
     scene = bundled_scene(name)
     straight = scene.timeline()
-    count = straight.experiment.rhythm.length + 7 if scene.tab in ("search", "learning") else 7
+    count = (
+        straight.experiment.step_schedule.length + 7 if scene.tab in ("search", "learning") else 7
+    )
     steps(straight, count)
     resumed = reopened(scene, straight, tmp_path / "run.bms")
     for timeline in (straight, resumed):
         steps(timeline, count + 2)
     assert state(resumed) == state(straight)
+
+
+@pytest.mark.parametrize("name", bundled_scenes())
+def test_an_edited_run_goes_on_and_back_as_if_it_had_never_been_saved(name, tmp_path):
+    run = edited_run(name, small=name.startswith("gan"))
+    run.save(tmp_path / "run.bms")
+    straight = run._timeline
+    resumed = Run(tmp_path / "run.bms")._timeline
+    assert state(resumed) == state(straight)
+    earlier = straight.experiment.tick - 2
+    for timeline in (straight, resumed):
+        steps(timeline, 9)
+    assert state(resumed) == state(straight)
+    for timeline in (straight, resumed):
+        drain(timeline.seeking(earlier))
+    assert state(resumed) == state(straight)
+    assert not resumed.notes
 
 
 def test_history_and_undo_are_saved(tmp_path):
@@ -67,58 +88,6 @@ def test_history_and_undo_are_saved(tmp_path):
         assert state(second) == seen[tick]
     second.apply(edits.Undo())
     assert second.experiment.snapshot().network.weights[0, 2] != 3
-
-
-def test_every_kind_of_record_has_a_sample_that_opens_whole_and_runs_on():
-    expected, met = json.loads((FORMAT_1 / "metrics.json").read_text()), set()
-    for name, metrics in expected.items():
-        run = Run(FORMAT_1 / name)
-        assert run.metrics == pytest.approx(metrics, rel=1e-3, abs=1e-3), name
-        run.step(2)
-        run.rewind()
-        run.step(1)
-        records = json.loads(zipfile.ZipFile(FORMAT_1 / name).read("state.json"))["records"]
-        met |= {record["kind"] for record in records}
-    assert met >= set(kinds())
-
-
-def rezipped(path, name, change):
-    with zipfile.ZipFile(FORMAT_1 / "search.bms") as sample:
-        members = {member: sample.read(member) for member in sample.namelist()}
-    members[name] = change(members[name])
-    with zipfile.ZipFile(path, "w") as archive:
-        for member, content in members.items():
-            if content is not None:
-                archive.writestr(member, content)
-    return path
-
-
-@pytest.mark.parametrize(
-    ("member", "change", "complaint"),
-    [
-        ("experiment.json", lambda text: text.replace(b'"format": 1', b'"format": 2'), "newer"),
-        ("experiment.json", lambda _: b"[]", "damaged"),
-        ("state.json", lambda text: text.replace(b"Chain", b"os.system"), "damaged"),
-        ("state.json", lambda _: None, "missing"),
-        ("arrays/0.npy", lambda _: None, "missing"),
-        ("arrays/0.npy", lambda data: data[:-1] + b"\x07", "damaged"),
-    ],
-)
-def test_altered_files_are_explained(tmp_path, member, change, complaint):
-    with pytest.raises(InputError, match=f"run.bms: .*{complaint}"):
-        Run(rezipped(tmp_path / "run.bms", member, change))
-
-
-@settings(max_examples=150)
-@given(st.data())
-def test_cut_or_mangled_files_only_raise_our_own_error(tmp_path_factory, data):
-    content = bytearray((FORMAT_1 / "search.bms").read_bytes())
-    for _ in range(data.draw(st.integers(0, 3))):
-        content[data.draw(st.integers(0, len(content) - 1))] = data.draw(st.integers(0, 255))
-    path = tmp_path_factory.getbasetemp() / "mangled.bms"
-    path.write_bytes(content[: data.draw(st.none() | st.integers(0, len(content)))])
-    with contextlib.suppress(InputError):
-        assert Run(path).metrics == Run(FORMAT_1 / "search.bms").metrics
 
 
 FAULTS = {

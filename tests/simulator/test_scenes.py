@@ -8,9 +8,9 @@ import pytest
 
 from simulator import Exact, anneal
 from simulator.boltzmann.race import racing
-from simulator.experiments.learning import SetCue, SetMode
-from simulator.experiments.puzzles import queens, salesman
+from simulator.experiments.learning.events import SetCue, SetMode
 from simulator.experiments.scenes import bundled_scene
+from simulator.experiments.search.puzzles import queens, salesman
 
 PUBLISHED_SHIFTER = [0.50, 0.71, 0.81, 0.86, 0.89, 0.82, 0.66]
 
@@ -28,7 +28,7 @@ def race_of(name, **changes):
 
 
 def test_the_necker_cube_has_two_readings_and_a_clamp_decides():
-    puzzle = bundled_scene("necker-cube").subject()
+    puzzle = bundled_scene("necker-cube").subject().puzzle
     network, exact = puzzle.problem.network, Exact(puzzle.problem.network, 0)
     lowest = exact.states(np.flatnonzero(exact.probabilities))
     assert sorted(puzzle.picture.reading(state > 0) for state in lowest) == [0, 1]
@@ -98,7 +98,7 @@ def test_the_parity_net_completes_the_third_bit():
     experiment = finished("parity-hidden")
     for first, second in itertools.product((0, 1), repeat=2):
         experiment.apply(SetCue((first, second, -1)))
-        experiment.advance(200 * experiment.rhythm.length)
+        experiment.advance(200 * experiment.step_schedule.length)
         mean = experiment.snapshot().completion_mean
         assert mean == pytest.approx([first, second, first ^ second], abs=0.2)
 
@@ -106,7 +106,7 @@ def test_the_parity_net_completes_the_third_bit():
 def test_the_bars_net_dreams_bars_and_stripes():
     experiment = finished("bars-and-stripes")
     experiment.apply(SetMode("dream"))
-    experiment.advance(24 * experiment.rhythm.length)
+    experiment.advance(24 * experiment.step_schedule.length)
     snapshot = experiment.snapshot()
     known = {row.tobytes() for row in snapshot.task.data.on}
     assert len(known) == 14

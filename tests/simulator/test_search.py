@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from simulator import InputError
-from simulator.experiments import edits
-from simulator.experiments.base import SetParameters
+from simulator.core.events import SetParameters
 from simulator.experiments.scenes import bundled_scene
-from simulator.experiments.search import AnnealAgain, HoldTemperature
+from simulator.experiments.search import edits
+from simulator.experiments.search.events import AnnealAgain, HoldTemperature
 from tests.support import plain_energy
 
 

@@ -7,19 +7,15 @@ from hypothesis import strategies as st
 
 from simulator import Exact, InputError, bundled_digits
 from simulator.cli.rebuild import MODELS
+from simulator.core.events import SetParameters
+from simulator.core.timeline import Timeline
 from simulator.deep.examples import Dataset
 from simulator.deep.scoring import finish
 from simulator.deep.trainer import PASSES
-from simulator.experiments.base import SetParameters
 from simulator.experiments.scenes import bundled_scene
-from simulator.experiments.stack.experiment import (
-    Retrain,
-    SetMode,
-    SetPicture,
-    StackExperiment,
-    Study,
-)
-from simulator.experiments.timeline import Timeline
+from simulator.experiments.stack.events import Retrain, SetMode, SetPicture
+from simulator.experiments.stack.experiment import StackExperiment
+from simulator.experiments.stack.state import Study
 from simulator.files.bundled import ASSETS, bundled_model, model_path
 from simulator.files.models import arrays_of
 from tests.support import drain, finished
@@ -106,7 +102,7 @@ def test_layers_below_a_change_stay_frozen_and_those_above_train_again():
     experiment.apply(SetParameters({"hidden": "6, 4, 3"}))
     assert finished(experiment).snapshot().stack.layers[:2] == (first, second)
     experiment.apply(SetParameters({"hidden": "6, 5, 3"}))
-    assert experiment.ticks_to_finish() == 2 * 2 * experiment.rhythm.length
+    assert experiment.ticks_to_finish() == 2 * 2 * experiment.step_schedule.length
     stack = finished(experiment).snapshot().stack
     assert (stack.layers[0], stack.sizes, experiment.ticks_to_finish()) == (
         first,
@@ -137,7 +133,7 @@ def test_cutting_the_edges_makes_the_hidden_units_independent():
     visits = np.zeros(7)
     for _ in range(4000):
         experiment.advance(2)
-        visits += experiment._state
+        visits += experiment.state.values
     assert visits / 4000 == pytest.approx(Exact(cut.network).marginals, abs=0.04)
 
 
@@ -173,7 +169,7 @@ def test_gradients_vanish_from_random_weights_and_pretraining_wins():
     pretrained, random = experiment.snapshot().monitors[-1].gradients
     assert (random[:-1] < random[1:]).all()
     assert random[0] < pretrained[0] / 30
-    experiment.advance(4 * experiment.rhythm.length)
+    experiment.advance(4 * experiment.step_schedule.length)
     assert (
         experiment.metrics()["accuracy_random"]
         < 0.2
@@ -184,7 +180,7 @@ def test_gradients_vanish_from_random_weights_and_pretraining_wins():
 
 def test_one_rbms_features_beat_the_pixels():
     experiment = scene("features")
-    experiment.advance(2 * experiment.rhythm.length)
+    experiment.advance(2 * experiment.step_schedule.length)
     metrics = experiment.metrics()
     assert metrics["accuracy_1_rbm"] > metrics["accuracy_pixels"] + 0.015
 

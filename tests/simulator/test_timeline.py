@@ -6,13 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simulator import InputError
-from simulator.experiments import edits
-from simulator.experiments.base import SetParameters
-from simulator.experiments.learning import SetCue, SetMode
-from simulator.experiments.pure import PureExperiment
+from simulator.core.events import SetParameters
+from simulator.core.timeline import Timeline
+from simulator.experiments.learning.events import SetCue, SetMode
 from simulator.experiments.scenes import bundled_scene, bundled_scenes
-from simulator.experiments.search import AnnealAgain, HoldTemperature
-from simulator.experiments.timeline import Timeline
+from simulator.experiments.search import edits
+from simulator.experiments.search.events import AnnealAgain, HoldTemperature
 from tests import support
 from tests.support import drain
 
@@ -24,7 +23,7 @@ def timeline_of(name, **changes):
 
 def fingerprint(timeline):
     s = timeline.experiment.snapshot()
-    if isinstance(timeline.experiment, PureExperiment):
+    if timeline.experiment.name not in ("search", "learning"):
         return support.fingerprint(s)
     if hasattr(s, "trace"):
         parts = [s.state, s.clamped, s.steady, s.trace, s.census.counts if s.census else []]
@@ -141,6 +140,6 @@ def test_checkpoints_keep_to_their_budget_and_rewinding_still_works():
         drain(timeline.stepping("sweep", 300))
         timeline.apply(edits.Flip("2"))
         seen.append(fingerprint(timeline))
-    assert len(timeline._checkpoints) == 3
+    assert len(timeline._checkpoints.states) == 3
     drain(timeline.seeking(seen[17][0]))
     assert fingerprint(timeline) == seen[17]

@@ -23,7 +23,7 @@ from gui.views.plot import epoch_range
 from gui.views.step_strip import Step
 from simulator.arrays import Floats
 from simulator.basics import logistic
-from simulator.experiments.base import SetParameters
+from simulator.core.events import SetParameters
 from simulator.experiments.basics.classifiers import ClassifierSnapshot
 
 _CLASSES = ("negative", "positive")

@@ -20,7 +20,7 @@ from gui.views.plot import epoch_range
 from gui.views.step_strip import Step
 from simulator.arrays import Floats
 from simulator.basics.divergence import FARTHEST_MEAN, GRID, NARROWEST, WIDEST, Bell
-from simulator.experiments.base import SetParameters
+from simulator.core.events import SetParameters
 from simulator.experiments.basics.divergence import DivergenceSnapshot
 
 _REACH = 7

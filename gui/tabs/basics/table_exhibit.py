@@ -18,7 +18,7 @@ from gui.views.plot import epoch_range
 from gui.views.state_bars import Bars, StateBars
 from simulator.arrays import Ints
 from simulator.basics.tables import conditional
-from simulator.experiments.base import SetParameters
+from simulator.core.events import SetParameters
 from simulator.experiments.basics.tables import TableSnapshot
 
 _Snapshot = TypeVar("_Snapshot", bound=TableSnapshot)

@@ -18,7 +18,7 @@ from gui.views.plane import PlaneView, draw_marker
 from gui.views.plot import epoch_range
 from gui.views.step_strip import Step
 from simulator.arrays import Array, Floats
-from simulator.experiments.base import SetParameters
+from simulator.core.events import SetParameters
 from simulator.experiments.basics.walk import WalkSnapshot
 
 _TRAIL, _MOST_DOTS, _BANDS = 40, 1000, 6

@@ -11,8 +11,8 @@ from gui.views.numbers import number, round_up
 from gui.views.plot import Plot, epoch_range
 from simulator.arrays import Floats
 from simulator.experiments.gan.digits import LEAST_SHARE
-from simulator.experiments.gan.experiment import GanSnapshot, coverage, quality
 from simulator.experiments.gan.match import Match
+from simulator.experiments.gan.snapshot import GanSnapshot, coverage, quality
 
 
 class Trace(NamedTuple):

@@ -16,7 +16,9 @@ from gui.tabs.gan.plane import BLANK_SHEET, PlaneView
 from gui.tabs.gan.profile import ProfileView
 from gui.views.controls import ActionButton, MenuButton, action
 from simulator.arrays import Floats
-from simulator.experiments.gan.experiment import ExtraTurn, GanExperiment, GanSnapshot, SetTarget
+from simulator.experiments.gan.events import ExtraTurn, SetTarget
+from simulator.experiments.gan.experiment import GanExperiment
+from simulator.experiments.gan.snapshot import GanSnapshot
 from simulator.experiments.scenes import Scene
 from simulator.gan.targets import TITLES, Target, bundled_target, points_target
 

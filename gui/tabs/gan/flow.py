@@ -13,8 +13,8 @@ from gui.views.formula import Line, Piece, latex, words
 from gui.views.numbers import factor, number
 from gui.views.pictures import draw_arrow
 from gui.views.step_strip import Step
-from simulator.experiments.gan.experiment import GanSnapshot
 from simulator.experiments.gan.match import Match, mean_verdicts, value_terms
+from simulator.experiments.gan.snapshot import GanSnapshot
 
 # Each box's column, row (0 to 1) and colour.
 _BOXES = {

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from gui.views.controls import column
 from gui.views.pictures import PictureGrid, Pictures
 from simulator.experiments.gan.digits import COMPARED
-from simulator.experiments.gan.experiment import GanSnapshot
 from simulator.experiments.gan.portraits import gan_with_nearest, rbm_with_nearest, walk_between
+from simulator.experiments.gan.snapshot import GanSnapshot
 
 _ROW_MEANINGS = ("GAN sample", "Nearest training digit", "RBM sample", "Nearest training digit")
 _WALK = 11

@@ -16,9 +16,9 @@ from gui.views.numbers import number
 from gui.views.pictures import draw_arrow, fitted
 from gui.views.pixels import as_image, ramp
 from simulator.arrays import Array, Floats
-from simulator.experiments.gan.experiment import GanSnapshot, coverage
 from simulator.experiments.gan.match import Match
 from simulator.experiments.gan.portraits import NOISE_REACH, Plane, noise_grid, plane_of
+from simulator.experiments.gan.snapshot import GanSnapshot, coverage
 from simulator.gan.measures import extent
 
 _HEAT = ("free", "card", "clamped")

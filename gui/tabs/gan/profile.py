@@ -12,9 +12,9 @@ from gui.views.legend import Key, draw_keys
 from gui.views.numbers import number, round_up
 from gui.views.pictures import draw_arrow
 from simulator.arrays import Array
-from simulator.experiments.gan.experiment import GanSnapshot
 from simulator.experiments.gan.match import Match
 from simulator.experiments.gan.portraits import Profile, profile_of
+from simulator.experiments.gan.snapshot import GanSnapshot
 
 _NOISE_REACH = 2.6
 

@@ -4,7 +4,7 @@ from types import MappingProxyType
 
 from gui.shell.exhibits import ExhibitTab
 from gui.tabs.gan.exhibit import GanExhibit
-from simulator.experiments.gan.experiment import GanSnapshot
+from simulator.experiments.gan.snapshot import GanSnapshot
 
 
 class GanTab(ExhibitTab):

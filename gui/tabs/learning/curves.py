@@ -8,8 +8,8 @@ from gui.views.plot import Plot, epoch_range
 from gui.views.state_bars import Bars, StateBars
 from simulator.boltzmann.exact import decode, encode, enumeration_cost
 from simulator.boltzmann.learner import MOST_EXACT_UNITS, parameter_matrix
-from simulator.experiments.census import state_label
-from simulator.experiments.learning_snapshot import LearningSnapshot
+from simulator.experiments.learning.snapshot import LearningSnapshot
+from simulator.experiments.search.census import state_label
 
 _PHASE_KEYS = [Key("clamped", "clamped", "line"), Key("free", "free", "line")]
 _MOST_SCATTERED = 300

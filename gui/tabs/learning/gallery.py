@@ -12,8 +12,8 @@ from gui.theme import px
 from gui.views.canvas import CENTRE, LEFT, Canvas, write
 from gui.views.pixels import cell_at, draw_pattern, picture_shape
 from simulator.arrays import Array
-from simulator.experiments.census import state_label
-from simulator.experiments.learning_snapshot import LearningSnapshot
+from simulator.experiments.learning.snapshot import LearningSnapshot
+from simulator.experiments.search.census import state_label
 
 _SMALLEST_CELL, _LARGEST_CELL = 9, 24
 

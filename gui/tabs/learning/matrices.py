@@ -14,7 +14,7 @@ from gui.views.numbers import SteadyScale, number
 from gui.views.pixels import as_image, cell_at, draw_colour_key, signed_colours
 from gui.views.sheets import Sheet, matrix_sheet
 from simulator.arrays import Floats
-from simulator.experiments.learning_snapshot import LearningSnapshot
+from simulator.experiments.learning.snapshot import LearningSnapshot
 
 _NUMBERED_CELL = 24
 _TITLES = {"ρ⁺ clamped": "clamped", "ρ⁻ free": "free", "Δw": "ink"}

@@ -15,7 +15,7 @@ from gui.views.pixels import cell_at, draw_pattern, picture_shape
 from simulator.arrays import Bools
 from simulator.boltzmann.patterns import as_patterns
 from simulator.errors import InputError
-from simulator.experiments.tasks import Task, plain_task
+from simulator.experiments.learning.tasks import Task, plain_task
 from simulator.files.patterns import parse_table
 
 _MOST_ROWS = 2000

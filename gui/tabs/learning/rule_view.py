@@ -5,7 +5,7 @@ from gui.views.numbers import factor, number, signed_number
 from simulator.boltzmann.learner import parameter_matrix
 from simulator.boltzmann.network import OFF_VALUE
 from simulator.boltzmann.recipe import Recipe
-from simulator.experiments.learning_snapshot import LearningSnapshot
+from simulator.experiments.learning.snapshot import LearningSnapshot
 
 
 def _law(recipe: Recipe, symbol: str, decays: bool) -> str:

@@ -2,7 +2,7 @@
 
 from gui.views.numbers import number
 from gui.views.step_strip import Step
-from simulator.experiments.learning_snapshot import LearningSnapshot, Stage
+from simulator.experiments.learning.snapshot import LearningSnapshot, Stage
 
 _STAGES = {
     Stage.CLAMP: (

@@ -27,9 +27,10 @@ from gui.views.step_strip import StepStrip
 from gui.views.update_view import UpdateView
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
-from simulator.experiments.learning import LearningExperiment, SetCue, SetMode, SetTask
-from simulator.experiments.learning_snapshot import LearningSnapshot, Mode, Stage
-from simulator.experiments.probe import OFF, ON, UNKNOWN
+from simulator.experiments.learning.events import SetCue, SetMode, SetTask
+from simulator.experiments.learning.experiment import LearningExperiment
+from simulator.experiments.learning.probe import OFF, ON, UNKNOWN
+from simulator.experiments.learning.snapshot import LearningSnapshot, Mode, Stage
 from simulator.experiments.scenes import Scene
 
 _MODES = {

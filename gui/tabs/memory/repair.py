@@ -17,9 +17,9 @@ from gui.views.pixels import overlay_of
 from gui.views.plot import epoch_range
 from gui.views.step_strip import Step
 from simulator.arrays import Array
+from simulator.core.events import Event
 from simulator.deep.completion import COOLING, STEPS
-from simulator.experiments.base import Event
-from simulator.experiments.memory.repair import Brush, RepairSnapshot, Retrain, ShowPicture, Tool
+from simulator.experiments.memory.repair import Brush, RepairSnapshot, ShowPicture, Tool, TrainAgain
 
 _STEPS = {
     "train": Step("train", "accent", "Persistent contrastive divergence, on whole pictures."),
@@ -89,7 +89,7 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         self._choose_tool("erase")
         self.next = action(tab, "Next &picture", self._show_next, "P", "Another held-out picture")
         self.blank = action(tab, "&Blank page", self._show_blank, "C", "A blank page, to draw on")
-        retrain = action(tab, "&Train again", lambda: self._run(Retrain()))
+        retrain = action(tab, "&Train again", lambda: self._run(TrainAgain()))
         own = action(tab, "Train on my images…", lambda: tab.open_requested.emit("repair"))
         self.actions = [*self.brushes.shortcuts, self.next, self.blank, retrain, own]
         training = MenuButton(

@@ -9,8 +9,8 @@ from gui.shell.runner import Notice, Runner
 from gui.theme import px
 from gui.views.controls import ActionButton, NumberBox, action, explain, label, row
 from gui.views.graph.view import GraphView
-from simulator.experiments import edits
-from simulator.experiments.search import SearchSnapshot
+from simulator.experiments.search import edits
+from simulator.experiments.search.snapshot import SearchSnapshot
 
 
 class NetworkEditor(QWidget):

@@ -13,7 +13,7 @@ from gui.views.controls import column, label
 from gui.views.numbers import number
 from gui.views.sheets import Sheet, network_sheet
 from simulator.boltzmann.network import Network
-from simulator.experiments.search import SearchSnapshot
+from simulator.experiments.search.snapshot import SearchSnapshot
 from simulator.files.text import parse_number
 
 _Index = QModelIndex | QPersistentModelIndex

@@ -13,7 +13,7 @@ from gui.views.canvas import CENTRE, Canvas, sharpness, write
 from gui.views.graph.drawing import sprite_reach, unit_sprite
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.network import Network, edges_of
-from simulator.experiments.puzzles import Board, Cube, Cut, Picture, Tour
+from simulator.experiments.search.puzzles import Board, Cube, Cut, Picture, Tour
 
 _MOST_DRAWN_CUT_EDGES = 150
 

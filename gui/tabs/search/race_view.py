@@ -14,7 +14,7 @@ from gui.views.numbers import number
 from gui.views.plot import Plot
 from simulator.boltzmann.race import Race, racing
 from simulator.boltzmann.schedule import schedule
-from simulator.experiments.search import SearchSnapshot
+from simulator.experiments.search.snapshot import SearchSnapshot
 
 _SIDES = {"Greedy": "muted", "Annealing": "heat"}
 

@@ -10,8 +10,8 @@ from gui.views.state_bars import Bars, StateBars
 from simulator.arrays import Ints
 from simulator.boltzmann.exact import decode, enumeration_cost
 from simulator.boltzmann.landscape import Landscape
-from simulator.experiments.census import MOST_UNITS, state_label
-from simulator.experiments.search import SearchSnapshot
+from simulator.experiments.search.census import MOST_UNITS, state_label
+from simulator.experiments.search.snapshot import SearchSnapshot
 
 _MOST_OUTLINE_POINTS = 400
 _MOST_MARKED_MINIMA = 200

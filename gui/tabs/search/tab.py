@@ -24,14 +24,11 @@ from gui.views.legend import Legend
 from gui.views.update_view import UpdateView
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
-from simulator.experiments.base import SetParameters
+from simulator.core.events import SetParameters
 from simulator.experiments.scenes import Scene
-from simulator.experiments.search import (
-    AnnealAgain,
-    HoldTemperature,
-    SearchExperiment,
-    SearchSnapshot,
-)
+from simulator.experiments.search.events import AnnealAgain, HoldTemperature
+from simulator.experiments.search.experiment import SearchExperiment
+from simulator.experiments.search.snapshot import SearchSnapshot
 
 
 class SearchTab(Workspace[SearchSnapshot]):

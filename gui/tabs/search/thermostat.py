@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from gui.theme import px
 from gui.views.controls import ActionButton, Slider, explain, label, row
 from gui.views.numbers import number
-from simulator.experiments.search import SearchSnapshot
+from simulator.experiments.search.snapshot import SearchSnapshot
 
 _STEPS = 200
 

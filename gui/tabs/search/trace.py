@@ -12,7 +12,7 @@ from gui.views.legend import Key
 from gui.views.numbers import SteadyScale
 from gui.views.plot import Plot
 from simulator.arrays import Floats
-from simulator.experiments.search import SearchSnapshot
+from simulator.experiments.search.snapshot import SearchSnapshot
 
 
 class TracePlot(Plot):

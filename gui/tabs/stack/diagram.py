@@ -13,10 +13,10 @@ from gui.tabs.stack.focus import Focus
 from gui.theme import px
 from gui.views.canvas import CENTRE, Canvas, text_width, write
 from gui.views.controls import ActionButton, NumberBox, action, column, explain, row
+from simulator.core.events import Event, SetParameters
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.recipe import MOST_LAYERS, MOST_UNITS, SUPERVISED
-from simulator.experiments.base import Event, SetParameters
-from simulator.experiments.stack.experiment import Retrain
+from simulator.experiments.stack.events import Retrain
 from simulator.experiments.stack.snapshot import StackSnapshot
 
 

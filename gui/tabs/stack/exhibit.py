@@ -28,12 +28,8 @@ from gui.views.modes import ModeButtons
 from simulator.arrays import Singles
 from simulator.deep.examples import Dataset
 from simulator.experiments.scenes import Scene
-from simulator.experiments.stack.experiment import (
-    SetData,
-    SetMode,
-    SetPicture,
-    StackExperiment,
-)
+from simulator.experiments.stack.events import SetData, SetMode, SetPicture
+from simulator.experiments.stack.experiment import StackExperiment
 from simulator.experiments.stack.monitors import watched
 from simulator.experiments.stack.snapshot import Mode, StackSnapshot
 

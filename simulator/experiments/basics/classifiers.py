@@ -9,9 +9,15 @@ from pydantic import Field
 from simulator.arrays import Floats
 from simulator.basics import logistic
 from simulator.basics.gaussians import Mixture, maximisation
-from simulator.experiments.base import Snapshot
-from simulator.experiments.curves import Curves
-from simulator.experiments.pure import PureExperiment
+from simulator.core.codec import Codec, Context
+from simulator.core.curves import Curves, pack_curves, unpack_curves
+from simulator.core.experiment import Experiment
+from simulator.core.snapshot import Snapshot
+from simulator.files.saved.fields import Fields, Packed
+from simulator.files.saved.models import (
+    pack_mixture,
+    unpack_mixture,
+)
 from simulator.kernels.random import Stream, draw_rows
 from simulator.parameters import Parameters, Shown
 
@@ -35,67 +41,107 @@ class ClassifierSettings(Parameters):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ClassifierSnapshot(Snapshot):
-    """`train`, `held_out` and `generated` have rows of (y, x₁, x₂). `accuracy` has rows of the
-    step and the discriminative model's held-out accuracy."""
+class ClassifierState:
+    """`train` and `held_out` have rows of (y, x₁, x₂). `weights` (3,) are logistic regression's,
+    and `model` has a Gaussian for each class. `accuracy` has rows of the step and the former's
+    held-out accuracy."""
 
-    parameters: ClassifierSettings
     train: Floats
     held_out: Floats
     weights: Floats
     model: Mixture
-    model_accuracy: float
-    generated: Floats
     accuracy: Curves
 
 
-def _accuracy(chances: Floats, rows: Floats) -> float:
-    return float(((chances > 0.5) == rows[:, 0]).mean())
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClassifierSnapshot(Snapshot, ClassifierState):
+    """`generated` has the latest points that the generative model made up, as (y, x₁, x₂)."""
+
+    parameters: ClassifierSettings
+    model_accuracy: float
+    generated: Floats
 
 
-class ClassifierExperiment(PureExperiment[ClassifierSettings, ClassifierSnapshot]):
+class ClassifierCodec(Codec[None, ClassifierSettings, ClassifierState]):
+    def pack_state(self, state: ClassifierState) -> Packed:
+        return {
+            "train": state.train,
+            "held_out": state.held_out,
+            "weights": state.weights,
+            "model": pack_mixture(state.model),
+            "accuracy": pack_curves(state.accuracy),
+        }
+
+    def unpack_state(
+        self, saved: Fields, context: Context[None, ClassifierSettings]
+    ) -> ClassifierState:
+        return ClassifierState(
+            train=saved.array("train", np.float64, context.parameters.points, 3),
+            held_out=saved.array("held_out", np.float64, _HELD_OUT, 3),
+            weights=saved.array("weights", np.float64, 3),
+            model=unpack_mixture(saved.part("model"), 2),
+            accuracy=unpack_curves(saved.part("accuracy"), 2),
+        )
+
+
+def _accuracy(probabilities: Floats, rows: Floats) -> float:
+    return float(((probabilities > 0.5) == rows[:, 0]).mean())
+
+
+class ClassifierExperiment(Experiment[None, ClassifierSettings, ClassifierState]):
     """The generative model, a Gaussian for each class, is fitted at once. In each step it makes
     up a point, while logistic regression takes one step up its gradient."""
 
-    declared, grains = ClassifierSettings, ("step",)
+    name = "classifiers"
+    parameter_type = ClassifierSettings
+    codec = ClassifierCodec()
 
-    def _first(self) -> ClassifierSnapshot:
-        count, means = self.parameters.points, np.outer([-0.5, 0.5], [0.8, -0.6])
+    def first(self) -> ClassifierState:
+        count = self.parameters.points
+        means = np.outer([-0.5, 0.5], [0.8, -0.6]) * self.parameters.gap
         draws = draw_rows(self.seed, Stream.START, 0, count + _HELD_OUT, 3)
         draws[:, 0] = np.arange(len(draws)) % 2 / 2  # the classes take turns
-        rows = Mixture(np.full(2, 0.5), means * self.parameters.gap, _SHAPES).sample(draws)
+        rows = Mixture(np.full(2, 0.5), means, _SHAPES).sample(draws)
         train, held_out = rows[:count], rows[count:]
-        model = maximisation(train[:, 1:], np.eye(2)[train[:, 0].astype(int)], np.full(2, 0.01))[0]
-        return ClassifierSnapshot(
-            seed=self.seed,
-            parameters=self.parameters,
+        classes = np.eye(2)[train[:, 0].astype(int)]
+        return ClassifierState(
             train=train,
             held_out=held_out,
             weights=np.zeros(3),
-            model=model,
-            model_accuracy=_accuracy(model.expectation(held_out[:, 1:])[0][:, 1], held_out),
-            generated=np.zeros((0, 3)),
+            model=maximisation(train[:, 1:], classes, np.full(2, 0.01))[0],
             accuracy=Curves(1).extended([0, _accuracy(np.full(_HELD_OUT, 0.5), held_out)]),
         )
 
-    def _accuracy_of(self, weights: Floats) -> float:
-        return _accuracy(logistic.chances(weights, self.now.held_out[:, 1:]), self.now.held_out)
-
-    def _after(self, ticks: int) -> ClassifierSnapshot:
-        now, weights, accuracy = self.now, self.now.weights, self.now.accuracy
-        end = self.tick + ticks
-        for step in range(self.tick + 1, end + 1):
-            weights = weights + _RATE * logistic.gradient(
-                weights, now.train[:, 1:], now.train[:, 0]
-            )
+    def after(self, ticks: int) -> ClassifierState:
+        train = self.state.train
+        weights = self.state.weights
+        accuracy = self.state.accuracy
+        for step in range(self.tick + 1, self.tick + ticks + 1):
+            weights = weights + _RATE * logistic.gradient(weights, train[:, 1:], train[:, 0])
             if accuracy.due(step):
-                accuracy = accuracy.extended([step, self._accuracy_of(weights)])
-        count = min(end, _MOST_GENERATED)
-        generated = now.model.sample(draw_rows(self.seed, Stream.CHAIN, end - count, count, 3))
-        return replace(now, weights=weights, accuracy=accuracy, generated=generated)
+                accuracy = accuracy.extended([step, self._discriminative_accuracy(weights)])
+        return replace(self.state, weights=weights, accuracy=accuracy)
+
+    def _discriminative_accuracy(self, weights: Floats) -> float:
+        held_out = self.state.held_out
+        return _accuracy(logistic.chances(weights, held_out[:, 1:]), held_out)
 
     def metrics(self) -> dict[str, float]:
         return {
-            "discriminative_accuracy": self._accuracy_of(self.now.weights),
-            "generative_accuracy": self.now.model_accuracy,
+            "discriminative_accuracy": self._discriminative_accuracy(self.state.weights),
+            "generative_accuracy": self._generative_accuracy(),
         }
+
+    def _generative_accuracy(self) -> float:
+        held_out = self.state.held_out
+        return _accuracy(self.state.model.expectation(held_out[:, 1:])[0][:, 1], held_out)
+
+    def snapshot(self) -> ClassifierSnapshot:
+        count = min(self.tick, _MOST_GENERATED)
+        draws = draw_rows(self.seed, Stream.CHAIN, self.tick - count, count, 3)
+        return self.make_snapshot(
+            ClassifierSnapshot,
+            **vars(self.state),
+            model_accuracy=self._generative_accuracy(),
+            generated=self.state.model.sample(draws),
+        )

@@ -1,8 +1,9 @@
 """Two densities on a line. Playing moves the Gaussian Q downhill on a KL divergence."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -11,9 +12,11 @@ from simulator.arrays import Floats
 from simulator.basics import divergence
 from simulator.basics.divergence import Bell, Direction, area, directed
 from simulator.basics.gaussians import on_a_line
-from simulator.experiments.base import Event, SetParameters, Snapshot
-from simulator.experiments.curves import Curves
-from simulator.experiments.pure import PureExperiment
+from simulator.core.codec import Codec, Context
+from simulator.core.curves import Curves, pack_curves, unpack_curves
+from simulator.core.experiment import Experiment
+from simulator.core.snapshot import Snapshot
+from simulator.files.saved.fields import Fields, Packed
 from simulator.parameters import Parameters, Shown
 
 _Mean = Annotated[float, Field(ge=-divergence.FARTHEST_MEAN, le=divergence.FARTHEST_MEAN)]
@@ -53,59 +56,91 @@ class DivergenceSettings(Parameters):
         return ("forward", "reverse") if self.fit == "both" else (self.fit,)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class DivergenceSnapshot(Snapshot):
-    """`fits` has a Q for each direction. `history` has rows of the step and the `values`."""
+@lru_cache(maxsize=4)
+def _log_p(parameters: DivergenceSettings) -> Floats:
+    """ln p(x) on the grid."""
+    means, deviations = np.array(parameters.humps).T
+    weights = np.full(len(means), 1 / len(means))
+    return divergence.logs_of(on_a_line(weights, means, deviations))
 
-    parameters: DivergenceSettings
+
+def _integrands(log_p: Floats, fits: tuple[Bell, ...]) -> tuple[Floats, Floats, Floats]:
+    """The integrands of KL(P‖Q) for the first Q, KL(Q‖P) for the last, and JS for the first."""
+    return (
+        directed(log_p, fits[0], "forward"),
+        directed(log_p, fits[-1], "reverse"),
+        divergence.js_integrand(log_p, fits[0].logs()),
+    )
+
+
+def _values(integrands: tuple[Floats, ...]) -> list[float]:
+    return [max(0.0, area(integrand)) for integrand in integrands]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DivergenceState:
+    """`fits` has a Q for each direction. `history` has rows of the step and the metrics."""
+
     fits: tuple[Bell, ...]
     history: Curves
 
-    @cached_property
-    def log_p(self) -> Floats:
-        means, deviations = np.array(self.parameters.humps).T
-        weights = np.full(len(means), 1 / len(means))
-        return divergence.logs_of(on_a_line(weights, means, deviations))
 
-    def integrands_for(self, fits: tuple[Bell, ...]) -> tuple[Floats, Floats, Floats]:
-        """Of KL(P‖Q) and Jensen-Shannon for the first Q, and of KL(Q‖P) for the last."""
-        return (
-            directed(self.log_p, fits[0], "forward"),
-            directed(self.log_p, fits[-1], "reverse"),
-            divergence.js_integrand(self.log_p, fits[0].logs()),
-        )
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DivergenceSnapshot(Snapshot, DivergenceState):
+    parameters: DivergenceSettings
+
+    @property
+    def log_p(self) -> Floats:
+        return _log_p(self.parameters)
 
     @cached_property
     def integrands(self) -> tuple[Floats, Floats, Floats]:
-        return self.integrands_for(self.fits)
+        return _integrands(self.log_p, self.fits)
 
     @property
     def values(self) -> list[float]:
-        return [max(0.0, area(integrand)) for integrand in self.integrands]
+        return _values(self.integrands)
 
 
-class DivergenceExperiment(PureExperiment[DivergenceSettings, DivergenceSnapshot]):
-    declared, grains = DivergenceSettings, ("step",)
+class DivergenceCodec(Codec[None, DivergenceSettings, DivergenceState]):
+    def pack_state(self, state: DivergenceState) -> Packed:
+        return {"fits": np.array(state.fits), "history": pack_curves(state.history)}
 
-    def _first(self) -> DivergenceSnapshot:
-        settings = self.parameters
-        fits = (Bell(settings.q_mean, settings.q_deviation),) * len(settings.directions)
-        now = DivergenceSnapshot(seed=self.seed, parameters=settings, fits=fits, history=Curves(1))
-        return replace(now, history=now.history.extended([0, *now.values]))
+    def unpack_state(
+        self, saved: Fields, context: Context[None, DivergenceSettings]
+    ) -> DivergenceState:
+        fits = saved.array("fits", np.float64, len(context.parameters.directions), 2)
+        return DivergenceState(
+            fits=tuple(Bell(mean, deviation) for mean, deviation in fits.tolist()),
+            history=unpack_curves(saved.part("history"), 4),
+        )
 
-    def _after(self, ticks: int) -> DivergenceSnapshot:
-        now, fits, history = self.now, self.now.fits, self.now.history
+
+class DivergenceExperiment(Experiment[None, DivergenceSettings, DivergenceState]):
+    name = "divergence"
+    parameter_type = DivergenceSettings
+    codec = DivergenceCodec()
+
+    def first(self) -> DivergenceState:
+        parameters = self.parameters
+        fits = (Bell(parameters.q_mean, parameters.q_deviation),) * len(parameters.directions)
+        values = _values(_integrands(_log_p(parameters), fits))
+        return DivergenceState(fits=fits, history=Curves(1).extended([0, *values]))
+
+    def after(self, ticks: int) -> DivergenceState:
+        log_p = _log_p(self.parameters)
+        fits = self.state.fits
+        history = self.state.history
         for step in range(self.tick + 1, self.tick + ticks + 1):
             pairs = zip(fits, self.parameters.directions, strict=True)
-            fits = tuple(divergence.descended(now.log_p, *pair) for pair in pairs)
+            fits = tuple(divergence.descended(log_p, *pair) for pair in pairs)
             if history.due(step):
-                history = history.extended([step, *map(area, now.integrands_for(fits))])
-        return replace(now, fits=fits, history=history)
+                history = history.extended([step, *map(area, _integrands(log_p, fits))])
+        return DivergenceState(fits=fits, history=history)
 
-    def apply(self, event: Event) -> None:
-        super().apply(event)
+    def retune(self, old: DivergenceSettings, changes: Mapping[str, Any]) -> None:
         # Q may be put back exactly where it started, which changes no parameter.
-        if self.tick == 0 or (isinstance(event, SetParameters) and "q_mean" in event.changes):
+        if self.tick == 0 or "q_mean" in changes:
             self.restart(self.seed)
 
     @property
@@ -113,12 +148,15 @@ class DivergenceExperiment(PureExperiment[DivergenceSettings, DivergenceSnapshot
         return True
 
     def ticks_to_finish(self) -> int | None:
-        pairs = zip(self.now.fits, self.parameters.directions, strict=True)
-        slopes = [divergence.gradient(self.now.log_p, *pair) for pair in pairs]
+        pairs = zip(self.state.fits, self.parameters.directions, strict=True)
+        slopes = [divergence.gradient(_log_p(self.parameters), *pair) for pair in pairs]
         return 1 if np.abs(slopes).max() < _FLAT else None
 
     def verdict(self) -> str:
         return "Q has settled: no small change to it lowers the divergence."
 
     def metrics(self) -> dict[str, float]:
-        return dict(zip(("kl_forward", "kl_reverse", "js"), self.now.values, strict=True))
+        return dict(zip(("kl_forward", "kl_reverse", "js"), self.snapshot().values, strict=True))
+
+    def snapshot(self) -> DivergenceSnapshot:
+        return self.make_snapshot(DivergenceSnapshot, **vars(self.state))

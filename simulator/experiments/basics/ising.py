@@ -1,15 +1,18 @@
 """The Ising lattice, measured at each temperature that it stays at."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from simulator.arrays import Array, Floats, frozen
 from simulator.basics.ising import up_chances
-from simulator.experiments.base import Snapshot
-from simulator.experiments.pure import PureExperiment
+from simulator.core.codec import Codec, Context
+from simulator.core.experiment import Experiment
+from simulator.core.snapshot import Snapshot
+from simulator.files.saved.fields import ANY, Fields, Packed
 from simulator.kernels.lattice import sweep_lattice
 from simulator.kernels.random import Stream, generator, stream_key
 from simulator.parameters import Parameters, Shown
@@ -57,11 +60,10 @@ class IsingSettings(Parameters):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class IsingSnapshot(Snapshot):
+class IsingState:
     """`series` has a row of (energy, magnetisation) a spin for each recent sweep; the last
     `steady` were made as things are now. `measured` has rows of (T, energy, |magnetisation|)."""
 
-    parameters: IsingSettings
     spins: Array
     temperature: float
     series: Floats
@@ -78,70 +80,108 @@ class IsingSnapshot(Snapshot):
         return float(self.stay[:, 0].mean()), float(np.abs(self.stay[:, 1]).mean())
 
 
-def _moved_on(now: IsingSnapshot, temperature: float, field_was: float) -> IsingSnapshot:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class IsingSnapshot(Snapshot, IsingState):
+    parameters: IsingSettings
+
+
+class IsingCodec(Codec[None, IsingSettings, IsingState]):
+    def pack_state(self, state: IsingState) -> Packed:
+        return {
+            "spins": state.spins,
+            "temperature": state.temperature,
+            "series": state.series,
+            "steady": state.steady,
+            "measured": state.measured,
+        }
+
+    def unpack_state(self, saved: Fields, context: Context[None, IsingSettings]) -> IsingState:
+        side = context.parameters.side
+        spins = saved.constant("spins", np.int8, side, side)
+        if not (np.abs(spins) == 1).all():
+            saved.refuse("spins", "−1 or 1")
+        return IsingState(
+            spins=spins,
+            temperature=saved.number("temperature"),
+            series=saved.array("series", np.float64, min(context.tick + 1, _KEPT_SWEEPS), 2),
+            steady=saved.integer("steady"),
+            measured=saved.array("measured", np.float64, ANY, 3),
+        )
+
+
+def _moved_on(state: IsingState, temperature: float, field_was: float) -> IsingState:
     """End a stay, and keep its means if Onsager's curves apply to them."""
-    measured = now.measured
-    if now.steady >= _LEAST_STAY and field_was == 0:
-        others = measured[measured[:, 0] != now.temperature]
-        measured = np.vstack([others, [now.temperature, *now.means]])[-_MOST_MEASUREMENTS:]
-    return replace(now, temperature=temperature, steady=0, measured=measured)
+    measured = state.measured
+    if state.steady >= _LEAST_STAY and field_was == 0:
+        others = measured[measured[:, 0] != state.temperature]
+        measured = np.vstack([others, [state.temperature, *state.means]])[-_MOST_MEASUREMENTS:]
+    return replace(state, temperature=temperature, steady=0, measured=measured)
 
 
-class IsingExperiment(PureExperiment[IsingSettings, IsingSnapshot]):
-    declared, grains = IsingSettings, ("sweep",)
+class IsingExperiment(Experiment[None, IsingSettings, IsingState]):
+    name = "ising"
+    grains = ("sweep",)
+    parameter_type = IsingSettings
+    codec = IsingCodec()
 
     def _temperature_at(self, sweep: int) -> float:
         if self.parameters.plan == "hand":
             return self.parameters.temperature
         return float(LADDER[min(sweep // self.parameters.stay, len(LADDER) - 1)])
 
-    def _first(self) -> IsingSnapshot:
-        settings = self.parameters
-        coins = generator(self.seed, Stream.START).random((settings.side,) * 2) < 0.5
-        spins = np.where(coins | (settings.start == "up"), 1, -1).astype(np.int8)
+    def first(self) -> IsingState:
+        parameters = self.parameters
+        coins = generator(self.seed, Stream.START).random((parameters.side,) * 2) < 0.5
+        spins = np.where(coins | (parameters.start == "up"), 1, -1).astype(np.int8)
         bonds = (spins * (np.roll(spins, 1, 0) + np.roll(spins, 1, 1))).mean()
-        return IsingSnapshot(
-            seed=self.seed,
-            parameters=settings,
+        return IsingState(
             spins=frozen(spins),
             temperature=self._temperature_at(0),
-            series=np.array([[-bonds - settings.field * spins.mean(), spins.mean()]]),
+            series=np.array([[-bonds - parameters.field * spins.mean(), spins.mean()]]),
             steady=0,
             measured=np.zeros((0, 3)),
         )
 
-    def _after(self, ticks: int) -> IsingSnapshot:
-        now, settings, spins = self.now, self.parameters, self.now.spins.copy()
-        key, sweep, end = stream_key(self.seed, Stream.CHAIN), self.tick, self.tick + ticks
+    def after(self, ticks: int) -> IsingState:
+        state = self.state
+        field = self.parameters.field
+        stay = self.parameters.stay
+        spins = state.spins.copy()
+        key = stream_key(self.seed, Stream.CHAIN)
+        sweep, end = self.tick, self.tick + ticks
         while sweep < end:
-            if (temperature := self._temperature_at(sweep)) != now.temperature:
-                now = _moved_on(now, temperature, settings.field)
-            totals = np.empty((min(end - sweep, settings.stay - sweep % settings.stay), 2))
-            chances = up_chances(temperature, settings.field).astype(np.float32)
-            sweep_lattice(spins, chances, key, sweep, totals)
-            totals[:, 0] = -totals[:, 0] - settings.field * totals[:, 1]
-            series = np.vstack([now.series, totals / spins.size])[-_KEPT_SWEEPS:]
-            now = replace(now, series=series, steady=now.steady + len(totals))
+            if (temperature := self._temperature_at(sweep)) != state.temperature:
+                state = _moved_on(state, temperature, field)
+            totals = np.empty((min(end - sweep, stay - sweep % stay), 2))
+            probabilities = up_chances(temperature, field).astype(np.float32)
+            sweep_lattice(spins, probabilities, key, sweep, totals)
+            totals[:, 0] = -totals[:, 0] - field * totals[:, 1]
+            series = np.vstack([state.series, totals / spins.size])[-_KEPT_SWEEPS:]
+            state = replace(state, series=series, steady=state.steady + len(totals))
             sweep += len(totals)
-        return replace(now, spins=frozen(spins))
+        return replace(state, spins=frozen(spins))
 
-    def _retune(self, old: IsingSettings) -> None:
+    def retune(self, old: IsingSettings, changes: Mapping[str, Any]) -> None:
         if self.tick == 0:
             self.restart(self.seed)
         elif self.parameters != old:
-            self.now = _moved_on(self.now, self._temperature_at(self.tick), old.field)
+            self.state = _moved_on(self.state, self._temperature_at(self.tick), old.field)
 
     def ticks_to_finish(self) -> int | None:
-        planned = len(LADDER) * self.parameters.stay * (self.parameters.plan == "warm")
-        return max(0, planned - self.tick) or None
+        if self.parameters.plan == "hand":
+            return None
+        return max(0, len(LADDER) * self.parameters.stay - self.tick) or None
 
     def verdict(self) -> str:
         return f"Measured at {len(LADDER)} temperatures."
 
     def metrics(self) -> dict[str, float]:
-        energy, magnetisation = self.now.means
+        energy, magnetisation = self.state.means
         return {
-            "temperature": self.now.temperature,
+            "temperature": self.state.temperature,
             "energy": energy,
             "magnetisation": magnetisation,
         }
+
+    def snapshot(self) -> IsingSnapshot:
+        return self.make_snapshot(IsingSnapshot, **vars(self.state))

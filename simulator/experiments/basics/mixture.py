@@ -1,19 +1,23 @@
 """Expectation-maximisation for a mixture of Gaussians in the plane."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from types import MappingProxyType
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from simulator.arrays import Bools, Floats, frozen
 from simulator.basics.gaussians import Mixture, maximisation
+from simulator.core.codec import Codec, Context
+from simulator.core.curves import Curves, pack_curves, unpack_curves
+from simulator.core.events import Event
+from simulator.core.experiment import Experiment
+from simulator.core.snapshot import Snapshot
+from simulator.core.step_schedule import in_cycles_of
 from simulator.errors import InputError
-from simulator.experiments.base import Event, Snapshot
-from simulator.experiments.curves import Curves
-from simulator.experiments.pure import PureExperiment
-from simulator.experiments.rhythm import Rhythm
+from simulator.files.saved.fields import ANY, Fields, Packed
+from simulator.files.saved.models import pack_mixture, unpack_mixture
 from simulator.gan.targets import Target, bundled_target
 from simulator.kernels.random import Stream, generator
 from simulator.parameters import Parameters, Shown
@@ -96,16 +100,15 @@ class UsePoints(Event):
 class Reseed(Event):
     """Give each collapsed component a fresh start."""
 
+    verb = "reseed"
     handmade = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class MixtureSnapshot(Snapshot):
+class MixtureState:
     """Odd ticks are E steps, which set the responsibilities `shares` (n, K); even ones are M
     steps, which set `model`. `history` has rows of the iteration and the mean ln p(x)."""
 
-    parameters: MixtureSettings
-    scatter: Scatter
     model: Mixture
     shares: Floats | None = None
     collapsed: Bools
@@ -114,21 +117,66 @@ class MixtureSnapshot(Snapshot):
     history: Curves
 
 
-class MixtureExperiment(PureExperiment[MixtureSettings, MixtureSnapshot]):
-    declared, grains = MixtureSettings, ("step", "iteration")
-    rhythm = Rhythm(2, {"iteration": np.array([2])})
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MixtureSnapshot(Snapshot, MixtureState):
+    parameters: MixtureSettings
+    scatter: Scatter
 
-    def __init__(self, scatter: Scatter, parameters: Mapping[str, Any], seed: int) -> None:
-        self._scatter = scatter
-        super().__init__(parameters, seed)
+
+class MixtureCodec(Codec[Scatter, MixtureSettings, MixtureState]):
+    def pack_setup(self, setup: Scatter) -> Packed:
+        return {"points": setup.points, "window": setup.window, "names": setup.names}
+
+    def unpack_setup(self, saved: Fields) -> Scatter:
+        return Scatter(
+            saved.constant("points", np.float64, ANY, 2),
+            saved.array("window", np.float64, 2, 2),
+            saved.each("names", Fields.text, 2, 2),
+        )
+
+    def pack_state(self, state: MixtureState) -> Packed:
+        return {
+            "model": pack_mixture(state.model),
+            "responsibilities": state.shares,
+            "collapsed": state.collapsed,
+            "likelihood": state.likelihood,
+            "gain": state.gain,
+            "history": pack_curves(state.history),
+        }
+
+    def unpack_state(
+        self, saved: Fields, context: Context[Scatter, MixtureSettings]
+    ) -> MixtureState:
+        count = context.parameters.components
+        points = len(context.setup.points)
+        return MixtureState(
+            model=unpack_mixture(saved.part("model"), count),
+            shares=saved.optional_array("responsibilities", np.float64, points, count),
+            collapsed=saved.array("collapsed", np.bool, count),
+            likelihood=saved.number("likelihood"),
+            gain=saved.number("gain"),
+            history=unpack_curves(saved.part("history"), 2),
+        )
+
+
+class MixtureExperiment(Experiment[Scatter, MixtureSettings, MixtureState]):
+    name = "mixture"
+    grains = ("step", "iteration")
+    events = (UsePoints, Reseed)
+    setup_type = Scatter
+    builders = MappingProxyType({"scatter": bundled_scatter})
+    parameter_type = MixtureSettings
+    codec = MixtureCodec()
+    step_schedule = in_cycles_of(2, "iteration")
 
     @property
     def nbytes(self) -> int:
-        return super().nbytes + self._scatter.points.nbytes
+        return super().nbytes + self.setup.points.nbytes
 
     def _fresh(self, attempt: int) -> Mixture:
         """Round Gaussians on randomly chosen points."""
-        points, window, count = self._scatter.points, self._scatter.window, self._count
+        points, window = self.setup.points, self.setup.window
+        count = self.parameters.components
         noise = generator(self.seed, Stream.START, attempt)
         if len(points) >= count:
             means = noise.choice(points, count, replace=False)
@@ -137,78 +185,93 @@ class MixtureExperiment(PureExperiment[MixtureSettings, MixtureSnapshot]):
         shape = np.diag((np.ptp(window, axis=0) / 10) ** 2)
         return Mixture(np.full(count, 1 / count), means, np.array([shape] * count))
 
-    @property
-    def _count(self) -> int:
-        return self.parameters.components
-
     def _likelihood(self, model: Mixture) -> float:
-        points = self._scatter.points
+        points = self.setup.points
         return float(model.log_density(points).mean()) if len(points) else 0.0
 
-    def _first(self) -> MixtureSnapshot:
+    def first(self) -> MixtureState:
         model = self._fresh(0)
-        return MixtureSnapshot(
-            seed=self.seed,
-            parameters=self.parameters,
-            scatter=self._scatter,
+        likelihood = self._likelihood(model)
+        return MixtureState(
             model=model,
-            collapsed=np.zeros(self._count, bool),
-            likelihood=self._likelihood(model),
-            history=Curves(1).extended([0, self._likelihood(model)]),
+            collapsed=np.zeros(self.parameters.components, bool),
+            likelihood=likelihood,
+            history=Curves(1).extended([0, likelihood]),
         )
 
-    def _after(self, ticks: int) -> MixtureSnapshot:
-        now, points = self.now, self._scatter.points
-        narrowest = self.parameters.narrowest * np.ptp(self._scatter.window, axis=0)
-        for tick in range(self.tick + 1, self.tick + ticks + 1) if len(points) else ():
-            if tick % 2 or now.shares is None:
-                now = replace(now, shares=now.model.expectation(points)[0])
-                continue
-            model, collapsed = maximisation(points, now.shares, narrowest)
-            likelihood = self._likelihood(model)
-            gain, history = likelihood - now.likelihood, now.history
-            if history.due(tick // 2):
-                history = history.extended([tick // 2, likelihood])
-            now = replace(now, model=model, collapsed=collapsed, history=history)
-            now = replace(now, likelihood=likelihood, gain=gain)
-        return now
+    def after(self, ticks: int) -> MixtureState:
+        state = self.state
+        if not len(self.setup.points):
+            return state
+        for tick in range(self.tick + 1, self.tick + ticks + 1):
+            if tick % 2 or state.shares is None:
+                state = replace(state, shares=state.model.expectation(self.setup.points)[0])
+            else:
+                state = self._maximised(state, state.shares, tick // 2)
+        return state
 
-    def apply(self, event: Event) -> None:
+    def _maximised(self, state: MixtureState, shares: Floats, iteration: int) -> MixtureState:
+        narrowest = self.parameters.narrowest * np.ptp(self.setup.window, axis=0)
+        model, collapsed = maximisation(self.setup.points, shares, narrowest)
+        likelihood = self._likelihood(model)
+        history = state.history
+        if history.due(iteration):
+            history = history.extended([iteration, likelihood])
+        return MixtureState(
+            model=model,
+            shares=shares,
+            collapsed=collapsed,
+            likelihood=likelihood,
+            gain=likelihood - state.likelihood,
+            history=history,
+        )
+
+    def handle(self, event: Event) -> None:
         match event:
             case UsePoints(scatter):
-                self._scatter = scatter
+                self.setup = scatter
                 self.restart(self.seed)
             case Reseed():
-                self._reseed()
-            case _:
-                super().apply(event)
+                self.state = self._reseeded()
 
-    def _reseed(self) -> None:
-        now, fresh, lost = self.now, self._fresh(self.tick), self.now.collapsed
-        weights = np.where(lost, fresh.weights, now.model.weights)
+    def _reseeded(self) -> MixtureState:
+        state = self.state
+        fresh = self._fresh(self.tick)
+        lost = state.collapsed
+        weights = np.where(lost, fresh.weights, state.model.weights)
         model = Mixture(
             weights / weights.sum(),
-            np.where(lost[:, None], fresh.means, now.model.means),
-            np.where(lost[:, None, None], fresh.covariances, now.model.covariances),
+            np.where(lost[:, None], fresh.means, state.model.means),
+            np.where(lost[:, None, None], fresh.covariances, state.model.covariances),
         )
-        now = replace(now, model=model, collapsed=np.zeros_like(lost), gain=np.inf)
-        shares = model.expectation(now.scatter.points)[0] if lost.any() else now.shares
-        self.now = replace(now, shares=shares, likelihood=self._likelihood(model))
+        return MixtureState(
+            model=model,
+            shares=model.expectation(self.setup.points)[0] if lost.any() else state.shares,
+            collapsed=np.zeros_like(lost),
+            likelihood=self._likelihood(model),
+            history=state.history,
+        )
 
     @property
     def ends_by_itself(self) -> bool:
         return True
 
     def ticks_to_finish(self) -> int | None:
-        done = self.now.gain < _CONVERGED or not len(self._scatter.points)
+        done = self.state.gain < _CONVERGED or not len(self.setup.points)
         return 2 - self.offset if done else None
 
     def verdict(self) -> str:
-        if not len(self._scatter.points):
+        if not len(self.setup.points):
             return "There are no points yet. Drag on the plane to draw some."
-        if self.now.collapsed.any():
+        if self.state.collapsed.any():
             return "A Gaussian has collapsed. Re-seed it, or try another seed."
         return "EM has converged. Another seed may find a higher peak."
 
     def metrics(self) -> dict[str, float]:
-        return {"log_likelihood": self.now.likelihood, "collapsed": int(self.now.collapsed.sum())}
+        return {
+            "log_likelihood": self.state.likelihood,
+            "collapsed": int(self.state.collapsed.sum()),
+        }
+
+    def snapshot(self) -> MixtureSnapshot:
+        return self.make_snapshot(MixtureSnapshot, **vars(self.state), scatter=self.setup)

@@ -1,6 +1,6 @@
 """Two experiments on an editable 2 × 2 table: direct against Gibbs sampling, and Bayes' rule."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -15,10 +15,12 @@ from simulator.basics.tables import (
     in_direct_order,
     intervals_hit,
 )
-from simulator.experiments.base import Snapshot
-from simulator.experiments.curves import Curves
-from simulator.experiments.pure import PureExperiment
-from simulator.experiments.rhythm import Rhythm
+from simulator.core.codec import Codec, Context
+from simulator.core.curves import Curves, pack_curves, unpack_curves
+from simulator.core.experiment import Experiment
+from simulator.core.snapshot import Snapshot
+from simulator.core.step_schedule import in_cycles_of
+from simulator.files.saved.fields import Fields, Packed
 from simulator.files.text import parse_number, quoted
 from simulator.kernels.random import Stream, draw_rows
 from simulator.kernels.walks import walk_table
@@ -54,6 +56,11 @@ class Table(Parameters):
     def entries(self) -> Floats:
         return np.array([value for _, value in self]).reshape(2, 2)
 
+    @property
+    def joint(self) -> Floats:
+        """P(x, y)."""
+        return self.entries / float(self.entries.sum())
+
     @model_validator(mode="after")
     def _holds_something(self) -> Self:
         if self.entries.sum() < 1e-12:
@@ -76,9 +83,28 @@ class BayesTable(Table):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class SamplingState:
+    """`direct` and `gibbs` count finished samples as [x, y]. `recent` has rows of the direct
+    sample's (x, y) and the chain's, after one row for the start. `errors` has rows of the number
+    of samples, and each sampler's total variation."""
+
+    direct: Ints
+    gibbs: Ints
+    recent: Ints
+    errors: Curves
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BayesState:
+    """`counts` tallies pairs as [x, y]; `errors` has rows of their number and total variation."""
+
+    counts: Ints
+    errors: Curves
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class TableSnapshot(Snapshot):
-    """`draws` are those of the sample under way, or just finished; a tick uses one of them.
-    `errors` has rows of the number of samples, and each sampler's total variation."""
+    """`draws` are those of the sample under way, or just finished; a tick uses one of them."""
 
     parameters: Table
     draws: Floats
@@ -86,18 +112,17 @@ class TableSnapshot(Snapshot):
 
     @cached_property
     def joint(self) -> Floats:
-        return self.parameters.entries / float(self.parameters.entries.sum())
+        return self.parameters.joint
 
     def readings(self) -> dict[str, float]:
         """Each conditional, by the table's row r and column c, from 0."""
-        cells, tables = np.ndindex(2, 2), (conditional(self.joint, 1), conditional(self.joint, 0))
-        return {
-            name: float(table[r, c])
-            for r, c in cells
-            for name, table in zip(
-                (f"row{r}_given_column{c}", f"column{c}_given_row{r}"), tables, strict=True
-            )
-        }
+        given_column = conditional(self.joint, 1)
+        given_row = conditional(self.joint, 0)
+        readings = {}
+        for r, c in np.ndindex(2, 2):
+            readings[f"row{r}_given_column{c}"] = float(given_column[r, c])
+            readings[f"column{c}_given_row{r}"] = float(given_row[r, c])
+        return readings
 
     @property
     def drawn(self) -> int:
@@ -106,14 +131,7 @@ class TableSnapshot(Snapshot):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class SamplingSnapshot(TableSnapshot):
-    """`direct` and `gibbs` count finished samples as [x, y]. `recent` has rows of the direct
-    sample's (x, y) and the chain's, after one row for the start."""
-
-    direct: Ints
-    gibbs: Ints
-    recent: Ints
-
+class SamplingSnapshot(TableSnapshot, SamplingState):
     @property
     def chain_before(self) -> tuple[int, int]:
         """Where the chain stood when the sample on show began."""
@@ -122,56 +140,98 @@ class SamplingSnapshot(TableSnapshot):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class BayesSnapshot(TableSnapshot):
-    counts: Ints
+class BayesSnapshot(TableSnapshot, BayesState):
+    pass
+
+
+class SamplingCodec(Codec[None, SamplingTable, SamplingState]):
+    def pack_state(self, state: SamplingState) -> Packed:
+        return {
+            "direct": state.direct,
+            "gibbs": state.gibbs,
+            "recent": state.recent,
+            "errors": pack_curves(state.errors),
+        }
+
+    def unpack_state(self, saved: Fields, context: Context[None, SamplingTable]) -> SamplingState:
+        return SamplingState(
+            direct=saved.array("direct", np.int64, 2, 2),
+            gibbs=saved.array("gibbs", np.int64, 2, 2),
+            recent=saved.indices("recent", 2, min(context.tick // 3 + 1, _RECENT), 4),
+            errors=unpack_curves(saved.part("errors"), 3, may_be_empty=True),
+        )
+
+
+class BayesCodec(Codec[None, BayesTable, BayesState]):
+    def pack_state(self, state: BayesState) -> Packed:
+        return {"counts": state.counts, "errors": pack_curves(state.errors)}
+
+    def unpack_state(self, saved: Fields, context: Context[None, BayesTable]) -> BayesState:
+        return BayesState(
+            counts=saved.array("counts", np.int64, 2, 2),
+            errors=unpack_curves(saved.part("errors"), 2, may_be_empty=True),
+        )
 
 
 def _tally(cells: Ints) -> Ints:
     return np.bincount(cells @ (2, 1), minlength=4).reshape(2, 2)
 
 
-class SamplingExperiment(PureExperiment[SamplingTable, SamplingSnapshot]):
+def _latest_draws(seed: int, tick: int, width: int) -> Floats:
+    """The `width` draws of the sample that the latest tick belongs to."""
+    if tick == 0:
+        return np.zeros(width)
+    return np.asarray(draw_rows(seed, Stream.CHAIN, (tick - 1) // width, 1, width)[0])
+
+
+class SamplingExperiment(Experiment[None, SamplingTable, SamplingState]):
     """A sample is three draws: one direct, then X given Y, then Y given X."""
 
-    declared, grains = SamplingTable, ("draw", "sample")
-    rhythm = Rhythm(3, {"sample": np.array([3])})
+    name = "sampling-table"
+    grains = ("draw", "sample")
+    parameter_type = SamplingTable
+    codec = SamplingCodec()
+    step_schedule = in_cycles_of(3, "sample")
 
-    def _first(self) -> SamplingSnapshot:
-        entries, none = self.parameters.entries, np.zeros((2, 2), np.int64)
+    def first(self) -> SamplingState:
+        entries = self.parameters.entries
         start = (1, 0) if entries[1, 0] else divmod(int(entries.argmax()), 2)
-        return SamplingSnapshot(
-            seed=self.seed,
-            parameters=self.parameters,
-            draws=np.zeros(3),
-            errors=Curves(1),
-            direct=none,
-            gibbs=none,
-            recent=np.array([start * 2]),
+        none = np.zeros((2, 2), np.int64)
+        return SamplingState(
+            direct=none, gibbs=none, recent=np.array([start * 2]), errors=Curves(1)
         )
 
-    def _after(self, ticks: int) -> SamplingSnapshot:
-        now, joint, end = self.now, self.now.joint, self.tick + ticks
-        x_given, y_given = conditional(joint, 1)[1], conditional(joint, 0)[:, 1].copy()
-        done, direct, gibbs = self.tick // 3, now.direct, now.gibbs
-        recent, errors = now.recent, now.errors
-        while done < end // 3:
-            count = min(end // 3 - done, errors.until_due(done))
+    def after(self, ticks: int) -> SamplingState:
+        state = self.state
+        joint = self.parameters.joint
+        x_given_y = conditional(joint, 1)[1]
+        y_given_x = conditional(joint, 0)[:, 1].copy()
+        done, wanted = self.tick // 3, (self.tick + ticks) // 3
+        while done < wanted:
+            count = min(wanted - done, state.errors.until_due(done))
             draws = draw_rows(self.seed, Stream.CHAIN, done, count, 3)
             cells = np.array(DIRECT_ORDER)[intervals_hit(in_direct_order(joint), draws[:, 0])]
-            path = walk_table(x_given, y_given, int(recent[-1, 3]), draws[:, 1:].copy())
-            done, direct, gibbs = done + count, direct + _tally(cells), gibbs + _tally(path)
-            recent = np.vstack([recent, np.hstack([cells, path])[-_RECENT:]])[-_RECENT:]
+            path = walk_table(x_given_y, y_given_x, int(state.recent[-1, 3]), draws[:, 1:].copy())
+            done += count
+            direct = state.direct + _tally(cells)
+            gibbs = state.gibbs + _tally(path)
+            recent = np.vstack([state.recent, np.hstack([cells, path])[-_RECENT:]])[-_RECENT:]
+            errors = state.errors
             if errors.due(done):
                 errors = errors.extended([done, distance(direct, joint), distance(gibbs, joint)])
-        draws = draw_rows(self.seed, Stream.CHAIN, (end - 1) // 3, 1, 3)[0]
-        return replace(now, draws=draws, errors=errors, direct=direct, gibbs=gibbs, recent=recent)
+            state = SamplingState(direct=direct, gibbs=gibbs, recent=recent, errors=errors)
+        return state
 
     def metrics(self) -> dict[str, float]:
-        now = self.now
+        joint = self.parameters.joint
         return {
-            "direct_total_variation": distance(now.direct, now.joint),
-            "gibbs_total_variation": distance(now.gibbs, now.joint),
+            "direct_total_variation": distance(self.state.direct, joint),
+            "gibbs_total_variation": distance(self.state.gibbs, joint),
         }
+
+    def snapshot(self) -> SamplingSnapshot:
+        draws = _latest_draws(self.seed, self.tick, 3)
+        return self.make_snapshot(SamplingSnapshot, **vars(self.state), draws=draws)
 
 
 def generated_pairs(joint: Floats, draws: Floats) -> Ints:
@@ -180,30 +240,33 @@ def generated_pairs(joint: Floats, draws: Floats) -> Ints:
     return np.column_stack([draws[:, 1] >= conditional(joint, 1)[0, y], y])
 
 
-class BayesExperiment(PureExperiment[BayesTable, BayesSnapshot]):
-    declared, grains = BayesTable, ("draw", "pair")
-    rhythm = Rhythm(2, {"pair": np.array([2])})
+class BayesExperiment(Experiment[None, BayesTable, BayesState]):
+    name = "bayes-table"
+    grains = ("draw", "pair")
+    parameter_type = BayesTable
+    codec = BayesCodec()
+    step_schedule = in_cycles_of(2, "pair")
 
-    def _first(self) -> BayesSnapshot:
-        return BayesSnapshot(
-            seed=self.seed,
-            parameters=self.parameters,
-            draws=np.zeros(2),
-            errors=Curves(1),
-            counts=np.zeros((2, 2), np.int64),
-        )
+    def first(self) -> BayesState:
+        return BayesState(counts=np.zeros((2, 2), np.int64), errors=Curves(1))
 
-    def _after(self, ticks: int) -> BayesSnapshot:
-        now, end = self.now, self.tick + ticks
-        done, counts, errors = self.tick // 2, now.counts, now.errors
-        while done < end // 2:
-            count = min(end // 2 - done, errors.until_due(done))
+    def after(self, ticks: int) -> BayesState:
+        joint = self.parameters.joint
+        counts = self.state.counts
+        errors = self.state.errors
+        done, wanted = self.tick // 2, (self.tick + ticks) // 2
+        while done < wanted:
+            count = min(wanted - done, errors.until_due(done))
             draws = draw_rows(self.seed, Stream.CHAIN, done, count, 2)
-            done, counts = done + count, counts + _tally(generated_pairs(now.joint, draws))
+            done += count
+            counts = counts + _tally(generated_pairs(joint, draws))
             if errors.due(done):
-                errors = errors.extended([done, distance(counts, now.joint)])
-        draws = draw_rows(self.seed, Stream.CHAIN, (end - 1) // 2, 1, 2)[0]
-        return replace(now, draws=draws, errors=errors, counts=counts)
+                errors = errors.extended([done, distance(counts, joint)])
+        return BayesState(counts=counts, errors=errors)
 
     def metrics(self) -> dict[str, float]:
-        return {"total_variation": distance(self.now.counts, self.now.joint)}
+        return {"total_variation": distance(self.state.counts, self.parameters.joint)}
+
+    def snapshot(self) -> BayesSnapshot:
+        draws = _latest_draws(self.seed, self.tick, 2)
+        return self.make_snapshot(BayesSnapshot, **vars(self.state), draws=draws)

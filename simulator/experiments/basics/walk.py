@@ -1,6 +1,6 @@
 """Gibbs and Metropolis chains on a density in the plane."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,8 +11,10 @@ from simulator.arrays import Floats
 from simulator.basics.gaussians import Mixture
 from simulator.basics.mixing import Mixing, mixing_of
 from simulator.boltzmann.chain import Rule
-from simulator.experiments.base import Snapshot
-from simulator.experiments.pure import PureExperiment
+from simulator.core.codec import Codec, Context
+from simulator.core.experiment import Experiment
+from simulator.core.snapshot import Snapshot
+from simulator.files.saved.fields import Fields, Packed
 from simulator.kernels.random import Stream, draw_rows
 from simulator.kernels.walks import walk_gibbs, walk_metropolis
 from simulator.parameters import Parameters, Shown
@@ -100,23 +102,26 @@ class WalkSettings(Parameters):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class WalkSnapshot(Snapshot):
-    """`path` ends with the present point. `noise` is what the last move drew: a uniform number,
-    and two standard normal ones. `mixing` is of x, after the burn-in."""
+class WalkState:
+    """`path` (moves, 2) ends with the present point. `noise` is what the last move drew: a uniform
+    number, and two standard normal ones."""
 
-    parameters: WalkSettings
     path: Floats
     noise: Floats
-    accepted: int = 0
+    accepted: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WalkSnapshot(Snapshot, WalkState):
+    """`samples` is the path after the burn-in, and `mixing` is of their x."""
+
+    parameters: WalkSettings
+    samples: Floats
     mixing: Mixing
 
     @property
     def first_move(self) -> int:
         return self.tick + 1 - len(self.path)
-
-    @property
-    def samples(self) -> Floats:
-        return self.path[max(0, self.parameters.burn_in + 1 - self.first_move) :]
 
     @property
     def acceptance(self) -> float:
@@ -128,43 +133,51 @@ class WalkSnapshot(Snapshot):
         return np.asarray(self.path[-2] + self.parameters.step * self.noise[1:])
 
 
-class WalkExperiment(PureExperiment[WalkSettings, WalkSnapshot]):
-    declared, grains = WalkSettings, ("move",)
+class WalkCodec(Codec[None, WalkSettings, WalkState]):
+    def pack_state(self, state: WalkState) -> Packed:
+        return {"path": state.path, "noise": state.noise, "accepted": state.accepted}
 
-    def _first(self) -> WalkSnapshot:
-        return WalkSnapshot(
-            seed=self.seed,
-            parameters=self.parameters,
-            path=np.array([[self.parameters.start_x, self.parameters.start_y]]),
-            noise=np.zeros(3),
-            mixing=mixing_of(np.zeros(0)),
+    def unpack_state(self, saved: Fields, context: Context[None, WalkSettings]) -> WalkState:
+        return WalkState(
+            path=saved.array("path", np.float64, min(context.tick, _MOST_KEPT) + 1, 2),
+            noise=saved.array("noise", np.float64, 3),
+            accepted=saved.integer("accepted", 0, context.tick),
         )
 
-    def _after(self, ticks: int) -> WalkSnapshot:
-        now, settings = self.now, self.parameters
+
+class WalkExperiment(Experiment[None, WalkSettings, WalkState]):
+    name = "walk"
+    grains = ("move",)
+    parameter_type = WalkSettings
+    codec = WalkCodec()
+
+    def first(self) -> WalkState:
+        start = [self.parameters.start_x, self.parameters.start_y]
+        return WalkState(path=np.array([start]), noise=np.zeros(3), accepted=0)
+
+    def after(self, ticks: int) -> WalkState:
+        parameters = self.parameters
         rows = draw_rows(self.seed, Stream.CHAIN, self.tick, ticks, 3)
-        draws, normals = rows[:, 0].copy(), ndtri(rows[:, 1:].clip(1e-300))
-        path, means = np.tile(now.path[-1], (ticks + 1, 1)), settings.target.means
-        if settings.rule == "gibbs":
-            walk_gibbs(means, settings.correlation, self.tick, normals[:, 0].copy(), draws, path)
+        draws = rows[:, 0].copy()
+        normals = ndtri(rows[:, 1:].clip(1e-300))
+        path = np.tile(self.state.path[-1], (ticks + 1, 1))
+        target = parameters.target.means, parameters.correlation
+        if parameters.rule == "gibbs":
+            walk_gibbs(*target, self.tick, normals[:, 0].copy(), draws, path)
         else:
-            walk_metropolis(means, settings.correlation, settings.step * normals, draws, path)
-        return replace(
-            now,
-            path=np.vstack([now.path, path[1:]])[-_MOST_KEPT - 1 :],
+            walk_metropolis(*target, parameters.step * normals, draws, path)
+        return WalkState(
+            path=np.vstack([self.state.path, path[1:]])[-_MOST_KEPT - 1 :],
             noise=np.append(draws[-1], normals[-1]),
-            accepted=now.accepted + int(np.diff(path, axis=0).any(axis=1).sum()),
+            accepted=self.state.accepted + int(np.diff(path, axis=0).any(axis=1).sum()),
         )
-
-    def snapshot(self) -> WalkSnapshot:
-        return replace(super().snapshot(), mixing=mixing_of(self.now.samples[:, 0]))
 
     def ticks_to_finish(self) -> int | None:
         return max(0, self.parameters.length - self.tick) or None
 
     def verdict(self) -> str:
         worth = self.metrics()["effective_samples"]
-        return f"{len(self.now.samples):,} samples, worth about {worth:,.0f} independent ones."
+        return f"{len(self._samples()):,} samples, worth about {worth:,.0f} independent ones."
 
     def metrics(self) -> dict[str, float]:
         now = self.snapshot()
@@ -173,3 +186,12 @@ class WalkExperiment(PureExperiment[WalkSettings, WalkSnapshot]):
             "effective_samples": float(np.nan_to_num(now.mixing.effective)),
             "mean_x": float((now.samples if len(now.samples) else now.path)[:, 0].mean()),
         }
+
+    def _samples(self) -> Floats:
+        forgotten = self.tick + 1 - len(self.state.path)
+        return self.state.path[max(0, self.parameters.burn_in + 1 - forgotten) :]
+
+    def snapshot(self) -> WalkSnapshot:
+        samples = self._samples()
+        mixing = mixing_of(samples[:, 0])
+        return self.make_snapshot(WalkSnapshot, **vars(self.state), samples=samples, mixing=mixing)

@@ -1,235 +1,188 @@
-"""The GAN experiment: a game, and perhaps a twin with other settings, a sub-step at a time."""
+"""A GAN, and perhaps a twin with other settings, a sub-step at a time."""
 
-import copy
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
-from simulator.deep.perceptron import Perceptron
-from simulator.errors import InputError
-from simulator.experiments.base import Event, Experiment, SetParameters, Snapshot
+from simulator.core.events import Event
+from simulator.core.experiment import Experiment
+from simulator.core.step_schedule import StepSchedule
+from simulator.experiments.gan.codec import GanCodec
+from simulator.experiments.gan.digits import bundled_players, digits_target
+from simulator.experiments.gan.events import ExtraTurn, SetTarget
 from simulator.experiments.gan.match import Match
-from simulator.experiments.rhythm import Rhythm
+from simulator.experiments.gan.snapshot import GanSnapshot, coverage, quality
+from simulator.experiments.gan.state import SUB_STEPS, Contest, GanState
 from simulator.gan.game import Game
 from simulator.gan.recipe import GanRecipe
-from simulator.gan.targets import Target
-
-SUB_STEPS = 3  # in a turn: generate, judge, learn
+from simulator.gan.targets import bundled_target
 
 
-@dataclass(frozen=True, eq=False)
-class Contest:
-    """A target, any trained players to start from, and any twin: the same seed and settings,
-    except for `twin`. `names` then tell the two games apart."""
-
-    target: Target
-    start: tuple[Perceptron, Perceptron] | None = None
-    twin: Mapping[str, Any] = field(default_factory=dict)
-    names: tuple[str, ...] = ("",)
-
-
-@dataclass(frozen=True)
-class SetTarget(Event):
-    target: Target
+def _contest(
+    target: str,
+    model: str = "",
+    twin: Mapping[str, Any] | None = None,
+    names: Sequence[str] = ("",),
+    view: Sequence[float] = (),
+) -> Contest:
+    chosen = digits_target() if target == "digits" else bundled_target(target)
+    if view:
+        chosen = replace(chosen, window=np.outer(view, np.ones(chosen.width)))
+    return Contest(chosen, bundled_players(model) if model else None, twin or {}, tuple(names))
 
 
-@dataclass(frozen=True)
-class ExtraTurn(Event):
-    """Let this player go next, out of order."""
-
-    handmade = False
-    of_generator: bool
+@lru_cache(maxsize=4)
+def _step_schedule(turns: int) -> StepSchedule:
+    ends = SUB_STEPS * np.arange(1, turns + 1)
+    return StepSchedule(int(ends[-1]), {"turn": ends, "round": ends[-1:]})
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class GanSnapshot(Snapshot):
-    """`matches` are copies, to be read only. Their `turn` has had `sub_step` of its sub-steps."""
-
-    parameters: GanRecipe
-    contest: Contest
-    matches: tuple[Match, ...]
-    sub_step: int
-    rounds_left: int
-
-
-class GanExperiment(Experiment):
+class GanExperiment(Experiment[Contest, GanRecipe, GanState]):
     """A round is k turns of D and then one of G."""
 
+    name = "gan"
     grains = ("sub-step", "turn", "round")
-    parameters: GanRecipe
-
-    def __init__(self, contest: Contest, parameters: Mapping[str, Any], seed: int) -> None:
-        self._contest, self.parameters = contest, GanRecipe.checked(parameters)
-        self.restart(seed)
+    events = (SetTarget, ExtraTurn)
+    setup_type = Contest
+    builders = MappingProxyType({"contest": _contest})
+    parameter_type = GanRecipe
+    codec = GanCodec()
 
     @property
-    def tick(self) -> int:
-        return self._tick
+    def step_schedule(self) -> StepSchedule:
+        return _step_schedule(self.parameters.k + 1 if self.state.extra is None else 1)
 
     @property
     def offset(self) -> int:
-        return int(self._done + (0 if self._extra is not None else SUB_STEPS * self._turn))
+        state = self.state
+        return state.sub_steps + (SUB_STEPS * state.turns if state.extra is None else 0)
 
     @property
     def nbytes(self) -> int:
-        game = self._matches[0].game
+        lead = self.state.matches[0]
+        game = lead.game
         weights = game.generator.net.parameters.nbytes + game.discriminator.net.parameters.nbytes
-        batch = 8 * game.recipe.batch * (game.target.width + self._matches[0].noise.shape[1])
-        return int(len(self._matches) * (5 * weights + batch + 40_000))
+        batch = 8 * game.recipe.batch * (game.target.width + lead.noise.shape[1])
+        return int(len(self.state.matches) * (5 * weights + batch + 40_000))
 
-    def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin._matches = [match.copy() for match in self._matches]
-        return twin
+    def first(self) -> GanState:
+        setup = self.setup
+        matches = (
+            Match.begin(name, Game(setup.target, recipe, self.seed, setup.start), self.seed)
+            for name, recipe in zip(setup.names, setup.recipes(self.parameters), strict=True)
+        )
+        return GanState(matches=tuple(matches))
 
-    def _recipes(self) -> list[GanRecipe]:
-        twin = self._contest.twin
-        return [self.parameters, self.parameters.changed(twin)] if twin else [self.parameters]
+    def _with_copied_matches(self) -> GanState:
+        return replace(self.state, matches=tuple(match.copy() for match in self.state.matches))
 
-    def restart(self, seed: int) -> None:
-        self.seed, contest = seed, self._contest
-        self._matches = [
-            Match(name, Game(contest.target, recipe, seed, contest.start), seed)
-            for name, recipe in zip(contest.names, self._recipes(), strict=True)
-        ]
-        self._tick: int = 0
-        self._turn: int = 0
-        self._begin_turn(None)
-
-    def _begin_turn(self, extra: bool | None) -> None:
-        self._done: int = 0
-        self._extra: bool | None = extra
-        ends = SUB_STEPS * np.arange(1, (self.parameters.k + 1 if extra is None else 1) + 1)
-        self.rhythm = Rhythm(int(ends[-1]), {"turn": ends, "round": ends[-1:]})
-
-    def advance(self, ticks: int) -> None:
+    def after(self, ticks: int) -> GanState:
         """A turn is worked out on its first sub-step, and takes effect on its last."""
+        state = self._with_copied_matches()
+        round_length = SUB_STEPS * (self.parameters.k + 1)
         while ticks:
-            if not (self._done or self._turn) and self._extra is None:
-                ticks -= self._skip(ticks // self.rhythm.length - 1)
-            if not self._done:
-                last = self._turn >= self.parameters.k
-                for match in self._matches:
-                    match.turn = match.game.turn(last if self._extra is None else self._extra)
-            made = min(ticks, SUB_STEPS - 1 - self._done)
-            self._done, self._tick, ticks = self._done + made, self._tick + made, ticks - made
-            if self._done == SUB_STEPS - 1:
-                for match in self._matches:
+            if not (state.sub_steps or state.turns) and state.extra is None:
+                ticks -= round_length * self._skip(state.matches, ticks // round_length - 1)
+            if not state.sub_steps:
+                last = state.turns >= self.parameters.k
+                for match in state.matches:
+                    match.turn = match.game.turn(last if state.extra is None else state.extra)
+            if state.sub_steps + ticks >= SUB_STEPS - 1:
+                for match in state.matches:
                     match.judge_turn()
-            if ticks:
-                self._end_turn()
-                self._tick, ticks = self._tick + 1, ticks - 1
+            if state.sub_steps + ticks < SUB_STEPS:
+                return replace(state, sub_steps=state.sub_steps + ticks)
+            ticks -= SUB_STEPS - state.sub_steps
+            state = self._turn_ended(state)
+        return state
 
-    def _skip(self, most: int) -> int:
-        """Whole rounds, short of the next to be measured; returns the ticks made."""
-        lead = self._matches[0]
-        unmeasured = min(match.curves.until_due(lead.game.rounds) for match in self._matches)
-        if (left := self.parameters.rounds - lead.game.rounds) > 0:
-            unmeasured = min(unmeasured, left)
-        if (most := min(most, unmeasured - 1)) < 1:
+    def _skip(self, matches: tuple[Match, ...], most: int) -> int:
+        """Play up to `most` whole rounds, short of the next to be measured; returns how many."""
+        rounds = matches[0].game.rounds
+        unmeasured = min(match.curves.until_due(rounds) for match in matches)
+        if rounds < self.parameters.rounds:
+            unmeasured = min(unmeasured, self.parameters.rounds - rounds)
+        most = min(most, unmeasured - 1)
+        if most < 1:
             return 0
-        games = [match.game.copy() for match in self._matches]
+        games = [match.game.copy() for match in matches]
         if any(game.skip(most) < most for game in games):
             return 0
-        for match, game in zip(self._matches, games, strict=True):
+        for match, game in zip(matches, games, strict=True):
             match.game = game
-        self._tick += most * self.rhythm.length
-        return most * self.rhythm.length
+        return most
 
-    def _end_turn(self) -> None:
-        # On copies if there is a twin, so that if either diverges neither has moved.
-        matches = [m.copy() for m in self._matches] if self._contest.twin else self._matches
-        for match in matches:
+    def _turn_ended(self, state: GanState) -> GanState:
+        for match in state.matches:
             assert match.turn is not None
             match.game.learn(match.turn)
-        self._matches, self._done = matches, 0
-        if self._extra is not None:
-            self._begin_turn(None)
-        elif self._turn < self.parameters.k:
-            self._turn += 1
-        else:
-            self._turn = 0
-            for match in matches:
-                match.game.rounds += 1
-                if (
-                    match.curves.due(match.game.rounds)
-                    or match.game.rounds == self.parameters.rounds
-                ):
-                    match.record()
+        if state.extra is not None:
+            return GanState(matches=state.matches, turns=state.turns)
+        if state.turns < self.parameters.k:
+            return GanState(matches=state.matches, turns=state.turns + 1)
+        for match in state.matches:
+            match.game.rounds += 1
+            if match.curves.due(match.game.rounds) or match.game.rounds == self.parameters.rounds:
+                match.record()
+        return GanState(matches=state.matches)
 
-    def apply(self, event: Event) -> None:
+    def handle(self, event: Event) -> None:
         match event:
-            case SetParameters(changes):
-                old, self.parameters = self.parameters, self.parameters.changed(changes)
-                if self.parameters.restarts_from(old):
-                    self.restart(self.seed)
-                    return
-                for each, recipe in zip(self._matches, self._recipes(), strict=True):
-                    each.game.recipe = recipe
-                self._turn = min(self._turn, self.parameters.k)
-                self._start_turn_again(self._extra)
             case SetTarget(target):
-                self._contest = replace(self._contest, target=target, start=None)
+                self.setup = replace(self.setup, target=target, start=None)
                 self.restart(self.seed)
             case ExtraTurn(of_generator):
                 self._start_turn_again(of_generator)
-            case _:
-                raise InputError(f"{type(event).__name__} does not apply to a GAN")
+
+    def retune(self, old: GanRecipe, changes: Mapping[str, Any]) -> None:
+        self._start_turn_again(self.state.extra)
 
     def _start_turn_again(self, extra: bool | None) -> None:
-        for match in self._matches:
+        matches = self._with_copied_matches().matches
+        for match, recipe in zip(matches, self.setup.recipes(self.parameters), strict=True):
+            match.game.recipe = recipe
             match.restart_turn()
-        self._begin_turn(extra)
+        turns = min(self.state.turns, self.parameters.k)
+        self.state = GanState(matches=matches, turns=turns, extra=extra)
 
     @property
     def _rounds_left(self) -> int:
-        game = self._matches[0].game
+        game = self.state.matches[0].game
         return 0 if game.progress >= 1 else self.parameters.rounds - game.rounds
 
     def ticks_to_finish(self) -> int | None:
         if not self._rounds_left:
             return None
-        extra = 0 if self._extra is None else 1
-        turns = self._rounds_left * (self.parameters.k + 1) - self._turn + extra
-        return SUB_STEPS * turns - self._done
+        turns = self._rounds_left * (self.parameters.k + 1) - self.state.turns
+        if self.state.extra is not None:
+            turns += 1
+        return SUB_STEPS * turns - self.state.sub_steps
 
     def verdict(self) -> str:
-        results = [
-            f"{match.name}: " * bool(match.name) + f"{coverage(match)}, {quality(match)}"
-            for match in self._matches
-        ]
-        return f"Finished {self._matches[0].game.rounds:,} rounds. {'. '.join(results)}."
+        results = []
+        for match in self.state.matches:
+            result = f"{coverage(match)}, {quality(match)}"
+            results.append(f"{match.name}: {result}" if match.name else result)
+        return f"Finished {self.state.matches[0].game.rounds:,} rounds. {'. '.join(results)}."
 
     def metrics(self) -> dict[str, float]:
-        readings = (match.read()[0]._asdict() for match in self._matches)
+        readings = (match.read()[0]._asdict() for match in self.state.matches)
         pairs = zip(("", "twin_"), readings, strict=False)
         return {tag + name: float(value) for tag, each in pairs for name, value in each.items()}
 
+    def clock(self) -> str:
+        return f"round {self.state.matches[0].game.rounds:,}"
+
     def snapshot(self) -> GanSnapshot:
-        lead = self._matches[0]
-        return GanSnapshot(
-            tick=self._tick,
-            seed=self.seed,
-            parameters=self.parameters,
-            clock=f"round {lead.game.rounds:,}",
-            contest=self._contest,
-            matches=tuple(match.copy() for match in self._matches),
-            sub_step=self._done or (SUB_STEPS if lead.turn else 0),
+        state = self.state
+        return self.make_snapshot(
+            GanSnapshot,
+            contest=self.setup,
+            matches=state.matches,
+            sub_step=state.sub_steps or (SUB_STEPS if state.matches[0].turn else 0),
             rounds_left=self._rounds_left,
         )
-
-
-def quality(match: Match) -> str:
-    meaning = "good samples" if match.class_shares is None else "read with confidence"
-    return f"{match.latest.good:.0%} {meaning}"
-
-
-def coverage(match: Match) -> str:
-    target, share = match.game.target, match.latest.covered
-    if match.class_shares is not None:
-        return f"{round(share * len(match.class_shares))} of {len(match.class_shares)} classes"
-    if target.modes is None:
-        return f"{share:.0%} of the data covered"
-    return f"{round(share * len(target.modes))} of {len(target.modes)} modes"

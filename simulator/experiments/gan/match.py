@@ -1,16 +1,18 @@
 """One game under observation: its curves, and what it looks like now."""
 
 import copy
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from simulator.arrays import Array, Floats, Singles
-from simulator.experiments.curves import Curves
+from simulator.core.curves import Curves
 from simulator.experiments.gan import digits
 from simulator.gan.game import Game, Turn
 from simulator.gan.measures import fit_of
+from simulator.gan.targets import Target
 from simulator.kernels.random import Stream, stream_key
 
 _TRIAL_BATCH = 256
@@ -61,18 +63,43 @@ def _size(gradient: Array) -> float:
     return float(np.sqrt(np.square(np.nan_to_num(gradient), dtype=float).sum()))
 
 
-class Match:
-    """Watching draws from a stream of its own, so it never changes the game."""
+def _trials(game: Game, key: np.uint64) -> tuple[Turn, Turn]:
+    """A turn of D and one of G, which nobody learns from."""
+    trial = partial(game.turn, key=~key, batch=_TRIAL_BATCH)
+    return trial(False), trial(True)
 
-    def __init__(self, name: str, game: Game, seed: int) -> None:
-        self.name, self.game, self.key = name, game, stream_key(seed, Stream.WATCHING)
-        pictures = game.target.shape is not None
-        self.noise = game.noise(_PICTURE_SAMPLES if pictures else _POINT_SAMPLES, self.key)
-        self.curves = Curves(max(100 if pictures else 2, min(game.recipe.rounds // 100, 200)))
-        self.turn: Turn | None = None  # the one under way, or just ended
-        self.class_shares: Floats | None = None
-        self.record()
-        self.restart_turn()
+
+def sample_count(target: Target) -> int:
+    """How many samples the curves are measured on."""
+    return _PICTURE_SAMPLES if target.shape else _POINT_SAMPLES
+
+
+@dataclass(eq=False)
+class Match:
+    """Watching draws from a stream of its own, `key`, so it never changes the game.
+
+    The curves measure what G makes of the fixed `noise`. `judged` holds the latest of D's turns
+    and of G's, and `turn` is the one under way, or just ended.
+    """
+
+    name: str
+    game: Game
+    key: np.uint64
+    noise: Singles
+    curves: Curves
+    judged: tuple[Turn, Turn]
+    turn: Turn | None = None
+    class_shares: Floats | None = None
+
+    @staticmethod
+    def begin(name: str, game: Game, seed: int) -> "Match":
+        key = stream_key(seed, Stream.WATCHING)
+        least_stride = 100 if game.target.shape else 2
+        curves = Curves(max(least_stride, min(game.recipe.rounds // 100, 200)))
+        noise = game.noise(sample_count(game.target), key)
+        match = Match(name, game, key, noise, curves, _trials(game, key))
+        match.record()
+        return match
 
     def copy(self) -> Self:
         twin = copy.copy(self)
@@ -82,11 +109,7 @@ class Match:
     def restart_turn(self) -> None:
         """Drop any turn under way. Until each player has been judged again, a trial stands in."""
         self.turn = None
-        self.judged = self._trials()  # the latest of D's turns, and of G's
-
-    def _trials(self) -> tuple[Turn, Turn]:
-        trial = partial(self.game.turn, key=~self.key, batch=_TRIAL_BATCH)
-        return trial(False), trial(True)
+        self.judged = _trials(self.game, self.key)
 
     def judge_turn(self) -> None:
         if turn := self.turn:
@@ -108,7 +131,7 @@ class Match:
         fit, shares = (
             digits.judged(samples) if game.target.shape else (fit_of(game.target, samples), None)
         )
-        judging, making = self._trials()
+        judging, making = _trials(game, self.key)
         reading = Reading(
             game.rounds,
             _finite(judging.loss),

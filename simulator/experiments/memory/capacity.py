@@ -1,6 +1,6 @@
 """How many random patterns a Hopfield net can hold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -9,10 +9,12 @@ from pydantic import Field
 from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann import hopfield
 from simulator.boltzmann.network import as_values
-from simulator.experiments.base import Snapshot
+from simulator.core.codec import Codec, Context
+from simulator.core.experiment import Experiment
+from simulator.core.snapshot import Snapshot
+from simulator.core.step_schedule import in_cycles_of
 from simulator.experiments.memory.recall import STORAGE_SHOWN
-from simulator.experiments.pure import PureExperiment
-from simulator.experiments.rhythm import Rhythm
+from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
 from simulator.kernels.random import Stream, generator, stream_key
 from simulator.parameters import Parameters, Shown
 
@@ -36,6 +38,11 @@ class CapacitySettings(Parameters):
     ] = 10
 
     @property
+    def loads(self) -> Floats:
+        """The patterns a neuron that are tried."""
+        return self.counts / self.neurons
+
+    @property
     def counts(self) -> Ints:
         """The numbers of patterns that are tried."""
         loads = _HEAVIEST[self.storage] * np.arange(1, LOAD_COUNT + 1) / LOAD_COUNT
@@ -57,18 +64,22 @@ class Trial:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class CapacitySnapshot(Snapshot):
+class CapacityState:
     """`tally` has a row of (probes, recalled) for each load, and `probes` rows of (load, final
-    overlap) for the latest ones."""
+    overlap) for the latest ones. `trial` is the latest net."""
 
-    parameters: CapacitySettings
     tally: Ints
     probes: Floats
     trial: Trial | None = None
 
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CapacitySnapshot(Snapshot, CapacityState):
+    parameters: CapacitySettings
+
     @property
     def loads(self) -> Floats:
-        return self.parameters.counts / self.parameters.neurons
+        return self.parameters.loads
 
     @property
     def recall(self) -> Floats:
@@ -78,57 +89,101 @@ class CapacitySnapshot(Snapshot):
     @property
     def breakdown(self) -> float | None:
         """The load at which recall first falls through one half."""
-        recall, loads = np.append(1, self.recall), np.append(0, self.loads)
+        recall = np.append(1, self.recall)
+        loads = np.append(0, self.loads)
         if not (failing := np.flatnonzero(recall < 0.5)).size:
             return None
         pair = [failing[0], failing[0] - 1]
         return float(np.interp(0.5, recall[pair], loads[pair]))
 
 
-class CapacityExperiment(PureExperiment[CapacitySettings, CapacitySnapshot]):
-    """A tick builds a net of fresh random patterns, and lets it settle from a few of them."""
+def _pack_trial(trial: Trial) -> Packed:
+    return {
+        "count": trial.count,
+        "stored": trial.stored,
+        "ends": trial.ends,
+        "margins": trial.margins,
+    }
 
-    declared, grains = CapacitySettings, ("net", "round")
-    rhythm = Rhythm(LOAD_COUNT, {"round": np.array([LOAD_COUNT])})
 
-    def _first(self) -> CapacitySnapshot:
-        return CapacitySnapshot(
-            seed=self.seed,
-            parameters=self.parameters,
-            tally=np.zeros((LOAD_COUNT, 2), np.int64),
-            probes=np.zeros((0, 2)),
+def _unpack_trial(saved: Fields, neurons: int) -> Trial:
+    count = saved.integer("count", least=1)
+    probed = min(count, _PROBES)
+    return Trial(
+        count,
+        saved.array("stored", np.bool, probed, neurons),
+        saved.array("ends", np.bool, probed, neurons),
+        saved.array("margins", np.float64, probed * neurons),
+    )
+
+
+class CapacityCodec(Codec[None, CapacitySettings, CapacityState]):
+    def pack_state(self, state: CapacityState) -> Packed:
+        trial = pack_optional(state.trial, _pack_trial)
+        return {"tally": state.tally, "probes": state.probes, "trial": trial}
+
+    def unpack_state(
+        self, saved: Fields, context: Context[None, CapacitySettings]
+    ) -> CapacityState:
+        return CapacityState(
+            tally=saved.array("tally", np.int64, LOAD_COUNT, 2),
+            probes=saved.array("probes", np.float64, ANY, 2),
+            trial=saved.optional("trial", _unpack_trial, context.parameters.neurons),
         )
 
+
+class CapacityExperiment(Experiment[None, CapacitySettings, CapacityState]):
+    """A tick builds a net of fresh random patterns, and lets it settle from a few of them."""
+
+    name = "capacity"
+    grains = ("net", "round")
+    parameter_type = CapacitySettings
+    codec = CapacityCodec()
+    step_schedule = in_cycles_of(LOAD_COUNT, "round")
+
+    def first(self) -> CapacityState:
+        return CapacityState(tally=np.zeros((LOAD_COUNT, 2), np.int64), probes=np.zeros((0, 2)))
+
     def _trial(self, tick: int) -> Trial:
-        settings, noise = self.parameters, generator(self.seed, Stream.WEIGHTS, tick)
-        count, size = int(settings.counts[tick % LOAD_COUNT]), settings.neurons
+        parameters = self.parameters
+        count = int(parameters.counts[tick % LOAD_COUNT])
+        size = parameters.neurons
+        noise = generator(self.seed, Stream.WEIGHTS, tick)
         patterns = noise.random((count, size)) < 0.5
-        network = hopfield.store(patterns, settings.storage)
+        network = hopfield.store(patterns, parameters.storage)
         # From all through the list, since Storkey's rule favours the latest patterns.
         stored = patterns[noise.permutation(count)[:_PROBES]]
-        cues = stored ^ (noise.permutation(size) < round(settings.noise * size))
-        key, states = stream_key(self.seed, Stream.CHAIN, tick), as_values(stored, "pm1")
+        cues = stored ^ (noise.permutation(size) < round(parameters.noise * size))
+        key = stream_key(self.seed, Stream.CHAIN, tick)
         ends = np.array([hopfield.settled(network, cue, key) for cue in cues])
+        states = as_values(stored, "pm1")
         return Trial(count, stored, ends, (states @ network.weights * states).ravel())
 
-    def _after(self, ticks: int) -> CapacitySnapshot:
-        now, tally = self.now, self.now.tally.copy()
+    def after(self, ticks: int) -> CapacityState:
+        tally = self.state.tally.copy()
+        probes = self.state.probes
+        trial = self.state.trial
         for tick in range(self.tick, self.tick + ticks):
-            overlaps = (trial := self._trial(tick)).overlaps
-            tally[tick % LOAD_COUNT] += len(overlaps), int((overlaps >= RECALLED).sum())
-            rows = [(now.loads[tick % LOAD_COUNT], overlap) for overlap in overlaps]
-            now = replace(now, trial=trial, probes=np.vstack([now.probes, rows])[-_KEPT_PROBES:])
-        return replace(now, tally=tally)
+            trial = self._trial(tick)
+            overlaps = trial.overlaps
+            place = tick % LOAD_COUNT
+            tally[place] += len(overlaps), int((overlaps >= RECALLED).sum())
+            rows = [(self.parameters.loads[place], overlap) for overlap in overlaps]
+            probes = np.vstack([probes, rows])[-_KEPT_PROBES:]
+        return CapacityState(tally=tally, probes=probes, trial=trial)
 
     def ticks_to_finish(self) -> int | None:
         return max(0, self.parameters.rounds * LOAD_COUNT - self.tick) or None
 
     def verdict(self) -> str:
-        if (load := self.now.breakdown) is None:
-            return f"Recall holds at every load up to {self.now.loads[-1]:.2f}."
+        if (load := self.snapshot().breakdown) is None:
+            return f"Recall holds at every load up to {self.parameters.loads[-1]:.2f}."
         return f"Half of the patterns are lost at a load of {load:.3f}."
 
     def metrics(self) -> dict[str, float]:
-        now = self.now
+        now = self.snapshot()
         tried = float(now.loads[now.tally[:, 0] > 0].max(initial=0))
         return {"load_held": now.breakdown or tried}
+
+    def snapshot(self) -> CapacitySnapshot:
+        return self.make_snapshot(CapacitySnapshot, **vars(self.state))

@@ -1,8 +1,8 @@
 """Hebb's rule, one weight at a time."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, NamedTuple
+from types import MappingProxyType
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -10,15 +10,20 @@ from simulator.arrays import Floats, frozen
 from simulator.boltzmann import hopfield
 from simulator.boltzmann.network import Network, Notation, as_values
 from simulator.boltzmann.recipe import NOTATION_LABELS
-from simulator.experiments.base import Event, Snapshot
-from simulator.experiments.memory.memories import Memories
-from simulator.experiments.pure import PureExperiment
-from simulator.experiments.rhythm import Rhythm
+from simulator.core.codec import Codec, Context
+from simulator.core.events import Event
+from simulator.core.experiment import Experiment
+from simulator.core.snapshot import Snapshot
+from simulator.core.step_schedule import StepSchedule, in_cycles_of
+from simulator.experiments.memory.memories import Memories, drawn, pack_memories, unpack_memories
+from simulator.files.saved.fields import Fields, Packed
 from simulator.parameters import Parameters, Shown
 
 
 @dataclass(frozen=True, eq=False)
 class Imprint:
+    """The patterns that are stored."""
+
     memories: Memories
 
 
@@ -31,6 +36,7 @@ class HebbSettings(Parameters):
 
 @dataclass(frozen=True)
 class FlipPixel(Event):
+    verb = "flip-pixel"
     pattern: int
     pixel: int
 
@@ -65,25 +71,81 @@ class HebbSnapshot(Snapshot):
         return self.network
 
 
-class HebbExperiment(PureExperiment[HebbSettings, HebbSnapshot]):
-    declared, grains = HebbSettings, ("edge", "pattern")
+@dataclass(frozen=True)
+class HebbState:
+    """Empty: the weights follow from the patterns and the tick alone."""
 
-    def __init__(self, subject: Imprint, parameters: Mapping[str, Any], seed: int) -> None:
-        self._memories, size = subject.memories, subject.memories.size
-        edges = size * (size - 1) // 2
-        self.rhythm = Rhythm(edges, {"pattern": np.array([edges])})
-        super().__init__(parameters, seed)
+
+class HebbCodec(Codec[Imprint, HebbSettings, HebbState]):
+    def pack_setup(self, setup: Imprint) -> Packed:
+        return {"memories": pack_memories(setup.memories)}
+
+    def unpack_setup(self, saved: Fields) -> Imprint:
+        return Imprint(unpack_memories(saved.part("memories")))
+
+    def pack_state(self, state: HebbState) -> Packed:
+        return {}
+
+    def unpack_state(self, saved: Fields, context: Context[Imprint, HebbSettings]) -> HebbState:
+        return HebbState()
+
+
+class HebbExperiment(Experiment[Imprint, HebbSettings, HebbState]):
+    """A tick adds one pattern's share to one weight."""
+
+    name = "hebb"
+    grains = ("edge", "pattern")
+    events = (FlipPixel,)
+    setup_type = Imprint
+    builders = MappingProxyType({"imprint": lambda **pictures: Imprint(drawn(pictures))})
+    parameter_type = HebbSettings
+    codec = HebbCodec()
+
+    @property
+    def step_schedule(self) -> StepSchedule:
+        size = self.setup.memories.size
+        return in_cycles_of(size * (size - 1) // 2, "pattern")
 
     @property
     def _planned(self) -> int:
-        return len(self._memories) * self.rhythm.length
+        return len(self.setup.memories) * self.step_schedule.length
 
-    def _at(self, tick: int) -> HebbSnapshot:
-        states, size = as_values(self._memories.on, "pm1"), self._memories.size
+    def first(self) -> HebbState:
+        return HebbState()
+
+    def after(self, ticks: int) -> HebbState:
+        return self.state
+
+    def handle(self, event: Event) -> None:
+        assert isinstance(event, FlipPixel)
+        memories = self.setup.memories
+        on = memories.on.copy()
+        on[event.pattern, event.pixel] ^= True
+        self.setup = Imprint(replace(memories, on=frozen(on)))
+
+    def clock(self) -> str:
+        return f"edge {min(self.tick, self._planned)} of {self._planned}"
+
+    def ticks_to_finish(self) -> int | None:
+        return max(1, self._planned - self.tick)
+
+    def verdict(self) -> str:
+        stable = self.snapshot().stable
+        return f"All stored: {sum(stable)} of {len(stable)} patterns are stable."
+
+    def metrics(self) -> dict[str, float]:
+        return {"stable": sum(self.snapshot().stable)}
+
+    def snapshot(self) -> HebbSnapshot:
+        memories = self.setup.memories
+        size = memories.size
+        states = as_values(memories.on, "pm1")
         first, second = np.triu_indices(size, 1)
-        products, done = states[:, first] * states[:, second], min(tick, self._planned)
+        products = states[:, first] * states[:, second]
+        done = min(self.tick, self._planned)
         changes = hopfield.hebb_rate(size) * products.ravel()[:done]
-        edges, weights = np.arange(done) % len(first), np.zeros((size, size))
+        edges = np.arange(done) % len(first)
+        weights = np.zeros((size, size))
         weights[first, second] = np.bincount(edges, changes, len(first))
         drops = np.vstack([np.zeros(len(states)), changes[:, None] * products.T[edges]])
         weights += weights.T
@@ -93,41 +155,13 @@ class HebbExperiment(PureExperiment[HebbSettings, HebbSnapshot]):
             network = Network(weights, -weights.sum(axis=1) / 2, states="01")
             drops = (drops - np.append(0, changes)[:, None]) / 4
         growth = None
-        if 0 < tick <= self._planned:
+        if 0 < self.tick <= self._planned:
             growth = Growth(int(first[edges[-1]]), int(second[edges[-1]]), float(changes[-1]))
-        return HebbSnapshot(
-            seed=self.seed,
-            parameters=self.parameters,
-            memories=self._memories,
+        return self.make_snapshot(
+            HebbSnapshot,
+            memories=memories,
             network=network,
             pattern=max(0, done - 1) // len(first),
             growth=growth,
             energies=-np.cumsum(drops, axis=0),
         )
-
-    def _first(self) -> HebbSnapshot:
-        return self._at(0)
-
-    def _after(self, ticks: int) -> HebbSnapshot:
-        return self._at(self.tick + ticks)
-
-    def apply(self, event: Event) -> None:
-        if not isinstance(event, FlipPixel):
-            super().apply(event)
-            return
-        on = self._memories.on.copy()
-        on[event.pattern, event.pixel] ^= True
-        self._memories = replace(self._memories, on=frozen(on))
-        self.now = replace(self._at(self.tick), tick=self.tick)
-
-    def _clock(self) -> str:
-        return f"edge {min(self.tick, self._planned)} of {self._planned}"
-
-    def ticks_to_finish(self) -> int | None:
-        return max(1, self._planned - self.tick)
-
-    def verdict(self) -> str:
-        return f"All stored: {sum(self.now.stable)} of {len(self._memories)} patterns are stable."
-
-    def metrics(self) -> dict[str, float]:
-        return {"stable": sum(self.now.stable)}

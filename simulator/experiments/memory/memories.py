@@ -13,6 +13,8 @@ from simulator.arrays import Bools, frozen
 from simulator.deep.examples import Examples
 from simulator.errors import InputError
 from simulator.files.bundled import ASSETS
+from simulator.files.saved.fields import ANY, Fields, Packed
+from simulator.files.saved.models import unpack_shape
 from simulator.kernels.random import Stream, generator
 from simulator.parameters import Parameters, Shown
 
@@ -54,6 +56,16 @@ class Memories:
         kept = np.array([other != name for other in self.names], bool)
         names = tuple(other for other in self.names if other != name)
         return Memories(names, frozen(self.on[kept]), self.shape)
+
+
+def pack_memories(memories: Memories) -> Packed:
+    return {"names": memories.names, "on": memories.on, "shape": memories.shape}
+
+
+def unpack_memories(saved: Fields) -> Memories:
+    names = saved.each("names", Fields.text)
+    on = saved.constant("on", np.bool, len(names), ANY)
+    return Memories(names, on, unpack_shape(saved, "shape", on.shape[1]))
 
 
 def drawn(pictures: dict[str, str]) -> Memories:

@@ -2,23 +2,39 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from types import MappingProxyType
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from simulator.arrays import Array, Bools, Floats
+from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann import hopfield
 from simulator.boltzmann.chain import UPDATES_PER_CALL, Chain, Order
 from simulator.boltzmann.network import Network, Notation, as_values
 from simulator.boltzmann.recipe import NOTATION_LABELS, ORDER_SHOWN
 from simulator.boltzmann.working import Working, working_of
-from simulator.experiments.base import Event, Snapshot, Update
-from simulator.experiments.curves import Curves
-from simulator.experiments.memory.memories import Damage, Memories, glyphs_named
-from simulator.experiments.pure import PureExperiment
-from simulator.experiments.rhythm import Rhythm
+from simulator.core.codec import Codec, Context
+from simulator.core.curves import Curves, pack_curves, unpack_curves
+from simulator.core.events import Event
+from simulator.core.experiment import Experiment
+from simulator.core.snapshot import NeuronUpdate, Snapshot
+from simulator.core.step_schedule import StepSchedule, in_cycles_of
+from simulator.experiments.memory.memories import (
+    Damage,
+    Memories,
+    glyphs_named,
+    pack_memories,
+    unpack_memories,
+)
+from simulator.files.saved.fields import Fields, Packed
+from simulator.files.saved.models import (
+    pack_chain,
+    pack_network,
+    unpack_chain,
+    unpack_network,
+)
 from simulator.kernels.random import Stream, draw_rows, stream_key
 from simulator.parameters import Shown
 
@@ -56,10 +72,18 @@ class RecallSettings(Damage):
 
 @dataclass(frozen=True, eq=False)
 class Recollection:
-    """What is stored, and the picture that the cue is made from."""
+    """What is stored, and the picture that the cue is made from.
+
+    `strokes` (N,) is what the user has painted over the cue: 0 or 1, and −1 where nothing.
+    """
 
     memories: Memories
     source: Bools
+    strokes: Ints | None = None
+
+    @property
+    def painted(self) -> Ints:
+        return np.full(self.memories.size, -1) if self.strokes is None else self.strokes
 
 
 def glyph_recollection(stored: Sequence[str], cue: Sequence[str]) -> Recollection:
@@ -79,6 +103,7 @@ class CueFrom(Event):
 class Paint(Event):
     """On the cue, which starts recall over, or on the running state."""
 
+    verb = "paint"
     pixels: tuple[int, ...]
     on: bool
     cue: bool
@@ -98,16 +123,20 @@ class Forget(Event):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class RecallSnapshot(Snapshot):
+class RecallState:
     """`earlier` holds the last two states of all-at-once updates, the latest last. `trace` has
     rows of the time in sweeps, the energy, and the overlap with each memory."""
 
-    parameters: RecallSettings
-    memories: Memories
     cue: Bools
     chain: Chain
     earlier: tuple[Bools, ...] = ()
     trace: Curves
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RecallSnapshot(Snapshot, RecallState):
+    parameters: RecallSettings
+    memories: Memories
 
     @property
     def network(self) -> Network:
@@ -151,126 +180,178 @@ class RecallSnapshot(Snapshot):
             terms = (f"{'+' if s > 0 else '−'} {n}" for s, n in zip(signs, names, strict=True))
             what = "the mixture " + " ".join(terms).removeprefix("+ ")
         else:
-            what = f"the memory {names[0]}" + ", inverted" * (kind == "inverted")
+            what = f"the memory {names[0]}"
+        if kind == "inverted":
+            what += ", inverted"
         if not wrong:
             return what
-        return f"{'a spurious state ' * resting}{wrong} pixel{'s' * (wrong > 1)} from {what}"
+        distance = "1 pixel" if wrong == 1 else f"{wrong} pixels"
+        return f"a spurious state {distance} from {what}" if resting else f"{distance} from {what}"
 
     def machine(self) -> Network:
         return self.network
 
-    def last_update(self) -> Update | None:
+    def last_update(self) -> NeuronUpdate | None:
         if (working := self.working) is None:
             return None
-        return Update(working, self.network.names[working.unit], self.chain.energy)
+        return NeuronUpdate(working, self.network.names[working.unit], self.chain.energy)
 
 
-class RecallExperiment(PureExperiment[RecallSettings, RecallSnapshot]):
-    """When all neurons update at once, one tick is a whole sweep."""
+@lru_cache(maxsize=2)
+def _network_of(memories: Memories, storage: hopfield.StorageRule, states: Notation) -> Network:
+    """Kept between restarts, since each stroke on the cue is one."""
+    return hopfield.store(memories.on, storage).converted(states)
 
-    declared, grains = RecallSettings, ("neuron", "sweep")
 
-    def __init__(self, subject: Recollection, parameters: Mapping[str, Any], seed: int) -> None:
-        self._memories, self._source = subject.memories, subject.source
-        self._strokes: Array = np.full(subject.memories.size, -1)  # 0 or 1 where painted
-        self._stored: tuple[Memories, str, Network] | None = None
-        super().__init__(parameters, seed)
+class RecallCodec(Codec[Recollection, RecallSettings, RecallState]):
+    def pack_setup(self, setup: Recollection) -> Packed:
+        memories = pack_memories(setup.memories)
+        return {"memories": memories, "source": setup.source, "strokes": setup.painted}
 
-    def _network(self) -> Network:
-        """Kept between restarts, since each stroke on the cue is one."""
-        settings = self.parameters
-        wanted = self._memories, settings.storage + settings.states
-        if self._stored is None or self._stored[:2] != wanted:
-            network = hopfield.store(self._memories.on, settings.storage)
-            self._stored = *wanted, network.converted(settings.states)
-        return self._stored[2]
+    def unpack_setup(self, saved: Fields) -> Recollection:
+        memories = unpack_memories(saved.part("memories"))
+        source = saved.array("source", np.bool, memories.size)
+        return Recollection(memories, source, saved.array("strokes", np.int64, memories.size))
 
-    def _row(self, tick: int, chain: Chain) -> Floats:
-        overlaps = hopfield.overlaps(self._memories.on, chain.state > 0)
-        return np.hstack([tick / self.rhythm.length, chain.energy, overlaps])
+    def pack_state(self, state: RecallState) -> Packed:
+        return {
+            "network": pack_network(state.chain.network),
+            "cue": state.cue,
+            "chain": pack_chain(state.chain),
+            "earlier": state.earlier,
+            "trace": pack_curves(state.trace),
+        }
 
-    def _first(self) -> RecallSnapshot:
-        settings, memories = self.parameters, self._memories
-        length = memories.size if settings.update == "single" else 1
-        self.rhythm = Rhythm(length, {"sweep": np.array([length])})
-        damaged = settings.done_to(self._source, memories.shape, self.seed)[0]
-        cue = np.where(self._strokes < 0, damaged, self._strokes > 0)
-        state, key = as_values(cue, settings.states), stream_key(self.seed, Stream.CHAIN)
-        chain = Chain(self._network(), state, np.zeros(memories.size, bool), key)
-        return RecallSnapshot(
-            seed=self.seed,
-            parameters=settings,
-            memories=memories,
-            cue=cue,
-            chain=chain,
-            trace=Curves(1).extended(self._row(0, chain)),
+    def unpack_state(
+        self, saved: Fields, context: Context[Recollection, RecallSettings]
+    ) -> RecallState:
+        memories = context.setup.memories
+        size = memories.size
+        network = unpack_network(saved.part("network"))
+        if (network.size, network.states) != (size, context.parameters.states):
+            saved.refuse("network", f"of {size} neurons, in the run's notation")
+        key = stream_key(context.seed, Stream.CHAIN)
+        return RecallState(
+            cue=saved.array("cue", np.bool, size),
+            chain=unpack_chain(saved.part("chain"), network, key),
+            earlier=saved.each("earlier", lambda items, k: items.array(k, np.bool, size), most=2),
+            trace=unpack_curves(saved.part("trace"), 2 + len(memories)),
         )
 
-    def _after(self, ticks: int) -> RecallSnapshot:
-        settings, chain = self.parameters, self.now.chain.copy()
-        tick, earlier, trace = self.tick, self.now.earlier, self.now.trace
-        chain.order = settings.order
-        while tick < self.tick + ticks:
-            if settings.update == "single":
-                count = min(self.tick + ticks - tick, trace.until_due(tick), UPDATES_PER_CALL)
-                chain.advance(count, np.full(1, settings.temperature + 0.0), keep_samples=False)
-            else:
-                count, earlier = 1, (*earlier[-1:], chain.state > 0)
-                draws = draw_rows(self.seed, Stream.CHAIN, tick, 1, len(chain.state))[0]
-                state = hopfield.updated_together(
-                    chain.network, chain.state, settings.temperature, draws
-                )
-                chain = replace(chain, state=state)
-            if trace.due(tick := tick + count):
-                trace = trace.extended(self._row(tick, chain))
-        return replace(self.now, chain=chain, earlier=earlier, trace=trace)
 
-    def apply(self, event: Event) -> None:
+class RecallExperiment(Experiment[Recollection, RecallSettings, RecallState]):
+    """When all neurons update at once, one tick is a whole sweep."""
+
+    name = "recall"
+    grains = ("neuron", "sweep")
+    events = (Paint, CueFrom, Remember, Forget)
+    setup_type = Recollection
+    builders = MappingProxyType({"glyphs": glyph_recollection})
+    parameter_type = RecallSettings
+    codec = RecallCodec()
+
+    @property
+    def _sweep_length(self) -> int:
+        return self.setup.memories.size if self.parameters.update == "single" else 1
+
+    @property
+    def step_schedule(self) -> StepSchedule:
+        return in_cycles_of(self._sweep_length, "sweep")
+
+    def _row(self, tick: int, chain: Chain) -> Floats:
+        overlaps = hopfield.overlaps(self.setup.memories.on, chain.state > 0)
+        return np.hstack([tick / self._sweep_length, chain.energy, overlaps])
+
+    def first(self) -> RecallState:
+        parameters = self.parameters
+        memories = self.setup.memories
+        strokes = self.setup.painted
+        damaged = parameters.done_to(self.setup.source, memories.shape, self.seed)[0]
+        cue = np.where(strokes < 0, damaged, strokes > 0)
+        chain = Chain(
+            _network_of(memories, parameters.storage, parameters.states),
+            as_values(cue, parameters.states),
+            np.zeros(memories.size, bool),
+            stream_key(self.seed, Stream.CHAIN),
+        )
+        return RecallState(cue=cue, chain=chain, trace=Curves(1).extended(self._row(0, chain)))
+
+    def after(self, ticks: int) -> RecallState:
+        temperature = self.parameters.temperature
+        chain = self.state.chain.copy()
+        chain.order = self.parameters.order
+        earlier = self.state.earlier
+        trace = self.state.trace
+        tick, end = self.tick, self.tick + ticks
+        while tick < end:
+            if self.parameters.update == "single":
+                count = min(end - tick, trace.until_due(tick), UPDATES_PER_CALL)
+                chain.advance(count, np.full(1, temperature + 0.0), keep_samples=False)
+            else:
+                count = 1
+                earlier = (*earlier[-1:], chain.state > 0)
+                draws = draw_rows(self.seed, Stream.CHAIN, tick, 1, len(chain.state))[0]
+                values = hopfield.updated_together(chain.network, chain.state, temperature, draws)
+                chain = replace(chain, state=values)
+            tick += count
+            if trace.due(tick):
+                trace = trace.extended(self._row(tick, chain))
+        return replace(self.state, chain=chain, earlier=earlier, trace=trace)
+
+    def handle(self, event: Event) -> None:
+        setup = self.setup
         match event:
             case Paint(pixels, on, cue) if not cue and self.tick:
-                painted = self.now.on
-                painted[list(pixels)] = on
-                chain = replace(self.now.chain, state=as_values(painted, self.parameters.states))
-                self.now = replace(self.now, chain=chain, earlier=())
+                self._paint_state(pixels, on)
                 return
             case Paint(pixels, on, _):
-                self._strokes = self._strokes.copy()
-                self._strokes[list(pixels)] = on
+                strokes = setup.painted.copy()
+                strokes[list(pixels)] = on
+                self.setup = replace(setup, strokes=strokes)
             case CueFrom(on, as_is):
-                self._source, self._strokes = on, np.where(as_is, on, -1)
+                self.setup = replace(setup, source=on, strokes=np.where(as_is, on, -1))
             case Remember(name, on):
-                self._memories = self._memories.without(name).adding(name, on)
+                self.setup = replace(setup, memories=setup.memories.without(name).adding(name, on))
             case Forget(name):
-                self._memories = self._memories.without(name)
-            case _:
-                super().apply(event)
-                return
+                self.setup = replace(setup, memories=setup.memories.without(name))
         self.restart(self.seed)
 
-    def _retune(self, old: RecallSettings) -> None:
+    def _paint_state(self, pixels: tuple[int, ...], on: bool) -> None:
+        painted = self.state.chain.state > 0
+        painted[list(pixels)] = on
+        chain = replace(self.state.chain, state=as_values(painted, self.parameters.states))
+        self.state = replace(self.state, chain=chain, earlier=())
+
+    def retune(self, old: RecallSettings, changes: Mapping[str, Any]) -> None:
         if self.parameters.differs_from(old):
-            if (self._strokes >= 0).all():  # a picture of the user's own: damage that
-                self._source, self._strokes = self._strokes > 0, np.full_like(self._strokes, -1)
+            strokes = self.setup.painted
+            if (strokes >= 0).all():  # a picture of the user's own: damage that
+                self.setup = replace(self.setup, source=strokes > 0, strokes=None)
             self.restart(self.seed)
 
-    def _clock(self) -> str:
-        return super()._clock() + f" + {self.offset}/{self.rhythm.length}" * bool(self.offset)
+    def clock(self) -> str:
+        within = f" + {self.offset}/{self._sweep_length}" if self.offset else ""
+        return super().clock() + within
 
     @property
     def ends_by_itself(self) -> bool:
         return self.parameters.temperature == 0 and self.parameters.update == "single"
 
     def ticks_to_finish(self) -> int | None:
-        resting = self.parameters.temperature == 0 and not self.now.restless
-        return self.rhythm.length - self.offset if resting else None
+        resting = self.parameters.temperature == 0 and not self.snapshot().restless
+        return self._sweep_length - self.offset if resting else None
 
     def verdict(self) -> str:
-        return f"At rest in {self.now.name}."
+        return f"At rest in {self.snapshot().name}."
 
     def metrics(self) -> dict[str, float]:
-        overlaps = hopfield.overlaps(self._memories.on, self.now.on)
+        now = self.snapshot()
+        overlaps = hopfield.overlaps(now.memories.on, now.on)
         return {
-            "energy": float(self.now.network.energy(self.now.chain.state)),
+            "energy": float(now.network.energy(now.chain.state)),
             "best_overlap": float(np.abs(overlaps).max(initial=0)),
-            "restless": self.now.restless,
+            "restless": now.restless,
         }
+
+    def snapshot(self) -> RecallSnapshot:
+        return self.make_snapshot(RecallSnapshot, **vars(self.state), memories=self.setup.memories)

@@ -1,15 +1,20 @@
 """Repairing a damaged picture with an RBM, which can first be trained on other pictures."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Annotated, Any, Literal
+from types import MappingProxyType
+from typing import Annotated, Literal, get_args
 
 import numpy as np
 from pydantic import Field
 
 from simulator.arrays import Array, Bools, Singles, frozen
+from simulator.core.codec import Codec, Context
+from simulator.core.curves import Curves, pack_curves, unpack_curves
+from simulator.core.events import Event
+from simulator.core.experiment import Experiment
+from simulator.core.snapshot import Snapshot
 from simulator.deep.completion import STEPS, Repair, evidence_of
 from simulator.deep.course import Course
 from simulator.deep.examples import Dataset, Examples
@@ -18,11 +23,16 @@ from simulator.deep.recipe import StackRecipe
 from simulator.deep.stack import Stack
 from simulator.deep.trainer import PASSES, batches_in
 from simulator.deep.training import suggested_recipe
-from simulator.experiments.base import Event, Snapshot
-from simulator.experiments.curves import Curves
 from simulator.experiments.memory.memories import Damage
-from simulator.experiments.pure import PureExperiment
-from simulator.files.bundled import bundled_digits
+from simulator.files.bundled import bundled_digits, bundled_model
+from simulator.files.saved.fields import Fields, Packed, pack_optional
+from simulator.files.saved.models import (
+    pack_dataset,
+    pack_rbm,
+    unpack_dataset,
+    unpack_rbm,
+)
+from simulator.files.saved.trainers import pack_course, unpack_course
 from simulator.kernels.random import Stream, stream_key
 from simulator.parameters import Shown
 
@@ -52,14 +62,6 @@ class DigitRepairSettings(RepairSettings):
     ] = "3"
 
 
-@dataclass(frozen=True, eq=False)
-class Album:
-    """The user's pictures or, without any, the bundled digits. `rbm` is already trained on them."""
-
-    data: Dataset | None = None
-    rbm: Rbm | None = None
-
-
 def in_black_and_white(examples: Examples) -> Examples:
     return Examples(frozen((examples.levels > 127) * np.uint8(255)), examples.shape)
 
@@ -80,6 +82,7 @@ def repair_recipe(train: Examples, hidden: int) -> StackRecipe:
 class ShowPicture(Event):
     """A held-out picture, or None for a blank page."""
 
+    verb = "show-picture"
     handmade = False
     index: int | None
 
@@ -88,182 +91,308 @@ class ShowPicture(Event):
 class Brush(Event):
     """Erased and scribbled pixels are unknown; drawn ones are on, and rubbed ones off."""
 
+    verb = "brush"
     pixels: tuple[int, ...]
     tool: Tool
 
 
-class Retrain(Event):
+class TrainAgain(Event):
+    """Forget the trained machine, and start over."""
+
     handmade = False
 
 
 @dataclass(frozen=True, eq=False)
+class Album:
+    """The pictures, and which held-out one is repaired, with the user's `strokes` on it.
+
+    Without `data` they are the bundled pictures of a digit. `rbm` has been trained on them
+    already, if they are of its `digit`.
+    """
+
+    data: Dataset | None = None
+    rbm: Rbm | None = None
+    digit: str = ""
+    index: int | None = 0
+    strokes: tuple[Brush, ...] = ()
+
+
+class DigitAlbum(Album):
+    """A set-up on the bundled digits, among which a parameter chooses."""
+
+
+def _threes() -> DigitAlbum:
+    return DigitAlbum(rbm=bundled_model("threes").layers[0], digit="3")
+
+
+def _digit_of(parameters: RepairSettings) -> str:
+    return parameters.digit if isinstance(parameters, DigitRepairSettings) else ""
+
+
+def _data_of(setup: Album, parameters: RepairSettings) -> Dataset:
+    return setup.data or pictures_of(_digit_of(parameters))
+
+
+@dataclass(frozen=True, eq=False)
 class Cue:
+    """A picture (V,) as it was and as the machine sees it; a blank page has no original."""
+
     original: Bools | None
     seen: Bools  # an unknown pixel that is on has been scribbled over
     unknown: Bools
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class RepairSnapshot(Snapshot):
+class RepairState:
     """`errors` has rows of the step and the wrong pixels of the live sample and of the mean."""
 
-    parameters: RepairSettings
-    data: Dataset
-    index: int | None
     course: Course | None  # while the machine is in training
     rbm: Rbm
     cue: Cue
     repair: Repair
     errors: Curves
 
+    def wrong(self, guess: Array) -> int:
+        """How many pixels of `guess` differ from the original."""
+        original = self.cue.original
+        return 0 if original is None else int(((guess > 0.5) != original).sum())
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RepairSnapshot(Snapshot, RepairState):
+    parameters: RepairSettings
+    data: Dataset
+    index: int | None
+
     @cached_property
     def plain_guess(self) -> Singles:
         """What is seen, with the average training picture in the gaps."""
         return np.where(self.cue.unknown, self.data.train.base_rates, self.cue.seen)
 
-    def wrong(self, guess: Array) -> int:
-        original = self.cue.original
-        return 0 if original is None else int(((guess > 0.5) != original).sum())
-
     def machine(self) -> Stack:
         return Stack((self.rbm,), shape=self.data.train.shape)
 
 
-class RepairExperiment(PureExperiment[RepairSettings, RepairSnapshot]):
+class RepairCodec(Codec[Album, RepairSettings, RepairState]):
+    def __init__(self, setup_type: type[Album]) -> None:
+        self._setup_type = setup_type
+
+    def pack_setup(self, setup: Album) -> Packed:
+        return {
+            "data": pack_optional(setup.data, pack_dataset),
+            "trained": pack_optional(setup.rbm, pack_rbm),
+            "trained_digit": setup.digit,
+            "index": setup.index,
+            "strokes": [{"pixels": brush.pixels, "tool": brush.tool} for brush in setup.strokes],
+        }
+
+    def unpack_setup(self, saved: Fields) -> Album:
+        data = unpack_dataset(saved.part("data")) if self._setup_type is Album else None
+        width = (data or pictures_of("0")).train.width
+        strokes = (
+            Brush(
+                stroke.each("pixels", lambda pixels, k: pixels.integer(k, 0, width - 1)),
+                stroke.choice("tool", get_args(Tool)),
+            )
+            for stroke in saved.parts("strokes")
+        )
+        return self._setup_type(
+            data,
+            saved.optional("trained", unpack_rbm, width),
+            saved.text("trained_digit"),
+            saved.integer("index") if saved.has("index") else None,
+            tuple(strokes),
+        )
+
+    def pack_state(self, state: RepairState) -> Packed:
+        repair = state.repair
+        return {
+            "rbm": pack_rbm(state.rbm),
+            "training": pack_optional(state.course, _pack_training),
+            "original": state.cue.original,
+            "seen": state.cue.seen,
+            "unknown": state.cue.unknown,
+            "evidence": repair.evidence,
+            "visible": repair.visible,
+            "probabilities": repair.chances,
+            "total": repair.total,
+            "step": repair.step,
+            "measured": repair.measured,
+            "errors": pack_curves(state.errors),
+        }
+
+    def unpack_state(self, saved: Fields, context: Context[Album, RepairSettings]) -> RepairState:
+        train = _data_of(context.setup, context.parameters).train
+        width = train.width
+        rbm = unpack_rbm(saved.part("rbm"), width, context.parameters.hidden)
+        cue = Cue(
+            saved.optional_array("original", np.bool, width),
+            saved.array("seen", np.bool, width),
+            saved.array("unknown", np.bool, width),
+        )
+        repair = Repair(
+            saved.array("evidence", np.float32, _CHAINS, width),
+            _CHAINS,
+            stream_key(context.seed, Stream.CHAIN),
+            saved.array("visible", np.uint8, _CHAINS, width),
+            saved.array("probabilities", np.float32, _CHAINS, width),
+            saved.array("total", np.float32, _CHAINS, width),
+            saved.integer("step"),
+            saved.integer("measured"),
+        )
+        return RepairState(
+            course=saved.optional("training", _unpack_training, train, context.seed),
+            rbm=rbm,
+            cue=cue,
+            repair=repair,
+            errors=unpack_curves(saved.part("errors"), 3, may_be_empty=True),
+        )
+
+
+def _pack_training(course: Course) -> Packed:
+    return {"parameters": course.recipe.model_dump(), "trainers": pack_course(course)}
+
+
+def _unpack_training(saved: Fields, train: Examples, seed: int) -> Course:
+    return unpack_course(
+        saved, "trainers", train, saved.parameters("parameters", StackRecipe), seed
+    )
+
+
+class RepairExperiment(Experiment[Album, RepairSettings, RepairState]):
     """A tick is a Gibbs step, after ten batches while in training. A trained machine becomes part
     of the set-up, so it outlasts a restart."""
 
-    declared, grains, keeps_progress = RepairSettings, ("step",), True
-
-    def __init__(self, album: Album, parameters: Mapping[str, Any], seed: int) -> None:
-        self._own = album.data
-        self._index: int | None = 0
-        self._strokes: tuple[Brush, ...] = ()
-        self._trained = (self._task(self.declared()), album.rbm) if album.rbm else None
-        super().__init__(parameters, seed)
-
-    @staticmethod
-    def _task(settings: RepairSettings) -> str:
-        return settings.model_dump_json(exclude=set(Damage.model_fields))
+    name = "repair"
+    events = (ShowPicture, Brush, TrainAgain)
+    setup_type = Album
+    keeps_progress = True
+    parameter_type = RepairSettings
+    codec = RepairCodec(Album)
 
     @property
     def nbytes(self) -> int:
-        course, repair = self.now.course, self.now.repair
-        return super().nbytes + 4 * repair.chances.nbytes + (course.active.nbytes if course else 0)
+        course = self.state.course
+        training = course.active.nbytes if course else 0
+        return super().nbytes + 4 * self.state.repair.chances.nbytes + training
 
     @property
     def _data(self) -> Dataset:
-        settings = self.parameters
-        if isinstance(settings, DigitRepairSettings):
-            return pictures_of(settings.digit)
-        assert self._own
-        return self._own
+        return _data_of(self.setup, self.parameters)
+
+    @property
+    def _index(self) -> int | None:
+        """The place of the picture on show, counting round and round."""
+        index = self.setup.index
+        return None if index is None else index % len(self._data.test or self._data.train)
 
     def _cue(self) -> Cue:
-        pictures, original = self._data.test or self._data.train, None
-        if self._index is not None:
-            self._index %= len(pictures)
-            original = pictures.levels[self._index] > 0
+        pictures = self._data.test or self._data.train
+        index = self._index
+        original = None if index is None else pictures.levels[index] > 0
         source = np.zeros(pictures.width, bool) if original is None else original
-        seen, unknown = self.parameters.done_to(source, pictures.shape, self.seed, self._index or 0)
-        for brush in self._strokes:
+        seen, unknown = self.parameters.done_to(source, pictures.shape, self.seed, index or 0)
+        for brush in self.setup.strokes:
             seen[list(brush.pixels)] = brush.tool in ("scribble", "draw")
             unknown[list(brush.pixels)] = brush.tool in ("erase", "scribble")
         return Cue(original, seen, unknown)
 
-    def _repair_of(self, rbm: Rbm, cue: Cue) -> Repair:
+    def _begun(self, rbm: Rbm, course: Course | None) -> RepairState:
+        """The state in which the repair of the present cue begins."""
+        cue = self._cue()
         evidence = evidence_of(cue.seen[None], ~cue.unknown[None], self.parameters.noise)
-        return Repair.begin(rbm, evidence, _CHAINS, stream_key(self.seed, Stream.CHAIN))
+        repair = Repair.begin(rbm, evidence, _CHAINS, stream_key(self.seed, Stream.CHAIN))
+        return RepairState(course=course, rbm=rbm, cue=cue, repair=repair, errors=Curves(1))
 
-    def _first(self) -> RepairSnapshot:
-        course, train = None, self._data.train
-        if self._trained and self._trained[0] == self._task(self.parameters):
-            rbm = self._trained[1]
-        else:
-            course = Course(train, repair_recipe(train, self.parameters.hidden), self.seed)
-            rbm = course.layers[0]
-        cue = self._cue()
-        return RepairSnapshot(
-            seed=self.seed,
-            parameters=self.parameters,
-            data=self._data,
-            index=self._index,
-            course=course,
-            rbm=rbm,
-            cue=cue,
-            repair=self._repair_of(rbm, cue),
-            errors=Curves(1),
-        )
+    def first(self) -> RepairState:
+        hidden = self.parameters.hidden
+        rbm = self.setup.rbm
+        if rbm and rbm.hidden == hidden and self.setup.digit == _digit_of(self.parameters):
+            return self._begun(rbm, None)
+        train = self._data.train
+        course = Course(train, repair_recipe(train, hidden), self.seed)
+        return self._begun(course.layers[0], course)
 
-    def _begun_again(self, now: RepairSnapshot) -> RepairSnapshot:
-        cue = self._cue()
-        repair = self._repair_of(now.rbm, cue)
-        return replace(now, index=self._index, cue=cue, repair=repair, errors=Curves(1))
-
-    def _taught(self, now: RepairSnapshot, course: Course) -> RepairSnapshot:
+    def _trained_on(self, state: RepairState, course: Course) -> RepairState:
         left = min(_PASSES_A_TICK, sum(course.ticks_left()))
         while left:
             left -= course.advance(left)
-        now = replace(now, course=course, rbm=course.layers[0])
-        if not course.finished:
-            return replace(now, repair=now.repair.forgetting())
-        self._trained = self._task(self.parameters), now.rbm
-        return self._begun_again(replace(now, course=None))
+        if course.finished:
+            return self._begun(course.layers[0], None)
+        return replace(state, course=course, rbm=course.layers[0], repair=state.repair.forgetting())
 
-    def _after(self, ticks: int) -> RepairSnapshot:
-        now = self.now
+    def after(self, ticks: int) -> RepairState:
+        state = self.state
         for _ in range(ticks):
-            now = self._taught(now, now.course.copy()) if now.course else now
-            repair, errors = now.repair.stepped(now.rbm), now.errors
+            if state.course:
+                state = self._trained_on(state, state.course.copy())
+            repair = state.repair.stepped(state.rbm)
+            errors = state.errors
             if errors.due(repair.step):
-                wrong = now.wrong(repair.visible[0]), now.wrong(repair.means[0])
+                wrong = state.wrong(repair.visible[0]), state.wrong(repair.means[0])
                 errors = errors.extended([repair.step, *wrong])
-            now = replace(now, repair=repair, errors=errors)
-        return now
+            state = replace(state, repair=repair, errors=errors)
+        return state
 
-    def apply(self, event: Event) -> None:
+    def advance(self, ticks: int) -> None:
+        training = self.state.course is not None
+        super().advance(ticks)
+        if training and self.state.course is None:
+            self.setup = replace(self.setup, rbm=self.state.rbm, digit=_digit_of(self.parameters))
+
+    def handle(self, event: Event) -> None:
         match event:
             case ShowPicture(index):
-                self._index, self._strokes = index, ()
+                self.setup = replace(self.setup, index=index, strokes=())
+                self.setup = replace(self.setup, index=self._index)
             case Brush():
-                self._strokes = (*self._strokes, event)
-            case Retrain():
-                self._trained = None
+                self.setup = replace(self.setup, strokes=(*self.setup.strokes, event))
+            case TrainAgain():
+                self.setup = replace(self.setup, rbm=None, digit="")
                 self.restart(self.seed)
-            case _:
-                data = self._data
-                super().apply(event)
-                if self._data is not data:
-                    self._index, self._strokes = 0, ()
-        self.now = self._begun_again(self.now)
 
-    def _clock(self) -> str:
-        course = self.now.course
-        return f"epoch {course.active.epochs:,.0f}" if course else f"step {self.now.repair.step:,}"
+    def apply(self, event: Event) -> None:
+        """Whatever has changed, the repair begins again; training goes on."""
+        data = self._data
+        super().apply(event)
+        if self._data is not data:
+            self.setup = replace(self.setup, index=0, strokes=())
+        self.state = self._begun(self.state.rbm, self.state.course)
+
+    def clock(self) -> str:
+        if course := self.state.course:
+            return f"epoch {course.active.epochs:,.0f}"
+        return f"step {self.state.repair.step:,}"
 
     def ticks_to_finish(self) -> int | None:
-        if course := self.now.course:
+        if course := self.state.course:
             return math.ceil(sum(course.ticks_left()) / _PASSES_A_TICK) + STEPS - 1
-        return max(0, STEPS - self.now.repair.step) or None
+        return max(0, STEPS - self.state.repair.step) or None
 
     def verdict(self) -> str:
-        now = self.now
+        now = self.snapshot()
         if now.cue.original is None:
             return "Completed."
-        ours, plain = now.wrong(now.repair.means[0]), now.wrong(now.plain_guess)
+        ours = now.wrong(now.repair.means[0])
+        plain = now.wrong(now.plain_guess)
         return f"Repaired: {ours} pixels are wrong, against {plain} without the machine."
 
     def metrics(self) -> dict[str, float]:
-        now = self.now
+        now = self.snapshot()
         return {
             "wrong_pixels": now.wrong(now.repair.means[0]),
             "wrong_without_model": now.wrong(now.plain_guess),
         }
 
+    def snapshot(self) -> RepairSnapshot:
+        return self.make_snapshot(
+            RepairSnapshot, **vars(self.state), data=self._data, index=self._index
+        )
+
 
 class DigitRepairExperiment(RepairExperiment):
-    declared = DigitRepairSettings
-
-
-def repair_of(album: Album, parameters: Mapping[str, Any], seed: int) -> RepairExperiment:
-    return (RepairExperiment if album.data else DigitRepairExperiment)(album, parameters, seed)
+    name = "digit-repair"
+    setup_type = DigitAlbum
+    builders = MappingProxyType({"threes": _threes})
+    parameter_type = DigitRepairSettings
+    codec = RepairCodec(DigitAlbum)

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from simulator.arrays import Bytes, Floats, Ints, Singles
+from simulator.core.curves import Curves
 from simulator.deep.classifier import Attempt, Classifier, ClassifierTrainer, gradient_of
 from simulator.deep.contrastive import RbmTrainer
 from simulator.deep.examples import Dataset, Examples, class_numbers
@@ -17,7 +18,6 @@ from simulator.deep.recipe import MOST_LAYERS
 from simulator.deep.scoring import Effort, Score, rbm_log_z
 from simulator.deep.trainer import Trainer
 from simulator.deep.units import Draws
-from simulator.experiments.curves import Curves
 from simulator.kernels.random import Stream, stream_key
 
 _ENERGY_ROWS, _SLOW_ROWS, _TEST_ROWS, _PICTURES = 1000, 100, 2000, 40

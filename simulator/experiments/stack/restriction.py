@@ -1,11 +1,11 @@
 """From a Boltzmann machine to an RBM: sweep it, cut the edges within its layers, and then update
 a whole layer at once."""
 
-import copy
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self
+from functools import lru_cache
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -16,9 +16,16 @@ from simulator.boltzmann.chain import Chain, random_states
 from simulator.boltzmann.exact import Exact, decode, encode
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.working import Working, working_of
-from simulator.errors import InputError
-from simulator.experiments.base import Event, Experiment, SetParameters, Snapshot, Update
-from simulator.experiments.rhythm import Rhythm
+from simulator.core.codec import Codec, Context
+from simulator.core.experiment import Experiment
+from simulator.core.snapshot import NeuronUpdate, Snapshot
+from simulator.files.saved.fields import Fields, Packed, pack_optional
+from simulator.files.saved.models import (
+    pack_chain,
+    pack_network,
+    unpack_chain,
+    unpack_network,
+)
 from simulator.kernels.random import Stream, generator, stream_key, uniforms
 from simulator.parameters import Parameters, Shown
 
@@ -64,17 +71,20 @@ class RestrictionSnapshot(Snapshot):
     def machine(self) -> Network:
         return self.network
 
-    def last_update(self) -> Update | None:
+    def last_update(self) -> NeuronUpdate | None:
         if (working := self.working) is None:
             return None
-        return Update(working, self.network.names[working.unit], self.network.energy(self.state))
+        return NeuronUpdate(
+            working, self.network.names[working.unit], self.network.energy(self.state)
+        )
 
 
 def _conditionals(network: Network) -> tuple[Floats, Floats, Floats]:
     """P(v), and P(h | v) and Π_j P(h_j | v) with a row for each v."""
     hidden = network.size - network.visible
     table = Exact(network).probabilities.reshape(-1, 1 << hidden)
-    joint, bits = table / table.sum(axis=1, keepdims=True), decode(np.arange(1 << hidden), hidden)
+    joint = table / table.sum(axis=1, keepdims=True)
+    bits = decode(np.arange(1 << hidden), hidden)
     means = (joint @ bits)[:, None]
     return table.sum(axis=1), joint, np.where(bits, means, 1 - means).prod(axis=2)
 
@@ -84,121 +94,175 @@ def _dependence(network: Network) -> float:
     return max(0.0, float(shares @ rel_entr(joint, product).sum(axis=1)))
 
 
-class RestrictionExperiment(Experiment):
+@dataclass(frozen=True, eq=False)
+class Cuts:
+    """The `pairs` within a layer, in the order of cutting, with the network and the hidden units'
+    dependence after each number of cuts."""
+
+    pairs: list[tuple[int, int]]
+    networks: list[Network]
+    dependence: Floats
+
+
+@lru_cache(maxsize=4)
+def _cuts_of(whole: Network) -> Cuts:
+    layers = range(whole.visible), range(whole.visible, whole.size)
+    pairs = [pair for layer in layers for pair in itertools.combinations(layer, 2)]
+    weights = whole.weights.copy()
+    networks = [whole]
+    for first, second in pairs:
+        weights[first, second] = weights[second, first] = 0
+        networks.append(
+            Network(weights, whole.biases, states="01", visible=whole.visible, names=whole.names)
+        )
+    return Cuts(pairs, networks, np.array([_dependence(network) for network in networks]))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RestrictionState:
+    """`chain` makes the first sweep, of the uncut network. `values` (n,) are the units' now, and
+    `layer` is the latest update of a whole layer."""
+
+    chain: Chain
+    values: Floats
+    layer: LayerWorking | None = None
+
+
+class RestrictionCodec(Codec[None, Layers, RestrictionState]):
+    def pack_state(self, state: RestrictionState) -> Packed:
+        return {
+            "network": pack_network(state.chain.network),
+            "chain": pack_chain(state.chain),
+            "values": state.values,
+            "layer": pack_optional(state.layer, _pack_layer),
+        }
+
+    def unpack_state(self, saved: Fields, context: Context[None, Layers]) -> RestrictionState:
+        visible = context.parameters.visible
+        size = visible + context.parameters.hidden
+        network = unpack_network(saved.part("network"))
+        if (network.size, network.visible, network.states) != (size, visible, "01"):
+            saved.refuse("network", f"of {size} units of 0 or 1, {visible} of them visible")
+        key = stream_key(context.seed, Stream.CHAIN)
+        return RestrictionState(
+            chain=unpack_chain(saved.part("chain"), network, key),
+            values=saved.array("values", np.float64, size),
+            layer=saved.optional("layer", _unpack_layer, network),
+        )
+
+
+def _units_of(network: Network, hidden: bool) -> range:
+    return range(network.visible, network.size) if hidden else range(network.visible)
+
+
+def _pack_layer(layer: LayerWorking) -> Packed:
+    return {
+        "hidden": layer.units.start > 0,
+        "inputs": layer.inputs,
+        "probabilities": layer.chances,
+        "draws": layer.draws,
+    }
+
+
+def _unpack_layer(saved: Fields, network: Network) -> LayerWorking:
+    units = _units_of(network, saved.flag("hidden"))
+    return LayerWorking(
+        units,
+        saved.array("inputs", np.float64, len(units)),
+        saved.array("probabilities", np.float64, len(units)),
+        saved.array("draws", np.float64, len(units)),
+    )
+
+
+class RestrictionExperiment(Experiment[None, Layers, RestrictionState]):
     """The weights are drawn from the seed, to one decimal so that sums are easy by hand."""
 
-    grains = ("step",)
-    parameters: Layers
-    rhythm = Rhythm(1, {})
+    name = "random-machine"
+    parameter_type = Layers
+    codec = RestrictionCodec()
 
-    def __init__(self, parameters: Mapping[str, Any], seed: int) -> None:
-        self.parameters = Layers.checked(parameters)
-        self.restart(seed)
-
-    @property
-    def tick(self) -> int:
-        return self._tick
-
-    @property
-    def offset(self) -> int:
-        return 0
-
-    @property
-    def nbytes(self) -> int:
-        return 4096
-
-    def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin._chain = self._chain.copy()
-        return twin
-
-    def restart(self, seed: int) -> None:
-        self.seed, self._tick = seed, 0
-        split, size = self.parameters.visible, self.parameters.visible + self.parameters.hidden
-        noise = generator(seed, Stream.WEIGHTS)
+    def first(self) -> RestrictionState:
+        split = self.parameters.visible
+        size = split + self.parameters.hidden
+        noise = generator(self.seed, Stream.WEIGHTS)
         sizes = noise.uniform(0.5, 2, (size, size))
         sizes[split:, split:] += 2  # strong, so that their dependence is plain to see
         weights = np.triu(sizes * noise.choice([-1, 1], (size, size)), 1).round(1)
         weights += weights.T
         biases = (-weights.sum(axis=1) / 2).round(1)
         names = [f"v{k + 1}" for k in range(split)] + [f"h{k + 1}" for k in range(size - split)]
-        layers = range(split), range(split, size)
-        self._pairs = [pair for layer in layers for pair in itertools.combinations(layer, 2)]
-        self._networks = []  # after each number of cuts
-        for first, second in [(0, 0), *self._pairs]:
-            weights[first, second] = weights[second, first] = 0
-            self._networks.append(Network(weights, biases, states="01", visible=split, names=names))
-        self._dependence = np.array([_dependence(network) for network in self._networks])
-        self._state = random_states(self._networks[0], 1, seed)[0]
-        key = stream_key(seed, Stream.CHAIN)
-        self._chain = Chain(self._networks[0], self._state, np.zeros(size, bool), key)
-        self._layer: LayerWorking | None = None
+        network = Network(weights, biases, states="01", visible=split, names=names)
+        values = random_states(network, 1, self.seed)[0]
+        chain = Chain(network, values, np.zeros(size, bool), stream_key(self.seed, Stream.CHAIN))
+        return RestrictionState(chain=chain, values=values)
 
     @property
-    def _cuts(self) -> int:
-        return min(max(0, self._tick - len(self._state)), len(self._pairs))
+    def _cuts(self) -> Cuts:
+        return _cuts_of(self.state.chain.network)
 
-    @property
-    def _act(self) -> Act | None:
-        past_cuts = self._tick - len(self._state) - len(self._pairs)
+    def _cuts_made(self, tick: int) -> int:
+        return min(max(0, tick - len(self.state.values)), len(self._cuts.pairs))
+
+    def _act(self, tick: int) -> Act | None:
+        """What the step that ends at `tick` does."""
+        past_cuts = tick - len(self.state.values) - len(self._cuts.pairs)
         if past_cuts > 0:
             return "hidden" if past_cuts % 2 else "visible"
-        return "cut" if self._cuts else "sweep" if self._tick else None
+        if self._cuts_made(tick):
+            return "cut"
+        return "sweep" if tick else None
 
-    def advance(self, ticks: int) -> None:
-        for _ in range(ticks):
-            self._tick += 1
-            if self._act == "sweep":
-                self._chain.advance(1, np.ones(1), keep_samples=False)
-                self._state = self._chain.state
-            elif self._act != "cut":
-                self._update_layer()
+    def after(self, ticks: int) -> RestrictionState:
+        state = self.state
+        for tick in range(self.tick + 1, self.tick + ticks + 1):
+            act = self._act(tick)
+            if act == "sweep":
+                chain = state.chain.copy()
+                chain.advance(1, np.ones(1), keep_samples=False)
+                state = RestrictionState(chain=chain, values=chain.state)
+            elif act != "cut":
+                state = self._layer_updated(state, act == "hidden", tick)
+        return state
 
-    def _update_layer(self) -> None:
-        network = self._networks[-1]
-        split, upward = network.visible, self._act == "hidden"
-        units = range(split, network.size) if upward else range(split)
-        inputs = (network.weights @ self._state + network.biases)[units]
-        chances = 1 / (1 + np.exp(-inputs))
-        draws = uniforms(stream_key(self.seed, Stream.PROBE), self._tick, len(units))
-        self._state = self._state.copy()
-        self._state[units] = draws < chances
-        self._layer = LayerWorking(units, inputs, chances, draws)
+    def _layer_updated(self, state: RestrictionState, hidden: bool, tick: int) -> RestrictionState:
+        network = self._cuts.networks[-1]
+        units = _units_of(network, hidden)
+        inputs = (network.weights @ state.values + network.biases)[units]
+        probabilities = 1 / (1 + np.exp(-inputs))
+        draws = uniforms(stream_key(self.seed, Stream.PROBE), tick, len(units))
+        values = state.values.copy()
+        values[units] = draws < probabilities
+        layer = LayerWorking(units, inputs, probabilities, draws)
+        return RestrictionState(chain=state.chain, values=values, layer=layer)
 
-    def apply(self, event: Event) -> None:
-        if not isinstance(event, SetParameters):
-            raise InputError(f"{type(event).__name__} does not apply to this scene")
-        self.parameters = self.parameters.changed(event.changes)
+    def retune(self, old: Layers, changes: Mapping[str, Any]) -> None:
         self.restart(self.seed)
 
-    def ticks_to_finish(self) -> int | None:
-        return None
-
-    def verdict(self) -> str:
-        return ""
-
     def metrics(self) -> dict[str, float]:
-        return {"edges_cut": self._cuts, "dependence": float(self._dependence[self._cuts])}
+        made = self._cuts_made(self.tick)
+        return {"edges_cut": made, "dependence": float(self._cuts.dependence[made])}
 
     def snapshot(self) -> RestrictionSnapshot:
-        network, act, record = self._networks[self._cuts], self._act, self._chain.record
+        cuts = self._cuts
+        made = self._cuts_made(self.tick)
+        act = self._act(self.tick)
+        network = cuts.networks[made]
+        values = self.state.values
         _, joint, product = _conditionals(network)
-        given, pair = int(encode(self._state[: network.visible])), self._pairs[self._cuts - 1]
-        record = record if act == "sweep" else None
-        return RestrictionSnapshot(
-            tick=self._tick,
-            seed=self.seed,
-            parameters=self.parameters,
-            clock=f"step {self._tick:,}",
+        given = int(encode(values[: network.visible]))
+        pair = cuts.pairs[made - 1]
+        record = self.state.chain.record if act == "sweep" else None
+        return self.make_snapshot(
+            RestrictionSnapshot,
             network=network,
-            state=self._state,
+            state=values,
             act=act,
-            cuts=self._cuts,
-            cut=(*pair, float(self._networks[0].weights[pair])) if act == "cut" else None,
-            working=None if record is None else working_of(network, self._state, record, "gibbs"),
-            layer=self._layer,
+            cuts=made,
+            cut=(*pair, float(cuts.networks[0].weights[pair])) if act == "cut" else None,
+            working=None if record is None else working_of(network, values, record, "gibbs"),
+            layer=self.state.layer,
             joint=joint[given],
             product=product[given],
-            dependence=self._dependence[: self._cuts + 1],
-            pairs=len(self._pairs),
+            dependence=cuts.dependence[: made + 1],
+            pairs=len(cuts.pairs),
         )

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from simulator.arrays import Array, Floats, Singles
+from simulator.core.snapshot import Snapshot
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.contrastive import RbmTrainer
 from simulator.deep.dreams import Dreams
@@ -16,7 +17,6 @@ from simulator.deep.machine import MEAN_FIELD_PASSES, DeepMachine, MachineTraine
 from simulator.deep.recipe import StackRecipe
 from simulator.deep.stack import Stack, in_pixel_space, pixels_under
 from simulator.deep.trainer import Trainer
-from simulator.experiments.base import Snapshot
 from simulator.experiments.stack.journey import Journey
 from simulator.experiments.stack.monitors import LayerMonitor, Monitor, watched
 

@@ -1,0 +1,1 @@
+"""What all experiments share: their base class, events, step sizes, curves and the timeline."""

@@ -1,0 +1,85 @@
+"""A whole run, apart from the timeline that made it, and the moves that make it up."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from simulator.core.events import Event, SetParameters
+from simulator.core.experiment import AnyExperiment
+
+_LONGEST_SCRIPT = 200  # moves
+
+
+class Restart(NamedTuple):
+    seed: int
+
+
+Move = int | Event | Restart  # a number is that many ticks
+
+
+class Origin(NamedTuple):
+    """The tick at which a file was saved, and whether the engine has changed since."""
+
+    tick: int
+    other_engine: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A run's events by tick, some checkpoints from its start to its `end`, and where it is `now`.
+
+    `prelude` leads from the scene as it opened to the start; it is None where that is too long, or
+    has events that no script can spell. A run from a file has an `origin`, and `saved`
+    checkpoints; see `Checkpoints`.
+    """
+
+    checkpoints: Mapping[int, AnyExperiment]
+    events: Mapping[int, tuple[Event, ...]]
+    now: AnyExperiment
+    end: int
+    prelude: tuple[Move, ...] | None
+    origin: Origin | None = None
+    saved: Mapping[int, bool] = field(default_factory=dict)
+
+    @property
+    def start(self) -> AnyExperiment:
+        """The earliest state: at tick 0, unless a file's history could not be replayed."""
+        return self.checkpoints[min(self.checkpoints)]
+
+    def moves(self) -> list[Move]:
+        """The moves from the start to now."""
+        moves: list[Move] = []
+        tick = self.start.tick
+        for later in sorted(when for when in self.events if tick < when <= self.now.tick):
+            moves += [later - tick, *self.events[later]]
+            tick = later
+        if self.now.tick > tick:
+            moves.append(self.now.tick - tick)
+        return moves
+
+
+def is_short(moves: list[Move]) -> bool:
+    """Whether a script can spell these out."""
+    spelled = all(move.scriptable for move in moves if isinstance(move, Event))
+    return spelled and len(moves) <= _LONGEST_SCRIPT
+
+
+def prelude_after(before: Recording, move: Move) -> tuple[Move, ...] | None:
+    """The prelude of the run that begins when `move` restarts `before`."""
+    if before.prelude is None:
+        return None
+    run = before.moves()
+    if run and isinstance(run[-1], int) and not before.now.keeps_progress:
+        run.pop()
+    moves = [*before.prelude, *run]
+    if moves and _supersedes(move, moves[-1]):
+        moves.pop()
+    return (*moves, move) if is_short([*moves, move]) else None
+
+
+def _supersedes(move: Move, earlier: Move) -> bool:
+    """At the start, a slider's last position is all that counts, and so is the last seed."""
+    if isinstance(move, SetParameters) and isinstance(earlier, SetParameters):
+        numbers = all(isinstance(value, float) for value in earlier.changes.values())
+        return numbers and move.changes.keys() == earlier.changes.keys()
+    return isinstance(move, Restart) and isinstance(earlier, Restart)

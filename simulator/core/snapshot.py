@@ -1,0 +1,46 @@
+"""What an experiment hands to its views."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from simulator.boltzmann.network import Network
+from simulator.boltzmann.working import Working
+from simulator.deep.stack import Stack
+from simulator.parameters import Parameters
+
+
+class NeuronUpdate(NamedTuple):
+    """One neuron's Gibbs or Metropolis update, with its name and the energy after it."""
+
+    working: Working
+    name: str
+    energy: float
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Snapshot:
+    """An immutable picture of an experiment, safe to read from another thread.
+
+    It is derived from the state for drawing, and is never saved.
+    """
+
+    tick: int
+    seed: int
+    parameters: Parameters
+    clock: str  # where we are, in the experiment's own words: "sweep 412"
+
+    def machine(self) -> Network | Stack | None:
+        """The model, where it has a file format of its own."""
+        return None
+
+    def last_update(self) -> NeuronUpdate | None:
+        """The update that the last tick made, if it made one."""
+        return None
+
+    def readings(self) -> dict[str, float]:
+        """Numbers on show that a lesson may ask about; NaN while there is none."""
+        if (update := self.last_update()) is None:
+            return dict.fromkeys(("z", "probability", "draw"), math.nan)
+        working = update.working
+        return {"z": working.field, "probability": working.probability, "draw": working.draw}

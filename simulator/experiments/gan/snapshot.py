@@ -1,0 +1,34 @@
+"""What the GAN tab draws."""
+
+from dataclasses import dataclass
+
+from simulator.core.snapshot import Snapshot
+from simulator.experiments.gan.match import Match
+from simulator.experiments.gan.state import Contest
+from simulator.gan.recipe import GanRecipe
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GanSnapshot(Snapshot):
+    """`matches` are to be read only. Their `turn` has had `sub_step` of its sub-steps."""
+
+    parameters: GanRecipe
+    contest: Contest
+    matches: tuple[Match, ...]
+    sub_step: int
+    rounds_left: int
+
+
+def quality(match: Match) -> str:
+    meaning = "good samples" if match.class_shares is None else "read with confidence"
+    return f"{match.latest.good:.0%} {meaning}"
+
+
+def coverage(match: Match) -> str:
+    target = match.game.target
+    share = match.latest.covered
+    if match.class_shares is not None:
+        return f"{round(share * len(match.class_shares))} of {len(match.class_shares)} classes"
+    if target.modes is None:
+        return f"{share:.0%} of the data covered"
+    return f"{round(share * len(target.modes))} of {len(target.modes)} modes"

@@ -1,0 +1,38 @@
+"""A GAN's set-up, and where its rounds stand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from simulator.deep.perceptron import Perceptron
+from simulator.experiments.gan.match import Match
+from simulator.gan.recipe import GanRecipe
+from simulator.gan.targets import Target
+
+SUB_STEPS = 3  # in a turn: generate, judge, learn
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """A target, any trained players to start from, and any twin: the same seed and settings,
+    except for `twin`. `names` then tell the two games apart."""
+
+    target: Target
+    start: tuple[Perceptron, Perceptron] | None = None
+    twin: Mapping[str, Any] = field(default_factory=dict)
+    names: tuple[str, ...] = ("",)
+
+    def recipes(self, parameters: GanRecipe) -> list[GanRecipe]:
+        """The parameters of each game."""
+        return [parameters, parameters.changed(self.twin)] if self.twin else [parameters]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GanState:
+    """`matches` are advanced on copies only. The round has had `turns` turns, and the turn under
+    way `sub_steps` of its sub-steps. If it is out of order, `extra` says whether it is G's."""
+
+    matches: tuple[Match, ...]
+    turns: int = 0
+    sub_steps: int = 0
+    extra: bool | None = None

@@ -1,0 +1,108 @@
+"""The schema of a saved learning run."""
+
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from simulator.boltzmann.learner import MOST_EXACT_UNITS
+from simulator.boltzmann.recipe import Recipe
+from simulator.core.codec import Codec, Context
+from simulator.experiments.learning.assessment import History, Record
+from simulator.experiments.learning.probe import Probe
+from simulator.experiments.learning.snapshot import Mode
+from simulator.experiments.learning.state import LearningState, probe_for
+from simulator.experiments.learning.tasks import Task, TaskKind
+from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
+from simulator.files.saved.learner import (
+    pack_learner,
+    pack_patterns,
+    pack_phase,
+    unpack_learner,
+    unpack_patterns,
+    unpack_phase,
+)
+from simulator.kernels.random import Stream, stream_key
+
+_NUMBERS = ("kl", "log_likelihood", "clamped_energy", "free_energy")
+
+
+def _pack_history(history: History) -> Packed:
+    return {
+        "stride": history.stride,
+        "epochs": np.array([record.epoch for record in history.records], np.int64),
+        **{name: history.column(name) for name in _NUMBERS},
+        # An array each, which checkpoints then share.
+        "matrices": [record.matrices for record in history.records],
+    }
+
+
+def _unpack_history(saved: Fields, size: int) -> History:
+    epochs = saved.array("epochs", np.int64, ANY).tolist()
+    count = len(epochs)
+    columns = [saved.array(name, np.float64, count).tolist() for name in _NUMBERS]
+    depth = 5 if size <= MOST_EXACT_UNITS else 3
+    matrices = saved.each(
+        "matrices", lambda items, k: items.constant(k, np.float32, depth, size, size), count, count
+    )
+    records = (Record(*row) for row in zip(epochs, *columns, matrices, strict=True))
+    return History(tuple(records), saved.integer("stride", least=1))
+
+
+def _pack_probe(probe: Probe) -> Packed:
+    return {
+        "serial": probe.serial,
+        "runs": probe.runs,
+        "offset": probe.offset,
+        "phase": pack_optional(probe.phase, pack_phase),
+        "results": probe.results,
+        "total": probe.total,
+    }
+
+
+def _unpack_probe(saved: Fields, state: LearningState, seed: int) -> Probe:
+    learner = state.learner
+    width = learner.data.width
+    probe = probe_for(learner, state.mode, state.cue, seed, saved.integer("serial"))
+    probe.runs = saved.integer("runs")
+    key = stream_key(seed, Stream.PROBE)
+    probe.phase = saved.optional("phase", unpack_phase, probe.plan, learner.network, key)
+    offset = probe.phase.tick % probe.plan.length if probe.phase else 0
+    probe.offset = saved.integer("offset", offset, offset)
+    probe.results = saved.each("results", lambda items, k: items.array(k, np.bool, width))
+    probe.total = saved.array("total", np.float64, width)
+    return probe
+
+
+class LearningCodec(Codec[Task, Recipe, LearningState]):
+    def pack_setup(self, setup: Task) -> Packed:
+        return {"patterns": pack_patterns(setup.data), "columns": setup.columns, "kind": setup.kind}
+
+    def unpack_setup(self, saved: Fields) -> Task:
+        return Task(
+            unpack_patterns(saved.part("patterns")),
+            saved.integer("columns", least=1),
+            saved.choice("kind", get_args(TaskKind)),
+        )
+
+    def pack_state(self, state: LearningState) -> Packed:
+        return {
+            "learner": pack_learner(state.learner),
+            "history": _pack_history(state.history),
+            "cue": state.cue,
+            "mode": state.mode,
+            "probe": pack_optional(state.probe, _pack_probe),
+        }
+
+    def unpack_state(self, saved: Fields, context: Context[Task, Recipe]) -> LearningState:
+        data = context.setup.data
+        learner = unpack_learner(saved.part("learner"), data, context.parameters, context.seed)
+        state = LearningState(
+            learner=learner,
+            history=_unpack_history(saved.part("history"), learner.size),
+            cue=saved.array("cue", np.int64, data.width),
+            mode=saved.choice("mode", get_args(Mode)),
+        )
+        if state.mode == "learn":
+            return state
+        return replace(state, probe=_unpack_probe(saved.part("probe"), state, context.seed))

@@ -1,0 +1,32 @@
+"""What can be done to a learning machine."""
+
+from dataclasses import dataclass
+
+from simulator.core.events import Event
+from simulator.experiments.learning.snapshot import Mode
+from simulator.experiments.learning.tasks import Task
+
+
+@dataclass(frozen=True)
+class SetMode(Event):
+    """Learn on, or fix the weights to complete a cue or to dream."""
+
+    verb = "mode"
+    scriptable = True
+    handmade = False
+    mode: Mode
+
+
+@dataclass(frozen=True)
+class SetCue(Event):
+    """Complete from these values: OFF, ON or UNKNOWN for each visible unit."""
+
+    verb = "cue"
+    cue: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class SetTask(Event):
+    """Start over on other patterns."""
+
+    task: Task

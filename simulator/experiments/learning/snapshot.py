@@ -1,0 +1,105 @@
+"""What the Learning tab draws."""
+
+import enum
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from simulator.arrays import Bools, Floats, Ints
+from simulator.boltzmann.exact import ExactFit
+from simulator.boltzmann.learner import WeightUpdate
+from simulator.boltzmann.network import Network, as_values
+from simulator.boltzmann.phase import Phase
+from simulator.boltzmann.recipe import Recipe
+from simulator.boltzmann.working import Working, working_of
+from simulator.core.snapshot import NeuronUpdate, Snapshot
+from simulator.experiments.learning.assessment import Assessment, History, ShiftTest
+from simulator.experiments.learning.tasks import Task
+
+Mode = Literal["learn", "complete", "dream"]
+
+
+class Stage(enum.IntEnum):
+    """What the latest tick did, in the order of an epoch."""
+
+    READY = -1
+    CLAMP = 0
+    SETTLE_CLAMPED = 1
+    MEASURE_CLAMPED = 2
+    RELEASE = 3
+    SETTLE_FREE = 4
+    MEASURE_FREE = 5
+    UPDATE = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """The net just now. `activity` (n,) is 1 for on and 0 for off, or in between for a mean."""
+
+    stage: Stage
+    activity: Floats
+    clamped: Bools
+    temperature: float
+    run: int = 0  # counted from 0, of `runs`; no runs means that nothing is being sampled
+    runs: int = 0
+    sweeps_done: int = 0
+    sweeps: int = 0
+    working: Working | None = None
+
+
+def moment_in(phase: Phase, first_stage: Stage, temperature: float) -> Moment:
+    """`first_stage` is CLAMP or RELEASE; its settling and measuring stages follow it."""
+    plan, (run, within) = phase.plan, phase.position
+    state, clamped = phase.states[run].copy(), np.ones(phase.network.size, bool)
+    clamped[plan.free] = False
+    working, stage = None, first_stage
+    if within > 1:
+        working = working_of(phase.network, state, phase.record, "gibbs")
+        stage = Stage(first_stage + (1 if plan.sweeps_done(within - 1) < plan.settling else 2))
+    return Moment(
+        stage,
+        (state > 0).astype(float),
+        clamped,
+        working.temperature if working else temperature,
+        run,
+        plan.runs,
+        plan.sweeps_done(within),
+        plan.sweeps,
+        working,
+    )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LearningSnapshot(Snapshot):
+    parameters: Recipe
+    network: Network
+    task: Task
+    mask: Bools
+    epoch: int
+    mode: Mode
+    moment: Moment
+    pattern: int | None  # the training pattern that is clamped
+    rho_plus: Floats | None
+    rho_minus: Floats | None
+    update: WeightUpdate | None  # made, if `updated`; otherwise what the statistics so far ask for
+    updated: bool
+    run_energies: tuple[Floats | None, Floats | None]  # each phase's (runs, sweeps + 1)
+    history: History
+    assessment: Assessment
+    exact_before: (
+        ExactFit | None
+    )  # for the weights that `rho_plus` and `rho_minus` were measured with
+    shift_test: ShiftTest | None
+    cue: Ints
+    completions: tuple[Bools, ...]
+    completion_mean: Floats | None
+
+    def machine(self) -> Network:
+        return self.network
+
+    def last_update(self) -> NeuronUpdate | None:
+        if (working := self.moment.working) is None:
+            return None
+        energy = self.network.energy(as_values(self.moment.activity, self.network.states))
+        return NeuronUpdate(working, self.network.names[working.unit], energy)

@@ -1,0 +1,34 @@
+"""Where learning stands."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulator.arrays import Ints
+from simulator.boltzmann.learner import Learner
+from simulator.experiments.learning.assessment import (
+    History,
+)
+from simulator.experiments.learning.probe import UNKNOWN, Probe
+from simulator.experiments.learning.snapshot import Mode
+from simulator.kernels.random import Stream, stream_key
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LearningState:
+    """`learner` and `probe` are advanced on copies only. There is a probe unless `mode` is "learn".
+
+    `cue` (K,) marks each visible unit OFF, ON or UNKNOWN, for completing.
+    """
+
+    learner: Learner
+    history: History
+    cue: Ints
+    mode: Mode = "learn"
+    probe: Probe | None = None
+
+
+def probe_for(learner: Learner, mode: Mode, cue: Ints, seed: int, serial: int) -> Probe:
+    """Completing works from the cue, and dreaming from nothing."""
+    given = cue if mode == "complete" else np.full_like(cue, UNKNOWN)
+    return Probe(learner.network, learner.recipe, given, stream_key(seed, Stream.PROBE), serial)

@@ -1,0 +1,1 @@
+"""The Search experiment: Gibbs sampling and annealing on a network that can be edited."""

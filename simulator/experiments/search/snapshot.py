@@ -1,0 +1,52 @@
+"""What the Search tab draws."""
+
+from dataclasses import dataclass
+
+from simulator.arrays import Bools, Floats
+from simulator.basics.mixing import Mixing, mixing_of
+from simulator.boltzmann.network import Network
+from simulator.boltzmann.working import Working
+from simulator.core.snapshot import NeuronUpdate, Snapshot
+from simulator.experiments.search.census import Census
+from simulator.experiments.search.parameters import SearchParameters
+from simulator.experiments.search.puzzles import Picture, Puzzle
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SearchSnapshot(Snapshot):
+    parameters: SearchParameters
+    network: Network
+    state: Floats
+    clamped: Bools
+    energy: float
+    temperature: float
+    default_range: tuple[float, float]
+    schedule: Floats  # one temperature a sweep, from sweep `origin` on
+    origin: int
+    held: bool
+    trace: Floats  # rows of (time in sweeps, energy, temperature)
+    span: int  # sweeps worth showing
+    steady: Floats  # the energy after each recent sweep since anything last changed
+    working: Working | None
+    census: Census | None
+    puzzle: Puzzle
+    picture: Picture | None
+    can_undo: bool
+    can_redo: bool
+
+    @property
+    def cooling(self) -> bool:
+        return not self.held and self.trace[-1, 0] < self.origin + len(self.schedule) - 1
+
+    @property
+    def mixing(self) -> Mixing:
+        """The energy's mixing, with the first tenth left out as burn-in."""
+        return mixing_of(self.steady[len(self.steady) // 10 :])
+
+    def machine(self) -> Network:
+        return self.network
+
+    def last_update(self) -> NeuronUpdate | None:
+        if (working := self.working) is None:
+            return None
+        return NeuronUpdate(working, self.network.names[working.unit], self.energy)

@@ -1,0 +1,58 @@
+"""A stack's set-up, and where its training stands."""
+
+from dataclasses import dataclass, replace
+
+from simulator.arrays import Singles
+from simulator.deep.course import Course
+from simulator.deep.dreams import Dreams
+from simulator.deep.examples import Dataset
+from simulator.deep.machine import MachineTrainer
+from simulator.deep.stack import Stack
+from simulator.experiments.stack.journey import Journey
+from simulator.experiments.stack.monitors import Monitor, watched
+from simulator.experiments.stack.snapshot import Mode
+
+_DREAMERS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Data, with any stack that was trained on it beforehand, and the mode to open in.
+
+    `drawing` (V,) is the user's latest picture, which outlasts a restart.
+    """
+
+    data: Dataset
+    start: Stack | None = None
+    mode: Mode = "train"
+    drawing: Singles | None = None
+
+    @property
+    def picture(self) -> Singles:
+        """What is sent up the stack: the drawing, or else the first example."""
+        return watched(self.data).chances(slice(1))[0] if self.drawing is None else self.drawing
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StackState:
+    """`course` is advanced on copies only. `monitors` has one for each of its trainers."""
+
+    course: Course
+    monitors: tuple[Monitor, ...]
+    mode: Mode
+    journey: Journey | None = None  # while drawing
+    dreams: Dreams | None = None  # while dreaming; and the belief net's, beside a deep machine
+
+
+def has_dreams(course: Course, mode: Mode) -> bool:
+    return mode == "dream" or (mode == "train" and isinstance(course.active, MachineTrainer))
+
+
+def belief_net_of(course: Course) -> Stack:
+    """The RBMs alone, which are what dreams."""
+    return replace(course.stack(), classifier=None, machine=None)
+
+
+def dreamers_of(course: Course) -> int:
+    """How many chains dream: at least one for each label that is joined to the top."""
+    return max(_DREAMERS, len(course.layer_trainers[-1].classes))

@@ -1,0 +1,1 @@
+"""The .bms format as plain dicts and arrays: the zip, checked reading, and migrations."""
