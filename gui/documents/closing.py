@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Protocol
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QSessionManager
@@ -16,22 +17,39 @@ from gui.shell import dialogs
 _RETRY_MILLISECONDS = 20
 
 
+class FilmHolder(Protocol):
+    """What closing needs of the recorder."""
+
+    @property
+    def has_film(self) -> bool: ...
+
+    def switch(self) -> None: ...
+
+    def discard(self) -> None: ...
+
+
 class CloseGuard:
     """`discarded` is what the user gave up, once every question is answered. Nothing else is."""
 
     def __init__(
-        self, window: QWidget, documents: Documents, saver: Saver, autosaver: Autosaver
+        self,
+        window: QWidget,
+        documents: Documents,
+        saver: Saver,
+        autosaver: Autosaver,
+        recorder: FilmHolder,
     ) -> None:
         self._window = window
         self._documents = documents
         self._saver = saver
         self._autosaver = autosaver
+        self._recorder = recorder
         self._question: QMessageBox | None = None
         self.discarded: Sequence[Document] = ()
 
     def has_questions(self) -> bool:
         self._documents.poll()
-        return bool(self._documents.unsaved())
+        return bool(self._documents.unsaved()) or self._recorder.has_film
 
     def ask_and_close(self) -> None:
         if self.has_questions():
@@ -53,6 +71,12 @@ class CloseGuard:
             QTimer.singleShot(_RETRY_MILLISECONDS, self._window, partial(self._ask, declined))
             return
         unsaved = [document for document in self._documents.unsaved() if document not in declined]
+        if not unsaved and self._recorder.has_film:
+            self._put(
+                "A recorded film is not saved.",
+                {"Save…": self._recorder.switch, "Discard": partial(self._drop_film, declined)},
+            )
+            return
         if not unsaved:
             self.discarded = declined
             self._window.close()
@@ -64,9 +88,14 @@ class CloseGuard:
         }
         if len(unsaved) > 1:
             answers[f"Discard all {len(unsaved)}"] = partial(self._ask, [*declined, *unsaved])
-        answers["Cancel"] = lambda: None
-        question = f"“{first.title[:80]}” has changes that are not saved."
-        self._question = dialogs.ask(self._window, question, answers)
+        self._put(f"“{first.title[:80]}” has changes that are not saved.", answers)
+
+    def _drop_film(self, declined: Sequence[Document]) -> None:
+        self._recorder.discard()
+        self._ask(declined)
+
+    def _put(self, question: str, answers: dict[str, Callable[[], object]]) -> None:
+        self._question = dialogs.ask(self._window, question, answers | {"Cancel": lambda: None})
         self._question.finished.connect(self._forget_question)
 
     def _forget_question(self) -> None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from PySide6.QtGui import QKeySequence
 
-from gui.documents.document import Document, Version, document_of, is_worth_keeping
+from gui.documents.document import Document, Version, document_of, is_worth_keeping, next_serial
 from gui.documents.listing import Listing
 from gui.documents.losses import Loss, is_undoable, loss_of, progress_after
 from gui.documents.storage import RunStore, StoredRun
@@ -114,6 +114,11 @@ class TabDocuments:
             entries = [(document.id, document.title) for document in self.listing.documents]
             self.tab.sidebar.show_documents(entries, (self.current.id, self.current.title))
             self.tab.show_title(self.current.title)
+
+    def note_pinned(self) -> None:
+        """Pinned curves are saved with the document, so it has changed."""
+        if self.current:
+            self.current.progress = replace(self.current.progress, setting=next_serial())
 
     def _count(self, total: Activity) -> None:
         if total.computing > self._counted.computing:

@@ -1,6 +1,7 @@
 """A tab whose scenes are different experiments, each drawn by an exhibit of its own."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtGui import QAction
@@ -11,6 +12,7 @@ from gui.theme.styling import restyle_all
 from gui.views.controls import row
 from gui.views.step_strip import StepStrip
 from simulator.core.snapshot import Snapshot
+from simulator.experiments.results import LikelihoodCurve, Results
 from simulator.experiments.scenes import Scene
 
 _Snapshot = TypeVar("_Snapshot", bound=Snapshot)
@@ -41,6 +43,10 @@ class Exhibit(Generic[_Snapshot]):
 
     def show(self, snapshot: _Snapshot) -> None:
         raise NotImplementedError
+
+    def likelihoods(self) -> tuple[LikelihoodCurve, ...]:
+        """Estimates that were made beside the run, to be saved with it."""
+        return ()
 
     def poll(self) -> None:
         """Called many times a second, whether or not there is a new frame."""
@@ -96,6 +102,13 @@ class ExhibitTab(Workspace[Snapshot]):
             restyle_all(widget)
         restyle_all(self.stage)
         return exhibit
+
+    def results(self) -> Results:
+        likelihoods = self.exhibit.likelihoods() if self.exhibit else ()
+        return replace(super().results(), likelihoods=likelihoods)
+
+    def all_views(self) -> Mapping[str, SideView]:
+        return self.exhibit.views if self.exhibit else {}
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if self.exhibit:

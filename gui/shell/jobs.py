@@ -116,8 +116,8 @@ class Jobs(QWidget):
         else:
             job.then(job.future.result())
 
-    def shut_down(self) -> bool:
-        """Wait for the jobs that must finish, and stop the rest. False if one of those failed."""
+    def shut_down(self) -> None:
+        """Wait for the jobs that must finish, and stop the rest."""
         for job in self.pending:
             job.cancelled |= not job.must_finish
         self._pool.shutdown()
@@ -125,7 +125,6 @@ class Jobs(QWidget):
         self.pending.clear()
         if errors:
             self._warn_after_closing("\n\n".join(dict.fromkeys(map(str, errors))))
-        return not errors
 
     def _warn_after_closing(self, causes: str) -> None:
         """A box without a parent keeps the program up, unless the system is ending it."""

@@ -33,8 +33,8 @@ class Recorder:
         self._window, self._exports, self._showing = window, exports, showing
         self._subject = subject
         self._last: object = None
-        self.toggle = action(window, "Start or stop recording a &film", self._switch, "Ctrl+R")
-        self._badge_action = action(window, "Stop recording", self._switch)
+        self.toggle = action(window, "Start or stop recording a &film", self.switch, "Ctrl+R")
+        self._badge_action = action(window, "Stop recording", self.switch)
         self.badge = ActionButton(self._badge_action, "record-circle", "Stop recording", "heat")
         self.badge.hide()
         self._film, self._count = films.Film(), 0
@@ -42,20 +42,25 @@ class Recorder:
         self._timer = QTimer(window, interval=1000 // films.FRAME_RATE)
         self._timer.timeout.connect(self._take_frame)
 
+    @property
+    def has_film(self) -> bool:
+        return self._count > 0
+
     def _take_frame(self) -> None:
         if (showing := self._showing()) is not self._last:
             self._last, self._count = showing, self._count + 1
             self._pool.submit(self._film.add, *frame_of(self._subject()))
         if self._count == films.MOST_FRAMES:
-            self._switch()
+            self.switch()
 
-    def _switch(self) -> None:
+    def switch(self) -> None:
+        """Start recording; or stop, and offer to save the film."""
         if self._timer.isActive():
             self._timer.stop()
             self._show_badge("Save the film…", "content-save-outline")
             self._offer(f"{self._count / films.FRAME_RATE:.1f} seconds are recorded.")
         elif self._count:
-            self._offer("The last film is not saved. Save or discard it to record another.")
+            self._offer("The last film is not saved yet.")
         else:
             self._show_badge("Stop recording", "record-circle")
             self._timer.start()
@@ -68,7 +73,8 @@ class Recorder:
         self.badge.set_icon(icon)
         self.badge.show()
 
-    def _forget(self) -> None:
+    def discard(self) -> None:
+        self._timer.stop()
         self._film = films.Film()
         self._count = 0
         self._last = None
@@ -78,7 +84,7 @@ class Recorder:
         answers = {
             f"Save as {kind.upper()}…": partial(self._save, f".{kind}") for kind in ("gif", "mp4")
         }
-        others = {"Discard": self._forget, "Later": lambda: None}
+        others = {"Discard": self.discard, "Later": lambda: None}
         dialogs.ask(self._window, question, {**answers, **others})
 
     def _save(self, suffix: str) -> None:
@@ -97,7 +103,7 @@ class Recorder:
 
         def saved(news: str) -> None:
             if film is self._film:
-                self._forget()
+                self.discard()
             self._exports.say(news)
 
         self._exports.ask_and_write("run", suffix, write, saved)

@@ -43,6 +43,7 @@ _LONGEST_SLICE_SECONDS = 1.5  # more than this went on compiling, or on a sleepi
 class Frame:
     scene: Scene
     snapshot: Snapshot
+    begin: int  # the ticks that the timeline spans
     end: int
     playing: bool
     verdict: str  # set in the frames after play has reached the experiment's end
@@ -447,6 +448,7 @@ class Runner:
             self.frame = Frame(
                 self._scene,
                 snapshot,
+                self._timeline.begin,
                 self._timeline.end,
                 self._playing,
                 self._verdict,

@@ -110,8 +110,9 @@ class Transport(QFrame):
         pace = f"{tab.speed:,.0f} {tab.grain}{ending}/s"
         self.speed_text.setText("flat out" if math.isinf(tab.speed) else pace)
         snapshot = frame.snapshot
-        self.timeline.follow(snapshot.tick * _TIMELINE_STEPS // max(frame.end, 1))
-        self.timeline.setEnabled(frame.end > 0)
+        span = frame.end - frame.begin
+        self.timeline.follow((snapshot.tick - frame.begin) * _TIMELINE_STEPS // max(span, 1))
+        self.timeline.setEnabled(span > 0)
         self.clock.setText(snapshot.clock)
         self.seed.set_value(snapshot.seed)
         self.play_button.set_icon("pause" if frame.playing else "play")
@@ -130,8 +131,8 @@ class Transport(QFrame):
 
     def _seek(self, place: int) -> None:
         tab = self._current()
-        if tab.shown:
-            tab.runner.seek(tab.shown.end * place // _TIMELINE_STEPS)
+        if frame := tab.shown:
+            tab.runner.seek(frame.begin + (frame.end - frame.begin) * place // _TIMELINE_STEPS)
 
     def _whole(self, value: object, name: str, least: int, most: int) -> int | None:
         if isinstance(value, int | float) and value == int(value) and least <= value <= most:

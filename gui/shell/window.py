@@ -116,6 +116,9 @@ class MainWindow(QMainWindow):
         self._build_documents()
         self.exports = Exports(self, self.jobs, self.saver, preferences, lambda: self.tab)
         self.recorder = Recorder(self, self.exports, lambda: self.tab.shown, lambda: self.tab)
+        self.close_guard = CloseGuard(
+            self, self.documents, self.saver, self.autosaver, self.recorder
+        )
         self.author = Author(self, self.jobs, self.exports, preferences, self.teacher.begin)
         for tab in self.tabs.values():
             tab.open_requested.connect(self.opener.ask_to_open)
@@ -134,7 +137,6 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(
             self, self.documents, self.autosaver, self.jobs, home, self._show_tab
         )
-        self.close_guard = CloseGuard(self, self.documents, self.saver, self.autosaver)
         self.undo = action(self, "&Undo", partial(self._take_step, Direction.UNDO), "Ctrl+Z")
         self.redo = action(
             self, "&Redo", partial(self._take_step, Direction.REDO), "Ctrl+Shift+Z Ctrl+Y"
@@ -178,8 +180,11 @@ class MainWindow(QMainWindow):
         self.documents.tabs[self.tab.name].request(direction)
 
     def pin(self) -> None:
-        pinned = "Pinned. Change a setting or the seed, and run again to compare."
-        self.jobs.say(pinned if self.tab.pin() else "No panel on show has a curve to pin.")
+        if self.tab.pin():
+            self.documents.tabs[self.tab.name].note_pinned()
+            self.jobs.say("Pinned. Change a setting or the seed, and run again to compare.")
+        else:
+            self.jobs.say("No panel on show has a curve to pin.")
 
     def sweep(self) -> None:
         if self.tab.shown and type(self.tab.shown.snapshot.parameters).model_fields:

@@ -24,6 +24,7 @@ from gui.views.graph.view import GraphView
 from gui.views.plot import Plot
 from simulator.core.events import SetParameters
 from simulator.core.snapshot import Snapshot
+from simulator.experiments.results import PinnedPlot, Results
 from simulator.experiments.scenes import Scene, bundled_scenes
 
 _Snapshot = TypeVar("_Snapshot", bound=Snapshot)
@@ -183,7 +184,39 @@ class Workspace(QWidget, Generic[_Snapshot]):
                 if graph.rearranged
                 for k, v in graph.places.items()
             },
+            "results": self.results(),
         }
+
+    def results(self) -> Results:
+        """What the views hold that the run does not."""
+        plots = self._plots().items()
+        return Results(
+            tuple(plot.pinned._replace(plot=name) for name, plot in plots if plot.pinned)
+        )
+
+    def all_views(self) -> Mapping[str, SideView]:
+        """The side views of this scene, whether or not they are on offer just now."""
+        return self.views
+
+    def _plots(self) -> dict[str, Plot]:
+        """Each plot under the name that files know it by: its view's, and its place in that."""
+        views = {name: view.widget for name, view in self.all_views().items()}
+        if self.stage.view:
+            views["stage"] = self.stage.view
+        return {
+            f"{name}/{place}": plot
+            for name, view in views.items()
+            for place, plot in enumerate(
+                [view] if isinstance(view, Plot) else view.findChildren(Plot)
+            )
+        }
+
+    def _restore_pins(self, pinned: Sequence[PinnedPlot]) -> None:
+        self.unpin()
+        plots = self._plots()
+        for curves in pinned:
+            if curves.plot in plots:
+                plots[curves.plot].show_pinned(curves)
 
     def _on_show(self, kind: type[_Widget]) -> list[_Widget]:
         views = (panel.view for panel in (self.stage, *self.slots) if panel.view)
@@ -238,6 +271,8 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self._working, self.maximised = scene.working, None if scene.staged else self.maximised
         offered = [name for name in dict.fromkeys(scene.panels) if name in self.views]
         self.fill_slots(offered if offered or not scene.panels else list(self.views)[:2])
+        if scene.results.pinned:
+            self._restore_pins(scene.results.pinned)
         if scene.places:
             self.redraw()
             for graph in self._on_show(GraphView):

@@ -71,6 +71,10 @@ def _colour(code: str, opacity: float) -> QColor:
     return result
 
 
+def has_colour(name: str) -> bool:
+    return name in _COLOURS
+
+
 def blend(first: str, second: str, share: float) -> QColor:
     """`share` of the way from one named colour to another."""
     a, b = colour(first), colour(second)

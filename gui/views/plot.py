@@ -2,6 +2,7 @@
 
 import html
 import math
+from typing import cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ from gui.views.numbers import number, round_up
 from gui.views.series import SYMBOLS, Series
 from gui.views.sheets import Sheet
 from gui.views.surface import Surface
+from simulator.experiments.results import PinnedCurve, PinnedPlot
 
 
 class Plot(QWidget):
@@ -27,7 +29,7 @@ class Plot(QWidget):
         self._labels = {"bottom": x_label, "left": y_label, "right": right_label}
         self._series: list[Series] = []
         self._pinned: list[Series] = []
-        self._pinned_ranges = (0.0, 0.0), (0.0, 0.0)
+        self.pinned: PinnedPlot | None = None
         self.x_range = self.y_range = (0.0, 0.0)
         self.axes, self.view = self.surface.axes, self.surface.view
         self.rows = layout = QVBoxLayout(self)
@@ -47,18 +49,31 @@ class Plot(QWidget):
 
     def pin(self) -> int:
         """Keep a pale copy of each curve; returns how many."""
+        curves = []
         for series in self._measured():
             if series.values is None:
                 tint, mark, size, _ = series.style
-                ghost = self.add(tint, mark, size + (mark not in SYMBOLS), 0.3)
-                ghost.set(series.x, series.y)
                 name = f"pinned: {series.name or self._labels['left']}"
-                self._pinned.append(self.name_points(ghost, name))
-        self._pinned_ranges = self.x_range, self.y_range
-        self.legend.show_pin(bool(self._pinned))
-        return len(self._pinned)
+                size = size if mark in SYMBOLS else size + 1
+                curves.append(PinnedCurve(name, tint, mark, size, series.x, series.y))
+        if curves:
+            self.show_pinned(PinnedPlot("", self.x_range, self.y_range, tuple(curves)))
+        return len(curves)
+
+    def show_pinned(self, pinned: PinnedPlot) -> None:
+        """A style that a file names, and this version lacks, becomes a plain grey line."""
+        self.unpin()
+        self.pinned = pinned
+        for curve in pinned.curves:
+            tint = curve.colour if theme.has_colour(curve.colour) else "muted"
+            mark = cast("Mark", curve.mark if curve.mark in get_args(Mark) else "line")
+            ghost = self.add(tint, mark, min(max(1, curve.size), 20), 0.3)
+            ghost.set(curve.x, curve.y)
+            self._pinned.append(self.name_points(ghost, curve.name))
+        self.legend.show_pin(True)
 
     def unpin(self) -> None:
+        self.pinned = None
         while self._pinned:
             self._series.remove(self._pinned.pop())
         self.surface.viewport().update()
@@ -140,8 +155,9 @@ class Plot(QWidget):
             self.surface.viewport().update()
 
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
-        if self._pinned:
-            (left, right), (low, high) = self._pinned_ranges
+        if self.pinned:
+            left, right = self.pinned.x_range
+            low, high = self.pinned.y_range
             y = min(y[0], low), max(y[1], high)
             if max(left, x[0]) <= 0:  # both runs are shown from their start
                 x = min(x[0], left), max(x[1], right)

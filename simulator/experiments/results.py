@@ -7,7 +7,7 @@ import numpy as np
 
 from simulator.arrays import Floats
 from simulator.deep.scoring import Score
-from simulator.files.saved.fields import ANY, Fields, Packed
+from simulator.files.saved.fields import ANY, IDENTITY, Fields, Packed
 
 Range = tuple[float, float]
 
@@ -32,13 +32,17 @@ class PinnedPlot(NamedTuple):
     curves: tuple[PinnedCurve, ...]
 
 
-class Likelihood(NamedTuple):
-    """The log-likelihood of the RBM at `layer`, from 0, after this many updates."""
-
-    layer: int
+class LikelihoodPoint(NamedTuple):
     updates: int
     epochs: float
     score: Score
+
+
+class LikelihoodCurve(NamedTuple):
+    """The log-likelihood of one RBM as it learned. `trainer` is its trainer's token."""
+
+    trainer: object
+    points: tuple[LikelihoodPoint, ...]
 
 
 @dataclass(frozen=True)
@@ -46,13 +50,13 @@ class Results:
     """Neither can be replayed: pinned runs are gone, and estimates are made as time allows."""
 
     pinned: tuple[PinnedPlot, ...] = ()
-    likelihoods: tuple[Likelihood, ...] = ()
+    likelihoods: tuple[LikelihoodCurve, ...] = ()
 
 
 def pack_results(results: Results) -> Packed:
     return {
         "pinned": [_pack_plot(plot) for plot in results.pinned],
-        "likelihoods": [_pack_likelihood(point) for point in results.likelihoods],
+        "likelihoods": [_pack_likelihood(curve) for curve in results.likelihoods],
     }
 
 
@@ -100,26 +104,24 @@ def _unpack_curve(saved: Fields) -> PinnedCurve:
     )
 
 
-def _pack_likelihood(point: Likelihood) -> Packed:
-    score = point.score
+def _pack_likelihood(curve: LikelihoodCurve) -> Packed:
+    scores = [point.score for point in curve.points]
     return {
-        "layer": point.layer,
-        "updates": point.updates,
-        "epochs": point.epochs,
-        "log_likelihood": score.log_likelihood,
-        "log_z": score.log_z,
-        "method": score.method,
-        "error": score.error,
+        IDENTITY: id(curve.trainer),
+        "updates": np.array([point.updates for point in curve.points], np.int64),
+        "epochs": np.array([point.epochs for point in curve.points], float),
+        "scores": np.array([[s.log_likelihood, s.log_z, s.error] for s in scores]).reshape(-1, 3),
+        "exact": np.array([score.method == "exact" for score in scores], bool),
     }
 
 
-def _unpack_likelihood(saved: Fields) -> Likelihood:
-    score = Score(
-        saved.number("log_likelihood"),
-        saved.number("log_z"),
-        saved.choice("method", ("exact", "ais")),
-        saved.number("error"),
+def _unpack_likelihood(saved: Fields) -> LikelihoodCurve:
+    updates = saved.array("updates", np.int64, ANY).tolist()
+    epochs = saved.array("epochs", np.float64, len(updates)).tolist()
+    numbers = saved.array("scores", np.float64, len(updates), 3).tolist()
+    exact = saved.array("exact", np.bool, len(updates))
+    scores = (
+        Score(log_likelihood, log_z, "exact" if is_exact else "ais", error)
+        for (log_likelihood, log_z, error), is_exact in zip(numbers, exact, strict=True)
     )
-    return Likelihood(
-        saved.integer("layer"), saved.integer("updates"), saved.number("epochs"), score
-    )
+    return LikelihoodCurve(saved.identity(), tuple(map(LikelihoodPoint, updates, epochs, scores)))

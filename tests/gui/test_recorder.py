@@ -43,3 +43,14 @@ def test_discarding_a_film_makes_way_for_another(user):
     assert not user.window.recorder.badge.isVisible()
     user.press(Qt.Key_R, Qt.ControlModifier)
     assert user.window.recorder.badge.text() == "Stop recording"
+
+
+def test_quitting_asks_about_a_film_that_is_not_saved(user):
+    escape_from(user, QMessageBox)
+    user.press(Qt.Key_Q, Qt.ControlModifier)
+    assert user.dialog(QMessageBox).text() == "A recorded film is not saved."
+    user.answer("Cancel")
+    assert user.window.recorder.has_film
+    user.press(Qt.Key_Q, Qt.ControlModifier)
+    user.answer("Discard")
+    assert user.window.isHidden()

@@ -20,7 +20,13 @@ from simulator.deep.scoring import Score
 from simulator.experiments import registry
 from simulator.experiments.basics import ising
 from simulator.experiments.opening import find_scene
-from simulator.experiments.results import Likelihood, PinnedCurve, PinnedPlot, Results
+from simulator.experiments.results import (
+    LikelihoodCurve,
+    LikelihoodPoint,
+    PinnedCurve,
+    PinnedPlot,
+    Results,
+)
 from simulator.experiments.saving import write_saved
 from simulator.experiments.scenes import bundled_scene, bundled_scenes
 from simulator.files.saved import migrations
@@ -240,7 +246,7 @@ def test_pinned_curves_and_likelihoods_are_saved(tmp_path):
     curve = PinnedCurve("pinned: <b>", "heat", "dot", 6.0, np.arange(2.0), np.array([np.nan, 1]))
     results = Results(
         (PinnedPlot("trace/0", (0.0, 1.0), (-2.0, 2.0), (curve,)),),
-        (Likelihood(1, 40, 0.4, Score(-80.5, 300.0, "ais", 0.25)),),
+        (LikelihoodCurve(object(), (LikelihoodPoint(40, 0.4, Score(-80.5, 300.0, "ais", 0.25)),)),),
     )
     write_saved(replace(bundled_scene("three-units"), results=results), tmp_path / "run.bms")
     assert fingerprint(find_scene(tmp_path / "run.bms").results) == fingerprint(results)

@@ -27,6 +27,7 @@ from gui.views.formula import FormulaView
 from gui.views.modes import ModeButtons
 from simulator.arrays import Singles
 from simulator.deep.examples import Dataset
+from simulator.experiments.results import LikelihoodCurve
 from simulator.experiments.scenes import Scene
 from simulator.experiments.stack.events import SetData, SetMode, SetPicture
 from simulator.experiments.stack.experiment import StackExperiment
@@ -228,6 +229,7 @@ class StackExhibit(Exhibit[StackSnapshot]):
     def begin(self, scene: Scene, snapshot: StackSnapshot) -> None:
         self._work, self._followed = "", None
         self._paces.begin(snapshot.mode)
+        self.likelihood.restore(scene.results.likelihoods)
         # Other settings, from the command line say, may make a scene open on other work.
         suits = set(scene.panels) <= set(_SETTINGS[work := _work_of(snapshot)].offered)
         self._panels = {work: scene.panels} if suits else {}
@@ -247,7 +249,8 @@ class StackExhibit(Exhibit[StackSnapshot]):
             self._followed, self.focus.unit, self.focus.pixel = snapshot.active.token, None, None
             self.focus.layer = snapshot.active.place if work == "layers" else 0
         self.focus.layer = min(self.focus.layer, depth - 1)
-        self.likelihood.follow(snapshot)
+        rewound = self.tab.shown is not None and snapshot.tick < self.tab.shown.end
+        self.likelihood.follow(snapshot, rewound)
 
     def show(self, snapshot: StackSnapshot) -> None:
         self._follow(snapshot)
@@ -272,6 +275,9 @@ class StackExhibit(Exhibit[StackSnapshot]):
             title, lines = formula_for(snapshot, self.focus)
             tab.formula.title.setText(title)
             self.lines.show_lines(lines)
+
+    def likelihoods(self) -> tuple[LikelihoodCurve, ...]:
+        return self.likelihood.curves()
 
     def poll(self) -> None:
         self.likelihood.poll(bool(self.tab.shown and self.tab.shown.playing))

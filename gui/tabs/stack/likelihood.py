@@ -1,8 +1,7 @@
 """The true log-likelihood, worked out in the background on frozen copies of the weights."""
 
 import time
-from collections.abc import Generator, Iterator
-from typing import NamedTuple
+from collections.abc import Generator, Iterable, Iterator
 
 import numpy as np
 
@@ -14,25 +13,23 @@ from gui.views.numbers import number
 from gui.views.plot import Plot, epoch_range
 from simulator.deep.contrastive import RbmTrainer
 from simulator.deep.scoring import Score
+from simulator.experiments.results import LikelihoodCurve, LikelihoodPoint
 from simulator.experiments.stack.monitors import LayerMonitor
 from simulator.experiments.stack.snapshot import StackSnapshot
 
 _ERRORS_SHOWN = 3  # standard errors each way
 _MOST_POINTS = 300
+_MOST_CURVES = 24  # those of runs that are gone are kept for a while, since Undo brings them back
 
 
-class Point(NamedTuple):
-    updates: int
-    epochs: float
-    score: Score
-
-
-def _estimate(trainer: RbmTrainer, work: Generator[float, None, Score]) -> Iterator[Point | None]:
+def _estimate(
+    trainer: RbmTrainer, work: Generator[float, None, Score]
+) -> Iterator[LikelihoodPoint | None]:
     while True:
         try:
             next(work)
         except StopIteration as end:
-            yield Point(trainer.updates, trainer.epochs, end.value)
+            yield LikelihoodPoint(trainer.updates, trainer.epochs, end.value)
             return
         yield None
 
@@ -41,10 +38,10 @@ class LikelihoodPlot(Plot):
     def __init__(self, focus: Focus) -> None:
         super().__init__("epoch", "ln P(v)")
         self._focus = focus
-        self.background: Background[Point] = Background(compiler.ready["stack"])
+        self.background: Background[LikelihoodPoint] = Background(compiler.ready["stack"])
         self._bars, self._line = self.add("accent", size=1.6, opacity=0.6), self.add("accent")
         self.dots = self.add("accent", "dot", 6)
-        self.points: dict[object, list[Point]] = {}  # by the trainer's token
+        self.points: dict[object, list[LikelihoodPoint]] = {}  # by the trainer's token
         self._subject: tuple[RbmTrainer, LayerMonitor] | None = None
         self._name = ""
         self._asked: tuple[object, int] = (None, 0)
@@ -58,17 +55,32 @@ class LikelihoodPlot(Plot):
     def _stale(self) -> bool:
         if self._subject is None:
             return False
-        points = self.points.get(self._subject[0].token)
+        points = self._reached(self._subject[0])
         return not points or points[-1].updates != self._subject[0].updates
 
-    def follow(self, snapshot: StackSnapshot) -> None:
-        """Even while hidden: forget what a rewind has undone, since it may go differently now."""
+    def _reached(self, trainer: RbmTrainer) -> list[LikelihoodPoint]:
+        """That trainer's points, without any that are ahead of a rewind."""
+        points = self.points.get(trainer.token, [])
+        return [point for point in points if point.updates <= trainer.updates]
+
+    def curves(self) -> tuple[LikelihoodCurve, ...]:
+        return tuple(LikelihoodCurve(token, tuple(points)) for token, points in self.points.items())
+
+    def restore(self, curves: Iterable[LikelihoodCurve]) -> None:
+        for curve in curves:
+            self._keep(curve.trainer, list(curve.points))
+
+    def _keep(self, token: object, points: list[LikelihoodPoint]) -> None:
+        self.points.pop(token, None)
+        self.points[token] = points
+        self.points = dict(list(self.points.items())[-_MOST_CURVES:])
+
+    def follow(self, snapshot: StackSnapshot, rewound: bool) -> None:
+        """Even while hidden. Points ahead of the run go once its recorded future has gone."""
         reached = {trainer.token: trainer.updates for trainer in snapshot.trainers}
-        self.points = {
-            token: [point for point in points if point.updates <= reached[token]]
-            for token, points in self.points.items()
-            if token in reached
-        }
+        for trainer in snapshot.trainers:
+            if isinstance(trainer, RbmTrainer) and trainer.token in self.points and not rewound:
+                self._keep(trainer.token, self._reached(trainer))
         if reached.get(self._asked[0], -1) < self._asked[1]:
             self.background.cancel()
         self._subject = snapshot.layer(self._focus.layer)
@@ -85,8 +97,9 @@ class LikelihoodPlot(Plot):
             self.background.cancel()
             self._rested = now + max(now - self._began, 0.15)  # half a core, while training
             if task.latest:
-                points = self.points.setdefault(self._asked[0], [])
-                points[:] = [*points[:: 1 + len(points) // _MOST_POINTS], task.latest]
+                points = self.points.get(self._asked[0], [])
+                points = [*points[:: 1 + len(points) // _MOST_POINTS], task.latest]
+                self._keep(self._asked[0], sorted(points, key=lambda point: point.updates))
                 self._draw_points()
             else:
                 self._subject = None
@@ -99,7 +112,8 @@ class LikelihoodPlot(Plot):
     def _draw_points(self) -> None:
         if self._subject is None:
             return
-        (trainer, monitor), points = self._subject, self.points.get(self._subject[0].token, [])
+        trainer, monitor = self._subject
+        points = self._reached(trainer)
         self.set_message("" if points else "Working out ln Z…")
         if not points:
             return
