@@ -25,6 +25,7 @@ PARTS = (
     "gan_quality",
     "watching",
     "reading",
+    "saving",
     "frames",
     "engine",
     "starting",
