@@ -72,7 +72,7 @@ def _pack_plot(plot: PinnedPlot) -> Packed:
         "plot": plot.plot,
         "x_range": plot.x_range,
         "y_range": plot.y_range,
-        "curves": [curve._asdict() for curve in plot.curves],
+        "curves": [_pack_curve(curve) for curve in plot.curves],
     }
 
 
@@ -90,6 +90,17 @@ def _unpack_range(saved: Fields, key: str) -> Range:
     if not np.isfinite(high - low):
         saved.refuse(key, "finite")
     return low, high
+
+
+def _pack_curve(curve: PinnedCurve) -> Packed:
+    return {
+        "name": curve.name,
+        "colour": curve.colour,
+        "mark": curve.mark,
+        "size": curve.size,
+        "x": curve.x,
+        "y": curve.y,
+    }
 
 
 def _unpack_curve(saved: Fields) -> PinnedCurve:

@@ -233,8 +233,13 @@ def _rbm_update(old: Old) -> Packed:
     }
 
 
+def _fantasy(old: Old) -> Packed:
+    return _picked(old, "states source", probabilities="chances")
+
+
 def _rbm_batch(old: Old) -> Packed:
-    parts = {name: _optional(old[name]) for name in ("rbm", "clamped", "fantasy", "free")}
+    parts = {name: _optional(old[name]) for name in ("rbm", "clamped", "free")}
+    parts["fantasy"] = _optional(old["fantasy"], _fantasy)
     return (
         _picked(old, "rows data clamped_states")
         | parts
@@ -268,7 +273,7 @@ def _trainer(old: Old) -> Packed:
             "guess": old.get("guess"),
             "steps": _plain(old["_steps"]),
             "batch": _optional(old["contrast"], _rbm_batch),
-            "fantasy": _optional(old["fantasy"]),
+            "fantasy": _optional(old["fantasy"], _fantasy),
         }
     )
 

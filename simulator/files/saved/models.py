@@ -143,11 +143,15 @@ def unpack_perceptron(saved: Fields, sizes: tuple[int, ...] | None = None) -> Pe
     return Perceptron(found, parameters, saved.choice("activation", get_args(Activation)))
 
 
+def _pack_optimiser(optimiser: Optimiser) -> Packed:
+    return {"adaptive": optimiser.adaptive, "memories": optimiser.memories}
+
+
 def pack_descent(descent: Descent) -> Packed:
     return {
         "net": pack_perceptron(descent.net),
         "moments": descent.moments,
-        "optimiser": pack_optional(descent.optimiser, Optimiser._asdict),
+        "optimiser": pack_optional(descent.optimiser, _pack_optimiser),
         "steps": descent.steps,
     }
 

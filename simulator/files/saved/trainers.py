@@ -60,10 +60,10 @@ def _pack_rbm_trainer(trainer: RbmTrainer) -> Packed:
         "base": trainer.base,
         "guess": trainer.guess if isinstance(trainer, MachineTrainer) else None,
         "means": trainer.means,
-        "steps": trainer.steps._asdict(),
+        "steps": _pack_steps(trainer.steps),
         "chains": trainer.chains,
         "batch": pack_optional(trainer.contrast, _pack_contrast),
-        "fantasy": pack_optional(trainer.fantasy, Fantasy._asdict),
+        "fantasy": pack_optional(trainer.fantasy, _pack_fantasy),
         "swap_rate": trainer.swap_rate,
     }
 
@@ -98,6 +98,10 @@ def _unpack_means(saved: Fields, key: str, rbm: Rbm) -> tuple[Singles, Singles]:
     return pair.array(0, np.float32, rbm.visible), pair.array(1, np.float32, rbm.hidden)
 
 
+def _pack_steps(steps: Steps) -> Packed:
+    return {"weights": steps.weights, "visible": steps.visible, "hidden": steps.hidden}
+
+
 def _unpack_steps(saved: Fields, rbm: Rbm) -> Steps:
     weights = saved.array("weights", np.float32, ANY, rbm.hidden)
     if len(weights) not in (0, rbm.visible):
@@ -109,15 +113,23 @@ def _unpack_steps(saved: Fields, rbm: Rbm) -> Steps:
     )
 
 
+def _pack_fantasy(fantasy: Fantasy) -> Packed:
+    return {"probabilities": fantasy.chances, "states": fantasy.states, "source": fantasy.source}
+
+
 def _unpack_fantasy(saved: Fields, rbm: Rbm) -> Fantasy:
-    chances = saved.array("chances", np.float32, ANY, rbm.visible)
+    chances = saved.array("probabilities", np.float32, ANY, rbm.visible)
     if not len(chances):
-        saved.refuse("chances", "at least one chain")
+        saved.refuse("probabilities", "at least one chain")
     return Fantasy(
         chances,
         saved.array("states", np.uint8, *chances.shape),
         saved.optional_array("source", np.uint8, len(chances), rbm.hidden),
     )
+
+
+def _pack_phase(phase: Phase) -> Packed:
+    return {"visible": phase.visible, "hidden": phase.hidden}
 
 
 def _unpack_phase(saved: Fields, rbm: Rbm, rows: int) -> Phase:
@@ -132,10 +144,10 @@ def _pack_contrast(batch: Contrast) -> Packed:
         "rbm": pack_rbm(batch.rbm),
         "rows": batch.rows,
         "data": batch.data,
-        "clamped": pack_optional(batch.clamped, Phase._asdict),
+        "clamped": pack_optional(batch.clamped, _pack_phase),
         "clamped_states": batch.clamped_states,
-        "fantasy": pack_optional(batch.fantasy, Fantasy._asdict),
-        "free": pack_optional(batch.free, Phase._asdict),
+        "fantasy": pack_optional(batch.fantasy, _pack_fantasy),
+        "free": pack_optional(batch.free, _pack_phase),
         "update": pack_optional(batch.update, _pack_update),
     }
 
@@ -164,7 +176,7 @@ def _pack_update(update: Update) -> Packed:
         "parameters": update.recipe.model_dump(),
         "rate": update.rate,
         "offsets": update.offsets,
-        "previous": update.previous._asdict(),
+        "previous": _pack_steps(update.previous),
         "means": update.means,
     }
 
