@@ -12,30 +12,30 @@ import numpy as np
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from gui.overrides import shield_overrides
-from gui.shell import compiler
-from gui.shell.faults import faults_reported
-from gui.shell.preferences import Preferences
-from gui.shell.window import MainWindow
-from gui.tabs.basics.tab import BasicsTab
-from gui.tabs.gan.tab import GanTab
-from gui.tabs.learning.tab import LearningTab
-from gui.tabs.memory.tab import MemoryTab
-from gui.tabs.search.tab import SearchTab
-from gui.tabs.stack.tab import StackTab
-from gui.upkeep import keep_responsive, share_one_heap
-from gui.views import printing
+from gui.experiments.basics.tab import BasicsTab
+from gui.experiments.gan.tab import GanTab
+from gui.experiments.learning.tab import LearningTab
+from gui.experiments.memory.tab import MemoryTab
+from gui.experiments.search.tab import SearchTab
+from gui.experiments.stack.tab import StackTab
+from gui.plots import printing
+from gui.preferences import Preferences
+from gui.runtime import compiler
+from gui.runtime.overrides import shield_overrides
+from gui.runtime.upkeep import keep_responsive, share_one_heap
+from gui.window.errors import faults_reported
+from gui.window.main_window import MainWindow
 from simulator.cli.commands import chosen_scene
 from simulator.cli.inputs import reading_of
 from simulator.cli.reporting import Report, progress_bar
 from simulator.errors import require_choice, require_count
-from simulator.experiments.opening import find_scene
-from simulator.experiments.scenes import OPENING_SCENE, bundled_scene
-from simulator.files import films
+from simulator.files.export import films
+from simulator.files.export.writing import replacing
 from simulator.files.reading import listening
-from simulator.files.writing import replacing
 from simulator.lessons import files as lessons
 from simulator.lessons.staging import scene_of_step
+from simulator.runs.opening import find_scene
+from simulator.runs.scenes import OPENING_SCENE, bundled_scene
 
 TABS = (SearchTab, LearningTab, MemoryTab, StackTab, GanTab, BasicsTab)
 

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
 from gui.app import TABS, settle
-from gui.shell.teaching.gallery import THUMBNAILS
-from gui.shell.window import MainWindow
-from gui.views.printing import image_of
-from simulator.experiments.scenes import OPENING_SCENE, bundled_scene, bundled_scenes
+from gui.plots.printing import image_of
+from gui.teaching.gallery import THUMBNAILS
+from gui.window.main_window import MainWindow
+from simulator.runs.scenes import OPENING_SCENE, bundled_scene, bundled_scenes
 
 _SECONDS, _FLAT_OUT_STEPS, _WIDTH = 4, 600, 368
 

@@ -1,8 +1,8 @@
 """Boltzmann Studio's engine. The names below are its public API; submodules may change."""
 
 from simulator.boltzmann.annealing import Annealed, anneal
-from simulator.boltzmann.chain import Sampler
 from simulator.boltzmann.exact import Exact, ExactFit
+from simulator.boltzmann.gibbs_sampler import Sampler
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.problem import Problem
@@ -15,12 +15,12 @@ from simulator.deep.scoring import Score, score
 from simulator.deep.stack import Stack
 from simulator.deep.training import train_stack
 from simulator.errors import InputError
-from simulator.experiments.run import Run
+from simulator.files.arrays.stack_npz import read_model, write_stack
 from simulator.files.bundled import bundled_digits
-from simulator.files.models import read_model, write_stack
-from simulator.files.networks import write_network
+from simulator.files.networks.formats import write_network
 from simulator.files.source import read_examples, read_patterns, read_problem
 from simulator.gan.training import Generator, train_gan
+from simulator.runs.run import Run
 
 __all__ = [
     "Annealed",

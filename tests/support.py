@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from simulator import Network, Rbm
-from simulator.experiments.opening import find_scene, open_source
 from simulator.files.reading import Reading
 from simulator.files.source import Source
+from simulator.runs.opening import find_scene, open_source
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"

@@ -18,11 +18,11 @@ from unittest import mock
 
 from gui.documents import document, folders
 from gui.documents.recovery import read_autosave
-from gui.shell.runner import Runner
+from gui.runtime.runner import Runner
 from simulator.core.timeline import Timeline
-from simulator.experiments import saving
-from simulator.experiments.scenes import Scene
 from simulator.lessons.staging import acting
+from simulator.runs import saving
+from simulator.runs.scenes import Scene
 
 # A monkey never waits for seconds, so both sides get a far lower bar. The owner's is lower still,
 # since it may drop a little on either side of a save.

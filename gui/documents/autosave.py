@@ -14,9 +14,9 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from gui.documents import folders
 from gui.documents.document import Document, Version
 from gui.documents.documents import Documents
-from gui.shell.jobs import Jobs
+from gui.runtime.jobs import Jobs
 from simulator.errors import InputError
-from simulator.experiments.saving import SUFFIX, write_saved
+from simulator.runs.saving import SUFFIX, write_saved
 
 AUTOSAVE_SECONDS = 30
 

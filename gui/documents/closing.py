@@ -12,7 +12,7 @@ from gui.documents.autosave import Autosaver
 from gui.documents.document import Document
 from gui.documents.documents import Documents
 from gui.documents.saving import Saver
-from gui.shell import dialogs
+from gui.widgets import dialogs
 
 _RETRY_MILLISECONDS = 20
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gui.documents.storage import StoredRun
-from gui.shell.activity import Activity
-from simulator.experiments.saving import SUFFIX
-from simulator.experiments.scenes import Scene, bundled_scenes
+from gui.runtime.activity import Activity
+from simulator.runs.saving import SUFFIX
+from simulator.runs.scenes import Scene, bundled_scenes
 
 TRAINED_SECONDS = 3.0  # of learning, from which a run is work though nothing was edited
 LONG_SECONDS = 20.0  # the same, of computing, where no model learns

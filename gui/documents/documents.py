@@ -9,8 +9,8 @@ from pathlib import Path
 from gui.documents.document import Document, Progress, SavedFile, Version, next_serial
 from gui.documents.storage import RunStore
 from gui.documents.tab_documents import Tab, TabDocuments
-from gui.shell.notice_bar import NoticeBar
-from simulator.experiments.scenes import Scene
+from gui.widgets.notice_bar import NoticeBar
+from simulator.runs.scenes import Scene
 
 _OLD_REMARKS = re.compile(r"( \((edited|recovered)( \d+)?\))+$")  # in autosaves of version 0.1
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
-from simulator.experiments.saving import SUFFIX
+from simulator.runs.saving import SUFFIX
 
 _RECOVERY = "recovery"
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from gui.documents.document import Document, Progress, is_worth_keeping, next_serial
-from gui.shell.activity import Activity
-from gui.shell.journal import Cause, Changed
+from gui.runtime.activity import Activity
+from gui.runtime.journal import Cause, Changed
 from simulator.core.events import Event, SetParameters
 from simulator.core.recording import Restart
 from simulator.core.timeline import Change
-from simulator.deep.recipe import StackRecipe
+from simulator.deep.parameters import StackRecipe
 from simulator.experiments.memory import recall, repair
 from simulator.experiments.stack import events as stack
 

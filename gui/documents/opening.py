@@ -8,19 +8,19 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gui.documents.document import Document, FileStamp, document_of, stamp_of
-from gui.shell import dialogs
-from gui.shell.jobs import Jobs
-from gui.shell.preferences import Preferences
-from gui.shell.preview import Preview
-from gui.views.controls import action
+from gui.documents.preview import Preview
+from gui.preferences import Preferences
+from gui.runtime.jobs import Jobs
+from gui.widgets import dialogs
+from gui.widgets.controls import action
 from simulator.errors import InputError
-from simulator.experiments.opening import Opened, open_source
-from simulator.experiments.scenes import Scene
-from simulator.files.images import is_image
+from simulator.files.images.reader import is_image
 from simulator.files.reading import Reading
 from simulator.files.source import Source
 from simulator.lessons import files as lesson_files
 from simulator.lessons.model import Lesson
+from simulator.runs.opening import Opened, open_source
+from simulator.runs.scenes import Scene
 
 
 class Opener:

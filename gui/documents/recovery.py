@@ -14,11 +14,11 @@ from gui.documents import folders
 from gui.documents.autosave import Autosaver
 from gui.documents.document import stamp_of
 from gui.documents.documents import Documents
-from gui.shell import dialogs
-from gui.shell.jobs import Jobs
+from gui.runtime.jobs import Jobs
+from gui.widgets import dialogs
 from simulator.errors import InputError
-from simulator.experiments.saving import read_saved
-from simulator.experiments.scenes import Scene
+from simulator.runs.saving import read_saved
+from simulator.runs.scenes import Scene
 
 UNREADABLE = "unreadable"  # the folder for autosaves that failed to open
 

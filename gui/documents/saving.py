@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QWidget
 
 from gui.documents.document import Document, FileStamp, SavedFile, Version, stamp_of
 from gui.documents.documents import Documents
-from gui.shell import dialogs
-from gui.shell.jobs import Job, Jobs
-from gui.shell.preferences import Preferences
-from simulator.experiments.saving import SUFFIX, write_saved
-from simulator.experiments.scenes import Scene
+from gui.preferences import Preferences
+from gui.runtime.jobs import Job, Jobs
+from gui.widgets import dialogs
+from simulator.runs.saving import SUFFIX, write_saved
+from simulator.runs.scenes import Scene
 
 AfterSaving = Callable[[Path, Scene], object]
 

@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from simulator.errors import InputError
-from simulator.experiments.saving import SUFFIX, read_saved, write_saved
-from simulator.experiments.scenes import Scene
 from simulator.files.text import naming
+from simulator.runs.saving import SUFFIX, read_saved, write_saved
+from simulator.runs.scenes import Scene
 
 MOST_IN_MEMORY = 8
 

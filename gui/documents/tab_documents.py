@@ -15,14 +15,14 @@ from gui.documents.listing import Listing
 from gui.documents.losses import Loss, is_undoable, loss_of, progress_after
 from gui.documents.storage import RunStore, StoredRun
 from gui.documents.undo import Direction, NetworkEdit, Restore, UndoHistory
-from gui.shell.activity import Activity
-from gui.shell.journal import Cause, Changed, Loaded, Reached
-from gui.shell.notice_bar import NoticeBar
-from gui.shell.runner import Frame, Notice, Runner, with_recording
-from gui.shell.sidebar import Sidebar
-from simulator.experiments.scenes import Scene
+from gui.runtime.activity import Activity
+from gui.runtime.journal import Cause, Changed, Loaded, Reached
+from gui.runtime.runner import Frame, Runner, with_recording
+from gui.tabs.sidebar import Sidebar
+from gui.widgets.notice_bar import Notice, NoticeBar
 from simulator.experiments.search import edits
 from simulator.experiments.search.snapshot import SearchSnapshot
+from simulator.runs.scenes import Scene
 
 _LONGEST_TITLE = 50  # in a notice
 

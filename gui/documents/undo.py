@@ -5,7 +5,7 @@ from enum import Enum
 
 from gui.documents.document import Document, Version
 from gui.documents.losses import is_handmade
-from gui.shell.journal import Cause, Changed
+from gui.runtime.journal import Cause, Changed
 from simulator.core.events import SetParameters
 from simulator.core.recording import Restart
 

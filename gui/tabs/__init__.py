@@ -1,1 +1,1 @@
-"""One package for each tab, composing views over its snapshots."""
+"""A tab: the host that runs an experiment and lays its view out among the panels."""

@@ -3,9 +3,9 @@
 import numpy as np
 
 from simulator.arrays import Bools
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.boltzmann.network import Network, as_values
-from simulator.boltzmann.phase import Phase, PhasePlan
-from simulator.boltzmann.recipe import Recipe
+from simulator.boltzmann.phase_correlations import Phase, PhasePlan
 from simulator.kernels.random import uniforms
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints, frozen
 from simulator.boltzmann.exact import ClampedPhase, Exact, enumeration_cost, free_phase_rho
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.boltzmann.patterns import Patterns
-from simulator.boltzmann.phase import Phase, PhasePlan
-from simulator.boltzmann.recipe import Recipe
+from simulator.boltzmann.phase_correlations import Phase, PhasePlan
 from simulator.errors import DivergedError, InputError
 from simulator.kernels.epochs import (
     STREAMS,

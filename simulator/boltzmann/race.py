@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from simulator.arrays import Floats
-from simulator.boltzmann.chain import Order, Rule
 from simulator.boltzmann.exact import Exact
+from simulator.boltzmann.gibbs_sampler import Order, Rule
 from simulator.boltzmann.network import Clamp, Network
 from simulator.boltzmann.replicas import ReplicaBlock, ReplicaPlan, States
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.arrays import Array, Floats
-from simulator.boltzmann.chain import Order, Rule, random_coins
+from simulator.boltzmann.gibbs_sampler import Order, Rule, random_coins
 from simulator.boltzmann.network import (
     OFF_VALUE,
     Clamp,

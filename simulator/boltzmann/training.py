@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from simulator.arrays import Bools
 from simulator.boltzmann.exact import ExactFit
 from simulator.boltzmann.learner import MOST_EXACT_UNITS, Learner
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns, as_patterns
-from simulator.boltzmann.recipe import Recipe
 from simulator.errors import InputError, require_count
 
 _CHECKS = 100  # how often in a run the exact KL is taken

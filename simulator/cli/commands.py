@@ -9,23 +9,29 @@ from dataclasses import replace
 from os.path import realpath
 
 from simulator.boltzmann.annealing import anneal
-from simulator.boltzmann.chain import UPDATES_PER_CALL, Sampler
+from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Sampler
 from simulator.boltzmann.training import learn
 from simulator.cli.inputs import read, reading_of
 from simulator.cli.reporting import Report, progress_bar
 from simulator.core.timeline import Timeline
 from simulator.errors import InputError
-from simulator.experiments.opening import find_scene
-from simulator.experiments.saving import fill_saved
-from simulator.experiments.scenes import Scene, bundled_scenes
-from simulator.experiments.sweeps import parse_values, sweeping
-from simulator.experiments.tracing import Tracer
-from simulator.files.network_json import format_network
+from simulator.files.export.writing import (
+    WriteError,
+    as_cells,
+    replacing,
+    spreadsheet_text,
+    writing_text,
+)
+from simulator.files.networks.network_json import format_network
 from simulator.files.reading import listening
 from simulator.files.source import Source
 from simulator.files.text import naming
-from simulator.files.writing import WriteError, as_cells, replacing, spreadsheet_text, writing_text
 from simulator.parameters import parse_settings
+from simulator.runs.opening import find_scene
+from simulator.runs.saving import fill_saved
+from simulator.runs.scenes import Scene, bundled_scenes
+from simulator.runs.sweeps import parse_values, sweeping
+from simulator.runs.tracing import Tracer
 
 
 def list_scenes(_: Namespace) -> Report:

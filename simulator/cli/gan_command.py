@@ -9,9 +9,9 @@ from pathlib import Path
 from simulator.cli.inputs import read
 from simulator.cli.reporting import Report, progress_bar
 from simulator.errors import InputError, require_count
+from simulator.files.export.writing import spreadsheet_text, writing_text
 from simulator.files.source import Source
-from simulator.files.writing import spreadsheet_text, writing_text
-from simulator.gan.recipe import GanRecipe
+from simulator.gan.parameters import GanRecipe
 from simulator.gan.targets import TITLES, Target, bundled_target
 from simulator.gan.training import MOST_SAMPLES, suggested_settings, train_gan
 from simulator.parameters import parse_settings

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn, get_args
 
 from simulator.boltzmann.annealing import DEFAULT_READS, DEFAULT_SWEEPS
-from simulator.boltzmann.chain import Order, Rule
+from simulator.boltzmann.gibbs_sampler import Order, Rule
 from simulator.boltzmann.network import Notation
 from simulator.cli import commands, gan_command, stack_commands
-from simulator.deep.recipe import Method
+from simulator.deep.parameters import Method
 from simulator.deep.scoring import Effort
 from simulator.errors import InputError
 from simulator.files.reading import Reading

@@ -10,19 +10,19 @@ from threadpoolctl import threadpool_limits
 
 from simulator.arrays import Array
 from simulator.cli.reporting import progress_bar
-from simulator.deep.course import Course
-from simulator.deep.recipe import StackRecipe
+from simulator.deep.parameters import StackRecipe
 from simulator.deep.training import run_course
+from simulator.deep.training_plan import Course
 from simulator.experiments.gan.digits import arrays_of_players, digits_target
 from simulator.experiments.memory.repair import RepairSettings, pictures_of, repair_recipe
-from simulator.experiments.scenes import bundled_scene
 from simulator.files import bundled
+from simulator.files.arrays.stack_npz import arrays_of, save_arrays
 from simulator.files.download import FILES
-from simulator.files.models import arrays_of, save_arrays
 from simulator.files.source import read_examples
 from simulator.gan.game import Game
-from simulator.gan.recipe import GanRecipe
+from simulator.gan.parameters import GanRecipe
 from simulator.gan.training import play_out
+from simulator.runs.scenes import bundled_scene
 
 # By name: whether it learns the small digits, the model that it starts from, and its recipe.
 STACKS: dict[str, tuple[bool, str | None, dict[str, Any]]] = {

@@ -11,19 +11,19 @@ from simulator.boltzmann.network import OFF_VALUE
 from simulator.cli.inputs import read
 from simulator.cli.reporting import Report, progress_bar
 from simulator.deep.completion import complete
-from simulator.deep.course import Course
 from simulator.deep.examples import Dataset
 from simulator.deep.scoring import score
 from simulator.deep.stack import Stack, require_width
 from simulator.deep.training import run_course, suggested_recipe
+from simulator.deep.training_plan import Course
 from simulator.errors import InputError
-from simulator.experiments.warm_up import warm_up_classifier, warm_up_stack
-from simulator.files.cues import cues_in
-from simulator.files.models import arrays_of, read_model, save_arrays
+from simulator.files.arrays.stack_npz import arrays_of, read_model, save_arrays
+from simulator.files.export.writing import replacing, writing_text
 from simulator.files.source import Source, with_labels
+from simulator.files.tables.cues import cues_in
 from simulator.files.text import naming
-from simulator.files.writing import replacing, writing_text
 from simulator.parameters import parse_settings
+from simulator.runs.warm_up import warm_up_classifier, warm_up_stack
 
 
 def _data_to_stack(options: Namespace) -> Dataset:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from simulator.boltzmann.network import Network
-from simulator.boltzmann.working import Working
+from simulator.boltzmann.update_details import Working
 from simulator.deep.stack import Stack
 from simulator.parameters import Parameters
 

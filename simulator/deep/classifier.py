@@ -7,9 +7,9 @@ from scipy.special import log_softmax
 
 from simulator.arrays import Floats, Ints, Singles
 from simulator.deep.examples import Examples, class_numbers
+from simulator.deep.parameters import StackRecipe
 from simulator.deep.perceptron import Descent, Optimiser, Perceptron, random_layers
 from simulator.deep.rbm import Rbm
-from simulator.deep.recipe import StackRecipe
 from simulator.deep.trainer import Trainer
 from simulator.deep.units import Draws
 from simulator.kernels.random import Stream, generator

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simulator.arrays import Array, Bools, Bytes, Floats, Singles
-from simulator.boltzmann.chain import Sampler
 from simulator.boltzmann.exact import Exact
+from simulator.boltzmann.gibbs_sampler import Sampler
 from simulator.boltzmann.network import Network, as_values
 from simulator.deep.rbm import Rbm, hidden_inputs, rbm_of, visible_inputs
 from simulator.deep.stack import Stack, without_labels

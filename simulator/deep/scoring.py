@@ -12,9 +12,9 @@ from simulator.arrays import Bytes, Floats
 from simulator.boltzmann.exact import MOST_UNITS
 from simulator.boltzmann.network import Network, as_values
 from simulator.deep import network_likelihood
+from simulator.deep.dbm import entropy
 from simulator.deep.examples import Examples, as_examples, smoothed_rates
 from simulator.deep.likelihood import LogZ, annealed_log_z, exact_cost, exact_log_z
-from simulator.deep.machine import entropy
 from simulator.deep.rbm import Rbm, hidden_inputs, rbm_of, visible_inputs
 from simulator.deep.stack import Stack, label_energies, require_width
 from simulator.deep.units import Draws, softplus_sums

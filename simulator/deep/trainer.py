@@ -9,7 +9,7 @@ import numpy as np
 
 from simulator.arrays import Ints
 from simulator.deep.examples import Examples
-from simulator.deep.recipe import StackRecipe
+from simulator.deep.parameters import StackRecipe
 from simulator.deep.units import Draws
 from simulator.kernels.random import Stream, generator, stream_key
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from simulator.deep.course import Course
 from simulator.deep.examples import Examples, as_examples
-from simulator.deep.recipe import StackRecipe
+from simulator.deep.parameters import StackRecipe
 from simulator.deep.stack import Stack
 from simulator.deep.trainer import PASSES, batches_in
+from simulator.deep.training_plan import Course
 
 _MOST_AT_ONCE = 50 * PASSES  # keeps progress and Ctrl+C prompt
 _REPORT_SECONDS = 0.05

@@ -1,1 +1,1 @@
-"""Seeded, steppable, rewindable processes: everything that the window shows is one of these."""
+"""Everything that the window shows: a package or a module for each experiment."""

@@ -15,15 +15,15 @@ from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Examples, as_examples
 from simulator.errors import InputError
-from simulator.files import binary, examples
-from simulator.files.images import is_image, read_images
-from simulator.files.networks import problem_in_text
-from simulator.files.patterns import bits_in, examples_in, numbers_in
+from simulator.files.arrays import binary, examples
+from simulator.files.images.reader import is_image, read_images
+from simulator.files.networks.formats import problem_in_text
+from simulator.files.networks.weight_matrix import network_in_array, network_in_table
 from simulator.files.reading import Reading
-from simulator.files.table import Row, Table, split_table
+from simulator.files.tables.csv_reader import Row, Table, split_table
+from simulator.files.tables.patterns import bits_in, examples_in, numbers_in
+from simulator.files.tables.workbook import read_workbook
 from simulator.files.text import naming, read_text
-from simulator.files.weight_matrix import network_in_array, network_in_table
-from simulator.files.workbook import read_workbook
 from simulator.gan.targets import Target, points_target
 
 Form = Literal["text", "workbook", "arrays", "images", "saved"]

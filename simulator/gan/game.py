@@ -10,7 +10,7 @@ from simulator.deep.perceptron import Descent, Optimiser, Perceptron, random_lay
 from simulator.deep.trainer import RUNAWAY
 from simulator.deep.units import logit, sigmoid
 from simulator.errors import DivergedError
-from simulator.gan.recipe import GanRecipe, Loss, NoiseKind
+from simulator.gan.parameters import GanRecipe, Loss, NoiseKind
 from simulator.gan.targets import Target
 from simulator.kernels import adversarial, rounds
 from simulator.kernels.random import Stream, generator, stream_key

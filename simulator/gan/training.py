@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from simulator.arrays import Floats
 from simulator.errors import require_count
 from simulator.gan.game import Game
-from simulator.gan.recipe import GanRecipe
+from simulator.gan.parameters import GanRecipe
 from simulator.gan.targets import Target, points_target
 from simulator.kernels.random import Stream, stream_key
 

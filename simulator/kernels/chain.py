@@ -5,10 +5,7 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Array, Floats, Ints
-from simulator.kernels.jit import inlined, kernel
-from simulator.kernels.random import uniform
-from simulator.kernels.sparse import Couplings, field_of
-from simulator.kernels.update import (
+from simulator.kernels.gibbs_update import (
     AHEAD,
     CLOSE_CALL,
     RECORD_SIZE,
@@ -16,6 +13,9 @@ from simulator.kernels.update import (
     draw_bars,
     update_unit,
 )
+from simulator.kernels.jit import inlined, kernel
+from simulator.kernels.random import uniform
+from simulator.kernels.sparse import Couplings, field_of
 
 _GROUPS, _GROUP_BITS = 4, 5
 RESTING_SLACK = 1e-12  # a field that opposes its unit by less is rounding error

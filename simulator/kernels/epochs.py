@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints
+from simulator.kernels.gibbs_update import RECORD_SIZE
 from simulator.kernels.jit import kernel
 from simulator.kernels.phase import Runs, Tallies, advance_phase, new_tallies
 from simulator.kernels.random import random_bits, uniform
-from simulator.kernels.update import RECORD_SIZE
 
 STREAMS = 5
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simulator.arrays import Floats, Ints
+from simulator.kernels.gibbs_update import AHEAD, CLOSE_CALL, choose_unit, draw_bars, update_unit
 from simulator.kernels.jit import inlined, kernel
 from simulator.kernels.random import random_bits, uniform
-from simulator.kernels.update import AHEAD, CLOSE_CALL, choose_unit, draw_bars, update_unit
 
 
 class Runs(NamedTuple):

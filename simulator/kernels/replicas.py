@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simulator.arrays import Array, Floats, Ints, Singles
+from simulator.kernels.gibbs_update import choose_unit
 from simulator.kernels.jit import inlined, kernel
 from simulator.kernels.lanes import (
     LANES,
@@ -25,7 +26,6 @@ from simulator.kernels.lanes import (
 )
 from simulator.kernels.random import draw_flip_noise, random_bits
 from simulator.kernels.sparse import Couplings, field_of
-from simulator.kernels.update import choose_unit
 
 # Metropolis flips a tie 15 times in 16. Any chance keeps detailed balance; a high one lets domain
 # walls travel, and one below 1 stops a sweep in turn from cycling for ever.

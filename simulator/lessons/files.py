@@ -11,10 +11,10 @@ from pydantic import ValidationError
 
 from simulator.errors import InputError, require_choice
 from simulator.files.bundled import ASSETS
+from simulator.files.export.typesetting import outline_of
+from simulator.files.export.writing import writing_text
 from simulator.files.reading import report
 from simulator.files.text import naming, read_text
-from simulator.files.typesetting import outline_of
-from simulator.files.writing import writing_text
 from simulator.lessons.model import FORMAT, Lesson, Step
 from simulator.lessons.staging import acting, scene_of_step
 from simulator.parameters import cause_of

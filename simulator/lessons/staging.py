@@ -14,10 +14,10 @@ from simulator.core.events import SetParameters
 from simulator.core.recording import Move, Restart, is_short
 from simulator.core.timeline import Timeline
 from simulator.errors import InputError
-from simulator.experiments.run import event_of
-from simulator.experiments.saving import fill_saved, read_saved
-from simulator.experiments.scenes import Scene, bundled_scene, bundled_scenes
 from simulator.lessons.model import Action, Lesson, Step
+from simulator.runs.run import event_of
+from simulator.runs.saving import fill_saved, read_saved
+from simulator.runs.scenes import Scene, bundled_scene, bundled_scenes
 
 _QUICK_SECONDS = 0.1  # of computing, up to which a view is stored as the moves that led to it
 

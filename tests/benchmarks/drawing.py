@@ -6,10 +6,10 @@ import numpy as np
 import pyqtgraph as pg
 
 from gui.app import qt_application
+from gui.graph import drawing, layouts, raster
+from gui.graph.model import GraphState
+from gui.graph.view import GraphView
 from gui.theme.styling import apply_look
-from gui.views.graph import drawing, layouts, raster
-from gui.views.graph.model import GraphState
-from gui.views.graph.view import GraphView
 from simulator.boltzmann.network import edges_of
 from tests.benchmarks.screen import wait
 from tests.benchmarks.timing import median_seconds

@@ -4,7 +4,7 @@ import math
 import statistics
 import time
 
-from simulator.experiments.scenes import bundled_scene
+from simulator.runs.scenes import bundled_scene
 from tests.benchmarks.screen import frame_rate, full_window, open_and_wait, seconds_until
 
 SCENES = (

@@ -10,8 +10,8 @@ from PySide6.QtCore import QMetaObject, Qt
 from PySide6.QtWidgets import QApplication
 
 from simulator.boltzmann.patterns import as_patterns
-from simulator.experiments.opening import scene_of
-from simulator.experiments.scenes import bundled_scenes
+from simulator.runs.opening import scene_of
+from simulator.runs.scenes import bundled_scenes
 from tests.benchmarks.screen import frame_rate, full_window, open_and_wait, seconds_until, wait
 from tests.support import scene_from_file
 

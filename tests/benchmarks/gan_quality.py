@@ -6,10 +6,10 @@ import numpy as np
 
 from simulator import train_gan
 from simulator.experiments.gan.digits import judged
-from simulator.experiments.scenes import bundled_scene
 from simulator.gan.measures import mode_hits
 from simulator.gan.targets import bundled_target
 from simulator.gan.training import play_out
+from simulator.runs.scenes import bundled_scene
 
 
 def measure(_data):

@@ -7,7 +7,7 @@ import torch
 from torch.nn.functional import softplus
 
 from simulator.gan.game import Game
-from simulator.gan.recipe import GanRecipe
+from simulator.gan.parameters import GanRecipe
 from simulator.gan.targets import bundled_target
 from tests.benchmarks.timing import median_seconds
 

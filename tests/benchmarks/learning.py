@@ -9,9 +9,9 @@ import numpy as np
 from simulator import learn
 from simulator.boltzmann.exact import ClampedPhase
 from simulator.boltzmann.learner import Learner
-from simulator.boltzmann.recipe import Recipe
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.experiments.learning.tasks import shifter_accuracy
-from simulator.experiments.scenes import bundled_scene
+from simulator.runs.scenes import bundled_scene
 from tests.support import parity_rows
 
 PATIENCE = 20_000

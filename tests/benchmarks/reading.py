@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QTimer
 
-from gui.shell.preview import Preview
+from gui.documents.preview import Preview
 from simulator import bundled_digits, read_examples
 from tests.benchmarks.screen import full_window, wait
 from tests.benchmarks.timing import median_seconds

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from simulator import Run
-from simulator.experiments.opening import find_scene
+from simulator.runs.opening import find_scene
 from tests.support import drain
 
 SECONDS = 10

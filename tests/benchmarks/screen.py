@@ -7,11 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 
 from gui.app import TABS, qt_application
-from gui.shell import compiler
-from gui.shell.window import MainWindow
-from gui.upkeep import keep_responsive
-from gui.views.canvas import Canvas
-from simulator.experiments.scenes import OPENING_SCENE, bundled_scene
+from gui.runtime import compiler
+from gui.runtime.upkeep import keep_responsive
+from gui.widgets.canvas import Canvas
+from gui.window.main_window import MainWindow
+from simulator.runs.scenes import OPENING_SCENE, bundled_scene
 
 
 def wait(seconds):

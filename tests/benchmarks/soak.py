@@ -5,7 +5,7 @@ import threading
 import time
 from pathlib import Path
 
-from simulator.experiments.scenes import bundled_scene
+from simulator.runs.scenes import bundled_scene
 from tests.benchmarks.screen import frame_rate, full_window, open_and_wait, seconds_until, wait
 
 SCENES = ("max-cut", "encoder-4-2-4", "hopfield", "digit-filters", "gan-plane", "ising")

@@ -16,7 +16,7 @@ def report_on_start(began, rests):
     marks = {}
 
     def watch(window):
-        from gui.shell import compiler
+        from gui.runtime import compiler
         from tests.benchmarks.screen import seconds_until, wait
 
         seconds_until(lambda: window.tab.shown)
@@ -36,7 +36,7 @@ def report_on_start(began, rests):
     with main._starting_up():
         from PySide6.QtCore import QTimer
 
-        from gui.shell.window import MainWindow
+        from gui.window.main_window import MainWindow
 
     show = MainWindow.show
     MainWindow.show = lambda window: (show(window), QTimer.singleShot(0, lambda: watch(window)))

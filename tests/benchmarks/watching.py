@@ -1,6 +1,6 @@
 """Training in the window: how soon there is something to see"""
 
-from simulator.experiments.scenes import bundled_scene
+from simulator.runs.scenes import bundled_scene
 from tests.benchmarks.screen import full_window, open_and_wait, seconds_until, wait
 
 

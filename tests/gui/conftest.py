@@ -6,10 +6,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMessageBox
 
 from gui.app import TABS
-from gui.shell.preferences import Preferences
-from gui.shell.window import MainWindow
-from simulator.experiments.opening import find_scene
-from simulator.experiments.saving import read_saved
+from gui.preferences import Preferences
+from gui.window.main_window import MainWindow
+from simulator.runs.opening import find_scene
+from simulator.runs.saving import read_saved
 
 
 class User:

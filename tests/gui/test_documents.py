@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from gui.documents import storage
 from simulator import Run
 from simulator.core.timeline import Timeline
-from simulator.experiments.saving import read_saved
-from simulator.experiments.scenes import Scene
 from simulator.lessons.model import Lesson
+from simulator.runs.saving import read_saved
+from simulator.runs.scenes import Scene
 
 CTRL = Qt.ControlModifier
 ENCODER = "The 4-2-4 encoder"

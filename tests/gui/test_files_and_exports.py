@@ -10,7 +10,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from gui import theme
-from gui.shell.preferences import Preferences
+from gui.preferences import Preferences
 from simulator import Run, read_problem
 from tests.support import SAMPLES
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
-from gui.tabs.learning.pattern_editor import PatternEditor
-from gui.views.numbers import number, signed_number
+from gui.experiments.learning.pattern_editor import PatternEditor
+from gui.widgets.numbers import number, signed_number
 from simulator.experiments.learning.snapshot import Stage
 
 

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from gui.shell.teaching.editor import Editor
+from gui.teaching.editor import Editor
 from simulator.errors import InputError
 from simulator.lessons.files import read_draft, read_lesson
 from tests.support import SAMPLES

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from gui.documents import autosave
 from simulator.errors import InputError
-from simulator.experiments.saving import read_saved, write_saved
+from simulator.runs.saving import read_saved, write_saved
 from tests.support import ROOT, SAMPLES
 
 CTRL = Qt.ControlModifier
@@ -102,8 +102,8 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from gui import app
-from gui.shell import compiler
-from gui.shell.preferences import Preferences
+from gui.runtime import compiler
+from gui.preferences import Preferences
 import main
 
 home = sys.argv[1]

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 
 from simulator import Run
-from simulator.boltzmann.chain import Chain
+from simulator.boltzmann.gibbs_sampler import Chain
 
 CTRL = Qt.ControlModifier
 

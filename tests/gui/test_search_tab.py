@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from gui.views.graph import layouts, raster
+from gui.graph import layouts, raster
 from tests.support import random_network
 
 

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import (
 )
 
 from gui import theme
-from gui.shell import compiler
-from gui.views.canvas import Canvas
-from simulator.experiments.scenes import bundled_scene, bundled_scenes
+from gui.runtime import compiler
+from gui.widgets.canvas import Canvas
+from simulator.runs.scenes import bundled_scene, bundled_scenes
 
 
 def test_step_back_reset_and_new_seed(open_scene):

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
-from gui.shell import time_left
-from gui.tabs.stack.passes import correlation_tiles
+from gui.experiments.stack.passes import correlation_tiles
+from gui.widgets import time_left
 from simulator import Rbm, as_examples, read_model
-from simulator.deep.contrastive import RbmTrainer
-from simulator.deep.recipe import StackRecipe
+from simulator.deep.parameters import StackRecipe
+from simulator.deep.rbm_trainer import RbmTrainer
 
 
 def formula(user):

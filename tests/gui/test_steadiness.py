@@ -11,19 +11,19 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from gui import theme
-from gui.shell import compiler
-from gui.shell.faults import LOG_NAME, faults_reported
-from gui.shell.pulse import Pulse
-from gui.shell.turns import Turns
-from gui.upkeep import return_freed_memory
-from gui.views import printing
-from gui.views.graph.view import GraphView
-from gui.views.pixels import blank_image, draw_pattern
-from gui.views.plot import Plot
+from gui.graph.view import GraphView
+from gui.plots import printing
+from gui.plots.plot import Plot
+from gui.runtime import compiler
+from gui.runtime.frame_timer import Pulse
+from gui.runtime.redraw_budget import Turns
+from gui.runtime.upkeep import return_freed_memory
+from gui.widgets.pixels import blank_image, draw_pattern
+from gui.window.errors import LOG_NAME, faults_reported
 from simulator.errors import InputError
-from simulator.experiments.scenes import bundled_scene
 from simulator.experiments.search.edits import AddUnit
 from simulator.experiments.search.experiment import SearchExperiment
+from simulator.runs.scenes import bundled_scene
 from tests.benchmarks.soak import megabytes_in_use
 from tests.monkey import Monkey
 from tests.support import ROOT
@@ -38,7 +38,7 @@ def test_a_monkey_breaks_nothing(qapp, tmp_path):
 
 
 def test_the_monkey_notices_a_fault(qapp, tmp_path, monkeypatch):
-    monkeypatch.setattr("gui.shell.window.MainWindow._show_header", lambda _: 1 / 0)
+    monkeypatch.setattr("gui.window.main_window.MainWindow._show_header", lambda _: 1 / 0)
     monkey = Monkey(seed=0, home=tmp_path, pause=0.02)
     monkey.run(5)
     assert "ZeroDivisionError" in monkey.faults[0]
@@ -80,7 +80,9 @@ def test_the_monkey_reports_lost_work(qapp, tmp_path, monkeypatch):
 
 
 def test_the_monkey_notices_a_painter_with_nothing_to_paint_on(qapp, tmp_path, monkeypatch):
-    monkeypatch.setattr("gui.shell.window.MainWindow._show_header", lambda _: QPainter(QImage()))
+    monkeypatch.setattr(
+        "gui.window.main_window.MainWindow._show_header", lambda _: QPainter(QImage())
+    )
     monkey = Monkey(seed=0, home=tmp_path, pause=0.02)
     monkey.run(5)
     assert monkey.faults[0].startswith("QPainter::begin")
@@ -108,7 +110,7 @@ import sys
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from gui.app import qt_application
-from gui.views.graph.view import GraphView
+from gui.graph.view import GraphView
 
 GraphView.item_at = lambda *_: 1 / 0
 sys.excepthook = lambda kind, *_: print(kind.__name__)
@@ -171,8 +173,8 @@ def test_an_error_in_drawing_pauses_is_logged_once_and_keeps_the_work(
 @pytest.mark.parametrize(("cost", "least", "most"), [(0.001, 55, 60), (0.05, 5, 15)])
 def test_side_panels_are_drawn_as_often_as_there_is_time_for(monkeypatch, cost, least, most):
     clock, worked = [0.0], [0.0]
-    monkeypatch.setattr("gui.shell.turns.time.perf_counter", lambda: clock[0])
-    monkeypatch.setattr("gui.shell.turns.time.thread_time", lambda: worked[0])
+    monkeypatch.setattr("gui.runtime.redraw_budget.time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("gui.runtime.redraw_budget.time.thread_time", lambda: worked[0])
     turns, drawn = Turns(), []
     while clock[0] < 10:
         drawn += (parts := turns.next("abc", 200))

@@ -18,12 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from gui import theme
-from gui.shell.teaching import drafts
-from gui.shell.teaching.editor import Editor
-from gui.shell.teaching.gallery import THUMBNAILS, Gallery
-from gui.views.help import Glossary
-from simulator.experiments.scenes import bundled_scenes
+from gui.teaching import drafts
+from gui.teaching.editor import Editor
+from gui.teaching.gallery import THUMBNAILS, Gallery
+from gui.widgets.help import Glossary
 from simulator.lessons.files import BUNDLED, bundled_lesson, read_draft, read_lesson
+from simulator.runs.scenes import bundled_scenes
 from tests.support import SAMPLES, fingerprint
 
 SAMPLE = SAMPLES / "lesson-format-1.toml"

@@ -16,7 +16,7 @@ from simulator.basics.mixing import mixing_of
 from simulator.basics.tables import DIRECT_ORDER, conditional, in_direct_order, intervals_hit
 from simulator.core.events import SetParameters
 from simulator.experiments.basics.mixture import MixtureExperiment, Reseed, Scatter
-from simulator.experiments.scenes import bundled_scene
+from simulator.runs.scenes import bundled_scene
 from tests.support import bit_rows, finished, finite_differences, scene_from_file
 
 

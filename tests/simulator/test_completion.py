@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from simulator import InputError, complete
 from simulator.deep import completion
-from simulator.files.cues import cues_in
 from simulator.files.source import Source
+from simulator.files.tables.cues import cues_in
 from simulator.files.text import naming
 from tests.support import (
     bit_rows,

@@ -18,11 +18,11 @@ from simulator import (
 )
 from simulator.deep import network_likelihood
 from simulator.deep.classifier import ClassifierTrainer
+from simulator.deep.dbm import DeepMachine, MachineTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.likelihood import annealed_log_z, exact_log_z
-from simulator.deep.machine import DeepMachine, MachineTrainer
+from simulator.deep.parameters import StackRecipe
 from simulator.deep.perceptron import Descent, Optimiser, Perceptron
-from simulator.deep.recipe import StackRecipe
 from simulator.deep.scoring import finish
 from simulator.deep.trainer import PASSES
 from simulator.deep.units import Draws

@@ -18,7 +18,7 @@ from simulator import (
 )
 from simulator.deep.examples import Dataset
 from simulator.deep.stack import Stack
-from simulator.files.writing import writing_text
+from simulator.files.export.writing import writing_text
 from simulator.gan.targets import Target
 from tests.support import SAMPLES, random_network, read_anything
 

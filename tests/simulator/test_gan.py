@@ -17,14 +17,14 @@ from simulator.experiments.gan.digits import judged
 from simulator.experiments.gan.events import ExtraTurn
 from simulator.experiments.gan.experiment import GanExperiment
 from simulator.experiments.gan.match import value_terms
-from simulator.experiments.gan.portraits import gan_with_nearest, profile_of
+from simulator.experiments.gan.plot_data import gan_with_nearest, profile_of
 from simulator.experiments.gan.state import Contest
-from simulator.experiments.scenes import bundled_scene
 from simulator.gan.game import Game
 from simulator.gan.measures import divergences, fit_of
-from simulator.gan.recipe import GanRecipe
+from simulator.gan.parameters import GanRecipe
 from simulator.gan.targets import bundled_target, pictures_target
 from simulator.gan.training import suggested_settings
+from simulator.runs.scenes import bundled_scene
 from tests import support
 from tests.support import drain, finished, finite_differences, read_anything
 

@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from simulator.kernels.contrast import Rule, update
 from simulator.kernels.layers import sum_columns, sum_rows
+from simulator.kernels.rbm_update import Rule, update
 
 SIZES = list(itertools.product((1, 31, 32, 70), (1, 33, 64), (1, 17, 70)))
 

@@ -6,8 +6,8 @@ import pytest
 from simulator import ExactFit, InputError, learn
 from simulator.boltzmann.exact import ClampedPhase
 from simulator.boltzmann.learner import Learner, parameter_matrix
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.boltzmann.patterns import as_patterns
-from simulator.boltzmann.recipe import Recipe
 from simulator.errors import DivergedError
 from tests.support import parity_rows
 

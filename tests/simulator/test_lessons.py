@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from simulator import InputError
 from simulator.core.events import SetParameters
-from simulator.experiments.run import event_of
-from simulator.experiments.scenes import bundled_scene
 from simulator.lessons import files
 from simulator.lessons.model import Lesson
 from simulator.lessons.staging import perform, scene_of_step, with_view
+from simulator.runs.run import event_of
+from simulator.runs.scenes import bundled_scene
 from tests.support import ROOT, SAMPLES, drain, fingerprint
 
 SAMPLE = SAMPLES / "lesson-format-1.toml"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from simulator import InputError, complete
 from simulator.boltzmann import hopfield
-from simulator.boltzmann.chain import Chain
+from simulator.boltzmann.gibbs_sampler import Chain
 from simulator.boltzmann.network import as_values
 from simulator.core.events import SetParameters
 from simulator.deep.completion import Repair, evidence_of
@@ -22,8 +22,8 @@ from simulator.experiments.memory.recall import (
     Remember,
 )
 from simulator.experiments.memory.repair import Brush, ShowPicture, pictures_of
-from simulator.experiments.scenes import bundled_scene
 from simulator.files.bundled import bundled_model
+from simulator.runs.scenes import bundled_scene
 from tests.support import (
     bit_rows,
     finished,

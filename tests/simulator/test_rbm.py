@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from simulator import InputError, Rbm, as_examples, bundled_digits, read_examples, train_stack
-from simulator.deep.contrast import Phase, no_steps, update_of
-from simulator.deep.contrastive import RbmTrainer
-from simulator.deep.recipe import StackRecipe
+from simulator.deep.parameters import StackRecipe
+from simulator.deep.rbm_trainer import RbmTrainer
+from simulator.deep.rbm_update import Phase, no_steps, update_of
 from simulator.deep.trainer import PASSES
 from simulator.deep.units import Draws, softplus_sums, weighted_sums
 from simulator.errors import DivergedError

@@ -6,7 +6,7 @@ from scipy import sparse, stats
 
 from simulator import Exact, InputError, Network, Sampler, anneal, schedule
 from simulator.boltzmann import replicas
-from simulator.boltzmann.chain import Chain, random_states
+from simulator.boltzmann.gibbs_sampler import Chain, random_states
 from simulator.boltzmann.race import racing
 from simulator.kernels.elementary import fast_log
 from simulator.kernels.random import draw_flip_noise, uniforms

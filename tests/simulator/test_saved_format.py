@@ -19,20 +19,20 @@ from simulator.core.events import SetParameters
 from simulator.deep.scoring import Score
 from simulator.experiments import registry
 from simulator.experiments.basics import ising
-from simulator.experiments.opening import find_scene
-from simulator.experiments.results import (
+from simulator.files.saved import migrations
+from simulator.files.saved.archive import archive_of, packed_in, read_archive, write_archive
+from simulator.gan.game import Game
+from simulator.parameters import Shown
+from simulator.runs.opening import find_scene
+from simulator.runs.results import (
     LikelihoodCurve,
     LikelihoodPoint,
     PinnedCurve,
     PinnedPlot,
     Results,
 )
-from simulator.experiments.saving import write_saved
-from simulator.experiments.scenes import bundled_scene, bundled_scenes
-from simulator.files.saved import migrations
-from simulator.files.saved.archive import archive_of, packed_in, read_archive, write_archive
-from simulator.gan.game import Game
-from simulator.parameters import Shown
+from simulator.runs.saving import write_saved
+from simulator.runs.scenes import bundled_scene, bundled_scenes
 from tests.edited_runs import model_hash
 from tests.support import SAMPLES, drain, fingerprint
 

@@ -10,14 +10,14 @@ import pytest
 from simulator import InputError, Run
 from simulator.core.events import SetParameters
 from simulator.experiments.learning.events import SetCue
-from simulator.experiments.opening import find_scene
-from simulator.experiments.saving import write_saved
-from simulator.experiments.scenes import bundled_scene, bundled_scenes
-from simulator.experiments.scripting import replay_of, script_of
 from simulator.experiments.search import edits
 from simulator.experiments.search.events import HoldTemperature
-from simulator.experiments.sweeps import parse_values, sweeping
-from simulator.experiments.tracing import replayed
+from simulator.runs.opening import find_scene
+from simulator.runs.saving import write_saved
+from simulator.runs.scenes import bundled_scene, bundled_scenes
+from simulator.runs.scripting import replay_of, script_of
+from simulator.runs.sweeps import parse_values, sweeping
+from simulator.runs.tracing import replayed
 from tests.edited_runs import edited_run
 from tests.support import ROOT, drain, fingerprint
 

@@ -9,8 +9,8 @@ import pytest
 from simulator import Exact, anneal
 from simulator.boltzmann.race import racing
 from simulator.experiments.learning.events import SetCue, SetMode
-from simulator.experiments.scenes import bundled_scene
 from simulator.experiments.search.puzzles import queens, salesman
+from simulator.runs.scenes import bundled_scene
 
 PUBLISHED_SHIFTER = [0.50, 0.71, 0.81, 0.86, 0.89, 0.82, 0.66]
 

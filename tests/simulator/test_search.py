@@ -5,9 +5,9 @@ import pytest
 
 from simulator import InputError
 from simulator.core.events import SetParameters
-from simulator.experiments.scenes import bundled_scene
 from simulator.experiments.search import edits
 from simulator.experiments.search.events import AnnealAgain, HoldTemperature
+from simulator.runs.scenes import bundled_scene
 from tests.support import plain_energy
 
 

@@ -12,10 +12,10 @@ from PIL import Image, ImageOps
 
 from simulator import InputError, read_examples, read_patterns, read_problem
 from simulator.experiments.memory.memories import glyphs
-from simulator.files import table
-from simulator.files.cues import cues_in
 from simulator.files.reading import Reading, listening
 from simulator.files.source import Source
+from simulator.files.tables import csv_reader
+from simulator.files.tables.cues import cues_in
 from tests.support import SAMPLES, random_network, read_anything
 
 
@@ -36,7 +36,7 @@ def workbook(path, **sheets):
 
 
 def text(folder, content):
-    (path := folder / "table.csv").write_text(content, encoding="utf-8")
+    (path := folder / "csv_reader.csv").write_text(content, encoding="utf-8")
     return path
 
 
@@ -138,7 +138,7 @@ def test_large_tables_read_like_small_ones(folder, data):
     path, outcomes = text(folder, "\n".join(lines)), []
     for large in (1 << 20, 0):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(table, "_LARGE", large)
+            patch.setattr(csv_reader, "_LARGE", large)
             try:
                 examples = read_examples(path)
                 outcomes.append((examples.levels.tolist(), examples.labels.tolist()))

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from simulator import InputError, as_examples, read_examples, read_model, train_stack, write_stack
-from simulator.experiments.opening import find_scene
 from simulator.files import download
-from simulator.files.models import arrays_of
+from simulator.files.arrays.stack_npz import arrays_of
+from simulator.runs.opening import find_scene
 from tests.support import SAMPLES, idx_bytes, read_anything
 
 PICTURES = np.arange(24, dtype=np.uint8).reshape(4, 2, 3) * 11

@@ -12,12 +12,12 @@ from simulator.core.timeline import Timeline
 from simulator.deep.examples import Dataset
 from simulator.deep.scoring import finish
 from simulator.deep.trainer import PASSES
-from simulator.experiments.scenes import bundled_scene
 from simulator.experiments.stack.events import Retrain, SetMode, SetPicture
 from simulator.experiments.stack.experiment import StackExperiment
 from simulator.experiments.stack.state import Study
+from simulator.files.arrays.stack_npz import arrays_of
 from simulator.files.bundled import ASSETS, bundled_model, model_path
-from simulator.files.models import arrays_of
+from simulator.runs.scenes import bundled_scene
 from tests.support import drain, finished
 
 

@@ -9,9 +9,9 @@ from simulator import InputError
 from simulator.core.events import SetParameters
 from simulator.core.timeline import Timeline
 from simulator.experiments.learning.events import SetCue, SetMode
-from simulator.experiments.scenes import bundled_scene, bundled_scenes
 from simulator.experiments.search import edits
 from simulator.experiments.search.events import AnnealAgain, HoldTemperature
+from simulator.runs.scenes import bundled_scene, bundled_scenes
 from tests import support
 from tests.support import drain
 

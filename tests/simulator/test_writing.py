@@ -9,14 +9,14 @@ import pytest
 from main import main
 from simulator.cli import commands
 from simulator.errors import InputError
-from simulator.experiments.saving import read_saved
-from simulator.files.writing import replacing, write_rows, writing_text
+from simulator.files.export.writing import replacing, write_rows, writing_text
+from simulator.runs.saving import read_saved
 from tests.support import ROOT
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes")
 WRITER = """
 import sys
-from simulator.files.writing import writing_text
+from simulator.files.export.writing import writing_text
 with writing_text(sys.argv[1]) as file:
     print("writing", flush=True)
     file.write(input())

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from simulator.arrays import Floats
 from simulator.basics.gaussians import Mixture
 from simulator.basics.mixing import Mixing, mixing_of
-from simulator.boltzmann.chain import Rule
+from simulator.boltzmann.gibbs_sampler import Rule
 from simulator.core.codec import Codec, Context
 from simulator.core.experiment import Experiment
 from simulator.core.snapshot import Snapshot

@@ -15,7 +15,7 @@ from simulator.files.saved.models import (
     unpack_shape,
 )
 from simulator.gan.game import Game, Turn
-from simulator.gan.recipe import GanRecipe
+from simulator.gan.parameters import GanRecipe
 from simulator.gan.targets import Target
 from simulator.kernels.random import Stream, stream_key
 

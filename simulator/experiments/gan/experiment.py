@@ -18,7 +18,7 @@ from simulator.experiments.gan.match import Match
 from simulator.experiments.gan.snapshot import GanSnapshot, coverage, quality
 from simulator.experiments.gan.state import SUB_STEPS, Contest, GanState
 from simulator.gan.game import Game
-from simulator.gan.recipe import GanRecipe
+from simulator.gan.parameters import GanRecipe
 from simulator.gan.targets import bundled_target
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from simulator.core.snapshot import Snapshot
 from simulator.experiments.gan.match import Match
 from simulator.experiments.gan.state import Contest
-from simulator.gan.recipe import GanRecipe
+from simulator.gan.parameters import GanRecipe
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from simulator.deep.perceptron import Perceptron
 from simulator.experiments.gan.match import Match
-from simulator.gan.recipe import GanRecipe
+from simulator.gan.parameters import GanRecipe
 from simulator.gan.targets import Target
 
 SUB_STEPS = 3  # in a turn: generate, judge, learn

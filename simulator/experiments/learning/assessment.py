@@ -13,8 +13,8 @@ from simulator.boltzmann.learner import (
     codes_affordable,
     parameter_matrix,
 )
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.boltzmann.network import OFF_VALUE, Network
-from simulator.boltzmann.recipe import Recipe
 from simulator.experiments.learning.tasks import Task, shifter_accuracy
 from simulator.kernels.random import Stream, stream_key
 

@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 
 from simulator.boltzmann.learner import MOST_EXACT_UNITS
-from simulator.boltzmann.recipe import Recipe
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.core.codec import Codec, Context
 from simulator.experiments.learning.assessment import History, Record
 from simulator.experiments.learning.probe import Probe

@@ -9,9 +9,9 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints
 from simulator.boltzmann.learner import MOST_EXACT_UNITS, Learner
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.boltzmann.network import OFF_VALUE
-from simulator.boltzmann.phase import PhasePlan
-from simulator.boltzmann.recipe import Recipe
+from simulator.boltzmann.phase_correlations import PhasePlan
 from simulator.core.events import Event
 from simulator.core.experiment import Experiment
 from simulator.core.step_schedule import StepSchedule

@@ -6,9 +6,9 @@ import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.completion import begin_completion, completion_plan
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.boltzmann.network import OFF_VALUE, Network
-from simulator.boltzmann.phase import Phase
-from simulator.boltzmann.recipe import Recipe
+from simulator.boltzmann.phase_correlations import Phase
 
 OFF, ON, UNKNOWN = 0, 1, -1
 _RESULTS_KEPT = 24

@@ -9,10 +9,10 @@ import numpy as np
 from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.exact import ExactFit
 from simulator.boltzmann.learner import WeightUpdate
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.boltzmann.network import Network, as_values
-from simulator.boltzmann.phase import Phase
-from simulator.boltzmann.recipe import Recipe
-from simulator.boltzmann.working import Working, working_of
+from simulator.boltzmann.phase_correlations import Phase
+from simulator.boltzmann.update_details import Working, working_of
 from simulator.core.snapshot import NeuronUpdate, Snapshot
 from simulator.experiments.learning.assessment import Assessment, History, ShiftTest
 from simulator.experiments.learning.tasks import Task

@@ -10,11 +10,11 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints, frozen
 from simulator.boltzmann.completion import begin_completion, completion_plan
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns, as_patterns
-from simulator.boltzmann.recipe import Recipe
 from simulator.experiments.learning.probe import UNKNOWN
-from simulator.files.patterns import parse_table
+from simulator.files.tables.patterns import parse_table
 
 TaskKind = Literal["patterns", "encoder", "shifter"]
 _SHIFTS = {"left": -1, "none": 0, "right": 1}

@@ -8,8 +8,8 @@ import numpy as np
 
 from simulator.arrays import Floats, frozen
 from simulator.boltzmann import hopfield
+from simulator.boltzmann.learning_parameters import NOTATION_LABELS
 from simulator.boltzmann.network import Network, Notation, as_values
-from simulator.boltzmann.recipe import NOTATION_LABELS
 from simulator.core.codec import Codec, Context
 from simulator.core.events import Event
 from simulator.core.experiment import Experiment

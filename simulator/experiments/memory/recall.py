@@ -11,10 +11,10 @@ from pydantic import Field
 
 from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann import hopfield
-from simulator.boltzmann.chain import UPDATES_PER_CALL, Chain, Order
+from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Chain, Order
+from simulator.boltzmann.learning_parameters import NOTATION_LABELS, ORDER_SHOWN
 from simulator.boltzmann.network import Network, Notation, as_values
-from simulator.boltzmann.recipe import NOTATION_LABELS, ORDER_SHOWN
-from simulator.boltzmann.working import Working, working_of
+from simulator.boltzmann.update_details import Working, working_of
 from simulator.core.codec import Codec, Context
 from simulator.core.curves import Curves, pack_curves, unpack_curves
 from simulator.core.events import Event

@@ -16,13 +16,13 @@ from simulator.core.events import Event
 from simulator.core.experiment import Experiment
 from simulator.core.snapshot import Snapshot
 from simulator.deep.completion import STEPS, Repair, evidence_of
-from simulator.deep.course import Course
 from simulator.deep.examples import Dataset, Examples
+from simulator.deep.parameters import StackRecipe
 from simulator.deep.rbm import Rbm
-from simulator.deep.recipe import StackRecipe
 from simulator.deep.stack import Stack
 from simulator.deep.trainer import PASSES, batches_in
 from simulator.deep.training import suggested_recipe
+from simulator.deep.training_plan import Course
 from simulator.experiments.memory.memories import Damage
 from simulator.files.bundled import bundled_digits, bundled_model
 from simulator.files.saved.fields import Fields, Packed, pack_optional

@@ -10,17 +10,16 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Floats
-from simulator.boltzmann.chain import UPDATES_PER_CALL, Chain, random_states
 from simulator.boltzmann.exact import encode
+from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Chain, random_states
 from simulator.boltzmann.network import as_values
 from simulator.boltzmann.problem import Problem
 from simulator.boltzmann.schedule import temperature_range
-from simulator.boltzmann.working import working_of
+from simulator.boltzmann.update_details import working_of
 from simulator.core.events import Event, SetParameters
 from simulator.core.experiment import Experiment
 from simulator.core.step_schedule import StepSchedule, in_cycles_of
 from simulator.experiments.search import edits
-from simulator.experiments.search.census import Census
 from simulator.experiments.search.codec import SearchCodec
 from simulator.experiments.search.edits import Design
 from simulator.experiments.search.events import AnnealAgain, HoldTemperature
@@ -35,7 +34,8 @@ from simulator.experiments.search.state import (
     state_count,
     state_space_of,
 )
-from simulator.files.network_json import network_from_fields
+from simulator.experiments.search.state_histogram import Census
+from simulator.files.networks.network_json import network_from_fields
 from simulator.kernels.random import Stream, stream_key
 
 _TRACE_POINTS = 600  # across the sweeps on show; twice as many are kept

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from simulator.arrays import Floats
-from simulator.boltzmann.chain import Order, Rule
+from simulator.boltzmann.gibbs_sampler import Order, Rule
+from simulator.boltzmann.learning_parameters import NOTATION_LABELS, ORDER_SHOWN
 from simulator.boltzmann.network import Notation
-from simulator.boltzmann.recipe import NOTATION_LABELS, ORDER_SHOWN
 from simulator.boltzmann.schedule import ScheduleKind, parse_stages, schedule
 from simulator.errors import InputError
 from simulator.parameters import Parameters, Shown

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from simulator.arrays import Bools, Floats
 from simulator.basics.mixing import Mixing, mixing_of
 from simulator.boltzmann.network import Network
-from simulator.boltzmann.working import Working
+from simulator.boltzmann.update_details import Working
 from simulator.core.snapshot import NeuronUpdate, Snapshot
-from simulator.experiments.search.census import Census
 from simulator.experiments.search.parameters import SearchParameters
 from simulator.experiments.search.puzzles import Picture, Puzzle
+from simulator.experiments.search.state_histogram import Census
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from simulator.arrays import Floats, Ints
-from simulator.boltzmann.chain import Chain
+from simulator.boltzmann.gibbs_sampler import Chain
 from simulator.boltzmann.network import Network, resolve_clamp
-from simulator.experiments.search import census
-from simulator.experiments.search.census import StateSpace
+from simulator.experiments.search import state_histogram
 from simulator.experiments.search.edits import Design
 from simulator.experiments.search.puzzles import Puzzle
+from simulator.experiments.search.state_histogram import StateSpace
 
 
 class UndoEntry(NamedTuple):
@@ -60,11 +60,11 @@ class SearchState:
 
 def state_space_of(chain: Chain) -> StateSpace | None:
     """Every state of the free units, or None if there are too many to list."""
-    if len(chain.free) > census.MOST_UNITS:
+    if len(chain.free) > state_histogram.MOST_UNITS:
         return None
     return StateSpace(chain.network, chain.state, chain.clamped)
 
 
 def state_count(chain: Chain) -> int:
     """The length of `counts`."""
-    return 1 << len(chain.free) if len(chain.free) <= census.MOST_UNITS else 0
+    return 1 << len(chain.free) if len(chain.free) <= state_histogram.MOST_UNITS else 0

@@ -8,14 +8,14 @@ import numpy as np
 from simulator.core.codec import Codec, Context
 from simulator.core.curves import pack_curves, unpack_curves
 from simulator.deep.classifier import ClassifierTrainer
-from simulator.deep.contrastive import RbmTrainer
-from simulator.deep.course import Course
+from simulator.deep.dbm import MachineTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.examples import Dataset
-from simulator.deep.machine import MachineTrainer
-from simulator.deep.recipe import StackRecipe
+from simulator.deep.parameters import StackRecipe
+from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack, without_labels
 from simulator.deep.trainer import Trainer
+from simulator.deep.training_plan import Course
 from simulator.experiments.stack.journey import Journey, Stop
 from simulator.experiments.stack.monitors import ClassifierMonitor, LayerMonitor, Monitor
 from simulator.experiments.stack.snapshot import Mode

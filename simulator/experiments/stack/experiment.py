@@ -12,12 +12,12 @@ from simulator.core.events import Event
 from simulator.core.experiment import Experiment
 from simulator.core.step_schedule import EVERY_TICK, StepSchedule
 from simulator.deep.classifier import ClassifierTrainer, entrant_names
-from simulator.deep.contrastive import RbmTrainer
-from simulator.deep.course import Course
 from simulator.deep.dreams import Dreams
 from simulator.deep.examples import class_numbers
-from simulator.deep.recipe import SUPERVISED, StackRecipe
+from simulator.deep.parameters import SUPERVISED, StackRecipe
+from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.trainer import PASSES
+from simulator.deep.training_plan import Course
 from simulator.deep.units import Draws
 from simulator.errors import InputError
 from simulator.experiments.stack.codec import StackCodec

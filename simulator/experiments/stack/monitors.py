@@ -10,11 +10,11 @@ import numpy as np
 from simulator.arrays import Bytes, Floats, Ints, Singles
 from simulator.core.curves import Curves
 from simulator.deep.classifier import Attempt, Classifier, ClassifierTrainer, gradient_of
-from simulator.deep.contrastive import RbmTrainer
+from simulator.deep.dbm import MachineTrainer
 from simulator.deep.examples import Dataset, Examples, class_numbers
-from simulator.deep.machine import MachineTrainer
+from simulator.deep.parameters import MOST_LAYERS
 from simulator.deep.rbm import Rbm
-from simulator.deep.recipe import MOST_LAYERS
+from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.scoring import Effort, Score, rbm_log_z
 from simulator.deep.trainer import Trainer
 from simulator.deep.units import Draws

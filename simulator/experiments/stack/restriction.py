@@ -12,10 +12,10 @@ from pydantic import Field
 from scipy.special import rel_entr
 
 from simulator.arrays import Floats
-from simulator.boltzmann.chain import Chain, random_states
 from simulator.boltzmann.exact import Exact, decode, encode
+from simulator.boltzmann.gibbs_sampler import Chain, random_states
 from simulator.boltzmann.network import Network
-from simulator.boltzmann.working import Working, working_of
+from simulator.boltzmann.update_details import Working, working_of
 from simulator.core.codec import Codec, Context
 from simulator.core.experiment import Experiment
 from simulator.core.snapshot import NeuronUpdate, Snapshot

@@ -10,11 +10,11 @@ import numpy as np
 from simulator.arrays import Array, Floats, Singles
 from simulator.core.snapshot import Snapshot
 from simulator.deep.classifier import ClassifierTrainer
-from simulator.deep.contrastive import RbmTrainer
+from simulator.deep.dbm import MEAN_FIELD_PASSES, DeepMachine, MachineTrainer, MeanField
 from simulator.deep.dreams import Dreams
 from simulator.deep.examples import Dataset
-from simulator.deep.machine import MEAN_FIELD_PASSES, DeepMachine, MachineTrainer, MeanField
-from simulator.deep.recipe import StackRecipe
+from simulator.deep.parameters import StackRecipe
+from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack, in_pixel_space, pixels_under
 from simulator.deep.trainer import Trainer
 from simulator.experiments.stack.journey import Journey

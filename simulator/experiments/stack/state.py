@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 from simulator.arrays import Singles
-from simulator.deep.course import Course
+from simulator.deep.dbm import MachineTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.examples import Dataset
-from simulator.deep.machine import MachineTrainer
 from simulator.deep.stack import Stack
+from simulator.deep.training_plan import Course
 from simulator.experiments.stack.journey import Journey
 from simulator.experiments.stack.monitors import Monitor, watched
 from simulator.experiments.stack.snapshot import Mode

@@ -12,7 +12,7 @@ import numpy as np
 
 from simulator.arrays import Array
 from simulator.errors import InputError
-from simulator.files import binary
+from simulator.files.arrays import binary
 from simulator.files.saved.fields import Packed
 
 _STATE = "state.json"

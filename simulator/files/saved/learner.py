@@ -4,10 +4,10 @@ import numpy as np
 
 from simulator.arrays import frozen
 from simulator.boltzmann.learner import Learner, WeightUpdate
+from simulator.boltzmann.learning_parameters import Recipe
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns
-from simulator.boltzmann.phase import Phase, PhasePlan
-from simulator.boltzmann.recipe import Recipe
+from simulator.boltzmann.phase_correlations import Phase, PhasePlan
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
 from simulator.files.saved.models import pack_network, unpack_network, unpack_update_record
 from simulator.kernels.phase import Tallies

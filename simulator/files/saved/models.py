@@ -7,14 +7,14 @@ from scipy import sparse
 
 from simulator.arrays import Floats
 from simulator.basics.gaussians import Mixture
-from simulator.boltzmann.chain import Chain, Order, Rule
+from simulator.boltzmann.gibbs_sampler import Chain, Order, Rule
 from simulator.boltzmann.network import OFF_VALUE, Network, stored_weights
 from simulator.deep.examples import Dataset, Examples
 from simulator.deep.perceptron import Activation, Descent, Optimiser, Perceptron
 from simulator.deep.rbm import Rbm, unchecked_rbm
 from simulator.deep.stack import Stack
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
-from simulator.kernels.update import RECORD_SIZE, UNIT
+from simulator.kernels.gibbs_update import RECORD_SIZE, UNIT
 
 Shape = tuple[int, int]
 

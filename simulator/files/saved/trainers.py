@@ -6,14 +6,14 @@ import numpy as np
 
 from simulator.arrays import Singles
 from simulator.deep.classifier import Attempt, Classifier, ClassifierTrainer, Lesson
-from simulator.deep.contrast import Contrast, Fantasy, Phase, Steps, Update
-from simulator.deep.contrastive import RbmTrainer
-from simulator.deep.course import Course
+from simulator.deep.dbm import MachineTrainer
 from simulator.deep.examples import Examples
-from simulator.deep.machine import MachineTrainer
+from simulator.deep.parameters import StackRecipe
 from simulator.deep.rbm import Rbm
-from simulator.deep.recipe import StackRecipe
+from simulator.deep.rbm_trainer import RbmTrainer
+from simulator.deep.rbm_update import Contrast, Fantasy, Phase, Steps, Update
 from simulator.deep.trainer import PASSES, Trainer
+from simulator.deep.training_plan import Course
 from simulator.files.saved.fields import ANY, IDENTITY, Fields, Packed, pack_optional
 from simulator.files.saved.models import pack_descent, pack_rbm, unpack_descent, unpack_rbm
 

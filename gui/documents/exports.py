@@ -1,0 +1,202 @@
+"""Getting results out: pictures, numbers, step traces, models, films and scripts."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
+
+from gui import theme
+from gui.documents.saving import Saver
+from gui.plots import printing
+from gui.preferences import Preferences
+from gui.runtime.jobs import Jobs
+from gui.runtime.runner import Captured
+from gui.tabs.panel import Panel
+from gui.tabs.workspace import Workspace
+from gui.theme.styling import apply_look
+from gui.widgets import dialogs
+from gui.widgets.controls import column, label, row
+from gui.widgets.form import ParameterForm
+from gui.widgets.sheets import sheet_of
+from simulator.deep.stack import Stack
+from simulator.errors import InputError
+from simulator.files.arrays.stack_npz import write_stack
+from simulator.files.export.writing import replacing, write_rows
+from simulator.files.networks.formats import write_network
+from simulator.files.reading import report
+from simulator.parameters import Parameters, Shown
+from simulator.runs.scenes import Scene
+from simulator.runs.scripting import replay_of, script_of
+from simulator.runs.tracing import MOST_REPLAYED, Cells, replayed
+
+
+class PictureSettings(Parameters):
+    format: Annotated[
+        Literal[".png", ".svg", ".pdf"],
+        Shown(
+            "Format",
+            "SVG and PDF keep lines sharp at any size.",
+            {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"},
+        ),
+    ] = ".png"
+    width: Annotated[
+        int,
+        Field(ge=200, le=6000),
+        Shown("Width", "In pixels; 1,800 is 15 cm at 300 dpi.", when={"format": (".png",)}),
+    ] = 1800
+    colours: Annotated[
+        Literal["light", "shown"],
+        Shown("Colours", "Light suits paper.", {"light": "Light", "shown": "As on screen"}),
+    ] = "light"
+
+
+class PictureDialog(QDialog):
+    def __init__(self, window: QWidget, settings: PictureSettings) -> None:
+        super().__init__(window)
+        self.settings, self.form = settings, ParameterForm(PictureSettings)
+        self.form.choose(list(PictureSettings.model_fields))
+        self.form.edited.connect(self._change)
+        self.form.show_values(settings, {})
+        self._fault, self.confirm = label("", "warning", True), dialogs.button("Save…", self.accept)
+        buttons = row(None, dialogs.button("Cancel", self.reject), self.confirm)
+        dialogs.furnish(self, "Save the picture", column(self.form, self._fault, buttons))
+        self.finished.connect(self.deleteLater)
+
+    def _change(self, name: str, value: object) -> None:
+        try:
+            self.settings = self.settings.changed({name: value})
+            self._fault.clear()
+        except InputError as error:
+            self._fault.setText(str(error))
+        self.form.show_values(self.settings, {})
+
+
+class Exports:
+    def __init__(
+        self,
+        window: QWidget,
+        jobs: Jobs,
+        saver: Saver,
+        preferences: Preferences,
+        tab: Callable[[], Workspace[Any]],
+    ) -> None:
+        self._window, self._jobs, self._saver, self._tab = window, jobs, saver, tab
+        self._preferences, self._picture = preferences, PictureSettings()
+
+    def ask_and_write(
+        self,
+        name: str,
+        suffix: str,
+        write: Callable[[Path], object],
+        then: Callable[[str], object] | None = None,
+        failed: Callable[[InputError], object] | None = None,
+    ) -> None:
+        """`write` runs off the window's thread, and may return a remark.
+
+        `then` takes the news of success, and `failed` the error; by default each is a notice.
+        """
+
+        def work(path: Path) -> str:
+            return f"Saved {path.name}. {write(path) or ''}".strip()
+
+        def start(path: Path) -> None:
+            title = f"Saving {path.name}"
+            self._jobs.start(title, partial(work, path), then, failed, must_finish=True)
+
+        parent = QApplication.activeWindow() or self._window
+        dialogs.choose_target(parent, self._preferences, name, suffix, start)
+
+    def say(self, text: str) -> None:
+        self._jobs.say(text)
+
+    def of_panel(self, panel: Panel, what: str) -> None:
+        if what == "copy":
+            QApplication.clipboard().setImage(printing.image_of(panel, 2 * panel.width()))
+            self._jobs.say("The picture is on the clipboard.")
+        elif what == "picture":
+            dialog = PictureDialog(panel.window(), self._picture)
+            dialog.accepted.connect(lambda: self._save_picture(panel, dialog.settings))
+            dialog.open()
+        elif rows := sheet_of(panel):
+            self.ask_and_write(panel.caption, ".csv", partial(write_rows, rows=rows))
+        else:
+            self._jobs.say("This panel has no numbers to save.")
+
+    def _save_picture(self, panel: Panel, settings: PictureSettings) -> None:
+        self._picture, look = settings, theme.look.name
+        lighten = settings.colours == "light" and look != "light"
+        if lighten:
+            apply_look(self._window, "light", theme.look.scale)
+        try:
+            content = printing.picture_of(panel, settings.format, settings.width)
+        finally:
+            if lighten:
+                apply_look(self._window, look, theme.look.scale)
+
+        def write(path: Path) -> None:
+            with replacing(path) as scratch:
+                scratch.write_bytes(content)
+
+        self.ask_and_write(panel.caption, settings.format, write)
+
+    def save_model(self) -> None:
+        tab = self._tab()
+        if tab.shown is None or (model := tab.shown.snapshot.machine()) is None:
+            self._jobs.say("This scene has no network or stack. File > Save keeps all of it.")
+        elif isinstance(model, Stack):
+            self.ask_and_write(tab.shown.scene.title, ".npz", partial(write_stack, model))
+        else:
+            self.ask_and_write(tab.shown.scene.title, ".json", partial(write_network, model))
+
+    def save_trace(self) -> None:
+        if (tab := self._tab()).shown is None or not tab.shown.snapshot.tick:
+            self._jobs.say("There are no steps yet. Play or step first.")
+            return
+        write = partial(_write_trace, tab.capture(), tab.grain)
+        self.ask_and_write(f"{tab.shown.scene.title} steps", ".csv", write)
+
+    def copy_script(self) -> None:
+        if (tab := self._tab()).shown is None:
+            return
+
+        def copy(script: str) -> None:
+            QApplication.clipboard().setText(script)
+            self._jobs.say("A script that repeats this run is on the clipboard.")
+
+        def copy_replay(path: Path, scene: Scene) -> None:
+            assert scene.recording
+            copy(replay_of(path, scene.recording))
+
+        def compose(captured: Captured) -> None:
+            assert captured.scene.recording
+            if script := script_of(captured.scene, captured.scene.recording):
+                copy(script)
+                return
+            question = (
+                "This run has data or edits that a short script cannot spell out. "
+                "Save the experiment, and the script will replay that file."
+            )
+            save = partial(self._saver.save_shown, tab.name, then=copy_replay)
+            dialogs.ask(self._window, question, {"Save…": save, "Cancel": lambda: None})
+
+        self._jobs.start("Writing the script", tab.capture().result, compose)
+
+
+def _write_trace(captured: "Future[Captured]", grain: str, path: Path) -> str:
+    recording, count = captured.result().scene.recording, -1
+    assert recording
+
+    def rows() -> Iterator[Cells]:
+        nonlocal count
+        for share, cells in replayed(recording, grain):
+            report(share)
+            if cells:
+                count += 1
+                yield cells
+
+    write_rows(path, rows())
+    return f"It has {'the first ' * (count == MOST_REPLAYED)}{count:,} steps, by {grain}."

@@ -1,0 +1,170 @@
+"""What a file was understood to hold, with the means to correct that before it opens."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QDialog, QStackedWidget, QTableWidget, QTableWidgetItem, QWidget
+
+from gui.runtime.jobs import Job, Jobs
+from gui.theme import px
+from gui.widgets.controls import column, label, row
+from gui.widgets.dialogs import button, furnish
+from gui.widgets.form import ParameterForm
+from gui.widgets.numbers import number
+from gui.widgets.pictures import PictureGrid, Pictures
+from simulator.arrays import Array
+from simulator.boltzmann.patterns import Patterns
+from simulator.boltzmann.problem import Problem
+from simulator.deep.examples import Dataset
+from simulator.errors import InputError
+from simulator.files.detect import Content
+from simulator.files.networks.weight_matrix import AsymmetryError
+from simulator.files.reading import Reading
+from simulator.files.source import Source
+from simulator.gan.targets import Target
+from simulator.runs.opening import Opened, open_source
+
+_ROWS, _COLUMNS, _PICTURES = 40, 40, 24
+_OF_PICTURES = ("width", "threshold", "polarity")
+_CONTROLS = {
+    "text": ("use", "header", "labels", "skip", "examples", *_OF_PICTURES),
+    "workbook": ("use", "sheet", "header", "labels", "skip", "examples", *_OF_PICTURES),
+    "arrays": ("use", "examples", "white", *_OF_PICTURES),
+    "images": ("use", *_OF_PICTURES),
+}
+_TABS = {"stack": "RBM stack", "gan": "GAN"}
+
+
+def _summary(content: Content | None) -> str:
+    match content:
+        case Problem():
+            weights = content.network.sparse_weights.nnz // 2
+            return f"A network of {content.network.size:,} units and {weights:,} weights."
+        case Patterns():
+            return f"{len(content.on):,} distinct patterns of {content.width:,} bits."
+        case Target():
+            return f"{len(content.data):,} points, of {' and '.join(content.names)[:80]}."
+        case Dataset(_, train, test):
+            held = f" and {len(test):,} held out" if test else ""
+            grey = "grey levels" if (train.levels[:1000] % 255).any() else "bits"
+            classes = f"{len(train.classes):,} classes" if train.classes else "no labels"
+            each = f"{train.width:,} {grey} each, {train.shape[1]} wide and {train.shape[0]} high"
+            return f"{len(train):,} examples{held}, with {classes}: {each}."
+    return ""
+
+
+class Preview(QDialog):
+    def __init__(
+        self, window: QWidget, jobs: Jobs, source: Source, use: Callable[[Opened], None]
+    ) -> None:
+        super().__init__(window)
+        self._jobs, self.source = jobs, source
+        self._job: Job | None = None
+        self.opened: Opened | None = None
+        self.form = ParameterForm(Reading)
+        self.form.choose(_CONTROLS[source.form])
+        self.form.edited.connect(self.correct)
+        self.form.setFixedWidth(px(270))
+        self.summary, self.notes = label("", "heading", wrap=True), label("", "muted", wrap=True)
+        self.fault = label("", "warning", wrap=True)
+        self.cells, self.pictures, self._pages = QTableWidget(), PictureGrid(), QStackedWidget()
+        self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.cells.setAccessibleName("The first rows")
+        self.cells.horizontalHeader().setMinimumSectionSize(px(34))
+        self.cells.verticalHeader().setMinimumWidth(px(34))
+        self._pages.addWidget(self.cells)
+        self._pages.addWidget(self.pictures)
+        self.average = button("Average each pair", partial(self.correct, "asymmetry", "average"))
+        self.confirm = button("Open", self.accept)
+        self.confirm.setObjectName("play")
+        right = column(self.summary, self.fault, self._pages, self.notes)
+        right.setStretch(2, 1)
+        buttons = row(None, self.average, button("Cancel", self.reject), self.confirm)
+        furnish(
+            self,
+            f"Open {source.title}",
+            column(row(column(self.form, None), right, gap=16), buttons),
+        )
+        self.resize(px(880), px(480))
+        self.accepted.connect(lambda: use(self.opened) if self.opened else None)
+        self.finished.connect(self._end)
+
+    def _end(self) -> None:
+        if self._job:
+            self._job.cancelled = True
+        self.deleteLater()
+
+    def correct(self, name: str, value: object) -> None:
+        try:
+            self.source = self.source.read_as(self.source.reading.changed({name: value}))
+        except InputError as error:
+            self.form.show_values(self.source.reading, {})
+            self.fault.setText(str(error))
+            self.fault.show()
+            return
+        if self._job:
+            self._job.cancelled = True
+        self.confirm.setEnabled(False)
+        self.summary.setText("Reading…")
+        work = partial(open_source, self.source)
+        self._job = self._jobs.start("Reading", work, self.show_outcome, self.show_outcome)
+
+    def show_outcome(self, outcome: Opened | InputError) -> None:
+        self.opened = outcome if isinstance(outcome, Opened) else None
+        self.form.show_values(self.source.reading, {})
+        self.confirm.setEnabled(self.opened is not None)
+        self.average.setVisible(isinstance(outcome, AsymmetryError))
+        self.fault.setVisible(self.opened is None)
+        if isinstance(outcome, Opened):
+            tab = _TABS.get(outcome.scene.tab, outcome.scene.tab.capitalize())
+            self.summary.setText(_summary(outcome.content))
+            self.notes.setText(" ".join([*self.source.notes, f"It opens in the {tab} tab."]))
+            self._show_content(outcome.content)
+            self.confirm.setFocus()
+            return
+        message = str(outcome).removeprefix(f"{self.source.name}: ")
+        self.summary.setText("This cannot be opened as it stands.")
+        self.fault.setText(message.partition("; --read")[0])
+        self.notes.setText("Correct the settings on the left, or the file itself.")
+        rows = self.source.first_rows[:_ROWS]
+        self._show_cells(
+            [row.cells[:_COLUMNS] for row in rows], (), [str(row.line) for row in rows]
+        )
+
+    def _show_cells(
+        self, rows: Sequence[Sequence[str]], columns: Sequence[str], names: Sequence[str] = ()
+    ) -> None:
+        table = self.cells
+        table.clear()
+        table.setRowCount(len(rows))
+        table.setColumnCount(max(map(len, rows), default=0))
+        table.setHorizontalHeaderLabels([name[:24] for name in columns[:_COLUMNS]])
+        table.setVerticalHeaderLabels([name[:24] for name in names[:_ROWS]])
+        for down, cells in enumerate(rows):
+            for across, cell in enumerate(cells):
+                table.setItem(down, across, QTableWidgetItem(cell[:40]))
+        table.resizeColumnsToContents()
+        self._pages.setCurrentWidget(table)
+
+    def _show_numbers(
+        self, values: Array, columns: Sequence[str], names: Sequence[str] = ()
+    ) -> None:
+        shown = np.asarray(values[:_ROWS, :_COLUMNS], float)
+        self._show_cells([[number(value, 6) for value in row] for row in shown], columns, names)
+
+    def _show_content(self, content: Content | None) -> None:
+        match content:
+            case Problem(network):
+                corner = network.sparse_weights[:_ROWS, :_COLUMNS].toarray()
+                self._show_numbers(corner, network.names, network.names)
+            case Patterns():
+                self._show_numbers(content.on, content.names or ())
+            case Target():
+                self._show_numbers(content.in_own_units(content.data[:_ROWS]), content.names)
+            case Dataset(_, train, _):
+                shown = train.subset(train.spread_rows(_PICTURES))
+                labels = [] if shown.labels is None else shown.labels.tolist()
+                pictures = Pictures(shown.chances(slice(None)), shown.shape)
+                self.pictures.show_pictures(pictures, "From all through the set", labels)
+                self._pages.setCurrentWidget(self.pictures)

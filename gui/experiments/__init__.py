@@ -1,0 +1,1 @@
+"""The view of each experiment. It mirrors `simulator.experiments`."""

@@ -1,0 +1,159 @@
+"""Draws two densities that can be dragged, and the integrands of their divergences."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+
+from gui import theme
+from gui.plots.axes import Axes, draw_curves, polygon
+from gui.plots.chart import Chart, Curve
+from gui.plots.plane import PlaneView, draw_marker
+from gui.plots.plot import epoch_range
+from gui.tabs.exhibits import Exhibit, ExhibitTab
+from gui.tabs.workspace import SideView
+from gui.widgets.formula import FormulaView, Line, Piece, latex, words
+from gui.widgets.legend import Key
+from gui.widgets.numbers import SteadyScale, number
+from gui.widgets.step_strip import Step
+from simulator.arrays import Floats
+from simulator.basics.divergence import FARTHEST_MEAN, GRID, NARROWEST, WIDEST, Bell
+from simulator.core.events import SetParameters
+from simulator.experiments.basics.divergence import DivergenceSnapshot
+
+_REACH = 7
+_SHOWN = np.flatnonzero(np.abs(GRID) <= _REACH)[::2]
+_ROOT_TAU = np.sqrt(2 * np.pi)
+_NAMES = ("KL(P‖Q)", "KL(Q‖P)", "JS(P, Q)")
+_TINTS = ("free", "negative", "accent")
+_INTEGRANDS = ("p ln(p/q)", "q ln(q/p)", "integrand")
+_FORMULAS = (
+    latex(r"\text{KL}(P\,\|\,Q)=\text{∫}\,p\,\ln(p/q)\,dx"),
+    latex(r"\text{KL}(Q\,\|\,P)=\text{∫}\,q\,\ln(q/p)\,dx"),
+    latex(r"\text{JS}=(\text{KL}(P\,\|\,M)+\text{KL}(Q\,\|\,M))\,/\,2"),
+)
+_REMARKS = ("Q must cover all of P", "Q must stay inside P", "M = (P + Q) / 2; at most ln 2")
+
+
+class _Handle(NamedTuple):
+    prefix: str  # of its two parameters
+    bell: Bell
+    weight: float
+    tint: str
+
+    @property
+    def peak(self) -> Floats:
+        return np.array([self.bell.mean, self.weight / (_ROOT_TAU * self.bell.deviation)])
+
+
+def _handles(snapshot: DivergenceSnapshot) -> list[_Handle]:
+    humps, directions = snapshot.parameters.humps, snapshot.parameters.directions
+    named = zip(("p", "hump"), humps, strict=False)
+    fitted = zip(snapshot.fits, directions, strict=True)
+    return [
+        *(_Handle(prefix, hump, 1 / len(humps), "clamped") for prefix, hump in named),
+        *(_Handle("q", fit, 1, _TINTS[direction == "reverse"]) for fit, direction in fitted),
+    ]
+
+
+class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
+    def __init__(self, tab: ExhibitTab) -> None:
+        super().__init__(tab)
+        self.stage = self.plane = PlaneView("The densities P and Q", self._paint, self._tell)
+        self.plane.equal, self.plane.names = False, ("x", "density")
+        self.plane.limits = np.array([[-_REACH, 0], [_REACH, 0.85]])
+        self.plane.pressed.connect(self._grab)
+        self.plane.dragged.connect(self._drag)
+        self._held: _Handle | None = None
+        self.formula = self.lines = FormulaView()
+        self._charts = [Chart("x", name) for name in _INTEGRANDS]
+        self._scales, self._history = [SteadyScale() for _ in _NAMES], Chart("step", "nats", True)
+        self.views = {
+            name: SideView(
+                f"{_NAMES[k]} is this area", self._charts[k], partial(self._show_area, k)
+            )
+            for k, name in enumerate(("forward", "reverse", "js"))
+        }
+        self.views["history"] = SideView("Step by step", self._history, self._show_history)
+
+    def _grab(self, *point: float) -> None:
+        axes = self.plane.axes()
+        at = axes.to_screen(np.array(point))
+        self._held = min(_handles(self.now), key=lambda h: np.hypot(*axes.to_screen(h.peak) - at))
+
+    def _drag(self, x: float, height: float) -> None:
+        if held := self._held:
+            deviation = np.clip(held.weight / (_ROOT_TAU * max(height, 1e-3)), NARROWEST, WIDEST)
+            changes = {"mean": np.clip(x, -FARTHEST_MEAN, FARTHEST_MEAN), "deviation": deviation}
+            self.tab.runner.apply(
+                SetParameters(
+                    {f"{held.prefix}_{k}": round(float(v), 2) for k, v in changes.items()}
+                )
+            )
+
+    def _tell(self, point: Floats) -> str:
+        place = int(np.abs(GRID - point[0]).argmin())
+        p, *qs = (
+            np.exp(logs[place]) for logs in (self.now.log_p, *(q.logs() for q in self.now.fits))
+        )
+        heights = " and ".join(f"{q:.3g}" for q in qs)
+        return f"x = {number(GRID[place])}\np = {p:.3g}\nq = {heights}\nDrag a peak to move it"
+
+    def _paint(self, painter: QPainter, axes: Axes) -> None:
+        handles = _handles(self.now)
+        curves = [(self.now.log_p, "clamped")]
+        curves += [(handle.bell.logs(), handle.tint) for handle in handles if handle.prefix == "q"]
+        for logs, tint in curves:
+            pixels = axes.to_screen(np.column_stack([GRID[_SHOWN], np.exp(logs[_SHOWN])]))
+            if tint == "clamped":
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(theme.colour(tint, 0.2))
+                floor = axes.to_screen(np.array([[_REACH, 0], [-_REACH, 0]]))
+                painter.drawPolygon(polygon(np.vstack([pixels, floor])))
+            painter.setPen(theme.pen(tint, 3))
+            draw_curves(painter, pixels)
+        for handle in handles:
+            draw_marker(painter, axes.to_screen(np.minimum(handle.peak, axes.high)), handle.tint, 8)
+
+    def show(self, snapshot: DivergenceSnapshot) -> None:
+        directions = snapshot.parameters.directions
+        keys = [Key("P", "clamped", "bar")]
+        for fit, direction in zip(snapshot.fits, directions, strict=True):
+            k, shape = direction == "reverse", f"μ = {fit.mean:.2f}, σ = {fit.deviation:.2f}"
+            name = f"Q by {_NAMES[k]}" if len(directions) > 1 else "Q"
+            keys.append(Key(f"{name}: {shape}".replace("-", "−"), _TINTS[k], "line"))
+        self.plane.keys = keys
+        self.plane.refresh()
+        steps = [
+            Step(f"lower {_NAMES[k]}", _TINTS[k], _REMARKS[k], direction in directions)
+            for k, direction in enumerate(("forward", "reverse"))
+        ]
+        self.tab.steps.show_steps(
+            steps, "Drag a peak sideways to move it, or down to widen it.", in_turn=False
+        )
+        lines: list[Line] = [
+            [
+                _FORMULAS[k],
+                Piece(" = "),
+                Piece(f"{value:.4f}", tint=_TINTS[k]),
+                words("    " + _REMARKS[k]),
+            ]
+            for k, value in enumerate(snapshot.values)
+        ]
+        self.lines.show_lines(lines)
+        self.tab.formula.title.setText("Three divergences, in nats")
+
+    def _show_area(self, k: int, snapshot: DivergenceSnapshot) -> None:
+        values = snapshot.integrands[k][_SHOWN]
+        top = self._scales[k].fit(max(0.1, float(np.abs(values).max())))
+        curve = Curve(_INTEGRANDS[k], _TINTS[k], GRID[_SHOWN], values, "bar")
+        key = Key(f"area above 0, less area below: {snapshot.values[k]:.4f}", _TINTS[k], "bar")
+        low = min(-0.1 * top, 1.1 * values.min())
+        self._charts[k].show_curves([curve], (-_REACH, _REACH), (low, 1.05 * top), [key])
+
+    def _show_history(self, snapshot: DivergenceSnapshot) -> None:
+        steps, *values = snapshot.history.rows.T
+        curves = [Curve(_NAMES[k], _TINTS[k], steps, values[k]) for k in range(3)]
+        self._history.show_curves(curves, epoch_range(snapshot.tick, 0, 50))

@@ -1,0 +1,147 @@
+"""Draws the Ising lattice, and its measurements against Onsager's curves."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from gui import theme
+from gui.plots.chart import Chart, Curve, thinned
+from gui.plots.plot import epoch_range
+from gui.tabs.exhibits import Exhibit, ExhibitTab
+from gui.tabs.workspace import SideView
+from gui.theme import px
+from gui.widgets.canvas import LEFT, Canvas, write
+from gui.widgets.formula import FormulaView, Line, Piece, latex, words
+from gui.widgets.legend import Key, draw_keys
+from gui.widgets.numbers import number, signed_number
+from gui.widgets.pictures import Pictures, fitted
+from gui.widgets.sheets import Sheet
+from gui.widgets.step_strip import Step
+from simulator.basics import ising
+from simulator.basics.ising import CRITICAL_TEMPERATURE
+from simulator.experiments.basics.ising import IsingSnapshot
+
+_NEAR_CRITICAL = 0.08
+_PHASES = (
+    Step("ordered", "accent", "Below the critical temperature, one direction takes over."),
+    Step(
+        f"critical, T ≈ {CRITICAL_TEMPERATURE:.3f}",
+        "free",
+        "Patches of every size; mixing is slow.",
+    ),
+    Step("disordered", "heat", "Above it, spins agree with close neighbours only."),
+)
+_TEMPERATURES = np.sort(np.append(np.linspace(0.5, 5, 451), CRITICAL_TEMPERATURE))
+_ONSAGER = ising.onsager_energy(_TEMPERATURES), ising.onsager_magnetisation(_TEMPERATURES)
+
+
+class LatticeView(Canvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self._snapshot: IsingSnapshot | None = None
+        self.setAccessibleName("The lattice of spins")
+
+    def show_snapshot(self, snapshot: IsingSnapshot) -> None:
+        self._snapshot = snapshot
+        self._picture = Pictures(snapshot.spins.reshape(1, -1) > 0, snapshot.spins.shape)
+        self.refresh()
+
+    def sheet(self) -> Sheet:
+        return self._snapshot.spins.tolist() if self._snapshot else []
+
+    def _box(self) -> QRectF:
+        return fitted(QRectF(self.rect()).adjusted(2, 2, -px(170), -2), (1, 1))
+
+    def draw(self, painter: QPainter) -> None:
+        if (snapshot := self._snapshot) is None:
+            return
+        self._picture.draw(painter, [box := self._box()])
+        energy, magnetisation = snapshot.series[-1]
+        readings = {
+            "temperature T": number(snapshot.temperature),
+            "energy a spin": f"{energy:.3f}".replace("-", "−"),
+            "magnetisation m": f"{magnetisation:+.3f}".replace("-", "−"),
+        }
+        line = QRectF(box.right() + px(22), box.center().y() - px(115), px(150), px(20))
+        for name, value in readings.items():
+            write(painter, line, name, LEFT, "muted")
+            write(painter, line.translated(0, px(24)), value, LEFT, "ink", theme.font(1.7, True))
+            line.translate(0, px(64))
+        for key in (Key("up, +1", "on", "bar"), Key("down, −1", "muted", "outline")):
+            draw_keys(painter, line, [key])
+            line.translate(0, px(20))
+
+    def describe(self, point: QPointF) -> str | None:
+        if not self._snapshot or (cell := self._picture.cell_at(self._box(), point)) is None:
+            return None
+        spins, settings = self._snapshot.spins, self._snapshot.parameters
+        (row, column), around = divmod(cell, len(spins)), np.array([[0, 0, 1, -1], [1, -1, 0, 0]])
+        total = int(spins[*(around + np.array([[row], [column]])) % len(spins)].sum())
+        chance = ising.up_chances(self._snapshot.temperature, settings.field)[total // 2 + 2]
+        spin = f"Spin ({row + 1}, {column + 1}) is {signed_number(spins[row, column])}"
+        return f"{spin}\nits neighbours sum to {number(total)}\nP(up) = {chance:.4f}"
+
+
+def _lines(snapshot: IsingSnapshot) -> list[Line]:
+    field, temperature = snapshot.parameters.field, snapshot.temperature
+    chances = ",  ".join(f"{chance:.4f}" for chance in ising.up_chances(temperature, field))
+    exact = f"{ising.onsager_energy(np.array(temperature)):.4f}".replace("-", "−")
+    return [
+        [latex(r"P(\text{up})=\sigma(2z/T),\quad z=\Sigma_\text{neighbours}\,x_i+h")],
+        [words("For sums −4, −2, 0, 2, 4:  "), Piece(chances)],
+        [
+            words(f"Mean energy over {len(snapshot.stay):,} sweeps:  "),
+            Piece(f"{snapshot.means[0]:.4f}".replace("-", "−"), tint="accent"),
+            *([words("    Onsager:  "), Piece(exact)] if field == 0 else []),
+        ],
+    ]
+
+
+class IsingExhibit(Exhibit[IsingSnapshot]):
+    grains = ("sweep",)
+
+    def __init__(self, tab: ExhibitTab) -> None:
+        super().__init__(tab)
+        self.stage = self.lattice = LatticeView()
+        self.formula = self.lines = FormulaView()
+        self._curves = Chart("temperature T", "energy"), Chart("temperature T", "|m|")
+        self._trace = Chart("sweep", "for a spin", counted=True)
+        self.views = {
+            "energy": SideView("Energy", self._curves[0], lambda now: self._show_curve(now, 0)),
+            "magnetisation": SideView(
+                "Magnetisation", self._curves[1], lambda now: self._show_curve(now, 1)
+            ),
+            "trace": SideView("Sweep by sweep", self._trace, self._show_trace),
+        }
+
+    def show(self, snapshot: IsingSnapshot) -> None:
+        self.lattice.show_snapshot(snapshot)
+        above = snapshot.temperature - CRITICAL_TEMPERATURE
+        phase = 1 + (above > _NEAR_CRITICAL) - (above < -_NEAR_CRITICAL)
+        steps = [step._replace(current=k == phase) for k, step in enumerate(_PHASES)]
+        self.tab.steps.show_steps(
+            steps, _PHASES[phase].help, f"{snapshot.spins.size:,} spins", False
+        )
+        self.tab.formula.title.setText("The Gibbs rule, with every weight 1")
+        self.lines.show_lines(_lines(snapshot))
+
+    def _show_curve(self, snapshot: IsingSnapshot, which: int) -> None:
+        measured, critical = snapshot.measured, [CRITICAL_TEMPERATURE] * 2
+        curves = [
+            Curve("", "faint", critical, [-3, 3], "dashed", 1),
+            Curve("Onsager, h = 0", "ink", _TEMPERATURES, _ONSAGER[which]),
+            Curve("measured", "accent", measured[:, 0], measured[:, 1 + which], "dot", 8),
+            Curve("now", "heat", [snapshot.temperature], [snapshot.means[which]], "ring", 12),
+        ]
+        span = (0.45, 5.05) if snapshot.parameters.plan == "hand" else (1.2, 3.8)
+        self._curves[which].show_curves(curves, span, (-0.1, 1.1) if which else (-2.2, 0.1))
+
+    def _show_trace(self, snapshot: IsingSnapshot) -> None:
+        series = snapshot.series[-1000:]
+        sweeps = np.arange(snapshot.tick + 1 - len(series), snapshot.tick + 1)
+        curves = [
+            Curve("energy", "ink", *thinned(sweeps, series[:, 0]), size=1.5),
+            Curve("magnetisation", "accent", *thinned(sweeps, series[:, 1]), size=1.5),
+        ]
+        span = (sweeps[0], sweeps[-1]) if sweeps[0] else epoch_range(snapshot.tick, 0, 100)
+        self._trace.show_curves(curves, span, (min(-2.1, series.min()), 1.1))

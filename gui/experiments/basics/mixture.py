@@ -1,0 +1,208 @@
+"""Draws expectation-maximisation: points coloured by responsibility, under the Gaussians."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from gui import theme
+from gui.plots.axes import Axes, draw_curves
+from gui.plots.chart import Chart, Curve
+from gui.plots.dots import draw_dots
+from gui.plots.plane import PlaneView, draw_marker
+from gui.plots.plot import epoch_range
+from gui.tabs.exhibits import Exhibit, ExhibitTab
+from gui.tabs.workspace import SideView
+from gui.theme import px
+from gui.widgets.canvas import CENTRE, write
+from gui.widgets.controls import ActionButton, MenuButton, action
+from gui.widgets.figures import FigureTable
+from gui.widgets.formula import FormulaView, Line, Piece, latex, words
+from gui.widgets.legend import Key
+from gui.widgets.numbers import number
+from gui.widgets.step_strip import Step
+from simulator.arrays import Floats
+from simulator.experiments.basics.mixture import (
+    SCATTERS,
+    MixtureSnapshot,
+    Reseed,
+    UsePoints,
+    bundled_scatter,
+)
+
+_MOST_DOTS = 2000
+_SPRAY, _RUBBER = 0.018, 0.05  # shares of the view
+_STEPS = (
+    Step("M: refit each Gaussian", "free", "To all the points, weighted by its responsibility."),
+    Step("E: share out each point", "clamped", "Among the Gaussians, by Bayes' rule."),
+)
+_E_STEP = latex(r"r_{nk}=\pi_k\,N(x_n\,|\,\mu_k,\Sigma_k)\,/\,p(x_n)")
+_M_STEP = latex(r"N_k=\Sigma_n\,r_{nk},\quad\pi_k=N_k/N,\quad\mu_k=\Sigma_n\,r_{nk}\,x_n\,/\,N_k")
+_SPREAD = latex(r"\Sigma_k=\Sigma_n\,r_{nk}\,(x_n-\mu_k)(x_n-\mu_k)^T/\,N_k")
+
+
+def _pair(point: Floats) -> str:
+    return f"({number(point[0], 3)}, {number(point[1], 3)})"
+
+
+def _doubtful(snapshot: MixtureSnapshot) -> int | None:
+    """After an E step, the point that is most evenly shared."""
+    if snapshot.shares is None or not snapshot.tick % 2:
+        return None
+    return int(snapshot.shares.max(axis=1).argmin())
+
+
+def _lines(snapshot: MixtureSnapshot) -> list[Line]:
+    if snapshot.shares is None:
+        return [[words("E:  "), _E_STEP], [words("M:  "), _M_STEP], [words("      "), _SPREAD]]
+    if (index := _doubtful(snapshot)) is None:
+        totals = ",  ".join(number(total) for total in snapshot.shares.sum(axis=0))
+        weights = ",  ".join(f"{weight:.3f}" for weight in snapshot.model.weights)
+        result = [latex("N_k"), Piece(f" = {totals};    "), latex(r"\pi_k"), Piece(f" = {weights}")]
+        return [[_M_STEP], [_SPREAD], result]
+    point = snapshot.scatter.points[index]
+    joint = np.exp(snapshot.model.log_joint(point[None])[0])
+    shares = (
+        Piece(f"{r:.3f}   ", tint=theme.category(k)) for k, r in enumerate(snapshot.shares[index])
+    )
+    return [
+        [_E_STEP, words(f"    for the ringed point, {_pair(point)}:")],
+        [
+            latex("p(x_n)"),
+            Piece(f" = {' + '.join(number(j, 3) for j in joint)} = {number(joint.sum(), 3)}"),
+        ],
+        [latex("r_{nk}"), Piece(" = "), *shares],
+    ]
+
+
+class MixtureExhibit(Exhibit[MixtureSnapshot]):
+    grains = ("step", "iteration")
+
+    def __init__(self, tab: ExhibitTab) -> None:
+        super().__init__(tab)
+        self.stage = self.plane = PlaneView("The points and the Gaussians", self._paint, self._tell)
+        self.plane.equal = False
+        self.plane.pressed.connect(self._take_up_brush)
+        self.plane.dragged.connect(self._spray)
+        self._points: Floats | None = None  # while drawing, ahead of the experiment
+        self.formula = self.lines = FormulaView()
+        self._curve, self._parts = (
+            Chart("iteration", "mean ln p(x)", True),
+            FigureTable(("k", "π", "mean μ", "spread σ")),
+        )
+        self.views = {
+            "likelihood": SideView("Log-likelihood", self._curve, self._show_likelihood),
+            "components": SideView("The Gaussians", self._parts, self._show_parts),
+        }
+        tip = "Give each collapsed Gaussian a fresh start"
+        self.reseed = action(tab, "Re-seed &collapsed Gaussians", self._reseed, "S", tip)
+        self.blank = action(tab, "&Blank page", self._clear, "C")
+        self.actions = [self.reseed, self.blank]
+        self.points = MenuButton(tab, "Points", "Choose other points", "scatter-plot-outline")
+        menu = self.points.menu()
+        for name, title in SCATTERS.items():
+            menu.addAction(action(menu, title, partial(self._choose, name)))
+        menu.addAction(self.blank)
+        menu.addAction(action(menu, "Open points…", lambda: tab.open_requested.emit("mixture")))
+        self.tools = [ActionButton(self.reseed, "restart", "Re-seed"), self.points]
+
+    def _reseed(self) -> None:
+        self.tab.runner.apply(Reseed())
+        self.tab.runner.play()
+
+    def _choose(self, name: str) -> None:
+        self.tab.runner.replace_with(UsePoints(bundled_scatter(name)))
+
+    def _clear(self) -> None:
+        self.tab.runner.replace_with(UsePoints(replace(self.now.scatter, points=np.zeros((0, 2)))))
+
+    def _take_up_brush(self, *_at: float) -> None:
+        self._points = self.now.scatter.points
+
+    def _spray(self, *at: float) -> None:
+        if (points := self._points) is None:
+            return
+        size = np.ptp(self.now.scatter.window, axis=0)
+        if self.plane.erasing:
+            points = points[np.hypot(*((points - at) / size).T) > _RUBBER]
+        else:
+            noise = np.random.default_rng(len(points))
+            points = np.vstack([points, noise.normal(at, _SPRAY * size, (2, 2))])
+        self._points = points
+        self.tab.runner.pause()
+        self.tab.runner.apply(UsePoints(replace(self.now.scatter, points=points)))
+
+    def _tell(self, point: Floats) -> str:
+        shares = self.now.model.expectation(point[None])[0][0]
+        lines = (f"Gaussian {k + 1}: r = {share:.3f}" for k, share in enumerate(shares))
+        return "\n".join([f"A point at {_pair(point)}", *lines])
+
+    def _paint(self, painter: QPainter, axes: Axes) -> None:
+        snapshot, model = self.now, self.now.model
+        shown = slice(None, None, len(snapshot.scatter.points) // _MOST_DOTS + 1)
+        pixels = axes.to_screen(snapshot.scatter.points[shown])
+        if snapshot.shares is None:
+            draw_dots(painter, pixels, "faint", size=11, opacity=1)
+        else:
+            # Each colour over the ones before, at the opacity that makes an exact blend.
+            shares = snapshot.shares[shown]
+            for k, opacity in enumerate((shares / np.cumsum(shares, axis=1).clip(1e-12)).T):
+                visible = shares[:, k] > 0.01
+                draw_dots(painter, pixels[visible], theme.category(k), False, 11, opacity[visible])
+        outlines = axes.to_screen(np.stack([model.outlines(1), model.outlines(2)], axis=1))
+        for k, centre in enumerate(axes.to_screen(model.means)):
+            painter.setPen(theme.pen(theme.category(k), 2))
+            draw_curves(painter, outlines[k])
+            if snapshot.collapsed[k]:
+                draw_marker(painter, centre, "heat", 18, filled=False)
+            draw_marker(painter, centre, theme.category(k), 11)
+            box = QRectF(centre[0] - px(10), centre[1] - px(10), px(20), px(20))
+            write(painter, box, str(k + 1), CENTRE, "card", theme.font(bold=True))
+        if (index := _doubtful(snapshot)) is not None:
+            draw_marker(painter, axes.to_screen(snapshot.scatter.points[index]), "ink", 8, False)
+
+    def show(self, snapshot: MixtureSnapshot) -> None:
+        scatter, lost = snapshot.scatter, np.flatnonzero(snapshot.collapsed)
+        self.plane.limits, self.plane.names = scatter.window, (scatter.names[0], scatter.names[1])
+        self.plane.keys = [
+            Key("1 and 2 σ", "ink", "ring"),
+            *[Key("collapsed", "heat", "ring")] * bool(lost.size),
+            Key("Colour is responsibility. Drag to add points; right-drag to remove.", "muted"),
+        ]
+        self.plane.refresh()
+        self.reseed.setEnabled(bool(lost.size))
+        begun, story = (
+            snapshot.shares is not None,
+            "The Gaussians start on points picked at random.",
+        )
+        if not len(scatter.points):
+            story = "Drag on the plane to draw some points."
+        elif lost.size:
+            story = (
+                f"Gaussian {lost[0] + 1} has collapsed, and is held at the narrowest σ. Re-seed it."
+            )
+        elif np.isfinite(snapshot.gain):
+            story = f"The last M step raised the mean log-likelihood by {number(snapshot.gain, 3)}."
+        steps = [_STEPS[k]._replace(current=begun and k == snapshot.tick % 2) for k in (1, 0)]
+        self.tab.steps.show_steps(steps, story, f"{len(scatter.points):,} points")
+        self.tab.formula.title.setText(
+            f"The {'ME'[snapshot.tick % 2]} step" if begun else "Two steps"
+        )
+        self.lines.show_lines(_lines(snapshot))
+
+    def _show_likelihood(self, snapshot: MixtureSnapshot) -> None:
+        steps, values = snapshot.history.rows.T
+        curves = [
+            Curve("", "accent", steps, values, size=2.5),
+            Curve("mean ln p(x)", "accent", steps, values, "dot", 6),
+        ]
+        keys = [Key(f"now {number(snapshot.likelihood, 5)} nats a point", "accent", "line")]
+        self._curve.show_curves(curves, epoch_range(snapshot.tick // 2, 0), keys=keys)
+
+    def _show_parts(self, snapshot: MixtureSnapshot) -> None:
+        model = snapshot.model
+        spreads = np.sqrt(np.diagonal(model.covariances, axis1=1, axis2=2))
+        parts = enumerate(zip(model.weights, model.means, spreads, strict=True), start=1)
+        self._parts.show_rows([(str(k), f"{w:.3f}", _pair(m), _pair(s)) for k, (w, m, s) in parts])

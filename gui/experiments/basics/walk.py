@@ -1,0 +1,195 @@
+"""Draws a Gibbs or Metropolis chain over the contours of its density."""
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from gui import theme
+from gui.plots import equilibrium
+from gui.plots.axes import Axes, draw_curves
+from gui.plots.chart import Chart, Curve, thinned
+from gui.plots.dots import draw_dots
+from gui.plots.plane import PlaneView, draw_marker
+from gui.plots.plot import epoch_range
+from gui.tabs.exhibits import Exhibit, ExhibitTab
+from gui.tabs.workspace import SideView
+from gui.widgets.formula import FormulaView, Line, Piece, latex, words
+from gui.widgets.legend import Key
+from gui.widgets.numbers import factor, number
+from gui.widgets.pixels import ramp
+from gui.widgets.step_strip import Step
+from simulator.arrays import Array, Floats
+from simulator.core.events import SetParameters
+from simulator.experiments.basics.walk import WalkSnapshot
+
+_TRAIL, _MOST_DOTS, _BANDS = 40, 1000, 6
+_ACCEPT = latex(r"A=\min(1,\,p(\text{new})\,/\,p(\text{old}))")
+_CONDITIONALS = [
+    [latex(rf"p({a}\,|\,{b})=N(\mu_{a}+\rho\,({b}-\mu_{b}),\;1-\rho^2)")]
+    for a, b in (("x", "y"), ("y", "x"))
+]
+_STEPS = {
+    "gibbs": (
+        Step(
+            "redraw x, given y", "accent", "From the exact conditional, so it is always accepted."
+        ),
+        Step(
+            "redraw y, given x", "accent", "From the exact conditional, so it is always accepted."
+        ),
+    ),
+    "metropolis": (
+        Step(
+            "jump accepted", "clamped", "Always uphill, and downhill with chance p(new) / p(old)."
+        ),
+        Step("jump rejected: stay", "heat", "The old point counts as a sample once more."),
+    ),
+}
+
+
+def _pair(point: Floats) -> str:
+    return f"({number(point[0])}, {number(point[1])})"
+
+
+def _moved(snapshot: WalkSnapshot) -> bool:
+    return bool(np.diff(snapshot.path[-2:], axis=0).any())
+
+
+def _metropolis_lines(snapshot: WalkSnapshot) -> list[Line]:
+    if not snapshot.tick:
+        return [[words("Propose a random jump, and accept it with chance")], [_ACCEPT]]
+    old, new, draw = snapshot.path[-2], snapshot.proposal, snapshot.noise[0]
+    logs = snapshot.parameters.target.log_density(np.array([new, old]))
+    chance, moved = np.exp(min(0, logs[0] - logs[1])), _moved(snapshot)
+    jump = f"{_pair(old)} + {number(snapshot.parameters.step)} × {_pair(snapshot.noise[1:])}"
+    heights = " / ".join(f"{height:.4g}" for height in np.exp(logs))
+    return [
+        [words("Propose  "), Piece(f"{jump} = {_pair(new)}")],
+        [_ACCEPT, Piece(f" = min(1, {heights}) = "), Piece(f"{chance:.4f}", tint="accent")],
+        [
+            words("Random draw  "),
+            Piece(f"u = {draw:.4f} {'<' if moved else '≥'} {chance:.4f}"),
+            Piece(",  so move" if moved else ",  so stay", "words", "clamped" if moved else "heat"),
+        ],
+    ]
+
+
+def _gibbs_lines(snapshot: WalkSnapshot) -> list[Line]:
+    settings, axis = snapshot.parameters, (snapshot.tick - 1) % 2
+    if not snapshot.tick:
+        return [[words("Redraw one coordinate at a time, given the other:")], *_CONDITIONALS]
+    point, name, other = snapshot.path[-1], "xy"[axis], "yx"[axis]
+    given = settings.target.given(1 - axis, point[1 - axis])
+    deviation, normal = np.sqrt(given.covariances[0, 0, 0]), snapshot.noise[1]
+    hump = int(snapshot.noise[0] >= given.weights[0] and len(given.weights) > 1)
+    mean = number(given.means[hump, 0])
+    choice = f"    hump {hump + 1}, which had chance {given.weights[hump]:.4f}"
+    return [
+        _CONDITIONALS[axis],
+        [
+            words("Given  "),
+            Piece(f"{other} = {number(point[1 - axis])}:  mean {mean},  σ = {number(deviation)}"),
+            words(choice * (len(given.weights) > 1)),
+        ],
+        [
+            words("With a normal draw,  "),
+            Piece(f"{name} = {mean} + {number(deviation)} × {factor(normal)} = "),
+            Piece(number(point[axis]), tint="accent"),
+        ],
+    ]
+
+
+class WalkExhibit(Exhibit[WalkSnapshot]):
+    grains = ("move",)
+
+    def __init__(self, tab: ExhibitTab) -> None:
+        super().__init__(tab)
+        self.stage = self.plane = PlaneView("The chain's path", self._paint, self._tell)
+        self.plane.equal = False
+        self.plane.pressed.connect(self._start_at)
+        self.formula = self.lines = FormulaView()
+        self._trace, self._marginal = Chart("move", "x", counted=True), Chart("x", "density")
+        self.equilibrium = view = equilibrium.EquilibriumView("move", "x")
+        self.views = {
+            "trace": SideView("x, move by move", self._trace, self._show_trace),
+            "marginal": SideView("Samples against the truth", self._marginal, self._show_marginal),
+            "equilibrium": SideView(
+                equilibrium.TITLE, view, lambda now: view.show_mixing(now.mixing)
+            ),
+        }
+
+    def _start_at(self, x: float, y: float) -> None:
+        self.tab.runner.apply(SetParameters({"start_x": round(x, 1), "start_y": round(y, 1)}))
+
+    def _tell(self, point: Floats) -> str:
+        height = np.exp(self.now.parameters.target.log_density(point[None])[0])
+        return f"p{_pair(point.round(2))} = {height:.3g}\nClick to start the chain here"
+
+    def show(self, snapshot: WalkSnapshot) -> None:
+        settings, gibbs = snapshot.parameters, snapshot.parameters.rule == "gibbs"
+        self.plane.limits = np.outer([-1, 1], [1.25, 1]) * max(4.2, settings.target.means.max() + 3)
+        self.plane.keys = [
+            Key("density", "accent", "outline"),
+            Key("samples", "ink", "dot"),
+            Key("burn-in", "negative", "bar"),
+            Key("latest moves", "free", "line"),
+            *[Key("rejected", "heat", "ring")] * (not gibbs),
+        ]
+        self.plane.refresh()
+        current = (snapshot.tick - 1) % 2 if gibbs else int(not _moved(snapshot))
+        steps = [
+            step._replace(current=k == current and snapshot.tick > 0)
+            for k, step in enumerate(_STEPS[settings.rule])
+        ]
+        story = f"Burn-in: move {snapshot.tick} of {settings.burn_in}."
+        if len(samples := snapshot.samples):
+            story = f"The mean of x is {number(samples[:, 0].mean(), 3)}; the truth is 0."
+        aside = f"{snapshot.acceptance:.0%} accepted" * bool(snapshot.tick)
+        self.tab.steps.show_steps(steps, story, aside, in_turn=gibbs)
+        self.tab.formula.title.setText(f"One {settings.rule.capitalize()} move")
+        self.lines.show_lines((_gibbs_lines if gibbs else _metropolis_lines)(snapshot))
+
+    def _paint(self, painter: QPainter, axes: Axes) -> None:
+        snapshot, settings = self.now, self.now.parameters
+        target = settings.target
+
+        def bands(points: Floats) -> Array:
+            """A contour at every half of a standard deviation."""
+            depth = target.log_density(target.means).max() - target.log_density(points)
+            level = np.floor(2 * np.sqrt(2 * depth.clip(0))).clip(0, _BANDS)
+            return ramp(("card", "accent"), 0.6 * (1 - level / _BANDS))
+
+        key = settings.density, settings.correlation, settings.gap
+        self.plane.draw_backdrop(painter, key, bands)
+        samples, path = snapshot.samples, snapshot.path
+        early = path[: len(path) - len(samples)][:_MOST_DOTS]
+        draw_dots(painter, axes.to_screen(early), "negative", True, 7)
+        stride = 1 << (len(samples) // _MOST_DOTS).bit_length()
+        draw_dots(painter, axes.to_screen(samples[::stride]), "ink", size=6, opacity=0.35)
+        painter.setPen(theme.pen("free", 2))
+        draw_curves(painter, trail := axes.to_screen(path[-_TRAIL:]))
+        if settings.rule == "metropolis" and snapshot.tick and not _moved(snapshot):
+            painter.setPen(theme.pen("heat", 1.5, dashed=True))
+            draw_curves(painter, jump := axes.to_screen(np.array([path[-1], snapshot.proposal])))
+            draw_marker(painter, jump[1], "heat", 5, filled=False)
+        draw_marker(painter, trail[-1], "free", 7)
+
+    def _show_trace(self, snapshot: WalkSnapshot) -> None:
+        values, moves = snapshot.path[:, 0], np.arange(snapshot.first_move, snapshot.tick + 1)
+        cut = len(values) - len(snapshot.samples)
+        curves = [
+            Curve("burn-in", "negative", *thinned(moves[: cut + 1], values[: cut + 1]), size=1.5),
+            Curve("kept", "ink", *thinned(moves[cut:], values[cut:]), size=1),
+        ]
+        span = epoch_range(snapshot.tick, snapshot.parameters.length, 100)
+        reach = max(self.plane.limits[1, 1], abs(values[0]))
+        self._trace.show_curves(curves, span, (-reach, reach))
+
+    def _show_marginal(self, snapshot: WalkSnapshot) -> None:
+        reach, samples = self.plane.limits[1, 1], snapshot.samples[:, 0]
+        edges, along = np.linspace(-reach, reach, 37), np.linspace(-reach, reach, 120)
+        heights = np.histogram(samples, edges)[0] / max(len(samples), 1) / np.diff(edges)
+        truth = np.exp(snapshot.parameters.target.marginal(0).log_density(along[:, None]))
+        curves = [
+            Curve("samples", "accent", np.repeat(edges, 2)[1:-1], np.repeat(heights, 2), "bar", 1),
+            Curve("true p(x)", "ink", along, truth),
+        ]
+        self._marginal.show_curves(curves, (-reach, reach), (0, 0.6))

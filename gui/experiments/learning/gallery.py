@@ -1,0 +1,185 @@
+"""Beside the graph: the training patterns and their hidden codes, or the net's own pictures."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from gui import theme
+from gui.theme import px
+from gui.widgets.canvas import CENTRE, LEFT, Canvas, write
+from gui.widgets.pixels import cell_at, draw_pattern, picture_shape
+from simulator.arrays import Array
+from simulator.experiments.learning.snapshot import LearningSnapshot
+from simulator.experiments.search.state_histogram import state_label
+
+_SMALLEST_CELL, _LARGEST_CELL = 9, 24
+
+
+class Tile(NamedTuple):
+    """One picture. `role` is "pattern", "code", "cue", "now", "mean" or "result"."""
+
+    role: str
+    number: int
+    corner: QPointF
+    cell: float
+    values: Array
+    columns: int
+
+
+def _pack(box: QRectF, count: int, rows: float, columns: float) -> tuple[float, list[QPointF]]:
+    """The largest cell size at which `count` pictures fit in `box`, or as many as stay legible."""
+    cell = float(px(_LARGEST_CELL))
+    while True:
+        gap = max(px(9), 0.6 * cell)
+        across = int((box.width() + gap) // (columns * cell + gap))
+        down = int((box.height() + gap) // (rows * cell + gap))
+        if across * down >= count or (cell <= px(_SMALLEST_CELL) and across * down) or cell <= 0.2:
+            break
+        cell = cell - 1 if cell > 1 else cell / 2
+    across = max(1, min(across, count))
+    left = box.center().x() - (across * (columns * cell + gap) - gap) / 2
+    places = (divmod(k, across) for k in range(min(count, across * down)))
+    return cell, [
+        QPointF(left + c * (columns * cell + gap), box.top() + r * (rows * cell + gap))
+        for r, c in places
+    ]
+
+
+def _content(snapshot: LearningSnapshot) -> object:
+    """All that the pictures depend on while learning, when most frames leave them as they are."""
+    codes = snapshot.assessment.codes
+    shades = None if codes is None else (codes.distinct, np.rint(32 * codes.activity).tobytes())
+    return snapshot.mode, snapshot.task, snapshot.pattern, shades
+
+
+class Gallery(Canvas):
+    pixel_clicked = Signal(str, int, int)  # the tile's role and number, and the pixel
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.snapshot: LearningSnapshot | None = None
+
+    def show_snapshot(self, snapshot: LearningSnapshot) -> None:
+        old, self.snapshot = self.snapshot, snapshot
+        if old is None or snapshot.mode != "learn" or _content(old) != _content(snapshot):
+            self.refresh()
+
+    def arrangement(self) -> tuple[list[Tile], list[tuple[QRectF, str]]]:
+        """The pictures, and the captions with their boxes."""
+        if (snapshot := self.snapshot) is None:
+            return [], []
+        box = QRectF(self.rect()).adjusted(px(4), px(22), -px(4), -px(4))
+        arrange = self._arrange_data if snapshot.mode == "learn" else self._arrange_probe
+        return arrange(snapshot, box)
+
+    def _caption_above(self, box: QRectF, text: str) -> tuple[QRectF, str]:
+        return QRectF(box.left() - px(4), box.top() - px(21), box.width() + px(8), px(18)), text
+
+    def _arrange_data(
+        self, snapshot: LearningSnapshot, box: QRectF
+    ) -> tuple[list[Tile], list[tuple[QRectF, str]]]:
+        data, columns, codes = snapshot.task.data, snapshot.task.columns, snapshot.assessment.codes
+        rows, _ = picture_shape(data.width, columns)
+        hidden = snapshot.parameters.hidden if codes else 0
+        code_columns = hidden if hidden <= 4 else math.ceil(hidden / rows)
+        cell, corners = _pack(
+            box, len(data.on), rows, columns + (code_columns + 0.8 if codes else 0)
+        )
+        # A page at a time, so that the clamped pattern is always among those shown.
+        first = (snapshot.pattern or 0) // max(len(corners), 1) * len(corners)
+        tiles = []
+        for k, corner in zip(range(first, len(data.on)), corners, strict=False):
+            tiles.append(Tile("pattern", k, corner, cell, data.on[k], columns))
+            if codes:
+                beside = corner + QPointF((columns + 0.8) * cell, 0)
+                tiles.append(Tile("code", k, beside, cell, codes.activity[k], code_columns))
+        caption = "Patterns and hidden codes" if codes else "Training patterns"
+        if codes and snapshot.task.kind == "encoder":
+            caption = f"Hidden codes: {codes.distinct} of {len(data.on)} distinct"
+        elif len(corners) < len(data.on):
+            caption = f"{len(corners)} of {len(data.on):,} patterns"
+        return tiles, [self._caption_above(box, caption)]
+
+    def _arrange_probe(
+        self, snapshot: LearningSnapshot, box: QRectF
+    ) -> tuple[list[Tile], list[tuple[QRectF, str]]]:
+        width, columns = snapshot.task.data.width, snapshot.task.columns
+        rows, _ = picture_shape(width, columns)
+        mean = (
+            np.full(width, -1.0) if snapshot.completion_mean is None else snapshot.completion_mean
+        )
+        leading = [("cue", "Cue", snapshot.cue), ("mean", "Mean answer", mean)]
+        if snapshot.mode == "dream":
+            leading = [("now", "Now", snapshot.moment.activity[:width])]
+        stacked = columns > 2 * rows
+        tiles, captions, bottom = [], [], box.top()
+        for k, (role, caption, values) in enumerate(leading):
+            across = box.width() / (1 if stacked else len(leading))
+            top = bottom + px(26) * bool(k) if stacked else box.top()
+            part = QRectF(
+                box.left() + (0 if stacked else k * across), top, across, 0.3 * box.height()
+            )
+            cell = min(
+                (across - px(8)) / columns, part.height() * (0.7 if stacked else 1.2) / rows, px(26)
+            )
+            corner = QPointF(part.center().x() - cell * columns / 2, top)
+            tiles.append(Tile(role, 0, corner, cell, values, columns))
+            captions.append(self._caption_above(part, caption))
+            bottom = top + cell * rows
+        box.setTop(bottom + px(28))
+        cell, corners = _pack(box, 12, rows, columns)
+        for k, (corner, state) in enumerate(zip(corners, snapshot.completions, strict=False)):
+            tiles.append(Tile("result", k, corner, cell, state, columns))
+        heading = "Latest dreams" if snapshot.mode == "dream" else "Latest completions"
+        return tiles, [*captions, self._caption_above(box, heading)]
+
+    def draw(self, painter: QPainter) -> None:
+        tiles, captions = self.arrangement()
+        for box, text in captions:
+            write(painter, box, text, CENTRE, font=theme.font(0.95, bold=True))
+        for tile in tiles:
+            rows, columns = picture_shape(len(tile.values), tile.columns)
+            box = QRectF(tile.corner.x(), tile.corner.y(), columns * tile.cell, rows * tile.cell)
+            if tile.role == "pattern" and self.snapshot and tile.number == self.snapshot.pattern:
+                painter.fillRect(
+                    box.adjusted(-px(3), -px(3), px(4), px(4)), theme.colour("clamped")
+                )
+            if tile.role == "code":
+                arrow = QRectF(box.left() - 0.65 * tile.cell, box.top(), tile.cell, tile.cell)
+                write(painter, arrow, "›", LEFT, "muted", theme.font_of_height(round(tile.cell)))
+            draw_pattern(painter, tile.corner, tile.cell, tile.values, tile.columns)
+
+    def _pixel_at(self, point: QPointF) -> tuple[Tile, int] | None:
+        for tile in self.arrangement()[0]:
+            pixel = cell_at(point, tile.corner, tile.cell, len(tile.values), tile.columns)
+            if pixel is not None:
+                return tile, pixel
+        return None
+
+    def describe(self, point: QPointF) -> str | None:
+        if self.snapshot is None or (found := self._pixel_at(point)) is None:
+            return None
+        (tile, pixel), network = found, self.snapshot.network
+        name = network.names[pixel + network.visible * (tile.role == "code")]
+        value = float(tile.values[pixel])
+        if tile.role in ("code", "mean"):
+            return f"P({name} is on) = {value:.3f}" if value >= 0 else "No run has finished yet"
+        state = "unknown" if value < 0 else "on" if value else "off"
+        if tile.role == "cue":
+            return f"{name} is {state}\nClick to change it"
+        text = f"{name} is {state}"
+        if tile.role == "pattern":
+            label = state_label(tile.values[:40], network.states)
+            share = self.snapshot.task.data.shares[tile.number]
+            text = f"Pattern {label}\n{share:.2%} of the data\n{text}"
+        return text
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if found := self._pixel_at(event.position()):
+            self.pixel_clicked.emit(found[0].role, found[0].number, found[1])
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)

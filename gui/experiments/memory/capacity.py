@@ -1,0 +1,115 @@
+"""Draws the capacity experiment: recall against load."""
+
+import numpy as np
+from scipy.special import ndtr
+
+from gui.plots.chart import Chart, Curve
+from gui.tabs.exhibits import Exhibit, ExhibitTab
+from gui.tabs.workspace import SideView
+from gui.widgets.formula import FormulaView, Line, Piece, latex, words
+from gui.widgets.numbers import number
+from gui.widgets.pictures import PictureGrid, Pictures
+from gui.widgets.pixels import overlay_of
+from gui.widgets.step_strip import Step
+from simulator.boltzmann.hopfield import HEBB_CAPACITY
+from simulator.deep.examples import guessed_shape
+from simulator.experiments.memory.capacity import RECALLED, CapacitySnapshot
+
+_LOAD = latex(r"\alpha=P/N")
+_MARGIN = latex(r"z_j\,x_j\approx 1+\text{crosstalk}")
+_EDGES = np.linspace(-1, 3, 41)
+
+
+def _lines(snapshot: CapacitySnapshot) -> list[Line]:
+    size, hebb = snapshot.parameters.neurons, snapshot.parameters.storage == "hebb"
+    margin = [_MARGIN, words("    the others add noise, of variance α under Hebb's rule")]
+    if (trial := snapshot.trial) is None:
+        return [[_LOAD, words("    patterns for each neuron")], margin]
+    load, unstable = trial.count / size, (trial.margins < 0).mean()
+    expected = f";  Hebb's theory says {ndtr(-(load**-0.5)):.2%}" * hebb
+    return [
+        [_LOAD, Piece(f" = {trial.count} / {size} = "), Piece(number(load), tint="accent")],
+        margin,
+        [
+            words("Bits that flip at once:  "),
+            Piece(f"{unstable:.2%}", tint="heat"),
+            words(expected),
+        ],
+        [words("Final overlaps:  "), Piece(",  ".join(number(m, 3) for m in trial.overlaps))],
+    ]
+
+
+class CapacityExhibit(Exhibit[CapacitySnapshot]):
+    grains = ("net", "round")
+
+    def __init__(self, tab: ExhibitTab) -> None:
+        super().__init__(tab)
+        self.stage = self.chart = Chart("load α: patterns for each neuron", "recall")
+        self.formula = self.lines = FormulaView()
+        self._margins, self._pictures = Chart("input × stored bit", "density"), PictureGrid()
+        self.views = {
+            "margins": SideView("Signal and crosstalk", self._margins, self._show_margins),
+            "example": SideView("One recall", self._pictures, self._show_example),
+        }
+
+    def show(self, snapshot: CapacitySnapshot) -> None:
+        tried, trial = snapshot.tally[:, 0] > 0, snapshot.trial
+        loads, recall = snapshot.loads[tried], snapshot.recall[tried]
+        limit = [HEBB_CAPACITY] * 2
+        curves = [
+            Curve(
+                "final overlap",
+                "muted",
+                snapshot.probes[:, 0],
+                snapshot.probes[:, 1],
+                "dot",
+                6,
+                0.35,
+            ),
+            Curve(f"share recalled (overlap ≥ {RECALLED})", "accent", loads, recall, size=3),
+            Curve("", "accent", loads, recall, "dot", 9),
+            Curve(f"Hebb's limit, {HEBB_CAPACITY}", "heat", limit, [-1, 2], "dashed"),
+        ]
+        self.chart.show_curves(curves, (0, 1.03 * snapshot.loads[-1]), (-0.05, 1.05))
+        recalled = bool(trial and (trial.overlaps >= RECALLED).all())
+        steps = [
+            Step("all recalled", "clamped", "Each probe stayed near its pattern.", recalled),
+            Step(
+                "some lost", "heat", "Crosstalk set off an avalanche.", bool(trial) and not recalled
+            ),
+        ]
+        story, aside = "Each step stores fresh random patterns, and lets a few of them settle.", ""
+        if trial:
+            story = f"{trial.count} random patterns in {snapshot.parameters.neurons} neurons."
+        if snapshot.breakdown:
+            aside = f"half lost at α = {snapshot.breakdown:.3f}"
+        self.tab.steps.show_steps(steps, story, aside, in_turn=False)
+        self.tab.formula.title.setText("Why memories crowd each other out")
+        self.lines.show_lines(_lines(snapshot))
+
+    def _show_margins(self, snapshot: CapacitySnapshot) -> None:
+        if snapshot.trial is None:
+            self._margins.set_message("Play, or step, to build the first net.")
+            return
+        margins = snapshot.trial.margins
+        heights = np.histogram(margins, _EDGES)[0] / len(margins) / np.diff(_EDGES)
+        x, y = np.repeat(_EDGES, 2)[1:-1], np.repeat(heights, 2)
+        curves = [
+            Curve("the bit holds", "accent", x[19:], np.append(0, y[20:]), "bar"),
+            Curve("it flips", "heat", x[:20], y[:20], "bar"),
+            Curve("", "heat", [0, 0], [0, 20], "dashed", 1.5),
+        ]
+        self._margins.show_curves(curves, (-1, 3), (0, max(2, np.ceil(heights.max()))))
+
+    def _show_example(self, snapshot: CapacitySnapshot) -> None:
+        if (trial := snapshot.trial) is None:
+            self._pictures.set_message("A stored pattern will appear here, beside its recall.")
+            return
+        pair = np.array([trial.stored[0], trial.ends[0]])
+        wrong = pair != pair[0]
+        pictures = Pictures(
+            pair.astype(float), guessed_shape(pair.shape[1]), overlay=overlay_of(wrong, "heat")
+        )
+        captions = ["stored", f"{wrong.sum()} bits wrong"]
+        self._pictures.name_of = captions.__getitem__
+        self._pictures.show_pictures(pictures, "Wrong bits are red", captions)

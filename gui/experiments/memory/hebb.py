@@ -1,0 +1,124 @@
+"""Draws Hebb's rule on the graph."""
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from gui import theme
+from gui.experiments.memory.weights import WeightPicture
+from gui.graph import layouts
+from gui.graph.model import GraphState
+from gui.graph.tools import graph_keys, graph_tools
+from gui.graph.view import GraphView
+from gui.plots.chart import Chart, Curve
+from gui.tabs.exhibits import Exhibit, ExhibitTab
+from gui.tabs.workspace import SideView
+from gui.widgets.controls import column
+from gui.widgets.formula import FormulaView, Line, Piece, latex, words
+from gui.widgets.legend import Legend
+from gui.widgets.numbers import factor, number, signed_number
+from gui.widgets.pictures import PictureGrid, Pictures
+from gui.widgets.step_strip import Step
+from simulator.experiments.memory.hebb import FlipPixel, HebbSnapshot
+
+_PRODUCTS = {"pm1": r"x_j\,x_i", "01": r"(2s_j-1)(2s_i-1)"}
+
+
+def _lines(snapshot: HebbSnapshot) -> list[Line]:
+    size, product = snapshot.memories.size, _PRODUCTS[snapshot.network.states]
+    rule = latex(rf"\Delta w_{{ji}}={product}\,/\,N")
+    if snapshot.growth is None:
+        return [
+            [rule, words(f"    for each pair of the N = {size} neurons")],
+            [words("Neurons in the same state are bound more strongly; opposite ones, less.")],
+            [words("In the end each weight is the sum of these changes over the patterns.")],
+        ]
+    j, i, change = snapshot.growth
+    states = np.where(snapshot.memories.on[snapshot.pattern, [j, i]], "(+1)", "(−1)")
+    weight, tint = snapshot.network.weights[j, i], theme.signed(change)
+    relation = "agree, so their weight rises" if change > 0 else "differ, so their weight falls"
+    return [
+        [
+            rule,
+            Piece(f" = {''.join(states)} / {size} = "),
+            Piece(signed_number(change), tint=tint),
+        ],
+        [words(f"Neurons j = {j + 1} and i = {i + 1} {relation}:")],
+        [
+            latex("w_{ji}=w_{ij}"),
+            Piece(f" = {number(weight - change)} + {factor(change)} = "),
+            Piece(number(weight), tint="accent"),
+        ],
+    ]
+
+
+class HebbExhibit(Exhibit[HebbSnapshot]):
+    grains = ("edge", "pattern")
+
+    def __init__(self, tab: ExhibitTab) -> None:
+        super().__init__(tab)
+        self.graph, self._key, self.stage = GraphView(), Legend(), QWidget()
+        self.graph.clear(layouts.circle)
+        self.graph.unit_double_clicked.connect(self._flip_unit)
+        self.stage.setLayout(column(self.graph, self._key, gap=2))
+        self.tools = list(graph_tools(self.graph, lambda: layouts.circle))
+        self.formula = self.lines = FormulaView()
+        self.patterns, self._weights = PictureGrid(), WeightPicture()
+        self.patterns.pixel_clicked.connect(lambda *at: tab.runner.apply(FlipPixel(*at)))
+        self._energies = Chart("weights changed", "energy E", counted=True)
+        self.views = {
+            "patterns": SideView("The patterns", self.patterns, self._show_patterns),
+            "energies": SideView("Each pattern's energy", self._energies, self._show_energies),
+            "weights": SideView("Weight matrix", self._weights, self._show_weights),
+        }
+        self._pattern = 0
+
+    def _flip_unit(self, name: str) -> None:
+        self.tab.runner.apply(FlipPixel(self._pattern, int(name) - 1))
+
+    def show(self, snapshot: HebbSnapshot) -> None:
+        memories, growth, self._pattern = snapshot.memories, snapshot.growth, snapshot.pattern
+        state = GraphState(
+            snapshot.network,
+            memories.on[snapshot.pattern].astype(float),
+            np.zeros(memories.size, bool),
+            layer=growth[:2] if growth else (),
+            least_scale=len(memories) / memories.size,
+        )
+        self.graph.set_state(state)
+        self.graph.select((str(growth.first + 1), str(growth.second + 1)) if growth else None)
+        unused = ("lock",) if snapshot.network.biases.any() else ("lock", "arc")
+        self._key.set_keys([key for key in graph_keys(state) if key.mark not in unused])
+        tip = "The neurons are set to this pattern, and every weight takes one step."
+        steps = [
+            Step(f"store {name}", "accent", tip, k == snapshot.pattern and bool(growth))
+            for k, name in enumerate(memories.names)
+        ]
+        story = f"The neurons show {memories.names[snapshot.pattern]}, read row by row."
+        self.tab.steps.show_steps(steps, story, f"{sum(snapshot.stable)} of {len(memories)} stable")
+        self.tab.formula.title.setText("One weight")
+        self.lines.show_lines(_lines(snapshot))
+
+    def _show_patterns(self, snapshot: HebbSnapshot) -> None:
+        memories = snapshot.memories
+        pairs = zip(memories.names, snapshot.stable, strict=True)
+        captions = [name + ": stable" * stable for name, stable in pairs]
+        self.patterns.selected, self.patterns.name_of = [snapshot.pattern], captions.__getitem__
+        pictures = Pictures(memories.on.astype(float), memories.shape)
+        self.patterns.show_pictures(pictures, "Click a pixel to change it", captions)
+
+    def _show_energies(self, snapshot: HebbSnapshot) -> None:
+        memories, steps = snapshot.memories, np.arange(len(snapshot.energies))
+        curves = [
+            Curve(name, theme.category(k), steps, snapshot.energies[:, k])
+            for k, name in enumerate(memories.names)
+        ]
+        planned = len(memories) * memories.size * (memories.size - 1) / 2
+        expected = memories.size / (
+            2 if snapshot.network.states == "pm1" else 8
+        )  # one pattern's own depth
+        lowest = min(-expected, snapshot.energies.min() - 0.3)
+        self._energies.show_curves(curves, (0, planned), (lowest, snapshot.energies.max() + 0.5))
+
+    def _show_weights(self, snapshot: HebbSnapshot) -> None:
+        memories = snapshot.memories
+        self._weights.show_network(snapshot.network, len(memories) / memories.size)

@@ -1,0 +1,190 @@
+"""Draws the repair of a damaged picture, and lets the user damage it."""
+
+import numpy as np
+
+from gui import theme
+from gui.experiments.memory.pattern_canvas import Easel, Frame
+from gui.plots.chart import Chart, Curve
+from gui.plots.plot import epoch_range
+from gui.tabs.exhibits import Exhibit, ExhibitTab
+from gui.tabs.workspace import SideView
+from gui.widgets.controls import ActionButton, MenuButton, action
+from gui.widgets.formula import FormulaView, Line, Piece, latex, words
+from gui.widgets.legend import Key
+from gui.widgets.modes import ModeButtons
+from gui.widgets.numbers import number, round_up
+from gui.widgets.pictures import PictureGrid, Pictures, own_scales
+from gui.widgets.pixels import overlay_of
+from gui.widgets.step_strip import Step
+from simulator.arrays import Array
+from simulator.core.events import Event
+from simulator.deep.completion import COOLING, STEPS
+from simulator.experiments.memory.repair import Brush, RepairSnapshot, ShowPicture, Tool, TrainAgain
+
+_STEPS = {
+    "train": Step("train", "accent", "Persistent contrastive divergence, on whole pictures."),
+    "clamp": Step("clamp what is known", "clamped", "Noisy pixels are evidence instead."),
+    "anneal": Step("anneal", "heat", "The hidden units cool from T = 2 to 1."),
+    "average": Step("average", "free", "The mean over all chains is the best guess."),
+}
+_TOOLS = {
+    "erase": ("E", "Drag over the damaged picture to make pixels unknown"),
+    "scribble": ("S", "Cover pixels with ink, which makes them unknown"),
+    "draw": ("D", "Add ink that the machine takes as true; the right button rubs it out"),
+}
+_UP = latex(r"P(h_j=1)=\sigma((b_j+\Sigma_i\,w_{ij}\,v_i)\,/\,T)")
+_DOWN = latex(r"P(v_i=1)=\sigma(a_i+\Sigma_j\,w_{ij}\,h_j+e_i)")
+
+
+def _lines(snapshot: RepairSnapshot) -> list[Line]:
+    noise, repair, unknown = snapshot.parameters.noise, snapshot.repair, snapshot.cue.unknown
+    evidence: Line = [
+        latex(r"e_i=\text{±}\infty"),
+        words(
+            f"  clamps the {(~unknown).sum()} known pixels; it is 0 for the other {unknown.sum()}"
+        ),
+    ]
+    if noise:
+        weight = number(float(np.abs(repair.evidence[0]).max()))
+        evidence = [
+            latex(r"e_i=\text{±}\ln((1-p)/p)"),
+            Piece(f" = ±ln({number(1 - noise)} / {number(noise)}) = "),
+            Piece(f"±{weight}", tint="accent"),
+            words("  for a seen pixel"),
+        ]
+    return [
+        [_UP, words("    now at  "), Piece(f"T = {repair.temperature:.2f}", tint="heat")],
+        [_DOWN, words("    with evidence from the picture:")],
+        evidence,
+    ]
+
+
+def _story(snapshot: RepairSnapshot) -> tuple[str, str]:
+    repair, data = snapshot.repair, snapshot.data
+    if course := snapshot.course:
+        done = f"{course.active.progress:.0%} done" if snapshot.tick else "press Space"
+        return "train", f"Learning from {len(data.train):,} pictures: {done}."
+    if repair.step == 0:
+        return "clamp", f"Ready: {repair.chains} chains start from what can be seen."
+    if repair.step <= COOLING:
+        return "anneal", f"Cooling: Gibbs step {repair.step} of {COOLING}."
+    return "average", f"The mean of {repair.measured:,} steps of {repair.chains} chains."
+
+
+class RepairExhibit(Exhibit[RepairSnapshot]):
+    def __init__(self, tab: ExhibitTab) -> None:
+        super().__init__(tab)
+        self.stage = self.easel = Easel("The damaged picture and its repair", 0.34)
+        self.easel.brushed.connect(self._paint)
+        self.easel.lifted.connect(tab.runner.play)
+        self.formula = self.lines = FormulaView()
+        self._others, self._filters = PictureGrid(76), PictureGrid(48)
+        self._errors = Chart("Gibbs step", "wrong pixels", counted=True)
+        self.views = {
+            "completions": SideView("Several completions", self._others, self._show_others),
+            "errors": SideView("Errors", self._errors, self._show_errors),
+            "filters": SideView("What the hidden units like", self._filters, self._show_filters),
+        }
+        self.brushes = ModeButtons(_TOOLS, self._choose_tool)
+        self._choose_tool("erase")
+        self.next = action(tab, "Next &picture", self._show_next, "P", "Another held-out picture")
+        self.blank = action(tab, "&Blank page", self._show_blank, "C", "A blank page, to draw on")
+        retrain = action(tab, "&Train again", lambda: self._run(TrainAgain()))
+        own = action(tab, "Train on my images…", lambda: tab.open_requested.emit("repair"))
+        self.actions = [*self.brushes.shortcuts, self.next, self.blank, retrain, own]
+        training = MenuButton(
+            tab, "Train", "Train again, or on your images", "school-outline", False
+        )
+        training.menu().addActions([retrain, own])
+        self.tools = [
+            self.brushes,
+            ActionButton(self.next, "image-refresh-outline", "Next"),
+            ActionButton(self.blank, "file-outline"),
+            training,
+        ]
+
+    def _choose_tool(self, tool: Tool) -> None:
+        self._tool, self.easel.wide_brush = tool, tool == "erase"
+        self.brushes.show_mode(tool)
+
+    def _paint(self, _picture: int, pixels: tuple[int, ...]) -> None:
+        self.tab.runner.apply(Brush(pixels, "rub" if self.easel.right_button else self._tool))
+
+    def _run(self, event: Event) -> None:
+        self.tab.runner.apply(event)
+        self.tab.runner.play()
+
+    def _show_next(self) -> None:
+        self._show_picture((self.now.index or 0) + 1)
+        self.tab.runner.play()
+
+    def _show_blank(self) -> None:
+        self._choose_tool("draw")
+        self.tab.runner.pause()
+        self._show_picture(None)
+
+    def _show_picture(self, index: int | None) -> None:
+        if self.now.index is None:  # the page holds a drawing, not just damage to a picture
+            self.tab.runner.replace_with(ShowPicture(index))
+        else:
+            self.tab.runner.apply(ShowPicture(index))
+
+    def show(self, snapshot: RepairSnapshot) -> None:
+        cue, repair, shape = snapshot.cue, snapshot.repair, snapshot.data.train.shape
+        mean, known = repair.means[0], cue.original is not None
+
+        def guess(title: str, values: Array) -> Frame:
+            caption = f"{snapshot.wrong(values)} pixels wrong" * known
+            return Frame(title, Pictures(values[None], shape), caption)
+
+        hidden = overlay_of(cue.unknown & ~cue.seen, "accent", 0.3)
+        hidden |= overlay_of(cue.unknown & cue.seen, "heat")
+        seen = Pictures(cue.seen[None].astype(float), shape, overlay=hidden[None])
+        large = [
+            Frame("Damaged", seen, f"Drag to {self._tool}", paintable=True),
+            guess("Live sample", repair.visible[0].astype(float)),
+            guess("Running mean", mean),
+        ]
+        small = [guess("Plain guess", snapshot.plain_guess)]
+        keys = [Key("unknown", "accent", "outline"), Key("scribbled", "heat", "bar")]
+        if cue.original is not None:
+            error = Pictures((mean - cue.original)[None], shape, np.ones(1))
+            source = "held out" if snapshot.data.test else "seen in training"
+            small.insert(0, Frame("Original", Pictures(cue.original[None] * 1.0, shape), source))
+            small.append(Frame("Error", error, "mean − original"))
+            keys += [Key("too much ink", "positive", "bar"), Key("too little", "negative", "bar")]
+        self.easel.show_frames(large, small, keys)
+        current, story = _story(snapshot)
+        steps = {name: step._replace(current=name == current) for name, step in _STEPS.items()}
+        if snapshot.parameters.noise:
+            steps["clamp"] = steps["clamp"]._replace(name="weigh the evidence")
+        self.tab.steps.show_steps(list(steps.values()), story)
+        self.tab.formula.title.setText("One Gibbs step: up, then down")
+        self.lines.show_lines(_lines(snapshot))
+
+    def _show_others(self, snapshot: RepairSnapshot) -> None:
+        shape = snapshot.data.train.shape
+        chances = snapshot.repair.chances[: self._others.capacity(shape)]
+        self._others.name_of = lambda chain: f"Chain {chain + 1}"
+        self._others.show_pictures(Pictures(chances, shape), "P(v | h) in separate chains")
+
+    def _show_filters(self, snapshot: RepairSnapshot) -> None:
+        shape = snapshot.data.train.shape
+        filters = snapshot.rbm.weights.T[: self._filters.capacity(shape)]
+        self._filters.name_of = lambda unit: f"Hidden unit {unit + 1}"
+        remark = f"{len(filters)} of {snapshot.rbm.hidden} units' weights"
+        self._filters.show_pictures(own_scales(filters, shape), remark)
+
+    def _show_errors(self, snapshot: RepairSnapshot) -> None:
+        if snapshot.cue.original is None:
+            self._errors.set_message("Your own drawing has no original to compare with.")
+            return
+        steps, sample, mean = snapshot.errors.rows.reshape(-1, 3).T
+        span = epoch_range(snapshot.repair.step, STEPS, STEPS)
+        plain = snapshot.wrong(snapshot.plain_guess)
+        curves = [
+            Curve("sample", "faint", steps, sample, size=1.3),
+            Curve("mean", theme.category(0), steps, mean, size=2.5),
+            Curve("plain guess, no machine", "heat", span, [plain] * 2, "dashed"),
+        ]
+        self._errors.show_curves(curves, span, (0, round_up(max(10, 1.6 * plain, *mean[-1:]))))

@@ -1,0 +1,109 @@
+"""The weights as an editable table that keeps itself symmetric."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
+
+from gui import theme
+from gui.theme import px
+from gui.widgets.canvas import text_width
+from gui.widgets.controls import column, label
+from gui.widgets.numbers import number
+from gui.widgets.sheets import Sheet, network_sheet
+from simulator.boltzmann.network import Network
+from simulator.experiments.search.snapshot import SearchSnapshot
+from simulator.files.text import parse_number
+
+_Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+
+
+class _WeightModel(QAbstractTableModel):
+    edited = Signal(str, str, object)  # the text itself, if it is not a number
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.shown: Network | None = None
+        self._largest = 1.0
+
+    def set_network(self, network: Network) -> None:
+        if network is self.shown:
+            return
+        self._largest = float(
+            max(abs(network.sparse_weights).max(), abs(network.biases).max()) or 1
+        )
+        if self.shown is not None and network.names == self.shown.names:
+            self.shown = network
+            self.dataChanged.emit(self.index(0, 0), self.index(network.size - 1, network.size - 1))
+        else:
+            self.beginResetModel()
+            self.shown = network
+            self.endResetModel()
+
+    def rowCount(self, parent: _Index | None = None) -> int:
+        return self.shown.size if self.shown else 0
+
+    def columnCount(self, parent: _Index | None = None) -> int:
+        return self.rowCount()
+
+    def flags(self, index: _Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
+    ) -> Any:
+        return self.shown.names[section][:12] if self.shown and role == _Role.DisplayRole else None
+
+    def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
+        network, j, i = self.shown, index.row(), index.column()
+        if role == _Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
+        if role == _Role.FontRole:
+            return theme.font(bold=i == j)
+        if network is None or role not in (_Role.DisplayRole, _Role.EditRole, _Role.BackgroundRole):
+            return None
+        value = float(network.biases[j] if i == j else network.sparse_weights[j, i])
+        if role == _Role.BackgroundRole:
+            return theme.blend("card", theme.signed(value), 0.5 * abs(value) / self._largest)
+        return number(value, 3) if role == _Role.DisplayRole else f"{value + 0.0:.15g}"
+
+    def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
+        if self.shown and value != self.data(index, _Role.EditRole):
+            names, parsed = self.shown.names, parse_number(value or "0", decimal_comma=True)
+            self.edited.emit(
+                names[index.row()], names[index.column()], value if parsed is None else parsed
+            )
+        return True
+
+
+class WeightTable(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.table, self.model = QTableView(), _WeightModel(self)
+        self.table.setModel(self.model)
+        self.model.modelReset.connect(self.restyle)
+        self.table.setAccessibleName("Weight matrix")
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        hint = label("Double-click to edit. The diagonal holds the biases.", "muted", wrap=True)
+        self.setLayout(column(hint, self.table, gap=2))
+
+    def restyle(self) -> None:
+        """Cells grow to fill the panel when there are few of them."""
+        count = max(self.model.rowCount(), 1)
+        width, height = (self.width() - px(50)) // count, (self.height() - px(56)) // count
+        names = self.model.shown.names[:200] if self.model.shown else ("",)
+        margin = round(max(text_width(name[:12]) for name in names)) + px(18)
+        self.table.verticalHeader().setFixedWidth(margin)
+        self.table.horizontalHeader().setDefaultSectionSize(min(max(width, px(42)), px(96)))
+        self.table.verticalHeader().setDefaultSectionSize(min(max(height, px(23)), px(52)))
+
+    def sheet(self) -> Sheet:
+        return network_sheet(self.model.shown) if self.model.shown else []
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.restyle()
+
+    def show_snapshot(self, snapshot: SearchSnapshot) -> None:
+        self.model.set_network(snapshot.network)

@@ -1,0 +1,166 @@
+"""What the state means: the cube, the cut, the chessboard or the tour."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPixmap, QPolygonF
+
+from gui import theme
+from gui.graph.drawing import sprite_reach, unit_sprite
+from gui.plots.axes import draw_curves, draw_segments
+from gui.theme import px
+from gui.widgets.canvas import CENTRE, Canvas, sharpness, write
+from simulator.arrays import Bools, Floats
+from simulator.boltzmann.network import Network, edges_of
+from simulator.experiments.search.puzzles import Board, Cube, Cut, Picture, Tour
+
+_MOST_DRAWN_CUT_EDGES = 150
+
+
+def _within(box: QRectF, places: Floats) -> list[QPointF]:
+    return [box.topLeft() + QPointF(x * box.width(), y * box.height()) for x, y in places.tolist()]
+
+
+def _draw_dot(painter: QPainter, centre: QPointF, radius: float, on: bool, name: str = "") -> None:
+    sprite = unit_sprite(
+        name, 16 * bool(on), False, False, radius, sharpness(painter), theme.look.key
+    )
+    painter.drawImage(centre.toPoint() - QPoint(1, 1) * sprite_reach(radius), sprite)
+
+
+def _draw_cube(painter: QPainter, box: QRectF, cube: Cube, on: Bools) -> None:
+    """A reading's faces turn solid as its units win; its hidden edges fade."""
+    corners = _within(box.adjusted(px(12), px(12), -px(12), -px(12)), cube.corners)
+    lead = float(on[:8].mean() - on[8:].mean())
+    faces = (
+        [(0, 1, 2, 3), (0, 1, 5, 4), (1, 2, 6, 5)]
+        if lead > 0
+        else [(4, 5, 6, 7), (3, 2, 6, 7), (0, 3, 7, 4)]
+    )
+    hidden_corner = 7 if lead > 0 else 1
+    painter.setPen(Qt.PenStyle.NoPen)
+    for face, shade in zip(faces, (0.55, 0.22, 0.38), strict=True):
+        painter.setBrush(theme.colour("accent", shade * abs(lead)))
+        painter.drawPolygon(QPolygonF([corners[k] for k in face]))
+    for side in cube.sides:
+        painter.setPen(theme.pen("ink", 2.5, 1 - 0.88 * abs(lead) * (hidden_corner in side)))
+        painter.drawLine(corners[side[0]], corners[side[1]])
+    for k, corner in enumerate(corners):
+        painter.setOpacity(1 - 0.7 * abs(lead) * (k == hidden_corner))
+        _draw_dot(painter, corner, px(10), False, "ABCDEFGH"[k])
+    painter.setOpacity(1)
+
+
+def _draw_cut(painter: QPainter, box: QRectF, network: Network, on: Bools) -> None:
+    edges = edges_of(network)
+    crossing = on[edges.first] != on[edges.second]
+    if len(crossing) > _MOST_DRAWN_CUT_EDGES:
+        _draw_cut_shares(painter, box, on, crossing)
+        return
+    radius = min(px(10), box.height() / (2.2 * max(on.sum(), (~on).sum())))
+    places = np.zeros((len(on), 2))
+    for side, units in enumerate((np.flatnonzero(~on), np.flatnonzero(on))):
+        heights = (np.arange(len(units)) + 0.5) / max(len(units), 1)
+        places[units] = np.column_stack([np.full(len(units), 0.78 if side else 0.22), heights])
+    points = _within(box, places)
+    pixels = np.array([point.toTuple() for point in points])
+    painter.setPen(theme.pen("clamped", 1.3, 0.6))
+    draw_segments(painter, pixels[edges.first[crossing]], pixels[edges.second[crossing]])
+    # An edge within a side bows outwards, clear of the neurons between its ends.
+    first, second = edges.first[~crossing], edges.second[~crossing]
+    starts, ends, along = pixels[first, None], pixels[second, None], np.linspace(0, 1, 18)[:, None]
+    bows = (0.4 * box.width() + 0.3 * np.abs(ends - starts)[..., 1:]) * (
+        2 * on[first, None, None] - 1
+    )
+    arcs = starts + along * (ends - starts) + along * (1 - along) * bows * (1, 0)
+    painter.setPen(theme.pen("heat", 2.2))
+    draw_curves(painter, arcs.reshape(-1, 3, 2))  # dashes, each of two segments
+    painter.setPen(theme.pen("muted", 1.2))
+    painter.drawLine(QLineF(box.center().x(), box.top(), box.center().x(), box.bottom()))
+    for unit, point in enumerate(points):
+        _draw_dot(painter, point, radius, on[unit], network.names[unit] if radius >= 7 else "")
+
+
+def _draw_cut_shares(painter: QPainter, box: QRectF, on: Bools, crossing: Bools) -> None:
+    rows = (("neurons on", on, "on"), ("edges cut", crossing, "clamped"))
+    for place, (name, flags, tint) in enumerate(rows):
+        line = QRectF(box.left(), box.center().y() + px(64) * (place - 1), box.width(), px(24))
+        write(painter, line, f"{flags.mean():.1%} of {name}")
+        line.translate(0, px(26))
+        painter.fillRect(line, theme.colour("border"))
+        line.setWidth(line.width() * flags.mean())
+        painter.fillRect(line, theme.colour(tint))
+
+
+@lru_cache(maxsize=4)
+def _queen(tint: str, side: int, ratio: float, _look: object) -> QPixmap:
+    return theme.icon("chess-queen", tint).pixmap(QSize(side, side), ratio)
+
+
+def _draw_board(painter: QPainter, box: QRectF, board: Board, on: Bools) -> None:
+    cell = box.width() / board.side
+    rows, columns = np.divmod(np.arange(len(on)), board.side)
+    corners = np.column_stack([columns, rows]) * cell + (box.x(), box.y())
+    squares = [QRectF(x, y, cell, cell) for x, y in corners.tolist()]
+    painter.fillRect(box, theme.blend("card", "accent", 0.07))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.blend("card", "accent", 0.3))
+    painter.drawRects([squares[unit] for unit in np.flatnonzero((rows + columns) % 2)])
+    clashes = board.clashes(on)
+    painter.setPen(theme.pen("heat", 2.5, 0.8))
+    for first, second in clashes[:100]:
+        painter.drawLine(squares[first].center(), squares[second].center())
+    for unit in np.flatnonzero(on):
+        tint, place = "heat" if unit in clashes else "ink", squares[unit].topLeft().toPoint()
+        queen = _queen(tint, max(1, round(cell) - 2), sharpness(painter), theme.look.key)
+        painter.drawPixmap(place + QPoint(1, 1), queen)
+
+
+def _draw_tour(painter: QPainter, box: QRectF, tour: Tour, on: Bools) -> None:
+    points = _within(box.adjusted(px(8), px(8), -px(8), -px(8)), tour.cities)
+    whole = tour.length(on) is not None
+    painter.setPen(theme.pen("accent", 3.5) if whole else theme.pen("muted", 2, dashed=True))
+    for first, second in tour.legs(on):
+        painter.drawLine(points[first], points[second])
+    visited = on.reshape(len(points), -1).sum(axis=1) > 0
+    for city, point in enumerate(points):
+        _draw_dot(painter, point, px(12), visited[city], chr(65 + city))
+
+
+class PictureView(Canvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self._scene: tuple[Picture, Network, Bools] | None = None
+
+    def set_picture(self, picture: Picture | None, network: Network, on: Bools) -> None:
+        self._scene = (picture, network, on) if picture else None
+        self.setVisible(picture is not None)
+        self.refresh()
+
+    @property
+    def caption(self) -> str:
+        text = self._scene[0].describe(*self._scene[1:]) if self._scene else ""
+        return text[:1].upper() + text[1:]
+
+    def draw(self, painter: QPainter) -> None:
+        if self._scene is None:
+            return
+        picture, network, on = self._scene
+        room = self.height() - px(46)
+        side = min(self.width() - px(12), room)
+        box = QRectF(0, 0, side, room if isinstance(picture, Cut) else side)
+        box.moveCenter(QPointF(self.width() / 2, (room + px(6)) / 2))
+        match picture:
+            case Cube():
+                _draw_cube(painter, box, picture, on)
+            case Board():
+                _draw_board(painter, box, picture, on)
+            case Tour():
+                _draw_tour(painter, box, picture, on)
+            case Cut():
+                _draw_cut(painter, box, network, on)
+        painter.setFont(theme.font(1.05, bold=True))
+        painter.setPen(theme.colour("ink"))
+        below = QRectF(0, box.bottom() + px(4), self.width(), px(38))
+        painter.drawText(below, CENTRE | Qt.TextFlag.TextWordWrap, self.caption)

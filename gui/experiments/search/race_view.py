@@ -1,0 +1,131 @@
+"""Greedy descent against annealing: how each gets on, and how often each reaches the bottom."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QHideEvent, QPainter
+
+from gui import theme
+from gui.plots.plot import Plot
+from gui.runtime import compiler
+from gui.runtime.background import Background
+from gui.theme import px
+from gui.widgets.canvas import LEFT, RIGHT, Canvas, write
+from gui.widgets.legend import Key
+from gui.widgets.numbers import number
+from simulator.boltzmann.race import Race, racing
+from simulator.boltzmann.schedule import schedule
+from simulator.experiments.search.snapshot import SearchSnapshot
+
+_SIDES = {"Greedy": "muted", "Annealing": "heat"}
+
+
+class _SuccessBars(Canvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self.race: Race | None = None
+
+    def restyle(self) -> None:
+        self.setFixedHeight(px(58))
+
+    def draw(self, painter: QPainter) -> None:
+        if (race := self.race) is None:
+            return
+        runs, line = len(race.greedy), QRectF(0, 0, self.width() - px(4), px(19))
+        so_far = f"{runs:,}" if runs == race.planned_runs else f"{runs:,} of {race.planned_runs:,}"
+        goal = "the minimum" if race.proven else "the lowest found"
+        heading = f"Success in {so_far} runs: reaching {goal}, {number(race.target)}"
+        write(painter, line, heading, LEFT, "muted", theme.font(0.92))
+        for (name, tint), curves in zip(_SIDES.items(), (race.greedy, race.annealed), strict=True):
+            line.translate(0, px(19))
+            share, track = race.successes(curves) / runs, line.adjusted(px(74), 3, -px(46), -3)
+            write(painter, line, name, LEFT)
+            write(painter, line, f"{share:.0%}", RIGHT, font=theme.font(bold=True))
+            painter.fillRect(track, theme.colour("field"))
+            track.setWidth(share * track.width())
+            painter.fillRect(track, theme.colour(tint))
+
+    def describe(self, point: QPointF) -> str | None:
+        if (race := self.race) is None:
+            return None
+        lines = [
+            f"{name}: {race.successes(curves)} of {len(curves)} runs; "
+            f"mean final energy {number(curves[:, -1].mean())}"
+            for name, curves in zip(_SIDES, (race.greedy, race.annealed), strict=True)
+        ]
+        return "\n".join([*lines, "Each pair shares a random start, and ends in a local minimum."])
+
+
+class RaceView(Plot):
+    """Runs afresh, behind the live chain, whenever the network or the schedule changes."""
+
+    def __init__(self) -> None:
+        super().__init__("sweep", "mean energy")
+        self.count_along_x()
+        self._target = self.add("clamped", "dashed", 1.2)
+        self.curves = [
+            self.name_points(self.add(tint, size=2.5), f"{name}: mean E")
+            for name, tint in _SIDES.items()
+        ]
+        self.bars = _SuccessBars()
+        if layout := self.layout():
+            layout.addWidget(self.bars)
+        self.background: Background[Race] = Background(compiler.ready["annealing"])
+        self._setting: object = None
+
+    @property
+    def busy(self) -> bool:
+        task = self.background.task
+        return task is not None and not (task.done and self.bars.race is task.latest)
+
+    def show_snapshot(self, snapshot: SearchSnapshot) -> None:
+        clamp = {int(unit): snapshot.state[unit] for unit in np.flatnonzero(snapshot.clamped)}
+        parameters = snapshot.parameters
+        setting = (
+            snapshot.network,
+            parameters.model_dump(exclude={"temperature"}),
+            clamp,
+            snapshot.seed,
+        )
+        if setting != self._setting:
+            self._setting, temperatures = setting, snapshot.schedule
+            if len(temperatures) == 1:  # nothing is being cooled, so race the default schedule
+                temperatures = schedule("geometric", *snapshot.default_range, parameters.sweeps)
+            self.background.start(
+                racing(
+                    snapshot.network,
+                    temperatures,
+                    parameters.runs,
+                    seed=snapshot.seed,
+                    rule=parameters.rule,
+                    order=parameters.order,
+                    clamp=clamp,
+                )
+            )
+        self.poll()
+
+    def poll(self) -> None:
+        task = self.background.task
+        race = task.latest if task else None
+        self.set_message("" if race else (task and task.failure) or "Running the race…")
+        if race is self.bars.race:
+            return
+        self.bars.race = race
+        self.bars.refresh()
+        if race is None:
+            return
+        means = race.greedy.mean(axis=0), race.annealed.mean(axis=0)
+        for curve, mean in zip(self.curves, means, strict=True):
+            curve.set(race.sweeps, mean)
+        self._target.set(race.sweeps[[0, -1]], [race.target] * 2)
+        # The random start can lie so high that it would flatten everything after it.
+        on_show = np.hstack([means[0][-1], means[1][min(3, len(race.sweeps) - 1) :], race.target])
+        self.set_ranges((0, race.sweeps[-1]), self.steady_y(on_show))
+        keys = [Key(name.lower(), tint, "line") for name, tint in _SIDES.items()]
+        self.legend.set_keys(
+            [*keys, Key("minimum" if race.proven else "lowest found", "clamped", "dashed")]
+        )
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.busy and not event.spontaneous():
+            self.background.cancel()
+            self._setting = None

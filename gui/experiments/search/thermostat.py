@@ -1,0 +1,54 @@
+"""The strip above the Search stage: the temperature, live and draggable, and the energy."""
+
+import math
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction
+
+from gui.theme import px
+from gui.widgets.controls import ActionButton, Slider, explain, label, row
+from gui.widgets.numbers import number
+from simulator.experiments.search.snapshot import SearchSnapshot
+
+_STEPS = 200
+
+
+class Thermostat(QObject):
+    """The slider is logarithmic around the network's own range, with T = 0 at its cold end."""
+
+    dragged = Signal(float)
+
+    def __init__(self, anneal: QAction) -> None:
+        super().__init__(anneal.parent())
+        self.temperature, self.energy = label(style="readout"), label(style="readout")
+        explain(self.temperature, "Temperature", "The temperature of the next update.")
+        explain(self.energy, "Energy", "E = −½ xᵀWx − bᵀx for the present state.")
+        self.slider = Slider(_STEPS)
+        self.slider.setObjectName("thermometer")
+        explain(self.slider, "Temperature", "Drag to set T by hand; fully left is T = 0.")
+        self.slider.moved.connect(lambda place: self.dragged.emit(self._temperature_at(place)))
+        self.button = ActionButton(anneal, "snowflake", "Anneal")
+        cold, hot = label("cold", "muted"), label("hot", "muted")
+        self.layout = row(self.temperature, cold, self.slider, hot, self.button, self.energy, gap=8)
+        self._coldest, self._hottest = 0.1, 10.0
+
+    def _temperature_at(self, place: int) -> float:
+        share = (place - 1) / (_STEPS - 1)
+        return (
+            float(f"{self._coldest * (self._hottest / self._coldest) ** share:.2g}")
+            if place
+            else 0.0
+        )
+
+    def show(self, snapshot: SearchSnapshot) -> None:
+        hot, cold = snapshot.default_range
+        self._coldest, self._hottest = cold / 4, hot * 3
+        temperature, place = snapshot.temperature, 0
+        if temperature:
+            share = math.log(temperature / self._coldest) / math.log(self._hottest / self._coldest)
+            place = min(max(1 + round(share * (_STEPS - 1)), 1), _STEPS)
+        self.slider.follow(place)
+        self.temperature.setText(f"T = {number(temperature, 3)}")
+        self.energy.setText(f"E = {number(snapshot.energy)}")
+        self.temperature.setFixedWidth(px(104))
+        self.energy.setFixedWidth(px(124))

@@ -1,0 +1,199 @@
+"""The stack as a diagram, with the controls that add, resize and remove its layers."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from gui import theme
+from gui.experiments.stack.focus import Focus
+from gui.theme import px
+from gui.widgets.canvas import CENTRE, Canvas, text_width, write
+from gui.widgets.controls import ActionButton, NumberBox, action, column, explain, row
+from simulator.core.events import Event, SetParameters
+from simulator.deep.classifier import ClassifierTrainer
+from simulator.deep.parameters import MOST_LAYERS, MOST_UNITS, SUPERVISED
+from simulator.experiments.stack.events import Retrain
+from simulator.experiments.stack.snapshot import StackSnapshot
+
+
+class Link(NamedTuple):
+    """The weights between two layers."""
+
+    name: str
+    state: str  # "waiting", "frozen", "trained", or the progress of one that is learning
+    progress: float = 0.0
+
+    @property
+    def learning(self) -> bool:
+        return self.state not in ("waiting", "frozen", "trained")
+
+
+def links_of(snapshot: StackSnapshot) -> list[Link]:
+    recipe, active, links = snapshot.parameters, snapshot.active, []
+    working = f"{active.progress:.0%}" if active.progress < 1 else "trained"
+    progress = round(active.progress, 2)  # as it is written, so that most frames change nothing
+    reading = isinstance(active, ClassifierTrainer)
+    for place in range(len(recipe.sizes)):
+        if place == len(snapshot.trainers) - 1:
+            links.append(Link(f"RBM {place + 1}", working, progress))
+        elif reading and recipe.then != "features":
+            state = "tuning" if active.progress < 1 else "trained"
+            links.append(Link(f"W{place + 1}", state, progress))
+        else:
+            links.append(
+                Link(f"RBM {place + 1}", "frozen" if place < len(snapshot.trainers) else "waiting")
+            )
+    if recipe.then in SUPERVISED:
+        links.append(Link("softmax", working, progress) if reading else Link("softmax", "waiting"))
+    return links
+
+
+class Diagram(Canvas):
+    layer_clicked = Signal(int)
+
+    def __init__(self, focus: Focus) -> None:
+        super().__init__()
+        self._focus = focus
+        self.links: list[Link] = []
+        self._layers: list[tuple[int, str]] = []
+        self._hidden = self._chosen = 0
+        self.setAccessibleName("The stack's layers")
+
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        recipe, train = snapshot.parameters, snapshot.data.train
+        drawn = self.links, self._layers, self._chosen
+        self._chosen = self._focus.layer
+        self.links, self._hidden = links_of(snapshot), len(recipe.sizes)
+        self._layers = [(train.width, f"{train.width:,} visible")]
+        self._layers += [(size, f"{size:,} hidden") for size in recipe.sizes]
+        if recipe.then in SUPERVISED:
+            self._layers.append((len(train.classes), f"{len(train.classes)} classes"))
+        if recipe.labels == "joined":
+            size, text = self._layers[-2]
+            self._layers[-2] = size, f"{text.removesuffix(' hidden')} + {len(train.classes)} labels"
+        if drawn != (self.links, self._layers, self._chosen):
+            self.refresh()
+
+    def bars(self) -> list[QRectF]:
+        """From the bottom up, wider for more units."""
+        count, widest = len(self._layers), max((size for size, _ in self._layers), default=1)
+        height = min(px(28), self.height() / (2 * count - 1))
+        pitch = min((self.height() - height - 4) / max(1, count - 1), px(150))
+        bottom = (self.height() + pitch * (count - 1) - height) / 2
+        bars = []
+        for level, (size, text) in enumerate(self._layers):
+            width = (self.width() - 4) * (0.55 + 0.45 * math.sqrt(size / widest))
+            width = min(self.width() - 4, max(width, text_width(text) + px(14)))
+            bars.append(QRectF((self.width() - width) / 2, bottom - level * pitch, width, height))
+        return bars
+
+    def draw(self, painter: QPainter) -> None:
+        bars = self.bars()
+        for link, below, above in zip(self.links, bars, bars[1:], strict=False):
+            self._draw_link(painter, link, below, above)
+        for level, (bar, (_, text)) in enumerate(zip(bars, self._layers, strict=True)):
+            chosen = level == self._chosen + 1
+            painter.setPen(theme.pen("ink" if chosen else "faint", 2 if chosen else 1))
+            painter.setBrush(theme.colour("field"))
+            painter.drawRoundedRect(bar, px(5), px(5))
+            font = theme.font(min(1, bar.height() / px(17)), bold=chosen)
+            write(painter, bar, text, CENTRE, "ink", font)
+
+    def _draw_link(self, painter: QPainter, link: Link, below: QRectF, above: QRectF) -> None:
+        def band(share: float) -> QPolygonF:
+            inset = QPointF(px(5), 0)
+            left, right = below.topLeft() + inset, below.topRight() - inset
+            ends = above.bottomLeft() + inset - left, above.bottomRight() - inset - right
+            return QPolygonF([left, right, right + ends[1] * share, left + ends[0] * share])
+
+        tint = "accent" if link.learning or link.state == "trained" else "muted"
+        waiting = link.state == "waiting"
+        painter.setPen(theme.pen("faint", dashed=True) if waiting else Qt.PenStyle.NoPen)
+        painter.setBrush(Qt.BrushStyle.NoBrush if waiting else theme.colour(tint, 0.13))
+        painter.drawPolygon(band(1))
+        if tint == "accent":
+            painter.setBrush(theme.colour(tint, 0.22))
+            painter.drawPolygon(band(link.progress))
+        room = QRectF(0, above.bottom(), self.width(), below.top() - above.bottom())
+        font = theme.font(min(1, room.height() / px(17)), bold=link.learning)
+        text, side = link.name if waiting else f"{link.name} · {link.state}", font.pixelSize()
+        if link.state == "frozen":
+            room.translate(side / 2 + 2, 0)
+            left = room.center().x() - text_width(text, font) / 2 - side - 3
+            lock = QRectF(left, room.center().y() - side / 2, side, side)
+            theme.icon("lock", "muted").paint(painter, lock.toRect())
+        write(painter, room, text, CENTRE, "muted" if tint == "muted" else "ink", font)
+
+    def _layer_at(self, point: QPointF) -> int | None:
+        bars = self.bars()
+        for layer in range(self._hidden):
+            if bars[layer + 1].top() <= point.y() <= bars[layer].top():
+                return layer
+        return None
+
+    def describe(self, point: QPointF) -> str | None:
+        if (layer := self._layer_at(point)) is None:
+            return None
+        weights = self._layers[layer][0] * self._layers[layer + 1][0]
+        return f"Layer {layer + 1}: {weights:,} weights\nClick to see its units, or to change it"
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (layer := self._layer_at(event.position())) is not None:
+            self.layer_clicked.emit(layer)
+
+
+class StackEditor(QWidget):
+    def __init__(self, focus: Focus, send: Callable[[Event], None]) -> None:
+        super().__init__()
+        self._focus, self._send = focus, send
+        self._sizes: list[object] = []
+        self.diagram = Diagram(focus)
+        self.add = action(self, "&Add a layer", self._add, "A", "Add a layer on top")
+        self.remove = action(self, "Re&move the layer", self._remove, "Del", "Remove this layer")
+        self.retrain = action(
+            self,
+            "Train the layer a&gain",
+            lambda: send(Retrain(focus.layer)),
+            tip="Forget this layer and those above it, to train them again",
+        )
+        self.units = NumberBox(whole=True, least=1, most=MOST_UNITS)
+        explain(self.units, "Units", "The size of this layer. It and those above it train again.")
+        self.units.entered.connect(self._resize)
+        self.buttons = {
+            "add": ActionButton(self.add, "plus"),
+            "remove": ActionButton(self.remove, "trash-can-outline"),
+            "retrain": ActionButton(self.retrain, "refresh"),
+        }
+        add, *others = self.buttons.values()
+        layout = column(self.diagram, row(add, self.units, *others, gap=1), gap=4)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    def restyle(self) -> None:
+        self.setFixedWidth(px(172))
+
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        sizes = snapshot.parameters.sizes
+        self._sizes = list(sizes)
+        self.diagram.show_snapshot(snapshot)
+        self.units.set_value(sizes[self._focus.layer])
+        self.add.setEnabled(len(sizes) < MOST_LAYERS)
+        self.remove.setEnabled(len(sizes) > 1)
+
+    def _replace(self, layers: slice, sizes: list[object]) -> None:
+        self._sizes[layers] = sizes  # at once, so that two quick clicks make two changes
+        self._send(SetParameters({"hidden": ", ".join(map(str, self._sizes))}))
+
+    def _add(self) -> None:
+        self._replace(slice(len(self._sizes), None), self._sizes[-1:])
+
+    def _remove(self) -> None:
+        self._replace(slice(self._focus.layer, self._focus.layer + 1), [])
+
+    def _resize(self, value: object) -> None:
+        size = int(value) if isinstance(value, float) and value.is_integer() else value
+        self._replace(slice(self._focus.layer, self._focus.layer + 1), [size])

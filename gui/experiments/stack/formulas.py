@@ -1,0 +1,182 @@
+"""The stack's formulas, with the numbers of the latest pass in them."""
+
+import numpy as np
+from scipy.special import expit
+
+from gui.experiments.stack.focus import Focus
+from gui.experiments.stack.passes import trip_mark
+from gui.widgets.formula import Line, Piece, latex, words
+from gui.widgets.numbers import factor, number
+from simulator.deep.classifier import ClassifierTrainer
+from simulator.deep.dreams import Dreams
+from simulator.deep.rbm_trainer import RbmTrainer
+from simulator.deep.rbm_update import correlations
+from simulator.experiments.stack.journey import Journey
+from simulator.experiments.stack.monitors import ClassifierMonitor
+from simulator.experiments.stack.snapshot import Comparison, StackSnapshot
+
+_UP = latex(r"P(h_j=1\,|\,v)=\sigma(b_j+\Sigma_i\,v_i\,w_{ij})")
+_DOWN = latex(r"P(v_i=1\,|\,h)=\sigma(a_i+\Sigma_j\,w_{ij}\,h_j)")
+_NOT_YET = words("  not yet")
+
+
+def _sigmoid_of(terms: list[float], tint: str) -> list[Piece]:
+    first, *rest = map(float, terms)
+    total = " + ".join([number(first), *map(factor, rest)])
+    return [Piece(f" = σ({total}) = "), Piece(number(float(expit(first + sum(rest)))), tint=tint)]
+
+
+def _conditional(trainer: RbmTrainer, i: int, j: int) -> Line:
+    """The latest one, for the batch's first example or the first chain."""
+    if (batch := trainer.contrast) is None or batch.clamped is None:
+        return [_UP]
+    rbm, fantasy = batch.rbm, batch.fantasy
+    if fantasy and not batch.free:
+        if fantasy.source is None:
+            return [_DOWN, Piece(" = "), Piece(number(float(fantasy.chances[0, i])), tint="free")]
+        terms = [rbm.visible_biases[i], rbm.weights[i] @ fantasy.source[0]]
+        return [_DOWN, *_sigmoid_of(terms, "free")]
+    phase, tint = (batch.free, "free") if batch.free else (batch.clamped, "clamped")
+    terms = [rbm.hidden_biases[j], phase.visible[0] @ rbm.weights[:, j]]
+    given = words(f"   at v{trip_mark(trainer) if batch.free else '⁰'}")
+    return [_UP, *_sigmoid_of(terms, tint), given]
+
+
+def _learning(trainer: RbmTrainer, i: int, j: int) -> list[Line]:
+    batch = trainer.contrast
+    update = batch.update if batch else None
+    recipe, offsets = (
+        (update.recipe, update.offsets) if update else (trainer.recipe, trainer.offsets)
+    )
+    product = r"(v_i-\bar{v}_i)(h_j-\bar{h}_j)" if recipe.gradient == "centred" else r"v_i\,h_j"
+    phases = (batch.clamped, batch.free) if batch else (None, None)
+    plus, minus = (None if p is None else float(correlations(p, offsets, j)[i]) for p in phases)
+    measured = [latex(rf"\rho=\langle {product}\rangle"), words("     ")]
+    for sign, rho, tint in (("+", plus, "clamped"), ("-", minus, "free")):
+        value = [_NOT_YET] if rho is None else [Piece(" = "), Piece(number(rho), tint=tint)]
+        measured += [latex(rf"\rho^{sign}"), *value, words("     ")]
+    decay, carried = r"-\lambda w" * bool(recipe.decay), r"+m\,\Delta w'" * bool(recipe.momentum)
+    law = latex(rf"\Delta w=\eta\,(\rho^+-\rho^-{decay}){carried}")
+    if batch is None or update is None or plus is None or minus is None:
+        weight = [latex("w"), Piece(f" = {number(float(trainer.rbm.weights[i, j]))}")]
+        return [_conditional(trainer, i, j), measured, [law], weight]
+    before, after = float(batch.rbm.weights[i, j]), float(update.rbm.weights[i, j])
+    step = float(update.step_into(batch.rbm, np.array(plus - minus), j)[i])
+    gap = f"{number(plus)} − {factor(minus)}"
+    gap += f" − {number(recipe.decay)} × {factor(before)}" if recipe.decay else ""
+    working = f" = {number(update.rate)} × ({gap})"
+    if recipe.momentum:
+        working += f" + {number(recipe.momentum)} × {factor(float(update.previous.weights[i, j]))}"
+    change = [
+        latex(r"w\leftarrow w+\Delta w"),
+        Piece(f" = {number(before)} + "),
+        Piece(factor(step), tint="accent"),
+        Piece(f" = {number(after)}"),
+    ]
+    if recipe.momentum:  # too long for one line
+        moved = words(f"    takes w from {number(before)} to {number(after)}")
+        result = [Piece(f"{working} = "), Piece(number(step), tint="accent")]
+        return [_conditional(trainer, i, j), measured, [law, moved], result]
+    return [_conditional(trainer, i, j), measured, [law, Piece(working)], change]
+
+
+def _backpropagation(trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> list[Line]:
+    lesson, recipe = trainer.lesson, trainer.recipe
+    names = [classifier.name for classifier in trainer.classifiers]
+
+    def each(texts: list[str]) -> list[Piece]:
+        tags = [words(f"   {name}: " if len(names) > 1 else "") for name in names]
+        pairs = zip(tags, texts, strict=True)
+        return [piece for tag, text in pairs for piece in (tag, Piece(text, tint="accent"))]
+
+    loss: list[Piece] = [latex(r"L=\text{−}\langle\ln P(\text{label}\,|\,v)\rangle")]
+    losses = [attempt.loss for attempt in lesson.attempts] if lesson else []
+    known = [number(value) for value in losses if value is not None]
+    loss += [Piece(" = "), *each(known)] if known else [_NOT_YET]
+    adam = recipe.optimiser == "adam"
+    law = (
+        r"\Delta w=\text{−}\eta\,\bar{g}/\text{rms}(g)"
+        if adam
+        else r"\Delta w=\text{−}\eta\,g+0.9\,\Delta w'"
+    )
+    rate = (
+        [Piece(f",   η = {number(lesson.rate, 3)}")] if lesson and lesson.rate is not None else []
+    )
+    step = [latex(law), words("   with "), latex(r"g=\partial L/\partial w"), *rate]
+    if recipe.then == "features":
+        model = latex(r"P(\text{label}\,|\,v)=\text{softmax}(c+U^{T}x)")
+        return [[model], [words("x is the pixels, or a frozen RBM's hidden means.")], loss, step]
+    rule = latex(r"\delta_l=h_l\,(1-h_l)\,W_{l+1}\,\delta_{l+1}")
+    ratios = [number(sizes[0] / (sizes[-1] or 1), 2) for sizes in monitor.gradients]
+    return [
+        loss,
+        [rule, words("    each sigmoid passes on at most ¼")],
+        [words("Gradient in the first layer ÷ in the last:  "), *each(ratios)],
+        step,
+    ]
+
+
+def _inference(both: Comparison, snapshot: StackSnapshot, unit: int) -> list[Line]:
+    lower, last = snapshot.stack.layers[0], both.passes[-1]
+    belief = [float(lower.hidden_biases[unit] + both.pictures[0] @ lower.weights[:, unit])]
+    machine = [last.from_below[0, unit], last.from_above[0, unit]]
+    return [
+        [
+            words("Belief net:  "),
+            latex(r"\mu^1=\sigma(b+vW^1)"),
+            *_sigmoid_of(belief, "clamped"),
+        ],
+        [
+            words("Machine:  "),
+            latex(r"\mu^1=\sigma(b+vW^1+W^2\mu^2)"),
+            *_sigmoid_of(machine, "free"),
+        ],
+        [words("in turn with  "), latex(r"\mu^2=\sigma(c+\mu^1W^2)"), words("  until they agree.")],
+        [
+            latex(r"\Delta w=\eta\,(\rho^+-\rho^-)"),
+            words("   ρ⁺ from these means, ρ⁻ from the chains"),
+        ],
+    ]
+
+
+def _travelling(journey: Journey) -> tuple[str, list[Line]]:
+    depth, stack = len(journey.stack.layers), journey.stack
+    lines: list[list[Piece]] = [[words("Up:  "), _UP], [words("Down:  "), _DOWN]]
+    title = "The same weights, both ways"
+    if journey.stops:
+        stop, rising = journey.stops[-1], len(journey.stops) <= depth
+        unit = int(np.abs(stop.chances - 0.8).argmin())  # one whose sigmoid is not yet flat
+        terms = [stop.biases[unit], stop.inputs[unit] - stop.biases[unit]]
+        lines[not rising] += _sigmoid_of(terms, "clamped" if rising else "free")
+        title = f"The last pass, for unit {'j' if rising else 'i'} = {unit + 1}"
+    if stack.joined:
+        rule = latex(r"P(\text{label}\,|\,h)\propto e^{-F(h,\,\text{label})}")
+        lines.append([words("At the top:  "), rule, words("   the likeliest is switched on")])
+    return title, list(lines)
+
+
+def _dreaming(dreams: Dreams) -> list[Line]:
+    on = f"   {dreams.hidden.mean():.0%} are on" if dreams.steps else ""
+    return [
+        [words("Top RBM, up:  "), _UP, words(on)],
+        [words("and down:  "), _DOWN, words("   but not the labels" * dreams.stack.joined)],
+        [words("Below it, means pass down once, to be shown; nothing comes back up.")],
+    ]
+
+
+def formula_for(snapshot: StackSnapshot, focus: Focus) -> tuple[str, list[Line]]:
+    """A title, and up to four lines."""
+    trainer, monitor = snapshot.active, snapshot.monitors[-1]
+    if snapshot.journey:
+        return _travelling(snapshot.journey)
+    if snapshot.dreams and snapshot.mode == "dream":
+        return "One Gibbs step", _dreaming(snapshot.dreams)
+    if isinstance(trainer, ClassifierTrainer) and isinstance(monitor, ClassifierMonitor):
+        return "Learning from labels", _backpropagation(trainer, monitor)
+    assert isinstance(trainer, RbmTrainer)
+    i, j = focus.entry(trainer)
+    if both := snapshot.comparison:
+        return f"Unit {j + 1} of h¹, for the first example", _inference(both, snapshot, j)
+    return f"Learning the weight between visible i = {i + 1} and hidden j = {j + 1}", _learning(
+        trainer, i, j
+    )

@@ -1,0 +1,120 @@
+"""The stack's grids of pictures."""
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QWheelEvent
+
+from gui.experiments.stack.focus import Focus, layer_name
+from gui.widgets.pictures import PictureGrid, Pictures, own_scales
+from simulator.deep.classifier import ClassifierTrainer
+from simulator.experiments.stack.monitors import ClassifierMonitor, reconstructed
+from simulator.experiments.stack.snapshot import StackSnapshot
+
+_CHAIN_NAMES = {
+    "cd": "chains begun at the data",
+    "pcd": "persistent chains",
+    "pt": "chains at β = 1",
+}
+
+
+class Filters(PictureGrid):
+    """The page that holds the chosen unit; the wheel turns pages."""
+
+    unit_chosen = Signal(int)
+
+    def __init__(self, focus: Focus) -> None:
+        super().__init__(least_side=44)
+        self._focus, self._first, self._page, self._units = focus, 0, 1, 1
+        self._shown: tuple[object, ...] = ()
+        self.picture_clicked.connect(lambda index: self.unit_chosen.emit(self._first + index))
+        self.name_of = lambda index: f"Hidden unit {self._first + index + 1}"
+
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        place, shape = self._focus.place(snapshot), snapshot.data.train.shape
+        self._units, self._page = snapshot.stack.layers[place].hidden, self.capacity(shape)
+        unit = min(self._focus.hidden_unit(self._focus.learner(snapshot)[0]), self._units - 1)
+        self._first, self.selected = unit - unit % self._page, (unit % self._page,)
+        filters = snapshot.filters(place, slice(self._first, self._first + self._page))
+        shown = f"{self._first + 1}–{self._first + len(filters)} of {self._units:,}"
+        paging = "; scroll for more" if self._units > self._page and self.width() > 380 else ""
+        layer = (
+            f"Layer {place + 1}, units"
+            if len(snapshot.parameters.sizes) > 1
+            else "Weights of units"
+        )
+        self.show_pictures(own_scales(filters, shape), f"{layer} {shown}{paging}")
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        first = self._first - int(np.sign(event.angleDelta().y())) * self._page
+        if 0 <= first < self._units and first != self._first:
+            self.unit_chosen.emit(first)
+
+
+class Reconstructions(PictureGrid):
+    def __init__(self, focus: Focus) -> None:
+        super().__init__()
+        self._focus, self.row_names = focus, ("data", "rebuilt")
+
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        (trainer, monitor), shape = self._focus.learner(snapshot), snapshot.data.train.shape
+        rows, columns = self.room_for(shape)
+        columns = min(columns, len(monitor.pictures))
+        pairs = max(1, min(rows // 2, len(monitor.pictures) // columns))
+        count, self.row_names = pairs * columns, ("data", "rebuilt") * pairs
+        rebuilt = snapshot.as_pixels(trainer, reconstructed(trainer, monitor.states[:count]))
+        source = "training" if monitor.test is None else "held-out"
+        self.name_of = lambda k: self.row_names[k // columns].capitalize()
+        both = [part.reshape(pairs, columns, -1) for part in (monitor.pictures[:count], rebuilt)]
+        self.show_pictures(
+            Pictures(np.stack(both, axis=1).reshape(2 * count, -1), shape),
+            f"{layer_name(snapshot, trainer)}{source} data, up and back down",
+        )
+
+
+class Fantasies(PictureGrid):
+    def __init__(self, focus: Focus) -> None:
+        super().__init__()
+        self._focus, self.name_of = focus, lambda index: f"Chain {index + 1}: P(v = 1 | h)"
+
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        (trainer, _), shape = self._focus.learner(snapshot), snapshot.data.train.shape
+        if trainer.fantasy is None:
+            self.set_message("The free phase's chains appear here once this RBM is training.")
+            return
+        pictures = snapshot.as_pixels(trainer, trainer.fantasy.chances[: self.capacity(shape)])
+        remark = layer_name(snapshot, trainer) + _CHAIN_NAMES[trainer.recipe.method]
+        swaps = "" if trainer.swap_rate is None else f"; {trainer.swap_rate:.0%} swapped"
+        self.show_pictures(Pictures(pictures, shape), remark + swaps)
+
+
+class Misread(PictureGrid):
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        monitor, trainer = snapshot.monitors[-1], snapshot.active
+        if not (isinstance(monitor, ClassifierMonitor) and isinstance(trainer, ClassifierTrainer)):
+            return
+        best, examples, names = monitor.leader, monitor.examples, trainer.examples.classes
+        wrong = np.flatnonzero(monitor.readings[best] != monitor.truths)
+        if not len(wrong):
+            self.set_message(f"All {len(examples):,} examples are read rightly.")
+            return
+        rows = wrong[: self.capacity(examples.shape, captioned=True)]
+        pairs = [(names[monitor.truths[k]], names[monitor.readings[best][k]]) for k in rows]
+        self.name_of = lambda k: f"Labelled {pairs[k][0][:40]}, read as {pairs[k][1][:40]}"
+        self.show_pictures(
+            Pictures(examples.chances(rows), examples.shape),
+            f"{len(wrong):,} of {len(examples):,} misread: label → reading",
+            [f"{truth} → {reading}" for truth, reading in pairs],
+        )
+
+
+class DreamGrid(PictureGrid):
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        if (dreams := snapshot.dreams) is None:
+            return
+        asked = [] if dreams.asked is None else [dreams.stack.classes[k] for k in dreams.asked]
+        self.name_of = lambda index: f"Chain {index + 1}"
+        self.show_pictures(
+            Pictures(dreams.pixels(), snapshot.data.train.shape),
+            "Each chain has the label under it clamped." if asked else "Nothing is clamped.",
+            asked,
+        )

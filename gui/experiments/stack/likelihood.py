@@ -1,0 +1,139 @@
+"""The true log-likelihood, worked out in the background on frozen copies of the weights."""
+
+import time
+from collections.abc import Generator, Iterable, Iterator
+
+import numpy as np
+
+from gui.experiments.stack.focus import Focus, layer_name
+from gui.plots.plot import Plot, epoch_range
+from gui.runtime import compiler
+from gui.runtime.background import Background
+from gui.widgets.legend import Key
+from gui.widgets.numbers import number
+from simulator.deep.rbm_trainer import RbmTrainer
+from simulator.deep.scoring import Score
+from simulator.experiments.stack.monitors import LayerMonitor
+from simulator.experiments.stack.snapshot import StackSnapshot
+from simulator.runs.results import LikelihoodCurve, LikelihoodPoint
+
+_ERRORS_SHOWN = 3  # standard errors each way
+_MOST_POINTS = 300
+_MOST_CURVES = 24  # those of runs that are gone are kept for a while, since Undo brings them back
+
+
+def _estimate(
+    trainer: RbmTrainer, work: Generator[float, None, Score]
+) -> Iterator[LikelihoodPoint | None]:
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            yield LikelihoodPoint(trainer.updates, trainer.epochs, end.value)
+            return
+        yield None
+
+
+class LikelihoodPlot(Plot):
+    def __init__(self, focus: Focus) -> None:
+        super().__init__("epoch", "ln P(v)")
+        self._focus = focus
+        self.background: Background[LikelihoodPoint] = Background(compiler.ready["stack"])
+        self._bars, self._line = self.add("accent", size=1.6, opacity=0.6), self.add("accent")
+        self.dots = self.add("accent", "dot", 6)
+        self.points: dict[object, list[LikelihoodPoint]] = {}  # by the trainer's token
+        self._subject: tuple[RbmTrainer, LayerMonitor] | None = None
+        self._name = ""
+        self._asked: tuple[object, int] = (None, 0)
+        self._began = self._rested = 0.0
+
+    @property
+    def busy(self) -> bool:
+        return self.isVisible() and (self.background.task is not None or self._stale)
+
+    @property
+    def _stale(self) -> bool:
+        if self._subject is None:
+            return False
+        points = self._reached(self._subject[0])
+        return not points or points[-1].updates != self._subject[0].updates
+
+    def _reached(self, trainer: RbmTrainer) -> list[LikelihoodPoint]:
+        """That trainer's points, without any that are ahead of a rewind."""
+        points = self.points.get(trainer.token, [])
+        return [point for point in points if point.updates <= trainer.updates]
+
+    def curves(self) -> tuple[LikelihoodCurve, ...]:
+        return tuple(LikelihoodCurve(token, tuple(points)) for token, points in self.points.items())
+
+    def restore(self, curves: Iterable[LikelihoodCurve]) -> None:
+        for curve in curves:
+            self._keep(curve.trainer, list(curve.points))
+
+    def _keep(self, token: object, points: list[LikelihoodPoint]) -> None:
+        self.points.pop(token, None)
+        self.points[token] = points
+        self.points = dict(list(self.points.items())[-_MOST_CURVES:])
+
+    def follow(self, snapshot: StackSnapshot, rewound: bool) -> None:
+        """Even while hidden. Points ahead of the run go once its recorded future has gone."""
+        reached = {trainer.token: trainer.updates for trainer in snapshot.trainers}
+        for trainer in snapshot.trainers:
+            if isinstance(trainer, RbmTrainer) and trainer.token in self.points and not rewound:
+                self._keep(trainer.token, self._reached(trainer))
+        if reached.get(self._asked[0], -1) < self._asked[1]:
+            self.background.cancel()
+        self._subject = snapshot.layer(self._focus.layer)
+        self._name = layer_name(snapshot, self._subject[0])
+
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        self._draw_points()
+
+    def poll(self, playing: bool) -> None:
+        now, task = time.perf_counter(), self.background.task
+        if not self.isVisible():
+            self.background.cancel()
+        elif task and task.done:
+            self.background.cancel()
+            self._rested = now + max(now - self._began, 0.15)  # half a core, while training
+            if task.latest:
+                points = self.points.get(self._asked[0], [])
+                points = [*points[:: 1 + len(points) // _MOST_POINTS], task.latest]
+                self._keep(self._asked[0], sorted(points, key=lambda point: point.updates))
+                self._draw_points()
+            else:
+                self._subject = None
+                self.set_message(task.failure)
+        elif not task and self._subject and self._stale and (now > self._rested or not playing):
+            trainer, monitor = self._subject
+            self._asked, self._began = (trainer.token, trainer.updates), now
+            self.background.start(_estimate(trainer, monitor.likelihood(trainer)))
+
+    def _draw_points(self) -> None:
+        if self._subject is None:
+            return
+        trainer, monitor = self._subject
+        points = self._reached(trainer)
+        self.set_message("" if points else "Working out ln Z…")
+        if not points:
+            return
+        epochs = np.array([point.epochs for point in points])
+        values = np.array([point.score.log_likelihood for point in points])
+        spans = _ERRORS_SHOWN * np.array([point.score.error for point in points])
+        self._line.set(epochs, values)
+        self.dots.set(epochs, values)
+        ends = np.column_stack([values - spans, values + spans, values * np.nan]).ravel()
+        self._bars.set(np.repeat(epochs, 3), ends)
+        self.dots.explain = lambda k: (
+            f"log-likelihood = {number(values[k], 5)}\nln Z = {number(points[k].score.log_z, 5)}\n"
+            f"epoch {number(epochs[k])}"
+        )
+        exact = points[-1].score.method == "exact"
+        latest = number(values[-1]) + ("" if exact else f" ± {number(spans[-1], 2)}")
+        source = "training" if monitor.test is None else "held out"
+        method = Key(f"{source}, {'exact' if exact else 'AIS ± 3σ'}", "muted")
+        self.legend.set_keys([Key(f"{self._name}{latest} nats", "accent", "dot"), method])
+        self.set_ranges(
+            epoch_range(trainer.epochs, trainer.planned_epochs, 2),
+            self.steady_y([*ends, values[0] + 10]),
+        )

@@ -1,0 +1,192 @@
+"""One batch of RBM learning opened up: v⁰ → h⁰ → v¹ → h¹, and ρ⁺, ρ⁻ and Δw for one unit."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from gui import theme
+from gui.experiments.stack.focus import Focus, visible_shape
+from gui.theme import px
+from gui.widgets.canvas import CENTRE, Canvas, write, write_paragraph
+from gui.widgets.numbers import number
+from gui.widgets.pictures import Pictures, Shape, draw_arrow, fitted
+from gui.widgets.pixels import draw_colour_key
+from simulator.arrays import Array
+from simulator.deep.examples import guessed_shape
+from simulator.deep.rbm_trainer import RbmTrainer
+from simulator.deep.rbm_update import correlations
+from simulator.deep.trainer import PASSES
+from simulator.experiments.stack.snapshot import StackSnapshot
+
+_LEAST_SCALE = 0.01  # of ρ, so that a unit which is all but off looks blank
+
+
+class Tile(NamedTuple):
+    title: str
+    tint: str
+    shape: Shape
+    values: Array | None  # None until that pass is made
+    hidden: bool = False
+    limit: float | None = None  # for signed values
+    current: bool = False
+
+    @property
+    def picture(self) -> Pictures | None:
+        limits = None if self.limit is None else np.array([self.limit])
+        return None if self.values is None else Pictures(self.values[None], self.shape, limits)
+
+
+def trip_mark(trainer: RbmTrainer) -> str:
+    return "¹" if trainer.recipe.k == 1 else "ᵏ"
+
+
+def state_tiles(trainer: RbmTrainer) -> list[Tile]:
+    """For the batch's first example, and the first chain."""
+    batch, mark, done = trainer.contrast, trip_mark(trainer), (trainer.ticks - 1) % PASSES
+    below, above = visible_shape(trainer), guessed_shape(trainer.rbm.hidden)
+    parts = (
+        batch.data if batch else None,
+        batch.clamped_states if batch else None,
+        batch.fantasy.states if batch and batch.fantasy else None,
+        batch.free.hidden if batch and batch.free else None,
+    )
+    origin = "rebuilt" if trainer.recipe.method == "cd" else "chain"
+    titles = ("v⁰ data", "h⁰ drawn", f"v{mark} {origin}", f"h{mark} chances")
+    return [
+        Tile(
+            title,
+            "clamped" if k < 2 else "free",
+            above if k % 2 else below,
+            None if part is None else part[0],
+            hidden=bool(k % 2),
+            current=k == done,
+        )
+        for k, (title, part) in enumerate(zip(titles, parts, strict=True))
+    ]
+
+
+def correlation_tiles(trainer: RbmTrainer, unit: int) -> list[Tile]:
+    batch, shape = trainer.contrast, visible_shape(trainer)
+    update = batch.update if batch else None
+    offsets = update.offsets if update else trainer.offsets
+    phases = (batch.clamped, batch.free) if batch else (None, None)
+    plus, minus = (None if p is None else correlations(p, offsets, unit) for p in phases)
+    limit = max((float(np.abs(rho).max()) for rho in (plus, minus) if rho is not None), default=0)
+    step = (
+        update.step_into(batch.rbm, plus - minus, unit)
+        if batch and update and plus is not None and minus is not None
+        else None
+    )
+    limit = max(limit, _LEAST_SCALE)
+    least = _LEAST_SCALE * update.rate if update else 0
+    return [
+        Tile("ρ⁺ clamped", "clamped", shape, plus, limit=limit),
+        Tile("ρ⁻ free", "free", shape, minus, limit=limit),
+        Tile(
+            "Δw",
+            "accent",
+            shape,
+            step,
+            limit=0 if step is None else float(np.abs(step).max(initial=least)),
+        ),
+    ]
+
+
+class _Tiles(Canvas):
+    """Rows of titled pictures. Clicking a cell chooses that visible or hidden unit."""
+
+    cell_clicked = Signal(bool, int)  # whether hidden, and which
+
+    def __init__(self, focus: Focus) -> None:
+        super().__init__()
+        self._focus, self._entry = focus, (0, 0)
+        self.rows: list[list[Tile]] = []
+
+    def places(self) -> list[tuple[Tile, QRectF]]:
+        places, height = [], self.height() / max(1, len(self.rows))
+        for level, tiles in enumerate(self.rows):
+            width = self.width() / len(tiles)
+            for k, tile in enumerate(tiles):
+                room = QRectF(k * width, level * height, width, height)
+                below = px(4 if tile.limit is None else 20)
+                side = px(5 if len(self.rows) == 1 else 16)
+                places.append(
+                    (tile, fitted(room.adjusted(side, px(20), -side, -below), tile.shape))
+                )
+        return places
+
+    def draw(self, painter: QPainter) -> None:
+        for tile, box in self.places():
+            title = QRectF(box.center().x() - px(75), box.top() - px(20), px(150), px(18))
+            write(painter, title, tile.title, CENTRE, tile.tint, theme.font(bold=True))
+            if (picture := tile.picture) is None:
+                painter.setPen(theme.pen("faint", dashed=True))
+                painter.setBrush(theme.colour("card"))
+                painter.drawRect(box)
+                write_paragraph(painter, box, "not yet")
+                continue
+            picture.draw(painter, [box], frame=tile.tint if tile.current else "border")
+            picture.mark(painter, box, self._entry[tile.hidden])
+            if tile.limit is not None:
+                key = QRectF(0, box.bottom() + 2, max(box.width(), px(98)), px(16))
+                key.moveLeft(box.center().x() - key.width() / 2)
+                draw_colour_key(painter, key, "−", number(tile.limit, 2))
+
+    def _cell_at(self, point: QPointF) -> tuple[Tile, int] | None:
+        for tile, box in self.places():
+            if (picture := tile.picture) and (cell := picture.cell_at(box, point)) is not None:
+                return tile, cell
+        return None
+
+    def describe(self, point: QPointF) -> str | None:
+        if (found := self._cell_at(point)) is None or found[0].values is None:
+            return None
+        tile, cell = found
+        unit = f"Hidden unit j = {cell + 1}" if tile.hidden else f"Visible unit i = {cell + 1}"
+        return f"{unit}\n{tile.title}: {number(float(found[0].values[cell]))}"
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if found := self._cell_at(event.position()):
+            self.cell_clicked.emit(found[0].hidden, found[1])
+
+
+class Correlations(_Tiles):
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        trainer, _ = snapshot.layer(self._focus.layer)
+        self._entry = self._focus.entry(trainer)
+        plus, minus, step = correlation_tiles(trainer, self._entry[1])
+        self.rows = [[plus, minus, step._replace(title=f"Δw, j = {self._entry[1] + 1}")]]
+        self.refresh()
+
+
+class Passes(_Tiles):
+    def __init__(self, focus: Focus) -> None:
+        super().__init__(focus)
+        self._from_data = True
+
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        if not isinstance(trainer := snapshot.active, RbmTrainer):
+            return
+        self._entry, self._from_data = self._focus.entry(trainer), trainer.recipe.method == "cd"
+        unit, weights = self._entry[1], trainer.rbm.weights[:, self._entry[1]]
+        limit = float(np.abs(weights).max())
+        own = Tile(f"w, unit j = {unit + 1}", "ink", visible_shape(trainer), weights, limit=limit)
+        self.rows = [state_tiles(trainer), [*correlation_tiles(trainer, unit), own]]
+        self.refresh()
+
+    def draw(self, painter: QPainter) -> None:
+        super().draw(painter)
+        boxes = [box for _, box in self.places()]
+        for k, (first, second) in enumerate(itertools.pairwise(boxes)):
+            middle = QPointF((first.right() + second.left()) / 2, first.center().y())
+            reach = QPointF(px(11), 0)
+            if k in (0, 2, 5, 6) or (k == 1 and self._from_data):
+                draw_arrow(painter, middle - reach, middle + reach)
+            elif k == 4:
+                place = QRectF(
+                    middle - reach - QPointF(0, px(12)), middle + reach + QPointF(0, px(12))
+                )
+                write(painter, place, "−", CENTRE, "muted", theme.font(1.6, bold=True))

@@ -1,0 +1,156 @@
+"""Draws the scene in which a Boltzmann machine becomes an RBM."""
+
+import numpy as np
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from gui.graph.model import GraphState
+from gui.graph.tools import graph_keys, graph_tools
+from gui.graph.view import GraphView
+from gui.plots.plot import Plot
+from gui.plots.state_bars import Bars, StateBars
+from gui.plots.update_view import UpdateView
+from gui.tabs.exhibits import Exhibit, ExhibitTab
+from gui.tabs.workspace import SideView
+from gui.widgets.controls import column
+from gui.widgets.formula import FormulaView, Line, Piece, latex, words
+from gui.widgets.legend import Key, Legend
+from gui.widgets.numbers import number, round_up
+from gui.widgets.step_strip import Step
+from simulator.arrays import Floats
+from simulator.boltzmann.exact import decode
+from simulator.boltzmann.network import Network
+from simulator.experiments.stack.restriction import RestrictionSnapshot
+from simulator.runs.scenes import Scene
+
+_STEPS = {
+    "sweep": Step("one neuron at a time", "accent", "Each update must wait for the one before."),
+    "cut": Step("cut edges within layers", "heat", "What is left is a bipartite graph: an RBM."),
+    "hidden": Step("all of h at once", "clamped", "Given v, the hidden units are independent."),
+    "visible": Step("all of v at once", "free", "Given h, the visible units are independent."),
+}
+_MOST_LINES = 4
+
+
+def _two_arcs(network: Network) -> Floats:
+    """Bowed, so that edges within a layer do not lie on one another."""
+    places = []
+    for count, side in ((network.visible, 1), (network.size - network.visible, -1)):
+        across = np.linspace(-1, 1, count) * (1 if side > 0 else 0.8)
+        places.append(np.column_stack([across, side * (1 - 0.55 * across**2)]))
+    both = np.vstack(places)
+    return np.asarray((both - both.min(axis=0)) / np.ptp(both, axis=0))
+
+
+def _narration(snapshot: RestrictionSnapshot) -> str:
+    names = snapshot.network.names
+    if snapshot.cut:
+        first, second, weight = snapshot.cut
+        edge = f"{names[first]} – {names[second]} (w = {number(weight)})"
+        return f"Cut {edge}: {snapshot.cuts} of {snapshot.pairs} edges within the layers are gone."
+    if snapshot.act == "sweep":
+        return f"Update {snapshot.tick} of the {len(names)} that one sweep needs."
+    if snapshot.layer:
+        return f"{len(snapshot.layer.units)} at once: a sweep takes 2 steps, not {len(names)}."
+    return "Ready. Play, or step, to sweep the fully connected machine."
+
+
+def _lines(snapshot: RestrictionSnapshot) -> list[Line]:
+    if (layer := snapshot.layer) is None:
+        left = [Piece(f" = {number(snapshot.dependence[-1])}"), words("  nats, averaged over v")]
+        return [
+            [latex(r"z_j=b_j+\Sigma_i\,w_{ij}\,v_i+\Sigma_k\,w_{jk}\,h_k")],
+            [words("The last sum ties each hidden unit to the others. Without it,")],
+            [latex(r"P(h\,|\,v)=\Pi_j\,P(h_j\,|\,v)"), words("    exactly, and in one step.")],
+            [words("KL between the two sides"), *left],
+        ]
+    lines: list[Line] = []
+    for k, unit in enumerate(layer.units[:_MOST_LINES]):
+        name, on = snapshot.network.names[unit], snapshot.state[unit] > 0
+        lines.append(
+            [
+                Piece(f"P({name} = 1) = σ({number(layer.inputs[k])}) = {layer.chances[k]:.4f}"),
+                words("    draw "),
+                Piece(f"{layer.draws[k]:.4f} {'<' if on else '≥'} {layer.chances[k]:.4f}"),
+                words("    so "),
+                Piece(f"{name} = {on:d}", tint="accent"),
+            ]
+        )
+    return lines
+
+
+class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
+    def __init__(self, tab: ExhibitTab) -> None:
+        super().__init__(tab)
+        self.graph, self._key, self.stage = GraphView(), Legend(), QWidget()
+        self.stage.setLayout(column(self.graph, self._key, gap=2))
+        self.tools = list(graph_tools(self.graph, lambda: _two_arcs))
+        self.update_view, self.lines, self._formulas = UpdateView(), FormulaView(), QStackedWidget()
+        self._formulas.addWidget(self.update_view)
+        self._formulas.addWidget(self.lines)
+        self.formula = self._formulas
+        self._bars, self._plot = StateBars(), Plot("edges cut", "KL")
+        self._plot.count_along_x()
+        self._plot.legend.set_keys([Key("KL from P(h | v) to the product", "accent", "line")])
+        self._curves = (
+            self._plot.add("accent"),
+            self._plot.name_points(self._plot.add("accent", "dot", 7), "KL"),
+        )
+        self.views = {
+            "conditional": SideView("Hidden states, given v", self._bars, self._show_bars),
+            "dependence": SideView("How the hidden units interact", self._plot, self._show_plot),
+        }
+        self._names: tuple[str, ...] = ()
+
+    def begin(self, scene: Scene, snapshot: RestrictionSnapshot) -> None:
+        super().begin(scene, snapshot)
+        self._names = ()
+
+    def show(self, snapshot: RestrictionSnapshot) -> None:
+        network, working = snapshot.network, snapshot.working
+        if network.names != self._names:
+            self._names = network.names
+            self.graph.clear(_two_arcs)
+        state = GraphState(
+            network,
+            snapshot.state,
+            np.zeros(network.size, bool),
+            active=working.unit if working else None,
+            layer=snapshot.layer.units if snapshot.layer else (),
+            spotlight=self.tab.watchable,
+            least_scale=4,
+        )
+        self.graph.set_state(state)
+        self.graph.select(
+            (network.names[snapshot.cut[0]], network.names[snapshot.cut[1]])
+            if snapshot.cut
+            else None
+        )
+        self._key.set_keys([key for key in graph_keys(state) if key.mark != "lock"])
+        steps = [step._replace(current=act == snapshot.act) for act, step in _STEPS.items()]
+        self.tab.steps.show_steps(steps, _narration(snapshot))
+        self._formulas.setCurrentWidget(self.update_view if working else self.lines)
+        self.update_view.set_working(working, network, "gibbs")
+        self.lines.show_lines(_lines(snapshot))
+        title = "One step for a whole layer" if snapshot.layer else "Why restrict the graph"
+        self.tab.formula.title.setText(self.update_view.heading if working else title)
+
+    def _show_bars(self, snapshot: RestrictionSnapshot) -> None:
+        hidden = snapshot.network.size - snapshot.network.visible
+        self._bars.set_bars(
+            Bars(
+                states=decode(np.arange(1 << hidden), hidden) > 0,
+                filled=snapshot.joint,
+                outlined=snapshot.product,
+                others=False,
+                columns=hidden if hidden < 4 else 2,
+                keys=[Key("exact", "clamped", "bar"), Key("if independent", "ink", "outline")],
+                axis="hidden state",
+                label=lambda on: "h = " + "".join(str(int(bit)) for bit in on),
+            )
+        )
+
+    def _show_plot(self, snapshot: RestrictionSnapshot) -> None:
+        for curve in self._curves:
+            curve.set(np.arange(len(snapshot.dependence)), snapshot.dependence)
+        top = round_up(1.05 * snapshot.dependence.max())
+        self._plot.set_ranges((-0.3, snapshot.pairs + 0.3), (-0.04 * top, top))

@@ -1,0 +1,254 @@
+"""Paints edges and neurons: with QPainter while they are few, with kernels when many."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPen
+
+from gui import theme
+from gui.graph import raster
+from gui.graph.model import GraphState
+from gui.theme import px
+from gui.widgets.canvas import CENTRE, sharpness, text_width, write
+from gui.widgets.numbers import number, signed_number
+from gui.widgets.pixels import blank_image, ramp
+from simulator.arrays import Array, Floats, Ints
+from simulator.boltzmann.network import Edges
+
+MOST_PAINTED_EDGES = 130
+MOST_PAINTED_UNITS = 130
+MOST_LABELLED_EDGES = 12
+_MOST_WIDENED = 60
+_MEAN_INK = 0.25  # over the whole graph, however many edges there are
+MOST_EDGES = 30_000  # beyond this only the strongest are drawn
+
+
+def _blank(size: QSize, ratio: float) -> tuple[Array, QImage]:
+    """An image and its pixels, which it owns."""
+    image = blank_image(size, ratio)
+    pixels = np.frombuffer(image.bits(), np.uint32).reshape(image.height(), image.width())
+    return pixels, image
+
+
+def subset(edges: Edges, chosen: Array) -> Edges:
+    return Edges(edges.first[chosen], edges.second[chosen], edges.weights[chosen])
+
+
+def edge_widths(edges: Edges, scale: float, widest: float) -> Floats:
+    return np.asarray(0.7 + (widest - 0.7) * np.minimum(np.abs(edges.weights) / scale, 1))
+
+
+def widest_edge(count: int) -> float:
+    return float(np.interp(count, [6, 30, 130, 2000], [7, 4.5, 3, 2.5]))
+
+
+def _strokes(
+    edges: Edges, scale: float, widest: float, fade: bool = True
+) -> tuple[list[str], Floats, Floats, Floats]:
+    """Sign by colour and dash, size by width: the tints, widths, opacities and dash patterns."""
+    widths, weights = edge_widths(edges, scale, widest), edges.weights
+    opacities = 0.35 + 0.55 * np.minimum(np.abs(weights) / scale, 1) if fade else 1
+    tints = [theme.signed(weight) if weight else "faint" for weight in weights.tolist()]
+    dashes = np.column_stack([9 + widths, 3 * (weights < 0)])
+    return tints, widths, np.where(weights, opacities, 0.8), dashes
+
+
+def paint_edges(
+    painter: QPainter, edges: Edges, points: Floats, scale: float, widest: float, fade: bool = True
+) -> None:
+    strokes = _strokes(edges, scale, widest, fade)
+    for first, second, tint, width, opacity, dash in zip(*edges[:2], *strokes, strict=True):
+        pen = theme.pen(tint, width, opacity)
+        if dash[1]:
+            pen.setDashPattern((dash / width).tolist())
+        painter.setPen(pen)
+        painter.drawLine(QLineF(*points[first], *points[second]))
+
+
+def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: float) -> QImage:
+    """All edges, the strongest on top, fainter the more they crowd the picture."""
+    pixels, image = _blank(size, ratio)
+    edges = subset(edges, np.argsort(np.abs(edges.weights), kind="stable")[-MOST_EDGES:])
+    view = np.array([size.width(), size.height()])
+    if len(edges.weights) > MOST_PAINTED_EDGES:
+        # Zoomed into a crowd, edges that merely pass through the view would fill it.
+        in_view = np.asarray(((points >= 0) & (points <= view)).all(axis=1))
+        edges = subset(edges, in_view[edges.first] | in_view[edges.second])
+    count, widest = len(edges.weights), widest_edge(len(edges.weights))
+    if not raster.compiled.is_set():
+        with QPainter(image) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            strongest = subset(edges, np.arange(count)[-MOST_PAINTED_EDGES:])
+            paint_edges(painter, strongest, points, scale, widest)
+        return image
+    ends = np.hstack([points[edges.first], points[edges.second]]) * ratio
+    unit = theme.pen("ink").widthF() * ratio
+    if count <= MOST_PAINTED_EDGES:
+        names, widths, opacities, dashes = _strokes(edges, scale, widest)
+        codes = {name: theme.colour(name).rgb() for name in set(names)}
+        colours = np.array([codes[name] for name in names], np.uint32)
+        raster.draw_lines(pixels, ends, widths * unit, opacities, colours, dashes * unit)
+        return image
+    strengths, signs = np.minimum(np.abs(edges.weights) / scale, 1), np.sign(edges.weights)
+    inks = 0.04 + strengths**1.5
+    area = max(1.0, float(np.prod(np.minimum(np.ptp(points, axis=0), view) * ratio)))
+    lengths = np.minimum(np.hypot(*(ends[:, :2] - ends[:, 2:]).T), view.min() * ratio)
+    crowding = lengths @ inks / area
+    inks *= min(1.5, _MEAN_INK / max(crowding, 1e-9))
+    tints = np.array([theme.colour(name).rgb() for name in ("positive", "negative")], np.uint32)
+    raster.draw_hairlines(pixels, ends, np.maximum(inks, 0.01), signs, tints)
+    # The few weights that stand out from the crowd also get their width.
+    strong = np.flatnonzero(strengths > 1.001 * strengths[-_MOST_WIDENED - 1])
+    widths = edge_widths(subset(edges, strong), scale, widest) * unit
+    opacities = 0.8 * strengths[strong] ** 0.5
+    colours, solid = tints[(signs[strong] < 0) * 1], np.zeros((len(strong), 2))
+    raster.draw_lines(pixels, ends[strong], widths, opacities, colours, solid)
+    return image
+
+
+def paint_glow(painter: QPainter, line: QLineF, tint: str, width: float, opacity: float) -> None:
+    painter.setPen(theme.pen(tint, width, opacity))
+    painter.drawLine(line)
+
+
+def paint_tag(painter: QPainter, centre: QPointF, text: str, tint: str) -> None:
+    font = theme.font(0.95, bold=True)
+    box = QRectF(0, 0, text_width(text, font) + px(8), px(18))
+    box.moveCenter(centre)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour("card", 0.92))
+    painter.drawRoundedRect(box, px(5), px(5))
+    write(painter, box, text, CENTRE, tint, font)
+
+
+@lru_cache(maxsize=8)
+def _tag_places(
+    pairs: tuple[tuple[int, int], ...], centres: tuple[float, ...], radius: float, _look: object
+) -> dict[int, QPointF]:
+    """Each tag slides along its edge to where it is clearest of neurons, edges and tags."""
+    points, places = np.reshape(centres, (-1, 2)), {}
+    starts, ends = points[np.array(pairs, int).reshape(-1, 2).T, None]
+    taken, stops = points, np.array([0.5, 0.38, 0.62, 0.28, 0.72])[:, None]
+    lines = starts + np.linspace(0, 1, 40)[:, None] * (ends - starts)
+    for edge, (first, second) in enumerate(pairs):
+        options = points[first] + stops * (points[second] - points[first])
+        others = np.delete(lines, edge, axis=0).reshape(-1, 2)
+        crossing = np.linalg.norm(options[:, None] - others, axis=2).min(axis=1, initial=px(20))
+        gaps = np.linalg.norm((options[:, None] - taken) * np.array([0.55, 1]), axis=2)
+        gaps[:, : len(points)] -= 0.6 * radius
+        clearance = np.minimum(gaps.min(axis=1), px(24)) - 0.3 * (px(20) - crossing)
+        if clearance.max() < px(7):
+            continue
+        place = options[clearance.argmax()]
+        taken, places[edge] = np.vstack([taken, place]), QPointF(*place)
+    return places
+
+
+def paint_weight_tags(painter: QPainter, edges: Edges, points: Floats, radius: float) -> None:
+    pairs = tuple(zip(edges.first.tolist(), edges.second.tolist(), strict=True))
+    for edge, place in _tag_places(pairs, tuple(points.flat), radius, theme.look.key).items():
+        weight = edges.weights[edge]
+        tint = theme.signed(weight) if weight else "muted"
+        paint_tag(painter, place, signed_number(weight, 3 if abs(weight) > 1 else 2), tint)
+
+
+def _outline(painter: QPainter, centre: QPointF, radius: float, hidden: bool) -> None:
+    if hidden:
+        half = 0.9 * radius
+        box = QRectF(centre.x() - half, centre.y() - half, 2 * half, 2 * half)
+        painter.drawRoundedRect(box, 0.3 * radius, 0.3 * radius)
+    else:
+        painter.drawEllipse(centre, radius, radius)
+
+
+def paint_halo(painter: QPainter, centre: QPointF, radius: float, hidden: bool, tint: str) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour(tint, 0.75 if tint == "halo" else 0.4))
+    _outline(painter, centre, radius * 1.3 + px(5), hidden)
+
+
+def sprite_reach(radius: float) -> int:
+    return math.ceil(1.3 * radius + 5)
+
+
+@lru_cache(maxsize=1024)
+def unit_sprite(
+    name: str, shade: int, hidden: bool, clamped: bool, radius: float, ratio: float, _look: object
+) -> QImage:
+    """State by fill, hidden by shape, clamp by a lock. `shade` runs from 0 (off) to 16 (on)."""
+    side = 2 * sprite_reach(radius)
+    image = blank_image(QSize(side, side), ratio)
+    centre, box = QPointF(side / 2, side / 2), QRectF(0, 0, 2 * radius, 2 * radius)
+    box.moveCenter(centre)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        rim = max(2.0, radius / 6) if clamped else min(radius / 5, 1.5 * theme.look.scale)
+        painter.setPen(QPen(theme.colour("clamped" if clamped else "muted"), rim))
+        painter.setBrush(theme.blend("off", "on", shade / 16))
+        _outline(painter, centre, radius, hidden)
+        height = min(radius * 0.92, px(17))
+        if text_width(name, theme.font_of_height(round(height), bold=True)) > 1.9 * radius:
+            height *= 0.75
+        font = theme.font_of_height(round(height), bold=True)
+        write(painter, box, name, CENTRE, "off" if shade > 8 else "on", font)
+        if clamped and radius >= 7:
+            badge = QRectF(0, 0, *(max(0.85 * radius, 10.0),) * 2)
+            badge.moveCenter(centre + QPointF(0.8 * radius, 0.8 * radius))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour("clamped"))
+            painter.drawEllipse(badge)
+            theme.icon("lock", "card").paint(painter, badge.adjusted(1.5, 1.5, -1.5, -1.5).toRect())
+    return image
+
+
+def paint_units(
+    painter: QPainter, state: GraphState, points: Floats, units: Ints, radius: float, scale: float
+) -> None:
+    """A bias is an arc from the neuron's top: half a turn at `scale`, clockwise if positive."""
+    network, thickness = state.network, max(1.5, radius / 7)
+    ratio = sharpness(painter)
+    pens = {sign: theme.pen(theme.signed(sign), thickness / theme.look.scale) for sign in (-1, 1)}
+    half = sprite_reach(radius)
+    turns = (network.biases[units] / scale).clip(-1, 1).tolist()
+    for unit, (x, y), turn in zip(
+        units.tolist(), points[units].round().tolist(), turns, strict=True
+    ):
+        hidden, name = unit >= network.visible, network.names[unit] if radius >= 9 else ""
+        reach = thickness + radius * (1.16 if hidden else 1.04)
+        if abs(turn) * math.pi * reach >= 2 and radius >= 5:
+            painter.setPen(pens[1 if turn > 0 else -1])
+            arc = QRectF(x - reach, y - reach, 2 * reach, 2 * reach)
+            painter.drawArc(arc, 90 * 16, int(-turn * 180 * 16))
+        shade, clamped = round(16 * float(state.activity[unit])), bool(state.clamped[unit])
+        sprite = unit_sprite(name, shade, hidden, clamped, radius, ratio, theme.look.key)
+        painter.drawImage(round(x) - half, round(y) - half, sprite)
+
+
+def paint_bias_tags(painter: QPainter, state: GraphState, points: Floats, radius: float) -> None:
+    """Above the upper neurons and below the lower ones, where few edges run."""
+    middle = points[:, 1].mean()
+    for (x, y), bias in zip(points, state.network.biases, strict=True):
+        offset = (radius + px(20)) * (1 if y > middle + 1 else -1)
+        tint = theme.signed(bias) if bias else "muted"
+        paint_tag(
+            painter, QPointF(x, y + offset), f"b = {number(bias, 3 if abs(bias) > 1 else 2)}", tint
+        )
+
+
+def unit_layer(
+    state: GraphState, points: Floats, radius: float, size: QSize, ratio: float
+) -> QImage:
+    pixels, image = _blank(size, ratio)
+    if raster.compiled.is_set():
+        rims = np.array([theme.colour(name).rgb() for name in ("muted", "clamped")], np.uint32)
+        raster.draw_marks(
+            pixels,
+            points * ratio,
+            radius * ratio,
+            np.arange(len(points)) >= state.network.visible,
+            ramp(("off", "on"), state.activity),
+            rims[state.clamped.astype(int)],
+        )
+    return image

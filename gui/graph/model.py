@@ -1,0 +1,49 @@
+"""What the graph is asked to show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gui.widgets.numbers import number, state_value
+from simulator.arrays import Bools, Floats
+from simulator.boltzmann.network import OFF_VALUE, Edges, Network, couplings_of, edges_of
+
+# A neuron is (name, name), like its bias on a matrix's diagonal; an edge is its two ends.
+Selection = tuple[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class GraphState:
+    network: Network
+    activity: Floats  # 1 on, 0 off, between for a mean
+    clamped: Bools
+    active: int | None = None  # the neuron just updated
+    layer: Sequence[int] = ()  # neurons that were just updated together
+    spotlight: bool = False  # bring out the active neuron's edges
+    mask: Bools | None = None  # weights that exist even while they are zero
+    least_scale: float = 0.0  # weights this large or more are needed to look thick
+    changes: Floats | None = None  # (n, n): the step that the weights have just taken
+
+    def edges(self) -> Edges:
+        if self.mask is None:
+            return edges_of(self.network)
+        first, second = np.nonzero(np.triu(self.mask, 1))
+        return Edges(first, second, self.network.weights[first, second])
+
+    def describe_unit(self, unit: int) -> str:
+        network, off = self.network, OFF_VALUE[self.network.states]
+        values = off + (1 - off) * self.activity
+        starts, neighbours, weights, biases = couplings_of(network)
+        links = slice(starts[unit], starts[unit + 1])
+        field = weights[links] @ values[neighbours[links]] + biases[unit]
+        kind = "Hidden" if unit >= network.visible else "Visible"
+        state = (
+            f"state {state_value(values[unit], off)}"
+            if self.activity[unit] in (0, 1)
+            else f"mean state {number(values[unit])}"
+        )
+        return (
+            f"{kind} neuron {network.names[unit]}{', clamped' if self.clamped[unit] else ''}\n"
+            f"{state}\nbias {number(biases[unit])}\ninput z = {number(field)}"
+        )

@@ -1,0 +1,297 @@
+"""The graph widget: places neurons, and lets the user point, select, drag, zoom and pan."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+
+from gui import theme
+from gui.graph import drawing, layouts, raster
+from gui.graph.model import GraphState, Selection
+from gui.theme import px
+from gui.widgets.canvas import LEFT, Canvas, VectorPainter, sharpness, write
+from gui.widgets.numbers import SteadyScale, number, signed_number
+from gui.widgets.sheets import Sheet, network_sheet
+from simulator.arrays import Floats
+from simulator.boltzmann.network import Edges, Network
+
+_MOST_STRETCH = 1.6
+_MOST_GLOWING = 6
+_DRAG_FROM = 4  # pixels
+
+
+class GraphView(Canvas):
+    selection_changed = Signal()
+    unit_double_clicked = Signal(str)
+    space_double_clicked = Signal(QPointF)
+    units_linked = Signal(str, str)  # by Shift-dragging from one to the other
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.state: GraphState | None = None
+        self.selection: Selection | None = None
+        self._layout: Callable[[Network], Floats] = layouts.automatic
+        # By name, so that a neuron keeps its place as others come and go.
+        self.places: dict[str, tuple[float, float]] = {}
+        self.positions = np.zeros((0, 2))
+        self._spacing, self.rearranged = 1.0, False  # by the user
+        self._edges = Edges(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+        self._weight_scale, self._bias_scale = SteadyScale(), SteadyScale()
+        self._zoom, self._pan = 1.0, np.zeros(2)
+        self._layer: tuple[object, QImage] | None = None
+        self._pressed: QPointF | None = None
+        self._held_unit: str | None = None
+        self._dragging = self._linking = False
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Network graph")
+
+    def set_state(self, state: GraphState) -> None:
+        old, self.state = self.state, state
+        if old is None or old.network is not state.network or old.mask is not state.mask:
+            self._edges, self._layer = state.edges(), None
+            self._weight_scale.fit(
+                float(np.abs(self._edges.weights).max(initial=state.least_scale))
+            )
+            self._bias_scale.fit(max(np.abs(state.network.biases).max(), self._weight_scale.top))
+        if old is None or old.network.names != state.network.names:
+            self._place_units()
+            if self.selection and not set(self.selection) <= set(state.network.names):
+                self.select(None)
+        self.refresh()
+
+    def clear(self, layout: Callable[[Network], Floats]) -> None:
+        """Get ready for an unrelated network."""
+        self.state = None
+        self._weight_scale, self._bias_scale = SteadyScale(), SteadyScale()
+        self.select(None)
+        self.arrange(layout)
+        self.rearranged = False
+
+    def arrange(self, layout: Callable[[Network], Floats]) -> None:
+        self._layout, self.places, self.rearranged = layout, {}, True
+        self._place_units()
+        self.fit()
+
+    def restore(self, places: Mapping[str, tuple[float, float]]) -> None:
+        self.places, self.rearranged = dict(places), True
+        self._place_units()
+        self.update()
+
+    def sheet(self) -> Sheet:
+        return network_sheet(self.state.network) if self.state else []
+
+    def fit(self) -> None:
+        self._zoom, self._pan = 1.0, np.zeros(2)
+        self.update()
+
+    def select(self, selection: Selection | None) -> None:
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+            self.update()
+
+    def reserve_place(self, name: str, point: QPointF | None) -> None:
+        """Say where a neuron that is about to be added goes; by default, the emptiest spot."""
+        self.rearranged = True
+        if point is None:
+            spots = np.stack(np.meshgrid(*[np.linspace(0, 1, 9)] * 2), axis=-1).reshape(-1, 2)
+            gaps = np.linalg.norm(spots[:, None] - self.positions[:500], axis=2).min(axis=1)
+            self.places[name] = tuple(spots[gaps.argmax()].tolist())
+        else:
+            origin, extent = self._frame()
+            self.places[name] = tuple((np.array(point.toTuple()) - origin) / extent)
+
+    def _place_units(self) -> None:
+        self._layer = None
+        if self.state is None:
+            return
+        names = self.state.network.names
+        if not self.places.keys() >= set(names):
+            planned = self._layout(self.state.network)
+            if len(planned) != len(names):
+                planned = layouts.automatic(self.state.network)
+            self.places = dict(zip(names, map(tuple, planned.tolist()), strict=True))
+        self.positions = np.array([self.places[name] for name in names])
+        sample = self.positions[:: max(1, len(names) // 60)]
+        gaps = np.linalg.norm(sample[:, None] - self.positions, axis=2)
+        self._spacing = float(np.quantile(np.where(gaps > 0, gaps, 1).min(axis=1), 0.25))
+
+    @property
+    def _tagged(self) -> bool:
+        return len(self._edges.weights) <= drawing.MOST_LABELLED_EDGES and len(self.positions) <= 8
+
+    def _radius_at(self, zoom: float) -> float:
+        room = min(self.width(), self.height()) * 0.85 * zoom
+        return min(max(0.34 * self._spacing * room, 1.2), px(24), max(room / 13, 3))
+
+    def _frame(self) -> tuple[Floats, Floats]:
+        """Where the unit square lies on screen: its corner and its size."""
+        radius, size = self._radius_at(1.0), np.array([self.width(), self.height()], dtype=float)
+        margin = 1.3 * radius + np.array([px(14), px(23)] if self._tagged else [px(7), px(7)])
+        extent = np.maximum(size - 2 * margin, 10)
+        extent = np.minimum(extent, _MOST_STRETCH * extent[::-1]) * self._zoom
+        return (size - extent) / 2 + self._pan, extent
+
+    def points(self) -> Floats:
+        """Each neuron's centre on screen, (n, 2)."""
+        origin, extent = self._frame()
+        return origin + self.positions * extent
+
+    def unit_at(self, point: QPointF) -> int | None:
+        if self.state is None:
+            return None
+        distances = np.linalg.norm(self.points() - point.toTuple(), axis=1)
+        unit = int(distances.argmin())
+        return unit if distances[unit] <= self._radius_at(self._zoom) + 3 else None
+
+    def edge_at(self, point: QPointF) -> int | None:
+        if self.state is None or not 0 < len(self._edges.weights) <= drawing.MOST_EDGES:
+            return None
+        points = self.points() @ np.array([1, 1j])
+        start, along = points[self._edges.first], points[self._edges.second]
+        along, offset = along - start, complex(point.x(), point.y()) - start
+        share = (offset * along.conj()).real / np.maximum(np.abs(along) ** 2, 1e-9)
+        # Of edges that lie along one line, the shortest is the one meant.
+        distances = np.abs(offset - share.clip(0, 1) * along) + 1e-4 * np.abs(along)
+        edge = int(distances.argmin())
+        return edge if distances[edge] <= px(7) else None
+
+    def item_at(self, point: QPointF) -> Selection | None:
+        names = self.state.network.names if self.state else ()
+        if (unit := self.unit_at(point)) is not None:
+            return names[unit], names[unit]
+        if (edge := self.edge_at(point)) is not None:
+            return names[self._edges.first[edge]], names[self._edges.second[edge]]
+        return None
+
+    def describe(self, point: QPointF) -> str | None:
+        if self.state is None or self._dragging:
+            return None
+        if (unit := self.unit_at(point)) is not None:
+            return self.state.describe_unit(unit)
+        if (edge := self.edge_at(point)) is None:
+            return None
+        first, second, weight = (part[edge] for part in self._edges)
+        names, changes = self.state.network.names, self.state.changes
+        text = f"Weight {names[first]} – {names[second]}\nw = {number(weight)}"
+        return text if changes is None else f"{text}\nΔw = {signed_number(changes[first, second])}"
+
+    def draw(self, painter: QPainter) -> None:
+        if (state := self.state) is None:
+            return
+        points, radius, ratio = self.points(), self._radius_at(self._zoom), sharpness(painter)
+        names, scale = state.network.names, self._weight_scale.top
+        chosen = [names.index(name) for name in self.selection or () if name in names]
+        self._draw_edges(painter, state, points, chosen)
+        if self._linking and self._held_unit in names and self.hover.point:
+            painter.setPen(theme.pen("accent", 2.5, dashed=True))
+            painter.drawLine(QPointF(*points[names.index(self._held_unit)]), self.hover.point)
+        halos = [(unit, "accent") for unit in set(chosen) if len(set(chosen)) == 1]
+        updated = state.layer if state.active is None else [state.active]
+        for unit, tint in halos + [(unit, "halo") for unit in updated]:
+            hidden = unit >= state.network.visible
+            drawing.paint_halo(painter, QPointF(*points[unit]), radius, hidden, tint)
+        inside = (points > -radius) & (points < np.array([self.width(), self.height()]) + radius)
+        units = np.flatnonzero(inside.all(axis=1))
+        if len(units) <= drawing.MOST_PAINTED_UNITS:
+            drawing.paint_units(painter, state, points, units, radius, self._bias_scale.top)
+        else:
+            painter.drawImage(0, 0, drawing.unit_layer(state, points, radius, self.size(), ratio))
+        if self._tagged and scale:
+            drawing.paint_weight_tags(painter, self._edges, points, radius)
+            drawing.paint_bias_tags(painter, state, points, radius)
+        if (count := len(self._edges.weights)) > drawing.MOST_EDGES:
+            note = f"Showing the strongest {drawing.MOST_EDGES:,} of {count:,} weights"
+            write(painter, QRectF(0, 0, self.width(), px(16)), note, LEFT, "muted")
+
+    def _draw_edges(
+        self, painter: QPainter, state: GraphState, points: Floats, chosen: list[int]
+    ) -> None:
+        edges, scale, ratio = self._edges, self._weight_scale.top, sharpness(painter)
+        widest = drawing.widest_edge(len(edges.weights))
+        look = (theme.look.key, ratio, raster.compiled.is_set())
+        key = (self.size(), self._zoom, tuple(self._pan), look)
+        if self._layer is None or self._layer[0] != key:
+            self._layer = key, drawing.edge_layer(edges, points, scale, self.size(), ratio)
+        if state.changes is not None:
+            steps = np.abs(state.changes[edges.first, edges.second])
+            for edge in np.argsort(steps)[-_MOST_GLOWING:]:
+                line = QLineF(*points[edges.first[edge]], *points[edges.second[edge]])
+                share = steps[edge] / (steps.max() or 1)
+                drawing.paint_glow(painter, line, "halo", widest + 8 * share, 0.4 * share)
+        if len(set(chosen)) == 2:
+            line = QLineF(*points[chosen[0]], *points[chosen[1]])
+            drawing.paint_glow(painter, line, "accent", widest + 9, 0.4)
+        focus = self.unit_at(self.hover.point) if self.hover.point and not self._dragging else None
+        focus = state.active if focus is None and state.spotlight else focus
+        painter.setOpacity(1.0 if focus is None else 0.35)
+        if isinstance(painter, VectorPainter) and len(edges.weights) <= drawing.MOST_PAINTED_EDGES:
+            drawing.paint_edges(painter, edges, points, scale, widest)
+        else:
+            painter.drawImage(0, 0, self._layer[1])
+        painter.setOpacity(1.0)
+        if focus is not None:
+            own = np.flatnonzero((edges.first == focus) | (edges.second == focus))
+            own = own[np.argsort(np.abs(edges.weights[own]))[-drawing.MOST_PAINTED_EDGES :]]
+            drawing.paint_edges(painter, drawing.subset(edges, own), points, scale, widest, False)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            self.select(self.item_at(event.position()))
+            return
+        self._pressed, unit = event.position(), self.unit_at(event.position())
+        self._held_unit = (
+            self.state.network.names[unit] if self.state and unit is not None else None
+        )
+        self._linking = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is not None:
+            move = event.position() - self._pressed
+            self._dragging |= move.manhattanLength() > _DRAG_FROM
+            if self._dragging:
+                self._pressed = event.position()
+                self._drag(np.array(move.toTuple()))
+        self.update()
+
+    def _drag(self, move: Floats) -> None:
+        names = self.state.network.names if self.state else ()
+        if self._held_unit is None:
+            self._pan = self._pan + move
+        elif not self._linking and self._held_unit in names:
+            unit, self.rearranged = names.index(self._held_unit), True
+            self.positions[unit] += move / self._frame()[1]
+            self.places[self._held_unit], self._layer = tuple(self.positions[unit]), None
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        item = self.item_at(event.position())
+        if self._pressed is not None and not self._dragging:
+            self.select(item)
+        elif self._linking and self._held_unit and item and item[0] == item[1] != self._held_unit:
+            self.units_linked.emit(self._held_unit, item[0])
+        self._pressed, self._held_unit, self._dragging, self._linking = None, None, False, False
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        item = self.item_at(event.position())
+        if item is None:
+            self.space_double_clicked.emit(event.position())
+        elif item[0] == item[1]:
+            self.unit_double_clicked.emit(item[0])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        stride = {Qt.Key.Key_Down.value: 1, Qt.Key.Key_Up.value: -1}.get(event.key())
+        if stride is None or self.state is None:
+            super().keyPressEvent(event)
+            return
+        names = self.state.network.names
+        place = names.index(self.selection[0]) + stride if self.selection else min(0, stride)
+        self.select((names[place % len(names)],) * 2)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        zoom = float(np.clip(self._zoom * 1.0015 ** event.angleDelta().y(), 0.4, 100))
+        from_centre = np.array((event.position() - QRectF(self.rect()).center()).toTuple())
+        self._pan = from_centre - (from_centre - self._pan) * zoom / self._zoom
+        self._zoom = zoom
+        self.refresh()

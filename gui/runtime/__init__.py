@@ -1,0 +1,1 @@
+"""What keeps the window responsive: threads, frame pacing and compiling."""

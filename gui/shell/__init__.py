@@ -1,1 +1,0 @@
-"""The frame around the tabs: window, transport, panels and the worker."""

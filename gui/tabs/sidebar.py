@@ -1,0 +1,127 @@
+"""The column beside the stage: which scene, what it shows, its settings and what to try."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from gui.theme import px
+from gui.theme.styling import restyle_all
+from gui.widgets.controls import Choice, column, explain, label, styled
+from gui.widgets.form import ParameterForm
+from simulator.parameters import Parameters
+from simulator.runs.scenes import Scene
+
+
+class Sidebar(QFrame):
+    scene_chosen = Signal(object)
+    document_chosen = Signal(str)  # its id
+    parameter_edited = Signal(str, object)
+
+    def __init__(self, scenes: list[Scene]) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.scenes = scenes  # the prepared ones, which come first in the list
+        self._documents: Sequence[tuple[str, str]] = []
+        self._current: tuple[str, str] | None = None
+        self.choice = Choice()
+        self.choice.setSizeAdjustPolicy(
+            Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        explain(self.choice, "Scene", "Choose a prepared scene. Files that you open join the list.")
+        self.choice.activated.connect(self.choose)
+        self.choice.addItems([scene.title for scene in scenes])
+        self.form = ParameterForm(Parameters)
+        self._forms: dict[type[Parameters], ParameterForm] = {}
+        self.caption, self.suggestion = label("", "prose", wrap=True), label("", "prose", wrap=True)
+        self.note = label(style="aside", wrap=True)
+        self._try_heading = label("What to try", "heading")
+        content = styled(QWidget(), "plain")
+        self._guests: tuple[QWidget, QWidget, QWidget] | None = None
+        self._tips = tips = QWidget()
+        tips.setLayout(column(self._try_heading, self.suggestion, gap=2))
+        self._content = column(self.caption, self.form, tips, self.note, None, gap=10)
+        content.setLayout(self._content)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setWidget(content)
+        self._outer = column(self.choice, self._scroller, gap=8)
+        self.setLayout(self._outer)
+
+    def restyle(self) -> None:
+        self.setFixedWidth(px(318 if self._guests else 262))
+        self._outer.setContentsMargins(px(10), px(10), px(6), px(8))
+        self._content.setContentsMargins(0, 0, px(4), 0)
+        self._widen_list()
+
+    def host(self, guests: tuple[QWidget, QWidget, QWidget] | None) -> None:
+        """Show a lesson's bar, card and button in place of the scene's own texts; or stop."""
+        if guests == self._guests:
+            return
+        for guest in self._guests or ():
+            guest.hide()
+            self._outer.removeWidget(guest)
+            self._content.removeWidget(guest)
+        self._guests = guests
+        if guests:
+            self._outer.insertWidget(0, guests[0])
+            self._content.insertWidget(0, guests[1])
+            self._outer.addWidget(guests[2])
+            for guest in guests:
+                guest.show()
+                restyle_all(guest)
+        self._show_own_parts()
+        self.restyle()
+
+    def _show_own_parts(self) -> None:
+        for part in (self.choice, self.caption, self._tips):
+            part.setVisible(self._guests is None)
+        self.note.setVisible(self._guests is None and bool(self.note.text()))
+
+    def choose(self, place: int) -> None:
+        self._current = None  # if the choice comes to nothing, the list must show that
+        if place < len(self.scenes):
+            self.scene_chosen.emit(self.scenes[place])
+        else:
+            self.document_chosen.emit(self._documents[place - len(self.scenes)][0])
+
+    def show_documents(
+        self, documents: Sequence[tuple[str, str]], current: tuple[str, str]
+    ) -> None:
+        """List `documents` below the scenes. They and the `current` one are ids with titles."""
+        if (documents, current) == (self._documents, self._current):
+            return
+        if documents != self._documents:
+            while self.choice.count() > len(self.scenes):
+                self.choice.removeItem(len(self.scenes))
+            self.choice.addItems([title for _, title in documents])
+            self._widen_list()
+        self._documents = documents
+        self._current = current
+        self.choice.setCurrentIndex(self.choice.findText(current[1]))
+
+    def _widen_list(self) -> None:
+        """Titles often differ only at their ends, so the open list must show those."""
+        view = self.choice.view()
+        view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        view.setMinimumWidth(min(view.sizeHintForColumn(0) + px(24), px(520)))
+
+    def _show_form(self, kind: type[Parameters]) -> None:
+        if kind not in self._forms:
+            self._forms[kind] = form = ParameterForm(kind)
+            form.edited.connect(self.parameter_edited)
+            self._content.insertWidget(self._content.indexOf(self._tips), form)
+            restyle_all(form)
+        self.form.hide()
+        self.form = self._forms[kind]
+        self.form.show()
+
+    def show_scene(self, scene: Scene, kind: type[Parameters]) -> None:
+        self._show_form(kind)
+        self.caption.setText(scene.caption)
+        self.suggestion.setText(scene.suggestion)
+        self.note.setText(scene.note)
+        self._show_own_parts()
+        self.form.choose(scene.controls)
+        self._scroller.verticalScrollBar().setValue(0)

@@ -1,0 +1,92 @@
+"""Full screen for a projector, with a blank and a spotlight."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from gui.preferences import Preferences
+from gui.theme import px
+
+_SMALLEST, _LARGEST, _NOTCH = 1.0, 1.6, 0.05
+
+
+class Curtain(QWidget):
+    """Covers the window: wholly, or but for a circle at the pointer."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window, self.mode = window, ""
+        self._centre = QPointF()
+        self._timer = QTimer(self, interval=25)
+        self._timer.timeout.connect(self._follow)
+        self.hide()
+
+    def switch(self, mode: str) -> None:
+        """To "blank" or "spotlight"; or away, if it is in that mode already or given ""."""
+        self.mode = "" if mode == self.mode else mode
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, self.mode != "blank")
+        self.setVisible(bool(self.mode))
+        self._timer.start() if self.mode else self._timer.stop()
+        self.raise_()
+        self._follow()
+        self.update()
+
+    def _follow(self) -> None:
+        self.setGeometry(self._window.rect())
+        centre = QPointF(self.mapFromGlobal(QCursor.pos()))
+        if self.mode == "spotlight" and centre != self._centre:
+            self._centre = centre
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shape = QPainterPath()
+        shape.addRect(QRectF(self.rect()))
+        if self.mode == "spotlight":
+            shape.addEllipse(self._centre, px(110), px(110))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillPath(shape, QColor(0, 0, 0, 255 if self.mode == "blank" else 150))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.switch("")
+
+
+class Presenter:
+    """`rearrange` is called whenever the window must look different."""
+
+    def __init__(
+        self, window: QWidget, preferences: Preferences, rearrange: Callable[[], None]
+    ) -> None:
+        self._window, self._preferences, self._rearrange = window, preferences, rearrange
+        self.on = self._controls = False
+        self.curtain = Curtain(window)
+
+    @property
+    def bare(self) -> bool:
+        """Whether the controls are tucked away."""
+        return self.on and not self._controls
+
+    @property
+    def magnification(self) -> float:
+        return self._preferences.values.text_scale if self.bare else 1.0
+
+    def toggle(self, full_screen: bool = True) -> None:
+        self.on, self._controls = not self.on, False
+        if full_screen:
+            others = self._window.windowState() & ~Qt.WindowState.WindowFullScreen
+            self._window.setWindowState(
+                others | Qt.WindowState.WindowFullScreen if self.on else others
+            )
+        self.curtain.switch("")
+        self._rearrange()
+
+    def toggle_controls(self) -> None:
+        self._controls = not self._controls
+        self._rearrange()
+
+    def magnify(self, notches: int) -> None:
+        scale = self._preferences.values.text_scale + _NOTCH * notches
+        self._preferences.values.text_scale = round(min(max(scale, _SMALLEST), _LARGEST), 2)
+        self._rearrange()

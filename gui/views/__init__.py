@@ -1,1 +1,0 @@
-"""Widgets that draw one thing each, for any tab."""

@@ -1,0 +1,1 @@
+"""Controls and hand-drawn views that any experiment can use."""

@@ -1,0 +1,76 @@
+"""Dialogs that answer through a function, so that the window never waits in a loop of their own."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QMessageBox, QPushButton, QWidget
+
+from gui.preferences import Preferences
+from gui.theme import px
+from gui.theme.styling import restyle_all
+
+
+def button(text: str, perform: Callable[[], object]) -> QPushButton:
+    """Never pressed by Return in a field, which only enters that field's value."""
+    made = QPushButton(text, autoDefault=False)
+    made.clicked.connect(lambda: perform())
+    return made
+
+
+def furnish(dialog: QDialog, title: str, layout: QLayout) -> None:
+    dialog.setWindowTitle(title)
+    layout.setContentsMargins(px(16), px(14), px(16), px(12))
+    dialog.setLayout(layout)
+    restyle_all(dialog)
+
+
+def ask(window: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> QMessageBox:
+    """The first answer is the usual one, and Esc gives the last."""
+    box = QMessageBox(window)
+    box.setWindowTitle("Boltzmann Studio")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(question)
+    buttons = {box.addButton(text, QMessageBox.ButtonRole.ActionRole): text for text in answers}
+    box.setDefaultButton(next(iter(buttons)))
+    box.setEscapeButton(list(buttons)[-1])
+    box.buttonClicked.connect(
+        lambda chosen: answers[buttons[chosen]](), Qt.ConnectionType.QueuedConnection
+    )
+    box.finished.connect(box.deleteLater)
+    box.open()
+    return box
+
+
+def choose_files(
+    window: QWidget, preferences: Preferences, folder: bool, then: Callable[[list[Path]], None]
+) -> None:
+    title = (
+        "Open a folder of images" if folder else "Open an experiment, a network, a model or data"
+    )
+    dialog = QFileDialog(window, title, str(preferences.folder))
+    dialog.setFileMode(dialog.FileMode.Directory if folder else dialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(lambda names: then([Path(name) for name in names]))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+
+
+def choose_target(
+    window: QWidget, preferences: Preferences, name: str, suffix: str, then: Callable[[Path], None]
+) -> QFileDialog:
+    """Where to write. `name` suggests the file's."""
+    dialog = QFileDialog(window, f"Save as {suffix[1:].upper()}", str(preferences.folder))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilter(f"{suffix[1:].upper()} files (*{suffix})")
+    dialog.setDefaultSuffix(suffix[1:])
+    dialog.selectFile("-".join(re.findall(r"\w+", name.lower().removesuffix(suffix)))[:60] + suffix)
+
+    def chosen(text: str) -> None:
+        preferences.used(Path(text), recent=False)
+        then(Path(text))
+
+    dialog.fileSelected.connect(chosen)
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+    return dialog

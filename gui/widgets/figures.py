@@ -1,0 +1,38 @@
+"""A small table of figures, each row led by a coloured name."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from gui import theme
+from gui.theme import px
+from gui.widgets.canvas import CENTRE, Canvas, text_width, write
+from gui.widgets.sheets import Sheet
+
+
+class FigureTable(Canvas):
+    def __init__(self, headings: Sequence[str]) -> None:
+        super().__init__()
+        self.headings = headings
+        self.rows: Sequence[Sequence[str]] = ()
+
+    def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
+        self.rows = rows
+        self.update()
+
+    def sheet(self) -> Sheet:
+        return [list(cells) for cells in (self.headings, *self.rows)]
+
+    def draw(self, painter: QPainter) -> None:
+        lines = [self.headings, *self.rows]
+        widths = [max(map(text_width, cells)) + px(10) for cells in zip(*lines, strict=True)]
+        scale, pitch = self.width() / sum(widths), min(px(36), self.height() / len(lines))
+        for row, cells in enumerate(lines):
+            box = QRectF(0, row * pitch, 0, pitch)
+            for column, (cell, width) in enumerate(zip(cells, widths, strict=True)):
+                box = QRectF(box.right(), box.top(), width * scale, pitch)
+                tint = "muted" if not row else "ink" if column else theme.category(row - 1)
+                write(painter, box, cell, CENTRE, tint, theme.font(min(1.1, scale), not column))
+            painter.setPen(theme.pen("border"))
+            painter.drawLine(0, round(box.bottom()), self.width(), round(box.bottom()))

@@ -1,0 +1,93 @@
+"""A one-line key, kept outside the plot so that it never covers data."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from gui import theme
+from gui.theme import px
+from gui.widgets.canvas import LEFT, Canvas, text_width, write
+
+Mark = Literal[
+    "line", "dashed", "dot", "ring", "bar", "outline", "arc", "halo", "lock", "arrow", "none"
+]
+
+
+class Key(NamedTuple):
+    label: str
+    tint: str = "ink"
+    mark: Mark = "none"
+
+
+def draw_keys(painter: QPainter, box: QRectF, keys: Sequence[Key]) -> None:
+    """Text shrinks a little to fit; keys that still do not fit are left off the end."""
+
+    def width(key: Key, size: float) -> float:
+        return text_width(key.label, theme.font(size)) + px(20 if key.mark != "none" else 0)
+
+    gap = px(10)
+    needed = sum(width(key, 0.95) + gap for key in keys) - gap
+    size, x = 0.95 if needed <= box.width() else 0.85, box.left()
+    for key in keys:
+        if x + width(key, size) > box.right() + 1:
+            break
+        indent = px(20 if key.mark != "none" else 0)
+        _draw_mark(painter, QPointF(x + px(8), box.center().y()), key)
+        place = QRectF(x + indent, box.top(), box.width(), box.height())
+        write(painter, place, key.label, LEFT, "ink" if indent else key.tint, theme.font(size))
+        x += width(key, size) + gap
+
+
+def _draw_mark(painter: QPainter, centre: QPointF, key: Key) -> None:
+    radius = px(5)
+    box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+    painter.setPen(theme.pen(key.tint, 1.5))
+    painter.setBrush(
+        theme.colour(key.tint) if key.mark in ("dot", "bar") else Qt.BrushStyle.NoBrush
+    )
+    if key.mark in ("line", "dashed"):
+        painter.setPen(theme.pen(key.tint, 2, dashed=key.mark == "dashed"))
+        painter.drawLine(QLineF(centre - QPointF(px(8), 0), centre + QPointF(px(8), 0)))
+    elif key.mark in ("dot", "ring"):
+        painter.drawEllipse(box)
+    elif key.mark in ("bar", "outline"):
+        painter.drawRect(box)
+    elif key.mark == "halo":
+        painter.setPen(theme.pen(key.tint, 3.5))
+        painter.drawEllipse(box)
+    elif key.mark == "arc":
+        painter.setPen(theme.pen(key.tint, 2.5))
+        painter.drawArc(box, 90 * 16, -200 * 16)
+    elif key.mark == "arrow":
+        tip = centre + QPointF(px(7), 0)
+        tails = (centre - QPointF(px(7), 0), *(tip - QPointF(px(5), px(y)) for y in (-3, 3)))
+        painter.drawLines([QLineF(tail, tip) for tail in tails])
+    elif key.mark == "lock":
+        theme.icon("lock", key.tint).paint(painter, box.adjusted(-2, -2, 2, 2).toRect())
+
+
+class Legend(Canvas):
+    def __init__(self, keys: Sequence[Key] = ()) -> None:
+        super().__init__()
+        self.keys, self._pinned = tuple(keys), False
+
+    def show_pin(self, pinned: bool) -> None:
+        self._pinned = pinned
+        self.update()
+
+    def restyle(self) -> None:
+        self.setFixedHeight(px(20))
+
+    def set_keys(self, keys: Sequence[Key]) -> None:
+        if tuple(keys) != self.keys:
+            self.keys = tuple(keys)
+            self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        draw_keys(
+            painter,
+            QRectF(self.rect()),
+            [Key("pale: pinned", "muted")] * self._pinned + [*self.keys],
+        )

@@ -1,0 +1,240 @@
+"""Pictures with many shades, such as digits and filters: one at a time, or in a grid."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPolygonF
+
+from gui import theme
+from gui.theme import px
+from gui.widgets.canvas import CENTRE, LEFT, Canvas, sharpness, text_width, write
+from gui.widgets.numbers import number
+from gui.widgets.pixels import as_image, draw_colour_key, ramp, signed_colours
+from gui.widgets.sheets import Sheet, matrix_sheet
+from simulator.arrays import Array
+
+Shape = tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    """`values` is (n, cells). Without `limits` they run from 0 (off) to 1 (on); with them, picture
+    k runs from −limits[k] to limits[k] in the signed colours. Make anew when the theme changes."""
+
+    values: Array
+    shape: Shape
+    limits: Array | None = None
+    overlay: Array | None = None  # colours that replace those of `values`, where not 0
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def _sheet(self) -> QImage:
+        """All the pictures, one under another."""
+        colours = np.zeros((len(self), self.shape[0] * self.shape[1]), np.uint32)
+        if self.values.dtype == bool:  # a lattice has too many cells for the ramp
+            shown = ramp(("off", "on"), np.arange(2)).take(self.values.view(np.uint8))
+        elif self.limits is None:
+            shown = ramp(("off", "on"), self.values.clip(0, 1))
+        else:
+            shown = signed_colours(self.values / np.maximum(self.limits, 1e-30)[:, None])
+        if self.overlay is not None:
+            shown = np.where(self.overlay, self.overlay, shown)
+        colours[:, : self.values.shape[1]] = shown
+        return as_image(colours.reshape(-1, self.shape[1]))
+
+    def draw(self, painter: QPainter, boxes: Sequence[QRectF], frame: str = "border") -> None:
+        """Picture k goes in box k."""
+        rects, (rows, columns) = [box.toRect() for box in boxes], self.shape
+        painter.save()
+        # Cells of one or two screen pixels would be visibly uneven.
+        sheet, pixels = self._sheet, rects[0].size() * sharpness(painter)
+        if 0 < pixels.height() * len(self) < 1 << 15 and 0 < pixels.width() < 3 * columns:
+            # All at once, since QPainter's own smoothing is slow and holds the GIL.
+            columns, rows = pixels.width(), pixels.height()
+            sheet = sheet.scaled(
+                columns, rows * len(self), mode=Qt.TransformationMode.SmoothTransformation
+            )
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, pixels.width() < columns)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for index, rect in enumerate(rects):
+            painter.drawImage(rect, sheet, QRect(0, index * rows, columns, rows))
+        painter.setPen(
+            theme.colour(frame) if frame in ("border", "faint") else theme.pen(frame, 2.5)
+        )
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRects(rects)
+        painter.restore()
+
+    def cell_at(self, box: QRectF, point: QPointF) -> int | None:
+        if not box.contains(point) or box.isEmpty():
+            return None
+        rows, columns = self.shape
+        row = min(rows - 1, int((point.y() - box.top()) / box.height() * rows))
+        column = min(columns - 1, int((point.x() - box.left()) / box.width() * columns))
+        return cell if (cell := row * columns + column) < self.values.shape[1] else None
+
+    def mark(self, painter: QPainter, box: QRectF, cell: int) -> None:
+        (rows, columns), (row, column) = self.shape, divmod(cell, self.shape[1])
+        width, height = box.width() / columns, box.height() / rows
+        place = QRectF(box.left() + column * width, box.top() + row * height, width, height)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(theme.pen("halo", 2.5))
+        painter.drawRect(place.adjusted(-1, -1, 1, 1))
+
+
+def own_scales(values: Array, shape: Shape) -> Pictures:
+    """Signed pictures, each scaled to its own largest value."""
+    return Pictures(values, shape, np.abs(values).max(axis=1))
+
+
+def fitted(room: QRectF, shape: Shape) -> QRectF:
+    """The largest box of that shape in the middle of `room`."""
+    cell = max(0.0, min(room.width() / shape[1], room.height() / shape[0]))
+    box = QRectF(0, 0, cell * shape[1], cell * shape[0])
+    box.moveCenter(room.center())
+    return box
+
+
+def draw_arrow(
+    painter: QPainter, start: QPointF, end: QPointF, tint: str = "muted", width: float = 2
+) -> None:
+    along = QLineF(start, end).unitVector()
+    step = QPointF(along.dx(), along.dy()) * px(4 + 2 * width)
+    across = QPointF(-step.y(), step.x()) * 0.55
+    painter.setPen(theme.pen(tint, width))
+    painter.drawLine(start, end - step * 0.9)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour(tint))
+    painter.drawPolygon(QPolygonF([end, end - step + across, end - step - across]))
+
+
+def draw_footer(painter: QPainter, line: QRectF, remark: str, signed: bool) -> None:
+    """A remark on the left, and the colour key on the right."""
+    key = QRectF(line.right() - px(74), line.top(), px(74), line.height())
+    draw_colour_key(painter, key, *(("−", "+") if signed else ("0", "1")), 1 if signed else None)
+    write(painter, line.adjusted(0, 0, -px(80), 0), remark, LEFT, "muted", theme.font(0.88))
+
+
+@lru_cache(maxsize=32)
+def _grid(
+    area: tuple[float, ...], count: int, shape: Shape, named_rows: int, gap: int, below: int
+) -> list[QRectF]:
+    """The largest boxes that fit, with room `below` each. They are shared, so not to be changed."""
+    room, (high, wide) = QRectF(*area), shape
+
+    def cell(columns: int) -> float:
+        across = (room.width() + gap) / columns - gap
+        down = (room.height() + gap) / math.ceil(count / columns) - gap - below
+        return min(across / wide, down / high)
+
+    columns = count // named_rows if named_rows else max(range(1, count + 1), key=cell)
+    rows, size = math.ceil(count / columns), max(cell(columns), 0.01)
+    step_x, step_y = size * wide + gap, size * high + gap + below
+    left = room.left() + (0 if named_rows else (room.width() + gap - columns * step_x) / 2)
+    top = room.top() + (room.height() + gap - rows * step_y) / 2
+    places = (divmod(index, columns) for index in range(count))
+    return [
+        QRectF(left + c * step_x, top + r * step_y, size * wide, size * high) for r, c in places
+    ]
+
+
+class PictureGrid(Canvas):
+    """As large as the pictures can be. With `row_names`, there is one row for each name."""
+
+    picture_clicked = Signal(int)
+    pixel_clicked = Signal(int, int)
+
+    def __init__(self, least_side: int = 40) -> None:
+        super().__init__()
+        self._least_side = least_side
+        self.pictures: Pictures | None = None
+        self.captions: Sequence[str] = ()
+        self.row_names: Sequence[str] = ()
+        self.remark = ""
+        self.selected: Sequence[int] = ()
+        self.name_of: Callable[[int], str] = lambda index: f"Picture {index + 1}"
+
+    def capacity(self, shape: Shape, captioned: bool = False) -> int:
+        return math.prod(self.room_for(shape, captioned))
+
+    def room_for(self, shape: Shape, captioned: bool = False) -> tuple[int, int]:
+        """Rows and columns of legible pictures; a maximised view shows them larger."""
+        room = self._room()
+        side = max(px(self._least_side), math.sqrt(room.width() * room.height() / 160))
+        width, height = (side * length / max(shape) + px(3) for length in shape[::-1])
+        rows = int(room.height() // (height + px(16) * captioned))
+        return max(1, rows), max(1, int(room.width() // width))
+
+    def show_pictures(self, pictures: Pictures, remark: str, captions: Sequence[str] = ()) -> None:
+        self.pictures, self.remark, self.captions, self.message = pictures, remark, captions, ""
+        self.refresh()
+
+    def set_message(self, message: str) -> None:
+        self.pictures, self.message = None, message
+        self.refresh()
+
+    def sheet(self) -> Sheet:
+        if not self.pictures:
+            return []
+        names, values = [*map(self.name_of, range(len(self.pictures)))], self.pictures.values
+        return matrix_sheet(
+            values * 1, names, "picture", [str(k + 1) for k in range(values.shape[1])]
+        )
+
+    def _room(self) -> QRectF:
+        indent = max((text_width(name) + px(6) for name in self.row_names), default=0)
+        return QRectF(
+            indent + 1, 2, max(1, self.width() - indent - 3), max(1, self.height() - px(20))
+        )
+
+    def boxes(self) -> list[QRectF]:
+        if not self.pictures:
+            return []
+        gap = px(3 if len(self.pictures) > 12 else 6 if len(self.pictures) > 3 else 12)
+        contents = len(self.pictures), self.pictures.shape, len(self.row_names)
+        return _grid(self._room().getRect(), *contents, gap, self._caption_height())
+
+    def _caption_height(self) -> int:
+        return px(24 if len(self.captions) <= 12 and self.height() > px(280) else 16) * bool(
+            self.captions
+        )
+
+    def draw(self, painter: QPainter) -> None:
+        if not self.pictures:
+            return
+        boxes, below = self.boxes(), self._caption_height()
+        self.pictures.draw(painter, boxes)
+        painter.setPen(theme.pen("halo", 2.5))
+        painter.drawRects([boxes[index] for index in self.selected if index < len(boxes)])
+        font = theme.font(1.2 if below > px(16) else 0.88, bold=below > px(16))
+        for box, caption in zip(boxes, self.captions, strict=False):
+            line = QRectF(box.left() - 2, box.bottom(), box.width() + 4, below)
+            write(painter, line, caption, CENTRE, "ink", font)
+        for row, name in enumerate(self.row_names):
+            box = boxes[row * len(boxes) // len(self.row_names)]
+            write(painter, QRectF(0, box.top(), box.left(), box.height()), name, LEFT, "muted")
+        footer = QRectF(0, self.height() - px(16), self.width(), px(16))
+        draw_footer(painter, footer, self.remark, self.pictures.limits is not None)
+
+    def pixel_at(self, point: QPointF) -> tuple[int, int] | None:
+        for index, box in enumerate(self.boxes()):
+            if self.pictures and (cell := self.pictures.cell_at(box, point)) is not None:
+                return index, cell
+        return None
+
+    def describe(self, point: QPointF) -> str | None:
+        if not self.pictures or (found := self.pixel_at(point)) is None:
+            return None
+        value = number(float(self.pictures.values[found]))
+        return f"{self.name_of(found[0])}\npixel {found[1] + 1}: {value}"
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if found := self.pixel_at(event.position()):
+            self.picture_clicked.emit(found[0])
+            self.pixel_clicked.emit(*found)

@@ -1,0 +1,124 @@
+"""Patterns as small pictures."""
+
+import itertools
+import math
+from functools import cache, lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from gui import theme
+from gui.theme import px
+from gui.widgets.canvas import LEFT, RIGHT, sharpness, text_width, write
+from simulator.arrays import Array
+
+_SHADES = 64
+_FORMAT = QImage.Format.Format_ARGB32_Premultiplied  # the one that Qt draws without converting
+
+
+def blank_image(size: QSize, ratio: float) -> QImage:
+    """At least one pixel, since a squeezed view may ask for less, and Qt cannot paint on that."""
+    image = QImage((size * ratio).expandedTo(QSize(1, 1)), _FORMAT)
+    image.fill(0)
+    image.setDevicePixelRatio(ratio)
+    return image
+
+
+def as_image(colours: Array) -> QImage:
+    """From (rows, columns) of 0xFFRRGGBB, or 0 for a clear pixel."""
+    pixels = np.ascontiguousarray(colours, np.uint32)
+    height, width = pixels.shape
+    return QImage(pixels.data, width, height, 4 * width, _FORMAT).copy()
+
+
+@cache
+def _palette(stops: tuple[str, ...], _theme: str) -> Array:
+    legs = [theme.blend(*leg, k / 64).rgb() for leg in itertools.pairwise(stops) for k in range(64)]
+    return np.array([*legs, theme.colour(stops[-1]).rgb()], np.uint32)
+
+
+def ramp(stops: tuple[str, ...], shares: Array) -> Array:
+    """Colours `shares` of the way, from 0 to 1, through the named `stops`."""
+    palette = _palette(stops, theme.look.name)
+    return np.asarray(palette[(shares * (len(palette) - 1) + 0.5).astype(int)])
+
+
+def overlay_of(flags: Array, tint: str, strength: float = 1) -> Array:
+    """A colour where `flags` is set, and 0, which leaves a picture as it is, elsewhere."""
+    return np.asarray(flags * np.uint32(theme.blend("off", tint, strength).rgb()))
+
+
+def picture_shape(cells: int, columns: int) -> tuple[int, int]:
+    return math.ceil(cells / columns), columns
+
+
+def draw_pattern(
+    painter: QPainter, corner: QPointF, cell: float, values: Array, columns: int
+) -> None:
+    """`values` run from 0 (off) to 1 (on); a negative one is unknown, and drawn as a "?"."""
+    # A list, since NumPy takes longer to start on so few numbers.
+    shades = [min(int(v * _SHADES + 0.5), _SHADES) if v >= 0 else -1 for v in values.tolist()]
+    key = tuple(shades), columns, cell, sharpness(painter), theme.look.key
+    painter.drawImage(round(corner.x()), round(corner.y()), _pattern_image(*key))
+
+
+@lru_cache(maxsize=256)
+def _pattern_image(
+    shades: tuple[int, ...], columns: int, cell: float, ratio: float, _look: object
+) -> QImage:
+    levels = np.array(shades) / _SHADES
+    rows, _ = picture_shape(len(levels), columns)
+    colours = np.zeros(rows * columns, np.uint32)
+    unknown = theme.blend("card", "accent", 0.25).rgb()
+    colours[: len(levels)] = np.where(levels < 0, unknown, ramp(("off", "on"), levels.clip(0, 1)))
+    box = QRectF(0, 0, round(cell * columns), round(cell * rows))
+    image = blank_image(box.size().toSize() + QSize(1, 1), ratio)
+    with QPainter(image) as painter:
+        painter.drawImage(box, as_image(colours.reshape(rows, columns)))
+        painter.setPen(theme.colour("faint"))
+        if cell < 5:
+            painter.drawRect(box)
+        else:
+            painter.setFont(theme.font_of_height(round(0.7 * cell), bold=True))
+            width, height = box.width() / columns, box.height() / rows
+            places = [divmod(k, columns) for k in range(len(levels))]
+            cells = [QRectF(c * width, r * height, width, height) for r, c in places]
+            painter.drawRects(cells)
+            painter.setPen(theme.colour("accent"))
+            for k in np.flatnonzero(levels < 0):
+                painter.drawText(cells[k], Qt.AlignmentFlag.AlignCenter, "?")
+    return image
+
+
+def cell_at(point: QPointF, corner: QPointF, cell: float, cells: int, columns: int) -> int | None:
+    column, row = (
+        math.floor(offset / cell) for offset in (point.x() - corner.x(), point.y() - corner.y())
+    )
+    index = row * columns + column
+    return index if 0 <= column < columns and 0 <= index < cells else None
+
+
+def signed_colours(shares: Array, curve: float = 1.0) -> Array:
+    """For values from −1 to 1. A `curve` under 1 lifts the small ones."""
+    shares = shares.clip(-1, 1)
+    return ramp(
+        ("negative", "card", "positive"), (np.sign(shares) * np.abs(shares) ** curve + 1) / 2
+    )
+
+
+def draw_colour_key(
+    painter: QPainter, line: QRectF, low: str, high: str, curve: float | None = 1.0
+) -> None:
+    """A bar between two end values: signed colours or, without a `curve`, off to on."""
+    small = theme.font(0.85)
+    write(painter, line, low, LEFT, "muted", small)
+    write(painter, line, high, RIGHT, "muted", small)
+    bar = line.adjusted(text_width(low, small) + 3, px(4), -text_width(high, small) - 3, -px(4))
+    painter.drawImage(bar, _key_image(curve, theme.look.name))
+
+
+@cache
+def _key_image(curve: float | None, _theme: str) -> QImage:
+    shares = np.linspace(0, 1, 129)[None]
+    return as_image(signed_colours(2 * shares - 1, curve) if curve else ramp(("off", "on"), shares))

@@ -1,0 +1,65 @@
+"""A row of arrows that lights up the current step, over a line that says what just happened."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPolygonF
+
+from gui import theme
+from gui.theme import px
+from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write
+
+
+class Step(NamedTuple):
+    name: str
+    tint: str
+    help: str
+    current: bool = False
+
+
+class StepStrip(Canvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self.steps: Sequence[Step] = ()
+        self.narration = self.aside = ""
+        self._in_turn = True
+
+    def restyle(self) -> None:
+        self.setFixedHeight(px(46))
+
+    def show_steps(
+        self, steps: Sequence[Step], narration: str, aside: str = "", in_turn: bool = True
+    ) -> None:
+        """Steps that do not come `in_turn` are alternatives, and have no arrows."""
+        self.steps, self.narration, self.aside, self._in_turn = steps, narration, aside, in_turn
+        self.refresh()
+
+    def _boxes(self) -> list[tuple[Step, QRectF]]:
+        widths = [text_width(step.name) + px(24) for step in self.steps]
+        scale, left, boxes = (self.width() - px(8)) / (sum(widths) or 1), 0.0, []
+        for step, width in zip(self.steps, widths, strict=True):
+            boxes.append((step, QRectF(left, 0, width * scale, px(25))))
+            left += width * scale
+        return boxes
+
+    def draw(self, painter: QPainter) -> None:
+        tip = px(8) * self._in_turn
+        for (name, tint, _, current), box in self._boxes():
+            left, right, middle = box.left(), box.right() - px(3), box.center().y()
+            corners = [(left, 0), (right, 0), (right + tip, middle), (right, box.bottom())]
+            corners += [(left, box.bottom()), (left + tip, middle)]
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour(tint, 1 if current else 0.16))
+            painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
+            label = box.translated(px(3), 0)
+            write(
+                painter, label, name, CENTRE, "card" if current else "ink", theme.font(bold=current)
+            )
+        line = QRectF(0, px(28), self.width(), px(18))
+        room = min(text_width(self.aside), 0.3 * self.width())
+        write(painter, line.adjusted(line.width() - room, 0, 0, 0), self.aside, RIGHT)
+        write(painter, line.adjusted(0, 0, -room - px(8), 0), self.narration, LEFT, "muted")
+
+    def describe(self, point: QPointF) -> str | None:
+        return next((step.help for step, box in self._boxes() if box.contains(point)), None)

@@ -1,0 +1,45 @@
+"""The row above the tabs' contents: the tabs or, when presenting, the step's title; and notices."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QTabBar, QToolButton, QWidget
+
+from gui.theme import px
+from gui.widgets.controls import label, row
+
+_WORDED = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
+
+
+class Header(QWidget):
+    def __init__(
+        self, notices: QWidget, others: Sequence[QWidget], buttons: Sequence[QToolButton]
+    ) -> None:
+        super().__init__()
+        self.tab_bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tab_bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tab_bar.setAccessibleName("Tabs")
+        self.headline, self.status = label(style="headline"), label(style="muted")
+        self.headline.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+        self.headline.setMinimumWidth(1)
+        self.compiling = label("Compiling, on the first start only…", "muted")
+        self._notices, self._buttons = notices, buttons
+        parts = self.tab_bar, self.headline, notices, None, self.compiling, *others, self.status
+        layout = row(*parts, *buttons, gap=10)
+        layout.setStretch(2, 1000)
+        self.setLayout(layout)
+
+    def restyle(self) -> None:
+        self.setMinimumHeight(px(34))
+
+    def show_state(self, bare: bool, headline: str, status: str, compiling: bool) -> None:
+        """A notice takes the room of all that can wait."""
+        quiet = self._notices.isHidden()
+        self.tab_bar.setVisible(not bare)
+        for button in self._buttons:
+            button.setVisible(not bare)
+            button.setToolButtonStyle(_WORDED if quiet else Qt.ToolButtonStyle.ToolButtonIconOnly)
+        self.compiling.setVisible(quiet and compiling)
+        for view, text in ((self.headline, headline), (self.status, status * quiet)):
+            view.setText(text * bare)
+            view.setVisible(bare and bool(text))

@@ -1,0 +1,390 @@
+"""The main window: tabs, menus, and the timer that draws whatever the front tab has ready."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeyEvent,
+    QResizeEvent,
+    QSessionManager,
+)
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QMainWindow,
+    QStackedWidget,
+    QWidget,
+)
+
+from gui import theme
+from gui.documents import folders
+from gui.documents.autosave import Autosaver
+from gui.documents.closing import CloseGuard
+from gui.documents.document import Document
+from gui.documents.documents import Documents
+from gui.documents.exports import Exports
+from gui.documents.opening import Opener
+from gui.documents.recorder import Recorder
+from gui.documents.recovery import Recovery
+from gui.documents.saving import Saver
+from gui.documents.undo import Direction
+from gui.preferences import Preferences
+from gui.runtime import compiler
+from gui.runtime.frame_timer import Pulse
+from gui.runtime.jobs import Jobs
+from gui.tabs.panel import Panel
+from gui.tabs.workspace import Workspace
+from gui.teaching.author import Author
+from gui.teaching.gallery import Gallery
+from gui.teaching.presenter import Presenter
+from gui.teaching.teacher import Teacher
+from gui.theme import px
+from gui.theme.styling import apply_look
+from gui.widgets.controls import ActionButton, action, column
+from gui.widgets.help import KeysOverlay, application_icon
+from gui.widgets.notice_bar import Notice, NoticeBar
+from gui.window.header import Header
+from gui.window.menus import build_menus
+from gui.window.sweep_dialog import SweepDialog
+from gui.window.transport import Transport
+from simulator.lessons.files import bundled_lesson
+from simulator.runs.scenes import Scene
+
+
+class MainWindow(QMainWindow):
+    def __init__(
+        self,
+        kinds: Sequence[type[Workspace[Any]]],
+        scene: Scene,
+        theme_name: str = "light",
+        size: tuple[int, int] = (1280, 720),
+        preferences: Preferences | None = None,
+    ) -> None:
+        super().__init__()
+        self.setWindowTitle("Boltzmann Studio")
+        self.setWindowIcon(application_icon())
+        theme.look.bold = False
+        apply_look(self, theme_name, _scale_for(*size))
+        self.tabs = {kind.name: kind() for kind in kinds}
+        self._stack = QStackedWidget()
+        self.transport, self.notices = Transport(lambda: self.tab), NoticeBar()
+        self._build_services(preferences or Preferences())
+        self.gallery_action = action(self, "Lessons and &scenes…", self.show_gallery, "Ctrl+G")
+        self.present_action = action(self, "&Present", self.presenter.toggle, "F5 Shift+F5")
+        buttons = [
+            ActionButton(self.gallery_action, "school-outline", "Lessons"),
+            ActionButton(self.present_action, "presentation", "Present"),
+        ]
+        self.header = Header(self.notices, [self.jobs, self.recorder.badge], buttons)
+        self.tab_bar, self._header_state = self.header.tab_bar, tuple[object, ...]()
+        for tab in self.tabs.values():
+            self._stack.addWidget(tab)
+            self.tab_bar.addTab(tab.title)
+        self._layout = column(self.header, self.teacher.banner, self._stack, self.transport)
+        self._layout.setStretch(2, 1)
+        centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)
+        centre.setLayout(self._layout)
+        self.setCentralWidget(centre)
+        self._edit_menu = build_menus(self)
+        self._edit_actions: list[QAction] = []
+        self.setAcceptDrops(True)
+        self.setMinimumSize(1024, 640)
+        self.resize(*size)
+        apply_look(self, theme_name, theme.look.scale)
+        centre.setFocus()
+        self.tab_bar.currentChanged.connect(self._switch_tab)
+        self.load(scene)
+        self._switch_tab(self.tab_bar.currentIndex())
+        self._compiler = compiler.Compiler(scene.tab)
+        self.pulse = Pulse(self, self.poll, lambda: self.settled, lambda: self.tab.missed_frame)
+        self._resizer = QTimer(self, interval=120, singleShot=True)
+        self._resizer.timeout.connect(self._follow_size)
+
+    def _build_services(self, preferences: Preferences) -> None:
+        self.preferences, self.jobs = preferences, Jobs(self.notices.post)
+        self.teacher = Teacher(self.tabs, self.load, self.jobs)
+        self.presenter, self.keys = Presenter(self, preferences, self._rearrange), KeysOverlay(self)
+        self._build_documents()
+        self.exports = Exports(self, self.jobs, self.saver, preferences, lambda: self.tab)
+        self.recorder = Recorder(self, self.exports, lambda: self.tab.shown, lambda: self.tab)
+        self.close_guard = CloseGuard(
+            self, self.documents, self.saver, self.autosaver, self.recorder
+        )
+        self.author = Author(self, self.jobs, self.exports, preferences, self.teacher.begin)
+        for tab in self.tabs.values():
+            tab.open_requested.connect(self.opener.ask_to_open)
+            tab.offer_undo(self.undo, self.redo)
+            tab.sidebar.choice.activated.connect(self.notices.clear)
+            for panel in tab.findChildren(Panel):
+                panel.export_requested.connect(partial(self.exports.of_panel, panel))
+
+    def _build_documents(self) -> None:
+        home = self.preferences.home
+        folder = folders.new_folder(home) if home else None
+        self.documents = Documents(self.tabs, self.notices, folder / "older" if folder else None)
+        self.opener = Opener(self, self.jobs, self.preferences, self.load, self.teacher.begin)
+        self.saver = Saver(self, self.documents, self.jobs, self.preferences)
+        self.autosaver = Autosaver(self, self.documents, self.jobs, folder)
+        self.recovery = Recovery(
+            self, self.documents, self.autosaver, self.jobs, home, self._show_tab
+        )
+        self.undo = action(self, "&Undo", partial(self._take_step, Direction.UNDO), "Ctrl+Z")
+        self.redo = action(
+            self, "&Redo", partial(self._take_step, Direction.REDO), "Ctrl+Shift+Z Ctrl+Y"
+        )
+        self._may_close = False
+        self._closed = False
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.commitDataRequest.connect(self.commit_data, Qt.ConnectionType.DirectConnection)
+
+    @property
+    def tab(self) -> Workspace[Any]:
+        return list(self.tabs.values())[self._stack.currentIndex()]
+
+    @property
+    def settled(self) -> bool:
+        return self.tab.settled and not (
+            self.jobs.pending
+            or self.tab.runner.notices
+            or self.teacher.busy
+            or self.documents.busy
+            or self.autosaver.busy
+        )
+
+    def restyle(self) -> None:
+        if self.centralWidget():
+            self._layout.setContentsMargins(px(8), 0, px(8), px(8))
+
+    def load(self, scene: Scene, document: Document | None = None) -> None:
+        self.notices.clear()
+        self.tabs[scene.tab].load(scene, document)
+        self._show_tab(scene.tab)
+
+    def _show_tab(self, name: str) -> None:
+        self.tab_bar.setCurrentIndex(list(self.tabs).index(name))
+
+    def save(self, ask: bool = False) -> None:
+        self.saver.save_shown(self.tab.name, ask)
+
+    def _take_step(self, direction: Direction) -> None:
+        self.documents.tabs[self.tab.name].request(direction)
+
+    def pin(self) -> None:
+        if self.tab.pin():
+            self.documents.tabs[self.tab.name].note_pinned()
+            self.jobs.say("Pinned. Change a setting or the seed, and run again to compare.")
+        else:
+            self.jobs.say("No panel on show has a curve to pin.")
+
+    def sweep(self) -> None:
+        if self.tab.shown and type(self.tab.shown.snapshot.parameters).model_fields:
+            dialog = SweepDialog(self, self.tab)
+            dialog.panel.export_requested.connect(partial(self.exports.of_panel, dialog.panel))
+            dialog.show()
+        else:
+            self.jobs.say("This scene has no parameter to sweep.")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            event.setDropAction(Qt.DropAction.CopyAction)  # a move would empty the source's cells
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.opener.take(event.mimeData())
+
+    def show_gallery(self) -> None:
+        titles = {name: tab.title for name, tab in self.tabs.items()}
+        Gallery(self, titles, self.load, self.teacher.begin).open()
+
+    def teach_bundled(self, name: str) -> None:
+        self.teacher.begin(bundled_lesson(name))
+
+    def borrow_lesson(self) -> None:
+        if self.teacher.progress:
+            self.author.adopt(self.teacher.progress.lesson)
+        else:
+            self.jobs.say("Open a lesson first.")
+
+    def turn_page(self, way: int) -> None:
+        """Through the lesson or, without one, through the tab's scenes."""
+        sidebar = self.tab.sidebar
+        if self.presenter.curtain.mode == "blank":
+            self.presenter.curtain.switch("")
+        elif self.teacher.progress:
+            self.teacher.onward() if way > 0 else self.teacher.back()
+        elif 0 <= (place := sidebar.choice.currentIndex() + way) < sidebar.choice.count():
+            self.notices.clear()
+            sidebar.choose(place)
+
+    def escape(self) -> None:
+        """Undoes one thing at a time, the most fleeting first."""
+        if self.keys.isVisible():
+            self.keys.hide()
+        elif self.presenter.curtain.mode:
+            self.presenter.curtain.switch("")
+        elif self.tab.maximised or not self.presenter.on:
+            self.notices.clear()
+            self.tab.toggle_maximised(None)
+        else:
+            self.presenter.toggle()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Space always plays, so Return presses the button that has the focus."""
+        focused = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(
+            focused, QAbstractButton
+        ):
+            focused.animateClick()
+        else:
+            super().keyPressEvent(event)
+
+    def _rearrange(self) -> None:
+        bare, theme.look.bold = self.presenter.bare, self.presenter.on
+        for part in (self.menuBar(), self.transport):
+            part.setVisible(not bare)
+        for tab in self.tabs.values():
+            tab.set_bare(bare)
+        apply_look(self, theme.look.name, self._scale())
+
+    def _scale(self) -> float:
+        size = self.screen().size() if self.isFullScreen() else self.size()  # which lags behind
+        return round(_scale_for(size.width(), size.height()) * self.presenter.magnification, 2)
+
+    def _show_header(self) -> None:
+        tab, bare = self.tab, self.presenter.bare
+        progress = self.teacher.progress if self.teacher.teaching_in(tab) else None
+        status = [tab.shown.snapshot.clock] if tab.shown and bare else []
+        if progress:
+            acting = progress.clicks < progress.step.clicks
+            status += [*[f"next: {progress.coming}"] * acting, progress.position]
+        headline = progress.step.title if progress else tab.title
+        state = bare, headline, "    ".join(status), not tab.runner.compiled.is_set()
+        if (*state, self.notices.notice) != self._header_state:
+            self._header_state = (*state, self.notices.notice)
+            self.header.show_state(*state)
+            self.teacher.banner.setVisible(bare and progress is not None)
+
+    def switch_theme(self) -> None:
+        apply_look(self, "dark" if theme.look.name == "light" else "light", theme.look.scale)
+        self.preferences.values.theme = "dark" if theme.look.name == "dark" else "light"
+
+    def _switch_tab(self, index: int) -> None:
+        if index != self._stack.currentIndex():
+            self.tab.leave()
+            self.notices.clear()
+        self._stack.setCurrentIndex(index)
+        if not self.tab.requested:
+            self.tab.load(self.tab.sidebar.scenes[0])
+        self._follow_edit_actions()
+        if centre := self.centralWidget():
+            centre.setFocus()
+        self.tab.redraw()
+
+    def _follow_edit_actions(self) -> None:
+        if self._edit_actions is not self.tab.edit_actions:
+            for item in self._edit_actions:
+                self._edit_menu.removeAction(item)
+                self.removeAction(item)
+            self._edit_actions = self.tab.edit_actions
+            self._edit_menu.addActions(self._edit_actions)
+            self.addActions(self._edit_actions)
+
+    def poll(self) -> None:
+        self.documents.poll()  # first, so that a fault in drawing cannot hold up an autosave
+        self.autosaver.poll()
+        tab, before = self.tab, self.tab.shown
+        tab.poll()
+        self._show_documents()
+        if tab.shown and self._compiler.ident is None:
+            # Only once the first picture is up, since compiling slows everything else down.
+            self.repaint()
+            self._compiler.start()
+        if tab.strip not in tab.waiting:
+            self.transport.refresh()
+        self._follow_edit_actions()
+        if before and tab.shown and self.notices.notice:
+            moved_on = tab.shown.playing and not before.playing
+            rewound = tab.shown.snapshot.tick < before.snapshot.tick
+            if moved_on or rewound or tab.shown.scene is not before.scene:
+                self.notices.expire()
+        verdict = tab.shown.verdict if tab.shown else ""
+        is_news = verdict and not (before and before.verdict is verdict)
+        if is_news and not self.teacher.teaching_in(tab):  # there it could give an answer away
+            self.notices.post(Notice(verdict))
+        while tab.runner.notices:
+            self.notices.post(tab.runner.notices.popleft())
+        self.jobs.poll()
+        self.teacher.poll()
+        self._show_header()
+
+    def _show_documents(self) -> None:
+        documents = self.documents.tabs[self.tab.name]
+        documents.refresh()
+        self.undo.setEnabled(documents.can(Direction.UNDO))
+        self.redo.setEnabled(documents.can(Direction.REDO))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._resizer.start()
+
+    def _follow_size(self) -> None:
+        scale = self._scale()
+        if scale != theme.look.scale:
+            apply_look(self, theme.look.name, scale)
+        self.tab.redraw()
+
+    def commit_data(self, manager: QSessionManager) -> None:
+        if not self._closed:
+            self.close_guard.commit_data(manager)
+
+    def close(self) -> bool:
+        """Close without a question. Whatever is unsaved stays autosaved, for the next start.
+
+        Qt does not come this way, so the close button and a quit from the system do ask.
+        """
+        self._may_close = True
+        return super().close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._closed:
+            return
+        if not self._may_close and self.close_guard.has_questions():
+            event.ignore()
+            self.close_guard.ask_and_close()
+            return
+        self._closed = True
+        self.autosaver.autosave_now(self.close_guard.discarded)
+        self.pulse.stop()
+        self._resizer.stop()
+        if not self.presenter.on:
+            self.preferences.values.geometry = bytes(self.saveGeometry().toBase64().data()).decode()
+        self.preferences.write()
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        self.hide()
+        self.teacher.shut_down()
+        self.recorder.shut_down()
+        self.author.shut_down()
+        self.jobs.shut_down()
+        self.documents.shut_down()
+        self.autosaver.shut_down()
+        self.recovery.shut_down()
+        for tab in self.tabs.values():
+            tab.shut_down()
+        self._compiler.close()
+
+
+def _scale_for(width: int, height: int) -> float:
+    """Text grows with the window, so that a full projector screen reads from the back row."""
+    ratio = min(width / 1280, height / 720)
+    return max(0.85, math.floor(20 * ratio**0.8 + 0.5) / 20)

@@ -1,0 +1,212 @@
+"""Sweeping one parameter over values and seeds, in the background."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QProgressBar, QWidget
+
+from gui.plots.chart import Chart, Curve
+from gui.runtime.background import Background
+from gui.runtime.runner import Captured
+from gui.tabs.panel import Panel
+from gui.tabs.workspace import Workspace
+from gui.theme import px
+from gui.widgets.controls import Choice, column, explain, label, row
+from gui.widgets.dialogs import button, furnish
+from gui.widgets.legend import Key
+from gui.widgets.numbers import number
+from gui.widgets.sheets import Sheet
+from simulator.errors import InputError
+from simulator.files.text import parse_number
+from simulator.parameters import Parameters
+from simulator.runs.sweeps import Sweep, parse_values, sweeping
+
+_FIRST_METRICS = ("success", "kl", "effective_samples", "covered", "reconstruction_error")
+_FIRST_PARAMETERS = ("sweeps", "hidden", "step", "temperature")
+
+
+def _suggested(parameters: Parameters, name: str) -> str:
+    """Some values around the present one that are allowed."""
+    value, choices = getattr(parameters, name), parameters.shown(name).choices
+    if choices:
+        return ", ".join(choices)
+    if isinstance(value, str):
+        return f"{value};"
+    if isinstance(value, int) and value < 10:
+        tried: list[Any] = list(range(value + 3))
+    else:
+        tried = [(value or 0.1) * factor for factor in (0.03, 0.1, 0.3, 1, 3)]
+        tried = [round(v) if isinstance(value, int) else float(f"{v:.2g}") for v in tried]
+    allowed = []
+    for candidate in dict.fromkeys(tried):
+        try:
+            allowed.append(f"{getattr(parameters.changed({name: candidate}), name):g}")
+        except InputError:
+            continue
+    return ", ".join(allowed)
+
+
+def _whole(box: QLineEdit) -> int:
+    if (value := parse_number(box.text())) is None or value % 1 or not 1 <= value < 1e12:
+        raise InputError(f"{box.accessibleName()} must be a whole number of 1 or more.")
+    return int(value)
+
+
+class SweepChart(Chart):
+    """The values are evenly spaced, in the order given."""
+
+    def __init__(self) -> None:
+        super().__init__("value", "result")
+        self.sweep: Sweep | None = None
+
+    def sheet(self) -> Sheet:
+        return self.sweep.table() if self.sweep else []
+
+    def show_sweep(self, sweep: Sweep, x_label: str, metric: str) -> None:
+        self.sweep, places = sweep, np.arange(len(sweep.values))
+        self.relabel(x_label, metric.replace("_", " "))
+        names = [number(v) if isinstance(v, float) else str(v)[:14] for v in sweep.values]
+        self.axes["bottom"].setTicks([list(enumerate(names))[:: len(names) // 9 + 1]])
+        means, spreads = sweep.summary(metric).T
+        runs = np.array(
+            [(r.place, r.metrics[metric]) for r in sweep.outcomes if metric in r.metrics]
+        )
+        ends = np.column_stack([means - spreads, means + spreads, means * np.nan]).ravel()
+        done = np.isfinite(means)
+        curves = [
+            Curve("one run", "muted", runs[:, 0] + 0.08, runs[:, 1], "dot", 6, 0.45),
+            Curve(
+                "± 1 standard deviation", "accent", np.repeat(places, 3), ends, size=4, opacity=0.45
+            ),
+            Curve("", "accent", places[done], means[done], size=2.5),
+            Curve("mean", "accent", places[done], means[done], "dot", 10),
+        ]
+        keys = [Key(c.label, c.tint, c.mark) for c in curves[::-1] if c.label]
+        if diverged := sum(not run.metrics for run in sweep.finished):
+            keys.append(Key(f"{diverged} diverged", "heat"))
+        self.show_curves(curves, (-0.4, len(places) - 0.6), keys=keys)
+
+
+class SweepDialog(QDialog):
+    """Each sweep starts from the tab's settings, network and data as they are at that moment."""
+
+    def __init__(self, window: QWidget, tab: Workspace[Any]) -> None:
+        super().__init__(window)
+        assert tab.shown
+        self._tab, self._scene, self._parameters = (
+            tab,
+            tab.shown.scene,
+            tab.shown.snapshot.parameters,
+        )
+        self.background = Background[Sweep](tab.runner.compiled)
+        self._shown: Sweep | None = None
+        self.parameter, self.plotted = Choice(), Choice()
+        self.values, self.seeds, self.steps = QLineEdit(), QLineEdit("10"), QLineEdit()
+        self.steps.setPlaceholderText("to the planned end")
+        self.start, self.cancel = button("Start", self._begin), button("Cancel", self._stop)
+        self.start.setObjectName("play")
+        self.bar, self.status = QProgressBar(textVisible=False), label("", "muted", wrap=True)
+        self.chart = SweepChart()
+        self.chart.set_message("Choose a parameter and its values, then press Start.")
+        self.panel = Panel(self._scene.title, self.chart)
+        self.panel.maximise.hide()
+        side = column(
+            self._form(tab.grain), row(self.start, self.cancel), self.bar, self.status, None
+        )
+        layout = row(side, self.panel, gap=14)
+        layout.setStretch(1, 1)
+        furnish(self, "Sweep a parameter", layout)
+        self.resize(px(940), px(470))
+        self._list_parameters()
+        self.parameter.activated.connect(self._suggest)
+        self.plotted.activated.connect(self._draw)
+        self._timer = QTimer(self, interval=150)
+        self._timer.timeout.connect(self._poll)
+        self.finished.connect(self._end)
+        self._show_busy(False)
+
+    def _form(self, grain: str) -> QFormLayout:
+        form, self._grain = QFormLayout(), grain
+        for name, editor, tip in (
+            ("Parameter", self.parameter, "The setting that differs between runs."),
+            ("Values", self.values, "Such as 10, 30, 100 or 0..4. Semicolons separate too."),
+            ("Seeds", self.seeds, "Runs at each value."),
+            ("Steps", self.steps, f"The length of each run, by {grain}."),
+            ("Plot", self.plotted, "What is measured at the end of each run."),
+        ):
+            explain(editor, name, tip)
+            editor.setFixedWidth(px(190))
+            form.addRow(label(name, "muted"), editor)
+        return form
+
+    def _list_parameters(self) -> None:
+        names = [name for name, _ in self._parameters if self._parameters.applies(name)]
+        for name in names:
+            self.parameter.addItem(self._parameters.shown(name).label, name)
+        first = next((name for name in _FIRST_PARAMETERS if name in names), names[0])
+        self.parameter.setCurrentIndex(names.index(first))
+        self._suggest()
+
+    def _suggest(self) -> None:
+        self.values.setText(_suggested(self._parameters, self.parameter.currentData()))
+        self.values.setCursorPosition(0)
+
+    def _show_busy(self, busy: bool) -> None:
+        self.start.setEnabled(not busy)
+        self.cancel.setEnabled(busy)
+        self._timer.start() if busy else self._timer.stop()
+
+    def _begin(self) -> None:
+        try:
+            if self._tab.shown is None or self._tab.shown.scene is not self._scene:
+                raise InputError("The tab has moved on to another scene; open the sweep again.")
+            values, seeds = parse_values(self.values.text()), _whole(self.seeds)
+            steps = _whole(self.steps) if self.steps.text().strip() else None
+        except InputError as error:
+            self.status.setText(str(error))
+            return
+        plan = self.parameter.currentData(), values, seeds, self._grain, steps
+        self.background.start(_sweeping(self._tab.capture(), *plan))
+        self.plotted.clear()
+        self._show_busy(True)
+
+    def _stop(self) -> None:
+        self._poll()
+        self.background.cancel()
+        self._show_busy(False)
+        self.status.setText(f"Cancelled. {self.status.text()}")
+
+    def _poll(self) -> None:
+        if (task := self.background.task) is None:
+            return
+        done, sweep = task.done, task.latest
+        if sweep and sweep is not self._shown:
+            self._shown = sweep
+            self.bar.setValue(100 * len(sweep.finished) // sweep.planned)
+            self.status.setText(f"{len(sweep.finished)} of {sweep.planned} runs.")
+            for name in sorted(sweep.metrics, key=lambda name: name not in _FIRST_METRICS):
+                if self.plotted.findData(name) < 0:
+                    self.plotted.addItem(name.replace("_", " "), name)
+            self._draw()
+        if done:
+            self._show_busy(False)
+            self.status.setText(task.failure or self.status.text())
+
+    def _draw(self) -> None:
+        if self._shown and self.plotted.currentData() in self._shown.metrics:
+            name = self._parameters.shown(self._shown.name).label
+            self.chart.show_sweep(self._shown, name, self.plotted.currentData())
+        else:
+            self.chart.set_message("No run has finished yet.")
+
+    def _end(self) -> None:
+        self._timer.stop()
+        self.background.close()
+        self.deleteLater()
+
+
+def _sweeping(captured: "Future[Captured]", *plan: Any) -> Iterator[Sweep | None]:
+    yield from sweeping(captured.result().scene.experiment(), *plan)

@@ -1,0 +1,69 @@
+"""One update opened up, with every number that a student needs to check it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulator.arrays import Floats, Ints
+from simulator.boltzmann.gibbs_sampler import Rule
+from simulator.boltzmann.network import OFF_VALUE, Network
+from simulator.kernels import gibbs_update
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    """`field` = `weights` · `inputs` + `bias`, over the unit's `neighbours`. `probability` is that
+    of turning on (Gibbs) or of flipping (Metropolis), which happened if `draw` fell below it."""
+
+    unit: int
+    rule: Rule
+    off: float
+    neighbours: Ints
+    weights: Floats
+    inputs: Floats
+    bias: float
+    field: float
+    temperature: float
+    probability: float
+    draw: float
+    before: float
+    after: float
+
+    @property
+    def flip_cost(self) -> float:
+        """ΔE if the unit flips."""
+        return self.field * (2 * self.before - 1 - self.off) + 0.0
+
+    @property
+    def energy_change(self) -> float:
+        return self.field * (self.before - self.after) + 0.0
+
+    def response(self, arguments: Floats) -> Floats:
+        """The curve that `probability` lies on: against z for Gibbs, against ΔE for Metropolis."""
+        with np.errstate(all="ignore"):
+            scaled = np.nan_to_num(arguments / self.temperature)
+            if self.rule == "metropolis":
+                return np.asarray(np.exp(np.minimum(0, -scaled)))
+            return np.asarray(1 / (1 + np.exp((self.off - 1) * scaled)))
+
+
+def working_of(network: Network, state: Floats, record: Floats, rule: Rule) -> Working:
+    """`state` is as the update that `record` describes left it."""
+    unit, rows = int(record[gibbs_update.UNIT]), network.sparse_weights
+    links = slice(rows.indptr[unit], rows.indptr[unit + 1])
+    neighbours = rows.indices[links].astype(np.int64)
+    return Working(
+        unit=unit,
+        rule=rule,
+        off=OFF_VALUE[network.states],
+        neighbours=neighbours,
+        weights=rows.data[links],
+        inputs=state[neighbours],
+        bias=float(network.biases[unit]),
+        field=float(record[gibbs_update.FIELD]),
+        temperature=float(record[gibbs_update.TEMPERATURE]),
+        probability=float(record[gibbs_update.PROBABILITY]),
+        draw=float(record[gibbs_update.DRAW]),
+        before=float(record[gibbs_update.BEFORE]),
+        after=float(state[unit]),
+    )

@@ -1,0 +1,1 @@
+"""NumPy and IDX files: examples, and stacks of RBMs."""

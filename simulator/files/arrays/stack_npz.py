@@ -1,0 +1,143 @@
+"""Stacks of RBMs as npz files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simulator.arrays import Array
+from simulator.boltzmann.network import Network
+from simulator.deep.perceptron import Perceptron
+from simulator.deep.rbm import Rbm, checked_singles
+from simulator.deep.stack import Stack, without_labels
+from simulator.errors import InputError
+from simulator.files.export.writing import replacing
+from simulator.files.source import Source
+from simulator.files.text import naming, quoted
+
+FORMAT = 1
+
+
+def read_model(path: str | Path) -> Stack | Network:
+    """An npz file gives a Stack; any of the network forms gives a Network."""
+    with naming(path):
+        source = Source(path)
+        if source.form == "arrays" and list(source.arrays) != [""]:
+            return stack_from_arrays(source.arrays)
+        return source.problem().network
+
+
+def write_stack(stack: Stack, path: str | Path) -> None:
+    """An existing file is replaced only once the new one is whole."""
+    with replacing(path) as scratch:
+        save_arrays(arrays_of(stack), scratch)
+
+
+def save_arrays(arrays: Mapping[str, Any], path: Path) -> None:
+    with path.open("wb") as file:
+        np.savez_compressed(file, **arrays)
+
+
+def is_model(arrays: Mapping[str, Array]) -> bool:
+    return "W0" in arrays or "W" in arrays
+
+
+def arrays_of(stack: Stack) -> dict[str, Array]:
+    arrays: dict[str, Array] = {"format": np.array(FORMAT)}
+    for k in range(len(stack.layers)):
+        arrays |= _rbm_arrays(without_labels(stack, k), "", str(k))
+    if stack.shape:
+        arrays["shape"] = np.array(stack.shape)
+    if stack.joined or stack.classifier:
+        arrays["classes"] = np.array(stack.classes)
+    if stack.joined:
+        top, count = stack.layers[-1], len(stack.classes)
+        arrays |= {"label_W": top.weights[-count:], "label_a": top.visible_biases[-count:]}
+    for k, (weights, biases) in enumerate(stack.classifier.layers() if stack.classifier else ()):
+        arrays |= {f"tuned_W{k}": weights, f"tuned_b{k}": biases}
+    if stack.machine:
+        arrays |= _rbm_arrays(stack.machine, "machine_", "")
+    return arrays
+
+
+def _rbm_arrays(rbm: Rbm, prefix: str, suffix: str) -> dict[str, Array]:
+    parts = {"W": rbm.weights, "a": rbm.visible_biases, "b": rbm.hidden_biases}
+    return {f"{prefix}{letter}{suffix}": part for letter, part in parts.items()}
+
+
+def stack_from_arrays(arrays: Mapping[str, Array]) -> Stack:
+    version = arrays.get("format", np.array(FORMAT)).ravel().tolist()
+    if version != [FORMAT]:
+        raise InputError(
+            f"format {str(version)[1:-1][:20]} is not known to this version of Boltzmann Studio, "
+            f"which reads format {FORMAT}; a newer version may have written it"
+        )
+    if not is_model(arrays):
+        found = ", ".join(map(quoted, filter(None, list(arrays)[:8]))) or "a single array"
+        raise InputError(f"a model holds W0, a0 and b0, or W, a and b; this has {found}")
+    count = sum(name[:1] == "W" and name[1:].isdigit() for name in arrays)
+    layers = [_rbm(arrays, "", suffix) for suffix in list(map(str, range(count))) or [""]]
+    sizes = Stack(tuple(layers)).sizes
+    classes = tuple(map(str, arrays.get("classes", np.zeros(0)).ravel().tolist()))
+    if joined := "label_W" in arrays:
+        weights = _shaped(arrays, "label_W", (len(classes) or 1, sizes[-1]))
+        biases, top = _shaped(arrays, "label_a", (len(classes),)), layers[-1]
+        layers[-1] = Rbm(
+            np.vstack([top.weights, weights]),
+            np.hstack([top.visible_biases, biases]),
+            top.hidden_biases,
+        )
+    return Stack(
+        tuple(layers),
+        classes=classes,
+        joined=joined,
+        shape=_picture_shape(arrays, sizes[0]),
+        classifier=_classifier(arrays, (*sizes, len(classes))) if "tuned_W0" in arrays else None,
+        machine=_machine(arrays, sizes) if "machine_W" in arrays else None,
+    )
+
+
+def _present(arrays: Mapping[str, Array], name: str) -> Array:
+    if name not in arrays:
+        raise InputError(f"the array {name} is missing")
+    return arrays[name]
+
+
+def _shaped(arrays: Mapping[str, Array], name: str, shape: tuple[int, ...]) -> Array:
+    if (array := _present(arrays, name)).shape != shape or not array.size:
+        raise InputError(f"{name} must have shape {shape}, to fit the rest; got {array.shape}")
+    return checked_singles(name, array)
+
+
+def _rbm(arrays: Mapping[str, Array], prefix: str, suffix: str) -> Rbm:
+    names = [f"{prefix}{letter}{suffix}" for letter in "Wab"]
+    parts = [_present(arrays, name) for name in names]
+    with naming(", ".join(names)):
+        return Rbm(*parts)
+
+
+def _picture_shape(arrays: Mapping[str, Array], visible: int) -> tuple[int, int] | None:
+    if "shape" not in arrays:
+        return None
+    rows, columns = map(int, _shaped(arrays, "shape", (2,)))
+    if not (columns > 0 and (rows - 1) * columns < visible <= rows * columns):
+        raise InputError(f"shape: {rows} × {columns} does not fit {visible} visible units")
+    return rows, columns
+
+
+def _classifier(arrays: Mapping[str, Array], sizes: tuple[int, ...]) -> Perceptron:
+    return Perceptron.of(
+        [
+            (
+                _shaped(arrays, f"tuned_W{k}", sizes[k : k + 2]),
+                _shaped(arrays, f"tuned_b{k}", sizes[k + 1 : k + 2]),
+            )
+            for k in range(len(sizes) - 1)
+        ]
+    )
+
+
+def _machine(arrays: Mapping[str, Array], sizes: tuple[int, ...]) -> Rbm:
+    _shaped(arrays, "machine_W", (sizes[0] + sizes[-1], sizes[1]))
+    return _rbm(arrays, "machine_", "")

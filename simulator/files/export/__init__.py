@@ -1,0 +1,1 @@
+"""Writing results safely, and the films and formulas that are written."""

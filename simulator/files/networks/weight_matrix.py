@@ -1,0 +1,100 @@
+"""A weight matrix as a table: square, symmetric or one triangle, with optional names."""
+
+import numpy as np
+
+from simulator.arrays import Array, Floats
+from simulator.boltzmann.network import LARGEST_WEIGHT, Network
+from simulator.errors import InputError
+from simulator.files.reading import Reading
+from simulator.files.tables.csv_reader import Row, Table
+from simulator.files.text import parse_number, quoted
+
+_MOST_UNITS = 10_000
+
+
+class AsymmetryError(InputError):
+    """The weights could be used if each pair were averaged."""
+
+
+def _number(cell: str) -> float | None:
+    return parse_number(cell, decimal_comma=True)
+
+
+def _mostly_numbers(row: Row) -> bool:
+    numbers = sum(_number(cell) is not None for cell in row.cells)
+    return numbers > 0 and 2 * numbers >= sum(map(bool, row.cells))
+
+
+def network_in_table(table: Table) -> Network:
+    if len(table) > _MOST_UNITS + 100:
+        raise InputError(
+            f"a weight matrix has at most {_MOST_UNITS:,} rows; this has {len(table):,}"
+        )
+    rows = table.whole().rows
+    start = next((place for place, row in enumerate(rows) if _mostly_numbers(row)), None)
+    if start is None:
+        raise InputError(f"line {rows[0].line}: expected a network, but found no row of numbers")
+    first = [cell for cell in rows[start].cells if cell]
+    counting = [str(k) for k in range(len(first) + 1)]
+    remaining = len(rows) - start - 1
+    if len(first) == remaining > 1 and first in (counting[:-1], counting[1:]):
+        start += 1  # numbered columns
+    body = rows[start:]
+    header = [cell for cell in rows[start - 1].cells if cell] if start else []
+    labelled = all(row.cells[0] and _number(row.cells[0]) is None for row in body) or (
+        len(header) == len(body) and not rows[start - 1].cells[0]
+    )
+    names = [row.cells[0] for row in body] if labelled else None
+    if len(header) - labelled <= len(body) <= len(header) and len(header) > 1:
+        if names and names != header[-len(body) :] and set(names) == set(header[-len(body) :]):
+            raise InputError(f"line {rows[start - 1].line}: the columns are not in the rows' order")
+        names = names or header
+    weights = np.array([_read_row(row, int(labelled), len(body)) for row in body])
+    _check_gaps(weights, body, int(labelled))
+    return network_in_array(np.nan_to_num(weights), table.reading, names)
+
+
+def network_in_array(array: Array, reading: Reading, names: list[str] | None = None) -> Network:
+    if array.dtype.kind not in "biuf" or array.ndim != 2 or len(array) != array.shape[1]:
+        raise InputError(f"expected a square matrix of numbers; got shape {array.shape}")
+    weights = array.astype(float)
+    if not (np.abs(weights) <= LARGEST_WEIGHT).all():
+        raise InputError(f"weights must be finite, and within ±{LARGEST_WEIGHT:g}")
+    if not np.tril(weights, -1).any() or not np.triu(weights, 1).any():
+        weights = weights + weights.T - np.diag(weights.diagonal())
+    averaged = Network((weights + weights.T) / 2, names=names)
+    # Rounding, as in a matrix that was computed, is no asymmetry.
+    if reading.asymmetry == "average" or np.allclose(weights, weights.T, rtol=1e-12, atol=0):
+        return averaged
+    try:
+        return Network(weights, names=names)
+    except InputError as error:
+        raise AsymmetryError(f"{error}; --read asymmetry=average takes their mean") from None
+
+
+def _read_row(row: Row, skipped: int, size: int) -> list[float]:
+    """Empty cells come back as NaN."""
+    if any(row.cells[skipped + size :]):
+        raise InputError(
+            f"line {row.line} has {len(row.cells) - skipped} values, but a weight matrix of "
+            f"{size} rows must have {size}"
+        )
+    values = [np.nan] * size
+    for place, cell in enumerate(row.cells[skipped : skipped + size]):
+        if cell and (value := _number(cell)) is None:
+            column = skipped + place + 1
+            raise InputError(f"line {row.line}, column {column}: {quoted(cell)} is not a number")
+        if cell and value is not None:
+            values[place] = value
+    return values
+
+
+def _check_gaps(weights: Floats, body: list[Row], skipped: int) -> None:
+    """A gap in both triangles is a missing weight, or a table that is not square at all."""
+    missing = np.isnan(weights) & np.isnan(weights.T) & ~np.eye(len(weights), dtype=bool)
+    if missing.any():
+        row, column = np.argwhere(missing)[0]
+        raise InputError(
+            f"line {body[row].line}, column {skipped + column + 1}: a weight is missing; "
+            f"a matrix of {len(weights)} rows needs {len(weights)} columns, or one full triangle"
+        )

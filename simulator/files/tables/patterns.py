@@ -1,0 +1,65 @@
+"""Tables with one example a row: of bits, of grey levels, or of any numbers."""
+
+import numpy as np
+
+from simulator.arrays import Array, Bools, Floats
+from simulator.deep.examples import Examples, as_examples, require_one_scale
+from simulator.errors import InputError
+from simulator.files.tables.csv_reader import Table, split_table
+from simulator.files.tables.layout import Values, layout_of, read_values
+
+_A_PATTERN = "a pattern of 0/1, ±1 or true/false"
+
+
+def parse_table(text: str) -> tuple[Floats, tuple[str, ...] | None]:
+    return bits_in(split_table(text))
+
+
+def bits_in(table: Table) -> tuple[Floats, tuple[str, ...] | None]:
+    """Every row as it stands, repeats included, and the columns' names if there are any."""
+    layout = layout_of(table, _A_PATTERN, bits=True)
+    unlabelled = layout._replace(labels=None)
+    values = read_values(unlabelled, _are_bits, "0, 1, -1, true or false", np.float32)
+    _require_one_notation(values)
+    return values.numbers, layout.names
+
+
+def numbers_in(table: Table) -> tuple[Floats, tuple[str, ...] | None]:
+    layout = layout_of(table, "a row of numbers", bits=False)
+    return read_values(layout._replace(labels=None), np.isfinite, "a number").numbers, layout.names
+
+
+def examples_in(table: Table) -> Examples:
+    layout, white = layout_of(table, _A_PATTERN, bits=True), table.reading.white
+    values = read_values(
+        layout,
+        lambda values: (values == -1) | ((values >= 0) & (values <= (white or 255))),
+        f"0/1, ±1, true/false or a grey level up to {white or 255:g}",
+        np.float32,
+    )
+    _require_one_notation(values)
+    if white is None:
+        lines, columns = values.lines, layout.kept
+        require_one_scale(values.numbers, lambda r, c: f"line {lines[r]}, column {columns[c] + 1}")
+    return as_examples(scaled(values.numbers, white), values.labels)
+
+
+def scaled(levels: Array, white: float | None) -> Array:
+    if white is None or levels.dtype.kind not in "biuf":
+        return levels
+    if levels.size and levels.max() > np.float32(min(white, 1e38)):
+        raise InputError(
+            f"the largest value is {levels.max():g}, above the {white:g} that means on"
+        )
+    return np.asarray(np.minimum(levels / np.float64(white), 1))
+
+
+def _are_bits(values: Array) -> Bools:
+    return np.asarray((values == 0) | (np.abs(values) == 1))
+
+
+def _require_one_notation(values: Values) -> None:
+    table = values.numbers
+    if table.min() == -1 and (table == 0).any():
+        zero, minus = (values.lines[np.argmax((table == off).any(axis=1))] for off in (0, -1))
+        raise InputError(f"line {zero} has a 0 and line {minus} a -1; use 0/1 or ±1, not both")

@@ -1,0 +1,78 @@
+"""The cells of an xlsx workbook, as text. Formulas give their stored values and are never run."""
+
+import warnings
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from simulator.errors import InputError
+from simulator.files.reading import Reading, report
+from simulator.files.tables.csv_reader import Row, Table, table_of, without_padding
+from simulator.files.tables.layout import cell_value
+from simulator.files.text import MOST_BYTES, quoted
+
+_MOST_CELLS = 30_000_000
+
+
+def read_workbook(path: Path, reading: Reading, trim: bool = True) -> Table:
+    with zipfile.ZipFile(path) as archive:
+        if sum(item.file_size for item in archive.infolist()) > MOST_BYTES:
+            raise InputError(f"unpacked, the workbook exceeds the limit of {MOST_BYTES >> 30} GB")
+    sheets = _sheets(path, reading.sheet)
+    filled = [name for name, rows in sheets.items() if _has_values(rows)]
+    if len(filled) > 1:
+        listing = ", ".join(f"{k + 1}: {quoted(n)}" for k, n in enumerate(sheets) if n in filled)
+        raise InputError(
+            f"several sheets hold values ({listing}); choose the sheet when opening it, "
+            "or give --read sheet=N"
+        )
+    if not filled:
+        raise InputError("no sheet holds any values; formulas need their results saved with them")
+    rows = sheets[filled[0]]
+    width = max(len(row.cells) for row in rows)
+    rows = [Row(row.line, row.cells + [""] * (width - len(row.cells)) * (not trim)) for row in rows]
+    return table_of(rows, reading, "\t", trim)
+
+
+def _has_values(rows: list[Row]) -> bool:
+    """A sheet of notes may have a number or two in it."""
+    cells = [cell for row in rows[:200] for cell in row.cells if cell]
+    return 3 * sum(cell_value(cell) is not None or cell == "?" for cell in cells) > len(cells)
+
+
+def _sheets(path: Path, chosen: int | None) -> dict[str, list[Row]]:
+    import openpyxl  # slow to import, and seldom needed
+
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        try:
+            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+            if chosen and chosen > len(sheets):
+                raise InputError(f"there is no sheet {chosen}; the workbook has {len(sheets)}")
+            return {s.title: _rows(s) for s in (sheets[chosen - 1 : chosen] if chosen else sheets)}
+        except InputError:
+            raise
+        except Exception as error:  # openpyxl lets through whatever its parsers raise
+            raise InputError(f"the workbook is damaged ({str(error)[:80]})") from None
+
+
+def _rows(sheet: Any) -> list[Row]:
+    expected, rows, cells = sheet.max_row or 1, [], 0
+    sheet.reset_dimensions()  # some programs write a wrong size, which would cut the table short
+    for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
+        if (cells := cells + len(values) + 1) > _MOST_CELLS:
+            raise InputError(
+                f"the sheet exceeds the limit of {_MOST_CELLS:,} cells; save it as CSV"
+            )
+        if texts := without_padding(_as_text(values)):
+            rows.append(Row(line, texts))
+        report(min(1, line / expected))
+    return rows
+
+
+def _as_text(values: Iterable[object]) -> list[str]:
+    """A number gets an exponent, so that no later rule takes its point for a thousands' mark."""
+    return [
+        "" if v is None else f"{v:.17e}" if isinstance(v, float) and v % 1 else str(v).strip()
+        for v in values
+    ]

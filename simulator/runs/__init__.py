@@ -1,0 +1,1 @@
+"""Scenes and their runs: opening, saving, scripting, sweeping and tracing them."""

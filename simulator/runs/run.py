@@ -1,0 +1,76 @@
+"""Any scene, driven from a script."""
+
+import warnings
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from simulator.boltzmann.network import Network
+from simulator.core.events import Event, SetParameters, adapter_for, argument_types
+from simulator.core.experiment import AnyExperiment
+from simulator.deep.stack import Stack
+from simulator.errors import InputError, require_choice, require_count
+from simulator.parameters import explain
+from simulator.runs.opening import find_scene
+from simulator.runs.saving import write_saved
+
+
+def event_of(experiment: AnyExperiment, verb: str, arguments: Sequence[Any]) -> Event:
+    """The event that a script or a lesson names."""
+    kinds = {kind.verb: kind for kind in experiment.events if kind.scriptable}
+    if not kinds:
+        raise InputError("this scene takes no edits")
+    require_choice("an edit", verb, kinds)
+    types = argument_types(kinds[verb])
+    if len(arguments) != len(types):
+        raise InputError(f"the edit {verb!r} takes {', '.join(types) or 'nothing more'}")
+    try:
+        pairs = zip(types.values(), arguments, strict=True)
+        return kinds[verb](*(adapter_for(hint).validate_python(value) for hint, value in pairs))
+    except ValidationError as error:
+        raise InputError(f"the edit {verb!r}: {explain(error)}") from None
+
+
+class Run:
+    """What the window runs, without the window. `scene` is a bundled scene's name, or the path
+    of a network, a model, data or a saved experiment."""
+
+    def __init__(self, scene: str | Path, /, *, seed: int | None = None, **parameters: Any) -> None:
+        self._scene = find_scene(scene).varied(parameters, seed)
+        self._timeline = self._scene.timeline()
+
+    def step(self, count: int = 1, grain: str | None = None) -> None:
+        """By default, of the scene's own grain."""
+        require_count("count", count, 0)
+        deque(self._timeline.stepping(grain or self._scene.grain, count), maxlen=0)
+        while self._timeline.notes:
+            warnings.warn(self._timeline.notes.popleft(), stacklevel=2)
+
+    def set(self, **parameters: Any) -> None:
+        self._timeline.apply(SetParameters(parameters))
+
+    def edit(self, verb: str, *arguments: Any) -> None:
+        self._timeline.apply(event_of(self._timeline.experiment, verb, arguments))
+
+    def reset(self, seed: int | None = None) -> None:
+        """Back to the start, keeping the settings and the edited network or data."""
+        self._timeline.reset(seed)
+
+    def rewind(self) -> None:
+        """Back to the start as it was; stepping on replays every later edit and setting."""
+        self._timeline.rewind()
+
+    def save(self, path: str | Path) -> None:
+        write_saved(replace(self._scene, recording=self._timeline.recording()), path)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return self._timeline.experiment.metrics()
+
+    @property
+    def model(self) -> Network | Stack | None:
+        return self._timeline.experiment.snapshot().machine()
