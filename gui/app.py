@@ -74,7 +74,7 @@ def open_window(options: Namespace) -> int:
     _close_on_signals(window)
     keep_responsive(window)
     if lesson:
-        window.teacher.begin(lesson)
+        window.lesson_player.begin(lesson)
     window.show()
     if options.present:
         window.presenter.toggle()

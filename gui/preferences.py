@@ -13,7 +13,7 @@ from simulator.files.export.writing import writing_text
 _MOST_RECENT = 10
 
 
-class Remembered(BaseModel):
+class PreferenceValues(BaseModel):
     format: Literal[1] = 1
     theme: Literal["light", "dark"] | None = None  # None follows the system
     geometry: str = ""  # Qt's own record, in base 64
@@ -27,10 +27,12 @@ class Preferences:
     """Without a `home` folder, nothing is kept."""
 
     def __init__(self, home: Path | None = None) -> None:
-        self.home, self.values = home, Remembered()
+        self.home, self.values = home, PreferenceValues()
         if home:
             with contextlib.suppress(OSError, ValidationError):
-                self.values = Remembered.model_validate_json((home / "settings.json").read_bytes())
+                self.values = PreferenceValues.model_validate_json(
+                    (home / "settings.json").read_bytes()
+                )
 
     @classmethod
     def of_user(cls) -> "Preferences":

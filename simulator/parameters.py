@@ -12,7 +12,7 @@ from simulator.errors import InputError
 
 
 @dataclass(frozen=True)
-class Shown:
+class FormField:
     """How a parameter appears in a form; attach it with `Annotated`."""
 
     label: str
@@ -45,8 +45,8 @@ class Parameters(BaseModel):
         return self.checked({**self.model_dump(), **changes})
 
     @classmethod
-    def shown(cls, name: str) -> Shown:
-        return next(item for item in cls.model_fields[name].metadata if isinstance(item, Shown))
+    def shown(cls, name: str) -> FormField:
+        return next(item for item in cls.model_fields[name].metadata if isinstance(item, FormField))
 
     def restarts_from(self, old: Self) -> bool:
         """Whether going from `old` to these changes a setting that makes no sense mid-run."""

@@ -61,7 +61,7 @@ def server(monkeypatch, tmp_path):
     address = f"http://127.0.0.1:{http.server_port}/"
     checksums = tuple(hashlib.md5(content).hexdigest() for content in files.values())
     size = sum(map(len, files.values())) / 1e6
-    source = download.Source(
+    source = download.RemoteDataset(
         "Clothes", (address + "gone/", address), checksums, size, ("hat", "shoe")
     )
     monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from simulator import Network, Rbm
-from simulator.files.reading import Reading
+from simulator.files.reading import ReadOptions
 from simulator.files.source import Source
 from simulator.runs.opening import find_scene, open_source
 
@@ -75,11 +75,11 @@ def fingerprint(value):
 
 
 def read_anything(path, **corrections):
-    return open_source(Source(path, Reading.checked(corrections))).content
+    return open_source(Source(path, ReadOptions.checked(corrections))).content
 
 
 def scene_from_file(path, use="auto"):
-    return find_scene(path, Reading(use=use))
+    return find_scene(path, ReadOptions(use=use))
 
 
 def drain(work):

@@ -28,16 +28,16 @@ from simulator.files.arrays.stack_npz import write_stack
 from simulator.files.export.writing import replacing, write_rows
 from simulator.files.networks.formats import write_network
 from simulator.files.reading import report
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 from simulator.runs.scenes import Scene
 from simulator.runs.scripting import replay_of, script_of
 from simulator.runs.tracing import MOST_REPLAYED, Cells, replayed
 
 
-class PictureSettings(Parameters):
+class PictureParameters(Parameters):
     format: Annotated[
         Literal[".png", ".svg", ".pdf"],
-        Shown(
+        FormField(
             "Format",
             "SVG and PDF keep lines sharp at any size.",
             {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"},
@@ -46,19 +46,19 @@ class PictureSettings(Parameters):
     width: Annotated[
         int,
         Field(ge=200, le=6000),
-        Shown("Width", "In pixels; 1,800 is 15 cm at 300 dpi.", when={"format": (".png",)}),
+        FormField("Width", "In pixels; 1,800 is 15 cm at 300 dpi.", when={"format": (".png",)}),
     ] = 1800
     colours: Annotated[
         Literal["light", "shown"],
-        Shown("Colours", "Light suits paper.", {"light": "Light", "shown": "As on screen"}),
+        FormField("Colours", "Light suits paper.", {"light": "Light", "shown": "As on screen"}),
     ] = "light"
 
 
 class PictureDialog(QDialog):
-    def __init__(self, window: QWidget, settings: PictureSettings) -> None:
+    def __init__(self, window: QWidget, settings: PictureParameters) -> None:
         super().__init__(window)
-        self.settings, self.form = settings, ParameterForm(PictureSettings)
-        self.form.choose(list(PictureSettings.model_fields))
+        self.settings, self.form = settings, ParameterForm(PictureParameters)
+        self.form.choose(list(PictureParameters.model_fields))
         self.form.edited.connect(self._change)
         self.form.show_values(settings, {})
         self._fault, self.confirm = label("", "warning", True), dialogs.button("Save…", self.accept)
@@ -85,7 +85,7 @@ class Exports:
         tab: Callable[[], Workspace[Any]],
     ) -> None:
         self._window, self._jobs, self._saver, self._tab = window, jobs, saver, tab
-        self._preferences, self._picture = preferences, PictureSettings()
+        self._preferences, self._picture = preferences, PictureParameters()
 
     def ask_and_write(
         self,
@@ -126,7 +126,7 @@ class Exports:
         else:
             self._jobs.say("This panel has no numbers to save.")
 
-    def _save_picture(self, panel: Panel, settings: PictureSettings) -> None:
+    def _save_picture(self, panel: Panel, settings: PictureParameters) -> None:
         self._picture, look = settings, theme.look.name
         lighten = settings.colours == "light" and look != "light"
         if lighten:

@@ -8,7 +8,7 @@ from gui.runtime.journal import Cause, Changed
 from simulator.core.events import Event, SetParameters
 from simulator.core.recording import Restart
 from simulator.core.timeline import Change
-from simulator.deep.parameters import StackRecipe
+from simulator.deep.parameters import StackParameters
 from simulator.experiments.memory import recall, repair
 from simulator.experiments.stack import events as stack
 
@@ -105,7 +105,7 @@ def _changed_settings(change: Change) -> set[str]:
 
 
 def _replaces_drawing(entry: Changed) -> bool:
-    repairs = isinstance(entry.change.before.now.parameters, repair.RepairSettings)
+    repairs = isinstance(entry.change.before.now.parameters, repair.RepairParameters)
     other_digit = repairs and "digit" in _changed_settings(entry.change)
     return entry.cause is Cause.REPLACEMENT or other_digit
 
@@ -115,9 +115,9 @@ def _drops_model(change: Change) -> bool:
     if not isinstance(change.move, SetParameters):
         return isinstance(change.move, _RETRAIN)
     old = change.before.now.parameters
-    if isinstance(old, repair.RepairSettings):
+    if isinstance(old, repair.RepairParameters):
         return bool(_changed_settings(change) & {"hidden", "digit"})
-    if not isinstance(old, StackRecipe) or change.before.end == 0:
+    if not isinstance(old, StackParameters) or change.before.end == 0:
         return False
     new = old.changed(change.move.changes)
     if (old.sizes, old.labels, old.then) == (new.sizes, new.labels, new.then):

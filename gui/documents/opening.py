@@ -15,7 +15,7 @@ from gui.widgets import dialogs
 from gui.widgets.controls import action
 from simulator.errors import InputError
 from simulator.files.images.reader import is_image
-from simulator.files.reading import Reading
+from simulator.files.reading import ReadOptions
 from simulator.files.source import Source
 from simulator.lessons import files as lesson_files
 from simulator.lessons.model import Lesson
@@ -66,7 +66,7 @@ class Opener:
             read = partial(lesson_files.read_lesson, paths[0])
             self._jobs.start(f"Checking {paths[0].name}", read, self._teach)
         else:
-            self._read(Source(paths, Reading.checked({"use": use or "auto"})))
+            self._read(Source(paths, ReadOptions.checked({"use": use or "auto"})))
 
     def _read(self, source: Source) -> None:
         stamp: FileStamp | None = None

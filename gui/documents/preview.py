@@ -20,7 +20,7 @@ from simulator.deep.examples import Dataset
 from simulator.errors import InputError
 from simulator.files.detect import Content
 from simulator.files.networks.weight_matrix import AsymmetryError
-from simulator.files.reading import Reading
+from simulator.files.reading import ReadOptions
 from simulator.files.source import Source
 from simulator.gan.targets import Target
 from simulator.runs.opening import Opened, open_source
@@ -62,7 +62,7 @@ class Preview(QDialog):
         self._jobs, self.source = jobs, source
         self._job: Job | None = None
         self.opened: Opened | None = None
-        self.form = ParameterForm(Reading)
+        self.form = ParameterForm(ReadOptions)
         self.form.choose(_CONTROLS[source.form])
         self.form.edited.connect(self.correct)
         self.form.setFixedWidth(px(270))
@@ -165,6 +165,6 @@ class Preview(QDialog):
             case Dataset(_, train, _):
                 shown = train.subset(train.spread_rows(_PICTURES))
                 labels = [] if shown.labels is None else shown.labels.tolist()
-                pictures = Pictures(shown.chances(slice(None)), shown.shape)
+                pictures = Pictures(shown.probabilities(slice(None)), shown.shape)
                 self.pictures.show_pictures(pictures, "From all through the set", labels)
                 self._pages.setCurrentWidget(self.pictures)

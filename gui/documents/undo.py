@@ -35,31 +35,31 @@ class NetworkEdit:
     """A step that the Search experiment takes back by itself, so that its chain runs on."""
 
 
-Step = Restore | NetworkEdit
+UndoStep = Restore | NetworkEdit
 
 
 class UndoHistory:
     def __init__(self) -> None:
-        self._steps: dict[Direction, list[Step]] = {direction: [] for direction in Direction}
+        self._steps: dict[Direction, list[UndoStep]] = {direction: [] for direction in Direction}
         self._gesture: object = None
         self._gesture_time = 0.0
 
-    def next_step(self, direction: Direction) -> Step | None:
+    def next_step(self, direction: Direction) -> UndoStep | None:
         steps = self._steps[direction]
         return steps[-1] if steps else None
 
-    def record(self, step: Step) -> None:
+    def record(self, step: UndoStep) -> None:
         """Note something new that the user did, after which nothing is left to redo."""
         self._steps[Direction.REDO].clear()
         self._push(Direction.UNDO, step)
 
-    def take(self, direction: Direction, step: Step | None, reverse: Step) -> None:
+    def take(self, direction: Direction, step: UndoStep | None, reverse: UndoStep) -> None:
         """Note that `step` was taken, and that `reverse` leads back."""
         if step in self._steps[direction]:
             self._steps[direction].remove(step)
         self._push(direction.opposite, reverse)
 
-    def _push(self, direction: Direction, step: Step) -> None:
+    def _push(self, direction: Direction, step: UndoStep) -> None:
         steps = self._steps[direction]
         steps.append(step)
         while sum(isinstance(held, Restore) for held in steps) > MOST_STEPS:

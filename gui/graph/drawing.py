@@ -50,17 +50,17 @@ def _strokes(
     """Sign by colour and dash, size by width: the tints, widths, opacities and dash patterns."""
     widths, weights = edge_widths(edges, scale, widest), edges.weights
     opacities = 0.35 + 0.55 * np.minimum(np.abs(weights) / scale, 1) if fade else 1
-    tints = [theme.signed(weight) if weight else "faint" for weight in weights.tolist()]
+    colour_roles = [theme.signed(weight) if weight else "faint" for weight in weights.tolist()]
     dashes = np.column_stack([9 + widths, 3 * (weights < 0)])
-    return tints, widths, np.where(weights, opacities, 0.8), dashes
+    return colour_roles, widths, np.where(weights, opacities, 0.8), dashes
 
 
 def paint_edges(
     painter: QPainter, edges: Edges, points: Floats, scale: float, widest: float, fade: bool = True
 ) -> None:
     strokes = _strokes(edges, scale, widest, fade)
-    for first, second, tint, width, opacity, dash in zip(*edges[:2], *strokes, strict=True):
-        pen = theme.pen(tint, width, opacity)
+    for first, second, colour_role, width, opacity, dash in zip(*edges[:2], *strokes, strict=True):
+        pen = theme.pen(colour_role, width, opacity)
         if dash[1]:
             pen.setDashPattern((dash / width).tolist())
         painter.setPen(pen)
@@ -97,30 +97,34 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
     lengths = np.minimum(np.hypot(*(ends[:, :2] - ends[:, 2:]).T), view.min() * ratio)
     crowding = lengths @ inks / area
     inks *= min(1.5, _MEAN_INK / max(crowding, 1e-9))
-    tints = np.array([theme.colour(name).rgb() for name in ("positive", "negative")], np.uint32)
-    raster.draw_hairlines(pixels, ends, np.maximum(inks, 0.01), signs, tints)
+    colour_roles = np.array(
+        [theme.colour(name).rgb() for name in ("positive", "negative")], np.uint32
+    )
+    raster.draw_hairlines(pixels, ends, np.maximum(inks, 0.01), signs, colour_roles)
     # The few weights that stand out from the crowd also get their width.
     strong = np.flatnonzero(strengths > 1.001 * strengths[-_MOST_WIDENED - 1])
     widths = edge_widths(subset(edges, strong), scale, widest) * unit
     opacities = 0.8 * strengths[strong] ** 0.5
-    colours, solid = tints[(signs[strong] < 0) * 1], np.zeros((len(strong), 2))
+    colours, solid = colour_roles[(signs[strong] < 0) * 1], np.zeros((len(strong), 2))
     raster.draw_lines(pixels, ends[strong], widths, opacities, colours, solid)
     return image
 
 
-def paint_glow(painter: QPainter, line: QLineF, tint: str, width: float, opacity: float) -> None:
-    painter.setPen(theme.pen(tint, width, opacity))
+def paint_glow(
+    painter: QPainter, line: QLineF, colour_role: str, width: float, opacity: float
+) -> None:
+    painter.setPen(theme.pen(colour_role, width, opacity))
     painter.drawLine(line)
 
 
-def paint_tag(painter: QPainter, centre: QPointF, text: str, tint: str) -> None:
+def paint_tag(painter: QPainter, centre: QPointF, text: str, colour_role: str) -> None:
     font = theme.font(0.95, bold=True)
     box = QRectF(0, 0, text_width(text, font) + px(8), px(18))
     box.moveCenter(centre)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour("card", 0.92))
     painter.drawRoundedRect(box, px(5), px(5))
-    write(painter, box, text, CENTRE, tint, font)
+    write(painter, box, text, CENTRE, colour_role, font)
 
 
 @lru_cache(maxsize=8)
@@ -150,8 +154,8 @@ def paint_weight_tags(painter: QPainter, edges: Edges, points: Floats, radius: f
     pairs = tuple(zip(edges.first.tolist(), edges.second.tolist(), strict=True))
     for edge, place in _tag_places(pairs, tuple(points.flat), radius, theme.look.key).items():
         weight = edges.weights[edge]
-        tint = theme.signed(weight) if weight else "muted"
-        paint_tag(painter, place, signed_number(weight, 3 if abs(weight) > 1 else 2), tint)
+        colour_role = theme.signed(weight) if weight else "muted"
+        paint_tag(painter, place, signed_number(weight, 3 if abs(weight) > 1 else 2), colour_role)
 
 
 def _outline(painter: QPainter, centre: QPointF, radius: float, hidden: bool) -> None:
@@ -163,9 +167,11 @@ def _outline(painter: QPainter, centre: QPointF, radius: float, hidden: bool) ->
         painter.drawEllipse(centre, radius, radius)
 
 
-def paint_halo(painter: QPainter, centre: QPointF, radius: float, hidden: bool, tint: str) -> None:
+def paint_halo(
+    painter: QPainter, centre: QPointF, radius: float, hidden: bool, colour_role: str
+) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour(tint, 0.75 if tint == "halo" else 0.4))
+    painter.setBrush(theme.colour(colour_role, 0.75 if colour_role == "halo" else 0.4))
     _outline(painter, centre, radius * 1.3 + px(5), hidden)
 
 
@@ -231,9 +237,12 @@ def paint_bias_tags(painter: QPainter, state: GraphState, points: Floats, radius
     middle = points[:, 1].mean()
     for (x, y), bias in zip(points, state.network.biases, strict=True):
         offset = (radius + px(20)) * (1 if y > middle + 1 else -1)
-        tint = theme.signed(bias) if bias else "muted"
+        colour_role = theme.signed(bias) if bias else "muted"
         paint_tag(
-            painter, QPointF(x, y + offset), f"b = {number(bias, 3 if abs(bias) > 1 else 2)}", tint
+            painter,
+            QPointF(x, y + offset),
+            f"b = {number(bias, 3 if abs(bias) > 1 else 2)}",
+            colour_role,
         )
 
 

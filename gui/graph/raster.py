@@ -51,12 +51,14 @@ def _crossing(start: float, slope: float, a0: int, a1: int, size: int) -> tuple[
 
 
 @kernel
-def draw_hairlines(image: Array, ends: Floats, inks: Floats, signs: Array, tints: Array) -> None:
+def draw_hairlines(
+    image: Array, ends: Floats, inks: Floats, signs: Array, colour_roles: Array
+) -> None:
     """Fill a blank image with a crowd of one-pixel lines, several times faster than `draw_lines`.
 
     Each line adds its ink to two pixels a step (Wu's method): to a pixel's low half if its sign is
     positive, the high half if negative, and both if zero. Only then are the sums turned into the
-    two `tints`, with opacity s / (s + ½) for a total ink of s.
+    two `colour_roles`, with opacity s / (s + ½) for a total ink of s.
     """
     height, width = image.shape
     pixels, full = image.reshape(-1), 512
@@ -77,9 +79,9 @@ def draw_hairlines(image: Array, ends: Floats, inks: Floats, signs: Array, tints
             pixels[np.uint64(place + b_stride)] += spill * halves
             b += step
     red, green, blue = (
-        (tints >> 16 & 255).astype(np.float32),
-        (tints >> 8 & 255).astype(np.float32),
-        (tints & 255).astype(np.float32),
+        (colour_roles >> 16 & 255).astype(np.float32),
+        (colour_roles >> 8 & 255).astype(np.float32),
+        (colour_roles & 255).astype(np.float32),
     )
     red0, red1, green0, green1, blue0, blue1 = red[0], red[1], green[0], green[1], blue[0], blue[1]
     for place in range(len(pixels)):

@@ -189,9 +189,9 @@ class GraphView(Canvas):
             painter.drawLine(QPointF(*points[names.index(self._held_unit)]), self.hover.point)
         halos = [(unit, "accent") for unit in set(chosen) if len(set(chosen)) == 1]
         updated = state.layer if state.active is None else [state.active]
-        for unit, tint in halos + [(unit, "halo") for unit in updated]:
+        for unit, colour_role in halos + [(unit, "halo") for unit in updated]:
             hidden = unit >= state.network.visible
-            drawing.paint_halo(painter, QPointF(*points[unit]), radius, hidden, tint)
+            drawing.paint_halo(painter, QPointF(*points[unit]), radius, hidden, colour_role)
         inside = (points > -radius) & (points < np.array([self.width(), self.height()]) + radius)
         units = np.flatnonzero(inside.all(axis=1))
         if len(units) <= drawing.MOST_PAINTED_UNITS:

@@ -19,7 +19,7 @@ class Curve(NamedTuple):
     """Without a `label` it has no key and no hover text. A "bar" is filled down to zero."""
 
     label: str
-    tint: str
+    colour_role: str
     x: ArrayLike
     y: ArrayLike
     mark: Mark = "line"
@@ -45,9 +45,9 @@ class Chart(Plot):
             self.count_along_x()
 
     def _series_for(self, curve: Curve, repeat: int) -> Series:
-        if (key := (curve.tint, *curve[4:], repeat)) not in self._pool:
+        if (key := (curve.colour_role, *curve[4:], repeat)) not in self._pool:
             filled = curve.mark == "bar"
-            series = self.add(curve.tint, "line" if filled else curve.mark, *curve[5:])
+            series = self.add(curve.colour_role, "line" if filled else curve.mark, *curve[5:])
             series.filled = filled
             self._pool[key] = series
         return self._pool[key]
@@ -63,7 +63,7 @@ class Chart(Plot):
         self.curves, used, repeats = curves, [], Counter[object]()
         self.set_message("")
         for curve in curves:
-            repeats[style := (curve.tint, *curve[4:])] += 1
+            repeats[style := (curve.colour_role, *curve[4:])] += 1
             used.append(series := self._series_for(curve, repeats[style]))
             series.set(curve.x, curve.y)
             series.explain = None
@@ -73,6 +73,6 @@ class Chart(Plot):
             if series not in used:
                 series.set([], [])
         named = [curve for curve in curves if curve.label]
-        own = [Key(curve.label, curve.tint, curve.mark) for curve in named]
+        own = [Key(curve.label, curve.colour_role, curve.mark) for curve in named]
         self.legend.set_keys(own if keys is None else keys)
         self.set_ranges(x, y or self.steady_y(np.hstack([np.ravel(curve.y) for curve in named])))

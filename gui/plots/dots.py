@@ -14,12 +14,12 @@ from simulator.arrays import Array
 
 
 @cache
-def _sprite(tint: str, square: bool, side: int, ratio: float, _look: str) -> QPixmap:
+def _sprite(colour_role: str, square: bool, side: int, ratio: float, _look: str) -> QPixmap:
     image = blank_image(QSize(side, side), 1)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(tint))
+        painter.setBrush(theme.colour(colour_role))
         box = QRectF(image.rect()).adjusted(*(side * s for s in (0.2, 0.2, -0.2, -0.2)))
         painter.drawRect(box) if square else painter.drawEllipse(box)
     image.setDevicePixelRatio(ratio)
@@ -29,7 +29,7 @@ def _sprite(tint: str, square: bool, side: int, ratio: float, _look: str) -> QPi
 def draw_dots(
     painter: QPainter,
     pixels: Array,
-    tint: str,
+    colour_role: str,
     square: bool = False,
     size: float = 8,
     opacity: Array | float = 0.8,
@@ -40,8 +40,8 @@ def draw_dots(
         painter.setPen(Qt.PenStyle.NoPen)
         half = 0.3 * size * theme.look.scale
         for (x, y), share in zip(pixels, np.broadcast_to(opacity, len(pixels)), strict=True):
-            painter.setBrush(theme.colour(tint, round(float(share), 2)))
+            painter.setBrush(theme.colour(colour_role, round(float(share), 2)))
             box = QRectF(x - half, y - half, 2 * half, 2 * half)
             painter.drawRect(box) if square else painter.drawEllipse(box)
     elif len(pixels):
-        stamp(painter, _sprite(tint, square, side, ratio, theme.look.name), pixels, opacity)
+        stamp(painter, _sprite(colour_role, square, side, ratio, theme.look.name), pixels, opacity)

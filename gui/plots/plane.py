@@ -86,8 +86,8 @@ class PlaneView(Canvas):
 
 
 def draw_marker(
-    painter: QPainter, pixel: Array, tint: str, radius: float = 6, filled: bool = True
+    painter: QPainter, pixel: Array, colour_role: str, radius: float = 6, filled: bool = True
 ) -> None:
-    painter.setPen(theme.pen("card" if filled else tint, 2))
-    painter.setBrush(theme.colour(tint) if filled else Qt.BrushStyle.NoBrush)
+    painter.setPen(theme.pen("card" if filled else colour_role, 2))
+    painter.setBrush(theme.colour(colour_role) if filled else Qt.BrushStyle.NoBrush)
     painter.drawEllipse(QPointF(*pixel), px(radius), px(radius))

@@ -38,8 +38,10 @@ class Plot(QWidget):
         layout.addWidget(self.legend)
         layout.addWidget(self.surface, 1)
 
-    def add(self, tint: str, mark: Mark = "line", size: float = 2, opacity: float = 1) -> Series:
-        series = Series(tint, mark, size, opacity, self.surface.viewport().update)
+    def add(
+        self, colour_role: str, mark: Mark = "line", size: float = 2, opacity: float = 1
+    ) -> Series:
+        series = Series(colour_role, mark, size, opacity, self.surface.viewport().update)
         self._series.append(series)
         return series
 
@@ -52,10 +54,10 @@ class Plot(QWidget):
         curves = []
         for series in self._measured():
             if series.values is None:
-                tint, mark, size, _ = series.style
+                colour_role, mark, size, _ = series.style
                 name = f"pinned: {series.name or self._labels['left']}"
                 size = size if mark in SYMBOLS else size + 1
-                curves.append(PinnedCurve(name, tint, mark, size, series.x, series.y))
+                curves.append(PinnedCurve(name, colour_role, mark, size, series.x, series.y))
         if curves:
             self.show_pinned(PinnedPlot("", self.x_range, self.y_range, tuple(curves)))
         return len(curves)
@@ -65,9 +67,9 @@ class Plot(QWidget):
         self.unpin()
         self.pinned = pinned
         for curve in pinned.curves:
-            tint = curve.colour if theme.has_colour(curve.colour) else "muted"
+            colour_role = curve.colour if theme.has_colour(curve.colour) else "muted"
             mark = cast("Mark", curve.mark if curve.mark in get_args(Mark) else "line")
-            ghost = self.add(tint, mark, min(max(1, curve.size), 20), 0.3)
+            ghost = self.add(colour_role, mark, min(max(1, curve.size), 20), 0.3)
             ghost.set(curve.x, curve.y)
             self._pinned.append(self.name_points(ghost, curve.name))
         self.legend.show_pin(True)

@@ -21,10 +21,10 @@ _Style = tuple[str, Mark, float, float]
 
 
 def _draw_symbols(painter: QPainter, style: _Style, centres: Floats) -> None:
-    tint, mark, size, opacity = style
+    colour_role, mark, size, opacity = style
     solid = mark in ("dot", "bar")
-    painter.setPen(Qt.PenStyle.NoPen if solid else theme.pen(tint, 1.6, opacity))
-    painter.setBrush(theme.colour(tint, opacity) if solid else Qt.BrushStyle.NoBrush)
+    painter.setPen(Qt.PenStyle.NoPen if solid else theme.pen(colour_role, 1.6, opacity))
+    painter.setBrush(theme.colour(colour_role, opacity) if solid else Qt.BrushStyle.NoBrush)
     for x, y in centres - px(size) / 2:
         box = QRectF(x, y, px(size), px(size))
         painter.drawEllipse(box) if mark in ("dot", "ring") else painter.drawRect(box)
@@ -46,9 +46,14 @@ class Series:
     """`explain` words one point for the hover label."""
 
     def __init__(
-        self, tint: str, mark: Mark, size: float, opacity: float, changed: Callable[[], object]
+        self,
+        colour_role: str,
+        mark: Mark,
+        size: float,
+        opacity: float,
+        changed: Callable[[], object],
     ) -> None:
-        self.style, self._changed = (tint, mark, size, opacity), changed
+        self.style, self._changed = (colour_role, mark, size, opacity), changed
         self.name = ""
         self.values: Floats | None = None  # the true ones, where `y` is rescaled to another axis
         self.x = self.y = np.zeros(0)
@@ -63,7 +68,7 @@ class Series:
             self._changed()
 
     def draw(self, painter: QPainter, axes: Axes) -> None:
-        tint, mark, size, opacity = self.style
+        colour_role, mark, size, opacity = self.style
         values = np.column_stack([self.x, self.y])
         sound, printing = np.isfinite(self.x + self.y), isinstance(painter, VectorPainter)
         points = axes.to_screen(np.where(sound[:, None], values, np.nan))
@@ -77,9 +82,9 @@ class Series:
         if self.filled:
             floor = axes.to_screen(np.array([[self.x[-1], 0], [self.x[0], 0]]))
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.colour(tint, 0.3))
+            painter.setBrush(theme.colour(colour_role, 0.3))
             painter.drawPolygon(polygon(np.vstack([points[sound], floor])))
-        pen = theme.pen(tint, size, opacity, dashed=mark == "dashed")
+        pen = theme.pen(colour_role, size, opacity, dashed=mark == "dashed")
         if printing or mark == "dashed":
             pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
             painter.setPen(pen)

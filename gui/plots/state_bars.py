@@ -109,9 +109,9 @@ class StateBars(Canvas):
             rise = -box.height() / top
             painter.fillRect(
                 QRectF(middle - bar / 2, box.bottom(), bar, fill * rise).normalized(),
-                theme.colour(bars.keys[0].tint, 0.8),
+                theme.colour(bars.keys[0].colour_role, 0.8),
             )
-            painter.setPen(theme.pen(bars.keys[1].tint, 1.5))
+            painter.setPen(theme.pen(bars.keys[1].colour_role, 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(
                 QRectF(middle - bar / 2, box.bottom(), bar, outline * rise).normalized()

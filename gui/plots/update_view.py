@@ -16,7 +16,7 @@ from gui.widgets.formula import STATE_LETTER, Line, Piece, latex, symbol, words
 from gui.widgets.numbers import SteadyScale, factor, number, signed_number, state_value
 from simulator.boltzmann.gibbs_sampler import Rule
 from simulator.boltzmann.network import OFF_VALUE, Network
-from simulator.boltzmann.update_details import Working
+from simulator.boltzmann.update_details import UpdateDetails
 
 _FIELD = {off: latex(rf"z_j=\Sigma_i\,w_{{ji}}\,{x}_i+b_j") for off, x in STATE_LETTER.items()}
 _ENERGY = {off: latex(rf"\Delta E=\text{{−}}z_j\,\Delta {x}_j") for off, x in STATE_LETTER.items()}
@@ -33,69 +33,74 @@ def _chance(probability: float) -> str:
     return number(probability, 2) if probability < 1e-3 else f"{probability:.4f}"
 
 
-def _sum_parts(working: Working, shown: int) -> list[Line]:
+def _sum_parts(details: UpdateDetails, shown: int) -> list[Line]:
     """The pieces between which the sum may break. The smallest terms are left out first."""
-    terms = working.weights * working.inputs
+    terms = details.weights * details.inputs
     listed = np.sort(np.argsort(-np.abs(terms), kind="stable")[:shown])
-    parts: list[Line] = [[_FIELD[working.off], Piece(" = ")]]
+    parts: list[Line] = [[_FIELD[details.off], Piece(" = ")]]
     for k in listed:
-        weight = Piece(f"({number(working.weights[k])})", tint=theme.signed(working.weights[k]))
-        parts.append([weight, Piece(f"({state_value(working.inputs[k], working.off)}) + ")])
+        weight = Piece(
+            f"({number(details.weights[k])})", colour_role=theme.signed(details.weights[k])
+        )
+        parts.append([weight, Piece(f"({state_value(details.inputs[k], details.off)}) + ")])
     if left_out := len(terms) - len(listed):
         rest, source = float(np.delete(terms, listed).sum()), "more" if shown else "inputs"
         parts.append([Piece(factor(rest)), words(f" from {left_out} {source}"), Piece(" + ")])
-    total = [Piece(f"{factor(working.bias)} = "), Piece(number(working.field), tint="accent")]
+    total = [
+        Piece(f"{factor(details.bias)} = "),
+        Piece(number(details.field), colour_role="accent"),
+    ]
     return [*parts, total]
 
 
-def _sum_lines(working: Working, width: float, size: int, rows: int) -> list[Line]:
+def _sum_lines(details: UpdateDetails, width: float, size: int, rows: int) -> list[Line]:
     """As many terms as fit in `rows` lines."""
 
     @cache
     def lines(shown: int) -> list[Line]:
-        return formula.wrap(_sum_parts(working, shown), width, size)
+        return formula.wrap(_sum_parts(details, shown), width, size)
 
-    shown = min(len(working.weights), int(rows * width / size / 3.5))
+    shown = min(len(details.weights), int(rows * width / size / 3.5))
     if len(lines(shown)) > rows:
         shown = max(0, bisect_right(range(shown), rows, key=lambda count: len(lines(count))) - 1)
     return lines(shown) + [[]] * (rows - len(lines(shown)))
 
 
-def _probability_line(working: Working) -> Line:
-    temperature, gibbs = number(working.temperature), working.rule == "gibbs"
+def _probability_line(details: UpdateDetails) -> Line:
+    temperature, gibbs = number(details.temperature), details.rule == "gibbs"
     if gibbs:
-        argument = f"2 × {factor(working.field)}" if working.off else number(working.field)
-        pieces = [_GIBBS[working.off], Piece(f" = σ({argument} / {temperature}) = ")]
+        argument = f"2 × {factor(details.field)}" if details.off else number(details.field)
+        pieces = [_GIBBS[details.off], Piece(f" = σ({argument} / {temperature}) = ")]
     else:
-        cost = factor(working.flip_cost)
+        cost = factor(details.flip_cost)
         pieces = [_METROPOLIS, Piece(f" = min(1, exp(−{cost} / {temperature})) = ")]
-    result = Piece(_chance(working.probability), tint="accent")
-    if working.field == 0 and (working.temperature == 0 or not gibbs):
+    result = Piece(_chance(details.probability), colour_role="accent")
+    if details.field == 0 and (details.temperature == 0 or not gibbs):
         return [pieces[0], words("  but a tie is a fair coin:  "), result]
-    return [*pieces, result, *([words("  in the limit")] if working.temperature == 0 else [])]
+    return [*pieces, result, *([words("  in the limit")] if details.temperature == 0 else [])]
 
 
-def _decision_lines(working: Working, name: str) -> list[Line]:
-    before, after = (state_value(value, working.off) for value in (working.before, working.after))
-    comparison = "<" if working.draw < working.probability else "≥"
+def _decision_lines(details: UpdateDetails, name: str) -> list[Line]:
+    before, after = (state_value(value, details.off) for value in (details.before, details.after))
+    comparison = "<" if details.draw < details.probability else "≥"
     outcome = f" stays {after}" if before == after else f" flips from {before} to {after}"
-    change = signed_number(working.after - working.before)
+    change = signed_number(details.after - details.before)
     return [
-        _probability_line(working),
+        _probability_line(details),
         [
             words("Random draw  "),
             _DRAW,
             Piece(" = "),
-            Piece(f"{working.draw:.4f}", tint="heat"),
-            Piece(f" {comparison} {_chance(working.probability)}"),
+            Piece(f"{details.draw:.4f}", colour_role="heat"),
+            Piece(f" {comparison} {_chance(details.probability)}"),
             words(",  so  "),
-            *symbol(STATE_LETTER[working.off], name),
-            Piece(outcome, tint="accent"),
+            *symbol(STATE_LETTER[details.off], name),
+            Piece(outcome, colour_role="accent"),
         ],
         [
-            _ENERGY[working.off],
-            Piece(f" = −({number(working.field)})({change}) = "),
-            Piece(signed_number(working.energy_change), tint="accent"),
+            _ENERGY[details.off],
+            Piece(f" = −({number(details.field)})({change}) = "),
+            Piece(signed_number(details.energy_change), colour_role="accent"),
         ],
     ]
 
@@ -103,21 +108,21 @@ def _decision_lines(working: Working, name: str) -> list[Line]:
 class UpdateView(Canvas):
     def __init__(self) -> None:
         super().__init__()
-        self.working: Working | None = None
+        self.details: UpdateDetails | None = None
         self._names: tuple[str, ...] = ()
         self._law, self._off = _GIBBS[-1.0], -1.0
         self._reach = SteadyScale()
         self.lines: list[Line] = []  # as last drawn
 
-    def set_working(self, working: Working | None, network: Network, rule: Rule) -> None:
-        self.working, self._names = working, network.names
+    def set_details(self, details: UpdateDetails | None, network: Network, rule: Rule) -> None:
+        self.details, self._names = details, network.names
         self._off = OFF_VALUE[network.states]
         self._law = _GIBBS[self._off] if rule == "gibbs" else _METROPOLIS
         self.refresh()
 
     @property
     def heading(self) -> str:
-        name = f": neuron j = {self._names[self.working.unit][:20]}" if self.working else ""
+        name = f": neuron j = {self._names[self.details.unit][:20]}" if self.details else ""
         return f"One update{name}"
 
     def draw(self, painter: QPainter) -> None:
@@ -130,7 +135,7 @@ class UpdateView(Canvas):
             width, height = whole.width(), whole.height()
             text = QRectF(0, 0, width, 0.55 * height)
             curve = QRectF(0.15 * width, 0.57 * height, 0.7 * width, 0.43 * height)
-        if (working := self.working) is None:
+        if (details := self.details) is None:
             lines: list[Line] = [
                 [_FIELD[self._off], words("    the input to neuron j")],
                 [self._law, words("    its chance at temperature T")],
@@ -142,15 +147,15 @@ class UpdateView(Canvas):
         # The count of rows follows the network, not the unit, so that the lines hold still.
         rows = 1 if len(self._names) <= 3 else 2 if text.height() < px(250) else 6
         size = formula.size_for(text, 3 + rows)
-        lines = _sum_lines(working, text.width(), size, rows)
-        self.lines = lines = lines + _decision_lines(working, self._names[working.unit])
+        lines = _sum_lines(details, text.width(), size, rows)
+        self.lines = lines = lines + _decision_lines(details, self._names[details.unit])
         formula.draw_lines(painter, text, lines, size)
-        self._draw_curve(painter, curve, working)
+        self._draw_curve(painter, curve, details)
 
-    def _draw_curve(self, painter: QPainter, outer: QRectF, working: Working) -> None:
-        gibbs, small = working.rule == "gibbs", theme.font(0.85)
-        argument = working.field if gibbs else working.flip_cost
-        reach = self._reach.fit(max(abs(argument), 3 * working.temperature))
+    def _draw_curve(self, painter: QPainter, outer: QRectF, details: UpdateDetails) -> None:
+        gibbs, small = details.rule == "gibbs", theme.font(0.85)
+        argument = details.field if gibbs else details.flip_cost
+        reach = self._reach.fit(max(abs(argument), 3 * details.temperature))
         box = outer.adjusted(px(16), px(7), -px(12), -px(17))
 
         def place(x: float, probability: float) -> QPointF:
@@ -164,17 +169,17 @@ class UpdateView(Canvas):
         xs = np.linspace(-reach, reach, 80)
         painter.setPen(theme.pen("ink", 1.8))
         axes = Axes(box, np.array([-reach, 0]), np.array([reach, 1]))
-        painter.drawPolyline(polygon(axes.to_screen(np.column_stack([xs, working.response(xs)]))))
+        painter.drawPolyline(polygon(axes.to_screen(np.column_stack([xs, details.response(xs)]))))
         painter.setPen(theme.pen("heat", 1.5, dashed=True))
-        painter.drawLine(QLineF(place(-reach, working.draw), place(reach, working.draw)))
+        painter.drawLine(QLineF(place(-reach, details.draw), place(reach, details.draw)))
         painter.setPen(theme.pen("accent", 1.2))
-        painter.drawLine(place(argument, 0), place(argument, working.probability))
+        painter.drawLine(place(argument, 0), place(argument, details.probability))
         painter.setBrush(theme.colour("accent"))
-        painter.drawEllipse(place(argument, working.probability), px(4), px(4))
+        painter.drawEllipse(place(argument, details.probability), px(4), px(4))
         for level, label in ((0, "0"), (0.5, "P"), (1, "1")):
             spot = QRectF(outer.left(), place(0, level).y() - px(8), px(12), px(16))
             write(painter, spot, label, RIGHT, "muted", small)
-        spot = QRectF(box.right() + px(3), place(0, working.draw).y() - px(9), px(12), px(16))
+        spot = QRectF(box.right() + px(3), place(0, details.draw).y() - px(9), px(12), px(16))
         write(painter, spot, "u", LEFT, "heat", small)
         below = QRectF(box.left(), box.bottom(), box.width(), px(17))
         write(painter, below, number(-reach, 2), LEFT, "muted", small)
@@ -182,16 +187,16 @@ class UpdateView(Canvas):
         write(painter, below, number(reach, 2), RIGHT, "muted", small)
 
     def describe(self, point: QPointF) -> str | None:
-        if (working := self.working) is None:
+        if (details := self.details) is None:
             return None
-        terms = working.weights * working.inputs
+        terms = details.weights * details.inputs
         order = np.argsort(-np.abs(terms), kind="stable")
         lines = [
-            f"from {self._names[working.neighbours[k]]}:  {factor(working.weights[k], 6)} × "
-            f"{factor(working.inputs[k])} = {number(terms[k], 6)}"
+            f"from {self._names[details.neighbours[k]]}:  {factor(details.weights[k], 6)} × "
+            f"{factor(details.inputs[k])} = {number(terms[k], 6)}"
             for k in np.sort(order[:_MOST_LISTED_TERMS])
         ]
         if len(rest := order[_MOST_LISTED_TERMS:]):
             lines.append(f"{len(rest)} smaller terms:  {number(terms[rest].sum(), 6)}")
-        totals = f"z = {number(working.field, 6)},  T = {number(working.temperature, 6)}"
-        return "\n".join([*lines, f"bias:  {number(working.bias, 6)}", totals])
+        totals = f"z = {number(details.field, 6)},  T = {number(details.temperature, 6)}"
+        return "\n".join([*lines, f"bias:  {number(details.bias, 6)}", totals])

@@ -38,6 +38,6 @@ def is_learning(snapshot: Snapshot) -> bool:
         case StackSnapshot():
             return snapshot.mode == "train"
         case RepairSnapshot():
-            return snapshot.course is not None
+            return snapshot.plan is not None
         case _:
             return isinstance(snapshot, GanSnapshot)

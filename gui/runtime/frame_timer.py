@@ -9,7 +9,7 @@ _BUSY_MILLISECONDS, _RESTING_MILLISECONDS = 15, 500
 _RESTS_AFTER_SECONDS = 1.5
 
 
-class Pulse(QObject):
+class FrameTimer(QObject):
     """At rest it also polls after each event, so the first click or key is answered at once.
     After a poll that `missed` its frame it looks once more, rather than drop the frame."""
 

@@ -65,7 +65,7 @@ class Jobs(QWidget):
         self.text, self.bar = label(style="muted"), QProgressBar()
         self.bar.setTextVisible(False)
         self.bar.setAccessibleName("Progress")
-        self.stop = ActionButton(action(self, "Stop", self._stop), "close", tint="muted")
+        self.stop = ActionButton(action(self, "Stop", self._stop), "close", colour_role="muted")
         self.setLayout(row(self.text, self.bar, self.stop))
         self.hide()
 

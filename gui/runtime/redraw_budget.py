@@ -11,7 +11,7 @@ _DUTY, _FLAT_OUT_DUTY = 0.55, 0.2  # flat out, drawing would hold the engine up
 _LEAST_RATE, _FLAT_OUT_LEAST_RATE = 5, 3  # turns a second for each part
 
 
-class Turns:
+class RedrawBudget:
     """The stage is drawn in every frame. The other parts take turns, as many to a frame as the
     machine has time for, which on a fast one is all."""
 

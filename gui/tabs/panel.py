@@ -36,7 +36,7 @@ class Panel(QFrame):
         # A long title, such as a file's name, must not widen the window.
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         grow = action(self, "Maximise", self.maximise_requested.emit, tip="Maximise or restore")
-        self.maximise = ActionButton(grow, "arrow-expand", tint="muted")
+        self.maximise = ActionButton(grow, "arrow-expand", colour_role="muted")
         self.export = MenuButton(
             self, "Export", "Copy or save this panel", "export-variant", False, "muted"
         )

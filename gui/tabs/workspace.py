@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QSizePolicy, QWidget
 from gui.graph.view import GraphView
 from gui.plots.plot import Plot
 from gui.runtime import compiler
-from gui.runtime.redraw_budget import Turns
+from gui.runtime.redraw_budget import RedrawBudget
 from gui.runtime.runner import WATCHABLE_SPEED, Captured, Frame, Runner
 from gui.tabs.panel import ChoicePanel, Panel
 from gui.tabs.sidebar import Sidebar
@@ -45,14 +45,14 @@ class Workspace(QWidget, Generic[_Snapshot]):
     name: ClassVar[str]
     title: ClassVar[str]
     grains: tuple[str, ...]  # those on offer now
-    open_requested = Signal(str)  # what the file is for; see `Reading.use`
+    open_requested = Signal(str)  # what the file is for; see `ReadOptions.use`
 
     def __init__(self) -> None:
         super().__init__()
         self.runner = Runner(self.name, compiler.ready[self.name])
         self.shown: Frame | None = None
         self._wanted: Scene | None = None
-        self._working, self._bare = True, False
+        self._formula_shown, self._bare = True, False
         self.grain, self.speed = self.grains[0], 1.0
         self.edit_actions: list[QAction] = []
         scenes = [scene for scene in bundled_scenes().values() if scene.tab == self.name]
@@ -64,7 +64,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.maximised: Panel | None = None
         self._shown_parameters: object = None
         self.missed_frame = False  # whether the last poll found no new step where one was due
-        self._turns, self._held = Turns(), list[Canvas]()
+        self._turns, self._held = RedrawBudget(), list[Canvas]()
         self.waiting: list[QWidget] = []  # the parts that sit this frame out
 
     def assemble(self, strip: QLayout, views: Mapping[str, SideView]) -> None:
@@ -268,7 +268,10 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.sidebar.show_scene(scene, type(frame.snapshot.parameters))
         self.stage.title.setText(scene.title)
         self.begin_scene(scene, cast("_Snapshot", frame.snapshot))
-        self._working, self.maximised = scene.working, None if scene.staged else self.maximised
+        self._formula_shown, self.maximised = (
+            scene.show_formula,
+            None if scene.staged else self.maximised,
+        )
         offered = [name for name in dict.fromkeys(scene.panels) if name in self.views]
         self.fill_slots(offered if offered or not scene.panels else list(self.views)[:2])
         if scene.results.pinned:
@@ -330,7 +333,7 @@ class Workspace(QWidget, Generic[_Snapshot]):
 
     def _arrange(self, chosen: Panel | None) -> None:
         self.maximised = chosen
-        usual = (self.stage, *[self.formula] * self._working, *self.slots)
+        usual = (self.stage, *[self.formula] * self._formula_shown, *self.slots)
         for other in (self.stage, self.formula, *self._all_slots):
             other.setVisible(other is chosen if chosen else other in usual)
             other.buttons.setVisible(not self._bare)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.teaching.progress import Progress
+from gui.teaching.progress import LessonProgress
 from gui.theme import px
 from gui.widgets.canvas import Canvas
 from gui.widgets.controls import (
@@ -108,7 +108,7 @@ class Card(QWidget):
         top = row(ActionButton(self.back, "chevron-left"), self.steps, self._leave_button, gap=2)
         top.setStretch(1, 1)
         self.top.setLayout(top)
-        self._shown: Progress | None = None
+        self._shown: LessonProgress | None = None
 
     def restyle(self) -> None:
         # Qt leaves a style sheet's padding out of the height for wrapped text.
@@ -118,7 +118,7 @@ class Card(QWidget):
         if isinstance(value, float):
             self.guessed.emit(value)
 
-    def show_progress(self, progress: Progress) -> None:
+    def show_progress(self, progress: LessonProgress) -> None:
         step, question, old = progress.step, progress.step.question, self._shown
         self._shown = progress
         if old is None or old.lesson is not progress.lesson:
@@ -170,7 +170,7 @@ class Banner(QFrame):
     def restyle(self) -> None:
         self._layout.setContentsMargins(px(12), px(6), px(12), px(6))
 
-    def show_progress(self, progress: Progress) -> None:
+    def show_progress(self, progress: LessonProgress) -> None:
         """A note takes the place of the hint or the question, once it is due."""
         step, question = progress.step, progress.step.question
         _put(self.text, step.text)

@@ -18,7 +18,7 @@ from simulator.runs.scenes import Scene, bundled_scenes
 THUMBNAILS = ASSETS / "thumbnails"
 
 
-class Gallery(QDialog):
+class SceneGallery(QDialog):
     def __init__(
         self,
         window: QWidget,

@@ -12,7 +12,7 @@ from gui.theme import px
 _SMALLEST, _LARGEST, _NOTCH = 1.0, 1.6, 0.05
 
 
-class Curtain(QWidget):
+class ScreenCover(QWidget):
     """Covers the window: wholly, or but for a circle at the pointer."""
 
     def __init__(self, window: QWidget) -> None:
@@ -61,7 +61,7 @@ class Presenter:
     ) -> None:
         self._window, self._preferences, self._rearrange = window, preferences, rearrange
         self.on = self._controls = False
-        self.curtain = Curtain(window)
+        self.curtain = ScreenCover(window)
 
     @property
     def bare(self) -> bool:

@@ -8,7 +8,7 @@ from simulator.lessons.model import Lesson, Step
 
 
 @dataclass(frozen=True, eq=False)
-class Progress:
+class LessonProgress:
     """`clicks` have been made in step `place`. `value` is the model's answer, once revealed."""
 
     lesson: Lesson

@@ -12,7 +12,7 @@ from gui.runtime.background import Background
 from gui.runtime.jobs import Jobs
 from gui.tabs.workspace import Workspace
 from gui.teaching.cards import Banner, Card
-from gui.teaching.progress import Progress
+from gui.teaching.progress import LessonProgress
 from simulator.errors import InputError
 from simulator.files.export.typesetting import outline_of
 from simulator.lessons.model import Action, Lesson
@@ -20,13 +20,13 @@ from simulator.lessons.staging import acting, readied, scene_of_step
 from simulator.runs.scenes import Scene
 
 
-class Teacher:
+class LessonPlayer:
     def __init__(
         self, tabs: Mapping[str, Workspace[Any]], load: Callable[[Scene], None], jobs: Jobs
     ) -> None:
         self._tabs, self._load, self._jobs = tabs, load, jobs
         self.card, self.banner = Card(), Banner()
-        self.progress: Progress | None = None
+        self.progress: LessonProgress | None = None
         self._tab: Workspace[Any] | None = None
         self._ready: dict[int, Scene] = {}
         self._background = Background[None](compiler.ready["search"])
@@ -54,7 +54,7 @@ class Teacher:
         return tab is self._tab and bool(self._arriving or (tab.shown and tab.shown.scene.staged))
 
     def begin(self, lesson: Lesson, place: int = 0) -> None:
-        self.progress, self._ready = Progress(lesson, place), {}
+        self.progress, self._ready = LessonProgress(lesson, place), {}
         self.go_to(place)
         self._background.start(self._readying(lesson, self._ready))
 
@@ -90,7 +90,7 @@ class Teacher:
         self._arriving = True
         self._bounded = self._checking = False
         self._reading = self._read_at = None
-        self.progress = Progress(lesson, place)
+        self.progress = LessonProgress(lesson, place)
         tab.unpin()
         self._load(scene)
         tab.sidebar.host((self.card.top, self.card, self.card.onward))
@@ -128,7 +128,7 @@ class Teacher:
         else:
             self._leave_step(progress)
 
-    def _leave_step(self, progress: Progress) -> None:
+    def _leave_step(self, progress: LessonProgress) -> None:
         if progress.place + 1 < len(progress.lesson.steps):
             self.go_to(progress.place + 1)
         else:
@@ -141,7 +141,7 @@ class Teacher:
         if progress := self.progress:
             self.go_to(max(0, progress.place - (progress.clicks == 0)))
 
-    def _click(self, progress: Progress, tab: Workspace[Any]) -> None:
+    def _click(self, progress: LessonProgress, tab: Workspace[Any]) -> None:
         actions = progress.step.actions[: progress.clicks + 1]
         if progress.clicks < len(actions):
             scene = self._ready.get(progress.place) or scene_of_step(progress.lesson, progress.step)
@@ -185,7 +185,7 @@ class Teacher:
         elif progress.revealed:
             self._follow_answer(progress, tab)
 
-    def _follow_answer(self, progress: Progress, tab: Workspace[Any]) -> None:
+    def _follow_answer(self, progress: LessonProgress, tab: Workspace[Any]) -> None:
         """The answer is read from the model once it is at rest."""
         assert progress.step.question
         if self._reading and self._reading.done():

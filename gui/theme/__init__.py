@@ -121,9 +121,9 @@ def font_of_height(pixels: int, bold: bool = False) -> QFont:
     return result
 
 
-def icon(name: str, tint: str = "ink") -> QIcon:
+def icon(name: str, colour_role: str = "ink") -> QIcon:
     """A Material Design icon."""
     result: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=colour(tint), color_disabled=colour("faint")
+        f"mdi6.{name}", color=colour(colour_role), color_disabled=colour("faint")
     )
     return result

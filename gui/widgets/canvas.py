@@ -29,13 +29,13 @@ def write(
     box: QRectF,
     text: str,
     align: Qt.AlignmentFlag = CENTRE,
-    tint: str = "ink",
+    colour_role: str = "ink",
     font: QFont | None = None,
 ) -> None:
     """One line of plain text, cut short with an ellipsis if it does not fit."""
     font = font or theme.font()
     painter.setFont(font)
-    painter.setPen(theme.colour(tint))
+    painter.setPen(theme.colour(colour_role))
     if text_width(text, font) > box.width() + 1:
         text = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, box.width())
     painter.drawText(box, int(align) | _ONE_LINE, text)
@@ -49,9 +49,9 @@ def write_upwards(painter: QPainter, box: QRectF, text: str) -> None:
     painter.restore()
 
 
-def write_paragraph(painter: QPainter, box: QRectF, text: str, tint: str = "muted") -> None:
+def write_paragraph(painter: QPainter, box: QRectF, text: str, colour_role: str = "muted") -> None:
     painter.setFont(theme.font())
-    painter.setPen(theme.colour(tint))
+    painter.setPen(theme.colour(colour_role))
     painter.drawText(box, CENTRE | Qt.TextFlag.TextWordWrap, text)
 
 

@@ -83,18 +83,20 @@ def action(
 
 
 @lru_cache(maxsize=256)
-def _drawn_icon(name: str, tint: str, ratio: float, _look: object) -> QIcon:
+def _drawn_icon(name: str, colour_role: str, ratio: float, _look: object) -> QIcon:
     """The font's own icons are drawn in Python at every repaint."""
-    drawn, source = QIcon(), theme.icon(name, tint)
+    drawn, source = QIcon(), theme.icon(name, colour_role)
     for mode in (QIcon.Mode.Normal, QIcon.Mode.Disabled):
         drawn.addPixmap(source.pixmap(QSize(px(19), px(19)), ratio, mode), mode)
     return drawn
 
 
 class ActionButton(QToolButton):
-    def __init__(self, source: QAction, icon: str, text: str = "", tint: str = "ink") -> None:
+    def __init__(
+        self, source: QAction, icon: str, text: str = "", colour_role: str = "ink"
+    ) -> None:
         super().__init__()
-        self._icon, self._tint = icon, tint
+        self._icon, self._colour_role = icon, colour_role
         source.setIconVisibleInMenu(False)
         source.setIconText(text or source.iconText())
         self.setDefaultAction(source)
@@ -110,17 +112,23 @@ class ActionButton(QToolButton):
 
     def restyle(self) -> None:
         self.defaultAction().setIcon(
-            _drawn_icon(self._icon, self._tint, self.devicePixelRatioF(), theme.look.key)
+            _drawn_icon(self._icon, self._colour_role, self.devicePixelRatioF(), theme.look.key)
         )
         self.setIconSize(QSize(px(19), px(19)))
 
 
 class MenuButton(ActionButton):
     def __init__(
-        self, owner: QWidget, name: str, tip: str, icon: str, named: bool = True, tint: str = "ink"
+        self,
+        owner: QWidget,
+        name: str,
+        tip: str,
+        icon: str,
+        named: bool = True,
+        colour_role: str = "ink",
     ) -> None:
         super().__init__(
-            action(owner, name, lambda: None, tip=tip), icon, name if named else "", tint
+            action(owner, name, lambda: None, tip=tip), icon, name if named else "", colour_role
         )
         self.setMenu(QMenu(self))
         self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

@@ -32,7 +32,9 @@ class FigureTable(Canvas):
             box = QRectF(0, row * pitch, 0, pitch)
             for column, (cell, width) in enumerate(zip(cells, widths, strict=True)):
                 box = QRectF(box.right(), box.top(), width * scale, pitch)
-                tint = "muted" if not row else "ink" if column else theme.category(row - 1)
-                write(painter, box, cell, CENTRE, tint, theme.font(min(1.1, scale), not column))
+                colour_role = "muted" if not row else "ink" if column else theme.category(row - 1)
+                write(
+                    painter, box, cell, CENTRE, colour_role, theme.font(min(1.1, scale), not column)
+                )
             painter.setPen(theme.pen("border"))
             painter.drawLine(0, round(box.bottom()), self.width(), round(box.bottom()))

@@ -19,7 +19,7 @@ class Piece(NamedTuple):
 
     source: str
     kind: Literal["latex", "text", "italic", "subscript", "words"] = "text"
-    tint: str = "ink"
+    colour_role: str = "ink"
 
 
 Line = Sequence[Piece]
@@ -116,11 +116,13 @@ def draw_lines(painter: QPainter, box: QRectF, lines: Sequence[Line], size: int)
         at = QPointF(box.left(), round(top + (row + 0.5) * pitch + 0.3 * size))
         for piece in line:
             if piece.kind == "latex":
-                image, place = _typeset(piece.source, fitted, theme.colour(piece.tint).rgb(), ratio)
+                image, place = _typeset(
+                    piece.source, fitted, theme.colour(piece.colour_role).rgb(), ratio
+                )
                 painter.drawImage(at + place.topLeft(), image)
             else:
                 painter.setFont(_font(piece.kind, fitted))
-                painter.setPen(theme.colour(piece.tint))
+                painter.setPen(theme.colour(piece.colour_role))
                 drop = 0.22 * fitted if piece.kind == "subscript" else 0
                 painter.drawText(at + QPointF(0, drop), _shown(piece))
             at += QPointF(_width(piece, fitted), 0)

@@ -17,7 +17,7 @@ Mark = Literal[
 
 class Key(NamedTuple):
     label: str
-    tint: str = "ink"
+    colour_role: str = "ink"
     mark: Mark = "none"
 
 
@@ -36,36 +36,38 @@ def draw_keys(painter: QPainter, box: QRectF, keys: Sequence[Key]) -> None:
         indent = px(20 if key.mark != "none" else 0)
         _draw_mark(painter, QPointF(x + px(8), box.center().y()), key)
         place = QRectF(x + indent, box.top(), box.width(), box.height())
-        write(painter, place, key.label, LEFT, "ink" if indent else key.tint, theme.font(size))
+        write(
+            painter, place, key.label, LEFT, "ink" if indent else key.colour_role, theme.font(size)
+        )
         x += width(key, size) + gap
 
 
 def _draw_mark(painter: QPainter, centre: QPointF, key: Key) -> None:
     radius = px(5)
     box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
-    painter.setPen(theme.pen(key.tint, 1.5))
+    painter.setPen(theme.pen(key.colour_role, 1.5))
     painter.setBrush(
-        theme.colour(key.tint) if key.mark in ("dot", "bar") else Qt.BrushStyle.NoBrush
+        theme.colour(key.colour_role) if key.mark in ("dot", "bar") else Qt.BrushStyle.NoBrush
     )
     if key.mark in ("line", "dashed"):
-        painter.setPen(theme.pen(key.tint, 2, dashed=key.mark == "dashed"))
+        painter.setPen(theme.pen(key.colour_role, 2, dashed=key.mark == "dashed"))
         painter.drawLine(QLineF(centre - QPointF(px(8), 0), centre + QPointF(px(8), 0)))
     elif key.mark in ("dot", "ring"):
         painter.drawEllipse(box)
     elif key.mark in ("bar", "outline"):
         painter.drawRect(box)
     elif key.mark == "halo":
-        painter.setPen(theme.pen(key.tint, 3.5))
+        painter.setPen(theme.pen(key.colour_role, 3.5))
         painter.drawEllipse(box)
     elif key.mark == "arc":
-        painter.setPen(theme.pen(key.tint, 2.5))
+        painter.setPen(theme.pen(key.colour_role, 2.5))
         painter.drawArc(box, 90 * 16, -200 * 16)
     elif key.mark == "arrow":
         tip = centre + QPointF(px(7), 0)
         tails = (centre - QPointF(px(7), 0), *(tip - QPointF(px(5), px(y)) for y in (-3, 3)))
         painter.drawLines([QLineF(tail, tip) for tail in tails])
     elif key.mark == "lock":
-        theme.icon("lock", key.tint).paint(painter, box.adjusted(-2, -2, 2, 2).toRect())
+        theme.icon("lock", key.colour_role).paint(painter, box.adjusted(-2, -2, 2, 2).toRect())
 
 
 class Legend(Canvas):

@@ -27,7 +27,7 @@ class NoticeBar(QFrame):
         self.text = label(wrap=True)
         self.text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.text.setMinimumWidth(1)
-        dismiss = ActionButton(action(self, "Dismiss", self.clear), "close", tint="muted")
+        dismiss = ActionButton(action(self, "Dismiss", self.clear), "close", colour_role="muted")
         self._layout = row(self.text, dismiss)
         self.setLayout(self._layout)
         self._outdated = False

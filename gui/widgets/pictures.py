@@ -102,15 +102,15 @@ def fitted(room: QRectF, shape: Shape) -> QRectF:
 
 
 def draw_arrow(
-    painter: QPainter, start: QPointF, end: QPointF, tint: str = "muted", width: float = 2
+    painter: QPainter, start: QPointF, end: QPointF, colour_role: str = "muted", width: float = 2
 ) -> None:
     along = QLineF(start, end).unitVector()
     step = QPointF(along.dx(), along.dy()) * px(4 + 2 * width)
     across = QPointF(-step.y(), step.x()) * 0.55
-    painter.setPen(theme.pen(tint, width))
+    painter.setPen(theme.pen(colour_role, width))
     painter.drawLine(start, end - step * 0.9)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour(tint))
+    painter.setBrush(theme.colour(colour_role))
     painter.drawPolygon(QPolygonF([end, end - step + across, end - step - across]))
 
 

@@ -44,9 +44,9 @@ def ramp(stops: tuple[str, ...], shares: Array) -> Array:
     return np.asarray(palette[(shares * (len(palette) - 1) + 0.5).astype(int)])
 
 
-def overlay_of(flags: Array, tint: str, strength: float = 1) -> Array:
+def overlay_of(flags: Array, colour_role: str, strength: float = 1) -> Array:
     """A colour where `flags` is set, and 0, which leaves a picture as it is, elsewhere."""
-    return np.asarray(flags * np.uint32(theme.blend("off", tint, strength).rgb()))
+    return np.asarray(flags * np.uint32(theme.blend("off", colour_role, strength).rgb()))
 
 
 def picture_shape(cells: int, columns: int) -> tuple[int, int]:

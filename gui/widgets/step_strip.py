@@ -11,9 +11,9 @@ from gui.theme import px
 from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write
 
 
-class Step(NamedTuple):
+class StripStep(NamedTuple):
     name: str
-    tint: str
+    colour_role: str
     help: str
     current: bool = False
 
@@ -21,7 +21,7 @@ class Step(NamedTuple):
 class StepStrip(Canvas):
     def __init__(self) -> None:
         super().__init__()
-        self.steps: Sequence[Step] = ()
+        self.steps: Sequence[StripStep] = ()
         self.narration = self.aside = ""
         self._in_turn = True
 
@@ -29,13 +29,13 @@ class StepStrip(Canvas):
         self.setFixedHeight(px(46))
 
     def show_steps(
-        self, steps: Sequence[Step], narration: str, aside: str = "", in_turn: bool = True
+        self, steps: Sequence[StripStep], narration: str, aside: str = "", in_turn: bool = True
     ) -> None:
         """Steps that do not come `in_turn` are alternatives, and have no arrows."""
         self.steps, self.narration, self.aside, self._in_turn = steps, narration, aside, in_turn
         self.refresh()
 
-    def _boxes(self) -> list[tuple[Step, QRectF]]:
+    def _boxes(self) -> list[tuple[StripStep, QRectF]]:
         widths = [text_width(step.name) + px(24) for step in self.steps]
         scale, left, boxes = (self.width() - px(8)) / (sum(widths) or 1), 0.0, []
         for step, width in zip(self.steps, widths, strict=True):
@@ -45,12 +45,12 @@ class StepStrip(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         tip = px(8) * self._in_turn
-        for (name, tint, _, current), box in self._boxes():
+        for (name, colour_role, _, current), box in self._boxes():
             left, right, middle = box.left(), box.right() - px(3), box.center().y()
             corners = [(left, 0), (right, 0), (right + tip, middle), (right, box.bottom())]
             corners += [(left, box.bottom()), (left + tip, middle)]
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.colour(tint, 1 if current else 0.16))
+            painter.setBrush(theme.colour(colour_role, 1 if current else 0.16))
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
             label = box.translated(px(3), 0)
             write(

@@ -38,14 +38,14 @@ from gui.documents.saving import Saver
 from gui.documents.undo import Direction
 from gui.preferences import Preferences
 from gui.runtime import compiler
-from gui.runtime.frame_timer import Pulse
+from gui.runtime.frame_timer import FrameTimer
 from gui.runtime.jobs import Jobs
 from gui.tabs.panel import Panel
 from gui.tabs.workspace import Workspace
 from gui.teaching.author import Author
-from gui.teaching.gallery import Gallery
+from gui.teaching.gallery import SceneGallery
 from gui.teaching.presenter import Presenter
-from gui.teaching.teacher import Teacher
+from gui.teaching.teacher import LessonPlayer
 from gui.theme import px
 from gui.theme.styling import apply_look
 from gui.widgets.controls import ActionButton, action, column
@@ -88,7 +88,7 @@ class MainWindow(QMainWindow):
         for tab in self.tabs.values():
             self._stack.addWidget(tab)
             self.tab_bar.addTab(tab.title)
-        self._layout = column(self.header, self.teacher.banner, self._stack, self.transport)
+        self._layout = column(self.header, self.lesson_player.banner, self._stack, self.transport)
         self._layout.setStretch(2, 1)
         centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)
         centre.setLayout(self._layout)
@@ -104,13 +104,15 @@ class MainWindow(QMainWindow):
         self.load(scene)
         self._switch_tab(self.tab_bar.currentIndex())
         self._compiler = compiler.Compiler(scene.tab)
-        self.pulse = Pulse(self, self.poll, lambda: self.settled, lambda: self.tab.missed_frame)
+        self.frame_timer = FrameTimer(
+            self, self.poll, lambda: self.settled, lambda: self.tab.missed_frame
+        )
         self._resizer = QTimer(self, interval=120, singleShot=True)
         self._resizer.timeout.connect(self._follow_size)
 
     def _build_services(self, preferences: Preferences) -> None:
         self.preferences, self.jobs = preferences, Jobs(self.notices.post)
-        self.teacher = Teacher(self.tabs, self.load, self.jobs)
+        self.lesson_player = LessonPlayer(self.tabs, self.load, self.jobs)
         self.presenter, self.keys = Presenter(self, preferences, self._rearrange), KeysOverlay(self)
         self._build_documents()
         self.exports = Exports(self, self.jobs, self.saver, preferences, lambda: self.tab)
@@ -118,7 +120,7 @@ class MainWindow(QMainWindow):
         self.close_guard = CloseGuard(
             self, self.documents, self.saver, self.autosaver, self.recorder
         )
-        self.author = Author(self, self.jobs, self.exports, preferences, self.teacher.begin)
+        self.author = Author(self, self.jobs, self.exports, preferences, self.lesson_player.begin)
         for tab in self.tabs.values():
             tab.open_requested.connect(self.opener.ask_to_open)
             tab.offer_undo(self.undo, self.redo)
@@ -130,7 +132,7 @@ class MainWindow(QMainWindow):
         home = self.preferences.home
         folder = folders.new_folder(home) if home else None
         self.documents = Documents(self.tabs, self.notices, folder / "older" if folder else None)
-        self.opener = Opener(self, self.jobs, self.preferences, self.load, self.teacher.begin)
+        self.opener = Opener(self, self.jobs, self.preferences, self.load, self.lesson_player.begin)
         self.saver = Saver(self, self.documents, self.jobs, self.preferences)
         self.autosaver = Autosaver(self, self.documents, self.jobs, folder)
         self.recovery = Recovery(
@@ -155,7 +157,7 @@ class MainWindow(QMainWindow):
         return self.tab.settled and not (
             self.jobs.pending
             or self.tab.runner.notices
-            or self.teacher.busy
+            or self.lesson_player.busy
             or self.documents.busy
             or self.autosaver.busy
         )
@@ -205,14 +207,14 @@ class MainWindow(QMainWindow):
 
     def show_gallery(self) -> None:
         titles = {name: tab.title for name, tab in self.tabs.items()}
-        Gallery(self, titles, self.load, self.teacher.begin).open()
+        SceneGallery(self, titles, self.load, self.lesson_player.begin).open()
 
     def teach_bundled(self, name: str) -> None:
-        self.teacher.begin(bundled_lesson(name))
+        self.lesson_player.begin(bundled_lesson(name))
 
     def borrow_lesson(self) -> None:
-        if self.teacher.progress:
-            self.author.adopt(self.teacher.progress.lesson)
+        if self.lesson_player.progress:
+            self.author.adopt(self.lesson_player.progress.lesson)
         else:
             self.jobs.say("Open a lesson first.")
 
@@ -221,8 +223,8 @@ class MainWindow(QMainWindow):
         sidebar = self.tab.sidebar
         if self.presenter.curtain.mode == "blank":
             self.presenter.curtain.switch("")
-        elif self.teacher.progress:
-            self.teacher.onward() if way > 0 else self.teacher.back()
+        elif self.lesson_player.progress:
+            self.lesson_player.onward() if way > 0 else self.lesson_player.back()
         elif 0 <= (place := sidebar.choice.currentIndex() + way) < sidebar.choice.count():
             self.notices.clear()
             sidebar.choose(place)
@@ -263,7 +265,7 @@ class MainWindow(QMainWindow):
 
     def _show_header(self) -> None:
         tab, bare = self.tab, self.presenter.bare
-        progress = self.teacher.progress if self.teacher.teaching_in(tab) else None
+        progress = self.lesson_player.progress if self.lesson_player.teaching_in(tab) else None
         status = [tab.shown.snapshot.clock] if tab.shown and bare else []
         if progress:
             acting = progress.clicks < progress.step.clicks
@@ -273,7 +275,7 @@ class MainWindow(QMainWindow):
         if (*state, self.notices.notice) != self._header_state:
             self._header_state = (*state, self.notices.notice)
             self.header.show_state(*state)
-            self.teacher.banner.setVisible(bare and progress is not None)
+            self.lesson_player.banner.setVisible(bare and progress is not None)
 
     def switch_theme(self) -> None:
         apply_look(self, "dark" if theme.look.name == "light" else "light", theme.look.scale)
@@ -320,12 +322,14 @@ class MainWindow(QMainWindow):
                 self.notices.expire()
         verdict = tab.shown.verdict if tab.shown else ""
         is_news = verdict and not (before and before.verdict is verdict)
-        if is_news and not self.teacher.teaching_in(tab):  # there it could give an answer away
+        if is_news and not self.lesson_player.teaching_in(
+            tab
+        ):  # there it could give an answer away
             self.notices.post(Notice(verdict))
         while tab.runner.notices:
             self.notices.post(tab.runner.notices.popleft())
         self.jobs.poll()
-        self.teacher.poll()
+        self.lesson_player.poll()
         self._show_header()
 
     def _show_documents(self) -> None:
@@ -364,7 +368,7 @@ class MainWindow(QMainWindow):
             return
         self._closed = True
         self.autosaver.autosave_now(self.close_guard.discarded)
-        self.pulse.stop()
+        self.frame_timer.stop()
         self._resizer.stop()
         if not self.presenter.on:
             self.preferences.values.geometry = bytes(self.saveGeometry().toBase64().data()).decode()
@@ -372,7 +376,7 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         self.hide()
-        self.teacher.shut_down()
+        self.lesson_player.shut_down()
         self.recorder.shut_down()
         self.author.shut_down()
         self.jobs.shut_down()

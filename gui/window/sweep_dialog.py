@@ -84,7 +84,7 @@ class SweepChart(Chart):
             Curve("", "accent", places[done], means[done], size=2.5),
             Curve("mean", "accent", places[done], means[done], "dot", 10),
         ]
-        keys = [Key(c.label, c.tint, c.mark) for c in curves[::-1] if c.label]
+        keys = [Key(c.label, c.colour_role, c.mark) for c in curves[::-1] if c.label]
         if diverged := sum(not run.metrics for run in sweep.finished):
             keys.append(Key(f"{diverged} diverged", "heat"))
         self.show_curves(curves, (-0.4, len(places) - 0.6), keys=keys)

@@ -34,7 +34,7 @@ class Transport(QFrame):
         self._build_actions()
         self.reset_button = ActionButton(self.reset, "skip-backward")
         self.back_button = ActionButton(self.back, "step-backward")
-        self.play_button = ActionButton(self.play, "play", tint="card")
+        self.play_button = ActionButton(self.play, "play", colour_role="card")
         self.play_button.setObjectName("play")
         self.step_button = ActionButton(self.step, "step-forward")
         self.grain = Choice()

@@ -14,7 +14,7 @@ GRID = np.arange(-1600, 1601) * _SPACING  # eight deviations past the widest, fa
 _RATE, _LONGEST_STEP = 0.08, 0.12
 
 
-class Bell(NamedTuple):
+class Gaussian1D(NamedTuple):
     mean: float
     deviation: float
 
@@ -41,27 +41,27 @@ def area(integrand: Floats) -> float:
     return float(integrand.sum() * _SPACING)
 
 
-def directed(log_p: Floats, q: Bell, direction: Direction) -> Floats:
+def directed(log_p: Floats, q: Gaussian1D, direction: Direction) -> Floats:
     """The integrand of KL(P‖Q), which is forward, or of KL(Q‖P)."""
     pair = (log_p, q.logs())
     return kl_integrand(*(pair if direction == "forward" else pair[::-1]))
 
 
-def gradient(log_p: Floats, q: Bell, direction: Direction) -> Floats:
+def gradient(log_p: Floats, q: Gaussian1D, direction: Direction) -> Floats:
     """By (μ, ln σ): ∫ −p ∇ln q forward, and ∫ q ln(q/p) ∇ln q in reverse."""
     scores = (GRID - q.mean) / q.deviation
     weights = -np.exp(log_p) if direction == "forward" else directed(log_p, q, direction)
     return np.array([area(weights * scores / q.deviation), area(weights * (scores**2 - 1))])
 
 
-def descended(log_p: Floats, q: Bell, direction: Direction) -> Bell:
+def descended(log_p: Floats, q: Gaussian1D, direction: Direction) -> Gaussian1D:
     """One step of the natural gradient, short enough to watch, and never uphill."""
     step = -_RATE * gradient(log_p, q, direction) * (q.deviation**2, 0.5)
     step /= max(1, np.abs(step).max() / _LONGEST_STEP)
     before = area(directed(log_p, q, direction))
     for share in 0.5 ** np.arange(8):
         deviation = np.clip(q.deviation * np.exp(share * step[1]), NARROWEST, 2 * WIDEST)
-        moved = Bell(float(q.mean + share * step[0]), float(deviation))
+        moved = Gaussian1D(float(q.mean + share * step[0]), float(deviation))
         if area(directed(log_p, moved, direction)) <= before:
             return moved
     return q

@@ -12,7 +12,7 @@ CRITICAL_TEMPERATURE = float(2 / np.log(1 + np.sqrt(2)))
 NEIGHBOUR_SUMS = np.arange(-4, 5, 2)
 
 
-def up_chances(temperature: float, field: float) -> Floats:
+def up_probabilities(temperature: float, field: float) -> Floats:
     """The Gibbs rule σ(2z/T) for each of the neighbours' sums, with z = sum + h."""
     return np.asarray(expit(2 * (NEIGHBOUR_SUMS + field) / temperature))
 

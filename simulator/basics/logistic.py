@@ -6,11 +6,11 @@ from scipy.special import expit
 from simulator.arrays import Array, Floats
 
 
-def chances(weights: Floats, points: Array) -> Floats:
+def probabilities(weights: Floats, points: Array) -> Floats:
     return np.asarray(expit(points @ weights[:2] + weights[2]))
 
 
 def gradient(weights: Floats, points: Floats, labels: Array) -> Floats:
     """Of the mean of ln P(y | x)."""
-    errors = labels - chances(weights, points)
+    errors = labels - probabilities(weights, points)
     return np.append(errors @ points, errors.sum()) / len(points)

@@ -18,10 +18,12 @@ def in_direct_order(table: Array) -> Floats:
     return np.array([table[cell] for cell in DIRECT_ORDER], float)
 
 
-def intervals_hit(chances: Floats, draws: Floats) -> Ints:
-    """Lay `chances` end to end from 0, and find the one that each uniform draw lands in."""
-    hits = np.searchsorted(np.cumsum(chances), draws, side="right")
-    return np.asarray(np.minimum(hits, np.flatnonzero(chances)[-1]))  # the sum may round below 1
+def intervals_hit(probabilities: Floats, draws: Floats) -> Ints:
+    """Lay `probabilities` end to end from 0, and find the one that each uniform draw lands in."""
+    hits = np.searchsorted(np.cumsum(probabilities), draws, side="right")
+    return np.asarray(
+        np.minimum(hits, np.flatnonzero(probabilities)[-1])
+    )  # the sum may round below 1
 
 
 def distance(counts: Array, joint: Floats) -> float:

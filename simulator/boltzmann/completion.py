@@ -3,18 +3,20 @@
 import numpy as np
 
 from simulator.arrays import Bools
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network, as_values
 from simulator.boltzmann.phase_correlations import Phase, PhasePlan
 from simulator.kernels.random import uniforms
 
 
-def completion_plan(size: int, recipe: Recipe, known: Bools, runs: int = 1) -> PhasePlan:
+def completion_plan(
+    size: int, parameters: LearningParameters, known: Bools, runs: int = 1
+) -> PhasePlan:
     """Annealed runs, as in learning, with the `known` (K,) visible units clamped."""
-    temperatures = recipe.run_temperatures()
+    temperatures = parameters.run_temperatures()
     free = np.setdiff1d(np.arange(size), np.flatnonzero(known))
-    settling = len(temperatures) - recipe.measure
-    return PhasePlan(runs, free, temperatures, settling, recipe.order == "random")
+    settling = len(temperatures) - parameters.measure
+    return PhasePlan(runs, free, temperatures, settling, parameters.order == "random")
 
 
 def begin_completion(

@@ -78,8 +78,8 @@ def settled(network: Network, on: Bools, key: np.uint64) -> Bools:
 def updated_together(network: Network, state: Floats, temperature: float, draws: Floats) -> Floats:
     """Every neuron takes the Gibbs rule at once, from the old state; the energy may rise."""
     gains = (1 - OFF_VALUE[network.states]) * inputs_of(network, state)
-    chances = expit(gains / temperature) if temperature > 1e-9 else (np.sign(gains) + 1) / 2
-    return as_values(draws < chances, network.states)
+    probabilities = expit(gains / temperature) if temperature > 1e-9 else (np.sign(gains) + 1) / 2
+    return as_values(draws < probabilities, network.states)
 
 
 def blend(on: Bools) -> Bools:

@@ -10,15 +10,15 @@ import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints, frozen
 from simulator.boltzmann.exact import ClampedPhase, Exact, enumeration_cost, free_phase_rho
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.phase_correlations import Phase, PhasePlan
 from simulator.errors import DivergedError, InputError
 from simulator.kernels.epochs import (
     STREAMS,
+    BatchSpec,
     StepRule,
-    Syllabus,
     clamped_starts,
     free_starts,
     learn_epochs,
@@ -54,7 +54,7 @@ class WeightUpdate:
     """One epoch's update, with all that went into it."""
 
     before: Network
-    recipe: Recipe
+    parameters: LearningParameters
     step_size: float
     rho_plus: Floats
     rho_minus: Floats
@@ -69,22 +69,24 @@ class Learner:
     """
 
     def __init__(
-        self, data: Patterns, recipe: Recipe, seed: int, mask: Bools | None = None
+        self, data: Patterns, parameters: LearningParameters, seed: int, mask: Bools | None = None
     ) -> None:
-        self.data, self.size = data, data.width + recipe.hidden
+        self.data, self.size = data, data.width + parameters.hidden
         if self.size > MOST_UNITS:
             raise InputError(
-                f"{data.width:,} columns and {recipe.hidden} hidden units make {self.size:,} "
+                f"{data.width:,} columns and {parameters.hidden} hidden units make {self.size:,} "
                 f"units; a fully connected machine can learn with at most {MOST_UNITS:,}"
             )
-        self.mask = frozen(recipe.connection_mask(data.width) & (True if mask is None else mask))
+        self.mask = frozen(
+            parameters.connection_mask(data.width) & (True if mask is None else mask)
+        )
         self.key = stream_key(seed, Stream.LEARNING)
         upper = np.triu(generator(seed, Stream.WEIGHTS).normal(size=self.mask.shape), 1)
         self.network = Network(
-            recipe.spread * (upper + upper.T) * self.mask + 0.0,
-            states=recipe.states,
+            parameters.spread * (upper + upper.T) * self.mask + 0.0,
+            states=parameters.states,
             visible=data.width,
-            names=_unit_names(data, recipe.hidden),
+            names=_unit_names(data, parameters.hidden),
         )
         self.epoch = 0
         self.update: WeightUpdate | None = None
@@ -94,8 +96,8 @@ class Learner:
         self.batch: Ints = np.zeros(0, np.int64)  # the pattern of each clamped run
         self.exact_rho: tuple[Floats, ...] = ()
         self.chains: Floats | None = None  # where persistent chains stopped
-        self.recipe = recipe
-        self.plans = self._plans_for(recipe)
+        self.parameters = parameters
+        self.plans = self._plans_for(parameters)
 
     def copy(self) -> "Learner":
         twin = copy.copy(self)
@@ -103,24 +105,26 @@ class Learner:
         twin.negative = self.negative and self.negative.copy()
         return twin
 
-    def use(self, recipe: Recipe) -> None:
+    def use(self, parameters: LearningParameters) -> None:
         """Go on under another recipe. If it measures differently, the epoch begins again."""
-        plans = self._plans_for(recipe)
+        plans = self._plans_for(parameters)
         update_only = {"rule", "rate", "slowing", "final_rate", "momentum", "decay", "epochs"}
-        if recipe.model_dump(exclude=update_only) != self.recipe.model_dump(exclude=update_only):
+        if parameters.model_dump(exclude=update_only) != self.parameters.model_dump(
+            exclude=update_only
+        ):
             self.plans, self.offset, self.chains = plans, 0, None
             self._clear_phases()
-        self.recipe = recipe
+        self.parameters = parameters
 
-    def _plans_for(self, recipe: Recipe) -> tuple[PhasePlan, PhasePlan]:
-        temperatures, shuffled = recipe.run_temperatures(), recipe.order == "random"
-        settling, units = len(temperatures) - recipe.measure, np.arange(self.size)
-        if recipe.slowing == "coded" and not codes_affordable(self.data, recipe.hidden):
+    def _plans_for(self, parameters: LearningParameters) -> tuple[PhasePlan, PhasePlan]:
+        temperatures, shuffled = parameters.run_temperatures(), parameters.order == "random"
+        settling, units = len(temperatures) - parameters.measure, np.arange(self.size)
+        if parameters.slowing == "coded" and not codes_affordable(self.data, parameters.hidden):
             raise InputError(
                 f"Hidden codes are followed for 1 to {_MOST_CODED_UNITS} hidden units and up to "
                 f"{_MOST_CODED_PATTERNS} patterns; let the rate fall steadily instead."
             )
-        if recipe.estimator == "exact":
+        if parameters.estimator == "exact":
             if self.size > MOST_EXACT_UNITS:
                 raise InputError(
                     f"The exact estimator stops at {MOST_EXACT_UNITS} units, because it enumerates "
@@ -128,11 +132,11 @@ class Learner:
                 )
             single_tick = PhasePlan(1, units[:0], temperatures, 0, shuffled)
             return single_tick, single_tick
-        runs = min(len(self.data.on), recipe.batch) * recipe.repeats
+        runs = min(len(self.data.on), parameters.batch) * parameters.repeats
         if runs * (self.size + len(temperatures)) > _MOST_CELLS:
             raise InputError(f"{runs:,} runs an epoch are too many here; lower batch or repeats")
         clamped = PhasePlan(runs, units[self.data.width :], temperatures, settling, shuffled)
-        if recipe.estimator == "persistent":
+        if parameters.estimator == "persistent":
             return clamped, PhasePlan(runs, units, temperatures[settling:], 0, shuffled)
         return clamped, PhasePlan(runs, units, temperatures, settling, shuffled)
 
@@ -152,7 +156,7 @@ class Learner:
                 self._clear_phases()
             clamped = self.offset < clamped_end
             stride = min(ticks, (clamped_end if clamped else free_end) - self.offset)
-            if self.recipe.estimator == "exact":
+            if self.parameters.estimator == "exact":
                 self.exact_rho += (self._enumerate(clamped),)
             elif clamped:
                 self.positive = self.positive or self._begin_clamped()
@@ -166,23 +170,25 @@ class Learner:
     def skip(self, most: int) -> int:
         """Make up to `most` whole epochs that nobody will look at, where that is faster, and return
         how many. `advance` must make the next, since it keeps what there is to show."""
-        recipe, persistent = self.recipe, self.recipe.estimator == "persistent"
-        plain = recipe.estimator != "exact" and recipe.slowing == "steady" and not self.offset
+        parameters, persistent = self.parameters, self.parameters.estimator == "persistent"
+        plain = (
+            parameters.estimator != "exact" and parameters.slowing == "steady" and not self.offset
+        )
         if most < 1 or not plain or self.update is None or (persistent and self.chains is None):
             return 0
-        progress = np.minimum(1.0, (self.epoch + np.arange(most)) / recipe.epochs)
+        progress = np.minimum(1.0, (self.epoch + np.arange(most)) / parameters.epochs)
         weights, biases, step, chains, made = learn_epochs(
             self.network.weights,
             self.network.biases,
             self.update.step,
             np.empty((0, 0)) if self.chains is None else self.chains,
             self._low,
-            self._syllabus,
+            self._batch_spec,
             self.plans[0].for_kernels,
             self.plans[1].for_kernels,
             self._rule,
-            recipe.step_size(progress),
-            _RUNAWAY * recipe.temperature,
+            parameters.step_size(progress),
+            _RUNAWAY * parameters.temperature,
             self.key,
             self.epoch,
         )
@@ -199,16 +205,18 @@ class Learner:
         return plus, minus
 
     def proposed_update(self, rho_plus: Floats, rho_minus: Floats) -> WeightUpdate:
-        recipe, weights = self.recipe, self.network.weights
+        parameters, weights = self.parameters, self.network.weights
         previous = self.update.step if self.update else np.zeros_like(weights)
-        step_size = recipe.step_size(self._slowing())
+        step_size = parameters.step_size(self._slowing())
         step = step_of(weights, rho_plus, rho_minus, previous, step_size, self._rule)
-        return WeightUpdate(self.network, recipe, step_size, rho_plus, rho_minus, previous, step)
+        return WeightUpdate(
+            self.network, parameters, step_size, rho_plus, rho_minus, previous, step
+        )
 
     def _slowing(self) -> float:
-        if self.recipe.slowing == "steady":
-            return min(1.0, self.epoch / self.recipe.epochs)
-        codes = ClampedPhase(self.network, self.data, self.recipe.temperature).likeliest
+        if self.parameters.slowing == "steady":
+            return min(1.0, self.epoch / self.parameters.epochs)
+        codes = ClampedPhase(self.network, self.data, self.parameters.temperature).likeliest
         return float(len(np.unique(codes)) == len(codes))
 
     def _clear_phases(self) -> None:
@@ -217,28 +225,36 @@ class Learner:
 
     def _enumerate(self, clamped: bool) -> Floats:
         if clamped:
-            return ClampedPhase(self.network, self.data, self.recipe.temperature).rho
-        return free_phase_rho(Exact(self.network, self.recipe.temperature))
+            return ClampedPhase(self.network, self.data, self.parameters.temperature).rho
+        return free_phase_rho(Exact(self.network, self.parameters.temperature))
 
     @property
     def _low(self) -> float:
-        return OFF_VALUE[self.recipe.states]
+        return OFF_VALUE[self.parameters.states]
 
     @property
     def _rule(self) -> StepRule:
-        recipe = self.recipe
+        parameters = self.parameters
         return StepRule(
-            self.mask, recipe.rule == "sign", float(recipe.decay), float(recipe.momentum)
+            self.mask,
+            parameters.rule == "sign",
+            float(parameters.decay),
+            float(parameters.momentum),
         )
 
     @property
-    def _syllabus(self) -> Syllabus:
-        recipe, noises = self.recipe, map(float, (self.recipe.noise_on, self.recipe.noise_off))
-        return Syllabus(self.data.on, self.data.shares, recipe.batch, recipe.repeats, *noises)
+    def _batch_spec(self) -> BatchSpec:
+        parameters, noises = (
+            self.parameters,
+            map(float, (self.parameters.noise_on, self.parameters.noise_off)),
+        )
+        return BatchSpec(
+            self.data.on, self.data.shares, parameters.batch, parameters.repeats, *noises
+        )
 
     def _begin_clamped(self) -> Phase:
         self.batch, states, shares = clamped_starts(
-            self._syllabus, self.size, self._low, self.key, self.epoch
+            self._batch_spec, self.size, self._low, self.key, self.epoch
         )
         return Phase(self.plans[0], self.network, states, shares, self.key, STREAMS * self.epoch)
 
@@ -263,7 +279,7 @@ class Learner:
         assert rho_minus is not None
         update = self.proposed_update(rho_plus, rho_minus)
         matrix = parameter_matrix(self.network) + update.step
-        if not np.abs(matrix).max() <= _RUNAWAY * self.recipe.temperature:
+        if not np.abs(matrix).max() <= _RUNAWAY * self.parameters.temperature:
             raise DivergedError(
                 f"Learning diverged in epoch {self.epoch + 1:,}: the next step would take a weight "
                 f"to {np.abs(matrix).max():.2g}. The last good weights are kept. "
@@ -272,6 +288,6 @@ class Learner:
         biases = matrix.diagonal().copy()
         np.fill_diagonal(matrix, 0)
         self._adopt(matrix, biases)
-        if self.recipe.estimator == "persistent" and self.negative:
+        if self.parameters.estimator == "persistent" and self.negative:
             self.chains = self.negative.states
         self.update, self.epoch, self.offset = update, self.epoch + 1, 0

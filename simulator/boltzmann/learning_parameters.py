@@ -10,10 +10,10 @@ from simulator.boltzmann.gibbs_sampler import Order
 from simulator.boltzmann.network import Notation
 from simulator.boltzmann.schedule import parse_stages
 from simulator.errors import InputError
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 NOTATION_LABELS = {"pm1": "±1", "01": "0/1"}
-ORDER_SHOWN = Shown(
+ORDER_FIELD = FormField(
     "Order",
     "Visit the free units in turn, or pick one at random for each update.",
     {"sequential": "In turn", "random": "Random"},
@@ -21,15 +21,15 @@ ORDER_SHOWN = Shown(
 _SAMPLED = {"estimator": ("annealed", "persistent")}
 
 
-class Recipe(Parameters):
+class LearningParameters(Parameters):
     hidden: Annotated[
         int,
         Field(ge=0, le=1000),
-        Shown("Hidden units", "Units that the data never sets.", restarts=True),
+        FormField("Hidden units", "Units that the data never sets.", restarts=True),
     ] = 4
     estimator: Annotated[
         Literal["annealed", "persistent", "exact"],
-        Shown(
+        FormField(
             "Estimator",
             "How ρ⁺ and ρ⁻ are found: by annealing afresh from random states, by free chains "
             "that run on from epoch to epoch, or by summing over every state.",
@@ -38,7 +38,7 @@ class Recipe(Parameters):
     ] = "annealed"
     rule: Annotated[
         Literal["fixed", "scaled", "sign"],
-        Shown(
+        FormField(
             "Rule",
             "Δw = η(ρ⁺ − ρ⁻) with η the rate, or with η the rate ε divided by T; or, as in 1985, "
             "a step of fixed size in the direction of ρ⁺ − ρ⁻.",
@@ -46,21 +46,21 @@ class Recipe(Parameters):
         ),
     ] = "fixed"
     rate: Annotated[
-        float, Field(ge=0, le=1e6), Shown("Rate", "η, ε or the fixed step, as the rule says.")
+        float, Field(ge=0, le=1e6), FormField("Rate", "η, ε or the fixed step, as the rule says.")
     ] = 0.1
     epochs: Annotated[
         int,
         Field(ge=1, le=10_000_000),
-        Shown("Epochs", "An epoch is both phases and one update. Play pauses after this many."),
+        FormField("Epochs", "An epoch is both phases and one update. Play pauses after this many."),
     ] = 1000
     temperature: Annotated[
         float,
         Field(ge=1e-3, le=1e6),
-        Shown("Temperature", "The T at which the correlations are measured."),
+        FormField("Temperature", "The T at which the correlations are measured."),
     ] = 1.0
     annealing: Annotated[
         str,
-        Shown(
+        FormField(
             "Annealing",
             "Sweeps before measuring, as SWEEPS@TEMPERATURE, with temperatures in multiples of "
             "T: 2@4, 1@2 is two sweeps at 4T, then one at 2T.",
@@ -70,28 +70,32 @@ class Recipe(Parameters):
     measure: Annotated[
         int,
         Field(ge=1, le=1000),
-        Shown("Measured sweeps", "Sweeps averaged in each run, after it settles.", when=_SAMPLED),
+        FormField(
+            "Measured sweeps", "Sweeps averaged in each run, after it settles.", when=_SAMPLED
+        ),
     ] = 10
     repeats: Annotated[
         int,
         Field(ge=1, le=100),
-        Shown("Runs a pattern", "The free phase makes as many runs in all.", when=_SAMPLED),
+        FormField("Runs a pattern", "The free phase makes as many runs in all.", when=_SAMPLED),
     ] = 2
     batch: Annotated[
         int,
         Field(ge=1, le=1024),
-        Shown(
+        FormField(
             "Batch",
             "With more distinct patterns than this, each epoch draws this many by their frequency.",
             when=_SAMPLED,
         ),
     ] = 64
     momentum: Annotated[
-        float, Field(ge=0, le=0.999), Shown("Momentum", "μ: the share of the last Δw added again.")
+        float,
+        Field(ge=0, le=0.999),
+        FormField("Momentum", "μ: the share of the last Δw added again."),
     ] = 0.0
     slowing: Annotated[
         Literal["steady", "coded"],
-        Shown(
+        FormField(
             "Rate falls",
             "In a straight line up to the last epoch; or at once, for as long as every pattern has "
             "a hidden code of its own, so that large steps go on shaking a shared code loose.",
@@ -101,7 +105,7 @@ class Recipe(Parameters):
     final_rate: Annotated[
         float,
         Field(ge=0, le=1),
-        Shown(
+        FormField(
             "Final rate",
             "The share of itself that the rate falls to, which quietens the sampling noise. "
             "1 keeps it constant.",
@@ -110,21 +114,21 @@ class Recipe(Parameters):
     decay: Annotated[
         float,
         Field(ge=0, le=1e3),
-        Shown("Weight decay", "λ: subtracts ηλw from each weight's step. Biases do not decay."),
+        FormField("Weight decay", "λ: subtracts ηλw from each weight's step. Biases do not decay."),
     ] = 0.0
     noise_off: Annotated[
         float,
         Field(ge=0, le=0.5),
-        Shown("Noise, on to off", "The chance that an on bit is clamped off.", when=_SAMPLED),
+        FormField("Noise, on to off", "The chance that an on bit is clamped off.", when=_SAMPLED),
     ] = 0.0
     noise_on: Annotated[
         float,
         Field(ge=0, le=0.5),
-        Shown("Noise, off to on", "The chance that an off bit is clamped on.", when=_SAMPLED),
+        FormField("Noise, off to on", "The chance that an off bit is clamped on.", when=_SAMPLED),
     ] = 0.0
     connections: Annotated[
         Literal["full", "no-hidden-pairs", "restricted", "encoder"],
-        Shown(
+        FormField(
             "Connections",
             "Which weights exist. Restricted: visible to hidden only. Encoder: the two halves of "
             "the visible units meet only through the hidden ones.",
@@ -140,12 +144,12 @@ class Recipe(Parameters):
     spread: Annotated[
         float,
         Field(ge=0, le=1e3),
-        Shown("Starting weights", "Their standard deviation around zero.", restarts=True),
+        FormField("Starting weights", "Their standard deviation around zero.", restarts=True),
     ] = 0.1
     states: Annotated[
-        Notation, Shown("States", "The values of off and on.", NOTATION_LABELS, restarts=True)
+        Notation, FormField("States", "The values of off and on.", NOTATION_LABELS, restarts=True)
     ] = "pm1"
-    order: Annotated[Order, ORDER_SHOWN] = "sequential"
+    order: Annotated[Order, ORDER_FIELD] = "sequential"
 
     @model_validator(mode="after")
     def _check_annealing(self) -> Self:

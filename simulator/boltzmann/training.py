@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from simulator.arrays import Bools
 from simulator.boltzmann.exact import ExactFit
 from simulator.boltzmann.learner import MOST_EXACT_UNITS, Learner
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.errors import InputError, require_count
@@ -68,22 +68,22 @@ def learn(
     it is checked a hundred times along the way, and the best weights seen are returned.
     """
     data = as_patterns(patterns)
-    recipe = Recipe.checked(suggested_settings(data, hidden) | settings)
-    learner = Learner(data, recipe, seed, _checked_mask(mask, data.width + hidden))
+    parameters = LearningParameters.checked(suggested_settings(data, hidden) | settings)
+    learner = Learner(data, parameters, seed, _checked_mask(mask, data.width + hidden))
     best = Learned(learner.network, None)
-    between_checks = math.ceil(recipe.epochs / _CHECKS)
+    between_checks = math.ceil(parameters.epochs / _CHECKS)
     unwatched = _TERMS_PER_REPORT // (learner.epoch_length * learner.size)
-    while learner.epoch < recipe.epochs:
-        learner.skip(min((recipe.epochs - learner.epoch - 1) % between_checks, unwatched))
+    while learner.epoch < parameters.epochs:
+        learner.skip(min((parameters.epochs - learner.epoch - 1) % between_checks, unwatched))
         learner.advance(learner.epoch_length)
         if learner.size > MOST_EXACT_UNITS:
             best = Learned(learner.network, None)
-        elif (recipe.epochs - learner.epoch) % between_checks == 0:
-            kl = ExactFit(learner.network, data, recipe.temperature).kl
+        elif (parameters.epochs - learner.epoch) % between_checks == 0:
+            kl = ExactFit(learner.network, data, parameters.temperature).kl
             if best.kl is None or kl < best.kl:
                 best = Learned(learner.network, kl)
         if progress:
-            progress(learner.epoch / recipe.epochs)
+            progress(learner.epoch / parameters.epochs)
     return best
 
 

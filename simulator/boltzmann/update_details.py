@@ -11,7 +11,7 @@ from simulator.kernels import gibbs_update
 
 
 @dataclass(frozen=True, eq=False)
-class Working:
+class UpdateDetails:
     """`field` = `weights` · `inputs` + `bias`, over the unit's `neighbours`. `probability` is that
     of turning on (Gibbs) or of flipping (Metropolis), which happened if `draw` fell below it."""
 
@@ -47,12 +47,12 @@ class Working:
             return np.asarray(1 / (1 + np.exp((self.off - 1) * scaled)))
 
 
-def working_of(network: Network, state: Floats, record: Floats, rule: Rule) -> Working:
+def details_of(network: Network, state: Floats, record: Floats, rule: Rule) -> UpdateDetails:
     """`state` is as the update that `record` describes left it."""
     unit, rows = int(record[gibbs_update.UNIT]), network.sparse_weights
     links = slice(rows.indptr[unit], rows.indptr[unit + 1])
     neighbours = rows.indices[links].astype(np.int64)
-    return Working(
+    return UpdateDetails(
         unit=unit,
         rule=rule,
         off=OFF_VALUE[network.states],

@@ -11,7 +11,7 @@ from simulator.cli.reporting import Report, progress_bar
 from simulator.errors import InputError, require_count
 from simulator.files.export.writing import spreadsheet_text, writing_text
 from simulator.files.source import Source
-from simulator.gan.parameters import GanRecipe
+from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import TITLES, Target, bundled_target
 from simulator.gan.training import MOST_SAMPLES, suggested_settings, train_gan
 from simulator.parameters import parse_settings
@@ -32,17 +32,21 @@ def train_on_points(options: Namespace) -> Report:
     target = _find_target(options)
     require_count("--samples", options.samples, 1, MOST_SAMPLES)
     settings = suggested_settings(target.width) | parse_settings(options.set)
-    recipe = GanRecipe.checked(settings | ({"rounds": options.steps} if options.steps else {}))
+    parameters = GanParameters.checked(
+        settings | ({"rounds": options.steps} if options.steps else {})
+    )
     with writing_text(options.out) as file, progress_bar("Training") as progress:
         train_gan(target, rounds=1)  # compile outside the timing
         began = time.perf_counter()
-        generator = train_gan(target, seed=options.seed, progress=progress, **recipe.model_dump())
+        generator = train_gan(
+            target, seed=options.seed, progress=progress, **parameters.model_dump()
+        )
         seconds = time.perf_counter() - began
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(spreadsheet_text, target.names))
         writer.writerows(row.tolist() for row in generator.sample(options.samples, options.seed))
     return Report(
-        {"seconds": seconds, "steps": recipe.rounds},
-        f"Trained on {len(target.data):,} points for {recipe.rounds:,} rounds, in {seconds:.1f} s. "
+        {"seconds": seconds, "steps": parameters.rounds},
+        f"Trained on {len(target.data):,} points for {parameters.rounds:,} rounds, in {seconds:.1f} s. "
         f"Wrote {options.samples:,} samples to {options.out}.",
     )

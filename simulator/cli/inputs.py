@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from simulator.cli.reporting import progress_bar
-from simulator.files.reading import Reading, listening
+from simulator.files.reading import ReadOptions, listening
 from simulator.files.source import Source
 from simulator.files.text import naming
 from simulator.parameters import parse_settings
@@ -13,10 +13,12 @@ from simulator.parameters import parse_settings
 _Content = TypeVar("_Content")
 
 
-def reading_of(options: Namespace) -> Reading:
+def reading_of(options: Namespace) -> ReadOptions:
     with naming("--read"):
         given = parse_settings(options.read)
-        return Reading.checked({key: value for key, value in given.items() if value is not None})
+        return ReadOptions.checked(
+            {key: value for key, value in given.items() if value is not None}
+        )
 
 
 def read(options: Namespace, path: str, reader: Callable[[Source], _Content]) -> _Content:

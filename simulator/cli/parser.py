@@ -10,9 +10,9 @@ from simulator.boltzmann.gibbs_sampler import Order, Rule
 from simulator.boltzmann.network import Notation
 from simulator.cli import commands, gan_command, stack_commands
 from simulator.deep.parameters import Method
-from simulator.deep.scoring import Effort
+from simulator.deep.scoring import ScoringBudget
 from simulator.errors import InputError
-from simulator.files.reading import Reading
+from simulator.files.reading import ReadOptions
 from simulator.gan.targets import TITLES
 
 PROGRAM = "boltzmann-studio"
@@ -90,7 +90,7 @@ def _command_parser(name: str) -> _Parser:
 
 
 def _add_corrections(parser: _Parser) -> None:
-    meaning = f"say how to read the input: {', '.join(Reading.model_fields)}"
+    meaning = f"say how to read the input: {', '.join(ReadOptions.model_fields)}"
     parser.add_argument("--read", action="append", default=[], metavar="KEY=VALUE", help=meaning)
 
 
@@ -212,7 +212,7 @@ def _define_stack(parser: _Parser) -> None:
 
 
 def _define_score(parser: _Parser) -> None:
-    add, usual = parser.add_argument, Effort()
+    add, usual = parser.add_argument, ScoringBudget()
     add("model", metavar="MODEL", help="an npz stack, or a network")
     add("data", metavar="DATA", help=_DATA_HELP)
     add("--layers", type=_at_least(1), metavar="N", help="score only a stack's lowest N RBMs")

@@ -10,17 +10,17 @@ from threadpoolctl import threadpool_limits
 
 from simulator.arrays import Array
 from simulator.cli.reporting import progress_bar
-from simulator.deep.parameters import StackRecipe
-from simulator.deep.training import run_course
-from simulator.deep.training_plan import Course
+from simulator.deep.parameters import StackParameters
+from simulator.deep.training import run_plan
+from simulator.deep.training_plan import TrainingPlan
 from simulator.experiments.gan.digits import arrays_of_players, digits_target
-from simulator.experiments.memory.repair import RepairSettings, pictures_of, repair_recipe
+from simulator.experiments.memory.repair import RepairParameters, pictures_of, training_parameters
 from simulator.files import bundled
 from simulator.files.arrays.stack_npz import arrays_of, save_arrays
 from simulator.files.download import FILES
 from simulator.files.source import read_examples
 from simulator.gan.game import Game
-from simulator.gan.parameters import GanRecipe
+from simulator.gan.parameters import GanParameters
 from simulator.gan.training import play_out
 from simulator.runs.scenes import bundled_scene
 
@@ -62,21 +62,23 @@ def rebuild_digits(folder: Path) -> None:
 def _train_stack(name: str, progress: Callable[[float], object]) -> dict[str, Array]:
     small, parent, settings = STACKS[name]
     start = bundled.bundled_model(parent) if parent else None
-    course = Course(bundled.bundled_digits(small)[0], StackRecipe.checked(settings), 0, start)
-    return arrays_of(run_course(course, progress))
+    plan = TrainingPlan(
+        bundled.bundled_digits(small)[0], StackParameters.checked(settings), 0, start
+    )
+    return arrays_of(run_plan(plan, progress))
 
 
 def _train_gan(name: str, progress: Callable[[float], object]) -> dict[str, Array]:
     scene = bundled_scene(GANS[name])
-    game = Game(digits_target(), GanRecipe.checked(scene.parameters), scene.seed)
+    game = Game(digits_target(), GanParameters.checked(scene.parameters), scene.seed)
     play_out(game, progress)
     return arrays_of_players(game)
 
 
 def _train_threes(_name: str, progress: Callable[[float], object]) -> dict[str, Array]:
     train = pictures_of("3").train
-    course = Course(train, repair_recipe(train, RepairSettings().hidden), 0)
-    return arrays_of(run_course(course, progress))
+    plan = TrainingPlan(train, training_parameters(train, RepairParameters().hidden), 0)
+    return arrays_of(run_plan(plan, progress))
 
 
 def rebuild_model(name: str) -> None:

@@ -14,8 +14,8 @@ from simulator.deep.completion import complete
 from simulator.deep.examples import Dataset
 from simulator.deep.scoring import score
 from simulator.deep.stack import Stack, require_width
-from simulator.deep.training import run_course, suggested_recipe
-from simulator.deep.training_plan import Course
+from simulator.deep.training import run_plan, suggested_parameters
+from simulator.deep.training_plan import TrainingPlan
 from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import arrays_of, read_model, save_arrays
 from simulator.files.export.writing import replacing, writing_text
@@ -45,21 +45,21 @@ def train_stack(options: Namespace) -> Report:
     data = _data_to_stack(options)
     flags = {name: getattr(options, name) for name in ("hidden", "epochs", "batch", "method", "k")}
     settings = {name: value for name, value in flags.items() if value is not None}
-    recipe = suggested_recipe(data.train, settings | parse_settings(options.set))
-    if data.test and recipe.then not in ("tune", "race"):
+    parameters = suggested_parameters(data.train, settings | parse_settings(options.set))
+    if data.test and parameters.then not in ("tune", "race"):
         raise InputError("--test measures the fine-tuned net, which these settings leave out")
     with replacing(options.out) as scratch, progress_bar("Training") as progress:
         warm_up_stack()  # compile outside the timing
-        if recipe.then != "stop":
+        if parameters.then != "stop":
             warm_up_classifier()
         began = time.perf_counter()
         with naming(options.data):
-            stack = run_course(Course(data.train, recipe, options.seed), progress)
+            stack = run_plan(TrainingPlan(data.train, parameters, options.seed), progress)
         fields = {"seconds": time.perf_counter() - began}
         save_arrays(arrays_of(stack), scratch)
     summary = (
         f"Trained {'-'.join(map(str, stack.sizes))} on {len(data.train):,} examples, "
-        f"{recipe.epochs:,} epochs a layer{', and fine-tuned it' if stack.classifier else ''}, "
+        f"{parameters.epochs:,} epochs a layer{', and fine-tuned it' if stack.classifier else ''}, "
         f"in {fields['seconds']:.1f} s. Wrote {options.out}."
     )
     if data.test:
@@ -98,8 +98,8 @@ def complete_rows(options: Namespace) -> Report:
     )
     values, off = read(options, options.data, lambda source: cues_in(source, width))
     with writing_text(options.out) as file, progress_bar("Completing") as progress:
-        chances = complete(model, values, seed=options.seed, progress=progress)
-        filled = np.where(chances > 0.5, 1, usual if off is None else off)
+        probabilities = complete(model, values, seed=options.seed, progress=progress)
+        filled = np.where(probabilities > 0.5, 1, usual if off is None else off)
         csv.writer(file, lineterminator="\n").writerows(filled.tolist())
     gaps = int(np.isnan(values).sum())
     return Report(

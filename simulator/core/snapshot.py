@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from simulator.boltzmann.network import Network
-from simulator.boltzmann.update_details import Working
+from simulator.boltzmann.update_details import UpdateDetails
 from simulator.deep.stack import Stack
 from simulator.parameters import Parameters
 
@@ -13,7 +13,7 @@ from simulator.parameters import Parameters
 class NeuronUpdate(NamedTuple):
     """One neuron's Gibbs or Metropolis update, with its name and the energy after it."""
 
-    working: Working
+    details: UpdateDetails
     name: str
     energy: float
 
@@ -42,5 +42,5 @@ class Snapshot:
         """Numbers on show that a lesson may ask about; NaN while there is none."""
         if (update := self.last_update()) is None:
             return dict.fromkeys(("z", "probability", "draw"), math.nan)
-        working = update.working
-        return {"z": working.field, "probability": working.probability, "draw": working.draw}
+        details = update.details
+        return {"z": details.field, "probability": details.probability, "draw": details.draw}

@@ -7,8 +7,8 @@ from scipy.special import log_softmax
 
 from simulator.arrays import Floats, Ints, Singles
 from simulator.deep.examples import Examples, class_numbers
-from simulator.deep.parameters import StackRecipe
-from simulator.deep.perceptron import Descent, Optimiser, Perceptron, random_layers
+from simulator.deep.parameters import StackParameters
+from simulator.deep.perceptron import Optimiser, Perceptron, PerceptronOptimiser, random_layers
 from simulator.deep.rbm import Rbm
 from simulator.deep.trainer import Trainer
 from simulator.deep.units import Draws
@@ -22,7 +22,7 @@ class Classifier:
     """A perceptron with a softmax on top, fed the hidden means of the frozen RBMs `below`."""
 
     name: str
-    descent: Descent
+    descent: PerceptronOptimiser
     below: tuple[Rbm, ...] = ()
 
     @property
@@ -44,69 +44,71 @@ class Classifier:
             [self.net.outputs(self.net.forward(b)).argmax(axis=1) for b in blocks]
         )
 
-    def log_chances(self, activity: Singles) -> Floats:
+    def log_probabilities(self, activity: Singles) -> Floats:
         """ln P(class | example), (B, classes)."""
         return np.asarray(log_softmax(self.net.outputs(activity).astype(float), axis=1))
 
-    def chances(self, pixels: Singles) -> Floats:
+    def probabilities(self, pixels: Singles) -> Floats:
         """P(class | example), (B, classes)."""
-        return np.exp(self.log_chances(self.forward(pixels)))
+        return np.exp(self.log_probabilities(self.forward(pixels)))
 
     def read(self, examples: Examples) -> Ints:
         """The likeliest class of each example."""
         blocks = (slice(k, k + _ROWS_AT_ONCE) for k in range(0, len(examples), _ROWS_AT_ONCE))
-        return np.concatenate([self.named(self._features(examples.chances(b))) for b in blocks])
+        return np.concatenate(
+            [self.named(self._features(examples.probabilities(b))) for b in blocks]
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class Attempt:
+class ClassifierPass:
     """One classifier's work on a batch so far."""
 
     activity: Singles
-    log_chances: Floats
+    log_probabilities: Floats
     loss: float | None = None  # the mean cross-entropy, in nats
     gradient: Singles | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class ClassifierBatch:
     """A batch so far. `classifiers` are from before the update."""
 
     classifiers: tuple[Classifier, ...]
     pixels: Singles
     numbers: Ints
-    attempts: tuple[Attempt, ...] = ()
+    attempts: tuple[ClassifierPass, ...] = ()
     rate: float | None = None  # once the update is made
 
 
-def gradient_of(classifier: Classifier, attempt: Attempt, numbers: Ints) -> Singles:
+def gradient_of(classifier: Classifier, attempt: ClassifierPass, numbers: Ints) -> Singles:
     """For L = −mean ln P(right class): ∂L/∂outputs = (P − one-hot) / B, passed back."""
-    slopes = np.exp(attempt.log_chances)
+    slopes = np.exp(attempt.log_probabilities)
     slopes[np.arange(len(numbers)), numbers] -= 1
     return classifier.net.backward(attempt.activity, slopes / len(numbers))
 
 
-def entrant_names(recipe: StackRecipe) -> list[str]:
-    if recipe.then == "features":
-        return ["pixels", "1 RBM", *(f"{k + 1} RBMs" for k in range(1, len(recipe.sizes)))]
-    return ["pretrained", "random"] if recipe.then == "race" else ["pretrained"]
+def classifier_names(parameters: StackParameters) -> list[str]:
+    if parameters.then == "features":
+        return ["pixels", "1 RBM", *(f"{k + 1} RBMs" for k in range(1, len(parameters.sizes)))]
+    return ["pretrained", "random"] if parameters.then == "race" else ["pretrained"]
 
 
-def _entrants(
-    layers: tuple[Rbm, ...], classes: int, recipe: StackRecipe, seed: int
+def _new_classifiers(
+    layers: tuple[Rbm, ...], classes: int, parameters: StackParameters, seed: int
 ) -> tuple[Classifier, ...]:
     noise = generator(seed, Stream.WEIGHTS, len(layers))
     sizes = [layers[0].visible, *(rbm.hidden for rbm in layers)]
 
-    if recipe.then == "features":
+    if parameters.then == "features":
         nets = [(random_layers([size, classes], noise), layers[:k]) for k, size in enumerate(sizes)]
     else:
         *random, top = random_layers([*sizes, classes], noise)
         pretrained = [(rbm.weights, rbm.hidden_biases) for rbm in layers]
         nets = [([*pretrained, top], ()), ([*random, top], ())]
     return tuple(
-        Classifier(name, Descent(Perceptron.of(net)), below)
-        for name, (net, below) in zip(entrant_names(recipe), nets, strict=False)
+        Classifier(name, PerceptronOptimiser(Perceptron.of(net)), below)
+        for name, (net, below) in zip(classifier_names(parameters), nets, strict=False)
     )
 
 
@@ -117,66 +119,66 @@ class ClassifierTrainer(Trainer):
     def __init__(
         self,
         examples: Examples,
-        recipe: StackRecipe,
+        parameters: StackParameters,
         seed: int,
         layers: tuple[Rbm, ...],
         start: Perceptron | None = None,
     ) -> None:
-        super().__init__(examples, recipe, seed, len(layers))
+        super().__init__(examples, parameters, seed, len(layers))
         self._numbers = class_numbers(examples, examples.classes)
-        self.classifiers = _entrants(layers, len(examples.classes), recipe, seed)
+        self.classifiers = _new_classifiers(layers, len(examples.classes), parameters, seed)
         if start:
-            self.classifiers = (replace(self.classifiers[0], descent=Descent(start)),)
-        self.lesson: Lesson | None = None
+            self.classifiers = (replace(self.classifiers[0], descent=PerceptronOptimiser(start)),)
+        self.latest_batch: ClassifierBatch | None = None
 
     @property
     def planned_epochs(self) -> int:
-        return self.recipe.tuning_epochs
+        return self.parameters.tuning_epochs
 
     @property
     def nbytes(self) -> int:
         nets = [classifier.net for classifier in self.classifiers]
-        return sum(7 * n.parameters.nbytes + 8 * self.recipe.batch * sum(n.sizes) for n in nets)
+        return sum(7 * n.parameters.nbytes + 8 * self.parameters.batch * sum(n.sizes) for n in nets)
 
     def _make_pass(self, number: int, draws: Draws) -> None:
-        lesson = self.lesson
-        if number == 0 or lesson is None:
-            self.lesson = self._present(draws)
+        latest_batch = self.latest_batch
+        if number == 0 or latest_batch is None:
+            self.latest_batch = self._present(draws)
             return
         if number == 4:
-            self.lesson = replace(lesson, rate=self._learn(lesson))
+            self.latest_batch = replace(latest_batch, rate=self._learn(latest_batch))
             return
         attempts = []
         for k, classifier in enumerate(self.classifiers):
             if number == 1:
-                activity = classifier.forward(lesson.pixels)
-                attempts.append(Attempt(activity, classifier.log_chances(activity)))
+                activity = classifier.forward(latest_batch.pixels)
+                attempts.append(ClassifierPass(activity, classifier.log_probabilities(activity)))
             elif number == 2:
                 right = np.take_along_axis(
-                    lesson.attempts[k].log_chances, lesson.numbers[:, None], 1
+                    latest_batch.attempts[k].log_probabilities, latest_batch.numbers[:, None], 1
                 )
-                attempts.append(replace(lesson.attempts[k], loss=-float(right.mean())))
+                attempts.append(replace(latest_batch.attempts[k], loss=-float(right.mean())))
             else:
-                gradient = gradient_of(classifier, lesson.attempts[k], lesson.numbers)
-                attempts.append(replace(lesson.attempts[k], gradient=gradient))
-        self.lesson = replace(lesson, attempts=tuple(attempts))
+                gradient = gradient_of(classifier, latest_batch.attempts[k], latest_batch.numbers)
+                attempts.append(replace(latest_batch.attempts[k], gradient=gradient))
+        self.latest_batch = replace(latest_batch, attempts=tuple(attempts))
 
-    def _present(self, draws: Draws) -> Lesson:
+    def _present(self, draws: Draws) -> ClassifierBatch:
         rows = self._rows()
-        pixels = self.examples.chances(rows)
-        if self.recipe.dropout and self.recipe.applies("dropout"):
-            level = round(255 * (1 - self.recipe.dropout))
+        pixels = self.examples.probabilities(rows)
+        if self.parameters.dropout and self.parameters.applies("dropout"):
+            level = round(255 * (1 - self.parameters.dropout))
             pixels *= draws.levels(np.full(pixels.shape, level, np.uint8)) * np.float32(255 / level)
-        return Lesson(self.classifiers, pixels, self._numbers[rows])
+        return ClassifierBatch(self.classifiers, pixels, self._numbers[rows])
 
-    def _learn(self, lesson: Lesson) -> float:
-        rate = self._scheduled(self.recipe.tuning_rate)
-        optimiser = Optimiser(adaptive=self.recipe.optimiser == "adam")
+    def _learn(self, latest_batch: ClassifierBatch) -> float:
+        rate = self._scheduled(self.parameters.tuning_rate)
+        optimiser = Optimiser(adaptive=self.parameters.optimiser == "adam")
         self.classifiers = tuple(
             replace(
                 classifier, descent=classifier.descent.stepped(attempt.gradient, rate, optimiser)
             )
-            for classifier, attempt in zip(self.classifiers, lesson.attempts, strict=True)
+            for classifier, attempt in zip(self.classifiers, latest_batch.attempts, strict=True)
             if attempt.gradient is not None
         )
         return rate

@@ -40,7 +40,7 @@ def complete(
         raise InputError("rows must hold numbers or NaN, and be of equal length") from None
     if cues.ndim != 2 or cues.shape[1] != model.visible:
         raise InputError(f"expected rows of {model.visible:,} values; got shape {cues.shape}")
-    known, chances = ~np.isnan(cues), (cues > 0).astype(float)
+    known, probabilities = ~np.isnan(cues), (cues > 0).astype(float)
     if isinstance(model, Network) and model.size > _MOST_ENUMERATED:
         model = rbm_of(model) or model
     gapped = np.flatnonzero(~known.all(axis=1))
@@ -52,10 +52,10 @@ def complete(
             means: Array = _rbm_means(model, on, given, key)
         else:
             means = _network_means(model, on[0], given[0], int(key) >> 2)[None]
-        chances[block] = np.where(given, on, means)
+        probabilities[block] = np.where(given, on, means)
         if progress:
             progress((first + len(block)) / len(gapped))
-    return chances
+    return probabilities
 
 
 def evidence_of(on: Bools, known: Bools, noise: float = 0.0) -> Singles:
@@ -77,7 +77,7 @@ class Repair:
     chains: int
     key: np.uint64
     visible: Bytes
-    chances: Singles
+    probabilities: Singles
     total: Singles
     step: int = 0
     measured: int = 0
@@ -85,9 +85,11 @@ class Repair:
     @classmethod
     def begin(cls, rbm: Rbm, evidence: Singles, chains: int, key: np.uint64) -> Self:
         evidence = np.repeat(evidence, chains, axis=0)
-        chances = sigmoid(evidence + rbm.visible_biases)
-        visible = (np.random.default_rng(int(key)).random(chances.shape) < chances).astype(np.uint8)
-        return cls(evidence, chains, key, visible, chances, np.zeros_like(chances))
+        probabilities = sigmoid(evidence + rbm.visible_biases)
+        visible = (
+            np.random.default_rng(int(key)).random(probabilities.shape) < probabilities
+        ).astype(np.uint8)
+        return cls(evidence, chains, key, visible, probabilities, np.zeros_like(probabilities))
 
     @property
     def temperature(self) -> float:
@@ -97,12 +99,14 @@ class Repair:
         after = replace(self, step=self.step + 1)
         draws, inputs = Draws(self.key, after.step), hidden_inputs(rbm, self.visible)
         inputs /= after.temperature
-        chances = visible_inputs(rbm, draws.fire(inputs))
-        chances += self.evidence
-        after = replace(after, visible=draws.fire(chances), chances=chances)
+        probabilities = visible_inputs(rbm, draws.sample_bernoulli(inputs))
+        probabilities += self.evidence
+        after = replace(
+            after, visible=draws.sample_bernoulli(probabilities), probabilities=probabilities
+        )
         if after.step <= COOLING:
             return after
-        return replace(after, total=self.total + chances, measured=self.measured + 1)
+        return replace(after, total=self.total + probabilities, measured=self.measured + 1)
 
     def forgetting(self) -> Self:
         """Without the measurements so far, for when the weights have changed."""
@@ -110,7 +114,7 @@ class Repair:
 
     @property
     def chain_means(self) -> Singles:
-        return self.total / np.float32(self.measured) if self.measured else self.chances
+        return self.total / np.float32(self.measured) if self.measured else self.probabilities
 
     @property
     def means(self) -> Singles:

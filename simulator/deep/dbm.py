@@ -14,10 +14,10 @@ from scipy.special import entr
 
 from simulator.arrays import Array, Bytes, Floats, Singles
 from simulator.deep.examples import Examples
-from simulator.deep.parameters import StackRecipe
+from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.rbm_update import Phase
+from simulator.deep.rbm_update import LayerActivity
 from simulator.deep.units import Draws, logit, sigmoid
 
 MEAN_FIELD_PASSES = 10
@@ -34,7 +34,7 @@ class MeanField:
 
 
 @dataclass(frozen=True, eq=False)
-class DeepMachine:
+class Dbm:
     """`folded` has the `pixels` visible units first, then h²."""
 
     folded: Rbm
@@ -73,19 +73,19 @@ def entropy(means: Array) -> Floats:
     return np.asarray((entr(means) + entr(1 - means)).sum(axis=1, dtype=float))
 
 
-class MachineTrainer(RbmTrainer):
+class DbmTrainer(RbmTrainer):
     """Starts from a stack of two RBMs, or from a machine trained beforehand."""
 
     def __init__(
         self,
         examples: Examples,
-        recipe: StackRecipe,
+        parameters: StackParameters,
         seed: int,
         layers: tuple[Rbm, ...],
         start: Rbm | None = None,
     ) -> None:
         lower, upper = layers
-        super().__init__(examples, recipe, seed, (), lower, place=len(layers))
+        super().__init__(examples, parameters, seed, (), lower, place=len(layers))
         pixels = self._typical_means()
         second = upper.hidden_means(lower.hidden_means(pixels))
         self.guess: Singles = second.mean(axis=0)
@@ -99,23 +99,23 @@ class MachineTrainer(RbmTrainer):
         self._begin_at(start, np.hstack([pixels, second]))
 
     @property
-    def machine(self) -> DeepMachine:
-        return DeepMachine(self.rbm, self.examples.width)
+    def machine(self) -> Dbm:
+        return Dbm(self.rbm, self.examples.width)
 
     @property
     def planned_epochs(self) -> int:
-        return self.recipe.tuning_epochs
+        return self.parameters.tuning_epochs
 
     def _first_rate(self) -> float:
-        return self.recipe.tuning_rate
+        return self.parameters.tuning_rate
 
     def settled(self, data: Bytes) -> MeanField:
         passes = self.machine.mean_field(data, self.guess)
         return next(itertools.islice(passes, MEAN_FIELD_PASSES - 1, None))
 
-    def _clamp(self, data: Bytes, draws: Draws) -> tuple[Phase, Bytes]:
+    def _clamp(self, data: Bytes, draws: Draws) -> tuple[LayerActivity, Bytes]:
         means = self.settled(data)
         # Under the mean field h² is independent of h¹, so a draw of it leaves ρ⁺ unbiased.
-        second = draws.fire(hidden_inputs(self.machine.upper, means.first))
-        first = draws.fire(means.from_below + means.from_above)
-        return Phase(np.hstack([data, second]), means.first), first
+        second = draws.sample_bernoulli(hidden_inputs(self.machine.upper, means.first))
+        first = draws.sample_bernoulli(means.from_below + means.from_above)
+        return LayerActivity(np.hstack([data, second]), means.first), first

@@ -23,16 +23,18 @@ class Dreams:
 
     stack: Stack
     base: Singles
-    chances: Singles  # of the top RBM's visible units, without the labels
+    probabilities: Singles  # of the top RBM's visible units, without the labels
     visible: Bytes  # with the labels
     hidden: Bytes
     steps: int = 0
 
     @staticmethod
     def begin(stack: Stack, base: Singles, count: int, draws: Draws) -> "Dreams":
-        chances = np.tile(base, (count, 1))
+        probabilities = np.tile(base, (count, 1))
         hidden = np.zeros((count, stack.layers[-1].hidden), np.uint8)
-        return _with_labels(stack, base, chances, draws.fire(chances), hidden, 0)
+        return _with_labels(
+            stack, base, probabilities, draws.sample_bernoulli(probabilities), hidden, 0
+        )
 
     @property
     def beta(self) -> float:
@@ -46,20 +48,20 @@ class Dreams:
 
     def stepped(self, draws: Draws) -> "Dreams":
         top, beta = self.stack.layers[-1], self.beta
-        hidden = draws.fire(beta * hidden_inputs(top, self.visible))
-        chances = tempered_visible_inputs(top, self.base, hidden, beta)
-        visible = draws.fire(chances)
-        return _with_labels(self.stack, self.base, chances, visible, hidden, self.steps + 1)
+        hidden = draws.sample_bernoulli(beta * hidden_inputs(top, self.visible))
+        probabilities = tempered_visible_inputs(top, self.base, hidden, beta)
+        visible = draws.sample_bernoulli(probabilities)
+        return _with_labels(self.stack, self.base, probabilities, visible, hidden, self.steps + 1)
 
     def pixels(self) -> Singles:
-        return pixels_under(self.stack.layers[:-1], self.chances)
+        return pixels_under(self.stack.layers[:-1], self.probabilities)
 
 
 def _with_labels(
-    stack: Stack, base: Singles, chances: Singles, visible: Bytes, hidden: Bytes, steps: int
+    stack: Stack, base: Singles, probabilities: Singles, visible: Bytes, hidden: Bytes, steps: int
 ) -> Dreams:
     own = without_labels(stack, len(stack.layers) - 1).visible
-    dreams = Dreams(stack, base, chances[:, :own], visible, hidden, steps)
+    dreams = Dreams(stack, base, probabilities[:, :own], visible, hidden, steps)
     if dreams.asked is not None:
         visible[:, own:] = np.eye(len(stack.classes), dtype=np.uint8)[dreams.asked]
     return dreams

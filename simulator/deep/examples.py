@@ -44,7 +44,7 @@ class Examples:
         totals = np.sum([block.sum(axis=0, dtype=np.uint16) for block in blocks], axis=0)
         return frozen(smoothed_rates(totals / 255, len(self)))
 
-    def chances(self, rows: Ints | slice) -> Singles:
+    def probabilities(self, rows: Ints | slice) -> Singles:
         return self.levels[rows] * np.float32(1 / 255)
 
     def subset(self, rows: Ints | slice) -> "Examples":

@@ -59,7 +59,7 @@ def annealed_log_z(
     """
     base = logit(rates)
     gap = rbm.visible_biases - base
-    visible = Draws(key).fire(np.tile(base, (chains, 1)))
+    visible = Draws(key).sample_bernoulli(np.tile(base, (chains, 1)))
     log_weights = np.full(chains, np.logaddexp(0, base.astype(float)).sum())
     log_weights += rbm.hidden * math.log(2)
     betas = np.linspace(0, 1, steps + 1, dtype=np.float32).tolist()
@@ -69,7 +69,9 @@ def annealed_log_z(
         log_weights += softplus_sums(inputs, beta) - softplus_sums(inputs, last)
         log_weights += (beta - last) * (visible.astype(np.float32) @ gap)
         inputs *= beta
-        visible = draws.fire(tempered_visible_inputs(rbm, base, draws.fire(inputs), beta))
+        visible = draws.sample_bernoulli(
+            tempered_visible_inputs(rbm, base, draws.sample_bernoulli(inputs), beta)
+        )
         yield step / steps
     return importance_estimate(log_weights)
 

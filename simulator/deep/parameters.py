@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 MOST_LAYERS = 8
 MOST_UNITS = 10_000
@@ -15,14 +15,14 @@ Sequel = Literal["stop", "tune", "race", "features", "machine"]
 SUPERVISED: tuple[Sequel, ...] = ("tune", "race", "features")
 
 
-class StackRecipe(Parameters):
+class StackParameters(Parameters):
     hidden: Annotated[
         str,
-        Shown("Hidden units", "The size of each layer, from the bottom up, such as 500, 500."),
+        FormField("Hidden units", "The size of each layer, from the bottom up, such as 500, 500."),
     ] = "500"
     method: Annotated[
         Method,
-        Shown(
+        FormField(
             "Method",
             "Where the free phase's chains start: at the data (contrastive divergence), where they "
             "last stopped (persistent), or there and with hotter twins (parallel tempering).",
@@ -30,40 +30,46 @@ class StackRecipe(Parameters):
         ),
     ] = "pcd"
     k: Annotated[
-        int, Field(ge=1, le=1000), Shown("Gibbs steps k", "Trips down and up in the free phase.")
+        int,
+        Field(ge=1, le=1000),
+        FormField("Gibbs steps k", "Trips down and up in the free phase."),
     ] = 1
     temperatures: Annotated[
         int,
         Field(ge=2, le=50),
-        Shown("Temperatures", "Copies of each chain, each hotter.", when={"method": ("pt",)}),
+        FormField("Temperatures", "Copies of each chain, each hotter.", when={"method": ("pt",)}),
     ] = 6
     rate: Annotated[
-        float, Field(ge=0, le=1e6), Shown("Rate η", "The size of the first weight updates.")
+        float, Field(ge=0, le=1e6), FormField("Rate η", "The size of the first weight updates.")
     ] = 0.1
     epochs: Annotated[
-        int, Field(ge=1, le=10**6), Shown("Epochs a layer", "Trips through the training examples.")
+        int,
+        Field(ge=1, le=10**6),
+        FormField("Epochs a layer", "Trips through the training examples."),
     ] = 20
     batch: Annotated[
         int,
         Field(ge=1, le=5000),
-        Shown("Batch", "The most examples in one update, and the number of chains.", restarts=True),
+        FormField(
+            "Batch", "The most examples in one update, and the number of chains.", restarts=True
+        ),
     ] = 100
     final_rate: Annotated[
         float,
         Field(ge=0, le=1),
-        Shown(
+        FormField(
             "Final rate", "The share of itself that a rate falls to, steadily, by the last epoch."
         ),
     ] = 0.01
     momentum: Annotated[
-        float, Field(ge=0, le=0.999), Shown("Momentum m", "The share of the last update kept.")
+        float, Field(ge=0, le=0.999), FormField("Momentum m", "The share of the last update kept.")
     ] = 0.0
     decay: Annotated[
-        float, Field(ge=0, le=100), Shown("Weight decay λ", "Pulls every weight towards zero.")
+        float, Field(ge=0, le=100), FormField("Weight decay λ", "Pulls every weight towards zero.")
     ] = 0.0002
     gradient: Annotated[
         Literal["centred", "plain"],
-        Shown(
+        FormField(
             "Gradient",
             "Centred correlations subtract each unit's running mean, which steadies learning.",
             {"centred": "Centred", "plain": "Plain"},
@@ -72,14 +78,14 @@ class StackRecipe(Parameters):
     sparsity: Annotated[
         float,
         Field(ge=0, le=1),
-        Shown(
+        FormField(
             "Sparsity target",
             "How often a hidden unit should be on; 0 is no target.",
         ),
     ] = 0.0
     labels: Annotated[
         Literal["apart", "joined"],
-        Shown(
+        FormField(
             "Labels",
             "Joined, the top RBM has a visible unit for each class, so it can dream to order.",
             {"apart": "Left out", "joined": "Joined to top"},
@@ -87,7 +93,7 @@ class StackRecipe(Parameters):
     ] = "apart"
     then: Annotated[
         Sequel,
-        Shown(
+        FormField(
             "Afterwards",
             "Fine-tune by backpropagation; race that against random weights; compare logistic "
             "regression on each layer's features; or go on as a deep Boltzmann machine.",
@@ -103,7 +109,7 @@ class StackRecipe(Parameters):
     tuning_epochs: Annotated[
         int,
         Field(ge=1, le=10**6),
-        Shown(
+        FormField(
             "Epochs after",
             "Trips through the examples once the stack stands.",
             when={"then": (*SUPERVISED, "machine")},
@@ -111,7 +117,7 @@ class StackRecipe(Parameters):
     ] = 20
     optimiser: Annotated[
         Literal["adam", "sgd"],
-        Shown(
+        FormField(
             "Optimiser",
             "Adam scales each weight's step by its own gradients; SGD (momentum 0.9) does not.",
             {"adam": "Adam", "sgd": "SGD"},
@@ -121,7 +127,7 @@ class StackRecipe(Parameters):
     tuning_rate: Annotated[
         float,
         Field(ge=0, le=1e6),
-        Shown(
+        FormField(
             "Rate after",
             "The first rate once the stack stands.",
             when={"then": (*SUPERVISED, "machine")},
@@ -130,7 +136,7 @@ class StackRecipe(Parameters):
     dropout: Annotated[
         float,
         Field(ge=0, le=0.9),
-        Shown(
+        FormField(
             "Dropout",
             "The share of pixels blanked in each training example.",
             when={"then": ("tune", "race")},

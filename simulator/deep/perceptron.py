@@ -87,7 +87,7 @@ class Optimiser(NamedTuple):
     memories: tuple[float, float] = (0.9, 0.999)
 
 
-class Descent(NamedTuple):
+class PerceptronOptimiser(NamedTuple):
     """A perceptron with its optimiser's memory."""
 
     net: Perceptron
@@ -95,7 +95,9 @@ class Descent(NamedTuple):
     optimiser: Optimiser | None = None
     steps: int = 0
 
-    def stepped(self, gradient: Singles, rate: float, optimiser: Optimiser) -> "Descent":
+    def stepped(
+        self, gradient: Singles, rate: float, optimiser: Optimiser
+    ) -> "PerceptronOptimiser":
         """Another optimiser than last time starts afresh."""
         moments, steps = self.moments, self.steps + 1
         if moments is None or optimiser != self.optimiser:
@@ -108,4 +110,4 @@ class Descent(NamedTuple):
                 f"Backpropagation diverged: the next update would take {runaways:,} weights beyond "
                 f"±{RUNAWAY:,.0f}. The last good weights are kept; lower the rate to go on."
             )
-        return Descent(self.net.having(parameters), moments, optimiser, steps)
+        return PerceptronOptimiser(self.net.having(parameters), moments, optimiser, steps)

@@ -4,13 +4,13 @@ import numpy as np
 
 from simulator.arrays import Bytes, Ints, Singles
 from simulator.deep.examples import Examples, class_numbers, smoothed_rates
-from simulator.deep.parameters import StackRecipe
+from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm, visible_inputs
 from simulator.deep.rbm_update import (
-    Contrast,
     Fantasy,
-    Phase,
-    Steps,
+    LayerActivity,
+    RbmBatch,
+    RbmSteps,
     carried,
     no_steps,
     parts_of,
@@ -39,7 +39,7 @@ class RbmTrainer(Trainer):
     def __init__(
         self,
         examples: Examples,
-        recipe: StackRecipe,
+        parameters: StackParameters,
         seed: int,
         below: tuple[Rbm, ...],
         start: Rbm | int,
@@ -47,7 +47,7 @@ class RbmTrainer(Trainer):
         place: int | None = None,
     ) -> None:
         """`start` is an RBM, or the number of hidden units for a new one."""
-        super().__init__(examples, recipe, seed, len(below) if place is None else place)
+        super().__init__(examples, parameters, seed, len(below) if place is None else place)
         self.below, self.classes = below, classes
         self._numbers = class_numbers(examples, classes) if classes else None
         sample = self._typical_means()
@@ -69,30 +69,32 @@ class RbmTrainer(Trainer):
         self.means = sample.mean(axis=0), rbm.hidden_means(sample).mean(axis=0)
         self.steps = no_steps(rbm)
         self.chains: Bytes | None = None
-        self.contrast: Contrast | None = None
+        self.contrast: RbmBatch | None = None
         self.fantasy: Fantasy | None = None  # the latest
         self.swap_rate: float | None = None
 
     @property
     def planned_epochs(self) -> int:
-        return self.recipe.epochs
+        return self.parameters.epochs
 
     @property
     def nbytes(self) -> int:
-        rungs = self.recipe.temperatures if self.recipe.method == "pt" else 1
-        batch = self.recipe.batch * (self.rbm.visible + self.rbm.hidden)
-        return (4 if self.recipe.momentum else 2) * self.rbm.weights.nbytes + (12 + rungs) * batch
+        rungs = self.parameters.temperatures if self.parameters.method == "pt" else 1
+        batch = self.parameters.batch * (self.rbm.visible + self.rbm.hidden)
+        return (4 if self.parameters.momentum else 2) * self.rbm.weights.nbytes + (
+            12 + rungs
+        ) * batch
 
     @property
     def offsets(self) -> tuple[Singles, Singles]:
         """What centring subtracts from v and from h."""
-        if self.recipe.gradient == "centred":
+        if self.parameters.gradient == "centred":
             return self.means
         return np.zeros_like(self.means[0]), np.zeros_like(self.means[1])
 
     def _typical_means(self) -> Singles:
         rows = self.examples.spread_rows(_RATE_SAMPLE)
-        means = self.examples.chances(rows)
+        means = self.examples.probabilities(rows)
         for rbm in self.below:
             means = rbm.hidden_means(means)
         if self._numbers is None:
@@ -103,7 +105,7 @@ class RbmTrainer(Trainer):
         """What this RBM sees of those examples."""
         states = draws.levels(examples.levels[rows])
         for rbm in self.below:
-            states = draws.fire(hidden_inputs(rbm, states))
+            states = draws.sample_bernoulli(hidden_inputs(rbm, states))
         if self._numbers is None:
             return states
         own = examples is self.examples
@@ -111,33 +113,33 @@ class RbmTrainer(Trainer):
         return np.hstack([states, np.eye(len(self.classes), dtype=np.uint8)[numbers[rows]]])
 
     def skip(self, ticks: int) -> int:
-        recipe, rbm, persistent = self.recipe, self.rbm, self.recipe.method == "pcd"
+        parameters, rbm, persistent = self.parameters, self.rbm, self.parameters.method == "pcd"
         plain = not (self.below or self.classes) and rbm.visible == self.examples.width
-        if not plain or recipe.method == "pt" or self.ticks % PASSES or self.chains is None:
+        if not plain or parameters.method == "pt" or self.ticks % PASSES or self.chains is None:
             return 0
         first = self.updates % self.batches
         count = min(ticks // PASSES, self.batches - first) - 1
-        count = min(count, _MOST_AT_ONCE // (recipe.batch * rbm.visible))
+        count = min(count, _MOST_AT_ONCE // (parameters.batch * rbm.visible))
         if count < 1:
             return 0
         ends = np.arange(first, first + count + 1) * len(self.examples) // self.batches
         passes = self.ticks + np.arange(count * PASSES).reshape(count, PASSES)
         model, steps, self.means, self.chains, made = learn_batches(
             parts_of(rbm),
-            carried(self.steps, rbm, recipe)[:],
+            carried(self.steps, rbm, parameters)[:],
             self.means,
-            np.resize(self.chains, (recipe.batch, rbm.hidden)),
+            np.resize(self.chains, (parameters.batch, rbm.hidden)),
             self.examples.levels[self._shuffle()[ends[0] : ends[-1]]],
             ends - ends[0],
-            np.array([self._scheduled(recipe.rate, ahead) for ahead in range(count)]),
-            rule_of(recipe),
-            recipe.k,
+            np.array([self._scheduled(parameters.rate, ahead) for ahead in range(count)]),
+            rule_of(parameters),
+            parameters.k,
             persistent,
-            recipe.gradient == "centred",
+            parameters.gradient == "centred",
             self._key,
             passes * CALLS_PER_STEP,
         )
-        self.rbm, self.steps = unchecked_rbm(*model), Steps(*steps)
+        self.rbm, self.steps = unchecked_rbm(*model), RbmSteps(*steps)
         self.ticks += made * PASSES
         return made * PASSES
 
@@ -145,7 +147,7 @@ class RbmTrainer(Trainer):
         batch = self.contrast
         if number == 0 or batch is None:
             rows = self._rows()
-            batch = Contrast(self.rbm, rows, self.visible_states(self.examples, rows, draws))
+            batch = RbmBatch(self.rbm, rows, self.visible_states(self.examples, rows, draws))
         elif batch.clamped is None or batch.clamped_states is None:
             clamped, states = self._clamp(batch.data, draws)
             batch = batch._replace(clamped=clamped, clamped_states=states)
@@ -153,49 +155,51 @@ class RbmTrainer(Trainer):
             batch = batch._replace(fantasy=self._run_free(batch.clamped_states, draws))
         elif batch.free is None:
             hidden = hidden_inputs(self.rbm, batch.fantasy.states)
-            states = draws.fire(hidden)
+            states = draws.sample_bernoulli(hidden)
             hotter = () if self.chains is None else (self.chains[len(states) :],)
             self.chains = np.concatenate([states, *hotter])
-            batch = batch._replace(free=Phase(batch.fantasy.states, hidden))
+            batch = batch._replace(free=LayerActivity(batch.fantasy.states, hidden))
         else:
             assert batch.clamped is not None
             batch = self._learn(batch, batch.clamped, batch.free)
         self.contrast = batch
         self.fantasy = batch.fantasy or self.fantasy
 
-    def _clamp(self, data: Bytes, draws: Draws) -> tuple[Phase, Bytes]:
+    def _clamp(self, data: Bytes, draws: Draws) -> tuple[LayerActivity, Bytes]:
         hidden = hidden_inputs(self.rbm, data)
-        states = draws.fire(hidden)
-        return Phase(data, hidden), states
+        states = draws.sample_bernoulli(hidden)
+        return LayerActivity(data, hidden), states
 
     def _run_free(self, from_data: Bytes, draws: Draws) -> Fantasy:
-        recipe, rbm, self.swap_rate = self.recipe, self.rbm, None
-        count = recipe.batch * (recipe.temperatures if recipe.method == "pt" else 1)
-        if recipe.method == "cd":
+        parameters, rbm, self.swap_rate = self.parameters, self.rbm, None
+        count = parameters.batch * (parameters.temperatures if parameters.method == "pt" else 1)
+        if parameters.method == "cd":
             hidden, self.chains = from_data, None
         else:
             hidden = from_data if self.chains is None else self.chains
             self.chains = hidden = np.resize(hidden, (count, rbm.hidden))
-        if recipe.method == "pt":
-            betas = ladder(recipe.temperatures, rbm.visible)
-            for trip in range(recipe.k):
-                parity = self.updates * recipe.k + trip
-                chances, visible, hidden, self.swap_rate = temper(
+        if parameters.method == "pt":
+            betas = ladder(parameters.temperatures, rbm.visible)
+            for trip in range(parameters.k):
+                parity = self.updates * parameters.k + trip
+                probabilities, visible, hidden, self.swap_rate = temper(
                     rbm, self.base, hidden, betas, parity, draws
                 )
             self.chains = hidden
-            return Fantasy(chances, visible)
-        for _ in range(recipe.k - 1):
-            hidden = draws.fire(hidden_inputs(rbm, draws.fire(visible_inputs(rbm, hidden))))
-        chances = visible_inputs(rbm, hidden)
-        return Fantasy(chances, draws.fire(chances), hidden)
+            return Fantasy(probabilities, visible)
+        for _ in range(parameters.k - 1):
+            hidden = draws.sample_bernoulli(
+                hidden_inputs(rbm, draws.sample_bernoulli(visible_inputs(rbm, hidden)))
+            )
+        probabilities = visible_inputs(rbm, hidden)
+        return Fantasy(probabilities, draws.sample_bernoulli(probabilities), hidden)
 
     def _first_rate(self) -> float:
-        return self.recipe.rate
+        return self.parameters.rate
 
-    def _learn(self, batch: Contrast, clamped: Phase, free: Phase) -> Contrast:
+    def _learn(self, batch: RbmBatch, clamped: LayerActivity, free: LayerActivity) -> RbmBatch:
         rate = self._scheduled(self._first_rate())
-        update = update_of(self.rbm, clamped, free, self.offsets, self.steps, self.recipe, rate)
+        update = update_of(self.rbm, clamped, free, self.offsets, self.steps, self.parameters, rate)
         self.rbm, self.steps = update.rbm, update.steps
         self.means = slid(self.means[0], update.means[0]), slid(self.means[1], update.means[1])
         return batch._replace(update=update)

@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.arrays import Bytes, Floats, Ints, Singles
-from simulator.deep.parameters import StackRecipe
+from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm, unchecked_rbm
 from simulator.deep.trainer import RUNAWAY
 from simulator.errors import DivergedError
-from simulator.kernels.rbm_update import Rule, Trio, update
+from simulator.kernels.rbm_update import RbmRule, Trio, update
 
 _SIGMOID_FLOOR = 1e-13  # the kernel's σ goes no lower; by hand it is as good as 0
 
 
-class Steps(NamedTuple):
+class RbmSteps(NamedTuple):
     """The last update, which momentum carries on. The biases' are before centring's correction."""
 
     weights: Singles  # without rows, if there is no momentum
@@ -22,7 +22,7 @@ class Steps(NamedTuple):
     hidden: Singles
 
 
-class Phase(NamedTuple):
+class LayerActivity(NamedTuple):
     """A batch of visible states (B, V) with the hidden units' chances P(h = 1 | v), (B, H)."""
 
     visible: Bytes
@@ -33,61 +33,61 @@ class Fantasy(NamedTuple):
     """v¹, or vᵏ: chances and states (C, V), and the hidden states that they came from, if no
     swap lies between."""
 
-    chances: Singles
+    probabilities: Singles
     states: Bytes
     source: Bytes | None = None
 
 
-class Contrast(NamedTuple):
+class RbmBatch(NamedTuple):
     """A batch so far; what has not happened yet is None. `rbm` is from before the update."""
 
     rbm: Rbm
     rows: Ints
     data: Bytes  # v⁰
-    clamped: Phase | None = None
+    clamped: LayerActivity | None = None
     clamped_states: Bytes | None = None  # h⁰
     fantasy: Fantasy | None = None
-    free: Phase | None = None
-    update: "Update | None" = None
+    free: LayerActivity | None = None
+    update: "RbmUpdate | None" = None
 
 
-class Update(NamedTuple):
-    recipe: StackRecipe
+class RbmUpdate(NamedTuple):
+    parameters: StackParameters
     rate: float
     offsets: tuple[Singles, Singles]  # subtracted from v and from h; zero if not centred
-    previous: Steps
-    steps: Steps
+    previous: RbmSteps
+    steps: RbmSteps
     rbm: Rbm
     means: tuple[Singles, Singles]  # of v and of h, in the clamped phase
 
     def step_into(self, before: Rbm, gaps: Floats, unit: int) -> Floats:
         """Δw for one hidden unit, (V,), in double precision, from its ρ⁺ − ρ⁻."""
-        step = self.rate * (gaps - self.recipe.decay * before.weights[:, unit].astype(float))
-        carried = self.previous.weights[:, unit] if self.recipe.momentum else 0
-        return np.asarray(step + self.recipe.momentum * carried)
+        step = self.rate * (gaps - self.parameters.decay * before.weights[:, unit].astype(float))
+        carried = self.previous.weights[:, unit] if self.parameters.momentum else 0
+        return np.asarray(step + self.parameters.momentum * carried)
 
 
-def correlations(phase: Phase, offsets: tuple[Singles, Singles], unit: int) -> Floats:
+def correlations(phase: LayerActivity, offsets: tuple[Singles, Singles], unit: int) -> Floats:
     """ρ_ij = ⟨(v_i − v̄_i)(h_j − h̄_j)⟩ for hidden unit j and every i, (V,)."""
-    chances = phase.hidden[:, unit].astype(float)
-    hidden = np.where(chances < _SIGMOID_FLOOR, 0, chances) - offsets[1][unit]
+    probabilities = phase.hidden[:, unit].astype(float)
+    hidden = np.where(probabilities < _SIGMOID_FLOOR, 0, probabilities) - offsets[1][unit]
     return np.asarray((hidden @ phase.visible - offsets[0] * hidden.sum()) / len(hidden))
 
 
 def update_of(
     rbm: Rbm,
-    clamped: Phase,
-    free: Phase,
+    clamped: LayerActivity,
+    free: LayerActivity,
     offsets: tuple[Singles, Singles],
-    previous: Steps,
-    recipe: StackRecipe,
+    previous: RbmSteps,
+    parameters: StackParameters,
     rate: float,
-) -> Update:
+) -> RbmUpdate:
     """ΔW = η (ρ⁺ − ρ⁻ − λW) + m ΔW′, with ρ centred on `offsets` (Melchior, Fischer and Wiskott).
 
     The biases then give up ΔW h̄ and ΔWᵀ v̄, so that the model itself needs no offsets.
     """
-    previous = carried(previous, rbm, recipe)
+    previous = carried(previous, rbm, parameters)
     stepped, steps, means, runaways = update(
         parts_of(rbm),
         (clamped.visible, free.visible),
@@ -95,30 +95,34 @@ def update_of(
         offsets,
         previous[:],
         rate,
-        rule_of(recipe),
+        rule_of(parameters),
     )
     if runaways:
         raise DivergedError(
             f"Learning diverged: the next update would take {runaways:,} weights beyond "
             f"±{RUNAWAY:,.0f}. The last good weights are kept; lower the rate to go on."
         )
-    return Update(recipe, rate, offsets, previous, Steps(*steps), unchecked_rbm(*stepped), means)
+    return RbmUpdate(
+        parameters, rate, offsets, previous, RbmSteps(*steps), unchecked_rbm(*stepped), means
+    )
 
 
 def parts_of(rbm: Rbm) -> Trio:
     return rbm.weights, rbm.visible_biases, rbm.hidden_biases
 
 
-def rule_of(recipe: StackRecipe) -> Rule:
-    return Rule(float(recipe.momentum), float(recipe.decay), float(recipe.sparsity), RUNAWAY)
+def rule_of(parameters: StackParameters) -> RbmRule:
+    return RbmRule(
+        float(parameters.momentum), float(parameters.decay), float(parameters.sparsity), RUNAWAY
+    )
 
 
-def carried(previous: Steps, rbm: Rbm, recipe: StackRecipe) -> Steps:
+def carried(previous: RbmSteps, rbm: Rbm, parameters: StackParameters) -> RbmSteps:
     """Momentum starts from rest when it is switched on."""
-    rows = rbm.visible if recipe.momentum else 0
+    rows = rbm.visible if parameters.momentum else 0
     return previous if len(previous.weights) == rows else no_steps(rbm, rows)
 
 
-def no_steps(rbm: Rbm, rows: int = 0) -> Steps:
+def no_steps(rbm: Rbm, rows: int = 0) -> RbmSteps:
     shapes = (rows, rbm.hidden), rbm.visible, rbm.hidden
-    return Steps(*(np.zeros(shape, np.float32) for shape in shapes))
+    return RbmSteps(*(np.zeros(shape, np.float32) for shape in shapes))

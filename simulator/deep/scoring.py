@@ -25,7 +25,7 @@ _Result = TypeVar("_Result")
 _ROWS_AT_ONCE = 1000
 
 
-class Effort(NamedTuple):
+class ScoringBudget(NamedTuple):
     most_terms: float = 2e10  # of an exact sum: 24 hidden units under 784 pixels
     chains: int = 100
     steps: int = 20_000
@@ -48,14 +48,14 @@ def score(
     examples: ArrayLike | Examples,
     *,
     seed: int = 0,
-    chains: int = Effort().chains,
-    steps: int = Effort().steps,
+    chains: int = ScoringBudget().chains,
+    steps: int = ScoringBudget().steps,
     progress: Callable[[float], object] | None = None,
 ) -> Score:
     """The mean ln P(v), with each unit drawn once, as on with chance level / 255."""
     require_count("chains", chains, 2, 10_000)
     require_count("steps", steps, 1, 10**7)
-    examples, effort = as_examples(examples), Effort(chains=chains, steps=steps)
+    examples, effort = as_examples(examples), ScoringBudget(chains=chains, steps=steps)
     model = Stack((model,)) if isinstance(model, Rbm) else model
     require_width(examples, model.sizes[0] if isinstance(model, Stack) else model.visible)
     draws = Draws(stream_key(seed, Stream.SCORING, 0))
@@ -79,7 +79,7 @@ def finish(
 
 
 def rbm_log_z(
-    rbm: Rbm, states: Bytes, effort: Effort, key: np.uint64
+    rbm: Rbm, states: Bytes, effort: ScoringBudget, key: np.uint64
 ) -> Generator[float, None, LogZ]:
     """Exact where `effort` allows; else AIS starts from the base rates of these visible states."""
     if exact_cost(rbm) <= effort.most_terms:
@@ -90,7 +90,7 @@ def rbm_log_z(
 
 
 def _stack_score(
-    stack: Stack, states: Bytes, effort: Effort, draws: Draws, key: np.uint64
+    stack: Stack, states: Bytes, effort: ScoringBudget, draws: Draws, key: np.uint64
 ) -> Generator[float, None, Score]:
     blocks = (states[k : k + _ROWS_AT_ONCE] for k in range(0, len(states), _ROWS_AT_ONCE))
     unnormalised, tops = zip(*(_bound(stack, block, draws) for block in blocks), strict=True)
@@ -105,7 +105,7 @@ def _bound(stack: Stack, states: Bytes, draws: Draws) -> tuple[Floats, Bytes]:
     total = np.zeros(len(states))
     for rbm in stack.layers[:-1]:
         means = hidden_inputs(rbm, states)
-        hidden = draws.fire(means)
+        hidden = draws.sample_bernoulli(means)
         down = visible_inputs(rbm, hidden)
         total += (states * down).sum(axis=1, dtype=float) - softplus_sums(down) + entropy(means)
         states = hidden
@@ -115,7 +115,7 @@ def _bound(stack: Stack, states: Bytes, draws: Draws) -> tuple[Floats, Bytes]:
 
 
 def _network_score(
-    network: Network, states: Bytes, effort: Effort, draws: Draws, key: np.uint64
+    network: Network, states: Bytes, effort: ScoringBudget, draws: Draws, key: np.uint64
 ) -> Generator[float, None, Score]:
     # The sums are over 0/1 units, whose energy is zero with all off; ±1 energies are shifted.
     binary, shift = (

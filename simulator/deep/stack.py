@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from simulator.arrays import Array, Floats, Singles
 from simulator.deep.classifier import Classifier
 from simulator.deep.examples import Examples, as_examples, guessed_shape
-from simulator.deep.perceptron import Descent, Perceptron
+from simulator.deep.perceptron import Perceptron, PerceptronOptimiser
 from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm
 from simulator.deep.units import softplus_sums
 from simulator.errors import InputError
@@ -59,7 +59,7 @@ class Stack:
 def reader_of(stack: Stack) -> Classifier:
     if stack.classifier is None:
         raise InputError("this stack has not been fine-tuned with labels")
-    return Classifier("", Descent(stack.classifier))
+    return Classifier("", PerceptronOptimiser(stack.classifier))
 
 
 def fitting(stack: Stack, rows: ArrayLike | Examples) -> Examples:

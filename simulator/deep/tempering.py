@@ -40,10 +40,10 @@ def temper(
     """
     chains = len(hidden) // len(betas)
     column = np.repeat(betas, chains)[:, None]
-    chances = tempered_visible_inputs(rbm, base, hidden, column)
-    visible = draws.fire(chances)
+    probabilities = tempered_visible_inputs(rbm, base, hidden, column)
+    visible = draws.sample_bernoulli(probabilities)
     inputs = hidden_inputs(rbm, visible)
-    hidden = draws.fire(inputs * column)
+    hidden = draws.sample_bernoulli(inputs * column)
     harmony = visible @ (rbm.visible_biases - base) + np.einsum("cj,cj->c", hidden, inputs)
     order = np.arange(len(hidden)).reshape(len(betas), chains)
     colder = order[parity % min(2, len(betas) - 1) : -1 : 2].ravel()
@@ -53,4 +53,4 @@ def temper(
     source = order.ravel()
     source[colder[swapped]], source[hotter[swapped]] = hotter[swapped], colder[swapped]
     first = source[:chains]
-    return chances[first], visible[first], hidden[source], float(swapped.mean())
+    return probabilities[first], visible[first], hidden[source], float(swapped.mean())

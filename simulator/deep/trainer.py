@@ -9,7 +9,7 @@ import numpy as np
 
 from simulator.arrays import Ints
 from simulator.deep.examples import Examples
-from simulator.deep.parameters import StackRecipe
+from simulator.deep.parameters import StackParameters
 from simulator.deep.units import Draws
 from simulator.kernels.random import Stream, generator, stream_key
 
@@ -27,9 +27,11 @@ class Trainer(ABC):
     `place` is the trainer's place in the plan, which gives it random numbers of its own.
     """
 
-    def __init__(self, examples: Examples, recipe: StackRecipe, seed: int, place: int) -> None:
-        self.examples, self.recipe, self.seed, self.place = examples, recipe, seed, place
-        self.batches = batches_in(examples, recipe.batch)
+    def __init__(
+        self, examples: Examples, parameters: StackParameters, seed: int, place: int
+    ) -> None:
+        self.examples, self.parameters, self.seed, self.place = examples, parameters, seed, place
+        self.batches = batches_in(examples, parameters.batch)
         self.ticks = 0
         self.token = object()  # the same in every copy
         self.ready_made = False  # it began from trained weights, so it has no planned work
@@ -99,4 +101,4 @@ class Trainer(ABC):
         """The rate for the update that is `ahead` batches on."""
         epochs = (self.updates + ahead) / self.batches
         progress = 1.0 if self.ready_made else min(1.0, epochs / self.planned_epochs)
-        return rate * (1 - (1 - self.recipe.final_rate) * progress)
+        return rate * (1 - (1 - self.parameters.final_rate) * progress)

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Self
 
 from simulator.deep.classifier import ClassifierTrainer
-from simulator.deep.dbm import MEAN_FIELD_PASSES, MachineTrainer
+from simulator.deep.dbm import MEAN_FIELD_PASSES, DbmTrainer
 from simulator.deep.examples import MOST_CLASSES, Examples
-from simulator.deep.parameters import SUPERVISED, StackRecipe
+from simulator.deep.parameters import SUPERVISED, StackParameters
 from simulator.deep.rbm import Rbm
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack
@@ -18,36 +18,36 @@ from simulator.errors import InputError
 MOST_WEIGHTS = 50_000_000
 
 
-def check_plan(examples: Examples, recipe: StackRecipe) -> None:
-    sizes = (examples.width, *recipe.sizes)
+def check_plan(examples: Examples, parameters: StackParameters) -> None:
+    sizes = (examples.width, *parameters.sizes)
     if (weights := sum(a * b for a, b in itertools.pairwise(sizes))) > MOST_WEIGHTS:
         raise InputError(f"these layers need {weights:,} weights; the limit is {MOST_WEIGHTS:,}")
-    rungs = recipe.temperatures if recipe.method == "pt" else 1
-    if recipe.batch * rungs * max(sizes) > MOST_WEIGHTS:
+    rungs = parameters.temperatures if parameters.method == "pt" else 1
+    if parameters.batch * rungs * max(sizes) > MOST_WEIGHTS:
         raise InputError(f"the chains would hold over {MOST_WEIGHTS:,} states; lower the batch")
-    if recipe.then in SUPERVISED or recipe.labels == "joined":
+    if parameters.then in SUPERVISED or parameters.labels == "joined":
         if not examples.classes:
             raise InputError("that needs labels, and these examples have none")
         if not 2 <= len(examples.classes) <= MOST_CLASSES:
             count = len(examples.classes)
             raise InputError(f"labels must name 2 to {MOST_CLASSES} classes; these name {count:,}")
-    if recipe.labels == "joined" and recipe.then != "stop":
+    if parameters.labels == "joined" and parameters.then != "stop":
         raise InputError("labels can be joined to the top RBM only if nothing follows (Stop)")
-    if recipe.then == "machine" and len(recipe.sizes) != 2:
+    if parameters.then == "machine" and len(parameters.sizes) != 2:
         raise InputError("a deep Boltzmann machine here has two hidden layers; choose Stop first")
 
 
-class Course:
+class TrainingPlan:
     """`trainers` are those begun so far; the last is at work, and past its planned end it goes on.
 
     The layers of `start` that fit the recipe count as trained already.
     """
 
     def __init__(
-        self, examples: Examples, recipe: StackRecipe, seed: int, start: Stack | None = None
+        self, examples: Examples, parameters: StackParameters, seed: int, start: Stack | None = None
     ) -> None:
-        check_plan(examples, recipe)
-        self.examples, self.recipe, self.seed = examples, recipe, seed
+        check_plan(examples, parameters)
+        self.examples, self.parameters, self.seed = examples, parameters, seed
         self.trainers: tuple[Trainer, ...] = ()
         if start:
             self._adopt(start)
@@ -59,11 +59,11 @@ class Course:
 
     @property
     def planned_trainers(self) -> int:
-        return len(_plan(self.recipe))
+        return len(_plan(self.parameters))
 
     @property
     def layer_trainers(self) -> list[RbmTrainer]:
-        trainers = self.trainers[: len(self.recipe.sizes)]
+        trainers = self.trainers[: len(self.parameters.sizes)]
         return [trainer for trainer in trainers if isinstance(trainer, RbmTrainer)]
 
     @property
@@ -75,9 +75,9 @@ class Course:
         stack = Stack(
             self.layers, classes=self.examples.classes, joined=joined, shape=self.examples.shape
         )
-        if isinstance(active, MachineTrainer):
+        if isinstance(active, DbmTrainer):
             return replace(stack, machine=active.rbm)
-        if isinstance(active, ClassifierTrainer) and self.recipe.then != "features":
+        if isinstance(active, ClassifierTrainer) and self.parameters.then != "features":
             return replace(stack, classifier=active.classifiers[0].net)
         return stack
 
@@ -94,36 +94,36 @@ class Course:
         self.active.advance()
         return 1
 
-    def use(self, recipe: StackRecipe) -> None:
+    def use(self, parameters: StackParameters) -> None:
         """Keep what still fits: the trainers below the first change in the plan."""
-        check_plan(self.examples, recipe)
-        pairs = zip(_plan(self.recipe), _plan(recipe), strict=False)
+        check_plan(self.examples, parameters)
+        pairs = zip(_plan(self.parameters), _plan(parameters), strict=False)
         kept = sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
-        self.recipe = recipe
+        self.parameters = parameters
         self.redo_from(kept)
 
     def redo_from(self, place: int) -> None:
         self.trainers = tuple(trainer.copy() for trainer in self.trainers[:place])
         for trainer in self.trainers:
-            trainer.recipe = self.recipe
+            trainer.parameters = self.parameters
         if not self.trainers or self._spent:
             self.begin_next()
 
     def ticks_left(self) -> list[int]:
         """For the active trainer and each that is still to come."""
-        recipe, epoch = self.recipe, PASSES * self.active.batches
-        epochs = [recipe.epochs] * len(recipe.sizes) + [recipe.tuning_epochs]
-        later = epochs[len(self.trainers) : len(_plan(recipe))]
+        parameters, epoch = self.parameters, PASSES * self.active.batches
+        epochs = [parameters.epochs] * len(parameters.sizes) + [parameters.tuning_epochs]
+        later = epochs[len(self.trainers) : len(_plan(parameters))]
         return [self.active.ticks_left, *(count * epoch for count in later)]
 
     def work_left(self) -> float:
         """In units that take about the same time throughout the plan."""
-        recipe, sizes = self.recipe, (self.examples.width, *self.recipe.sizes)
+        parameters, sizes = self.parameters, (self.examples.width, *self.parameters.sizes)
         weights = [a * b + 20_000 for a, b in itertools.pairwise(sizes)]
-        trips = recipe.k * (recipe.temperatures if recipe.method == "pt" else 1)
+        trips = parameters.k * (parameters.temperatures if parameters.method == "pt" else 1)
         costs = [0.15 * sum(weights[:k]) + w * (0.6 + 0.4 * trips) for k, w in enumerate(weights)]
         sequel = {"tune": 1.2, "race": 2.4, "features": 0.5, "machine": 1 + MEAN_FIELD_PASSES / 4}
-        costs.append(sequel.get(recipe.then, 0) * sum(weights))
+        costs.append(sequel.get(parameters.then, 0) * sum(weights))
         ahead = zip(self.ticks_left(), costs[len(self.trainers) - 1 :], strict=False)
         return sum(ticks * cost for ticks, cost in ahead)
 
@@ -141,36 +141,36 @@ class Course:
 
     def begin_next(self) -> None:
         """Add the next trainer in the plan, if there is one."""
-        place, recipe = len(self.trainers), self.recipe
-        if place < len(recipe.sizes):
-            self.trainers += (self._layer_trainer(recipe.sizes[place]),)
-        elif place == len(recipe.sizes) and recipe.then != "stop":
-            kind = MachineTrainer if recipe.then == "machine" else ClassifierTrainer
-            self.trainers += (kind(self.examples, recipe, self.seed, self.layers),)
+        place, parameters = len(self.trainers), self.parameters
+        if place < len(parameters.sizes):
+            self.trainers += (self._layer_trainer(parameters.sizes[place]),)
+        elif place == len(parameters.sizes) and parameters.then != "stop":
+            kind = DbmTrainer if parameters.then == "machine" else ClassifierTrainer
+            self.trainers += (kind(self.examples, parameters, self.seed, self.layers),)
 
     def _layer_trainer(self, start: Rbm | int) -> RbmTrainer:
-        joined = _plan(self.recipe)[len(self.trainers)][1] == "joined"
+        joined = _plan(self.parameters)[len(self.trainers)][1] == "joined"
         classes = self.examples.classes if joined else ()
-        return RbmTrainer(self.examples, self.recipe, self.seed, self.layers, start, classes)
+        return RbmTrainer(self.examples, self.parameters, self.seed, self.layers, start, classes)
 
     def _adopt(self, start: Stack) -> None:
-        recipe, arguments = self.recipe, (self.examples, self.recipe, self.seed)
-        for k, (rbm, planned) in enumerate(zip(start.layers, _plan(recipe), strict=False)):
+        parameters, arguments = self.parameters, (self.examples, self.parameters, self.seed)
+        for k, (rbm, planned) in enumerate(zip(start.layers, _plan(parameters), strict=False)):
             joined = start.joined and k == len(start.layers) - 1
             if planned != (rbm.hidden, "joined" if joined else "apart"):
                 break
             self.trainers += (self._layer_trainer(rbm),)
-        if len(self.trainers) == len(start.layers) == len(recipe.sizes):
-            if recipe.then == "tune" and start.classifier:
+        if len(self.trainers) == len(start.layers) == len(parameters.sizes):
+            if parameters.then == "tune" and start.classifier:
                 self.trainers += (ClassifierTrainer(*arguments, self.layers, start.classifier),)
-            elif recipe.then == "machine" and start.machine:
-                self.trainers += (MachineTrainer(*arguments, self.layers, start.machine),)
+            elif parameters.then == "machine" and start.machine:
+                self.trainers += (DbmTrainer(*arguments, self.layers, start.machine),)
         for trainer in self.trainers:
             trainer.ready_made = True
 
 
-def _plan(recipe: StackRecipe) -> list[tuple[int, str]]:
+def _plan(parameters: StackParameters) -> list[tuple[int, str]]:
     """What identifies each trainer: a layer's size and labels, or what follows the layers."""
-    *lower, top = recipe.sizes
-    layers: list[tuple[int, str]] = [*((size, "apart") for size in lower), (top, recipe.labels)]
-    return layers if recipe.then == "stop" else [*layers, (0, recipe.then)]
+    *lower, top = parameters.sizes
+    layers: list[tuple[int, str]] = [*((size, "apart") for size in lower), (top, parameters.labels)]
+    return layers if parameters.then == "stop" else [*layers, (0, parameters.then)]

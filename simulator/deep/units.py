@@ -13,8 +13,8 @@ def sigmoid(inputs: Array) -> Singles:
     return np.asarray(1 / (1 + np.exp(-np.maximum(inputs, -80), dtype=np.float32)))
 
 
-def logit(chances: Array) -> Singles:
-    return np.asarray(np.log(chances) - np.log1p(-chances), np.float32)
+def logit(probabilities: Array) -> Singles:
+    return np.asarray(np.log(probabilities) - np.log1p(-probabilities), np.float32)
 
 
 def read_only(array: Array) -> Array:
@@ -54,9 +54,9 @@ class Draws:
         self._call += 1
         return self._key, self._call
 
-    def fire(self, inputs: Singles) -> Bytes:
+    def sample_bernoulli(self, inputs: Singles) -> Bytes:
         """States that are on with chance σ(input). `inputs` is overwritten with those chances."""
-        return layers.fire(inputs, *self._next())
+        return layers.sample_bernoulli(inputs, *self._next())
 
     def levels(self, levels: Bytes) -> Bytes:
         """States that are on with chance level / 255."""

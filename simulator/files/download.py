@@ -22,7 +22,7 @@ _PATIENCE_SECONDS = 15
 
 
 @dataclass(frozen=True)
-class Source:
+class RemoteDataset:
     title: str
     mirrors: tuple[str, ...]
     checksums: tuple[str, ...]  # the published MD5 of each of FILES
@@ -30,8 +30,8 @@ class Source:
     class_names: tuple[str, ...] = ()
 
 
-SOURCES: Mapping[str, Source] = {
-    "mnist": Source(
+SOURCES: Mapping[str, RemoteDataset] = {
+    "mnist": RemoteDataset(
         "MNIST",
         (
             "https://storage.googleapis.com/cvdf-datasets/mnist/",
@@ -45,7 +45,7 @@ SOURCES: Mapping[str, Source] = {
         ),
         11.6,
     ),
-    "fashion": Source(
+    "fashion": RemoteDataset(
         "Fashion-MNIST",
         (
             "https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/",
@@ -92,11 +92,11 @@ class _Meter:
         pass
 
 
-def cache_folder(source: Source) -> Path:
+def cache_folder(source: RemoteDataset) -> Path:
     return platformdirs.user_cache_path("boltzmann-studio") / source.title
 
 
-def fetch(source: Source, progress: Callable[[float], object]) -> Dataset:
+def fetch(source: RemoteDataset, progress: Callable[[float], object]) -> Dataset:
     """Files that are cached and whole are not fetched again. To cancel, raise from `progress`:
     nothing partial is kept."""
     folder, meter = cache_folder(source), _Meter(lambda n: progress(n / source.megabytes / 1e6))
@@ -108,7 +108,9 @@ def fetch(source: Source, progress: Callable[[float], object]) -> Dataset:
     return Dataset(source.title, train, test)
 
 
-def _fetch_file(source: Source, name: str, checksum: str, folder: Path, meter: _Meter) -> Path:
+def _fetch_file(
+    source: RemoteDataset, name: str, checksum: str, folder: Path, meter: _Meter
+) -> Path:
     import pooch  # slow to import, and seldom needed
     import requests
 
@@ -134,7 +136,7 @@ def _fetch_file(source: Source, name: str, checksum: str, folder: Path, meter: _
     )
 
 
-def _named(examples: Examples, source: Source) -> Examples:
+def _named(examples: Examples, source: RemoteDataset) -> Examples:
     if not source.class_names or examples.labels is None:
         return examples
     return replace(

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 Use = Literal["auto", "search", "learning", "recall", "repair", "stack", "gan", "mixture"]
 USES: dict[str, str] = {
@@ -24,15 +24,15 @@ USES: dict[str, str] = {
 _AUTOMATIC = {"auto": "Automatic"}
 
 
-class Reading(Parameters):
-    use: Annotated[Use, Shown("Open as", "What the file holds, and so its tab.", USES)] = "auto"
+class ReadOptions(Parameters):
+    use: Annotated[Use, FormField("Open as", "What the file holds, and so its tab.", USES)] = "auto"
     sheet: Annotated[
         Annotated[int, Field(ge=1, le=10**4)] | None,
-        Shown("Sheet", "Its place in the workbook, from 1. Blank: the one with numbers in it."),
+        FormField("Sheet", "Its place in the workbook, from 1. Blank: the one with numbers in it."),
     ] = None
     separator: Annotated[
         Literal["auto", "comma", "semicolon", "tab", "space"],
-        Shown(
+        FormField(
             "Separator",
             "What stands between the values of a row.",
             _AUTOMATIC
@@ -41,7 +41,7 @@ class Reading(Parameters):
     ] = "auto"
     decimal: Annotated[
         Literal["auto", "point", "comma"],
-        Shown(
+        FormField(
             "Decimal mark",
             "The other mark then separates thousands.",
             _AUTOMATIC | {"point": "Point", "comma": "Comma"},
@@ -49,7 +49,7 @@ class Reading(Parameters):
     ] = "auto"
     header: Annotated[
         Literal["auto", "yes", "no"],
-        Shown(
+        FormField(
             "First row",
             "Whether it names the columns.",
             _AUTOMATIC | {"yes": "Is a header", "no": "Is data"},
@@ -57,26 +57,29 @@ class Reading(Parameters):
     ] = "auto"
     examples: Annotated[
         Literal["rows", "columns"],
-        Shown("Examples are", "Which way the table runs.", {"rows": "Rows", "columns": "Columns"}),
+        FormField(
+            "Examples are", "Which way the table runs.", {"rows": "Rows", "columns": "Columns"}
+        ),
     ] = "rows"
     labels: Annotated[
         Annotated[int, Field(ge=1, le=10**7)] | None,
-        Shown("Label column", "Its number, from 1. Blank: any column headed “label”."),
+        FormField("Label column", "Its number, from 1. Blank: any column headed “label”."),
     ] = None
     skip: Annotated[
-        str, Shown("Skip columns", "Their numbers, such as 1, 5; or “none” to keep row numbers.")
+        str,
+        FormField("Skip columns", "Their numbers, such as 1, 5; or “none” to keep row numbers."),
     ] = ""
     width: Annotated[
         Annotated[int, Field(ge=1, le=10**5)] | None,
-        Shown("Picture width", "In pixels. Images are scaled to it. Blank: automatic."),
+        FormField("Picture width", "In pixels. Images are scaled to it. Blank: automatic."),
     ] = None
     white: Annotated[
         Annotated[float, Field(gt=0)] | None,
-        Shown("Fully on at", "The value that means on. Blank: 1, or 255 for grey levels."),
+        FormField("Fully on at", "The value that means on. Blank: 1, or 255 for grey levels."),
     ] = None
     polarity: Annotated[
         Literal["auto", "keep", "invert"],
-        Shown(
+        FormField(
             "Polarity",
             "Bright is on. Automatic inverts images that have a light background.",
             _AUTOMATIC | {"keep": "As it is", "invert": "Inverted"},
@@ -84,11 +87,11 @@ class Reading(Parameters):
     ] = "auto"
     threshold: Annotated[
         Annotated[float, Field(ge=0, lt=1)] | None,
-        Shown("Binarise above", "From 0 to 1. Blank: keep grey, or 0.5 where bits are needed."),
+        FormField("Binarise above", "From 0 to 1. Blank: keep grey, or 0.5 where bits are needed."),
     ] = None
     asymmetry: Annotated[
         Literal["refuse", "average"],
-        Shown(
+        FormField(
             "If not symmetric",
             "A Boltzmann machine needs w_ji = w_ij.",
             {"refuse": "Refuse", "average": "Average"},

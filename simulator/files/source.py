@@ -19,7 +19,7 @@ from simulator.files.arrays import binary, examples
 from simulator.files.images.reader import is_image, read_images
 from simulator.files.networks.formats import problem_in_text
 from simulator.files.networks.weight_matrix import network_in_array, network_in_table
-from simulator.files.reading import Reading
+from simulator.files.reading import ReadOptions
 from simulator.files.tables.csv_reader import Row, Table, split_table
 from simulator.files.tables.patterns import bits_in, examples_in, numbers_in
 from simulator.files.tables.workbook import read_workbook
@@ -39,18 +39,18 @@ class Source:
     def __init__(
         self,
         paths: str | Path | Sequence[Path] = (),
-        reading: Reading | None = None,
+        reading: ReadOptions | None = None,
         pasted: str | None = None,
     ) -> None:
         self.paths = [Path(paths)] if isinstance(paths, str | Path) else list(paths)
-        self.reading, self.pasted = reading or Reading(), pasted
+        self.reading, self.pasted = reading or ReadOptions(), pasted
         self.name = str(self.paths[0]) if len(self.paths) == 1 else f"{len(self.paths):,} images"
         self.name = self.name if pasted is None else PASTED
         self.title = self.paths[0].resolve().name if len(self.paths) == 1 else self.name
         self._notes: list[str] = []
         self.correctable = False  # whether reading has got as far as the settings can matter
 
-    def read_as(self, reading: Reading) -> "Source":
+    def read_as(self, reading: ReadOptions) -> "Source":
         return Source(self.paths, reading, self.pasted)
 
     @property

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, Self, get_args
 import numpy as np
 
 from simulator.arrays import Array, Floats, Singles
-from simulator.deep.perceptron import Descent, Optimiser, Perceptron, random_layers
+from simulator.deep.perceptron import Optimiser, Perceptron, PerceptronOptimiser, random_layers
 from simulator.deep.trainer import RUNAWAY
 from simulator.deep.units import logit, sigmoid
 from simulator.errors import DivergedError
-from simulator.gan.parameters import GanRecipe, Loss, NoiseKind
+from simulator.gan.parameters import GanParameters, Loss, NoiseKind
 from simulator.gan.targets import Target
 from simulator.kernels import adversarial, rounds
 from simulator.kernels.random import Stream, generator, stream_key
@@ -33,7 +33,7 @@ class Turn(NamedTuple):
     shown: Singles
     scores: Singles
     of_generator: bool
-    recipe: GanRecipe
+    parameters: GanParameters
 
 
 class Game:
@@ -42,22 +42,26 @@ class Game:
     def __init__(
         self,
         target: Target,
-        recipe: GanRecipe,
+        parameters: GanParameters,
         seed: int,
         start: tuple[Perceptron, Perceptron] | None = None,
     ) -> None:
-        self.target, self.recipe, self._key = target, recipe, stream_key(seed, Stream.LEARNING)
-        nets = _new_players(target, recipe, seed)
+        self.target, self.parameters, self._key = (
+            target,
+            parameters,
+            stream_key(seed, Stream.LEARNING),
+        )
+        nets = _new_players(target, parameters, seed)
         self.ready_made = start is not None and all(
             (old.sizes, old.activation) == (new.sizes, new.activation)
             for old, new in zip(start, nets, strict=True)
         )
         self.generator, self.discriminator = map(
-            Descent, start if start and self.ready_made else nets
+            PerceptronOptimiser, start if start and self.ready_made else nets
         )
         self.sampler = self.generator.net  # G, or its running mean
         self.rounds = self.turns = 0
-        for _ in range(recipe.head_start):
+        for _ in range(parameters.head_start):
             self.learn(self.turn(of_generator=False))
 
     def copy(self) -> Self:
@@ -65,21 +69,23 @@ class Game:
 
     def _progress(self, ahead: Any = 0) -> Any:
         """`ahead` is a number of rounds, or an array of them."""
-        return np.minimum(1.0, self.ready_made + (self.rounds + ahead) / self.recipe.rounds)
+        return np.minimum(1.0, self.ready_made + (self.rounds + ahead) / self.parameters.rounds)
 
     def _blur(self, ahead: Any = 0) -> Any:
         left = np.maximum(0.0, 1 - self._progress(ahead) / _FADED_BY)
-        return self.recipe.instance_noise * left * left * left
+        return self.parameters.instance_noise * left * left * left
 
     def _rate(self, of_generator: bool, ahead: Any = 0) -> Any:
-        recipe = self.recipe
-        first = recipe.g_rate if of_generator else recipe.d_rate
-        first *= recipe.frozen != ("g" if of_generator else "d")
-        return first * (1 - (1 - recipe.final_rate) * self._progress(ahead))
+        parameters = self.parameters
+        first = parameters.g_rate if of_generator else parameters.d_rate
+        first *= parameters.frozen != ("g" if of_generator else "d")
+        return first * (1 - (1 - parameters.final_rate) * self._progress(ahead))
 
     def _memory(self, steps: Any) -> Any:
         """A young mean has a short memory, or it would be mostly the random start."""
-        return np.minimum(self.recipe.averaging, steps / (steps + (0 if self.ready_made else 9)))
+        return np.minimum(
+            self.parameters.averaging, steps / (steps + (0 if self.ready_made else 9))
+        )
 
     @property
     def progress(self) -> float:
@@ -92,15 +98,15 @@ class Game:
     def rate(self, of_generator: bool) -> float:
         return float(self._rate(of_generator))
 
-    def _rules(self, batch: int) -> adversarial.Rules:
-        recipe = self.recipe
-        return adversarial.Rules(
+    def _rules(self, batch: int) -> adversarial.TurnRules:
+        parameters = self.parameters
+        return adversarial.TurnRules(
             self.target.shape is not None,
-            batch - batch % recipe.packing,
-            _NOISES[recipe.noise],
-            recipe.codes,
-            _LOSSES[recipe.loss],
-            float(recipe.smoothing),
+            batch - batch % parameters.packing,
+            _NOISES[parameters.noise],
+            parameters.codes,
+            _LOSSES[parameters.loss],
+            float(parameters.smoothing),
         )
 
     def turn(self, of_generator: bool, key: np.uint64 | None = None, batch: int = 0) -> Turn:
@@ -109,29 +115,29 @@ class Game:
             self.generator.net.for_kernels,
             self.discriminator.net.for_kernels,
             self.target.data,
-            self._rules(batch or self.recipe.batch),
+            self._rules(batch or self.parameters.batch),
             of_generator,
             self.blur,
             self._key if key is None else key,
             self.turns if key is None else 0,
         )
-        return Turn(*results, of_generator, self.recipe)
+        return Turn(*results, of_generator, self.parameters)
 
     def learn(self, turn: Turn) -> None:
         """Raises DivergedError, having changed nothing, if the update would blow up."""
-        recipe, rate = self.recipe, self.rate(turn.of_generator)
+        parameters, rate = self.parameters, self.rate(turn.of_generator)
         try:
             if rate and turn.of_generator:
                 self.generator = self.generator.stepped(
-                    turn.gradient, rate, _OPTIMISERS[recipe.optimiser]
+                    turn.gradient, rate, _OPTIMISERS[parameters.optimiser]
                 )
                 self._follow_generator()
             elif rate:
                 stepped = self.discriminator.stepped(
-                    turn.gradient, rate, _OPTIMISERS[recipe.optimiser]
+                    turn.gradient, rate, _OPTIMISERS[parameters.optimiser]
                 )
-                if recipe.loss == "wasserstein":
-                    clipped = stepped.net.parameters.clip(-recipe.clip, recipe.clip)
+                if parameters.loss == "wasserstein":
+                    clipped = stepped.net.parameters.clip(-parameters.clip, parameters.clip)
                     stepped = stepped._replace(net=stepped.net.having(clipped))
                 self.discriminator = stepped
         except DivergedError as error:
@@ -147,14 +153,16 @@ class Game:
     def skip(self, most: int) -> int:
         """Play up to `most` rounds that nobody will look at, and return how many. Those that are
         out of the ordinary, such as the first or one that diverges, are left to `play_round`."""
-        recipe, maker, judge = self.recipe, self.generator, self.discriminator
-        optimiser, ahead = _OPTIMISERS[recipe.optimiser], np.arange(max(most, 0))
+        parameters, maker, judge = self.parameters, self.generator, self.discriminator
+        optimiser, ahead = _OPTIMISERS[parameters.optimiser], np.arange(max(most, 0))
         rates = self._rate(True, ahead), self._rate(False, ahead)
         if most < 1 or not (maker.optimiser == judge.optimiser == optimiser and np.all(rates)):
             return 0
-        clip = float(recipe.clip) if recipe.loss == "wasserstein" else 0.0
+        clip = float(parameters.clip) if parameters.loss == "wasserstein" else 0.0
         memories = self._memory(maker.steps + 1 + ahead)
-        plan = rounds.Plan(self._blur(ahead), *rates, memories, recipe.k, *optimiser, clip, RUNAWAY)
+        plan = rounds.RoundPlan(
+            self._blur(ahead), *rates, memories, parameters.k, *optimiser, clip, RUNAWAY
+        )
         assert maker.moments is not None
         assert judge.moments is not None
         new_maker, new_judge, mean, made = rounds.play_rounds(
@@ -164,28 +172,32 @@ class Game:
             (judge.net.parameters, judge.moments, judge.steps),
             self.sampler.parameters,
             self.target.data,
-            self._rules(recipe.batch),
+            self._rules(parameters.batch),
             plan,
             self._key,
             self.turns,
         )
         self.generator, self.discriminator = (
-            Descent(old.net.having(parameters), moments, optimiser, steps)
-            for old, (parameters, moments, steps) in ((maker, new_maker), (judge, new_judge))
+            PerceptronOptimiser(old.net.having(weights), moments, optimiser, steps)
+            for old, (weights, moments, steps) in ((maker, new_maker), (judge, new_judge))
         )
         self.sampler = self.sampler.having(mean)
-        self.rounds, self.turns = self.rounds + made, self.turns + made * (recipe.k + 1)
+        self.rounds, self.turns = self.rounds + made, self.turns + made * (parameters.k + 1)
         return made
 
     def play_round(self) -> None:
-        for _ in range(self.recipe.k):
+        for _ in range(self.parameters.k):
             self.learn(self.turn(of_generator=False))
         self.learn(self.turn(of_generator=True))
         self.rounds += 1
 
     def noise(self, count: int, key: np.uint64) -> Singles:
         return adversarial.draw_inputs(
-            _NOISES[self.recipe.noise], count, self.recipe.noise_size, self.recipe.codes, key
+            _NOISES[self.parameters.noise],
+            count,
+            self.parameters.noise_size,
+            self.parameters.codes,
+            key,
         )
 
     def generate(self, noise: Array) -> Singles:
@@ -197,7 +209,7 @@ class Game:
     def verdicts(self, scores: Singles) -> Singles:
         """D(x) from its raw output: a probability under the two logarithmic losses."""
         scores = np.nan_to_num(scores).clip(-_FARTHEST, _FARTHEST)
-        return sigmoid(scores) if self.recipe.loss in ("minimax", "non-saturating") else scores
+        return sigmoid(scores) if self.parameters.loss in ("minimax", "non-saturating") else scores
 
     def judge(
         self, points: Singles, companions: Singles, pulled: bool = True
@@ -211,20 +223,31 @@ class Game:
         scores, slopes = net.outputs(activity).ravel(), np.empty(count, np.float32)
         if not pulled:
             return self.verdicts(scores), np.zeros(0)
-        adversarial.losses(scores, _LOSSES[self.recipe.loss], 1.0, True, slopes)
+        adversarial.losses(scores, _LOSSES[self.parameters.loss], 1.0, True, slopes)
         pulls = net.backward(activity, -count * slopes[:, None], to_inputs=True).reshape(count, -1)
         return self.verdicts(scores), np.nan_to_num(pulls[:, : points.shape[1]]).astype(float)
 
 
-def _new_players(target: Target, recipe: GanRecipe, seed: int) -> tuple[Perceptron, Perceptron]:
-    gain, noises = _GAINS[recipe.activation], [generator(seed, Stream.WEIGHTS, k) for k in (0, 1)]
-    making = [recipe.noise_size + recipe.codes, *[recipe.g_width] * recipe.g_layers, target.width]
-    judging = [recipe.packing * target.width, *[recipe.d_width] * recipe.d_layers, 1]
+def _new_players(
+    target: Target, parameters: GanParameters, seed: int
+) -> tuple[Perceptron, Perceptron]:
+    gain, noises = (
+        _GAINS[parameters.activation],
+        [generator(seed, Stream.WEIGHTS, k) for k in (0, 1)],
+    )
+    making = [
+        parameters.noise_size + parameters.codes,
+        *[parameters.g_width] * parameters.g_layers,
+        target.width,
+    ]
+    judging = [parameters.packing * target.width, *[parameters.d_width] * parameters.d_layers, 1]
     makers, judges = (
         random_layers(s, n, gain) for s, n in zip((making, judging), noises, strict=True)
     )
     _, output_biases = makers[-1]
-    output_biases[:] = recipe.offset
+    output_biases[:] = parameters.offset
     if target.shape:  # start from the mean picture
         output_biases[:] = logit(target.data.mean(axis=0).clip(0.01, 0.99))
-    return Perceptron.of(makers, recipe.activation), Perceptron.of(judges, recipe.activation)
+    return Perceptron.of(makers, parameters.activation), Perceptron.of(
+        judges, parameters.activation
+    )

@@ -14,7 +14,7 @@ _BINS = {1: 40, 2: 20}  # along each axis
 _REFERENCE_POINTS = 1000
 
 
-class Fit(NamedTuple):
+class SampleQuality(NamedTuple):
     """`kl` is KL(data ‖ generated) and `js` the Jensen-Shannon divergence, in nats, between
     histograms. `covered` and `good` are shares: of the modes (or data) reached, and of the samples
     that land on the data."""
@@ -79,13 +79,13 @@ def mode_hits(target: Target, samples: Floats) -> Ints:
     )
 
 
-def fit_of(target: Target, samples: Array) -> Fit:
+def fit_of(target: Target, samples: Array) -> SampleQuality:
     """For points in one or two dimensions. A mode is covered by a tenth of its fair share."""
     real = _reference(target)
     kl, js = divergences(real.counts, _counts(target, samples))
     if target.modes is not None:
         hits = mode_hits(target, target.in_own_units(samples)) / len(samples)
-        return Fit(kl, js, float((hits >= 0.1 / len(hits)).mean()), float(hits.sum()))
+        return SampleQuality(kl, js, float((hits >= 0.1 / len(hits)).mean()), float(hits.sum()))
 
     def share_near(points: Array, others: Array) -> float:
         return float(
@@ -94,7 +94,7 @@ def fit_of(target: Target, samples: Array) -> Fit:
             ).mean()
         )
 
-    return Fit(kl, js, share_near(real.points, samples), share_near(samples, real.points))
+    return SampleQuality(kl, js, share_near(real.points, samples), share_near(samples, real.points))
 
 
 def density(values: Array, grid: Floats) -> Floats:

@@ -5,26 +5,26 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from simulator.deep.perceptron import Activation
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 Loss = Literal["minimax", "non-saturating", "least-squares", "wasserstein"]
 NoiseKind = Literal["gaussian", "uniform"]
 
 
-def _layers(player: str) -> Shown:
-    return Shown(
+def _layers(player: str) -> FormField:
+    return FormField(
         f"{player} layers", f"Hidden layers in {player}; 0 makes it linear.", restarts=True
     )
 
 
-def _width(player: str) -> Shown:
-    return Shown(f"{player} width", f"Units in each hidden layer of {player}.", restarts=True)
+def _width(player: str) -> FormField:
+    return FormField(f"{player} width", f"Units in each hidden layer of {player}.", restarts=True)
 
 
-class GanRecipe(Parameters):
+class GanParameters(Parameters):
     loss: Annotated[
         Loss,
-        Shown(
+        FormField(
             "Loss",
             "Minimax has G lower ln(1 − D); non-saturating has it raise ln D. Least squares and "
             "Wasserstein use D's raw output.",
@@ -38,39 +38,41 @@ class GanRecipe(Parameters):
     ] = "non-saturating"
     frozen: Annotated[
         Literal["neither", "d", "g"],
-        Shown(
+        FormField(
             "Frozen",
             "A frozen player still takes its turn, but its weights stay as they are.",
             {"neither": "Neither", "d": "Discriminator", "g": "Generator"},
         ),
     ] = "neither"
-    d_rate: Annotated[float, Field(ge=0, le=1e6), Shown("D's rate", "The size of D's steps.")] = (
-        0.002
-    )
-    g_rate: Annotated[float, Field(ge=0, le=1e6), Shown("G's rate", "The size of G's steps.")] = (
-        0.001
-    )
-    k: Annotated[int, Field(ge=1, le=50), Shown("D steps k", "D's turns for each of G's.")] = 1
+    d_rate: Annotated[
+        float, Field(ge=0, le=1e6), FormField("D's rate", "The size of D's steps.")
+    ] = 0.002
+    g_rate: Annotated[
+        float, Field(ge=0, le=1e6), FormField("G's rate", "The size of G's steps.")
+    ] = 0.001
+    k: Annotated[int, Field(ge=1, le=50), FormField("D steps k", "D's turns for each of G's.")] = 1
     optimiser: Annotated[
         Literal["adam", "sgd"],
-        Shown(
+        FormField(
             "Optimiser",
             "Adam scales each weight's step by its own gradients; plain SGD does not.",
             {"adam": "Adam", "sgd": "SGD"},
         ),
     ] = "adam"
     rounds: Annotated[
-        int, Field(ge=1, le=10**9), Shown("Rounds", "The planned length of the run.")
+        int, Field(ge=1, le=10**9), FormField("Rounds", "The planned length of the run.")
     ] = 20_000
     final_rate: Annotated[
         float,
         Field(ge=0, le=1),
-        Shown("Final rate", "The share of themselves that the rates fall to by the last round."),
+        FormField(
+            "Final rate", "The share of themselves that the rates fall to by the last round."
+        ),
     ] = 0.02
     packing: Annotated[
         int,
         Field(ge=1, le=8),
-        Shown(
+        FormField(
             "Packing",
             "D judges this many examples at once, so it can see a lack of variety.",
             restarts=True,
@@ -79,7 +81,7 @@ class GanRecipe(Parameters):
     instance_noise: Annotated[
         float,
         Field(ge=0, le=10),
-        Shown(
+        FormField(
             "Instance noise",
             "Blurs all that D sees, so that distant examples still pull. In standard deviations "
             "of the data; it fades out over the planned rounds.",
@@ -88,7 +90,7 @@ class GanRecipe(Parameters):
     smoothing: Annotated[
         float,
         Field(ge=0, le=0.5),
-        Shown(
+        FormField(
             "Label smoothing",
             "D aims at 1 minus this on real examples, which keeps it from certainty.",
             when={"loss": ("minimax", "non-saturating", "least-squares")},
@@ -97,7 +99,7 @@ class GanRecipe(Parameters):
     averaging: Annotated[
         float,
         Field(ge=0, le=0.9999),
-        Shown(
+        FormField(
             "Averaging",
             "Samples come from a running mean of G's weights with this memory; 0 is G itself.",
         ),
@@ -105,16 +107,16 @@ class GanRecipe(Parameters):
     clip: Annotated[
         float,
         Field(gt=0, le=100),
-        Shown(
+        FormField(
             "Weight clip", "Bounds D's weights, and so its slope.", when={"loss": ("wasserstein",)}
         ),
     ] = 0.1
     batch: Annotated[
-        int, Field(ge=8, le=2048), Shown("Batch", "Fakes in a turn, and as many real examples.")
+        int, Field(ge=8, le=2048), FormField("Batch", "Fakes in a turn, and as many real examples.")
     ] = 128
     noise: Annotated[
         NoiseKind,
-        Shown(
+        FormField(
             "Noise",
             "The distribution of z.",
             {"gaussian": "Gaussian", "uniform": "Uniform"},
@@ -122,12 +124,12 @@ class GanRecipe(Parameters):
         ),
     ] = "gaussian"
     noise_size: Annotated[
-        int, Field(ge=1, le=256), Shown("Noise size", "The dimensions of z.", restarts=True)
+        int, Field(ge=1, le=256), FormField("Noise size", "The dimensions of z.", restarts=True)
     ] = 2
     codes: Annotated[
         int,
         Field(ge=0, le=1024),
-        Shown(
+        FormField(
             "Noise codes",
             "G is also fed one of this many codes, at random. It can then jump between modes "
             "instead of drawing bridges.",
@@ -140,7 +142,7 @@ class GanRecipe(Parameters):
     d_width: Annotated[int, Field(ge=1, le=512), _width("D")] = 32
     activation: Annotated[
         Activation,
-        Shown(
+        FormField(
             "Activation",
             "Of the hidden units, in both players.",
             {"leaky": "Leaky ReLU", "relu": "ReLU", "tanh": "tanh", "sigmoid": "Sigmoid"},
@@ -150,12 +152,14 @@ class GanRecipe(Parameters):
     offset: Annotated[
         float,
         Field(ge=0, le=10),
-        Shown(
+        FormField(
             "G starts off by", "In standard deviations of the data, along each axis.", restarts=True
         ),
     ] = 0.0
     head_start: Annotated[
         int,
         Field(ge=0, le=2000),
-        Shown("D's head start", "Turns that D takes alone before the first round.", restarts=True),
+        FormField(
+            "D's head start", "Turns that D takes alone before the first round.", restarts=True
+        ),
     ] = 0

@@ -76,7 +76,7 @@ def points_target(title: str, points: ArrayLike, names: tuple[str, ...] | None =
 
 
 def pictures_target(title: str, examples: Examples) -> Target:
-    data, zeros = frozen(examples.chances(slice(None))), np.zeros(examples.width)
+    data, zeros = frozen(examples.probabilities(slice(None))), np.zeros(examples.width)
     return Target(title, data, zeros, zeros + 1, shape=examples.shape)
 
 

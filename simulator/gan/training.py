@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from simulator.arrays import Floats
 from simulator.errors import require_count
 from simulator.gan.game import Game
-from simulator.gan.parameters import GanRecipe
+from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import Target, points_target
 from simulator.kernels.random import Stream, stream_key
 
@@ -59,14 +59,14 @@ def train_gan(
 ) -> Generator:
     """Learn to imitate `points`, one a row, in any units."""
     target = points if isinstance(points, Target) else points_target("points", points)
-    game = Game(target, GanRecipe.checked(suggested_settings(target.width) | settings), seed)
+    game = Game(target, GanParameters.checked(suggested_settings(target.width) | settings), seed)
     play_out(game, progress)
     return Generator(game)
 
 
 def play_out(game: Game, progress: Callable[[float], object] | None = None) -> None:
     while game.progress < 1:
-        game.skip(min(_ROUNDS_AT_ONCE, game.recipe.rounds - game.rounds) - 1)
+        game.skip(min(_ROUNDS_AT_ONCE, game.parameters.rounds - game.rounds) - 1)
         game.play_round()
         if progress:
             progress(game.progress)

@@ -17,7 +17,7 @@ GAUSSIAN, UNIFORM = range(2)
 Net = tuple[Singles, Ints, int]
 
 
-class Rules(NamedTuple):
+class TurnRules(NamedTuple):
     squashed: bool  # a sigmoid on G's output
     batch: int
     noise_kind: int
@@ -88,7 +88,7 @@ def take_turn(
     generator: Net,
     discriminator: Net,
     data: Singles,
-    rules: Rules,
+    rules: TurnRules,
     of_generator: bool,
     blur: float,
     key: np.uint64,

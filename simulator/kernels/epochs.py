@@ -17,7 +17,7 @@ from simulator.kernels.random import random_bits, uniform
 STREAMS = 5
 
 
-class Syllabus(NamedTuple):
+class BatchSpec(NamedTuple):
     """What the clamped phase presents."""
 
     on: Bools  # (P, visible)
@@ -37,10 +37,10 @@ class StepRule(NamedTuple):
 
 @kernel
 def clamped_starts(
-    syllabus: Syllabus, size: int, low: float, key: np.uint64, epoch: int
+    batch_spec: BatchSpec, size: int, low: float, key: np.uint64, epoch: int
 ) -> tuple[Ints, Floats, Floats]:
     """Each run's pattern, starting state and share. All patterns take part if they fit a batch."""
-    on, shares, batch, repeats, noise_on, noise_off = syllabus
+    on, shares, batch, repeats, noise_on, noise_off = batch_spec
     runs, drawn = min(len(on), batch) * repeats, len(on) > batch
     patterns, states, weights = np.empty(runs, np.int64), np.empty((runs, size)), np.empty(runs)
     choosing, starting = (
@@ -54,10 +54,10 @@ def clamped_starts(
             pattern = int(np.searchsorted(bounds, uniform(choosing, pattern), side="right"))
         patterns[run], weights[run] = pattern, (1 / batch if drawn else shares[pattern]) / repeats
         for unit in range(size):
-            chance = 0.5
+            probability = 0.5
             if unit < on.shape[1]:
-                chance = 1 - noise_off if on[pattern, unit] else noise_on
-            states[run, unit] = 1.0 if uniform(starting, run * size + unit) < chance else low
+                probability = 1 - noise_off if on[pattern, unit] else noise_on
+            states[run, unit] = 1.0 if uniform(starting, run * size + unit) < probability else low
     return patterns, states, weights
 
 
@@ -131,7 +131,7 @@ def learn_epochs(
     step: Floats,
     chains: Floats,
     low: float,
-    syllabus: Syllabus,
+    batch_spec: BatchSpec,
     clamped: Runs,
     free: Runs,
     rule: StepRule,
@@ -148,7 +148,7 @@ def learn_epochs(
     size = len(biases)
     for made in range(len(rates)):
         epoch = first + made
-        _, states, shares = clamped_starts(syllabus, size, low, key, epoch)
+        _, states, shares = clamped_starts(batch_spec, size, low, key, epoch)
         plus = _whole_phase(weights, biases, low, states, shares, clamped, key, STREAMS * epoch)
         runs = len(states)
         states = chains.copy() if len(chains) else free_starts(runs, size, low, key, epoch)

@@ -17,8 +17,8 @@ def log_weight(weights: Floats, biases: Floats, steps: int, key: np.uint64, chai
     harmony, total = 0.0, size * math.log(2)
     for step in range(steps):
         for unit in range(size):
-            chance = 1 / (1 + math.exp(-inputs[unit] * step / steps))
-            change = (uniform(own, step * size + unit) < chance) - state[unit]
+            probability = 1 / (1 + math.exp(-inputs[unit] * step / steps))
+            change = (uniform(own, step * size + unit) < probability) - state[unit]
             if change:
                 state[unit] += change
                 harmony += change * inputs[unit]

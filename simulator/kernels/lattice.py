@@ -21,16 +21,22 @@ def _neighbour_sums(spins: Array, row: int, sums: Array) -> None:
 
 @kernel
 def sweep_lattice(
-    spins: Array, chances: Singles, key: np.uint64, first: int, totals: Floats
+    spins: Array, probabilities: Singles, key: np.uint64, first: int, totals: Floats
 ) -> None:
     """One sweep for each row of `totals`, which receives Σ x_i x_j over the bonds, and Σ x_i.
 
-    `chances` are P(up) for the neighbours' sums −4, −2, … 4. Squares of one colour on a
+    `probabilities` are P(up) for the neighbours' sums −4, −2, … 4. Squares of one colour on a
     chessboard share no bond, so they are drawn together; the side must be even.
     """
     side = len(spins)
     sums = np.empty(side, np.int8)
-    c0, c1, c2, c3, c4 = chances[0], chances[1], chances[2], chances[3], chances[4]
+    c0, c1, c2, c3, c4 = (
+        probabilities[0],
+        probabilities[1],
+        probabilities[2],
+        probabilities[3],
+        probabilities[4],
+    )
     for sweep in range(len(totals)):
         low, high = halves(random_bits(key, first + sweep))
         for colour in range(2):
@@ -40,8 +46,10 @@ def sweep_lattice(
                 for k in range(side):  # both colours, since an unbroken loop vectorises
                     total = sums[k]
                     below = c0 if total < -2 else c1
-                    chance = below if total < 0 else c2 if total == 0 else c3 if total == 2 else c4
-                    drawn = np.int8(1 if fast_uniform(low, high, start + k) < chance else -1)
+                    probability = (
+                        below if total < 0 else c2 if total == 0 else c3 if total == 2 else c4
+                    )
+                    drawn = np.int8(1 if fast_uniform(low, high, start + k) < probability else -1)
                     here[k] = drawn if (k & 1) == parity else here[k]
         bonds = spin = 0
         for row in range(side):

@@ -140,16 +140,16 @@ def sum_columns(states: Bytes, weights: Singles, biases: Singles) -> Singles:
 
 
 @kernel
-def fire(inputs: Singles, key: np.uint64, call: int) -> Bytes:
+def sample_bernoulli(inputs: Singles, key: np.uint64, call: int) -> Bytes:
     """Turn each input z into σ(z), in place, and return states that are on with that chance."""
     use_widest_vectors()
     low, high = halves(random_bits(key, call))
     states = np.empty(inputs.shape, np.uint8)
-    chances, flat = inputs.reshape(-1), states.reshape(-1)
-    for k in range(len(chances)):
-        chance = fast_sigmoid(chances[k])
-        chances[k] = chance
-        flat[k] = fast_uniform(low, high, k) < chance
+    probabilities, flat = inputs.reshape(-1), states.reshape(-1)
+    for k in range(len(probabilities)):
+        probability = fast_sigmoid(probabilities[k])
+        probabilities[k] = probability
+        flat[k] = fast_uniform(low, high, k) < probability
     return states
 
 

@@ -20,7 +20,13 @@ from simulator.kernels.lanes import (
     use_widest_vectors,
     where,
 )
-from simulator.kernels.layers import draw_levels, fire, picked_rows, sum_columns, sum_rows
+from simulator.kernels.layers import (
+    draw_levels,
+    picked_rows,
+    sample_bernoulli,
+    sum_columns,
+    sum_rows,
+)
 
 SPARSITY_COST = 5.0  # against the likelihood, in the hidden biases' gradient
 _OFFSET_SLIDE = np.float32(0.05)
@@ -29,7 +35,7 @@ Trio = tuple[Singles, Singles, Singles]  # for W (V, H), a (V,) and b (H,)
 Pair = tuple[Singles, Singles]  # for v and for h
 
 
-class Rule(NamedTuple):
+class RbmRule(NamedTuple):
     momentum: float
     decay: float
     sparsity: float  # the hidden units' wanted mean, or 0
@@ -53,7 +59,7 @@ def _gather(
     visible_means, hidden_means = np.zeros((2, below), np.float32), np.zeros((2, above), np.float32)
     row = 0
     for phase in range(2):
-        states, chances = visible[phase], hidden[phase]
+        states, probabilities = visible[phase], hidden[phase]
         share = np.float32(1 / len(states))
         for example in range(len(states)):
             history, bit = histories[row // 32], np.uint32(1 << row % 32)
@@ -61,10 +67,10 @@ def _gather(
                 visible_means[phase, i] += share * np.float32(states[example, i])
                 history[i] |= bit if states[example, i] else np.uint32(0)
             for j in range(above):
-                hidden_means[phase, j] += share * chances[example, j]
+                hidden_means[phase, j] += share * probabilities[example, j]
             for at in range(0, above, LANES):
-                chance = load_some(chances, example * above + at, above - at)
-                centred = chance - load_some(hidden_offsets, at, above - at)
+                probability = load_some(probabilities, example * above + at, above - at)
+                centred = probability - load_some(hidden_offsets, at, above - at)
                 store(signed, at * rows + row * LANES, centred * (-share if phase else share))
             row += 1
     return histories, signed, visible_means, hidden_means
@@ -84,7 +90,7 @@ def _step_weights(
     previous: Singles,
     offsets: tuple[Singles, Singles],
     rate: float,
-    rule: Rule,
+    rule: RbmRule,
 ) -> tuple[Singles, Singles, Singles, Singles, int]:
     """ΔW = rate ((histories − v̄) @ signed − decay W) + momentum × previous, a row at a time.
 
@@ -132,7 +138,7 @@ def update(
     offsets: Pair,
     previous: Trio,
     rate: float,
-    rule: Rule,
+    rule: RbmRule,
 ) -> tuple[Trio, Trio, Pair, int]:
     """`visible` and `hidden` hold the clamped phase and then the free one. Returns the new model,
     its steps, the clamped means of v and h, and how many weights ran away."""
@@ -175,7 +181,7 @@ def learn_batches(
     levels: Bytes,
     ends: Ints,
     rates: Floats,
-    rule: Rule,
+    rule: RbmRule,
     trips: int,
     persistent: bool,
     centred: bool,
@@ -193,12 +199,16 @@ def learn_batches(
         call = calls[made]
         data = draw_levels(levels[ends[made] : ends[made + 1]], key, call[0] + 1)
         clamped = sum_rows(data, weights, above)
-        hidden = fire(clamped, key, call[1] + 1)
+        hidden = sample_bernoulli(clamped, key, call[1] + 1)
         fantasy, free, hidden = data, clamped, chains if persistent else hidden
         for trip in range(trips):
-            fantasy = fire(sum_columns(hidden, weights, below), key, call[2] + 2 * trip + 1)
+            fantasy = sample_bernoulli(
+                sum_columns(hidden, weights, below), key, call[2] + 2 * trip + 1
+            )
             free = sum_rows(fantasy, weights, above)
-            hidden = fire(free, key, call[3] + 1 if trip == trips - 1 else call[2] + 2 * trip + 2)
+            hidden = sample_bernoulli(
+                free, key, call[3] + 1 if trip == trips - 1 else call[2] + 2 * trip + 2
+            )
         stepped, steps, latest, runaways = update(
             (weights, below, above),
             (data, fantasy),

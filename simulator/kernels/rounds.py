@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.arrays import Floats, Singles
-from simulator.kernels.adversarial import Net, Rules, take_turn
+from simulator.kernels.adversarial import Net, TurnRules, take_turn
 from simulator.kernels.jit import kernel
 from simulator.kernels.perceptron import descend
 
 Learned = tuple[Singles, Singles, int]  # a player's parameters, moments and count of steps
 
 
-class Plan(NamedTuple):
+class RoundPlan(NamedTuple):
     """The arrays have an entry for each round."""
 
     blurs: Floats
@@ -42,8 +42,8 @@ def play_rounds(
     judge: Learned,
     mean: Singles,
     data: Singles,
-    rules: Rules,
-    plan: Plan,
+    rules: TurnRules,
+    plan: RoundPlan,
     key: np.uint64,
     turns: int,
 ) -> tuple[Learned, Learned, Singles, int]:

@@ -63,7 +63,7 @@ def scene_of_step(lesson: Lesson, step: Step) -> Scene:
         speed=step.speed or scene.speed,
         panels=given.get("panels", scene.panels),
         controls=given.get("controls", scene.controls),
-        working=step.working,
+        show_formula=step.working,
         staged=True,
         preparation=partial(_prepare, step, grain) if step.prepare else None,
     )
@@ -106,7 +106,8 @@ def with_view(lesson: Lesson, scene: Scene, seconds: float) -> Lesson:
     recording = scene.recording
     assert recording
     fields: dict[str, Any] = {"title": scene.title, "text": scene.caption, "try": scene.suggestion}
-    fields |= {name: getattr(scene, name) for name in ("grain", "speed", "panels", "working")}
+    fields |= {name: getattr(scene, name) for name in ("grain", "speed", "panels")}
+    fields["working"] = scene.show_formula
     moves, states = [*(recording.prelude or ()), *recording.moves()], lesson.states
     blank = any(None in m.changes.values() for m in moves if isinstance(m, SetParameters))
     usual = bundled_scenes().get(scene.origin)

@@ -15,23 +15,23 @@ from simulator.deep.dreams import WARMING_STEPS, Dreams
 from simulator.deep.examples import Dataset, as_examples
 from simulator.deep.rbm import visible_inputs
 from simulator.deep.stack import Stack, shape_of
-from simulator.deep.training import suggested_recipe
+from simulator.deep.training import suggested_parameters
 from simulator.deep.units import Draws, sigmoid
 from simulator.errors import InputError
 from simulator.experiments.basics.mixture import scatter_of
-from simulator.experiments.gan.state import Contest
+from simulator.experiments.gan.state import GanSetup
 from simulator.experiments.learning.tasks import plain_task
 from simulator.experiments.memory.memories import memories_of
-from simulator.experiments.memory.recall import Recollection
-from simulator.experiments.memory.repair import Album
+from simulator.experiments.memory.recall import RecallSetup
+from simulator.experiments.memory.repair import RepairSetup
 from simulator.experiments.search import state_histogram
 from simulator.experiments.search.puzzles import puzzle_of
 from simulator.experiments.search.state import search_setup
-from simulator.experiments.stack.state import Study
+from simulator.experiments.stack.state import StackSetup
 from simulator.files.arrays.examples import with_held_out
 from simulator.files.bundled import digit_set
 from simulator.files.detect import Content, dataset_in, guessed_content
-from simulator.files.reading import Reading
+from simulator.files.reading import ReadOptions
 from simulator.files.source import Source
 from simulator.files.text import naming
 from simulator.gan import training as gan_training
@@ -49,7 +49,7 @@ class Opened(NamedTuple):
     content: Content | None
 
 
-def find_scene(name_or_path: str | Path, reading: Reading | None = None) -> Scene:
+def find_scene(name_or_path: str | Path, reading: ReadOptions | None = None) -> Scene:
     path, name = Path(name_or_path), str(name_or_path)
     looks_like_file = bool(path.suffix) or len(path.parts) > 1 or path.exists()
     if looks_like_file and name not in bundled_scenes():
@@ -63,7 +63,7 @@ def open_source(source: Source) -> Opened:
             return Opened(replace(read_saved(source.paths[0]), title=source.title), None)
         scene, content = _USES[source.reading.use](source)
         scene.experiment()  # refuse a file that is too large now, before any work is replaced
-    plain = len(source.paths) == 1 and source.reading == Reading()
+    plain = len(source.paths) == 1 and source.reading == ReadOptions()
     origin = str(source.paths[0].resolve()) if plain else ""
     unsaved = source.pasted is not None
     scene = replace(scene, name=source.name, title=source.title, origin=origin, unsaved=unsaved)
@@ -91,7 +91,7 @@ def _like(name: str, subject: object, caption: str) -> Scene:
 def _for_recall(source: Source) -> Opened:
     memories = memories_of(examples := source.examples(bits=True))
     caption = f"{len(memories)} patterns, stored in a Hopfield net of {memories.size:,} neurons."
-    scene = _like("hopfield", Recollection(memories, memories.on[0]), caption)
+    scene = _like("hopfield", RecallSetup(memories, memories.on[0]), caption)
     return Opened(scene.varied({"noise": 0.1}), Dataset(source.title, examples))
 
 
@@ -99,7 +99,7 @@ def _for_repair(source: Source) -> Opened:
     pictures = replace(source.examples(bits=True), labels=None)
     data = with_held_out(source.title, pictures, least=12)
     caption = f"An RBM learns from {len(data.train):,} of these pictures, and then repairs one."
-    scene = _like("repair-a-three", Album(data), caption)
+    scene = _like("repair-a-three", RepairSetup(data), caption)
     return Opened(replace(scene, suggestion="Play to train it. Then erase part of it."), data)
 
 
@@ -170,7 +170,7 @@ def _gan_scene(target: Target, path: Path) -> Scene:
         name=str(path),
         tab="gan",
         title=path.name,
-        subject=partial(Contest, target),
+        subject=partial(GanSetup, target),
         caption=f"{len(target.data):,} points in {' and '.join(n[:30] for n in target.names)}.",
         suggestion="Play to train a GAN on them.",
         grain="round",
@@ -183,8 +183,10 @@ def _gan_scene(target: Target, path: Path) -> Scene:
 
 def _stack_scene(content: Dataset | Stack, path: Path) -> Scene:
     if isinstance(content, Dataset):
-        study, train, held = Study(content), content.train, len(content.test or ())
-        settings = suggested_recipe(train, {"hidden": str(min(200, train.width)), "then": "stop"})
+        study, train, held = StackSetup(content), content.train, len(content.test or ())
+        settings = suggested_parameters(
+            train, {"hidden": str(min(200, train.width)), "then": "stop"}
+        )
         parameters = {
             "hidden": settings.hidden,
             "epochs": max(10, settings.epochs // 5),
@@ -196,7 +198,7 @@ def _stack_scene(content: Dataset | Stack, path: Path) -> Scene:
         suggestion = "Play to train an RBM on them, then add layers."
     else:
         data, source = _data_for(content)
-        study, reads = Study(data, content), data.train.classes == content.classes
+        study, reads = StackSetup(data, content), data.train.classes == content.classes
         then = "tune" if content.classifier and reads else "machine" if content.machine else "stop"
         hidden = ", ".join(map(str, content.sizes[1:]))
         parameters = {"hidden": hidden, "then": "stop" if content.joined else then}

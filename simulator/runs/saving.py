@@ -86,7 +86,7 @@ def _pack_scene(scene: Scene) -> Packed:
         "speed": scene.speed,
         "controls": scene.controls,
         "panels": scene.panels,
-        "formula": scene.working,
+        "formula": scene.show_formula,
         "steps": scene.steps,
         "places": [[name, x, y] for name, (x, y) in scene.places.items()],
     }
@@ -109,7 +109,7 @@ def _unpack_scene(saved: Fields, recording: Recording) -> Scene:
         speed=speed,
         controls=tuple(name for name in saved.each("controls", Fields.text) if name in known),
         panels=saved.each("panels", Fields.text, most=3),
-        working=saved.flag("formula"),
+        show_formula=saved.flag("formula"),
         steps=saved.integer("steps"),
         places={each.text(0): (each.number(1), each.number(2)) for each in saved.parts("places")},
         recording=recording,

@@ -40,7 +40,7 @@ class Scene:
     recording: Recording | None = None  # a run to go on with, in place of a new one
     results: Results = field(default_factory=Results)
     steps: int = 0  # that the `run` command has made of it
-    working: bool = True  # whether the panel under the stage is on show
+    show_formula: bool = True  # whether the panel under the stage is on show
     staged: bool = False  # it belongs to a lesson
     preparation: Callable[[Timeline], None] | None = None  # what is done before it is shown
     unsaved: bool = False  # it exists nowhere but in memory

@@ -26,8 +26,8 @@ class Tracer:
         metrics = experiment.metrics() if self._names else {}
         cells: Cells = [step, *(metrics.get(name, "") for name in self._names)]
         if self._update and (update := experiment.snapshot().last_update()):
-            working = update.working
-            numbers = working.field, working.probability, working.draw, int(working.after)
+            details = update.details
+            numbers = details.field, details.probability, details.draw, int(details.after)
             cells += [update.name, *numbers, update.energy][: len(self._update)]
         return cells + [""] * (len(self.header) - len(cells))
 

@@ -6,7 +6,7 @@ from simulator.boltzmann.annealing import anneal
 from simulator.boltzmann.gibbs_sampler import Sampler
 from simulator.boltzmann.hopfield import settled
 from simulator.boltzmann.learner import Learner
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import as_patterns
 from simulator.deep.completion import complete
@@ -28,7 +28,7 @@ def warm_up_search() -> None:
 
 
 def warm_up_learning() -> None:
-    learner = Learner(as_patterns([[0, 1]]), Recipe(hidden=1), seed=0)
+    learner = Learner(as_patterns([[0, 1]]), LearningParameters(hidden=1), seed=0)
     learner.advance(learner.epoch_length)
     learner.skip(1)
 

@@ -7,7 +7,7 @@ import torch
 from torch.nn.functional import softplus
 
 from simulator.gan.game import Game
-from simulator.gan.parameters import GanRecipe
+from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import bundled_target
 from tests.benchmarks.timing import median_seconds
 
@@ -46,7 +46,7 @@ def pytorch(data, maker, judge, threads):
 
 def measure(_data):
     target = bundled_target("ring8")
-    contenders = {"ours": partial(ours, Game(target, GanRecipe(), 0))}
+    contenders = {"ours": partial(ours, Game(target, GanParameters(), 0))}
     for threads in (1, os.cpu_count()):
         arguments = torch.tensor(target.data), player(2), player(1), threads
         contenders[f"pytorch, {threads} threads"] = partial(pytorch, *arguments)

@@ -9,7 +9,7 @@ import numpy as np
 from simulator import learn
 from simulator.boltzmann.exact import ClampedPhase
 from simulator.boltzmann.learner import Learner
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.experiments.learning.tasks import shifter_accuracy
 from simulator.runs.scenes import bundled_scene
 from tests.support import parity_rows
@@ -20,7 +20,7 @@ HOLD = 50  # random weights give distinct codes now and then; learned codes last
 
 def learner_for(name, seed):
     scene = bundled_scene(name)
-    return Learner(scene.subject().data, Recipe.checked(scene.parameters), seed)
+    return Learner(scene.subject().data, LearningParameters.checked(scene.parameters), seed)
 
 
 def encode(name, cycles, seed):
@@ -29,7 +29,9 @@ def encode(name, cycles, seed):
     learner, streak, solved = learner_for(name, seed), 0, None
     while learner.epoch < (cycles if solved else PATIENCE):
         learner.advance(learner.epoch_length)
-        codes = ClampedPhase(learner.network, learner.data, learner.recipe.temperature).likeliest
+        codes = ClampedPhase(
+            learner.network, learner.data, learner.parameters.temperature
+        ).likeliest
         streak = streak + 1 if len(set(codes)) == len(codes) else 0
         solved = solved or (learner.epoch - HOLD + 1 if streak == HOLD else None)
         if learner.epoch == cycles:
@@ -39,8 +41,8 @@ def encode(name, cycles, seed):
 
 def shift(seed):
     learner = learner_for("shifter", seed)
-    learner.advance(learner.recipe.epochs * learner.epoch_length)
-    test = partial(shifter_accuracy, learner.network, learner.recipe, learner.data)
+    learner.advance(learner.parameters.epochs * learner.epoch_length)
+    test = partial(shifter_accuracy, learner.network, learner.parameters, learner.data)
     return np.mean([test(np.uint64(key)) for key in range(20)], axis=0)
 
 

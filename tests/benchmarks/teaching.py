@@ -13,13 +13,13 @@ def measure(_data):
     with full_window() as window:
         window.presenter.toggle(full_screen=False)
         for name in ("lecture-a", "lecture-b"):
-            window.teacher.begin(lesson := bundled_lesson(name))
+            window.lesson_player.begin(lesson := bundled_lesson(name))
             seconds = {}
             for place, step in list(enumerate(lesson.steps))[1:]:
                 seconds_until(lambda: window.settled)
                 wait(1.5)  # a very brisk lecturer
                 began = time.perf_counter()
-                window.teacher.go_to(place)
+                window.lesson_player.go_to(place)
                 seconds_until(lambda: window.tab.arrived)
                 QApplication.processEvents()
                 seconds[step.title] = time.perf_counter() - began

@@ -26,10 +26,10 @@ def train(user, steps=3):
 
 def stroke(user, down=0.25):
     """Across the first picture of the Memory tab's easel."""
-    easel = user.tab.exhibit.easel
-    box = easel.boxes()[0]
+    canvas = user.tab.exhibit.canvas
+    box = canvas.boxes()[0]
     y = round(box.top() + down * box.height())
-    user.drag(easel, QPoint(round(box.left()) + 5, y), QPoint(round(box.right()) - 5, y))
+    user.drag(canvas, QPoint(round(box.left()) + 5, y), QPoint(round(box.right()) - 5, y))
 
 
 def rewind_and_edit(user):
@@ -211,7 +211,7 @@ def test_points_that_were_undone_stay_away_from_the_next_stroke(open_scene):
         user.undo()
     centre = plane.data_axes().box.center().toPoint()
     user.drag(plane, centre + QPoint(60, 0), centre + QPoint(80, 0))
-    target = user.snapshot.contest.target
+    target = user.snapshot.setup.target
     assert target.in_own_units(target.data)[:, 0].min() > 0
 
 
@@ -278,17 +278,17 @@ def test_files_of_one_name_are_told_apart(open_scene, tmp_path):
 
 def test_a_drawing_on_the_stack_outlasts_a_change_of_scene(open_scene):
     user = open_scene("draw-a-digit")
-    view = user.tab.exhibit.journey
+    view = user.tab.exhibit.round_trip
     centre = view.pad().center().toPoint()
     user.tab.set_pace("pass", 1000)
     user.drag(view, centre - QPoint(0, 30), centre + QPoint(0, 30))
-    drawing = user.snapshot.journey.picture
+    drawing = user.snapshot.round_trip.picture
     user.press(Qt.Key_PageDown)
     user.choose(user.tab.sidebar.choice, *user.listed)
-    assert np.array_equal(user.snapshot.journey.picture, drawing)
+    assert np.array_equal(user.snapshot.round_trip.picture, drawing)
     user.press(Qt.Key_C)
     user.undo()
-    assert np.array_equal(user.snapshot.journey.picture, drawing)
+    assert np.array_equal(user.snapshot.round_trip.picture, drawing)
 
 
 @pytest.mark.usefixtures("any_training_counts")
@@ -300,7 +300,7 @@ def test_a_lesson_leaves_only_what_the_user_drew(open_scene):
         {"title": "Hebb", "text": "…", "scene": "hebb"},
     ]
     user = open_scene("hopfield")
-    user.window.teacher.begin(Lesson.model_validate({"title": "Mine", "step": steps}))
+    user.window.lesson_player.begin(Lesson.model_validate({"title": "Mine", "step": steps}))
     user.settle()
     for _ in range(3):
         user.press(Qt.Key_PageDown)

@@ -70,14 +70,14 @@ def test_targets_are_chosen_drawn_or_opened(open_scene, tmp_path):
     user.press(Qt.Key_W)
     box = exhibit.plane.data_axes().box.toRect()
     user.drag(exhibit.plane, box.center(), box.center() + QPoint(box.width() // 4, 0))
-    target = user.snapshot.contest.target
+    target = user.snapshot.setup.target
     points = target.in_own_units(target.data)
     assert (np.ptp(points[:, 0]), points[:, 1].mean()) == pytest.approx((0.58, 0), abs=0.1)
     (tmp_path / "mine.csv").write_text("<b>t</b>,u\n1.5,200\n2.5,300\n4,900\n5,100\n")
     user.pick_file(Qt.Key_O, tmp_path / "mine.csv")
     user.confirm()
     user.press(Qt.Key_Right)
-    assert (user.snapshot.contest.target.names, user.notice) == (("<b>t</b>", "u"), "")
+    assert (user.snapshot.setup.target.names, user.notice) == (("<b>t</b>", "u"), "")
     assert "(edited)" in user.listed[-2]
 
 

@@ -96,9 +96,9 @@ def test_typing_and_drawing_patterns(open_scene):
     user.qtbot.keyClick(editor.text, Qt.Key_Backspace)
     user.qtbot.keyClicks(editor.text, "0")
     user.click(editor.add)
-    cell, corners = editor.easel.tiles()
+    cell, corners = editor.canvas.tiles()
     start, end = ((corners[2] + QPointF(x, 0.5) * cell).toPoint() for x in (1.5, 3.5))
-    user.drag(editor.easel, start, end)
+    user.drag(editor.canvas, start, end)
     user.click(editor.use)
     assert user.snapshot.task.data.on.astype(int).tolist() == [
         [1, 1, 0, 0],

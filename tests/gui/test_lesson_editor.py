@@ -67,7 +67,7 @@ def test_the_released_draft_opens_whole_and_is_not_rewritten(start, draft):
     assert editor.lesson == read_lesson(RELEASED)
     assert not editor.drafts.isVisible()
     user.click(editor.play)
-    assert user.window.teacher.card.title.text() == "Frustration"
+    assert user.window.lesson_player.card.title.text() == "Frustration"
     assert user.snapshot.tick == 5
     user.window.close()
     assert draft.read_bytes() == RELEASED.read_bytes()

@@ -2,25 +2,25 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 
 
-def spot(easel, picture, across=0.5, down=0.5):
-    box = easel.boxes()[picture]
+def spot(canvas, picture, across=0.5, down=0.5):
+    box = canvas.boxes()[picture]
     return QPoint(round(box.left() + across * box.width()), round(box.top() + down * box.height()))
 
 
 def test_recall_draw_store_and_forget(open_scene):
     user = open_scene("hopfield")
-    exhibit, easel = user.tab.exhibit, user.tab.exhibit.easel
+    exhibit, canvas = user.tab.exhibit, user.tab.exhibit.canvas
     user.tab.set_pace("neuron", 5000)
     user.press(Qt.Key_Space)
     assert user.notice == "At rest in the memory “heart”."
-    user.click(easel, spot(easel, 3))
+    user.click(canvas, spot(canvas, 3))
     user.press(Qt.Key_Space)
     assert user.tab.steps.narration == "At rest in the memory “cross”."
     user.press(Qt.Key_C)
-    user.drag(easel, spot(easel, 0, 0.05, 0.25), spot(easel, 0, 0.95, 0.25))
+    user.drag(canvas, spot(canvas, 0, 0.05, 0.25), spot(canvas, 0, 0.95, 0.25))
     assert np.flatnonzero(user.snapshot.cue).tolist() == list(range(20, 30))
     user.press(Qt.Key_S)
-    user.qtbot.mouseClick(easel, Qt.RightButton, pos=spot(easel, 2))
+    user.qtbot.mouseClick(canvas, Qt.RightButton, pos=spot(canvas, 2))
     user.settle()
     assert user.snapshot.memories.names == ("cross", "stairs", "note", "mine 1")
     exhibit.patterns.menu().aboutToShow.emit()
@@ -45,9 +45,9 @@ def test_hebb_shows_its_sum_and_takes_edits(open_scene):
 
 def test_erasing_a_three_sets_off_its_repair(open_scene):
     user = open_scene("repair-a-three", mask="none")
-    easel = user.tab.exhibit.easel
+    canvas = user.tab.exhibit.canvas
     user.tab.set_pace("step", 5000)
-    user.drag(easel, spot(easel, 0, 0.1), spot(easel, 0, 0.9))
+    user.drag(canvas, spot(canvas, 0, 0.1), spot(canvas, 0, 0.9))
     unknown = user.snapshot.cue.unknown.reshape(28, 28)
     assert unknown[12:16, 4:24].all()
     assert not unknown[:9].any()
@@ -56,6 +56,6 @@ def test_erasing_a_three_sets_off_its_repair(open_scene):
     user.press(Qt.Key_P)
     assert (user.snapshot.cue.original != first).any()
     user.press(Qt.Key_C)
-    user.drag(easel, spot(easel, 0, 0.3, 0.2), spot(easel, 0, 0.7, 0.2))
+    user.drag(canvas, spot(canvas, 0, 0.3, 0.2), spot(canvas, 0, 0.7, 0.2))
     assert user.snapshot.cue.original is None
     assert user.snapshot.repair.means[0, 5 * 28 + 14] > 0.99

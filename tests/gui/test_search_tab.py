@@ -19,7 +19,7 @@ def test_the_worked_example_comes_out_on_screen(open_scene):
     assert texts[0] == " = (1)(+1) + (−0.5)(−1) + 0 = 1.5"
     assert texts[1] == " = σ(2 × 1.5 / 1) = 0.9526"
     assert texts[3] == " = −(1.5)(+2) = −3"
-    assert user.tab.thermostat.energy.text() == "E = −1.8"
+    assert user.tab.temperature_strip.energy.text() == "E = −1.8"
 
 
 def test_editing_on_the_graph_with_undo(open_scene):
@@ -84,8 +84,11 @@ def test_the_slider_and_the_schedules_handles_set_the_temperature(open_scene):
     user.point_at(trace.surface.viewport(), handle)
     user.drag(trace.surface.viewport(), handle, handle + QPoint(0, 40))
     assert 0.5 < user.snapshot.parameters.start < 2.9
-    user.click(user.tab.thermostat.slider, QPoint(1, 8))
-    assert (user.snapshot.temperature, user.tab.thermostat.temperature.text()) == (0, "T = 0")
+    user.click(user.tab.temperature_strip.slider, QPoint(1, 8))
+    assert (user.snapshot.temperature, user.tab.temperature_strip.temperature.text()) == (
+        0,
+        "T = 0",
+    )
 
 
 def test_switching_notation_converts_the_weights(open_scene):
@@ -154,8 +157,11 @@ def test_layers_put_the_hidden_units_on_top():
 @example([10.0, 20.0, 90.0, 61.0])
 @given(st.lists(st.floats(-300, 400), min_size=4, max_size=4))
 def test_hairlines_stay_inside_the_image_and_on_their_line(ends):
-    padded, tints = np.zeros((120, 100), np.uint32), np.array([0xFF0000FF, 0xFFFF0000], np.uint32)
-    raster.draw_hairlines(padded[10:110], np.array([ends]), np.ones(1), -np.ones(1), tints)
+    padded, colour_roles = (
+        np.zeros((120, 100), np.uint32),
+        np.array([0xFF0000FF, 0xFFFF0000], np.uint32),
+    )
+    raster.draw_hairlines(padded[10:110], np.array([ends]), np.ones(1), -np.ones(1), colour_roles)
     rows, columns = np.nonzero(padded)
     assert np.all((rows >= 10) & (rows < 110))
     assert not np.any(padded & 0xFFFF)

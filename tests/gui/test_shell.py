@@ -46,7 +46,7 @@ def test_play_pauses_and_matches_the_headless_run(open_scene):
     user.press(Qt.Key_Space)
     headless = bundled_scene("three-units").experiment()
     headless.advance(user.snapshot.tick)
-    assert np.array_equal(headless.snapshot().census.counts, user.snapshot.census.counts)
+    assert np.array_equal(headless.snapshot().histogram.counts, user.snapshot.histogram.counts)
     end = user.snapshot.tick
     user.click(user.transport.timeline)
     assert user.snapshot.tick == pytest.approx(end / 2, rel=0.02)

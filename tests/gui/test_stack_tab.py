@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from gui.experiments.stack.passes import correlation_tiles
 from gui.widgets import time_left
 from simulator import Rbm, as_examples, read_model
-from simulator.deep.parameters import StackRecipe
+from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
 
 
@@ -40,12 +40,12 @@ def test_stepping_through_a_batch_shows_numbers_that_check_by_hand(open_scene):
     user.click(passes, (pixels.topLeft() + QPointF(column, row) * pixels.width() / 28).toPoint())
     user.click(passes, units.bottomRight().toPoint() - QPoint(4, 4))
     assert f"i = {pixel + 1} and hidden j = 36" in user.tab.formula.title.text()
-    (bias, total, chance), (plus, minus), change, working = (
+    (bias, total, chance), (plus, minus), change, details = (
         numbers(line.replace(" − ", " ")) for line in formula(user)
     )
     assert chance == pytest.approx(1 / (1 + np.exp(-bias - total)), rel=2e-3)
     assert plus == pytest.approx(batch.clamped.hidden[0, 35], rel=1e-3)
-    rate, _, _, decay, weight, momentum, last, shown = working
+    rate, _, _, decay, weight, momentum, last, shown = details
     step = rate * (plus - minus - decay * weight) + momentum * last
     after = user.snapshot.active.rbm.weights[pixel, 35]
     assert [*change, shown] == pytest.approx([weight, after, step], rel=3e-3)
@@ -54,7 +54,11 @@ def test_stepping_through_a_batch_shows_numbers_that_check_by_hand(open_scene):
 
 def test_a_unit_that_is_off_shows_no_correlation():
     trainer = RbmTrainer(
-        as_examples([[1, 1]]), StackRecipe(gradient="plain"), 0, (), Rbm([[0], [0]], [0, 0], [-50])
+        as_examples([[1, 1]]),
+        StackParameters(gradient="plain"),
+        0,
+        (),
+        Rbm([[0], [0]], [0, 0], [-50]),
     )
     for _ in range(5):
         trainer.advance()
@@ -88,14 +92,14 @@ def test_layers_are_added_resized_chosen_and_removed(open_scene):
 
 def test_a_drawn_stroke_goes_up_and_comes_back(open_scene):
     user = open_scene("draw-a-digit")
-    view, pad = user.tab.exhibit.journey, user.tab.exhibit.journey.pad().toRect()
+    view, pad = user.tab.exhibit.round_trip, user.tab.exhibit.round_trip.pad().toRect()
     reach = QPoint(0, pad.height() // 3)
     user.drag(view, pad.center() - reach, pad.center() + reach)
     assert ("read as 1" in user.notice, current_step(user)) == (True, ["↓ pixels"])
-    journey = user.snapshot.journey
-    assert np.corrcoef(journey.picture, journey.stops[-1].chances)[0, 1] > 0.7
+    round_trip = user.snapshot.round_trip
+    assert np.corrcoef(round_trip.picture, round_trip.stops[-1].probabilities)[0, 1] > 0.7
     user.press(Qt.Key_C)
-    assert not user.snapshot.journey.picture.any()
+    assert not user.snapshot.round_trip.picture.any()
     user.click(user.tab.exhibit.modes.buttons["dream"], settle=False)
     user.wait_until(lambda: user.snapshot.dreams and user.snapshot.dreams.steps)
     assert user.tab.exhibit.on_stage["dreams"].captions == list("0123456789")
@@ -106,13 +110,15 @@ def test_a_drawn_stroke_goes_up_and_comes_back(open_scene):
 def test_a_stroke_is_dropped_if_the_data_changes_under_it(open_scene, qtbot):
     user = open_scene("draw-a-digit")
     exhibit = user.tab.exhibit
-    qtbot.mousePress(exhibit.journey, Qt.LeftButton, pos=exhibit.journey.pad().center().toPoint())
+    qtbot.mousePress(
+        exhibit.round_trip, Qt.LeftButton, pos=exhibit.round_trip.pad().center().toPoint()
+    )
     next(item for item in exhibit.data.menu().actions() if "14" in item.text()).trigger()
     user.settle()
-    qtbot.mouseRelease(exhibit.journey, Qt.LeftButton)
+    qtbot.mouseRelease(exhibit.round_trip, Qt.LeftButton)
     user.press(Qt.Key_W)
-    assert not exhibit.journey.grab().isNull()
-    assert (len(user.snapshot.journey.picture), "needs" in user.notice) == (196, False)
+    assert not exhibit.round_trip.grab().isNull()
+    assert (len(user.snapshot.round_trip.picture), "needs" in user.notice) == (196, False)
 
 
 def test_the_likelihood_follows_training_and_forgets_what_is_rewound(open_scene):

@@ -15,8 +15,8 @@ from gui.graph.view import GraphView
 from gui.plots import printing
 from gui.plots.plot import Plot
 from gui.runtime import compiler
-from gui.runtime.frame_timer import Pulse
-from gui.runtime.redraw_budget import Turns
+from gui.runtime.frame_timer import FrameTimer
+from gui.runtime.redraw_budget import RedrawBudget
 from gui.runtime.upkeep import return_freed_memory
 from gui.widgets.pixels import blank_image, draw_pattern
 from gui.window.errors import LOG_NAME, faults_reported
@@ -175,7 +175,7 @@ def test_side_panels_are_drawn_as_often_as_there_is_time_for(monkeypatch, cost, 
     clock, worked = [0.0], [0.0]
     monkeypatch.setattr("gui.runtime.redraw_budget.time.perf_counter", lambda: clock[0])
     monkeypatch.setattr("gui.runtime.redraw_budget.time.thread_time", lambda: worked[0])
-    turns, drawn = Turns(), []
+    turns, drawn = RedrawBudget(), []
     while clock[0] < 10:
         drawn += (parts := turns.next("abc", 200))
         worked[0] += cost * len(parts)
@@ -186,13 +186,13 @@ def test_side_panels_are_drawn_as_often_as_there_is_time_for(monkeypatch, cost, 
 
 def test_a_pause_brings_every_panel_up_to_date_and_a_resting_window_wakes(open_scene):
     user = open_scene("three-units")
-    user.wait_until(lambda: user.window.pulse.resting)
+    user.wait_until(lambda: user.window.frame_timer.resting)
     user.tab.set_pace("sweep", float("inf"))
     user.press(Qt.Key_Space, settle=False)
     user.wait_until(lambda: user.tab.waiting)
-    assert not user.window.pulse.resting
+    assert not user.window.frame_timer.resting
     user.press(Qt.Key_Space)
-    assert user.tab.update_view.working is user.snapshot.working
+    assert user.tab.update_view.details is user.snapshot.details
     assert user.tab.trace.energy.x[-1] == user.snapshot.trace[-1, 0]
     assert user.transport.clock.text() == user.snapshot.clock
 
@@ -200,9 +200,9 @@ def test_a_pause_brings_every_panel_up_to_date_and_a_resting_window_wakes(open_s
 @pytest.mark.parametrize(("missed", "polls"), [(False, 1), (True, 2)])
 def test_a_missed_frame_gets_one_second_look(qtbot, missed, polls):
     made, owner = [], QObject()
-    pulse = Pulse(owner, lambda: made.append(1), lambda: False, lambda: missed)
-    pulse.stop()
-    pulse._beat()
+    frame_timer = FrameTimer(owner, lambda: made.append(1), lambda: False, lambda: missed)
+    frame_timer.stop()
+    frame_timer._beat()
     qtbot.waitUntil(lambda: len(made) >= polls)
     qtbot.wait(40)
     assert len(made) == polls

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from gui import theme
 from gui.teaching import drafts
 from gui.teaching.editor import Editor
-from gui.teaching.gallery import THUMBNAILS, Gallery
+from gui.teaching.gallery import THUMBNAILS, SceneGallery
 from gui.widgets.help import Glossary
 from simulator.lessons.files import BUNDLED, bundled_lesson, read_draft, read_lesson
 from simulator.runs.scenes import bundled_scenes
@@ -37,7 +37,7 @@ def user(open_scene, tmp_path):
 
 def begin(user, title):
     user.press(Qt.Key_G, Qt.ControlModifier)
-    user.click(next(b for b in user.dialog(Gallery).lessons if b.text() == title))
+    user.click(next(b for b in user.dialog(SceneGallery).lessons if b.text() == title))
     user.focus()
     user.settle()
 
@@ -45,19 +45,19 @@ def begin(user, title):
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_clicker_alone_walks_a_lesson(user, name):
     """An impatient one: the next click comes as soon as the last has begun to show."""
-    lesson, teacher, clicks = bundled_lesson(name), user.window.teacher, {}
+    lesson, lesson_player, clicks = bundled_lesson(name), user.window.lesson_player, {}
     begin(user, lesson.title)
     user.press(Qt.Key_F5)
-    while progress := teacher.progress:
-        user.wait_until(lambda: user.tab.arrived and not teacher._arriving)
+    while progress := lesson_player.progress:
+        user.wait_until(lambda: user.tab.arrived and not lesson_player._arriving)
         step, clicks[progress.place] = progress.step, progress.clicks
         if progress.clicks == 0:
             user.settle()
             assert user.window.header.headline.text() == step.title
-            assert teacher.banner.text.text() == step.text
+            assert lesson_player.banner.text.text() == step.text
             assert [slot.name for slot in user.tab.slots] == step.panels
         assert not user.notice or (step.question and "when the run ends" in user.notice)
-        clicks[progress.place] += teacher._checking
+        clicks[progress.place] += lesson_player._checking
         user.press(Qt.Key_PageDown, settle=False)
         user.qtbot.wait(20)
     assert clicks == {place: step.clicks for place, step in enumerate(lesson.steps)}
@@ -65,8 +65,8 @@ def test_a_clicker_alone_walks_a_lesson(user, name):
 
 
 def test_an_answer_is_never_read_from_half_a_run(user):
-    teacher, lesson = user.window.teacher, bundled_lesson("lecture-a")
-    teacher.begin(lesson, [step.scene for step in lesson.steps].index("features"))
+    lesson_player, lesson = user.window.lesson_player, bundled_lesson("lecture-a")
+    lesson_player.begin(lesson, [step.scene for step in lesson.steps].index("features"))
     user.settle()
     user.press(Qt.Key_PageDown, settle=False)
     user.wait_until(lambda: user.tab.shown.playing)
@@ -74,12 +74,12 @@ def test_an_answer_is_never_read_from_half_a_run(user):
     assert "when the run ends" in user.notice
     user.qtbot.wait(100)
     assert user.tab.shown.playing
-    assert not teacher.progress.answer
+    assert not lesson_player.progress.answer
 
 
 def test_a_prediction_is_checked_against_the_live_model_and_going_back_restores(user):
     user.pick_file(Qt.Key_O, SAMPLE)
-    card, opening = user.window.teacher.card, fingerprint(user.snapshot)
+    card, opening = user.window.lesson_player.card, fingerprint(user.snapshot)
     user.enter(card.guess, "0.88")
     user.click(card.check)
     assert card.answer.text().startswith("✓ Right. The model says: 0.8808")
@@ -146,7 +146,7 @@ def test_views_become_a_lesson_that_can_be_ordered_saved_and_played(user, tmp_pa
     user.click(editor.play)
     user.focus()
     for title in ("Two", "<b>One</b>"):
-        assert user.window.teacher.card.title.text() == title
+        assert user.window.lesson_player.card.title.text() == title
         assert fingerprint(user.snapshot) == views[title]
         user.press(Qt.Key_PageDown)
     later = open_scene("max-cut", home=tmp_path / "home")
@@ -183,13 +183,13 @@ def test_a_faulty_lesson_is_refused_with_its_line(user, tmp_path):
     (path := tmp_path / "bad.toml").write_bytes(SAMPLE.read_bytes().replace(b"seed", b"sead"))
     user.pick_file(Qt.Key_O, path)
     assert "line 13: step 1, sead" in user.notice
-    assert user.window.teacher.progress is None
+    assert user.window.lesson_player.progress is None
 
 
 def test_the_gallery_finds_a_scene(user):
     assert {path.stem for path in THUMBNAILS.iterdir()} == set(bundled_scenes())
     user.press(Qt.Key_G, Qt.ControlModifier)
-    search = user.dialog(Gallery).search
+    search = user.dialog(SceneGallery).search
     user.qtbot.keyClicks(search, "QUEENS")
     user.qtbot.keyClick(search, Qt.Key_Return)
     user.settle()

@@ -10,12 +10,12 @@ from sklearn.mixture import GaussianMixture
 
 from simulator import InputError
 from simulator.basics import divergence, ising
-from simulator.basics.divergence import Bell
+from simulator.basics.divergence import Gaussian1D
 from simulator.basics.gaussians import Mixture, maximisation
 from simulator.basics.mixing import mixing_of
 from simulator.basics.tables import DIRECT_ORDER, conditional, in_direct_order, intervals_hit
 from simulator.core.events import SetParameters
-from simulator.experiments.basics.mixture import MixtureExperiment, Reseed, Scatter
+from simulator.experiments.basics.mixture import MixtureExperiment, MixtureSetup, Reseed
 from simulator.runs.scenes import bundled_scene
 from tests.support import bit_rows, finished, finite_differences, scene_from_file
 
@@ -175,11 +175,13 @@ def test_each_direction_fits_in_its_own_way():
 
         def value(q, direction=direction):
             return divergence.area(
-                divergence.directed(now.log_p, Bell(q[0], np.exp(q[1])), direction)
+                divergence.directed(now.log_p, Gaussian1D(q[0], np.exp(q[1])), direction)
             )
 
         slope = finite_differences(value, [np.array([0.7, 0.0])])[0]
-        assert divergence.gradient(now.log_p, Bell(0.7, 1), direction) == pytest.approx(slope, 1e-5)
+        assert divergence.gradient(now.log_p, Gaussian1D(0.7, 1), direction) == pytest.approx(
+            slope, 1e-5
+        )
 
 
 def test_mixtures_match_scipy_and_their_conditionals_the_joint():
@@ -229,7 +231,7 @@ def test_em_agrees_with_scikit_learn_from_the_same_start(seed):
 def test_em_never_lowers_the_likelihood_even_on_repeated_or_collinear_points(seed, count, parts):
     points = np.random.default_rng(seed).integers(0, 4, (count, 2)) * [1.0, seed % 2]
     em = MixtureExperiment(
-        Scatter(points, np.array([[-1, -1], [4, 4]])), {"components": parts}, seed
+        MixtureSetup(points, np.array([[-1, -1], [4, 4]])), {"components": parts}, seed
     )
     em.advance(40)
     assert (np.diff(em.snapshot().history.rows[:, 1]) >= -1e-9).all()

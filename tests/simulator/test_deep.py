@@ -18,11 +18,11 @@ from simulator import (
 )
 from simulator.deep import network_likelihood
 from simulator.deep.classifier import ClassifierTrainer
-from simulator.deep.dbm import DeepMachine, MachineTrainer
+from simulator.deep.dbm import Dbm, DbmTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.likelihood import annealed_log_z, exact_log_z
-from simulator.deep.parameters import StackRecipe
-from simulator.deep.perceptron import Descent, Optimiser, Perceptron
+from simulator.deep.parameters import StackParameters
+from simulator.deep.perceptron import Optimiser, Perceptron, PerceptronOptimiser
 from simulator.deep.scoring import finish
 from simulator.deep.trainer import PASSES
 from simulator.deep.units import Draws
@@ -119,7 +119,7 @@ def test_dreams_are_drawn_given_their_clamped_label():
 def test_backpropagation_matches_finite_differences(then):
     rng, layers = np.random.default_rng(0), (random_rbm(5, 4), random_rbm(4, 3, seed=1))
     examples = as_examples(rng.random((7, 5)), [0, 1, 2, 0, 1, 2, 2])
-    trainer = ClassifierTrainer(examples, StackRecipe(hidden="4, 3", then=then), 0, layers)
+    trainer = ClassifierTrainer(examples, StackParameters(hidden="4, 3", then=then), 0, layers)
     for _ in range(PASSES - 1):
         trainer.advance()
     lesson = trainer.lesson
@@ -140,7 +140,10 @@ def test_backpropagation_matches_finite_differences(then):
 
 
 def test_the_optimisers_follow_their_equations():
-    start, gradients = Descent(Perceptron.of([(np.zeros((1, 1)), np.zeros(1))])), ([2, -1], [4, 0])
+    start, gradients = (
+        PerceptronOptimiser(Perceptron.of([(np.zeros((1, 1)), np.zeros(1))])),
+        ([2, -1], [4, 0]),
+    )
     adam = sgd = start
     for gradient in np.array(gradients, np.float32):
         adam, sgd = (
@@ -161,7 +164,7 @@ def machine_energy(weights, below, above, v, first, second):
 
 
 def test_mean_field_raises_a_bound_that_is_short_by_its_kl():
-    machine = DeepMachine(random_rbm(5, 3, spread=1.5), pixels=3)
+    machine = Dbm(random_rbm(5, 3, spread=1.5), pixels=3)
     joint = rbm_table(*rbm_parts(machine.folded)).reshape(8, 32)[row_numbers(ROWS)]
     passes = list(itertools.islice(machine.mean_field(ROWS, np.full(2, 0.5, np.float32)), 20))
     bounds = np.array([machine.bound(ROWS, means) for means in passes])
@@ -187,10 +190,10 @@ def test_the_deep_machine_climbs_its_variational_bound():
         return total / len(ROWS)
 
     folded, layers = random_rbm(5, 3, seed=3), (random_rbm(3, 3), random_rbm(3, 2))
-    recipe = StackRecipe(batch=4000, tuning_rate=0, gradient="plain", decay=0, final_rate=1)
-    trainer = MachineTrainer(as_examples(np.tile(ROWS, (1000, 1))), recipe, 0, layers, folded)
+    parameters = StackParameters(batch=4000, tuning_rate=0, gradient="plain", decay=0, final_rate=1)
+    trainer = DbmTrainer(as_examples(np.tile(ROWS, (1000, 1))), parameters, 0, layers, folded)
     for rate, batches in ((0, 15), (0.001, 12)):
-        trainer.recipe = recipe.changed({"tuning_rate": rate})
+        trainer.parameters = parameters.changed({"tuning_rate": rate})
         for _ in range(batches * PASSES):
             trainer.advance()
     slopes = finite_differences(bound, rbm_parts(folded))

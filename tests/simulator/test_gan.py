@@ -18,10 +18,10 @@ from simulator.experiments.gan.events import ExtraTurn
 from simulator.experiments.gan.experiment import GanExperiment
 from simulator.experiments.gan.match import value_terms
 from simulator.experiments.gan.plot_data import gan_with_nearest, profile_of
-from simulator.experiments.gan.state import Contest
+from simulator.experiments.gan.state import GanSetup
 from simulator.gan.game import Game
 from simulator.gan.measures import divergences, fit_of
-from simulator.gan.parameters import GanRecipe
+from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import bundled_target, pictures_target
 from simulator.gan.training import suggested_settings
 from simulator.runs.scenes import bundled_scene
@@ -59,7 +59,7 @@ def test_every_gradient_matches_finite_differences(loss, activation, pictures):
     target = bundled_target("moons")
     if pictures:
         target = pictures_target("", as_examples(np.random.default_rng(0).random((9, 3))))
-    recipe = GanRecipe(
+    parameters = GanParameters(
         loss=loss,
         activation=activation,
         smoothing=0.1,
@@ -71,37 +71,37 @@ def test_every_gradient_matches_finite_differences(loss, activation, pictures):
         codes=3 * pictures,
         instance_noise=0.2 * pictures,
     )
-    game = Game(target, recipe, seed=1)
+    game = Game(target, parameters, seed=1)
     for _ in range(3):  # so that no bias is zero, and no unit sits on its kink
         game.play_round()
     maker, judge, (d_loss, g_loss) = game.generator.net, game.discriminator.net, LOSSES[loss]
 
-    def scores(parameters, shown):
-        return plain_forward(judge, parameters, shown.reshape(-1, judge.sizes[0])).ravel()
+    def scores(weights, shown):
+        return plain_forward(judge, weights, shown.reshape(-1, judge.sizes[0])).ravel()
 
-    def fakes(parameters):
-        made = plain_forward(maker, parameters, turn.noise.astype(float))
+    def fakes(weights):
+        made = plain_forward(maker, weights, turn.noise.astype(float))
         return expit(made) if pictures else made
 
-    def judging(parameters):
-        fake, real = scores(parameters, turn.shown.astype(float)).reshape(2, -1)
+    def judging(weights):
+        fake, real = scores(weights, turn.shown.astype(float)).reshape(2, -1)
         return d_loss(real, fake).mean()
 
-    def making(parameters):
+    def making(weights):
         blur = turn.shown - fakes(maker.parameters)
         assert pictures or np.abs(blur).max() < 1e-5
-        return g_loss(scores(judge.parameters, fakes(parameters) + blur)).mean()
+        return g_loss(scores(judge.parameters, fakes(weights) + blur)).mean()
 
     for of_generator, net, objective in ((False, judge, judging), (True, maker, making)):
-        turn, parameters = game.turn(of_generator), net.parameters.astype(float)
-        assert turn.loss == pytest.approx(objective(parameters), abs=1e-5)
-        slopes = finite_differences(objective, [parameters], 1e-7)[0]
+        turn, weights = game.turn(of_generator), net.parameters.astype(float)
+        assert turn.loss == pytest.approx(objective(weights), abs=1e-5)
+        slopes = finite_differences(objective, [weights], 1e-7)[0]
         assert turn.gradient == pytest.approx(slopes, abs=2e-5)
 
 
 @pytest.mark.parametrize("loss", LOSSES)
 def test_the_arrows_and_the_value_on_screen_are_the_losss(loss):
-    game = Game(bundled_target("ring"), GanRecipe(loss=loss, activation="tanh"), 0)
+    game = Game(bundled_target("ring"), GanParameters(loss=loss, activation="tanh"), 0)
     net, points = game.discriminator.net, game.target.data[:5]
     total = lambda x: LOSSES[loss][1](plain_forward(net, net.parameters, x)).sum()  # noqa: E731
     slopes = finite_differences(total, [points.astype(float)])[0]
@@ -115,7 +115,7 @@ def test_the_arrows_and_the_value_on_screen_are_the_losss(loss):
     ("kind", "law"), [("gaussian", stats.norm()), ("uniform", stats.uniform(-(3**0.5), 12**0.5))]
 )
 def test_the_noise_follows_its_law(kind, law):
-    game = Game(bundled_target("ring"), GanRecipe(noise=kind, codes=4), 0)
+    game = Game(bundled_target("ring"), GanParameters(noise=kind, codes=4), 0)
     noise = game.noise(20_000, np.uint64(1))
     assert stats.kstest(noise[:, :2].ravel(), law.cdf).pvalue > 0.01
     assert abs(np.corrcoef(noise[:, 0], noise[:, 1])[0, 1]) < 0.03
@@ -136,8 +136,8 @@ def test_the_measures_match_their_definitions():
 
 
 def small(**changes):
-    contest = Contest(bundled_target("blobs"), twin={"packing": 2}, names=("a", "b"))
-    return GanExperiment(contest, {"k": 2, "batch": 8, "rounds": 9, "averaging": 0.9} | changes, 0)
+    setup = GanSetup(bundled_target("blobs"), twin={"packing": 2}, names=("a", "b"))
+    return GanExperiment(setup, {"k": 2, "batch": 8, "rounds": 9, "averaging": 0.9} | changes, 0)
 
 
 def fingerprint(experiment):
@@ -308,7 +308,7 @@ def test_the_window_explains_faulty_points_as_points(tmp_path, text, complaint):
     ],
 )
 def test_rounds_played_at_once_equal_those_played_turn_by_turn(settings):
-    quick, slow = (Game(bundled_target("ring8"), GanRecipe(**settings), 0) for _ in range(2))
+    quick, slow = (Game(bundled_target("ring8"), GanParameters(**settings), 0) for _ in range(2))
     quick.play_round()
     assert quick.skip(40) == 40
     for _ in range(41):

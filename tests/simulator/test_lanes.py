@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from simulator.kernels.layers import sum_columns, sum_rows
-from simulator.kernels.rbm_update import Rule, update
+from simulator.kernels.rbm_update import RbmRule, update
 
 SIZES = list(itertools.product((1, 31, 32, 70), (1, 33, 64), (1, 17, 70)))
 
@@ -28,7 +28,7 @@ def test_layers_of_any_width_match_matrix_products(share):
 
 
 def test_an_update_of_any_width_matches_the_formula_and_counts_runaways():
-    source, rule = np.random.default_rng(1), Rule(0.5, 0.01, 0.0, 2.0)
+    source, rule = np.random.default_rng(1), RbmRule(0.5, 0.01, 0.0, 2.0)
     for below, above, batch in SIZES:
         shapes = (below, above), (below,), (above,)
         model, previous = (tuple(singles(source, *shape) for shape in shapes) for _ in range(2))

@@ -6,7 +6,7 @@ import pytest
 from simulator import ExactFit, InputError, learn
 from simulator.boltzmann.exact import ClampedPhase
 from simulator.boltzmann.learner import Learner, parameter_matrix
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.patterns import as_patterns
 from simulator.errors import DivergedError
 from tests.support import parity_rows
@@ -15,7 +15,7 @@ DATA = as_patterns([[1, 0, 1], [1, 0, 1], [0, 0, 1], [1, 1, 0]])
 
 
 def after(count, **settings):
-    learner = Learner(DATA, Recipe(**{"hidden": 2, "spread": 0.5, **settings}), seed=1)
+    learner = Learner(DATA, LearningParameters(**{"hidden": 2, "spread": 0.5, **settings}), seed=1)
     learner.advance(count * learner.epoch_length)
     return learner
 
@@ -31,7 +31,7 @@ def test_each_estimator_measures_the_exact_correlations(states, estimator):
 
 
 def test_drawn_batches_follow_the_patterns_frequencies():
-    learner = Learner(DATA, Recipe(hidden=0, batch=2, rate=0), seed=0)
+    learner = Learner(DATA, LearningParameters(hidden=0, batch=2, rate=0), seed=0)
     counts = np.zeros(3)
     for _ in range(1000):
         learner.advance(learner.epoch_length)
@@ -40,8 +40,8 @@ def test_drawn_batches_follow_the_patterns_frequencies():
 
 
 def test_clamped_bits_are_as_noisy_as_asked():
-    recipe = Recipe(hidden=0, states="01", noise_off=0.3, noise_on=0.1, repeats=100)
-    learner, means = Learner(as_patterns([[1, 0]]), recipe, 0), []
+    parameters = LearningParameters(hidden=0, states="01", noise_off=0.3, noise_on=0.1, repeats=100)
+    learner, means = Learner(as_patterns([[1, 0]]), parameters, 0), []
     for _ in range(50):
         learner.advance(learner.epoch_length)
         means.append(learner.update.rho_plus.diagonal())

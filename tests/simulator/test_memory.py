@@ -18,7 +18,7 @@ from simulator.experiments.memory.recall import (
     Forget,
     Paint,
     RecallExperiment,
-    Recollection,
+    RecallSetup,
     Remember,
 )
 from simulator.experiments.memory.repair import Brush, ShowPicture, pictures_of
@@ -77,7 +77,7 @@ def test_the_rules_match_their_definitions():
 )
 def test_energy_never_rises_one_neuron_at_a_time(seed, storage, states, order):
     on = coins(seed, 2 + seed % 6, 12)
-    subject = Recollection(Memories(tuple("abcdefg"[: len(on) - 1]), on[1:], (3, 4)), on[0])
+    subject = RecallSetup(Memories(tuple("abcdefg"[: len(on) - 1]), on[1:], (3, 4)), on[0])
     net = RecallExperiment(subject, {"storage": storage, "states": states, "order": order}, seed)
     energies = []
     for _ in range(40):
@@ -92,7 +92,7 @@ def test_the_ten_bit_cue_recalls_the_first_pattern(states):
     memories = drawn({"first": "..##..##..", "second": "#####....."})
     cue = np.array(list("0011001110")) == "1"
     for seed in range(10):
-        net = RecallExperiment(Recollection(memories, cue), {"states": states}, seed)
+        net = RecallExperiment(RecallSetup(memories, cue), {"states": states}, seed)
         assert at_rest(net).name == "the memory “first”"
 
 
@@ -184,8 +184,8 @@ def test_damage_is_exact():
 def test_noisy_evidence_gives_the_exact_posterior():
     rbm, states = random_rbm(5, 3), bit_rows(5)
     seen, known = np.array([[1, 0, 1, 1, 0]]) > 0, np.array([[1, 1, 1, 0, 1]]) > 0
-    chances = np.where(known, np.where(states == seen, 0.8, 0.2), 1).prod(axis=1)
-    weights = rbm_table(*rbm_parts(rbm)).sum(axis=1) * chances
+    probabilities = np.where(known, np.where(states == seen, 0.8, 0.2), 1).prod(axis=1)
+    weights = rbm_table(*rbm_parts(rbm)).sum(axis=1) * probabilities
     repair = Repair.begin(rbm, evidence_of(seen, known, 0.2), 500, np.uint64(1))
     for _ in range(150):
         repair = repair.stepped(rbm)
@@ -220,14 +220,14 @@ def test_the_repair_scenes_repair_and_hold_what_is_known():
 def test_retraining_on_the_users_pictures_outlasts_a_reset(tmp_path):
     np.save(path := tmp_path / "glyphs.npy", np.tile(glyphs().on[:4].reshape(4, 10, 10), (6, 1, 1)))
     repair = scene_from_file(path, "repair").varied({"hidden": 12}).experiment()
-    assert repair.snapshot().course
+    assert repair.snapshot().plan
     metrics = finished(repair).metrics()
     assert repair.snapshot().repair.step == 150
     assert metrics["wrong_pixels"] <= 2 < metrics["wrong_without_model"]
     trained = repair.snapshot().rbm
     repair.restart(1)
     assert repair.snapshot().rbm is trained
-    assert scene("repair-a-three", digit=7).snapshot().course
+    assert scene("repair-a-three", digit=7).snapshot().plan
 
 
 @pytest.mark.parametrize("seed", range(5))

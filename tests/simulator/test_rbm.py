@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from simulator import InputError, Rbm, as_examples, bundled_digits, read_examples, train_stack
-from simulator.deep.parameters import StackRecipe
+from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.rbm_update import Phase, no_steps, update_of
+from simulator.deep.rbm_update import LayerActivity, no_steps, update_of
 from simulator.deep.trainer import PASSES
 from simulator.deep.units import Draws, softplus_sums, weighted_sums
 from simulator.errors import DivergedError
@@ -30,7 +30,7 @@ ROWS = np.array([[1, 1, 0, 0], [0, 0, 1, 1], [1, 1, 1, 0], [1, 0, 0, 0], [1, 1, 
 
 
 def trainer_for(rows, start, **settings):
-    return RbmTrainer(as_examples(rows), StackRecipe(**settings), 0, (), start)
+    return RbmTrainer(as_examples(rows), StackParameters(**settings), 0, (), start)
 
 
 def run_batches(trainer, count):
@@ -63,11 +63,11 @@ def test_the_fast_sigmoid_and_softplus_are_good_to_single_precision():
     inputs = np.hstack([np.linspace(-40, 40, 4001), [-1e9, 1e9]]).astype(np.float32)[:, None]
     exact = inputs.astype(float)
     np.testing.assert_allclose(softplus_sums(inputs), np.logaddexp(0, exact[:, 0]), 3e-7, 3e-7)
-    Draws(np.uint64(0)).fire(inputs)
+    Draws(np.uint64(0)).sample_bernoulli(inputs)
     np.testing.assert_allclose(inputs, expit(exact), 3e-6, 1e-12)
 
 
-def test_grey_levels_are_chances_and_each_call_draws_afresh():
+def test_grey_levels_are_probabilities_and_each_call_draws_afresh():
     draws, levels = Draws(np.uint64(3)), np.tile(np.array([0, 51, 128, 255], np.uint8), (40_000, 1))
     first, second = draws.levels(levels), draws.levels(levels)
     assert first.mean(axis=0) == pytest.approx([0, 0.2, 0.502, 1], abs=0.008)
@@ -99,10 +99,10 @@ def test_the_update_is_the_gradient_in_the_centred_parameters(offset):
     weights, below, above = rbm_parts(rbm)
     centred = [weights, below + weights @ h_bar, above + v_bar @ weights]
     slopes = finite_differences(objective, centred)
-    phases = [Phase(states, rbm.hidden_means(states)) for states in (ROWS, chains)]
-    recipe, steps = StackRecipe(decay=0.05, momentum=0.5), no_steps(rbm)
+    phases = [LayerActivity(states, rbm.hidden_means(states)) for states in (ROWS, chains)]
+    parameters, steps = StackParameters(decay=0.05, momentum=0.5), no_steps(rbm)
     for reach in (0.1, 0.15):  # the second time, momentum adds half of the first step
-        update = update_of(rbm, *phases, (v_bar, h_bar), steps, recipe, 0.1)
+        update = update_of(rbm, *phases, (v_bar, h_bar), steps, parameters, 0.1)
         steps = update.steps
         expected = plain(
             *(part + reach * slope for part, slope in zip(centred, slopes, strict=True))
@@ -117,7 +117,7 @@ def test_sampled_updates_follow_the_exact_gradient(method, k):
     settings = {"method": method, "k": k, "gradient": "plain", "decay": 0, "final_rate": 1}
     trainer = trainer_for(np.tile(ROWS, (1000, 1)), rbm, batch=5000, rate=0, **settings)
     run_batches(trainer, 1 if method == "cd" else 15)
-    trainer.recipe = trainer.recipe.changed({"rate": rate / 10})
+    trainer.parameters = trainer.parameters.changed({"rate": rate / 10})
     run_batches(trainer, 10)
     slopes = finite_differences(log_likelihood, rbm_parts(rbm))
     for after, before, slope in zip(rbm_parts(trainer.rbm), rbm_parts(rbm), slopes, strict=True):
@@ -172,7 +172,7 @@ def test_a_wild_rate_is_explained_and_the_last_good_weights_are_kept():
     with pytest.raises(DivergedError, match="lower the rate"):
         run_batches(trainer, 100)
     assert np.abs(trainer.rbm.weights).max() <= 1000
-    kept, trainer.recipe = trainer.rbm, trainer.recipe.changed({"rate": 0.1})
+    kept, trainer.parameters = trainer.rbm, trainer.parameters.changed({"rate": 0.1})
     assert trainer.contrast.rbm is kept
     assert run_batches(trainer, 1).rbm is not kept
 

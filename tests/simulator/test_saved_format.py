@@ -22,7 +22,7 @@ from simulator.experiments.basics import ising
 from simulator.files.saved import migrations
 from simulator.files.saved.archive import archive_of, packed_in, read_archive, write_archive
 from simulator.gan.game import Game
-from simulator.parameters import Shown
+from simulator.parameters import FormField
 from simulator.runs.opening import find_scene
 from simulator.runs.results import (
     LikelihoodCurve,
@@ -81,8 +81,8 @@ def test_every_experiment_has_a_sample_in_each_format_that_opens_whole_and_runs_
 def test_a_new_parameter_and_a_cached_attribute_leave_old_and_new_files_opening(
     monkeypatch, tmp_path
 ):
-    class Wider(ising.IsingSettings):
-        coupling: Annotated[float, Shown("Coupling", "J.")] = 1.0
+    class Wider(ising.IsingParameters):
+        coupling: Annotated[float, FormField("Coupling", "J.")] = 1.0
 
     class Extended(ising.IsingExperiment):
         parameter_type = Wider

@@ -8,7 +8,7 @@ import pytest
 
 from simulator import Exact, anneal
 from simulator.boltzmann.race import racing
-from simulator.experiments.learning.events import SetCue, SetMode
+from simulator.experiments.learning.events import SetCue, SetLearningMode
 from simulator.experiments.search.puzzles import queens, salesman
 from simulator.runs.scenes import bundled_scene
 
@@ -40,7 +40,7 @@ def test_no_state_of_the_frustrated_net_pleases_every_weight():
     snapshot = bundled_scene("frustrated").experiment().snapshot()
     for state in Exact(snapshot.network).states():
         assert (snapshot.network.weights * np.outer(state, state) < 0).any()
-    assert len(snapshot.census.space.landscape.minima) >= 3
+    assert len(snapshot.histogram.space.landscape.minima) >= 3
 
 
 @pytest.mark.parametrize("name", ["frustrated", "max-cut", "eight-queens", "salesman"])
@@ -105,7 +105,7 @@ def test_the_parity_net_completes_the_third_bit():
 
 def test_the_bars_net_dreams_bars_and_stripes():
     experiment = finished("bars-and-stripes")
-    experiment.apply(SetMode("dream"))
+    experiment.apply(SetLearningMode("dream"))
     experiment.advance(24 * experiment.step_schedule.length)
     snapshot = experiment.snapshot()
     known = {row.tobytes() for row in snapshot.task.data.on}

@@ -18,9 +18,9 @@ def search():
 
 def test_the_first_update_is_the_lectures_worked_example(search):
     search.advance(1)
-    working = search.snapshot().working
-    assert (working.unit, working.field) == (0, 1.5)
-    assert round(working.probability, 4) == 0.9526
+    details = search.snapshot().details
+    assert (details.unit, details.field) == (0, 1.5)
+    assert round(details.probability, 4) == 0.9526
 
 
 @pytest.mark.parametrize("states", ["pm1", "01"])
@@ -31,7 +31,7 @@ def test_every_number_of_an_update_checks_by_hand(states, rule):
         before = search.snapshot()
         search.advance(1)
         after = search.snapshot()
-        w, flipped = after.working, before.state.copy()
+        w, flipped = after.details, before.state.copy()
         flipped[w.unit] = 1 + w.off - w.before
         cost = plain_energy(before.network, flipped) - before.energy
         assert w.temperature == before.temperature
@@ -56,7 +56,7 @@ def test_switching_notation_changes_neither_the_run_nor_the_counts(search):
     twin.apply(SetParameters({"states": "01"}))
     for experiment in (search, twin):
         experiment.advance(500)
-    assert np.array_equal(search.snapshot().census.counts, twin.snapshot().census.counts)
+    assert np.array_equal(search.snapshot().histogram.counts, twin.snapshot().histogram.counts)
     assert twin.snapshot().network.weights[0, 1] == 4
 
 
@@ -65,7 +65,7 @@ def test_counts_converge_and_start_again_when_the_distribution_changes(search):
     assert search.metrics()["total_variation"] < 0.02
     for event in (HoldTemperature(2.0), edits.SetWeight("1", "1", 1.0), edits.ToggleClamp("2")):
         search.apply(event)
-        assert search.snapshot().census.samples == 0
+        assert search.snapshot().histogram.samples == 0
         search.advance(60_000)
         assert search.metrics()["total_variation"] < 0.02
 

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 
 from simulator import InputError, read_examples, read_patterns, read_problem
 from simulator.experiments.memory.memories import glyphs
-from simulator.files.reading import Reading, listening
+from simulator.files.reading import ReadOptions, listening
 from simulator.files.source import Source
 from simulator.files.tables import csv_reader
 from simulator.files.tables.cues import cues_in
@@ -66,7 +66,7 @@ def test_workbooks_hold_any_table(folder):
     with pytest.raises(InputError, match=r"several sheets.*1: 'first', 2: 'second'"):
         read_anything(path)
     assert points(path, sheet=1) == pytest.approx(np.array([[1.234, 5.678], [2, 3.5], [9, 1]]))
-    assert np.isnan(cues_in(Source(path, Reading(sheet=2)), 3).values).sum() == 3
+    assert np.isnan(cues_in(Source(path, ReadOptions(sheet=2)), 3).values).sum() == 3
     with pytest.raises(InputError, match="line 2, column 1"):
         read_patterns(workbook(path, s=[[1, 0, 1], ["=1*1", 0, 1], [1, 1, 1]]))
 
@@ -160,7 +160,10 @@ def test_images_of_any_size_colour_transparency_and_polarity(tmp_path):
     on = glyphs().on[glyphs().names.index("anchor")].reshape(10, 10)
     plain = Image.fromarray(np.pad(on, 1) * np.uint8(255))
     big = plain.resize((120, 120), Image.Resampling.NEAREST)
-    inked = {tint: Image.new("RGBA", plain.size, tint) for tint in ("black", "white")}
+    inked = {
+        colour_role: Image.new("RGBA", plain.size, colour_role)
+        for colour_role in ("black", "white")
+    }
     for image in inked.values():
         image.putalpha(plain)
     turned = Image.Exif()

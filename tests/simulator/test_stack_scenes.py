@@ -12,9 +12,9 @@ from simulator.core.timeline import Timeline
 from simulator.deep.examples import Dataset
 from simulator.deep.scoring import finish
 from simulator.deep.trainer import PASSES
-from simulator.experiments.stack.events import Retrain, SetMode, SetPicture
+from simulator.experiments.stack.events import Retrain, SetPicture, SetStackMode
 from simulator.experiments.stack.experiment import StackExperiment
-from simulator.experiments.stack.state import Study
+from simulator.experiments.stack.state import StackSetup
 from simulator.files.arrays.stack_npz import arrays_of
 from simulator.files.bundled import ASSETS, bundled_model, model_path
 from simulator.runs.scenes import bundled_scene
@@ -24,7 +24,7 @@ from tests.support import drain, finished
 def tiny(**changes):
     train, test = (part.subset(slice(50)) for part in bundled_digits(small=True))
     settings = {"hidden": "6, 4", "epochs": 2, "tuning_epochs": 2, "batch": 20, "then": "tune"}
-    return StackExperiment(Study(Dataset("few", train, test)), settings | changes, 0)
+    return StackExperiment(StackSetup(Dataset("few", train, test)), settings | changes, 0)
 
 
 def scene(name, **changes):
@@ -35,7 +35,7 @@ def fingerprint(experiment):
     s = experiment.snapshot()
     parts = [*arrays_of(s.stack).values(), *(monitor.curves.rows for monitor in s.monitors)]
     parts += [s.dreams.visible] if s.dreams else []
-    parts += [stop.states for stop in s.journey.stops] if s.journey else []
+    parts += [stop.states for stop in s.round_trip.stops] if s.round_trip else []
     return s.tick, s.clock, [part.tobytes() for part in parts]
 
 
@@ -69,7 +69,7 @@ EVENTS = [
     *(SetParameters({"method": method}) for method in ("cd", "pcd", "pt")),
     *(SetParameters({name: 0.5}) for name in ("momentum", "sparsity", "rate")),
     *(SetParameters({name: 3}) for name in ("temperatures", "k", "epochs")),
-    *(SetMode(mode) for mode in ("train", "draw", "dream")),
+    *(SetStackMode(mode) for mode in ("train", "draw", "dream")),
     SetParameters({"labels": "joined", "then": "stop"}),
     SetParameters({"optimiser": "sgd"}),
     SetPicture(np.ones(196, np.float32)),
@@ -194,11 +194,11 @@ def test_the_bundled_nets_read_dream_and_rebuild_digits():
         right += list(judge.classify(dreaming.snapshot().dreams.pixels()) == judge.classes)
     assert np.mean(right) >= 0.8
     drawing, read, rebuilt = scene("draw-a-digit"), [], []
-    for picture in test.chances(slice(40)):
+    for picture in test.probabilities(slice(40)):
         drawing.apply(SetPicture(picture))
-        journey = finished(drawing).snapshot().journey
-        read.append(judge.classes[journey.label_chances.argmax()])
-        rebuilt.append(journey.stops[-1].chances)
+        round_trip = finished(drawing).snapshot().round_trip
+        read.append(judge.classes[round_trip.label_probabilities.argmax()])
+        rebuilt.append(round_trip.stops[-1].probabilities)
     assert (read == test.labels[:40]).mean() >= 0.85
     assert (judge.classify(rebuilt) == test.labels[:40]).mean() >= 0.85
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from simulator import InputError
 from simulator.core.events import SetParameters
 from simulator.core.timeline import Timeline
-from simulator.experiments.learning.events import SetCue, SetMode
+from simulator.experiments.learning.events import SetCue, SetLearningMode
 from simulator.experiments.search import edits
 from simulator.experiments.search.events import AnnealAgain, HoldTemperature
 from simulator.runs.scenes import bundled_scene, bundled_scenes
@@ -26,7 +26,7 @@ def fingerprint(timeline):
     if timeline.experiment.name not in ("search", "learning"):
         return support.fingerprint(s)
     if hasattr(s, "trace"):
-        parts = [s.state, s.clamped, s.steady, s.trace, s.census.counts if s.census else []]
+        parts = [s.state, s.clamped, s.steady, s.trace, s.histogram.counts if s.histogram else []]
     else:
         parts = [s.moment.activity, s.history.column("free_energy"), s.completions]
         parts += [[] if rho is None else rho for rho in (s.rho_plus, s.rho_minus)]
@@ -82,8 +82,8 @@ EVENTS = {
         SetParameters({"measure": 2, "annealing": "1@2", "repeats": 1}),
         SetParameters({"estimator": "exact"}),
         SetParameters({"estimator": "persistent"}),
-        SetMode("dream"),
-        SetMode("learn"),
+        SetLearningMode("dream"),
+        SetLearningMode("learn"),
         SetCue((1, 0, 0, 0, -1, -1, -1, -1)),
     ],
 }

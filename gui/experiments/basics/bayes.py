@@ -9,14 +9,16 @@ from gui.plots.state_bars import StateBars
 from gui.tabs.exhibits import ExhibitTab
 from gui.tabs.workspace import SideView
 from gui.widgets.formula import Line, Piece, latex, words
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.basics.tables import conditional
 from simulator.experiments.basics.tables import BayesSnapshot
 
 _STEPS = (
-    Step("draw a class y from the prior", "clamped", "The prior P(y) is a column's sum."),
-    Step("draw x from its likelihood", "free", "The likelihood P(x | y) is a column, rescaled."),
+    StripStep("draw a class y from the prior", "clamped", "The prior P(y) is a column's sum."),
+    StripStep(
+        "draw x from its likelihood", "free", "The likelihood P(x | y) is a column, rescaled."
+    ),
 )
 _RULE = [
     latex(r"P(y\,|\,x)=P(x\,|\,y)\,P(y)\,/\,P(x)"),
@@ -33,7 +35,7 @@ def _posterior(joint: Floats, x: int, worded: Wording) -> Line:
     prior = joint[:, y].sum()
     parts = (f"({worded(part)})" for part in (joint[x, y] / prior, prior))
     sum_ = f"P(y = {y} | x = {x + 1}) = {' × '.join(parts)} / ({worded(evidence)}) = "
-    return [Piece(sum_), Piece(worded(joint[x, y] / evidence), tint="accent")]
+    return [Piece(sum_), Piece(worded(joint[x, y] / evidence), colour_role="accent")]
 
 
 class BayesExhibit(TableExhibit[BayesSnapshot]):
@@ -62,8 +64,10 @@ class BayesExhibit(TableExhibit[BayesSnapshot]):
         draws = [float(draw) if k < drawn else None for k, draw in enumerate(snapshot.draws)]
         prior = UnitLine("Prior P(y)", "clamped", self.labels[2:], joint.sum(axis=0), draws[0])
         y = prior.hit(snapshot.draws[0])
-        chances = np.asarray(conditional(joint, 1)[:, y])
-        given = UnitLine(f"Likelihood P(x | y = {y})", "free", self.labels[:2], chances, draws[1])
+        probabilities = np.asarray(conditional(joint, 1)[:, y])
+        given = UnitLine(
+            f"Likelihood P(x | y = {y})", "free", self.labels[:2], probabilities, draws[1]
+        )
         x = given.hit(snapshot.draws[1])
         self.intervals.show_lines([prior, given])
         lit = [(), [(0, y), (1, y)], [(x, y)]][drawn]

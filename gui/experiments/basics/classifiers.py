@@ -20,7 +20,7 @@ from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import factor, number
 from gui.widgets.pixels import signed_colours
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.basics import logistic
 from simulator.core.events import SetParameters
@@ -37,7 +37,7 @@ def _probe(snapshot: ClassifierSnapshot) -> Floats:
 def _posterior(snapshot: ClassifierSnapshot, generative: bool) -> Callable[[Floats], Floats]:
     if generative:
         return lambda points: snapshot.model.expectation(points)[0][:, 1]
-    return partial(logistic.chances, snapshot.weights)
+    return partial(logistic.probabilities, snapshot.weights)
 
 
 def _lines(snapshot: ClassifierSnapshot) -> list[Line]:
@@ -46,22 +46,22 @@ def _lines(snapshot: ClassifierSnapshot) -> list[Line]:
         f"{number(w1)} × {factor(probe[0])} + {factor(w2)} × {factor(probe[1])} + {factor(bias)}"
     )
     off, on = (f"{joint:.4g}" for joint in np.exp(snapshot.model.log_joint(probe[None])[0]))
-    chances = [f"{_posterior(snapshot, kind)(probe[None])[0]:.4f}" for kind in (False, True)]
+    probabilities = [f"{_posterior(snapshot, kind)(probe[None])[0]:.4f}" for kind in (False, True)]
     filled = snapshot.model.given(0, probe[0]).mean[0]
     return [
         [
             latex(r"\sigma(w\cdot x+b)"),
             Piece(f" = σ({terms}) = "),
-            Piece(chances[0], tint="accent"),
+            Piece(probabilities[0], colour_role="accent"),
         ],
         [
             latex(r"p(x,1)\,/\,(p(x,0)+p(x,1))"),
             Piece(f" = {on} / ({off} + {on}) = "),
-            Piece(chances[1], tint="accent"),
+            Piece(probabilities[1], colour_role="accent"),
         ],
         [
             words("Were x₂ missing, only the generative model could expect  "),
-            Piece(f"x₂ = {number(filled)}", tint="free"),
+            Piece(f"x₂ = {number(filled)}", colour_role="free"),
         ],
     ]
 
@@ -97,8 +97,8 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
         self.tab.runner.apply(SetParameters({"x1": x1, "x2": x2}))
 
     def _tell(self, generative: bool, point: Floats) -> str:
-        chance = _posterior(self.now, generative)(point[None])[0]
-        return f"P(y = 1 | x) = {chance:.4f}\nClick to put the probe here"
+        probability = _posterior(self.now, generative)(point[None])[0]
+        return f"P(y = 1 | x) = {probability:.4f}\nClick to put the probe here"
 
     def _paint(self, generative: bool, painter: QPainter, axes: Axes) -> None:
         snapshot, posterior = self.now, _posterior(self.now, generative)
@@ -108,13 +108,13 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
             lambda points: signed_colours(0.22 * (2 * posterior(points) - 1)),
             grain=5,
         )
-        for y, tint in enumerate(_CLASSES):
+        for y, colour_role in enumerate(_CLASSES):
             own = axes.to_screen(snapshot.train[snapshot.train[:, 0] == y, 1:])
-            draw_dots(painter, own, tint, not y, 9, 0.45 if generative else 0.9)
+            draw_dots(painter, own, colour_role, not y, 9, 0.45 if generative else 0.9)
         probe = _probe(snapshot)
         if generative:
-            for outline, tint in zip(snapshot.model.outlines(2), _CLASSES, strict=True):
-                painter.setPen(theme.pen(tint, 2.5))
+            for outline, colour_role in zip(snapshot.model.outlines(2), _CLASSES, strict=True):
+                painter.setPen(theme.pen(colour_role, 2.5))
                 draw_curves(painter, axes.to_screen(outline))
             draw_dots(painter, axes.to_screen(snapshot.generated[:, 1:]), "ink", size=7)
             painter.setPen(theme.pen("free", 1.5, dashed=True))
@@ -135,8 +135,10 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
             plane.refresh()
         running = snapshot.tick > 0
         steps = [
-            Step("left: learn the boundary", "accent", "Logistic regression's gradient.", running),
-            Step(
+            StripStep(
+                "left: learn the boundary", "accent", "Logistic regression's gradient.", running
+            ),
+            StripStep(
                 "right: make up a point",
                 "free",
                 "A class, then a point from its Gaussian.",

@@ -17,9 +17,9 @@ from gui.tabs.workspace import SideView
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import SteadyScale, number
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
-from simulator.basics.divergence import FARTHEST_MEAN, GRID, NARROWEST, WIDEST, Bell
+from simulator.basics.divergence import FARTHEST_MEAN, GRID, NARROWEST, WIDEST, Gaussian1D
 from simulator.core.events import SetParameters
 from simulator.experiments.basics.divergence import DivergenceSnapshot
 
@@ -27,7 +27,7 @@ _REACH = 7
 _SHOWN = np.flatnonzero(np.abs(GRID) <= _REACH)[::2]
 _ROOT_TAU = np.sqrt(2 * np.pi)
 _NAMES = ("KL(P‖Q)", "KL(Q‖P)", "JS(P, Q)")
-_TINTS = ("free", "negative", "accent")
+_COLOUR_ROLES = ("free", "negative", "accent")
 _INTEGRANDS = ("p ln(p/q)", "q ln(q/p)", "integrand")
 _FORMULAS = (
     latex(r"\text{KL}(P\,\|\,Q)=\text{∫}\,p\,\ln(p/q)\,dx"),
@@ -39,9 +39,9 @@ _REMARKS = ("Q must cover all of P", "Q must stay inside P", "M = (P + Q) / 2; a
 
 class _Handle(NamedTuple):
     prefix: str  # of its two parameters
-    bell: Bell
+    bell: Gaussian1D
     weight: float
-    tint: str
+    colour_role: str
 
     @property
     def peak(self) -> Floats:
@@ -54,7 +54,7 @@ def _handles(snapshot: DivergenceSnapshot) -> list[_Handle]:
     fitted = zip(snapshot.fits, directions, strict=True)
     return [
         *(_Handle(prefix, hump, 1 / len(humps), "clamped") for prefix, hump in named),
-        *(_Handle("q", fit, 1, _TINTS[direction == "reverse"]) for fit, direction in fitted),
+        *(_Handle("q", fit, 1, _COLOUR_ROLES[direction == "reverse"]) for fit, direction in fitted),
     ]
 
 
@@ -104,18 +104,22 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
     def _paint(self, painter: QPainter, axes: Axes) -> None:
         handles = _handles(self.now)
         curves = [(self.now.log_p, "clamped")]
-        curves += [(handle.bell.logs(), handle.tint) for handle in handles if handle.prefix == "q"]
-        for logs, tint in curves:
+        curves += [
+            (handle.bell.logs(), handle.colour_role) for handle in handles if handle.prefix == "q"
+        ]
+        for logs, colour_role in curves:
             pixels = axes.to_screen(np.column_stack([GRID[_SHOWN], np.exp(logs[_SHOWN])]))
-            if tint == "clamped":
+            if colour_role == "clamped":
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(theme.colour(tint, 0.2))
+                painter.setBrush(theme.colour(colour_role, 0.2))
                 floor = axes.to_screen(np.array([[_REACH, 0], [-_REACH, 0]]))
                 painter.drawPolygon(polygon(np.vstack([pixels, floor])))
-            painter.setPen(theme.pen(tint, 3))
+            painter.setPen(theme.pen(colour_role, 3))
             draw_curves(painter, pixels)
         for handle in handles:
-            draw_marker(painter, axes.to_screen(np.minimum(handle.peak, axes.high)), handle.tint, 8)
+            draw_marker(
+                painter, axes.to_screen(np.minimum(handle.peak, axes.high)), handle.colour_role, 8
+            )
 
     def show(self, snapshot: DivergenceSnapshot) -> None:
         directions = snapshot.parameters.directions
@@ -123,11 +127,11 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
         for fit, direction in zip(snapshot.fits, directions, strict=True):
             k, shape = direction == "reverse", f"μ = {fit.mean:.2f}, σ = {fit.deviation:.2f}"
             name = f"Q by {_NAMES[k]}" if len(directions) > 1 else "Q"
-            keys.append(Key(f"{name}: {shape}".replace("-", "−"), _TINTS[k], "line"))
+            keys.append(Key(f"{name}: {shape}".replace("-", "−"), _COLOUR_ROLES[k], "line"))
         self.plane.keys = keys
         self.plane.refresh()
         steps = [
-            Step(f"lower {_NAMES[k]}", _TINTS[k], _REMARKS[k], direction in directions)
+            StripStep(f"lower {_NAMES[k]}", _COLOUR_ROLES[k], _REMARKS[k], direction in directions)
             for k, direction in enumerate(("forward", "reverse"))
         ]
         self.tab.steps.show_steps(
@@ -137,7 +141,7 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
             [
                 _FORMULAS[k],
                 Piece(" = "),
-                Piece(f"{value:.4f}", tint=_TINTS[k]),
+                Piece(f"{value:.4f}", colour_role=_COLOUR_ROLES[k]),
                 words("    " + _REMARKS[k]),
             ]
             for k, value in enumerate(snapshot.values)
@@ -148,12 +152,14 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
     def _show_area(self, k: int, snapshot: DivergenceSnapshot) -> None:
         values = snapshot.integrands[k][_SHOWN]
         top = self._scales[k].fit(max(0.1, float(np.abs(values).max())))
-        curve = Curve(_INTEGRANDS[k], _TINTS[k], GRID[_SHOWN], values, "bar")
-        key = Key(f"area above 0, less area below: {snapshot.values[k]:.4f}", _TINTS[k], "bar")
+        curve = Curve(_INTEGRANDS[k], _COLOUR_ROLES[k], GRID[_SHOWN], values, "bar")
+        key = Key(
+            f"area above 0, less area below: {snapshot.values[k]:.4f}", _COLOUR_ROLES[k], "bar"
+        )
         low = min(-0.1 * top, 1.1 * values.min())
         self._charts[k].show_curves([curve], (-_REACH, _REACH), (low, 1.05 * top), [key])
 
     def _show_history(self, snapshot: DivergenceSnapshot) -> None:
         steps, *values = snapshot.history.rows.T
-        curves = [Curve(_NAMES[k], _TINTS[k], steps, values[k]) for k in range(3)]
+        curves = [Curve(_NAMES[k], _COLOUR_ROLES[k], steps, values[k]) for k in range(3)]
         self._history.show_curves(curves, epoch_range(snapshot.tick, 0, 50))

@@ -17,13 +17,13 @@ from simulator.basics.tables import intervals_hit
 
 class UnitLine(NamedTuple):
     title: str
-    tint: str
+    colour_role: str
     outcomes: Sequence[str]
-    chances: Floats
+    probabilities: Floats
     draw: float | None = None
 
     def hit(self, draw: float) -> int:
-        return int(intervals_hit(self.chances, np.array([draw]))[0])
+        return int(intervals_hit(self.probabilities, np.array([draw]))[0])
 
 
 class IntervalView(Canvas):
@@ -49,14 +49,17 @@ class IntervalView(Canvas):
     def _draw_line(self, painter: QPainter, box: QRectF, line: UnitLine) -> None:
         small, above = theme.font(0.85), QRectF(box.left(), box.top() - px(21), box.width(), px(18))
         write(painter, above, line.title, LEFT, "ink")
-        hit, ends = None if line.draw is None else line.hit(line.draw), np.cumsum(line.chances)
-        for k in np.flatnonzero(line.chances).tolist():
-            width = line.chances[k] * box.width()
+        hit, ends = (
+            None if line.draw is None else line.hit(line.draw),
+            np.cumsum(line.probabilities),
+        )
+        for k in np.flatnonzero(line.probabilities).tolist():
+            width = line.probabilities[k] * box.width()
             part = QRectF(
                 box.left() + ends[k] * box.width() - width, box.top(), width, box.height()
             )
             painter.setPen(theme.pen("card", 2))
-            painter.setBrush(theme.colour(line.tint, 1 if k == hit else 0.2))
+            painter.setBrush(theme.colour(line.colour_role, 1 if k == hit else 0.2))
             painter.drawRect(part)
             if width > text_width(line.outcomes[k]):
                 font = theme.font(bold=k == hit)
@@ -72,12 +75,15 @@ class IntervalView(Canvas):
             painter.setPen(theme.pen("halo", 4))
             painter.drawLine(QPointF(x, box.top() - px(3)), QPointF(x, box.bottom() + px(2)))
             outcome = f"u = {line.draw:.4f} gives {line.outcomes[hit]}"
-            write(painter, above, outcome, RIGHT, line.tint, theme.font(bold=True))
+            write(painter, above, outcome, RIGHT, line.colour_role, theme.font(bold=True))
 
     def describe(self, point: QPointF) -> str | None:
         for place, line in enumerate(self.lines):
             if (box := self.box(place)).contains(point):
                 draw = round((point.x() - box.left()) / box.width(), 2)
-                outcome, chance = line.outcomes[line.hit(draw)], line.chances[line.hit(draw)]
-                return f"u = {draw:.2f} would give {outcome}\nwhose chance is {number(chance)}"
+                outcome, probability = (
+                    line.outcomes[line.hit(draw)],
+                    line.probabilities[line.hit(draw)],
+                )
+                return f"u = {draw:.2f} would give {outcome}\nwhose chance is {number(probability)}"
         return None

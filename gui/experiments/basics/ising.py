@@ -16,20 +16,20 @@ from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number, signed_number
 from gui.widgets.pictures import Pictures, fitted
 from gui.widgets.sheets import Sheet
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.basics import ising
 from simulator.basics.ising import CRITICAL_TEMPERATURE
 from simulator.experiments.basics.ising import IsingSnapshot
 
 _NEAR_CRITICAL = 0.08
 _PHASES = (
-    Step("ordered", "accent", "Below the critical temperature, one direction takes over."),
-    Step(
+    StripStep("ordered", "accent", "Below the critical temperature, one direction takes over."),
+    StripStep(
         f"critical, T ≈ {CRITICAL_TEMPERATURE:.3f}",
         "free",
         "Patches of every size; mixing is slow.",
     ),
-    Step("disordered", "heat", "Above it, spins agree with close neighbours only."),
+    StripStep("disordered", "heat", "Above it, spins agree with close neighbours only."),
 )
 _TEMPERATURES = np.sort(np.append(np.linspace(0.5, 5, 451), CRITICAL_TEMPERATURE))
 _ONSAGER = ising.onsager_energy(_TEMPERATURES), ising.onsager_magnetisation(_TEMPERATURES)
@@ -77,21 +77,25 @@ class LatticeView(Canvas):
         spins, settings = self._snapshot.spins, self._snapshot.parameters
         (row, column), around = divmod(cell, len(spins)), np.array([[0, 0, 1, -1], [1, -1, 0, 0]])
         total = int(spins[*(around + np.array([[row], [column]])) % len(spins)].sum())
-        chance = ising.up_chances(self._snapshot.temperature, settings.field)[total // 2 + 2]
+        probability = ising.up_probabilities(self._snapshot.temperature, settings.field)[
+            total // 2 + 2
+        ]
         spin = f"Spin ({row + 1}, {column + 1}) is {signed_number(spins[row, column])}"
-        return f"{spin}\nits neighbours sum to {number(total)}\nP(up) = {chance:.4f}"
+        return f"{spin}\nits neighbours sum to {number(total)}\nP(up) = {probability:.4f}"
 
 
 def _lines(snapshot: IsingSnapshot) -> list[Line]:
     field, temperature = snapshot.parameters.field, snapshot.temperature
-    chances = ",  ".join(f"{chance:.4f}" for chance in ising.up_chances(temperature, field))
+    probabilities = ",  ".join(
+        f"{probability:.4f}" for probability in ising.up_probabilities(temperature, field)
+    )
     exact = f"{ising.onsager_energy(np.array(temperature)):.4f}".replace("-", "−")
     return [
         [latex(r"P(\text{up})=\sigma(2z/T),\quad z=\Sigma_\text{neighbours}\,x_i+h")],
-        [words("For sums −4, −2, 0, 2, 4:  "), Piece(chances)],
+        [words("For sums −4, −2, 0, 2, 4:  "), Piece(probabilities)],
         [
             words(f"Mean energy over {len(snapshot.stay):,} sweeps:  "),
-            Piece(f"{snapshot.means[0]:.4f}".replace("-", "−"), tint="accent"),
+            Piece(f"{snapshot.means[0]:.4f}".replace("-", "−"), colour_role="accent"),
             *([words("    Onsager:  "), Piece(exact)] if field == 0 else []),
         ],
     ]

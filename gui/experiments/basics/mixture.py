@@ -22,7 +22,7 @@ from gui.widgets.figures import FigureTable
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.experiments.basics.mixture import (
     SCATTERS,
@@ -35,8 +35,10 @@ from simulator.experiments.basics.mixture import (
 _MOST_DOTS = 2000
 _SPRAY, _RUBBER = 0.018, 0.05  # shares of the view
 _STEPS = (
-    Step("M: refit each Gaussian", "free", "To all the points, weighted by its responsibility."),
-    Step("E: share out each point", "clamped", "Among the Gaussians, by Bayes' rule."),
+    StripStep(
+        "M: refit each Gaussian", "free", "To all the points, weighted by its responsibility."
+    ),
+    StripStep("E: share out each point", "clamped", "Among the Gaussians, by Bayes' rule."),
 )
 _E_STEP = latex(r"r_{nk}=\pi_k\,N(x_n\,|\,\mu_k,\Sigma_k)\,/\,p(x_n)")
 _M_STEP = latex(r"N_k=\Sigma_n\,r_{nk},\quad\pi_k=N_k/N,\quad\mu_k=\Sigma_n\,r_{nk}\,x_n\,/\,N_k")
@@ -65,7 +67,8 @@ def _lines(snapshot: MixtureSnapshot) -> list[Line]:
     point = snapshot.scatter.points[index]
     joint = np.exp(snapshot.model.log_joint(point[None])[0])
     shares = (
-        Piece(f"{r:.3f}   ", tint=theme.category(k)) for k, r in enumerate(snapshot.shares[index])
+        Piece(f"{r:.3f}   ", colour_role=theme.category(k))
+        for k, r in enumerate(snapshot.shares[index])
     )
     return [
         [_E_STEP, words(f"    for the ringed point, {_pair(point)}:")],

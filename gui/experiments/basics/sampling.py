@@ -11,15 +11,17 @@ from gui.tabs.exhibits import ExhibitTab
 from gui.tabs.workspace import SideView
 from gui.widgets.formula import Line, Piece, words
 from gui.widgets.legend import Key
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.basics.tables import DIRECT_ORDER, conditional, in_direct_order
 from simulator.experiments.basics.tables import SamplingSnapshot
 
 _STEPS = (
-    Step("direct: draw (X, Y)", "clamped", "One uniform number picks a cell of the whole table."),
-    Step("Gibbs: X given Y", "free", "Only the conditional is needed, never the whole table."),
-    Step("Gibbs: Y given the new X", "free", "Each draw uses the newest value of the other."),
+    StripStep(
+        "direct: draw (X, Y)", "clamped", "One uniform number picks a cell of the whole table."
+    ),
+    StripStep("Gibbs: X given Y", "free", "Only the conditional is needed, never the whole table."),
+    StripStep("Gibbs: Y given the new X", "free", "Each draw uses the newest value of the other."),
 )
 
 
@@ -30,7 +32,7 @@ def _derivation(joint: Floats, given: int, value: int, worded: Wording, lit: boo
     start = f"P({asked} = 1 | {known} = {value}) = {above} / ({worded(on)} + {worded(off)})"
     if not on + off:
         return [Piece(start), words(f"    undefined: {known} = {value} never occurs")]
-    result = Piece(worded(on / (on + off)), tint="accent")
+    result = Piece(worded(on / (on + off)), colour_role="accent")
     return [Piece(start + " = "), result, Piece("    in use" * lit, "words", "free")]
 
 
@@ -67,12 +69,14 @@ class SamplingExhibit(TableExhibit[SamplingSnapshot]):
         draws = [float(draw) if k < drawn else None for k, draw in enumerate(snapshot.draws)]
         outcomes = [f"({a}, {b})" for a, b in DIRECT_ORDER]
         direct = UnitLine("Direct", "clamped", outcomes, in_direct_order(joint), draws[0])
-        chances = conditional(joint, 1)[::-1, y]
-        first = UnitLine(f"Gibbs: X, given Y = {y}", "free", ("X = 1", "X = 0"), chances, draws[1])
+        probabilities = conditional(joint, 1)[::-1, y]
+        first = UnitLine(
+            f"Gibbs: X, given Y = {y}", "free", ("X = 1", "X = 0"), probabilities, draws[1]
+        )
         new_x = x if draws[1] is None else 1 - first.hit(draws[1])
-        chances = conditional(joint, 0)[new_x, ::-1]
+        probabilities = conditional(joint, 0)[new_x, ::-1]
         title = f"Gibbs: Y, given X = {new_x}"
-        second = UnitLine(title, "free", ("Y = 1", "Y = 0"), chances, draws[2])
+        second = UnitLine(title, "free", ("Y = 1", "Y = 0"), probabilities, draws[2])
         new_y = y if draws[2] is None else 1 - second.hit(draws[2])
         self.intervals.show_lines([direct, first, second])
         column, row = [(0, y), (1, y)] * (drawn == 2), [(new_x, 0), (new_x, 1)] * (drawn == 3)

@@ -75,7 +75,12 @@ class TableExhibit(Exhibit[_Snapshot]):
         return worded
 
     def show_counts(
-        self, view: StateBars, snapshot: _Snapshot, counts: Ints, order: Sequence[Cell], tint: str
+        self,
+        view: StateBars,
+        snapshot: _Snapshot,
+        counts: Ints,
+        order: Sequence[Cell],
+        colour_role: str,
     ) -> None:
         cells, first = np.array(order), int(self.labels[0][-1])
         shares = counts / max(counts.sum(), 1)
@@ -87,7 +92,7 @@ class TableExhibit(Exhibit[_Snapshot]):
                 others=False,
                 columns=2,
                 keys=[
-                    Key("sampled", tint, "bar"),
+                    Key("sampled", colour_role, "bar"),
                     Key("exact", "ink", "outline"),
                     Key(f"{counts.sum():,} samples", "muted"),
                 ],
@@ -102,7 +107,7 @@ class TableExhibit(Exhibit[_Snapshot]):
         rows = snapshot.errors.rows.reshape(-1, 1 + len(samplers))
         logs = np.log10(rows[:, 1:].clip(1e-5))
         curves = [Curve(*sampler, rows[:, 0], logs[:, k]) for k, sampler in enumerate(samplers)]
-        keys = [Key(name, tint, "line") for name, tint in samplers]
+        keys = [Key(name, colour_role, "line") for name, colour_role in samplers]
         low = min(-2, np.floor(np.median(logs[-20:]) - 0.5)) if len(rows) else -2
         self.errors.show_curves(
             curves,

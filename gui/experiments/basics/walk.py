@@ -16,7 +16,7 @@ from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import factor, number
 from gui.widgets.pixels import ramp
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.arrays import Array, Floats
 from simulator.core.events import SetParameters
 from simulator.experiments.basics.walk import WalkSnapshot
@@ -29,18 +29,18 @@ _CONDITIONALS = [
 ]
 _STEPS = {
     "gibbs": (
-        Step(
+        StripStep(
             "redraw x, given y", "accent", "From the exact conditional, so it is always accepted."
         ),
-        Step(
+        StripStep(
             "redraw y, given x", "accent", "From the exact conditional, so it is always accepted."
         ),
     ),
     "metropolis": (
-        Step(
+        StripStep(
             "jump accepted", "clamped", "Always uphill, and downhill with chance p(new) / p(old)."
         ),
-        Step("jump rejected: stay", "heat", "The old point counts as a sample once more."),
+        StripStep("jump rejected: stay", "heat", "The old point counts as a sample once more."),
     ),
 }
 
@@ -58,15 +58,19 @@ def _metropolis_lines(snapshot: WalkSnapshot) -> list[Line]:
         return [[words("Propose a random jump, and accept it with chance")], [_ACCEPT]]
     old, new, draw = snapshot.path[-2], snapshot.proposal, snapshot.noise[0]
     logs = snapshot.parameters.target.log_density(np.array([new, old]))
-    chance, moved = np.exp(min(0, logs[0] - logs[1])), _moved(snapshot)
+    probability, moved = np.exp(min(0, logs[0] - logs[1])), _moved(snapshot)
     jump = f"{_pair(old)} + {number(snapshot.parameters.step)} × {_pair(snapshot.noise[1:])}"
     heights = " / ".join(f"{height:.4g}" for height in np.exp(logs))
     return [
         [words("Propose  "), Piece(f"{jump} = {_pair(new)}")],
-        [_ACCEPT, Piece(f" = min(1, {heights}) = "), Piece(f"{chance:.4f}", tint="accent")],
+        [
+            _ACCEPT,
+            Piece(f" = min(1, {heights}) = "),
+            Piece(f"{probability:.4f}", colour_role="accent"),
+        ],
         [
             words("Random draw  "),
-            Piece(f"u = {draw:.4f} {'<' if moved else '≥'} {chance:.4f}"),
+            Piece(f"u = {draw:.4f} {'<' if moved else '≥'} {probability:.4f}"),
             Piece(",  so move" if moved else ",  so stay", "words", "clamped" if moved else "heat"),
         ],
     ]
@@ -92,7 +96,7 @@ def _gibbs_lines(snapshot: WalkSnapshot) -> list[Line]:
         [
             words("With a normal draw,  "),
             Piece(f"{name} = {mean} + {number(deviation)} × {factor(normal)} = "),
-            Piece(number(point[axis]), tint="accent"),
+            Piece(number(point[axis]), colour_role="accent"),
         ],
     ]
 

@@ -11,14 +11,14 @@ from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number, round_up
 from simulator.arrays import Floats
 from simulator.experiments.gan.digits import LEAST_SHARE
-from simulator.experiments.gan.match import Match
+from simulator.experiments.gan.match import MonitoredGame
 from simulator.experiments.gan.snapshot import GanSnapshot, coverage, quality
 
 
 class Trace(NamedTuple):
     column: str
     name: str
-    tint: str
+    colour_role: str
 
 
 class RoundsPlot(Plot):
@@ -29,19 +29,19 @@ class RoundsPlot(Plot):
         self.count_along_x()
         self._traces, self.guide = traces, self.add("faint", "dashed", 1.2)
         marks: tuple[Mark, ...] = ("line", "dashed")
-        self.curves = [[self.add(trace.tint, mark) for trace in traces] for mark in marks]
-        self._dots = [self.add(trace.tint, "dot", 6) for trace in traces]
+        self.curves = [[self.add(trace.colour_role, mark) for trace in traces] for mark in marks]
+        self._dots = [self.add(trace.colour_role, "dot", 6) for trace in traces]
 
     def _plotted(self, values: Floats) -> Floats:
         return values
 
-    def _range(self, values: Floats, match: Match) -> tuple[float, float]:
+    def _range(self, values: Floats, match: MonitoredGame) -> tuple[float, float]:
         return self.steady_y(values)
 
-    def _reading(self, trace: Trace, match: Match) -> str:
+    def _reading(self, trace: Trace, match: MonitoredGame) -> str:
         return f"{trace.name} {number(match.column(trace.column)[-1], 3)}"
 
-    def _level(self, match: Match) -> float | None:
+    def _level(self, match: MonitoredGame) -> float | None:
         """A value worth marking."""
         return None
 
@@ -59,7 +59,7 @@ class RoundsPlot(Plot):
         for dot, curve in zip(self._dots, self.curves[0], strict=True):
             dot.set(curve.x[-1:], curve.y[-1:])
         keys = [
-            Key(trace.name if twin else self._reading(trace, lead), trace.tint, "line")
+            Key(trace.name if twin else self._reading(trace, lead), trace.colour_role, "line")
             for trace in self._traces
         ]
         self.legend.set_keys(keys + [Key(match.name, "muted", "dashed") for match in twin])
@@ -87,18 +87,18 @@ class VerdictPlot(RoundsPlot):
             "mean D", Trace("d_real", "real", "clamped"), Trace("d_fake", "fake", "free")
         )
 
-    def _range(self, values: Floats, match: Match) -> tuple[float, float]:
+    def _range(self, values: Floats, match: MonitoredGame) -> tuple[float, float]:
         return (
             (-0.05, 1.05)
             if values.min() > -0.05 and values.max() < 1.05 and self._level(match)
             else self.steady_y(values)
         )
 
-    def _level(self, match: Match) -> float | None:
-        return None if match.game.recipe.loss == "wasserstein" else 0.5
+    def _level(self, match: MonitoredGame) -> float | None:
+        return None if match.game.parameters.loss == "wasserstein" else 0.5
 
 
-class GradientPlot(RoundsPlot):
+class PlayerGradientPlot(RoundsPlot):
     def __init__(self) -> None:
         super().__init__(
             "length", Trace("d_gradient", "D", "accent"), Trace("g_gradient", "G", "free")
@@ -108,7 +108,7 @@ class GradientPlot(RoundsPlot):
     def _plotted(self, values: Floats) -> Floats:
         return np.asarray(np.log10(values.clip(1e-12)))
 
-    def _range(self, values: Floats, match: Match) -> tuple[float, float]:
+    def _range(self, values: Floats, match: MonitoredGame) -> tuple[float, float]:
         return math.floor(values.min()) - 0.1, math.ceil(values.max()) + 0.1
 
 
@@ -116,7 +116,7 @@ class DivergencePlot(RoundsPlot):
     def __init__(self) -> None:
         super().__init__("nats", Trace("kl", "KL", "heat"), Trace("js", "JS", "accent"))
 
-    def _range(self, values: Floats, match: Match) -> tuple[float, float]:
+    def _range(self, values: Floats, match: MonitoredGame) -> tuple[float, float]:
         return 0, round_up(1.03 * values.max())
 
 
@@ -127,10 +127,10 @@ class CoveragePlot(RoundsPlot):
     def _plotted(self, values: Floats) -> Floats:
         return 100 * values
 
-    def _range(self, values: Floats, match: Match) -> tuple[float, float]:
+    def _range(self, values: Floats, match: MonitoredGame) -> tuple[float, float]:
         return -4, 104
 
-    def _reading(self, trace: Trace, match: Match) -> str:
+    def _reading(self, trace: Trace, match: MonitoredGame) -> str:
         return coverage(match) if trace.column == "covered" else quality(match)
 
 
@@ -138,7 +138,7 @@ class MeanPlot(RoundsPlot):
     def __init__(self) -> None:
         super().__init__("mean x", Trace("mean", "generated", "free"))
 
-    def _level(self, match: Match) -> float | None:
+    def _level(self, match: MonitoredGame) -> float | None:
         return float(match.game.target.centre[0])
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from gui.experiments.gan import curves, galleries
 from gui.experiments.gan.flow import FlowView, strip_for
-from gui.experiments.gan.plane import BLANK_SHEET, PlaneView
+from gui.experiments.gan.plane import BLANK_SHEET, GanPlaneView
 from gui.experiments.gan.profile import ProfileView
 from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.tabs.workspace import SideView
@@ -30,7 +30,7 @@ _LAYERS = {"heat": "D's &heat map", "arrows": "Gradient &arrows", "grid": "G's w
 class GanExhibit(Exhibit[GanSnapshot]):
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
-        self.plane, self.profile, self.samples = PlaneView(), ProfileView(), galleries.Samples()
+        self.plane, self.profile, self.samples = GanPlaneView(), ProfileView(), galleries.Samples()
         self.stage = self._pages = QStackedWidget()
         for page in (self.plane, self.profile, self.samples):
             self._pages.addWidget(page)
@@ -40,7 +40,7 @@ class GanExhibit(Exhibit[GanSnapshot]):
         widgets: dict[str, tuple[str, Any]] = {
             "losses": ("Losses", curves.LossPlot()),
             "verdicts": ("D's mean output", curves.VerdictPlot()),
-            "gradients": ("Gradient sizes", curves.GradientPlot()),
+            "gradients": ("Gradient sizes", curves.PlayerGradientPlot()),
             "divergences": ("KL and Jensen-Shannon", curves.DivergencePlot()),
             "coverage": ("Modes and good samples", curves.CoveragePlot()),
             "mean": ("Where the samples are", curves.MeanPlot()),
@@ -132,14 +132,14 @@ class GanExhibit(Exhibit[GanSnapshot]):
     def begin(self, scene: Scene, snapshot: GanSnapshot) -> None:
         self._stop_drawing()
         self.tab.grains = GanExperiment.grains
-        pictures = snapshot.contest.target.shape is not None
+        pictures = snapshot.setup.target.shape is not None
         offered = (*_OF_ALL, *(("classes", "neighbours") if pictures else ("mean",)))
         self.tab.offer_views({name: self.views[name] for name in offered})
         self.targets.setVisible(not pictures)
         self.draw.setEnabled(not pictures)
 
     def show(self, snapshot: GanSnapshot) -> None:
-        tab, target = self.tab, snapshot.contest.target
+        tab, target = self.tab, snapshot.setup.target
         self.neighbours.playing = playing = bool(tab.shown and tab.shown.playing)
         if playing:
             self._stop_drawing()

@@ -12,8 +12,8 @@ from gui.widgets.canvas import CENTRE, Canvas, write
 from gui.widgets.formula import Line, Piece, latex, words
 from gui.widgets.numbers import factor, number
 from gui.widgets.pictures import draw_arrow
-from gui.widgets.step_strip import Step
-from simulator.experiments.gan.match import Match, mean_verdicts, value_terms
+from gui.widgets.step_strip import StripStep
+from simulator.experiments.gan.match import MonitoredGame, mean_verdicts, value_terms
 from simulator.experiments.gan.snapshot import GanSnapshot
 
 # Each box's column, row (0 to 1) and colour.
@@ -38,16 +38,18 @@ _LIT: dict[tuple[bool, int], list[tuple[str, ...]]] = {
     (True, 3): [("G's loss", "D", "fake", "G")],
 }
 _STEPS = (
-    Step("draw", "accent", "G turns noise into fakes, and as many real examples are drawn."),
-    Step(
+    StripStep("draw", "accent", "G turns noise into fakes, and as many real examples are drawn."),
+    StripStep(
         "D judges both",
         "accent",
         "D should say 1 for real and 0 for fake; its loss is how far off it is.",
     ),
-    Step("D learns", "accent", "D steps down its loss, while G holds still."),
-    Step("draw", "free", "G turns fresh noise into fakes."),
-    Step("D judges fakes", "free", "G wants D to call them real; its loss is how far off that is."),
-    Step("G learns", "free", "The gradient passes back through D, which holds still, into G."),
+    StripStep("D learns", "accent", "D steps down its loss, while G holds still."),
+    StripStep("draw", "free", "G turns fresh noise into fakes."),
+    StripStep(
+        "D judges fakes", "free", "G wants D to call them real; its loss is how far off that is."
+    ),
+    StripStep("G learns", "free", "The gradient passes back through D, which holds still, into G."),
 )
 _LOG_VALUE = r"V=\langle\ln D(x)\rangle+\langle\ln(1-D(G(z)))\rangle"
 _D_LAWS = {
@@ -67,36 +69,36 @@ _G_LAWS = {
 }
 
 
-def strip_for(snapshot: GanSnapshot, lit: bool) -> tuple[list[Step], str]:
-    match, recipe = snapshot.matches[0], snapshot.parameters
+def strip_for(snapshot: GanSnapshot, lit: bool) -> tuple[list[StripStep], str]:
+    match, parameters = snapshot.matches[0], snapshot.parameters
     if (turn := match.turn) is None:
         return list(_STEPS), "Play, or step: D takes its turn, and then G."
     current = 3 * turn.of_generator + snapshot.sub_step - 1
     steps = [step._replace(current=lit and k == current) for k, step in enumerate(_STEPS)]
     if not lit:
-        planned = f" of {recipe.rounds:,}" if snapshot.rounds_left else ""
-        blur = f" Instance noise is {match.game.blur:.3f}." if recipe.instance_noise else ""
+        planned = f" of {parameters.rounds:,}" if snapshot.rounds_left else ""
+        blur = f" Instance noise is {match.game.blur:.3f}." if parameters.instance_noise else ""
         return steps, f"Round {match.game.rounds:,}{planned}.{blur}"
     player = "G" if turn.of_generator else "D"
-    if snapshot.sub_step == 3 and recipe.frozen == player.lower():
+    if snapshot.sub_step == 3 and parameters.frozen == player.lower():
         return steps, f"{player} is frozen, so its weights stay as they are."
     return steps, _STEPS[current].help
 
 
-def value_lines(match: Match) -> list[Line]:
-    loss, judged = match.game.recipe.loss, match.judged
+def value_lines(match: MonitoredGame) -> list[Line]:
+    loss, judged = match.game.parameters.loss, match.judged
     law, aim = _D_LAWS[loss]
     terms = value_terms(judged[False])
     sign = " − " if loss == "wasserstein" else " + "
     total = terms[0] - terms[1] if loss == "wasserstein" else sum(terms)
-    working = f" = {number(terms[0], 3)}{sign}{factor(terms[1], 3)} = "
+    details = f" = {number(terms[0], 3)}{sign}{factor(terms[1], 3)} = "
     return [
-        [words(aim), latex(law), Piece(working), Piece(number(total, 3), tint="accent")],
+        [words(aim), latex(law), Piece(details), Piece(number(total, 3), colour_role="accent")],
         [
             words("G lowers  "),
             latex(_G_LAWS[loss]),
             Piece(" = "),
-            Piece(number(judged[True].loss, 3), tint="free"),
+            Piece(number(judged[True].loss, 3), colour_role="free"),
         ],
     ]
 
@@ -151,10 +153,10 @@ class FlowView(Canvas):
                 draw_arrow(
                     painter, *ends, *(("ink", 3) if (first, second) in lit else ("faint", 1.5))
                 )
-        for name, (_, _, tint) in _BOXES.items():
+        for name, (_, _, colour_role) in _BOXES.items():
             box, on = self._box(name), any(name in path for path in self.lit)
-            painter.setPen(theme.pen(tint, 1, 0.6))
-            painter.setBrush(theme.colour(tint, 1 if on else 0.12))
+            painter.setPen(theme.pen(colour_role, 1, 0.6))
+            painter.setBrush(theme.colour(colour_role, 1 if on else 0.12))
             painter.drawRoundedRect(box, px(6), px(6))
             font = theme.font(max(1, box.height() / px(30)), bold=on or len(name) == 1)
             write(painter, box, self.texts[name], CENTRE, "card" if on else "ink", font)

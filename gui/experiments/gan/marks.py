@@ -17,9 +17,9 @@ def draw_points(painter: QPainter, pixels: Array, real: bool) -> None:
     draw_dots(painter, pixels, "clamped" if real else "free", square=real)
 
 
-def hairline(tint: str, opacity: float) -> QPen:
+def hairline(colour_role: str, opacity: float) -> QPen:
     """One pixel wide, which Qt draws far faster than anything wider."""
-    return QPen(theme.colour(tint, opacity), 0)
+    return QPen(theme.colour(colour_role, opacity), 0)
 
 
 def draw_pulls(painter: QPainter, starts: Floats, pulls: Floats) -> None:

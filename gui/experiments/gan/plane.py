@@ -16,8 +16,8 @@ from gui.widgets.numbers import number
 from gui.widgets.pictures import draw_arrow, fitted
 from gui.widgets.pixels import as_image, ramp
 from simulator.arrays import Array, Floats
-from simulator.experiments.gan.match import Match
-from simulator.experiments.gan.plot_data import NOISE_REACH, Plane, noise_grid, plane_of
+from simulator.experiments.gan.match import MonitoredGame
+from simulator.experiments.gan.plot_data import NOISE_REACH, PlaneData, noise_grid, plane_of
 from simulator.experiments.gan.snapshot import GanSnapshot, coverage
 from simulator.gan.measures import extent
 
@@ -26,21 +26,21 @@ _HEAT_STRENGTH = 0.42  # pale, so that the points stand out on it
 BLANK_SHEET = np.array([[-1.0, -1.0], [1.0, 1.0]])
 
 
-def _heat_range(match: Match, heat: Array) -> tuple[float, float]:
+def _heat_range(match: MonitoredGame, heat: Array) -> tuple[float, float]:
     """A Wasserstein critic has no scale of its own."""
-    if match.game.recipe.loss != "wasserstein":
+    if match.game.parameters.loss != "wasserstein":
         return 0.0, 1.0
     return float(heat.min()), float(heat.max())
 
 
-class PlaneView(Canvas):
+class GanPlaneView(Canvas):
     """With a twin, the two games stand side by side in place of the noise."""
 
     sprayed = Signal(object)  # the points of one stroke, in the blank sheet's units
 
     def __init__(self) -> None:
         super().__init__()
-        self.games: list[tuple[Match, Plane]] = []
+        self.games: list[tuple[MonitoredGame, PlaneData]] = []
         self.drawing = self.blank = False
         self.layers = {"heat": True, "arrows": True, "grid": True}
         self._stroke: list[Floats] | None = None
@@ -65,7 +65,10 @@ class PlaneView(Canvas):
     def noise_axes(self) -> Axes | None:
         if len(self.games) != 1:
             return None
-        data, reach = self.data_axes().box, 1.4 * NOISE_REACH[self.games[0][0].game.recipe.noise]
+        data, reach = (
+            self.data_axes().box,
+            1.4 * NOISE_REACH[self.games[0][0].game.parameters.noise],
+        )
         room = QRectF(px(44), data.top(), data.left() - px(44 + 46 + 40), data.height())
         return Axes(fitted(room, (1, 1)), np.full(2, -reach), np.full(2, reach))
 
@@ -90,7 +93,7 @@ class PlaneView(Canvas):
         self._draw_link(painter)
 
     def _draw_each(
-        self, painter: QPainter, part: Callable[[QPainter, Axes, Match, Plane], None]
+        self, painter: QPainter, part: Callable[[QPainter, Axes, MonitoredGame, PlaneData], None]
     ) -> None:
         for place, (match, plane) in enumerate(() if self.blank else self.games):
             axes = self.data_axes(place)
@@ -98,7 +101,9 @@ class PlaneView(Canvas):
             part(painter, axes, match, plane)
         painter.setClipping(False)
 
-    def _draw_field(self, painter: QPainter, axes: Axes, match: Match, plane: Plane) -> None:
+    def _draw_field(
+        self, painter: QPainter, axes: Axes, match: MonitoredGame, plane: PlaneData
+    ) -> None:
         if self.layers["heat"]:
             low, high = _heat_range(match, plane.heat)
             shares = ((plane.heat - low) / ((high - low) or 1)).clip(0, 1)
@@ -111,7 +116,9 @@ class PlaneView(Canvas):
             painter.setPen(hairline("muted", 0.55))
             draw_curves(painter, axes.to_screen(plane.grid))
 
-    def _draw_fakes(self, painter: QPainter, axes: Axes, match: Match, plane: Plane) -> None:
+    def _draw_fakes(
+        self, painter: QPainter, axes: Axes, match: MonitoredGame, plane: PlaneData
+    ) -> None:
         fakes = axes.to_screen(plane.fakes)
         if self.layers["arrows"]:
             aspect = (axes.high - axes.low)[::-1] * (1, -1)
@@ -125,7 +132,14 @@ class PlaneView(Canvas):
         """All that holds still while the game runs: axes, real points, the noise and the key."""
         match = self.games[0][0]
         look = (self.size(), ratio, theme.look.key, *self.layers.values())
-        key = (*look, self.blank, len(self.games), match.game.target, match.key, match.game.recipe)
+        key = (
+            *look,
+            self.blank,
+            len(self.games),
+            match.game.target,
+            match.key,
+            match.game.parameters,
+        )
         if self._still is None or self._still[0] != key:
             picture = QPixmap(self.size() * ratio)
             picture.setDevicePixelRatio(ratio)
@@ -153,7 +167,7 @@ class PlaneView(Canvas):
         if (axes := self.noise_axes()) is None:
             return
         (match, plane), data = self.games[0], self.data_axes()
-        size, codes = match.game.recipe.noise_size, match.game.recipe.codes
+        size, codes = match.game.parameters.noise_size, match.game.parameters.codes
         painter.save()
         painter.setClipRect(axes.box)
         if self.layers["grid"] and plane.grid is not None:
@@ -193,7 +207,7 @@ class PlaneView(Canvas):
         if (axes := self.noise_axes()) is None or self.drawing:
             return None
         match, plane = self.games[0]
-        size = match.game.recipe.noise_size
+        size = match.game.parameters.noise_size
         if axes.box.contains(point):
             noise = match.noise_at(axes.from_screen(point)[None])
             return _in_plane(noise, size)[0], match.game.generate(noise)[0]

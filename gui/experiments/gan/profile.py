@@ -12,8 +12,8 @@ from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number, round_up
 from gui.widgets.pictures import draw_arrow
 from simulator.arrays import Array
-from simulator.experiments.gan.match import Match
-from simulator.experiments.gan.plot_data import Profile, profile_of
+from simulator.experiments.gan.match import MonitoredGame
+from simulator.experiments.gan.plot_data import ProfileData, profile_of
 from simulator.experiments.gan.snapshot import GanSnapshot
 
 _NOISE_REACH = 2.6
@@ -22,7 +22,7 @@ _NOISE_REACH = 2.6
 class ProfileView(Canvas):
     def __init__(self) -> None:
         super().__init__()
-        self.games: list[tuple[Match, Profile]] = []
+        self.games: list[tuple[MonitoredGame, ProfileData]] = []
 
     def show_snapshot(self, snapshot: GanSnapshot) -> None:
         self.games = [(match, profile_of(match)) for match in snapshot.matches]
@@ -33,7 +33,7 @@ class ProfileView(Canvas):
         width, (match, profile) = self.width() / len(self.games), self.games[place]
         box = QRectF(place * width + px(46), px(28), width - px(92), self.height() - px(28 + 88))
         low, high = 0.0, 1.0
-        if match.game.recipe.loss == "wasserstein":
+        if match.game.parameters.loss == "wasserstein":
             low, high = -(reach := round_up(float(np.abs(profile.verdicts).max()))), reach
         return Axes(box, np.array([profile.xs[0], low]), np.array([profile.xs[-1], high]))
 
@@ -45,28 +45,30 @@ class ProfileView(Canvas):
             Key("generated", "free", "line"),
             Key("D(x)", "accent", "line"),
         ]
-        if self.games and self.games[0][0].game.recipe.loss != "wasserstein":
+        if self.games and self.games[0][0].game.parameters.loss != "wasserstein":
             keys.append(Key("best D*(x) = data / (data + generated)", "ink", "dashed"))
         draw_keys(painter, QRectF(0, 0, self.width(), px(20)), keys)
 
-    def _draw_game(self, painter: QPainter, axes: Axes, match: Match, profile: Profile) -> None:
+    def _draw_game(
+        self, painter: QPainter, axes: Axes, match: MonitoredGame, profile: ProfileData
+    ) -> None:
         box, xs, top = axes.box, profile.xs, round_up(1.3 * profile.data.max())
         densities = Axes(box, np.array([xs[0], 0]), np.array([xs[-1], top]))
         painter.save()
         painter.setClipRect(box.adjusted(0, -2, 0, 2))
         painter.setPen(Qt.PenStyle.NoPen)
-        for values, tint, opacity in (
+        for values, colour_role, opacity in (
             (profile.data, "clamped", 0.3),
             (profile.generated, "free", 0.12),
         ):
             outline = np.column_stack([[xs[0], *xs, xs[-1]], [0, *values.clip(0, 1.1 * top), 0]])
-            painter.setBrush(theme.colour(tint, opacity))
+            painter.setBrush(theme.colour(colour_role, opacity))
             painter.drawPolygon(polygon(densities.to_screen(outline)))
         painter.setPen(theme.pen("free", 2.5))
         draw_curves(painter, densities.to_screen(np.column_stack([xs, profile.generated])))
         painter.setPen(theme.pen("accent", 3))
         draw_curves(painter, axes.to_screen(np.column_stack([xs, profile.verdicts])))
-        if match.game.recipe.loss != "wasserstein":
+        if match.game.parameters.loss != "wasserstein":
             painter.setPen(theme.pen("ink", 1.6))
             dashed = np.where(np.arange(len(xs)) % 3 == 2, np.nan, profile.best)
             draw_curves(painter, axes.to_screen(np.column_stack([xs, dashed])))
@@ -94,7 +96,9 @@ class ProfileView(Canvas):
         )
         self._draw_mapping(painter, axes, match, profile)
 
-    def _draw_mapping(self, painter: QPainter, axes: Axes, match: Match, profile: Profile) -> None:
+    def _draw_mapping(
+        self, painter: QPainter, axes: Axes, match: MonitoredGame, profile: ProfileData
+    ) -> None:
         box, floor = axes.box, self.height() - px(18)
         starts = box.center().x() + profile.zs / _NOISE_REACH * box.width() / 2
         ends = axes.to_screen(np.column_stack([profile.images] * 2))[:, 0].clip(

@@ -120,7 +120,7 @@ class RunEnergyPlot(Plot):
         super().__init__("sweep within a run", "energy E")
         self.count_along_x()
         self.curves = [
-            self.name_points(self.add(key.tint, size=1.6, opacity=0.7), f"{key.label}: E")
+            self.name_points(self.add(key.colour_role, size=1.6, opacity=0.7), f"{key.label}: E")
             for key in _PHASE_KEYS
         ]
         self.legend.set_keys([*_PHASE_KEYS, Key("one line a run", "muted")])
@@ -144,12 +144,12 @@ class EdgePlot(_EpochPlot):
     def __init__(self) -> None:
         super().__init__("ρ", "weight")
         self.entry = (0, 0)
-        tints = {"ρ⁺": "clamped", "ρ⁻": "free"}
+        colour_roles = {"ρ⁺": "clamped", "ρ⁻": "free"}
         self.sampled = [
             self.name_points(self.add(t, "dot", 3.5, 0.55), f"sampled {n}")
-            for n, t in tints.items()
+            for n, t in colour_roles.items()
         ]
-        self.exact = [self.name_points(self.add(t), f"exact {n}") for n, t in tints.items()]
+        self.exact = [self.name_points(self.add(t), f"exact {n}") for n, t in colour_roles.items()]
         self.weight = self.add("ink", "dashed", 1.6)
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
@@ -175,7 +175,7 @@ class EdgePlot(_EpochPlot):
         )
 
 
-class AccuracyPlot(Plot):
+class ShifterAccuracyPlot(Plot):
     def __init__(self) -> None:
         super().__init__("bits on in the first row", "% correct")
         self.count_along_x()

@@ -18,7 +18,7 @@ from simulator.experiments.search.state_histogram import state_label
 _SMALLEST_CELL, _LARGEST_CELL = 9, 24
 
 
-class Tile(NamedTuple):
+class PatternTile(NamedTuple):
     """One picture. `role` is "pattern", "code", "cue", "now", "mean" or "result"."""
 
     role: str
@@ -55,7 +55,7 @@ def _content(snapshot: LearningSnapshot) -> object:
     return snapshot.mode, snapshot.task, snapshot.pattern, shades
 
 
-class Gallery(Canvas):
+class PatternGallery(Canvas):
     pixel_clicked = Signal(str, int, int)  # the tile's role and number, and the pixel
 
     def __init__(self) -> None:
@@ -67,7 +67,7 @@ class Gallery(Canvas):
         if old is None or snapshot.mode != "learn" or _content(old) != _content(snapshot):
             self.refresh()
 
-    def arrangement(self) -> tuple[list[Tile], list[tuple[QRectF, str]]]:
+    def arrangement(self) -> tuple[list[PatternTile], list[tuple[QRectF, str]]]:
         """The pictures, and the captions with their boxes."""
         if (snapshot := self.snapshot) is None:
             return [], []
@@ -80,7 +80,7 @@ class Gallery(Canvas):
 
     def _arrange_data(
         self, snapshot: LearningSnapshot, box: QRectF
-    ) -> tuple[list[Tile], list[tuple[QRectF, str]]]:
+    ) -> tuple[list[PatternTile], list[tuple[QRectF, str]]]:
         data, columns, codes = snapshot.task.data, snapshot.task.columns, snapshot.assessment.codes
         rows, _ = picture_shape(data.width, columns)
         hidden = snapshot.parameters.hidden if codes else 0
@@ -92,10 +92,10 @@ class Gallery(Canvas):
         first = (snapshot.pattern or 0) // max(len(corners), 1) * len(corners)
         tiles = []
         for k, corner in zip(range(first, len(data.on)), corners, strict=False):
-            tiles.append(Tile("pattern", k, corner, cell, data.on[k], columns))
+            tiles.append(PatternTile("pattern", k, corner, cell, data.on[k], columns))
             if codes:
                 beside = corner + QPointF((columns + 0.8) * cell, 0)
-                tiles.append(Tile("code", k, beside, cell, codes.activity[k], code_columns))
+                tiles.append(PatternTile("code", k, beside, cell, codes.activity[k], code_columns))
         caption = "Patterns and hidden codes" if codes else "Training patterns"
         if codes and snapshot.task.kind == "encoder":
             caption = f"Hidden codes: {codes.distinct} of {len(data.on)} distinct"
@@ -105,7 +105,7 @@ class Gallery(Canvas):
 
     def _arrange_probe(
         self, snapshot: LearningSnapshot, box: QRectF
-    ) -> tuple[list[Tile], list[tuple[QRectF, str]]]:
+    ) -> tuple[list[PatternTile], list[tuple[QRectF, str]]]:
         width, columns = snapshot.task.data.width, snapshot.task.columns
         rows, _ = picture_shape(width, columns)
         mean = (
@@ -126,13 +126,13 @@ class Gallery(Canvas):
                 (across - px(8)) / columns, part.height() * (0.7 if stacked else 1.2) / rows, px(26)
             )
             corner = QPointF(part.center().x() - cell * columns / 2, top)
-            tiles.append(Tile(role, 0, corner, cell, values, columns))
+            tiles.append(PatternTile(role, 0, corner, cell, values, columns))
             captions.append(self._caption_above(part, caption))
             bottom = top + cell * rows
         box.setTop(bottom + px(28))
         cell, corners = _pack(box, 12, rows, columns)
         for k, (corner, state) in enumerate(zip(corners, snapshot.completions, strict=False)):
-            tiles.append(Tile("result", k, corner, cell, state, columns))
+            tiles.append(PatternTile("result", k, corner, cell, state, columns))
         heading = "Latest dreams" if snapshot.mode == "dream" else "Latest completions"
         return tiles, [*captions, self._caption_above(box, heading)]
 
@@ -152,7 +152,7 @@ class Gallery(Canvas):
                 write(painter, arrow, "›", LEFT, "muted", theme.font_of_height(round(tile.cell)))
             draw_pattern(painter, tile.corner, tile.cell, tile.values, tile.columns)
 
-    def _pixel_at(self, point: QPointF) -> tuple[Tile, int] | None:
+    def _pixel_at(self, point: QPointF) -> tuple[PatternTile, int] | None:
         for tile in self.arrangement()[0]:
             pixel = cell_at(point, tile.corner, tile.cell, len(tile.values), tile.columns)
             if pixel is not None:

@@ -15,13 +15,13 @@ from gui.widgets.pixels import cell_at, draw_pattern, picture_shape
 from simulator.arrays import Bools
 from simulator.boltzmann.patterns import as_patterns
 from simulator.errors import InputError
-from simulator.experiments.learning.tasks import Task, plain_task
+from simulator.experiments.learning.tasks import LearningSetup, plain_task
 from simulator.files.tables.patterns import parse_table
 
 _MOST_ROWS = 2000
 
 
-def _rows_of(task: Task) -> Bools:
+def _rows_of(task: LearningSetup) -> Bools:
     """Each pattern, repeated in proportion to its share as far as that stays short."""
     shares = task.data.shares
     for least in range(1, 50):
@@ -31,7 +31,7 @@ def _rows_of(task: Task) -> Bools:
     return task.data.on.copy()
 
 
-class _Easel(Canvas):
+class _PatternGrid(Canvas):
     """Drag to paint: the first pixel touched decides whether the stroke turns pixels on or off."""
 
     painted = Signal()
@@ -82,11 +82,11 @@ class _Easel(Canvas):
 class PatternEditor(QDialog):
     task_chosen = Signal(object)
 
-    def __init__(self, parent: QWidget, task: Task) -> None:
+    def __init__(self, parent: QWidget, task: LearningSetup) -> None:
         super().__init__(parent)
         self.setWindowTitle("Training patterns")
         self._names = task.data.names
-        self.text, self.easel, self.problem = QPlainTextEdit(), _Easel(), label(wrap=True)
+        self.text, self.canvas, self.problem = QPlainTextEdit(), _PatternGrid(), label(wrap=True)
         self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         explain(
             self.text, "Patterns", "One pattern a line, such as 0110. Repeat a line to stress it."
@@ -102,7 +102,7 @@ class PatternEditor(QDialog):
             button.setAutoDefault(False)
         sides = row(column(label("Type one pattern a line", "heading"), self.text), gap=12)
         drawing = column(label("or draw", "heading"))
-        drawing.addWidget(self.easel, 1)
+        drawing.addWidget(self.canvas, 1)
         sides.addLayout(drawing, 2)
         sides.setStretch(0, 1)
         buttons = row(
@@ -112,11 +112,11 @@ class PatternEditor(QDialog):
         layout.setContentsMargins(14, 14, 14, 14)
         self.setLayout(layout)
         self.resize(px(720), px(420))
-        self.easel.rows = _rows_of(task)
+        self.canvas.rows = _rows_of(task)
         self._set_width(task.columns)
         self._write_text()
         self.text.textChanged.connect(self._read_text)
-        self.easel.painted.connect(self._write_text)
+        self.canvas.painted.connect(self._write_text)
         self.width_box.entered.connect(self._set_width)
         self.add.clicked.connect(self._add_pattern)
         self.use.clicked.connect(self._finish)
@@ -125,13 +125,13 @@ class PatternEditor(QDialog):
 
     def _set_width(self, value: object) -> None:
         if isinstance(value, int | float):
-            self.easel.columns = max(1, min(int(value), self.easel.rows.shape[1]))
-        self.width_box.set_value(self.easel.columns)
-        self.easel.update()
+            self.canvas.columns = max(1, min(int(value), self.canvas.rows.shape[1]))
+        self.width_box.set_value(self.canvas.columns)
+        self.canvas.update()
 
     def _write_text(self) -> None:
         self.text.setPlainText(
-            "\n".join("".join(map(str, bits)) for bits in self.easel.rows.astype(int))
+            "\n".join("".join(map(str, bits)) for bits in self.canvas.rows.astype(int))
         )
 
     def _read_text(self) -> None:
@@ -141,20 +141,20 @@ class PatternEditor(QDialog):
         except InputError as error:
             problem = str(error)
         else:
-            resized = table.shape[1] != self.easel.rows.shape[1]
-            self.easel.rows = table > 0
+            resized = table.shape[1] != self.canvas.rows.shape[1]
+            self.canvas.rows = table > 0
             self._set_width(plain_task(as_patterns(table)).columns if resized else None)
         self.problem.setText(problem[:1].upper() + problem[1:])
         self.use.setEnabled(not problem)
-        for drawing_tool in (self.easel, self.add):  # they would overwrite half-typed text
+        for drawing_tool in (self.canvas, self.add):  # they would overwrite half-typed text
             drawing_tool.setEnabled(not problem)
 
     def _add_pattern(self) -> None:
-        self.easel.rows = np.vstack([self.easel.rows, np.zeros_like(self.easel.rows[0])])
+        self.canvas.rows = np.vstack([self.canvas.rows, np.zeros_like(self.canvas.rows[0])])
         self._write_text()
 
     def _finish(self) -> None:
-        rows = self.easel.rows
+        rows = self.canvas.rows
         names = self._names if self._names and len(self._names) == rows.shape[1] else None
-        self.task_chosen.emit(Task(as_patterns(rows, names), self.easel.columns))
+        self.task_chosen.emit(LearningSetup(as_patterns(rows, names), self.canvas.columns))
         self.accept()

@@ -3,29 +3,32 @@
 from gui.widgets.formula import STATE_LETTER, Line, Piece, latex, words
 from gui.widgets.numbers import factor, number, signed_number
 from simulator.boltzmann.learner import parameter_matrix
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE
 from simulator.experiments.learning.snapshot import LearningSnapshot
 
 
-def _law(recipe: Recipe, symbol: str, decays: bool) -> str:
+def _law(parameters: LearningParameters, symbol: str, decays: bool) -> str:
     gap = r"\rho^+ - \rho^-"
-    gap = rf"\text{{sign}}({gap})" if recipe.rule == "sign" else gap
+    gap = rf"\text{{sign}}({gap})" if parameters.rule == "sign" else gap
     gap += r" - \lambda w" if decays else ""
-    rate = r"(\epsilon/T)" if recipe.rule == "scaled" else r"\eta"
-    bracketed = rf"\,{gap}" if recipe.rule == "sign" and not decays else rf"\,({gap})"
-    carried = rf" + \mu\,\Delta {symbol}'" if recipe.momentum else ""
+    rate = r"(\epsilon/T)" if parameters.rule == "scaled" else r"\eta"
+    bracketed = rf"\,{gap}" if parameters.rule == "sign" and not decays else rf"\,({gap})"
+    carried = rf" + \mu\,\Delta {symbol}'" if parameters.momentum else ""
     return rf"\Delta {symbol}={rate}{bracketed}{carried}"
 
 
 def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]:
     is_bias, update = entry[0] == entry[1], snapshot.update
-    recipe, symbol = update.recipe if update else snapshot.parameters, "b" if is_bias else "w"
+    parameters, symbol = (
+        update.parameters if update else snapshot.parameters,
+        "b" if is_bias else "w",
+    )
     letter = STATE_LETTER[OFF_VALUE[snapshot.network.states]]
     product = f"{letter}_j" if is_bias else rf"{letter}_j\,{letter}_i"
     lines: list[Line] = []
-    decays = bool(recipe.decay) and not is_bias
-    crowded = update is not None and (decays or recipe.momentum)  # the rule needs two lines
+    decays = bool(parameters.decay) and not is_bias
+    crowded = update is not None and (decays or parameters.momentum)  # the rule needs two lines
     for sign, phase, rho in (
         ("+", "clamped", snapshot.rho_plus),
         ("-", "free", snapshot.rho_minus),
@@ -33,40 +36,40 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
         mean = latex(rf"\rho^{sign}=\langle {product}\rangle_{{\text{{{phase}}}}}")
         line = [mean, words("    not measured yet")]
         if rho is not None:
-            line = [mean, Piece(" = "), Piece(number(rho[entry]), tint=phase)]
+            line = [mean, Piece(" = "), Piece(number(rho[entry]), colour_role=phase)]
             exact = snapshot.exact_before
-            if exact and recipe.estimator != "exact" and not crowded:
+            if exact and parameters.estimator != "exact" and not crowded:
                 truth = (exact.rho_plus if sign == "+" else exact.rho_minus)[entry]
-                noisy = phase == "clamped" and recipe.noisy
+                noisy = phase == "clamped" and parameters.noisy
                 name = "the exact value without noise" if noisy else "the exact value"
                 line.append(words(f"    sampled; {name} is {number(truth)}"))
         lines.append(line)
-    law = latex(_law(recipe, symbol, decays))
+    law = latex(_law(parameters, symbol, decays))
     if update is None:
         value = parameter_matrix(snapshot.network)[entry]
         return [*lines, [law], [latex(symbol), Piece(f" = {number(value)}")]]
     before, step = parameter_matrix(update.before)[entry], update.step[entry]
     gap = f"{number(update.rho_plus[entry])} − {factor(update.rho_minus[entry])}"
-    gap = f"sign({gap})" if recipe.rule == "sign" else gap
-    gap += f" − {number(recipe.decay)} × {factor(before)}" if decays else ""
-    gap = gap if recipe.rule == "sign" and not decays else f"({gap})"
+    gap = f"sign({gap})" if parameters.rule == "sign" else gap
+    gap += f" − {number(parameters.decay)} × {factor(before)}" if decays else ""
+    gap = gap if parameters.rule == "sign" and not decays else f"({gap})"
     rate = number(update.step_size)
-    if recipe.rule == "scaled":
-        rate = f"({number(update.step_size * recipe.temperature)} / {number(recipe.temperature)})"
-    carried = f" + {number(recipe.momentum)} × {factor(update.previous_step[entry])}"
-    working = Piece(f" = {rate} × {gap}{carried if recipe.momentum else ''} = ")
-    result = Piece(signed_number(step), tint="accent")
+    if parameters.rule == "scaled":
+        rate = f"({number(update.step_size * parameters.temperature)} / {number(parameters.temperature)})"
+    carried = f" + {number(parameters.momentum)} × {factor(update.previous_step[entry])}"
+    details = Piece(f" = {rate} × {gap}{carried if parameters.momentum else ''} = ")
+    result = Piece(signed_number(step), colour_role="accent")
     change = [
         latex(rf"{symbol}\leftarrow {symbol}+\Delta {symbol}"),
         Piece(f" = {number(before)} + {factor(step)} = "),
-        Piece(number(before + step), tint="accent"),
+        Piece(number(before + step), colour_role="accent"),
         words("" if snapshot.updated else "    not applied yet"),
     ]
     if crowded:
         return [
             [*lines[0], words("      "), *lines[1]],
             [law],
-            [words("        "), working, result],
+            [words("        "), details, result],
             change,
         ]
-    return [*lines, [law, working, result], change]
+    return [*lines, [law, details, result], change]

@@ -1,7 +1,7 @@
 """The phase strip: where in an epoch, or in a run of the trained net, we are."""
 
 from gui.widgets.numbers import number
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.experiments.learning.snapshot import LearningSnapshot, Stage
 
 _STAGES = {
@@ -42,10 +42,10 @@ def narration(snapshot: LearningSnapshot) -> str:
     if not moment.sweeps:
         return f"{run}: every unit is clamped, so there is nothing to settle."
     sweeps = f"{moment.sweeps_done} of {moment.sweeps} sweeps done"
-    return f"{run}: {sweeps}" + (f", T = {number(moment.temperature, 3)}" if moment.working else "")
+    return f"{run}: {sweeps}" + (f", T = {number(moment.temperature, 3)}" if moment.details else "")
 
 
-def steps_of(snapshot: LearningSnapshot) -> list[Step]:
+def steps_of(snapshot: LearningSnapshot) -> list[StripStep]:
     stages = [Stage(k) for k in _STAGES_OF_MODE[snapshot.mode]]
-    steps = [Step(*_STAGES[stage], current=stage == snapshot.moment.stage) for stage in stages]
+    steps = [StripStep(*_STAGES[stage], current=stage == snapshot.moment.stage) for stage in stages]
     return steps if snapshot.mode == "learn" else [*steps[:2], steps[2]._replace(name="read out")]

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.experiments.learning import curves
-from gui.experiments.learning.gallery import Gallery
+from gui.experiments.learning.gallery import PatternGallery
 from gui.experiments.learning.pattern_editor import PatternEditor
 from gui.experiments.learning.rho_matrices import MatricesView
 from gui.experiments.learning.rule_view import rule_lines
@@ -27,10 +27,10 @@ from gui.widgets.modes import ModeButtons
 from gui.widgets.step_strip import StepStrip
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
-from simulator.experiments.learning.events import SetCue, SetMode, SetTask
+from simulator.experiments.learning.events import SetCue, SetLearningMode, SetTask
 from simulator.experiments.learning.experiment import LearningExperiment
 from simulator.experiments.learning.probe import OFF, ON, UNKNOWN
-from simulator.experiments.learning.snapshot import LearningSnapshot, Mode, Stage
+from simulator.experiments.learning.snapshot import LearningMode, LearningSnapshot, Stage
 from simulator.runs.scenes import Scene
 
 _MODES = {
@@ -52,7 +52,7 @@ class LearningTab(Workspace[LearningSnapshot]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.graph, self.gallery, self.key = GraphView(), Gallery(), Legend()
+        self.graph, self.gallery, self.key = GraphView(), PatternGallery(), Legend()
         self.graph.selection_changed.connect(self._follow_selection)
         self.gallery.pixel_clicked.connect(self._click_pixel)
         self._paces = ModePaces(self, "learn", _PACES)
@@ -72,7 +72,7 @@ class LearningTab(Workspace[LearningSnapshot]):
             "energy": ("Energy by phase", curves.EnergyPlot()),
             "runs": ("Energy within this epoch", curves.RunEnergyPlot()),
             "edge": ("The selected edge", self.edge),
-            "accuracy": ("Shifter accuracy", curves.AccuracyPlot()),
+            "accuracy": ("Shifter accuracy", curves.ShifterAccuracyPlot()),
         }
         views = {
             name: SideView(title, view, view.show_snapshot)
@@ -99,9 +99,9 @@ class LearningTab(Workspace[LearningSnapshot]):
         ):
             self.stage.tools.addWidget(tool)
 
-    def set_mode(self, mode: Mode) -> None:
+    def set_mode(self, mode: LearningMode) -> None:
         self.runner.pause()
-        self.runner.apply(SetMode(mode))
+        self.runner.apply(SetLearningMode(mode))
         self._paces.expect(mode)
         if mode != "learn":
             self.runner.play()
@@ -166,7 +166,7 @@ class LearningTab(Workspace[LearningSnapshot]):
             network,
             moment.activity,
             moment.clamped,
-            active=moment.working.unit if moment.working and self.grain == "neuron" else None,
+            active=moment.details.unit if moment.details and self.grain == "neuron" else None,
             spotlight=self.watchable,
             mask=snapshot.mask,
             least_scale=snapshot.parameters.temperature,
@@ -180,14 +180,14 @@ class LearningTab(Workspace[LearningSnapshot]):
         if self.strip not in self.waiting:
             self.phases.show_steps(steps_of(snapshot), narration(snapshot))
         if self.formula not in self.waiting:
-            self._show_working(snapshot)
+            self._show_formula(snapshot)
 
-    def _show_working(self, snapshot: LearningSnapshot) -> None:
+    def _show_formula(self, snapshot: LearningSnapshot) -> None:
         moment, network, entry = snapshot.moment, snapshot.network, self._entry(snapshot)
         by_neuron = self.grain == "neuron" or (snapshot.mode != "learn")
-        if by_neuron and (moment.working or snapshot.mode != "learn"):
+        if by_neuron and (moment.details or snapshot.mode != "learn"):
             self._formulas.setCurrentWidget(self.update_view)
-            self.update_view.set_working(moment.working, network, "gibbs")
+            self.update_view.set_details(moment.details, network, "gibbs")
             self.formula.title.setText(self.update_view.heading)
         else:
             self._formulas.setCurrentWidget(self.rule)

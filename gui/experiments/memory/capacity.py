@@ -10,7 +10,7 @@ from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.numbers import number
 from gui.widgets.pictures import PictureGrid, Pictures
 from gui.widgets.pixels import overlay_of
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.boltzmann.hopfield import HEBB_CAPACITY
 from simulator.deep.examples import guessed_shape
 from simulator.experiments.memory.capacity import RECALLED, CapacitySnapshot
@@ -28,11 +28,11 @@ def _lines(snapshot: CapacitySnapshot) -> list[Line]:
     load, unstable = trial.count / size, (trial.margins < 0).mean()
     expected = f";  Hebb's theory says {ndtr(-(load**-0.5)):.2%}" * hebb
     return [
-        [_LOAD, Piece(f" = {trial.count} / {size} = "), Piece(number(load), tint="accent")],
+        [_LOAD, Piece(f" = {trial.count} / {size} = "), Piece(number(load), colour_role="accent")],
         margin,
         [
             words("Bits that flip at once:  "),
-            Piece(f"{unstable:.2%}", tint="heat"),
+            Piece(f"{unstable:.2%}", colour_role="heat"),
             words(expected),
         ],
         [words("Final overlaps:  "), Piece(",  ".join(number(m, 3) for m in trial.overlaps))],
@@ -73,8 +73,8 @@ class CapacityExhibit(Exhibit[CapacitySnapshot]):
         self.chart.show_curves(curves, (0, 1.03 * snapshot.loads[-1]), (-0.05, 1.05))
         recalled = bool(trial and (trial.overlaps >= RECALLED).all())
         steps = [
-            Step("all recalled", "clamped", "Each probe stayed near its pattern.", recalled),
-            Step(
+            StripStep("all recalled", "clamped", "Each probe stayed near its pattern.", recalled),
+            StripStep(
                 "some lost", "heat", "Crosstalk set off an avalanche.", bool(trial) and not recalled
             ),
         ]

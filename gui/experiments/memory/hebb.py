@@ -17,7 +17,7 @@ from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Legend
 from gui.widgets.numbers import factor, number, signed_number
 from gui.widgets.pictures import PictureGrid, Pictures
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.experiments.memory.hebb import FlipPixel, HebbSnapshot
 
 _PRODUCTS = {"pm1": r"x_j\,x_i", "01": r"(2s_j-1)(2s_i-1)"}
@@ -34,19 +34,19 @@ def _lines(snapshot: HebbSnapshot) -> list[Line]:
         ]
     j, i, change = snapshot.growth
     states = np.where(snapshot.memories.on[snapshot.pattern, [j, i]], "(+1)", "(−1)")
-    weight, tint = snapshot.network.weights[j, i], theme.signed(change)
+    weight, colour_role = snapshot.network.weights[j, i], theme.signed(change)
     relation = "agree, so their weight rises" if change > 0 else "differ, so their weight falls"
     return [
         [
             rule,
             Piece(f" = {''.join(states)} / {size} = "),
-            Piece(signed_number(change), tint=tint),
+            Piece(signed_number(change), colour_role=colour_role),
         ],
         [words(f"Neurons j = {j + 1} and i = {i + 1} {relation}:")],
         [
             latex("w_{ji}=w_{ij}"),
             Piece(f" = {number(weight - change)} + {factor(change)} = "),
-            Piece(number(weight), tint="accent"),
+            Piece(number(weight), colour_role="accent"),
         ],
     ]
 
@@ -90,7 +90,7 @@ class HebbExhibit(Exhibit[HebbSnapshot]):
         self._key.set_keys([key for key in graph_keys(state) if key.mark not in unused])
         tip = "The neurons are set to this pattern, and every weight takes one step."
         steps = [
-            Step(f"store {name}", "accent", tip, k == snapshot.pattern and bool(growth))
+            StripStep(f"store {name}", "accent", tip, k == snapshot.pattern and bool(growth))
             for k, name in enumerate(memories.names)
         ]
         story = f"The neurons show {memories.names[snapshot.pattern]}, read row by row."

@@ -19,7 +19,7 @@ from gui.widgets.sheets import Sheet
 from simulator.arrays import Floats
 
 
-class Frame(NamedTuple):
+class LabelledPicture(NamedTuple):
     title: str
     picture: Pictures
     caption: str = ""
@@ -28,7 +28,7 @@ class Frame(NamedTuple):
     marked: int | None = None  # a pixel to ring
 
 
-class Easel(Canvas):
+class PatternCanvas(Canvas):
     pressed = Signal(int, int)  # a large picture, and its pixel
     brushed = Signal(int, object)  # a large picture, and the pixels that the brush has crossed
     lifted = Signal()
@@ -36,8 +36,8 @@ class Easel(Canvas):
 
     def __init__(self, name: str, small_share: float) -> None:
         super().__init__()
-        self.large: Sequence[Frame] = ()
-        self.small: Sequence[Frame] = ()
+        self.large: Sequence[LabelledPicture] = ()
+        self.small: Sequence[LabelledPicture] = ()
         self.keys: Sequence[Key] = ()
         self.wide_brush = self.right_button = False
         self._small_share = small_share
@@ -45,7 +45,10 @@ class Easel(Canvas):
         self.setAccessibleName(name)
 
     def show_frames(
-        self, large: Sequence[Frame], small: Sequence[Frame], keys: Sequence[Key]
+        self,
+        large: Sequence[LabelledPicture],
+        small: Sequence[LabelledPicture],
+        keys: Sequence[Key],
     ) -> None:
         self.large, self.small, self.keys = large, small, keys
         self.refresh()
@@ -95,7 +98,7 @@ class Easel(Canvas):
             draw_arrow(painter, QPointF(left.right() + px(7), y), QPointF(right.left() - px(7), y))
         draw_keys(painter, QRectF(0, self.height() - px(20), self.width(), px(20)), self.keys)
 
-    def _pixel_at(self, point: QPointF) -> tuple[int, Frame, int] | None:
+    def _pixel_at(self, point: QPointF) -> tuple[int, LabelledPicture, int] | None:
         frames = (*self.large, *self.small)
         for k, (frame, box) in enumerate(zip(frames, self.boxes(), strict=True)):
             if (pixel := frame.picture.cell_at(box, point)) is not None:

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
 from gui import theme
-from gui.experiments.memory.pattern_canvas import Easel, Frame
+from gui.experiments.memory.pattern_canvas import LabelledPicture, PatternCanvas
 from gui.experiments.memory.weights import WeightPicture
 from gui.plots.chart import Chart, Curve
 from gui.plots.plot import epoch_range
@@ -18,7 +18,7 @@ from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number, signed_number
 from gui.widgets.pictures import Pictures
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.hopfield import overlaps
 from simulator.experiments.memory.memories import glyphs
@@ -32,12 +32,12 @@ from simulator.experiments.memory.recall import (
 
 _MOST_SHELVED = 8
 _ENDINGS = {
-    "moving": Step("on its way", "accent", "Some neurons still disagree with their input."),
-    "memory": Step("a memory", "clamped", "One of the stored patterns."),
-    "inverted": Step("inverted", "free", "A memory's negative has the same energy."),
-    "mixture": Step("a mixture", "free", "The majority of an odd number of memories."),
-    "other": Step("other spurious", "heat", "A local minimum that nobody stored."),
-    "cycle": Step("two-cycle", "heat", "Possible only when all neurons update at once."),
+    "moving": StripStep("on its way", "accent", "Some neurons still disagree with their input."),
+    "memory": StripStep("a memory", "clamped", "One of the stored patterns."),
+    "inverted": StripStep("inverted", "free", "A memory's negative has the same energy."),
+    "mixture": StripStep("a mixture", "free", "The majority of an odd number of memories."),
+    "other": StripStep("other spurious", "heat", "A local minimum that nobody stored."),
+    "cycle": StripStep("two-cycle", "heat", "Possible only when all neurons update at once."),
 }
 
 
@@ -62,7 +62,11 @@ def _lines_together(snapshot: RecallSnapshot) -> list[Line]:
         [latex(r"z=Wx+b"), words("    every input, from the old state")],
         [words("All neurons then follow their inputs at once. Two that pull on each")],
         [words("other can swap for ever, so the energy need not fall.")],
-        [words("This step flipped  "), Piece(str(flipped), tint="accent"), words("  neurons")],
+        [
+            words("This step flipped  "),
+            Piece(str(flipped), colour_role="accent"),
+            words("  neurons"),
+        ],
     ]
 
 
@@ -78,10 +82,10 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
 
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
-        self.stage = self.easel = Easel("Cue, state and memories", 0.27)
-        self.easel.pressed.connect(self._dip_brush)
-        self.easel.brushed.connect(self._paint)
-        self.easel.picked.connect(self._pick)
+        self.stage = self.canvas = PatternCanvas("Cue, state and memories", 0.27)
+        self.canvas.pressed.connect(self._dip_brush)
+        self.canvas.brushed.connect(self._paint)
+        self.canvas.picked.connect(self._pick)
         self.update_view, self.lines, self._formulas = UpdateView(), FormulaView(), QStackedWidget()
         self._formulas.addWidget(self.update_view)
         self._formulas.addWidget(self.lines)
@@ -108,14 +112,14 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         self._ink = True
 
     def _dip_brush(self, picture: int, pixel: int) -> None:
-        self._ink = not self.easel.large[picture].picture.values[0, pixel]
+        self._ink = not self.canvas.large[picture].picture.values[0, pixel]
 
     def _paint(self, picture: int, pixels: tuple[int, ...]) -> None:
         self.tab.runner.apply(Paint(pixels, self._ink, cue=picture == 0))
 
     def _pick(self, place: int) -> None:
         memories, chosen = self.now.memories, _shelved(self.now)[place]
-        if self.easel.right_button:
+        if self.canvas.right_button:
             self.tab.runner.apply(Forget(memories.names[chosen]))
         else:
             self.tab.runner.replace_with(CueFrom(memories.on[chosen]))
@@ -147,20 +151,22 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         )
 
     def show(self, snapshot: RecallSnapshot) -> None:
-        memories, working, settings = snapshot.memories, snapshot.working, snapshot.parameters
+        memories, details, settings = snapshot.memories, snapshot.details, snapshot.parameters
 
         def picture(on: Bools) -> Pictures:
             return Pictures(on[None].astype(float), memories.shape)
 
         overlap, changed = overlaps(memories.on, snapshot.on), (snapshot.on != snapshot.cue).sum()
-        marked = working.unit if working and self.tab.grain == "neuron" else None
+        marked = details.unit if details and self.tab.grain == "neuron" else None
         state = f"{changed} of {memories.size} changed"
         large = [
-            Frame("Cue", picture(snapshot.cue), "Drag to paint", paintable=True),
-            Frame("The net's state", picture(snapshot.on), state, paintable=True, marked=marked),
+            LabelledPicture("Cue", picture(snapshot.cue), "Drag to paint", paintable=True),
+            LabelledPicture(
+                "The net's state", picture(snapshot.on), state, paintable=True, marked=marked
+            ),
         ]
         small = [
-            Frame(
+            LabelledPicture(
                 memories.names[memory],
                 picture(memories.on[memory]),
                 f"m = {signed_number(round(overlap[memory], 2))}",
@@ -175,7 +181,7 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
             Key("just updated", "halo", "halo"),
             Key(hint if small else "No memories.", "muted"),
         ]
-        self.easel.show_frames(large, small, keys)
+        self.canvas.show_frames(large, small, keys)
         ending = _ending(snapshot)
         steps = [step._replace(current=name == ending) for name, step in _ENDINGS.items()]
         story = f"{'The state is' if snapshot.restless else 'At rest in'} {snapshot.name}."
@@ -184,7 +190,7 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         )
         single = settings.update == "single"
         self._formulas.setCurrentWidget(self.update_view if single else self.lines)
-        self.update_view.set_working(working, snapshot.network, "gibbs")
+        self.update_view.set_details(details, snapshot.network, "gibbs")
         self.lines.show_lines(() if single else _lines_together(snapshot))
         self.tab.formula.title.setText(self.update_view.heading if single else "All at once")
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gui import theme
-from gui.experiments.memory.pattern_canvas import Easel, Frame
+from gui.experiments.memory.pattern_canvas import LabelledPicture, PatternCanvas
 from gui.plots.chart import Chart, Curve
 from gui.plots.plot import epoch_range
 from gui.tabs.exhibits import Exhibit, ExhibitTab
@@ -15,17 +15,17 @@ from gui.widgets.modes import ModeButtons
 from gui.widgets.numbers import number, round_up
 from gui.widgets.pictures import PictureGrid, Pictures, own_scales
 from gui.widgets.pixels import overlay_of
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.arrays import Array
 from simulator.core.events import Event
 from simulator.deep.completion import COOLING, STEPS
 from simulator.experiments.memory.repair import Brush, RepairSnapshot, ShowPicture, Tool, TrainAgain
 
 _STEPS = {
-    "train": Step("train", "accent", "Persistent contrastive divergence, on whole pictures."),
-    "clamp": Step("clamp what is known", "clamped", "Noisy pixels are evidence instead."),
-    "anneal": Step("anneal", "heat", "The hidden units cool from T = 2 to 1."),
-    "average": Step("average", "free", "The mean over all chains is the best guess."),
+    "train": StripStep("train", "accent", "Persistent contrastive divergence, on whole pictures."),
+    "clamp": StripStep("clamp what is known", "clamped", "Noisy pixels are evidence instead."),
+    "anneal": StripStep("anneal", "heat", "The hidden units cool from T = 2 to 1."),
+    "average": StripStep("average", "free", "The mean over all chains is the best guess."),
 }
 _TOOLS = {
     "erase": ("E", "Drag over the damaged picture to make pixels unknown"),
@@ -49,11 +49,11 @@ def _lines(snapshot: RepairSnapshot) -> list[Line]:
         evidence = [
             latex(r"e_i=\text{±}\ln((1-p)/p)"),
             Piece(f" = ±ln({number(1 - noise)} / {number(noise)}) = "),
-            Piece(f"±{weight}", tint="accent"),
+            Piece(f"±{weight}", colour_role="accent"),
             words("  for a seen pixel"),
         ]
     return [
-        [_UP, words("    now at  "), Piece(f"T = {repair.temperature:.2f}", tint="heat")],
+        [_UP, words("    now at  "), Piece(f"T = {repair.temperature:.2f}", colour_role="heat")],
         [_DOWN, words("    with evidence from the picture:")],
         evidence,
     ]
@@ -61,8 +61,8 @@ def _lines(snapshot: RepairSnapshot) -> list[Line]:
 
 def _story(snapshot: RepairSnapshot) -> tuple[str, str]:
     repair, data = snapshot.repair, snapshot.data
-    if course := snapshot.course:
-        done = f"{course.active.progress:.0%} done" if snapshot.tick else "press Space"
+    if plan := snapshot.plan:
+        done = f"{plan.active.progress:.0%} done" if snapshot.tick else "press Space"
         return "train", f"Learning from {len(data.train):,} pictures: {done}."
     if repair.step == 0:
         return "clamp", f"Ready: {repair.chains} chains start from what can be seen."
@@ -74,9 +74,9 @@ def _story(snapshot: RepairSnapshot) -> tuple[str, str]:
 class RepairExhibit(Exhibit[RepairSnapshot]):
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
-        self.stage = self.easel = Easel("The damaged picture and its repair", 0.34)
-        self.easel.brushed.connect(self._paint)
-        self.easel.lifted.connect(tab.runner.play)
+        self.stage = self.canvas = PatternCanvas("The damaged picture and its repair", 0.34)
+        self.canvas.brushed.connect(self._paint)
+        self.canvas.lifted.connect(tab.runner.play)
         self.formula = self.lines = FormulaView()
         self._others, self._filters = PictureGrid(76), PictureGrid(48)
         self._errors = Chart("Gibbs step", "wrong pixels", counted=True)
@@ -104,11 +104,11 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         ]
 
     def _choose_tool(self, tool: Tool) -> None:
-        self._tool, self.easel.wide_brush = tool, tool == "erase"
+        self._tool, self.canvas.wide_brush = tool, tool == "erase"
         self.brushes.show_mode(tool)
 
     def _paint(self, _picture: int, pixels: tuple[int, ...]) -> None:
-        self.tab.runner.apply(Brush(pixels, "rub" if self.easel.right_button else self._tool))
+        self.tab.runner.apply(Brush(pixels, "rub" if self.canvas.right_button else self._tool))
 
     def _run(self, event: Event) -> None:
         self.tab.runner.apply(event)
@@ -133,15 +133,15 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         cue, repair, shape = snapshot.cue, snapshot.repair, snapshot.data.train.shape
         mean, known = repair.means[0], cue.original is not None
 
-        def guess(title: str, values: Array) -> Frame:
+        def guess(title: str, values: Array) -> LabelledPicture:
             caption = f"{snapshot.wrong(values)} pixels wrong" * known
-            return Frame(title, Pictures(values[None], shape), caption)
+            return LabelledPicture(title, Pictures(values[None], shape), caption)
 
         hidden = overlay_of(cue.unknown & ~cue.seen, "accent", 0.3)
         hidden |= overlay_of(cue.unknown & cue.seen, "heat")
         seen = Pictures(cue.seen[None].astype(float), shape, overlay=hidden[None])
         large = [
-            Frame("Damaged", seen, f"Drag to {self._tool}", paintable=True),
+            LabelledPicture("Damaged", seen, f"Drag to {self._tool}", paintable=True),
             guess("Live sample", repair.visible[0].astype(float)),
             guess("Running mean", mean),
         ]
@@ -150,10 +150,12 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         if cue.original is not None:
             error = Pictures((mean - cue.original)[None], shape, np.ones(1))
             source = "held out" if snapshot.data.test else "seen in training"
-            small.insert(0, Frame("Original", Pictures(cue.original[None] * 1.0, shape), source))
-            small.append(Frame("Error", error, "mean − original"))
+            small.insert(
+                0, LabelledPicture("Original", Pictures(cue.original[None] * 1.0, shape), source)
+            )
+            small.append(LabelledPicture("Error", error, "mean − original"))
             keys += [Key("too much ink", "positive", "bar"), Key("too little", "negative", "bar")]
-        self.easel.show_frames(large, small, keys)
+        self.canvas.show_frames(large, small, keys)
         current, story = _story(snapshot)
         steps = {name: step._replace(current=name == current) for name, step in _STEPS.items()}
         if snapshot.parameters.noise:
@@ -164,9 +166,9 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
 
     def _show_others(self, snapshot: RepairSnapshot) -> None:
         shape = snapshot.data.train.shape
-        chances = snapshot.repair.chances[: self._others.capacity(shape)]
+        probabilities = snapshot.repair.probabilities[: self._others.capacity(shape)]
         self._others.name_of = lambda chain: f"Chain {chain + 1}"
-        self._others.show_pictures(Pictures(chances, shape), "P(v | h) in separate chains")
+        self._others.show_pictures(Pictures(probabilities, shape), "P(v | h) in separate chains")
 
     def _show_filters(self, snapshot: RepairSnapshot) -> None:
         shape = snapshot.data.train.shape

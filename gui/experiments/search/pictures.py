@@ -13,7 +13,7 @@ from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, sharpness, write
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.network import Network, edges_of
-from simulator.experiments.search.puzzles import Board, Cube, Cut, Picture, Tour
+from simulator.experiments.search.puzzles import Board, Cube, Cut, Interpretation, Tour
 
 _MOST_DRAWN_CUT_EDGES = 150
 
@@ -84,18 +84,18 @@ def _draw_cut(painter: QPainter, box: QRectF, network: Network, on: Bools) -> No
 
 def _draw_cut_shares(painter: QPainter, box: QRectF, on: Bools, crossing: Bools) -> None:
     rows = (("neurons on", on, "on"), ("edges cut", crossing, "clamped"))
-    for place, (name, flags, tint) in enumerate(rows):
+    for place, (name, flags, colour_role) in enumerate(rows):
         line = QRectF(box.left(), box.center().y() + px(64) * (place - 1), box.width(), px(24))
         write(painter, line, f"{flags.mean():.1%} of {name}")
         line.translate(0, px(26))
         painter.fillRect(line, theme.colour("border"))
         line.setWidth(line.width() * flags.mean())
-        painter.fillRect(line, theme.colour(tint))
+        painter.fillRect(line, theme.colour(colour_role))
 
 
 @lru_cache(maxsize=4)
-def _queen(tint: str, side: int, ratio: float, _look: object) -> QPixmap:
-    return theme.icon("chess-queen", tint).pixmap(QSize(side, side), ratio)
+def _queen(colour_role: str, side: int, ratio: float, _look: object) -> QPixmap:
+    return theme.icon("chess-queen", colour_role).pixmap(QSize(side, side), ratio)
 
 
 def _draw_board(painter: QPainter, box: QRectF, board: Board, on: Bools) -> None:
@@ -112,8 +112,8 @@ def _draw_board(painter: QPainter, box: QRectF, board: Board, on: Bools) -> None
     for first, second in clashes[:100]:
         painter.drawLine(squares[first].center(), squares[second].center())
     for unit in np.flatnonzero(on):
-        tint, place = "heat" if unit in clashes else "ink", squares[unit].topLeft().toPoint()
-        queen = _queen(tint, max(1, round(cell) - 2), sharpness(painter), theme.look.key)
+        colour_role, place = "heat" if unit in clashes else "ink", squares[unit].topLeft().toPoint()
+        queen = _queen(colour_role, max(1, round(cell) - 2), sharpness(painter), theme.look.key)
         painter.drawPixmap(place + QPoint(1, 1), queen)
 
 
@@ -131,9 +131,9 @@ def _draw_tour(painter: QPainter, box: QRectF, tour: Tour, on: Bools) -> None:
 class PictureView(Canvas):
     def __init__(self) -> None:
         super().__init__()
-        self._scene: tuple[Picture, Network, Bools] | None = None
+        self._scene: tuple[Interpretation, Network, Bools] | None = None
 
-    def set_picture(self, picture: Picture | None, network: Network, on: Bools) -> None:
+    def set_picture(self, picture: Interpretation | None, network: Network, on: Bools) -> None:
         self._scene = (picture, network, on) if picture else None
         self.setVisible(picture is not None)
         self.refresh()

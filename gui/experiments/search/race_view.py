@@ -35,14 +35,16 @@ class _SuccessBars(Canvas):
         goal = "the minimum" if race.proven else "the lowest found"
         heading = f"Success in {so_far} runs: reaching {goal}, {number(race.target)}"
         write(painter, line, heading, LEFT, "muted", theme.font(0.92))
-        for (name, tint), curves in zip(_SIDES.items(), (race.greedy, race.annealed), strict=True):
+        for (name, colour_role), curves in zip(
+            _SIDES.items(), (race.greedy, race.annealed), strict=True
+        ):
             line.translate(0, px(19))
             share, track = race.successes(curves) / runs, line.adjusted(px(74), 3, -px(46), -3)
             write(painter, line, name, LEFT)
             write(painter, line, f"{share:.0%}", RIGHT, font=theme.font(bold=True))
             painter.fillRect(track, theme.colour("field"))
             track.setWidth(share * track.width())
-            painter.fillRect(track, theme.colour(tint))
+            painter.fillRect(track, theme.colour(colour_role))
 
     def describe(self, point: QPointF) -> str | None:
         if (race := self.race) is None:
@@ -63,8 +65,8 @@ class RaceView(Plot):
         self.count_along_x()
         self._target = self.add("clamped", "dashed", 1.2)
         self.curves = [
-            self.name_points(self.add(tint, size=2.5), f"{name}: mean E")
-            for name, tint in _SIDES.items()
+            self.name_points(self.add(colour_role, size=2.5), f"{name}: mean E")
+            for name, colour_role in _SIDES.items()
         ]
         self.bars = _SuccessBars()
         if layout := self.layout():
@@ -120,7 +122,7 @@ class RaceView(Plot):
         # The random start can lie so high that it would flatten everything after it.
         on_show = np.hstack([means[0][-1], means[1][min(3, len(race.sweeps) - 1) :], race.target])
         self.set_ranges((0, race.sweeps[-1]), self.steady_y(on_show))
-        keys = [Key(name.lower(), tint, "line") for name, tint in _SIDES.items()]
+        keys = [Key(name.lower(), colour_role, "line") for name, colour_role in _SIDES.items()]
         self.legend.set_keys(
             [*keys, Key("minimum" if race.proven else "lowest found", "clamped", "dashed")]
         )

@@ -24,24 +24,24 @@ def _too_many(snapshot: SearchSnapshot) -> str:
 
 class FrequencyBars(StateBars):
     def show_snapshot(self, snapshot: SearchSnapshot) -> None:
-        if (census := snapshot.census) is None:
+        if (histogram := snapshot.histogram) is None:
             self.set_message(_too_many(snapshot))
             return
-        units, total = len(census.space.names), len(census.counts)
+        units, total = len(histogram.space.names), len(histogram.counts)
         columns = max(units, 1) if units <= 4 else 4 if units > 9 else 3
         room = self.room_for(columns)
-        shown = np.arange(total) if total <= room else census.space.by_energy[:room]
-        if census.samples:
-            remark = f"{census.samples:,} samples, off by {census.total_variation:.3f}"
+        shown = np.arange(total) if total <= room else histogram.space.by_energy[:room]
+        if histogram.samples:
+            remark = f"{histogram.samples:,} samples, off by {histogram.total_variation:.3f}"
         else:
             steady = snapshot.held or len(snapshot.schedule) == 1
             remark = "one sample a sweep" if steady else "counted once T is steady"
-        place = np.flatnonzero(shown == census.current)
+        place = np.flatnonzero(shown == histogram.current)
         self.set_bars(
             Bars(
                 states=decode(shown, units) > 0,
-                filled=census.frequencies[shown],
-                outlined=census.exact[shown],
+                filled=histogram.frequencies[shown],
+                outlined=histogram.exact[shown],
                 others=total > room,
                 columns=columns,
                 keys=[
@@ -73,17 +73,17 @@ class LandscapePlot(Plot):
         self._drawn: Landscape | None = None
 
     def show_snapshot(self, snapshot: SearchSnapshot) -> None:
-        census = snapshot.census
-        self.set_message("" if census else _too_many(snapshot))
-        if census is None:
+        histogram = snapshot.histogram
+        self.set_message("" if histogram else _too_many(snapshot))
+        if histogram is None:
             return
-        landscape = census.space.landscape
-        energies, places, state = landscape.energies, landscape.places, census.current
+        landscape = histogram.space.landscape
+        energies, places, state = landscape.energies, landscape.places, histogram.current
 
         def mark(series: Series, states: Ints) -> None:
             series.set(places[states], energies[states])
             series.explain = lambda k: (
-                f"State {census.space.label(states[k])}\nE = {number(energies[states[k]])}"
+                f"State {histogram.space.label(states[k])}\nE = {number(energies[states[k]])}"
             )
 
         if landscape is not self._drawn:

@@ -10,7 +10,7 @@ from gui.experiments.search.matrix import WeightTable
 from gui.experiments.search.pictures import PictureView
 from gui.experiments.search.race_view import RaceView
 from gui.experiments.search.state_views import FrequencyBars, LandscapePlot
-from gui.experiments.search.thermostat import Thermostat
+from gui.experiments.search.thermostat import TemperatureStrip
 from gui.experiments.search.trace import TracePlot
 from gui.graph import layouts
 from gui.graph.model import GraphState
@@ -45,8 +45,8 @@ class SearchTab(Workspace[SearchSnapshot]):
         self.formula.set_view(self.update_view)
         anneal = action(self, "A&nneal again", self._anneal, "A", "Run the schedule from here")
         self.edit_actions = [*self.editor.menu_actions, anneal]
-        self.thermostat = Thermostat(anneal)
-        self.thermostat.dragged.connect(lambda value: runner.apply(HoldTemperature(value)))
+        self.temperature_strip = TemperatureStrip(anneal)
+        self.temperature_strip.dragged.connect(lambda value: runner.apply(HoldTemperature(value)))
         self.trace, self.race, self.matrix = TracePlot(), RaceView(), WeightTable()
         self.frequencies, self.landscape = FrequencyBars(), LandscapePlot()
         self.trace.schedule_dragged.connect(
@@ -64,7 +64,7 @@ class SearchTab(Workspace[SearchSnapshot]):
             "equilibrium": SideView(equilibrium.TITLE, self.equilibrium, self._show_equilibrium),
             "matrix": SideView("Weight matrix", self.matrix, self.matrix.show_snapshot),
         }
-        self.assemble(self.thermostat.layout, views)
+        self.assemble(self.temperature_strip.layout, views)
 
     def _build_stage(self) -> None:
         pair = row(self.graph, self.picture)
@@ -106,12 +106,12 @@ class SearchTab(Workspace[SearchSnapshot]):
         return dict(zip(("start", "end"), snapshot.default_range, strict=True))
 
     def show_snapshot(self, snapshot: SearchSnapshot) -> None:
-        on, working = snapshot.state > 0, snapshot.working
+        on, details = snapshot.state > 0, snapshot.details
         state = GraphState(
             snapshot.network,
             on.astype(float),
             snapshot.clamped,
-            active=working.unit if working else None,
+            active=details.unit if details else None,
             spotlight=self.grain == "neuron" and self.watchable and snapshot.network.size > 8,
         )
         self.graph.set_state(state)
@@ -119,9 +119,9 @@ class SearchTab(Workspace[SearchSnapshot]):
         self.picture.set_picture(snapshot.picture, snapshot.network, on)
         self.editor.show_snapshot(snapshot)
         if self.strip not in self.waiting:
-            self.thermostat.show(snapshot)
+            self.temperature_strip.show(snapshot)
         if self.formula not in self.waiting:
-            self.update_view.set_working(working, snapshot.network, snapshot.parameters.rule)
+            self.update_view.set_details(details, snapshot.network, snapshot.parameters.rule)
             self.formula.title.setText(self.update_view.heading)
 
     def _show_equilibrium(self, snapshot: SearchSnapshot) -> None:

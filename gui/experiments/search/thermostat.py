@@ -13,7 +13,7 @@ from simulator.experiments.search.snapshot import SearchSnapshot
 _STEPS = 200
 
 
-class Thermostat(QObject):
+class TemperatureStrip(QObject):
     """The slider is logarithmic around the network's own range, with T = 0 at its cold end."""
 
     dragged = Signal(float)

@@ -8,7 +8,7 @@ from gui.theme import px
 from gui.widgets.canvas import CENTRE, LEFT, Canvas, write, write_paragraph
 from gui.widgets.numbers import number
 from gui.widgets.pictures import Pictures, draw_arrow, fitted
-from simulator.deep.dbm import MEAN_FIELD_PASSES, MachineTrainer
+from simulator.deep.dbm import MEAN_FIELD_PASSES, DbmTrainer
 from simulator.experiments.stack.snapshot import StackSnapshot
 
 _ROWS = ("data", "rebuilt", "dreamt")
@@ -38,12 +38,12 @@ class ComparisonView(Canvas):
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         both, trainer, shape = snapshot.comparison, snapshot.active, snapshot.data.train.shape
-        if both is None or not isinstance(trainer, MachineTrainer):
+        if both is None or not isinstance(trainer, DbmTrainer):
             return
         count = len(both.pictures)
         dreamt = snapshot.dreams.pixels()[:count] if snapshot.dreams and trainer.fantasy else None
         chains = (
-            snapshot.as_pixels(trainer, trainer.fantasy.chances[:count])
+            snapshot.as_pixels(trainer, trainer.fantasy.probabilities[:count])
             if trainer.fantasy
             else None
         )
@@ -104,13 +104,17 @@ class ComparisonView(Canvas):
                 pictures.draw(painter, self._boxes(side, row, pictures))
 
     def _draw_net(self, painter: QPainter, side: int) -> None:
-        (title, tint, links, reading), half, bars = _SIDES[side], self._half(side), self._bars(side)
+        (title, colour_role, links, reading), half, bars = (
+            _SIDES[side],
+            self._half(side),
+            self._bars(side),
+        )
         write(
             painter,
             QRectF(half.left(), 0, half.width(), px(20)),
             title,
             CENTRE,
-            tint,
+            colour_role,
             theme.font(1.05, True),
         )
         for bar, name, size in zip(bars, ("v", "h¹", "h²"), self._sizes, strict=True):
@@ -122,10 +126,12 @@ class ComparisonView(Canvas):
             for share in (0.1, 0.2, 0.8, 0.9):
                 x = below.left() + share * below.width()
                 high, low = QPointF(x, above.bottom() + 2), QPointF(x, below.top() - 2)
-                draw_arrow(painter, (high + low) / 2 if link != "points down" else high, low, tint)
+                draw_arrow(
+                    painter, (high + low) / 2 if link != "points down" else high, low, colour_role
+                )
                 if link != "points down":
-                    draw_arrow(painter, (high + low) / 2, high, tint)
-            write(painter, QRectF(above.bottomLeft(), below.topRight()), link, CENTRE, tint)
+                    draw_arrow(painter, (high + low) / 2, high, colour_role)
+            write(painter, QRectF(above.bottomLeft(), below.topRight()), link, CENTRE, colour_role)
         line = QRectF(half.left(), bars[0].bottom() + 2, half.width(), px(20))
         write(painter, line, reading, CENTRE, "muted")
 

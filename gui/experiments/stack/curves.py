@@ -14,9 +14,10 @@ from simulator.deep.parameters import MOST_LAYERS
 from simulator.experiments.stack.monitors import ClassifierMonitor
 from simulator.experiments.stack.snapshot import StackSnapshot
 
-_TINTS = ("accent", "negative", "clamped", "free", "ink")
+_COLOUR_ROLES = ("accent", "negative", "clamped", "free", "ink")
 _STYLES: list[tuple[str, Mark]] = [
-    (_TINTS[k % len(_TINTS)], "dashed" if k % 2 else "line") for k in range(MOST_LAYERS + 1)
+    (_COLOUR_ROLES[k % len(_COLOUR_ROLES)], "dashed" if k % 2 else "line")
+    for k in range(MOST_LAYERS + 1)
 ]
 _MOST_COUNTED = 50_000
 
@@ -95,8 +96,10 @@ class _RacePlot(Plot):
 
     def __init__(self, x_label: str, y_label: str) -> None:
         super().__init__(x_label, y_label)
-        self.curves: list[Series] = [self.add(tint, mark, 2.4) for tint, mark in _STYLES]
-        self._dots = [self.add(tint, "dot", 7) for tint, _ in _STYLES]
+        self.curves: list[Series] = [
+            self.add(colour_role, mark, 2.4) for colour_role, mark in _STYLES
+        ]
+        self._dots = [self.add(colour_role, "dot", 7) for colour_role, _ in _STYLES]
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         monitor, trainer = snapshot.monitors[-1], snapshot.active
@@ -134,7 +137,7 @@ class AccuracyPlot(_RacePlot):
         )
 
 
-class GradientPlot(_RacePlot):
+class LayerGradientPlot(_RacePlot):
     def __init__(self) -> None:
         super().__init__("layer of weights, from the pixels up", "size of ∂L/∂w")
         self.count_along_x()

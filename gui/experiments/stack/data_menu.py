@@ -24,7 +24,7 @@ class _CancelledError(Exception):
 class Download(threading.Thread):
     """A daemon, so that a stalled connection cannot hold up closing the window."""
 
-    def __init__(self, source: download.Source) -> None:
+    def __init__(self, source: download.RemoteDataset) -> None:
         super().__init__(name="download", daemon=True)
         self._source, self.done, self.cancelled = source, 0.0, False
         self.result: Dataset | Notice | None = None
@@ -47,7 +47,7 @@ class Download(threading.Thread):
 
 
 class DownloadDialog(QDialog):
-    def __init__(self, parent: QWidget, source: download.Source) -> None:
+    def __init__(self, parent: QWidget, source: download.RemoteDataset) -> None:
         super().__init__(parent)
         self.setWindowTitle(source.title)
         self.bar, self.cancel = QProgressBar(), QPushButton("Cancel")

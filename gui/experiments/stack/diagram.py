@@ -33,22 +33,22 @@ class Link(NamedTuple):
 
 
 def links_of(snapshot: StackSnapshot) -> list[Link]:
-    recipe, active, links = snapshot.parameters, snapshot.active, []
-    working = f"{active.progress:.0%}" if active.progress < 1 else "trained"
+    parameters, active, links = snapshot.parameters, snapshot.active, []
+    details = f"{active.progress:.0%}" if active.progress < 1 else "trained"
     progress = round(active.progress, 2)  # as it is written, so that most frames change nothing
     reading = isinstance(active, ClassifierTrainer)
-    for place in range(len(recipe.sizes)):
+    for place in range(len(parameters.sizes)):
         if place == len(snapshot.trainers) - 1:
-            links.append(Link(f"RBM {place + 1}", working, progress))
-        elif reading and recipe.then != "features":
+            links.append(Link(f"RBM {place + 1}", details, progress))
+        elif reading and parameters.then != "features":
             state = "tuning" if active.progress < 1 else "trained"
             links.append(Link(f"W{place + 1}", state, progress))
         else:
             links.append(
                 Link(f"RBM {place + 1}", "frozen" if place < len(snapshot.trainers) else "waiting")
             )
-    if recipe.then in SUPERVISED:
-        links.append(Link("softmax", working, progress) if reading else Link("softmax", "waiting"))
+    if parameters.then in SUPERVISED:
+        links.append(Link("softmax", details, progress) if reading else Link("softmax", "waiting"))
     return links
 
 
@@ -64,15 +64,15 @@ class Diagram(Canvas):
         self.setAccessibleName("The stack's layers")
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        recipe, train = snapshot.parameters, snapshot.data.train
+        parameters, train = snapshot.parameters, snapshot.data.train
         drawn = self.links, self._layers, self._chosen
         self._chosen = self._focus.layer
-        self.links, self._hidden = links_of(snapshot), len(recipe.sizes)
+        self.links, self._hidden = links_of(snapshot), len(parameters.sizes)
         self._layers = [(train.width, f"{train.width:,} visible")]
-        self._layers += [(size, f"{size:,} hidden") for size in recipe.sizes]
-        if recipe.then in SUPERVISED:
+        self._layers += [(size, f"{size:,} hidden") for size in parameters.sizes]
+        if parameters.then in SUPERVISED:
             self._layers.append((len(train.classes), f"{len(train.classes)} classes"))
-        if recipe.labels == "joined":
+        if parameters.labels == "joined":
             size, text = self._layers[-2]
             self._layers[-2] = size, f"{text.removesuffix(' hidden')} + {len(train.classes)} labels"
         if drawn != (self.links, self._layers, self._chosen):
@@ -110,13 +110,13 @@ class Diagram(Canvas):
             ends = above.bottomLeft() + inset - left, above.bottomRight() - inset - right
             return QPolygonF([left, right, right + ends[1] * share, left + ends[0] * share])
 
-        tint = "accent" if link.learning or link.state == "trained" else "muted"
+        colour_role = "accent" if link.learning or link.state == "trained" else "muted"
         waiting = link.state == "waiting"
         painter.setPen(theme.pen("faint", dashed=True) if waiting else Qt.PenStyle.NoPen)
-        painter.setBrush(Qt.BrushStyle.NoBrush if waiting else theme.colour(tint, 0.13))
+        painter.setBrush(Qt.BrushStyle.NoBrush if waiting else theme.colour(colour_role, 0.13))
         painter.drawPolygon(band(1))
-        if tint == "accent":
-            painter.setBrush(theme.colour(tint, 0.22))
+        if colour_role == "accent":
+            painter.setBrush(theme.colour(colour_role, 0.22))
             painter.drawPolygon(band(link.progress))
         room = QRectF(0, above.bottom(), self.width(), below.top() - above.bottom())
         font = theme.font(min(1, room.height() / px(17)), bold=link.learning)
@@ -126,7 +126,7 @@ class Diagram(Canvas):
             left = room.center().x() - text_width(text, font) / 2 - side - 3
             lock = QRectF(left, room.center().y() - side / 2, side, side)
             theme.icon("lock", "muted").paint(painter, lock.toRect())
-        write(painter, room, text, CENTRE, "muted" if tint == "muted" else "ink", font)
+        write(painter, room, text, CENTRE, "muted" if colour_role == "muted" else "ink", font)
 
     def _layer_at(self, point: QPointF) -> int | None:
         bars = self.bars()

@@ -14,7 +14,7 @@ from gui.experiments.stack.data_menu import DataButton
 from gui.experiments.stack.diagram import StackEditor
 from gui.experiments.stack.focus import Focus
 from gui.experiments.stack.formulas import formula_for
-from gui.experiments.stack.journey import JourneyView
+from gui.experiments.stack.journey import RoundTripView
 from gui.experiments.stack.likelihood import LikelihoodPlot
 from gui.experiments.stack.narration import strip_for
 from gui.experiments.stack.passes import Correlations, Passes
@@ -27,10 +27,10 @@ from gui.widgets.notice_bar import Notice
 from gui.widgets.time_left import TimeLeft
 from simulator.arrays import Singles
 from simulator.deep.examples import Dataset
-from simulator.experiments.stack.events import SetData, SetMode, SetPicture
+from simulator.experiments.stack.events import SetData, SetPicture, SetStackMode
 from simulator.experiments.stack.experiment import StackExperiment
 from simulator.experiments.stack.monitors import watched
-from simulator.experiments.stack.snapshot import Mode, StackSnapshot
+from simulator.experiments.stack.snapshot import StackMode, StackSnapshot
 from simulator.runs.results import LikelihoodCurve
 from simulator.runs.scenes import Scene
 
@@ -47,7 +47,7 @@ _OF_LAYERS = (
 _OF_CLASSIFIERS = ("accuracy", "confusion", "misread", "gradients", "filters")
 
 
-class Setting(NamedTuple):
+class PanelLayout(NamedTuple):
     """What is on stage during one kind of work, and what the side panels offer and start with."""
 
     stage: str
@@ -56,25 +56,25 @@ class Setting(NamedTuple):
 
 
 _SETTINGS = {
-    "layers": Setting("filters", _OF_LAYERS, ("reconstructions", "fantasies", "error")),
-    "tune": Setting("misread", _OF_CLASSIFIERS, ("accuracy", "confusion")),
-    "race": Setting("gradients", _OF_CLASSIFIERS, ("accuracy", "filters")),
-    "features": Setting("accuracy", _OF_CLASSIFIERS, ("confusion", "filters")),
-    "machine": Setting(
+    "layers": PanelLayout("filters", _OF_LAYERS, ("reconstructions", "fantasies", "error")),
+    "tune": PanelLayout("misread", _OF_CLASSIFIERS, ("accuracy", "confusion")),
+    "race": PanelLayout("gradients", _OF_CLASSIFIERS, ("accuracy", "filters")),
+    "features": PanelLayout("accuracy", _OF_CLASSIFIERS, ("confusion", "filters")),
+    "machine": PanelLayout(
         "comparison",
         ("mean-field", "filters", "fantasies", "histogram", "error"),
         ("mean-field", "filters"),
     ),
-    "draw": Setting("journey", _OF_LAYERS, ("filters", "reconstructions")),
-    "dream": Setting("dreams", _OF_LAYERS, ("filters", "reconstructions")),
+    "draw": PanelLayout("journey", _OF_LAYERS, ("filters", "reconstructions")),
+    "dream": PanelLayout("dreams", _OF_LAYERS, ("filters", "reconstructions")),
 }
 
 
 def _work_of(snapshot: StackSnapshot) -> str:
     if snapshot.mode != "train":
         return snapshot.mode
-    recipe = snapshot.parameters
-    return "layers" if snapshot.active.place < len(recipe.sizes) else recipe.then
+    parameters = snapshot.parameters
+    return "layers" if snapshot.active.place < len(parameters.sizes) else parameters.then
 
 
 class StackExhibit(Exhibit[StackSnapshot]):
@@ -93,15 +93,18 @@ class StackExhibit(Exhibit[StackSnapshot]):
         self._paces = ModePaces(tab, "train", _PACES)
 
     def _build_stage(self) -> None:
-        self.editor, self.journey = StackEditor(self.focus, self.tab.runner.apply), JourneyView()
+        self.editor, self.round_trip = (
+            StackEditor(self.focus, self.tab.runner.apply),
+            RoundTripView(),
+        )
         self.on_stage: dict[str, Any] = {
             "filters": galleries.Filters(self.focus),
             "passes": Passes(self.focus),
-            "misread": galleries.Misread(),
-            "gradients": curves.GradientPlot(),
+            "misread": galleries.Misclassified(),
+            "gradients": curves.LayerGradientPlot(),
             "accuracy": curves.AccuracyPlot(),
             "comparison": ComparisonView(),
-            "journey": self.journey,
+            "journey": self.round_trip,
             "dreams": galleries.DreamGrid(),
         }
         self._pages, self.stage = QStackedWidget(), QWidget()
@@ -109,7 +112,7 @@ class StackExhibit(Exhibit[StackSnapshot]):
             self._pages.addWidget(view)
         self.stage.setLayout(row(self.editor, self._pages, gap=12))
         self.editor.diagram.layer_clicked.connect(self._choose_layer)
-        self.journey.drawn.connect(self._send_picture)
+        self.round_trip.drawn.connect(self._send_picture)
 
     def _build_views(self) -> None:
         focus = self.focus
@@ -118,16 +121,16 @@ class StackExhibit(Exhibit[StackSnapshot]):
             "filters": ("Filters", galleries.Filters(focus)),
             "reconstructions": ("Reconstructions", galleries.Reconstructions(focus)),
             "fantasies": ("Fantasy chains", galleries.Fantasies(focus)),
-            "activity": ("Hidden activity", tables.Activity(focus)),
+            "activity": ("Hidden activity", tables.HiddenActivity(focus)),
             "correlations": ("ρ⁺ and ρ⁻ of the chosen unit", Correlations(focus)),
             "histogram": ("Weight histogram", curves.WeightHistogram(focus)),
             "energy": ("Free energy", curves.FreeEnergyPlot(focus)),
             "error": ("Reconstruction error", curves.ErrorPlot(focus)),
             "likelihood": ("Log-likelihood", self.likelihood),
             "accuracy": ("Accuracy", curves.AccuracyPlot()),
-            "confusion": ("Confusion matrix", tables.Confusion()),
-            "misread": ("Misread examples", galleries.Misread()),
-            "gradients": ("Gradient by layer", curves.GradientPlot()),
+            "confusion": ("Confusion matrix", tables.ConfusionMatrix()),
+            "misread": ("Misread examples", galleries.Misclassified()),
+            "gradients": ("Gradient by layer", curves.LayerGradientPlot()),
             "mean-field": ("Mean field settling", curves.MeanFieldPlot()),
         }
         self.views = {
@@ -193,9 +196,9 @@ class StackExhibit(Exhibit[StackSnapshot]):
         unit = self.focus.hidden_unit(self.focus.learner(self.snapshot)[0])
         self._choose_cell(True, (unit + by) % units)
 
-    def set_mode(self, mode: Mode) -> None:
+    def set_mode(self, mode: StackMode) -> None:
         self.tab.runner.pause()
-        self.tab.runner.apply(SetMode(mode))
+        self.tab.runner.apply(SetStackMode(mode))
         self._paces.expect(mode)
         if mode != "train":
             self.tab.runner.play()
@@ -217,7 +220,7 @@ class StackExhibit(Exhibit[StackSnapshot]):
     def _send_example(self) -> None:
         examples = watched(self.snapshot.data)
         self._next_example = (self._next_example + 1) % len(examples)
-        self._send_picture(examples.chances(np.array([self._next_example]))[0], drawn=False)
+        self._send_picture(examples.probabilities(np.array([self._next_example]))[0], drawn=False)
 
     def _take_data(self, data: Dataset | Notice) -> None:
         if isinstance(data, Notice):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simulator.deep.dbm import MachineTrainer
+from simulator.deep.dbm import DbmTrainer
 from simulator.deep.examples import guessed_shape
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.experiments.stack.monitors import LayerMonitor
@@ -24,7 +24,7 @@ class Focus:
 
     def learner(self, snapshot: StackSnapshot) -> tuple[RbmTrainer, LayerMonitor]:
         trainer, monitor = snapshot.active, snapshot.monitors[-1]
-        if isinstance(trainer, MachineTrainer) and isinstance(monitor, LayerMonitor):
+        if isinstance(trainer, DbmTrainer) and isinstance(monitor, LayerMonitor):
             return trainer, monitor
         return snapshot.layer(self.layer)
 
@@ -55,6 +55,6 @@ def visible_shape(trainer: RbmTrainer) -> tuple[int, int]:
 
 def layer_name(snapshot: StackSnapshot, trainer: RbmTrainer) -> str:
     """A prefix for remarks, where there is more than one thing that they could be about."""
-    if isinstance(trainer, MachineTrainer):
+    if isinstance(trainer, DbmTrainer):
         return "Deep machine: "
     return f"RBM {trainer.place + 1}: " if len(snapshot.parameters.sizes) > 1 else ""

@@ -11,7 +11,7 @@ from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.rbm_update import correlations
-from simulator.experiments.stack.journey import Journey
+from simulator.experiments.stack.journey import RoundTrip
 from simulator.experiments.stack.monitors import ClassifierMonitor
 from simulator.experiments.stack.snapshot import Comparison, StackSnapshot
 
@@ -20,10 +20,13 @@ _DOWN = latex(r"P(v_i=1\,|\,h)=\sigma(a_i+\Sigma_j\,w_{ij}\,h_j)")
 _NOT_YET = words("  not yet")
 
 
-def _sigmoid_of(terms: list[float], tint: str) -> list[Piece]:
+def _sigmoid_of(terms: list[float], colour_role: str) -> list[Piece]:
     first, *rest = map(float, terms)
     total = " + ".join([number(first), *map(factor, rest)])
-    return [Piece(f" = σ({total}) = "), Piece(number(float(expit(first + sum(rest)))), tint=tint)]
+    return [
+        Piece(f" = σ({total}) = "),
+        Piece(number(float(expit(first + sum(rest)))), colour_role=colour_role),
+    ]
 
 
 def _conditional(trainer: RbmTrainer, i: int, j: int) -> Line:
@@ -33,29 +36,40 @@ def _conditional(trainer: RbmTrainer, i: int, j: int) -> Line:
     rbm, fantasy = batch.rbm, batch.fantasy
     if fantasy and not batch.free:
         if fantasy.source is None:
-            return [_DOWN, Piece(" = "), Piece(number(float(fantasy.chances[0, i])), tint="free")]
+            return [
+                _DOWN,
+                Piece(" = "),
+                Piece(number(float(fantasy.probabilities[0, i])), colour_role="free"),
+            ]
         terms = [rbm.visible_biases[i], rbm.weights[i] @ fantasy.source[0]]
         return [_DOWN, *_sigmoid_of(terms, "free")]
-    phase, tint = (batch.free, "free") if batch.free else (batch.clamped, "clamped")
+    phase, colour_role = (batch.free, "free") if batch.free else (batch.clamped, "clamped")
     terms = [rbm.hidden_biases[j], phase.visible[0] @ rbm.weights[:, j]]
     given = words(f"   at v{trip_mark(trainer) if batch.free else '⁰'}")
-    return [_UP, *_sigmoid_of(terms, tint), given]
+    return [_UP, *_sigmoid_of(terms, colour_role), given]
 
 
 def _learning(trainer: RbmTrainer, i: int, j: int) -> list[Line]:
     batch = trainer.contrast
     update = batch.update if batch else None
-    recipe, offsets = (
-        (update.recipe, update.offsets) if update else (trainer.recipe, trainer.offsets)
+    parameters, offsets = (
+        (update.parameters, update.offsets) if update else (trainer.parameters, trainer.offsets)
     )
-    product = r"(v_i-\bar{v}_i)(h_j-\bar{h}_j)" if recipe.gradient == "centred" else r"v_i\,h_j"
+    product = r"(v_i-\bar{v}_i)(h_j-\bar{h}_j)" if parameters.gradient == "centred" else r"v_i\,h_j"
     phases = (batch.clamped, batch.free) if batch else (None, None)
     plus, minus = (None if p is None else float(correlations(p, offsets, j)[i]) for p in phases)
     measured = [latex(rf"\rho=\langle {product}\rangle"), words("     ")]
-    for sign, rho, tint in (("+", plus, "clamped"), ("-", minus, "free")):
-        value = [_NOT_YET] if rho is None else [Piece(" = "), Piece(number(rho), tint=tint)]
+    for sign, rho, colour_role in (("+", plus, "clamped"), ("-", minus, "free")):
+        value = (
+            [_NOT_YET]
+            if rho is None
+            else [Piece(" = "), Piece(number(rho), colour_role=colour_role)]
+        )
         measured += [latex(rf"\rho^{sign}"), *value, words("     ")]
-    decay, carried = r"-\lambda w" * bool(recipe.decay), r"+m\,\Delta w'" * bool(recipe.momentum)
+    decay, carried = (
+        r"-\lambda w" * bool(parameters.decay),
+        r"+m\,\Delta w'" * bool(parameters.momentum),
+    )
     law = latex(rf"\Delta w=\eta\,(\rho^+-\rho^-{decay}){carried}")
     if batch is None or update is None or plus is None or minus is None:
         weight = [latex("w"), Piece(f" = {number(float(trainer.rbm.weights[i, j]))}")]
@@ -63,47 +77,51 @@ def _learning(trainer: RbmTrainer, i: int, j: int) -> list[Line]:
     before, after = float(batch.rbm.weights[i, j]), float(update.rbm.weights[i, j])
     step = float(update.step_into(batch.rbm, np.array(plus - minus), j)[i])
     gap = f"{number(plus)} − {factor(minus)}"
-    gap += f" − {number(recipe.decay)} × {factor(before)}" if recipe.decay else ""
-    working = f" = {number(update.rate)} × ({gap})"
-    if recipe.momentum:
-        working += f" + {number(recipe.momentum)} × {factor(float(update.previous.weights[i, j]))}"
+    gap += f" − {number(parameters.decay)} × {factor(before)}" if parameters.decay else ""
+    details = f" = {number(update.rate)} × ({gap})"
+    if parameters.momentum:
+        details += (
+            f" + {number(parameters.momentum)} × {factor(float(update.previous.weights[i, j]))}"
+        )
     change = [
         latex(r"w\leftarrow w+\Delta w"),
         Piece(f" = {number(before)} + "),
-        Piece(factor(step), tint="accent"),
+        Piece(factor(step), colour_role="accent"),
         Piece(f" = {number(after)}"),
     ]
-    if recipe.momentum:  # too long for one line
+    if parameters.momentum:  # too long for one line
         moved = words(f"    takes w from {number(before)} to {number(after)}")
-        result = [Piece(f"{working} = "), Piece(number(step), tint="accent")]
+        result = [Piece(f"{details} = "), Piece(number(step), colour_role="accent")]
         return [_conditional(trainer, i, j), measured, [law, moved], result]
-    return [_conditional(trainer, i, j), measured, [law, Piece(working)], change]
+    return [_conditional(trainer, i, j), measured, [law, Piece(details)], change]
 
 
 def _backpropagation(trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> list[Line]:
-    lesson, recipe = trainer.lesson, trainer.recipe
+    latest_batch, parameters = trainer.latest_batch, trainer.parameters
     names = [classifier.name for classifier in trainer.classifiers]
 
     def each(texts: list[str]) -> list[Piece]:
         tags = [words(f"   {name}: " if len(names) > 1 else "") for name in names]
         pairs = zip(tags, texts, strict=True)
-        return [piece for tag, text in pairs for piece in (tag, Piece(text, tint="accent"))]
+        return [piece for tag, text in pairs for piece in (tag, Piece(text, colour_role="accent"))]
 
     loss: list[Piece] = [latex(r"L=\text{−}\langle\ln P(\text{label}\,|\,v)\rangle")]
-    losses = [attempt.loss for attempt in lesson.attempts] if lesson else []
+    losses = [attempt.loss for attempt in latest_batch.attempts] if latest_batch else []
     known = [number(value) for value in losses if value is not None]
     loss += [Piece(" = "), *each(known)] if known else [_NOT_YET]
-    adam = recipe.optimiser == "adam"
+    adam = parameters.optimiser == "adam"
     law = (
         r"\Delta w=\text{−}\eta\,\bar{g}/\text{rms}(g)"
         if adam
         else r"\Delta w=\text{−}\eta\,g+0.9\,\Delta w'"
     )
     rate = (
-        [Piece(f",   η = {number(lesson.rate, 3)}")] if lesson and lesson.rate is not None else []
+        [Piece(f",   η = {number(latest_batch.rate, 3)}")]
+        if latest_batch and latest_batch.rate is not None
+        else []
     )
     step = [latex(law), words("   with "), latex(r"g=\partial L/\partial w"), *rate]
-    if recipe.then == "features":
+    if parameters.then == "features":
         model = latex(r"P(\text{label}\,|\,v)=\text{softmax}(c+U^{T}x)")
         return [[model], [words("x is the pixels, or a frozen RBM's hidden means.")], loss, step]
     rule = latex(r"\delta_l=h_l\,(1-h_l)\,W_{l+1}\,\delta_{l+1}")
@@ -139,13 +157,13 @@ def _inference(both: Comparison, snapshot: StackSnapshot, unit: int) -> list[Lin
     ]
 
 
-def _travelling(journey: Journey) -> tuple[str, list[Line]]:
-    depth, stack = len(journey.stack.layers), journey.stack
+def _travelling(round_trip: RoundTrip) -> tuple[str, list[Line]]:
+    depth, stack = len(round_trip.stack.layers), round_trip.stack
     lines: list[list[Piece]] = [[words("Up:  "), _UP], [words("Down:  "), _DOWN]]
     title = "The same weights, both ways"
-    if journey.stops:
-        stop, rising = journey.stops[-1], len(journey.stops) <= depth
-        unit = int(np.abs(stop.chances - 0.8).argmin())  # one whose sigmoid is not yet flat
+    if round_trip.stops:
+        stop, rising = round_trip.stops[-1], len(round_trip.stops) <= depth
+        unit = int(np.abs(stop.probabilities - 0.8).argmin())  # one whose sigmoid is not yet flat
         terms = [stop.biases[unit], stop.inputs[unit] - stop.biases[unit]]
         lines[not rising] += _sigmoid_of(terms, "clamped" if rising else "free")
         title = f"The last pass, for unit {'j' if rising else 'i'} = {unit + 1}"
@@ -167,8 +185,8 @@ def _dreaming(dreams: Dreams) -> list[Line]:
 def formula_for(snapshot: StackSnapshot, focus: Focus) -> tuple[str, list[Line]]:
     """A title, and up to four lines."""
     trainer, monitor = snapshot.active, snapshot.monitors[-1]
-    if snapshot.journey:
-        return _travelling(snapshot.journey)
+    if snapshot.round_trip:
+        return _travelling(snapshot.round_trip)
     if snapshot.dreams and snapshot.mode == "dream":
         return "One Gibbs step", _dreaming(snapshot.dreams)
     if isinstance(trainer, ClassifierTrainer) and isinstance(monitor, ClassifierMonitor):

@@ -81,13 +81,15 @@ class Fantasies(PictureGrid):
         if trainer.fantasy is None:
             self.set_message("The free phase's chains appear here once this RBM is training.")
             return
-        pictures = snapshot.as_pixels(trainer, trainer.fantasy.chances[: self.capacity(shape)])
-        remark = layer_name(snapshot, trainer) + _CHAIN_NAMES[trainer.recipe.method]
+        pictures = snapshot.as_pixels(
+            trainer, trainer.fantasy.probabilities[: self.capacity(shape)]
+        )
+        remark = layer_name(snapshot, trainer) + _CHAIN_NAMES[trainer.parameters.method]
         swaps = "" if trainer.swap_rate is None else f"; {trainer.swap_rate:.0%} swapped"
         self.show_pictures(Pictures(pictures, shape), remark + swaps)
 
 
-class Misread(PictureGrid):
+class Misclassified(PictureGrid):
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         monitor, trainer = snapshot.monitors[-1], snapshot.active
         if not (isinstance(monitor, ClassifierMonitor) and isinstance(trainer, ClassifierTrainer)):
@@ -101,7 +103,7 @@ class Misread(PictureGrid):
         pairs = [(names[monitor.truths[k]], names[monitor.readings[best][k]]) for k in rows]
         self.name_of = lambda k: f"Labelled {pairs[k][0][:40]}, read as {pairs[k][1][:40]}"
         self.show_pictures(
-            Pictures(examples.chances(rows), examples.shape),
+            Pictures(examples.probabilities(rows), examples.shape),
             f"{len(wrong):,} of {len(examples):,} misread: label → reading",
             [f"{truth} → {reading}" for truth, reading in pairs],
         )

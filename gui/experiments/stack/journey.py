@@ -13,18 +13,18 @@ from gui.widgets.canvas import CENTRE, RIGHT, Canvas, write, write_paragraph
 from gui.widgets.numbers import number
 from gui.widgets.pictures import Pictures, Shape, draw_arrow, fitted
 from simulator.arrays import Array, Singles
-from simulator.experiments.stack.journey import Journey
+from simulator.experiments.stack.journey import RoundTrip
 from simulator.experiments.stack.snapshot import StackSnapshot
 
 _MOST_READINGS = 10
 
 
-class JourneyView(Canvas):
+class RoundTripView(Canvas):
     drawn = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self.journey: Journey | None = None
+        self.round_trip: RoundTrip | None = None
         self._shape: Shape = (1, 1)
         self.sketch: Singles | None = None  # the user's own picture
         self._pen: Array | None = None  # where it is, in cells, while it is down
@@ -34,18 +34,18 @@ class JourneyView(Canvas):
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         if snapshot.data.train.shape != self._shape:  # other data arrived, perhaps mid-stroke
             self.sketch = self._pen = None
-        self.journey, self._shape = snapshot.journey, snapshot.data.train.shape
+        self.round_trip, self._shape = snapshot.round_trip, snapshot.data.train.shape
         self.refresh()
 
     def pad(self, returned: bool = False) -> QRectF:
-        depth = len(self.journey.stack.layers) if self.journey else 1
+        depth = len(self.round_trip.stack.layers) if self.round_trip else 1
         side = min(0.33 * self.width(), self.height() * (0.62 if depth < 3 else 0.52))
         left = self.width() - side - 2 if returned else 2
         return fitted(QRectF(left, self.height() - side - px(20), side, side), self._shape)
 
-    def _stop_boxes(self, journey: Journey) -> list[QRectF]:
+    def _stop_boxes(self, round_trip: RoundTrip) -> list[QRectF]:
         """The top layer spans both sides; the last stop is the picture that came down."""
-        depth, pad, back = len(journey.stack.layers), self.pad(), self.pad(returned=True)
+        depth, pad, back = len(round_trip.stack.layers), self.pad(), self.pad(returned=True)
         pitch = (pad.top() - 2) / depth
         height, width = pitch - min(px(20), 0.4 * pitch), 0.4 * self.width()
         boxes = []
@@ -56,42 +56,48 @@ class JourneyView(Canvas):
             boxes.append(QRectF(left, pad.top() - (level + 1) * pitch, across, height))
         return [*boxes, back]
 
-    def _stop_picture(self, journey: Journey, place: int, box: QRectF) -> Pictures:
-        stop = journey.stops[place]
-        if place == journey.length - 1:
-            return Pictures(stop.chances[None], self._shape)
+    def _stop_picture(self, round_trip: RoundTrip, place: int, box: QRectF) -> Pictures:
+        stop = round_trip.stops[place]
+        if place == round_trip.length - 1:
+            return Pictures(stop.probabilities[None], self._shape)
         units = len(stop.states)
         rows = max(1, round(math.sqrt(units * max(box.height(), 0) / max(box.width(), 1))))
         rows = next((r for r in (rows, rows - 1, rows + 1) if r and units % r == 0), rows)
         return Pictures(stop.states[None], (rows, math.ceil(units / rows)))
 
     def draw(self, painter: QPainter) -> None:
-        if (journey := self.journey) is None:
+        if (round_trip := self.round_trip) is None:
             return
-        pad, boxes, depth = self.pad(), self._stop_boxes(journey), len(journey.stack.layers)
+        pad, boxes, depth = self.pad(), self._stop_boxes(round_trip), len(round_trip.stack.layers)
         drawing = self._pen is not None and self.sketch is not None
-        picture = self.sketch if drawing and self.sketch is not None else journey.picture
+        picture = self.sketch if drawing and self.sketch is not None else round_trip.picture
         Pictures(picture[None], self._shape).draw(painter, [pad], frame="accent")
-        made = 0 if drawing else len(journey.stops)
+        made = 0 if drawing else len(round_trip.stops)
         for place, (last, box) in enumerate(zip([pad, *boxes], boxes, strict=False)):
             rising = place < depth
-            tint, x = "clamped" if rising else "free", (pad if rising else boxes[-1]).center().x()
+            colour_role, x = (
+                "clamped" if rising else "free",
+                (pad if rising else boxes[-1]).center().x(),
+            )
             ends = (
                 (last.top() - 2, box.bottom() + 2) if rising else (last.bottom() + 2, box.top() - 2)
             )
             draw_arrow(
-                painter, QPointF(x, ends[0]), QPointF(x, ends[1]), tint if place < made else "faint"
+                painter,
+                QPointF(x, ends[0]),
+                QPointF(x, ends[1]),
+                colour_role if place < made else "faint",
             )
             if place < made:
-                frame = tint if place == made - 1 else "border"
-                self._stop_picture(journey, place, box).draw(painter, [box], frame=frame)
+                frame = colour_role if place == made - 1 else "border"
+                self._stop_picture(round_trip, place, box).draw(painter, [box], frame=frame)
             else:
                 painter.setPen(theme.pen("faint", dashed=True))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(box)
             if rising:
                 self._name_layer(painter, place, depth, box)
-        own = "draw here" if journey.trip == 1 or drawing else "what came down last"
+        own = "draw here" if round_trip.trip == 1 or drawing else "what came down last"
         for box, text in ((pad, own), (boxes[-1], "what comes down")):
             write(
                 painter,
@@ -101,7 +107,7 @@ class JourneyView(Canvas):
                 "muted",
             )
         between = QRectF(pad.topRight(), boxes[-1].bottomLeft()).adjusted(px(16), 0, -px(16), 0)
-        self._draw_reading(painter, between, journey, drawing)
+        self._draw_reading(painter, between, round_trip, drawing)
 
     def _name_layer(self, painter: QPainter, place: int, depth: int, box: QRectF) -> None:
         line = QRectF(0.4 * self.width(), box.top(), 0.2 * self.width(), box.height())
@@ -110,17 +116,17 @@ class JourneyView(Canvas):
         write(painter, line, f"layer {place + 1}", CENTRE, "muted", theme.font(0.92))
 
     def _draw_reading(
-        self, painter: QPainter, room: QRectF, journey: Journey, drawing: bool
+        self, painter: QPainter, room: QRectF, round_trip: RoundTrip, drawing: bool
     ) -> None:
-        chances, classes = journey.label_chances, journey.stack.classes
-        if chances is None or drawing:
+        probabilities, classes = round_trip.label_probabilities, round_trip.stack.classes
+        if probabilities is None or drawing:
             write_paragraph(painter, room, "Left button draws.\nRight button erases.")
             return
-        shown = np.sort(np.argsort(-chances)[:_MOST_READINGS])
+        shown = np.sort(np.argsort(-probabilities)[:_MOST_READINGS])
         height = min(px(24), room.height() / len(shown))
         indent = px(16 if max(map(len, classes)) < 3 else 56)
         for line, k in enumerate(shown):
-            top, best = room.top() + line * height, k == chances.argmax()
+            top, best = room.top() + line * height, k == probabilities.argmax()
             font = theme.font(min(1, height / px(15)), bold=bool(best))
             write(
                 painter,
@@ -135,12 +141,13 @@ class JourneyView(Canvas):
             )
             painter.fillRect(track, theme.colour("field"))
             painter.fillRect(
-                track.adjusted(0, 0, (chances[k] - 1) * track.width(), 0), theme.colour("accent")
+                track.adjusted(0, 0, (probabilities[k] - 1) * track.width(), 0),
+                theme.colour("accent"),
             )
             write(
                 painter,
                 QRectF(room.left(), top, room.width(), height),
-                f"{chances[k]:.0%}",
+                f"{probabilities[k]:.0%}",
                 RIGHT,
                 "ink" if best else "muted",
                 font,
@@ -154,15 +161,15 @@ class JourneyView(Canvas):
         )
 
     def describe(self, point: QPointF) -> str | None:
-        if (journey := self.journey) is None or self._pen is not None:
+        if (round_trip := self.round_trip) is None or self._pen is not None:
             return None
         for place, (stop, box) in enumerate(
-            zip(journey.stops, self._stop_boxes(journey), strict=False)
+            zip(round_trip.stops, self._stop_boxes(round_trip), strict=False)
         ):
-            if (unit := self._stop_picture(journey, place, box).cell_at(box, point)) is not None:
+            if (unit := self._stop_picture(round_trip, place, box).cell_at(box, point)) is not None:
                 return (
                     f"Unit {unit + 1}: input z = {number(float(stop.inputs[unit]))}\n"
-                    f"P(on) = {number(float(stop.chances[unit]))}"
+                    f"P(on) = {number(float(stop.probabilities[unit]))}"
                 )
         return None
 
@@ -171,11 +178,11 @@ class JourneyView(Canvas):
         return np.array(((point - pad.topLeft()) * (self._shape[1] / pad.width())).toTuple())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.journey is None or not self.pad().contains(event.position()):
+        if self.round_trip is None or not self.pad().contains(event.position()):
             return
         self._erasing = event.button() == Qt.MouseButton.RightButton
         # A first stroke replaces an example; later ones add to the user's own picture.
-        shown = self.journey.picture
+        shown = self.round_trip.picture
         self.sketch = shown if self._erasing or shown is self.sketch else np.zeros_like(shown)
         self._pen = self._in_cells(event.position())
         self.mouseMoveEvent(event)

@@ -1,20 +1,20 @@
 """What the strip shows for the stack: the passes of a batch, a trip or a dream."""
 
 from gui.experiments.stack.passes import trip_mark
-from gui.widgets.step_strip import Step
-from simulator.deep.dbm import MachineTrainer
+from gui.widgets.step_strip import StripStep
+from simulator.deep.dbm import DbmTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.trainer import PASSES, Trainer
-from simulator.experiments.stack.journey import Journey
+from simulator.experiments.stack.journey import RoundTrip
 from simulator.experiments.stack.snapshot import StackSnapshot
 
-_UPDATE = Step("Δw", "accent", "Every weight takes its step.")
+_UPDATE = StripStep("Δw", "accent", "Every weight takes its step.")
 _BACKPROPAGATION = [
-    Step("input", "clamped", "A batch of labelled examples goes in."),
-    Step("forward", "clamped", "Each layer passes its means up."),
-    Step("loss", "heat", "The cross-entropy says how wrong the readings are."),
-    Step("backward", "free", "The error's gradient passes down, layer by layer."),
+    StripStep("input", "clamped", "A batch of labelled examples goes in."),
+    StripStep("forward", "clamped", "Each layer passes its means up."),
+    StripStep("loss", "heat", "The cross-entropy says how wrong the readings are."),
+    StripStep("backward", "free", "The error's gradient passes down, layer by layer."),
     _UPDATE,
 ]
 _ORIGINS = {
@@ -24,23 +24,27 @@ _ORIGINS = {
 }
 
 
-def _passes(trainer: Trainer) -> list[Step]:
+def _passes(trainer: Trainer) -> list[StripStep]:
     if not isinstance(trainer, RbmTrainer):
         return _BACKPROPAGATION
-    mark, deep = trip_mark(trainer), isinstance(trainer, MachineTrainer)
-    clamped = Step("h⁰ up", "clamped", "One exact step gives every P(h = 1 | v⁰), and so ρ⁺.")
-    mean_field = Step("mean field", "clamped", "h¹ and h² settle on their means, which give ρ⁺.")
+    mark, deep = trip_mark(trainer), isinstance(trainer, DbmTrainer)
+    clamped = StripStep("h⁰ up", "clamped", "One exact step gives every P(h = 1 | v⁰), and so ρ⁺.")
+    mean_field = StripStep(
+        "mean field", "clamped", "h¹ and h² settle on their means, which give ρ⁺."
+    )
     return [
-        Step("v⁰ data", "clamped", "The visible units are clamped to a batch of examples."),
+        StripStep("v⁰ data", "clamped", "The visible units are clamped to a batch of examples."),
         mean_field if deep else clamped,
-        Step("v and h²" if deep else f"v{mark} down", "free", _ORIGINS[trainer.recipe.method]),
-        Step("h¹" if deep else f"h{mark} up", "free", "One more step up gives ρ⁻."),
+        StripStep(
+            "v and h²" if deep else f"v{mark} down", "free", _ORIGINS[trainer.parameters.method]
+        ),
+        StripStep("h¹" if deep else f"h{mark} up", "free", "One more step up gives ρ⁻."),
         _UPDATE,
     ]
 
 
-def _training(snapshot: StackSnapshot, by_pass: bool) -> tuple[list[Step], str]:
-    trainer, recipe = snapshot.active, snapshot.parameters
+def _training(snapshot: StackSnapshot, by_pass: bool) -> tuple[list[StripStep], str]:
+    trainer, parameters = snapshot.active, snapshot.parameters
     steps, done = _passes(trainer), (trainer.ticks - 1) % PASSES
     tasks = {
         "tune": "Fine-tuning",
@@ -48,8 +52,8 @@ def _training(snapshot: StackSnapshot, by_pass: bool) -> tuple[list[Step], str]:
         "features": "Logistic regression",
         "machine": "The deep machine",
     }
-    layer = trainer.place < len(recipe.sizes)
-    task = f"RBM {trainer.place + 1}" if layer else tasks[recipe.then]
+    layer = trainer.place < len(parameters.sizes)
+    task = f"RBM {trainer.place + 1}" if layer else tasks[parameters.then]
     if not trainer.ticks:
         ready = (
             "is done already. Play to go on" if trainer.ready_made else "is ready. Play to begin"
@@ -68,35 +72,37 @@ def _training(snapshot: StackSnapshot, by_pass: bool) -> tuple[list[Step], str]:
     return steps, f"{task}: epoch {epoch + 1:,}{planned}, {where}."
 
 
-def _travelling(journey: Journey) -> tuple[list[Step], str]:
-    depth, made = len(journey.stack.layers), len(journey.stops)
+def _travelling(round_trip: RoundTrip) -> tuple[list[StripStep], str]:
+    depth, made = len(round_trip.stack.layers), len(round_trip.stops)
     names = ["pixels", *(f"layer {k + 1}" if depth < 4 else str(k + 1) for k in range(depth))]
     steps = [
-        Step(f"↑ {name}", "clamped", "Each unit is drawn given the layer below.")
+        StripStep(f"↑ {name}", "clamped", "Each unit is drawn given the layer below.")
         for name in names[1:]
     ]
     steps += [
-        Step(f"↓ {name}", "free", "Each unit is drawn given the layer above.")
+        StripStep(f"↓ {name}", "free", "Each unit is drawn given the layer above.")
         for name in names[-2::-1]
     ]
     if not made:
         return steps, "Draw on the pad, or play to send this picture up."
-    stop = journey.stops[-1]
+    stop = round_trip.stops[-1]
     count = f"{int(stop.states.sum()):,} of {len(stop.states):,} units are on."
     steps[made - 1] = steps[made - 1]._replace(current=True)
     return (
         steps,
         "The pixels are shown as chances."
-        if made == journey.length
+        if made == round_trip.length
         else f"{steps[made - 1].help} {count}",
     )
 
 
-def _dreaming(dreams: Dreams) -> tuple[list[Step], str]:
+def _dreaming(dreams: Dreams) -> tuple[list[StripStep], str]:
     cooling = dreams.beta < 1
     steps = [
-        Step("cool the top RBM from noise", "heat", "β rises to 1 over the first steps.", cooling),
-        Step(
+        StripStep(
+            "cool the top RBM from noise", "heat", "β rises to 1 over the first steps.", cooling
+        ),
+        StripStep(
             "Gibbs steps at the top, then one pass down",
             "free",
             "Only the top two layers run as a chain.",
@@ -113,9 +119,9 @@ def _dreaming(dreams: Dreams) -> tuple[list[Step], str]:
     )
 
 
-def strip_for(snapshot: StackSnapshot, by_pass: bool) -> tuple[list[Step], str]:
-    if snapshot.journey:
-        return _travelling(snapshot.journey)
+def strip_for(snapshot: StackSnapshot, by_pass: bool) -> tuple[list[StripStep], str]:
+    if snapshot.round_trip:
+        return _travelling(snapshot.round_trip)
     if snapshot.dreams and snapshot.mode == "dream":
         return _dreaming(snapshot.dreams)
     return _training(snapshot, by_pass)

@@ -24,9 +24,9 @@ from simulator.experiments.stack.snapshot import StackSnapshot
 _LEAST_SCALE = 0.01  # of ρ, so that a unit which is all but off looks blank
 
 
-class Tile(NamedTuple):
+class PassTile(NamedTuple):
     title: str
-    tint: str
+    colour_role: str
     shape: Shape
     values: Array | None  # None until that pass is made
     hidden: bool = False
@@ -40,10 +40,10 @@ class Tile(NamedTuple):
 
 
 def trip_mark(trainer: RbmTrainer) -> str:
-    return "¹" if trainer.recipe.k == 1 else "ᵏ"
+    return "¹" if trainer.parameters.k == 1 else "ᵏ"
 
 
-def state_tiles(trainer: RbmTrainer) -> list[Tile]:
+def state_tiles(trainer: RbmTrainer) -> list[PassTile]:
     """For the batch's first example, and the first chain."""
     batch, mark, done = trainer.contrast, trip_mark(trainer), (trainer.ticks - 1) % PASSES
     below, above = visible_shape(trainer), guessed_shape(trainer.rbm.hidden)
@@ -53,10 +53,10 @@ def state_tiles(trainer: RbmTrainer) -> list[Tile]:
         batch.fantasy.states if batch and batch.fantasy else None,
         batch.free.hidden if batch and batch.free else None,
     )
-    origin = "rebuilt" if trainer.recipe.method == "cd" else "chain"
+    origin = "rebuilt" if trainer.parameters.method == "cd" else "chain"
     titles = ("v⁰ data", "h⁰ drawn", f"v{mark} {origin}", f"h{mark} chances")
     return [
-        Tile(
+        PassTile(
             title,
             "clamped" if k < 2 else "free",
             above if k % 2 else below,
@@ -68,7 +68,7 @@ def state_tiles(trainer: RbmTrainer) -> list[Tile]:
     ]
 
 
-def correlation_tiles(trainer: RbmTrainer, unit: int) -> list[Tile]:
+def correlation_tiles(trainer: RbmTrainer, unit: int) -> list[PassTile]:
     batch, shape = trainer.contrast, visible_shape(trainer)
     update = batch.update if batch else None
     offsets = update.offsets if update else trainer.offsets
@@ -83,9 +83,9 @@ def correlation_tiles(trainer: RbmTrainer, unit: int) -> list[Tile]:
     limit = max(limit, _LEAST_SCALE)
     least = _LEAST_SCALE * update.rate if update else 0
     return [
-        Tile("ρ⁺ clamped", "clamped", shape, plus, limit=limit),
-        Tile("ρ⁻ free", "free", shape, minus, limit=limit),
-        Tile(
+        PassTile("ρ⁺ clamped", "clamped", shape, plus, limit=limit),
+        PassTile("ρ⁻ free", "free", shape, minus, limit=limit),
+        PassTile(
             "Δw",
             "accent",
             shape,
@@ -103,9 +103,9 @@ class _Tiles(Canvas):
     def __init__(self, focus: Focus) -> None:
         super().__init__()
         self._focus, self._entry = focus, (0, 0)
-        self.rows: list[list[Tile]] = []
+        self.rows: list[list[PassTile]] = []
 
-    def places(self) -> list[tuple[Tile, QRectF]]:
+    def places(self) -> list[tuple[PassTile, QRectF]]:
         places, height = [], self.height() / max(1, len(self.rows))
         for level, tiles in enumerate(self.rows):
             width = self.width() / len(tiles)
@@ -121,21 +121,21 @@ class _Tiles(Canvas):
     def draw(self, painter: QPainter) -> None:
         for tile, box in self.places():
             title = QRectF(box.center().x() - px(75), box.top() - px(20), px(150), px(18))
-            write(painter, title, tile.title, CENTRE, tile.tint, theme.font(bold=True))
+            write(painter, title, tile.title, CENTRE, tile.colour_role, theme.font(bold=True))
             if (picture := tile.picture) is None:
                 painter.setPen(theme.pen("faint", dashed=True))
                 painter.setBrush(theme.colour("card"))
                 painter.drawRect(box)
                 write_paragraph(painter, box, "not yet")
                 continue
-            picture.draw(painter, [box], frame=tile.tint if tile.current else "border")
+            picture.draw(painter, [box], frame=tile.colour_role if tile.current else "border")
             picture.mark(painter, box, self._entry[tile.hidden])
             if tile.limit is not None:
                 key = QRectF(0, box.bottom() + 2, max(box.width(), px(98)), px(16))
                 key.moveLeft(box.center().x() - key.width() / 2)
                 draw_colour_key(painter, key, "−", number(tile.limit, 2))
 
-    def _cell_at(self, point: QPointF) -> tuple[Tile, int] | None:
+    def _cell_at(self, point: QPointF) -> tuple[PassTile, int] | None:
         for tile, box in self.places():
             if (picture := tile.picture) and (cell := picture.cell_at(box, point)) is not None:
                 return tile, cell
@@ -170,10 +170,12 @@ class Passes(_Tiles):
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         if not isinstance(trainer := snapshot.active, RbmTrainer):
             return
-        self._entry, self._from_data = self._focus.entry(trainer), trainer.recipe.method == "cd"
+        self._entry, self._from_data = self._focus.entry(trainer), trainer.parameters.method == "cd"
         unit, weights = self._entry[1], trainer.rbm.weights[:, self._entry[1]]
         limit = float(np.abs(weights).max())
-        own = Tile(f"w, unit j = {unit + 1}", "ink", visible_shape(trainer), weights, limit=limit)
+        own = PassTile(
+            f"w, unit j = {unit + 1}", "ink", visible_shape(trainer), weights, limit=limit
+        )
         self.rows = [state_tiles(trainer), [*correlation_tiles(trainer, unit), own]]
         self.refresh()
 

@@ -15,7 +15,7 @@ from gui.widgets.controls import column
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key, Legend
 from gui.widgets.numbers import number, round_up
-from gui.widgets.step_strip import Step
+from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.boltzmann.exact import decode
 from simulator.boltzmann.network import Network
@@ -23,10 +23,16 @@ from simulator.experiments.stack.restriction import RestrictionSnapshot
 from simulator.runs.scenes import Scene
 
 _STEPS = {
-    "sweep": Step("one neuron at a time", "accent", "Each update must wait for the one before."),
-    "cut": Step("cut edges within layers", "heat", "What is left is a bipartite graph: an RBM."),
-    "hidden": Step("all of h at once", "clamped", "Given v, the hidden units are independent."),
-    "visible": Step("all of v at once", "free", "Given h, the visible units are independent."),
+    "sweep": StripStep(
+        "one neuron at a time", "accent", "Each update must wait for the one before."
+    ),
+    "cut": StripStep(
+        "cut edges within layers", "heat", "What is left is a bipartite graph: an RBM."
+    ),
+    "hidden": StripStep(
+        "all of h at once", "clamped", "Given v, the hidden units are independent."
+    ),
+    "visible": StripStep("all of v at once", "free", "Given h, the visible units are independent."),
 }
 _MOST_LINES = 4
 
@@ -68,11 +74,13 @@ def _lines(snapshot: RestrictionSnapshot) -> list[Line]:
         name, on = snapshot.network.names[unit], snapshot.state[unit] > 0
         lines.append(
             [
-                Piece(f"P({name} = 1) = σ({number(layer.inputs[k])}) = {layer.chances[k]:.4f}"),
+                Piece(
+                    f"P({name} = 1) = σ({number(layer.inputs[k])}) = {layer.probabilities[k]:.4f}"
+                ),
                 words("    draw "),
-                Piece(f"{layer.draws[k]:.4f} {'<' if on else '≥'} {layer.chances[k]:.4f}"),
+                Piece(f"{layer.draws[k]:.4f} {'<' if on else '≥'} {layer.probabilities[k]:.4f}"),
                 words("    so "),
-                Piece(f"{name} = {on:d}", tint="accent"),
+                Piece(f"{name} = {on:d}", colour_role="accent"),
             ]
         )
     return lines
@@ -106,7 +114,7 @@ class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
         self._names = ()
 
     def show(self, snapshot: RestrictionSnapshot) -> None:
-        network, working = snapshot.network, snapshot.working
+        network, details = snapshot.network, snapshot.details
         if network.names != self._names:
             self._names = network.names
             self.graph.clear(_two_arcs)
@@ -114,7 +122,7 @@ class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
             network,
             snapshot.state,
             np.zeros(network.size, bool),
-            active=working.unit if working else None,
+            active=details.unit if details else None,
             layer=snapshot.layer.units if snapshot.layer else (),
             spotlight=self.tab.watchable,
             least_scale=4,
@@ -128,11 +136,11 @@ class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
         self._key.set_keys([key for key in graph_keys(state) if key.mark != "lock"])
         steps = [step._replace(current=act == snapshot.act) for act, step in _STEPS.items()]
         self.tab.steps.show_steps(steps, _narration(snapshot))
-        self._formulas.setCurrentWidget(self.update_view if working else self.lines)
-        self.update_view.set_working(working, network, "gibbs")
+        self._formulas.setCurrentWidget(self.update_view if details else self.lines)
+        self.update_view.set_details(details, network, "gibbs")
         self.lines.show_lines(_lines(snapshot))
         title = "One step for a whole layer" if snapshot.layer else "Why restrict the graph"
-        self.tab.formula.title.setText(self.update_view.heading if working else title)
+        self.tab.formula.title.setText(self.update_view.heading if details else title)
 
     def _show_bars(self, snapshot: RestrictionSnapshot) -> None:
         hidden = snapshot.network.size - snapshot.network.visible

@@ -19,7 +19,7 @@ _EXAMPLES = 30
 _MOST_NAMED_CLASSES = 20
 
 
-class Activity(Canvas):
+class HiddenActivity(Canvas):
     """A dark column is a unit that is always on; a blank one is never used."""
 
     def __init__(self, focus: Focus) -> None:
@@ -53,11 +53,11 @@ class Activity(Canvas):
         if not self.means or (cell := self.means.cell_at(self._box(), point)) is None:
             return None
         example, unit = divmod(cell, self.means.shape[1])
-        chance = number(float(self.means.values[0, cell]))
-        return f"Example {example + 1}, hidden unit {unit + 1}\nP(h = 1 | v) = {chance}"
+        probability = number(float(self.means.values[0, cell]))
+        return f"Example {example + 1}, hidden unit {unit + 1}\nP(h = 1 | v) = {probability}"
 
 
-class Confusion(Canvas):
+class ConfusionMatrix(Canvas):
     """Right readings are green, on the diagonal; mistakes are red. Each cell has its count."""
 
     def __init__(self) -> None:
@@ -93,8 +93,10 @@ class Confusion(Canvas):
         for truth, reading in np.argwhere(self.counts):
             cell = QRectF(box.left() + reading * width, box.top() + truth * height, width, height)
             share = self.counts[truth, reading] / tops[truth, reading]
-            tint = theme.colour("clamped" if truth == reading else "heat", 0.1 + 0.45 * share)
-            painter.fillRect(cell.adjusted(0.5, 0.5, -0.5, -0.5), tint)
+            colour_role = theme.colour(
+                "clamped" if truth == reading else "heat", 0.1 + 0.45 * share
+            )
+            painter.fillRect(cell.adjusted(0.5, 0.5, -0.5, -0.5), colour_role)
             if count <= _MOST_NAMED_CLASSES:
                 write(painter, cell, str(self.counts[truth, reading]), CENTRE, "ink", font)
         small = theme.font_of_height(min(px(11), round(height)))

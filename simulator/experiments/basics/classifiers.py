@@ -19,7 +19,7 @@ from simulator.files.saved.models import (
     unpack_mixture,
 )
 from simulator.kernels.random import Stream, draw_rows
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 _SHAPES = np.array([[[1.0, 0.62], [0.62, 0.7]], [[0.9, -0.4], [-0.4, 0.55]]])
 _HELD_OUT, _MOST_GENERATED = 2000, 200
@@ -27,17 +27,23 @@ _RATE = 0.3
 _Place = Annotated[float, Field(ge=-10, le=10)]
 
 
-class ClassifierSettings(Parameters):
+class ClassifierParameters(Parameters):
     points: Annotated[
-        int, Field(ge=10, le=2000), Shown("Points", "Labelled points to learn from.", restarts=True)
+        int,
+        Field(ge=10, le=2000),
+        FormField("Points", "Labelled points to learn from.", restarts=True),
     ] = 160
     gap: Annotated[
         float,
         Field(ge=0, le=5),
-        Shown("Gap", "How far apart the classes are.", restarts=True, slider=(0, 5, 0.1)),
+        FormField("Gap", "How far apart the classes are.", restarts=True, slider=(0, 5, 0.1)),
     ] = 3.0
-    x1: Annotated[_Place, Shown("Probe x₁", "The point to classify; or click on a plane.")] = -1.2
-    x2: Annotated[_Place, Shown("Probe x₂", "The point to classify; or click on a plane.")] = -0.6
+    x1: Annotated[
+        _Place, FormField("Probe x₁", "The point to classify; or click on a plane.")
+    ] = -1.2
+    x2: Annotated[
+        _Place, FormField("Probe x₂", "The point to classify; or click on a plane.")
+    ] = -0.6
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -57,12 +63,12 @@ class ClassifierState:
 class ClassifierSnapshot(Snapshot, ClassifierState):
     """`generated` has the latest points that the generative model made up, as (y, x₁, x₂)."""
 
-    parameters: ClassifierSettings
+    parameters: ClassifierParameters
     model_accuracy: float
     generated: Floats
 
 
-class ClassifierCodec(Codec[None, ClassifierSettings, ClassifierState]):
+class ClassifierCodec(Codec[None, ClassifierParameters, ClassifierState]):
     def pack_state(self, state: ClassifierState) -> Packed:
         return {
             "train": state.train,
@@ -73,7 +79,7 @@ class ClassifierCodec(Codec[None, ClassifierSettings, ClassifierState]):
         }
 
     def unpack_state(
-        self, saved: Fields, context: Context[None, ClassifierSettings]
+        self, saved: Fields, context: Context[None, ClassifierParameters]
     ) -> ClassifierState:
         return ClassifierState(
             train=saved.array("train", np.float64, context.parameters.points, 3),
@@ -88,12 +94,12 @@ def _accuracy(probabilities: Floats, rows: Floats) -> float:
     return float(((probabilities > 0.5) == rows[:, 0]).mean())
 
 
-class ClassifierExperiment(Experiment[None, ClassifierSettings, ClassifierState]):
+class ClassifierExperiment(Experiment[None, ClassifierParameters, ClassifierState]):
     """The generative model, a Gaussian for each class, is fitted at once. In each step it makes
     up a point, while logistic regression takes one step up its gradient."""
 
     name = "classifiers"
-    parameter_type = ClassifierSettings
+    parameter_type = ClassifierParameters
     codec = ClassifierCodec()
 
     def first(self) -> ClassifierState:
@@ -124,7 +130,7 @@ class ClassifierExperiment(Experiment[None, ClassifierSettings, ClassifierState]
 
     def _discriminative_accuracy(self, weights: Floats) -> float:
         held_out = self.state.held_out
-        return _accuracy(logistic.chances(weights, held_out[:, 1:]), held_out)
+        return _accuracy(logistic.probabilities(weights, held_out[:, 1:]), held_out)
 
     def metrics(self) -> dict[str, float]:
         return {

@@ -10,14 +10,14 @@ from pydantic import Field
 
 from simulator.arrays import Floats
 from simulator.basics import divergence
-from simulator.basics.divergence import Bell, Direction, area, directed
+from simulator.basics.divergence import Direction, Gaussian1D, area, directed
 from simulator.basics.gaussians import on_a_line
 from simulator.core.codec import Codec, Context
 from simulator.core.curves import Curves, pack_curves, unpack_curves
 from simulator.core.experiment import Experiment
 from simulator.core.snapshot import Snapshot
 from simulator.files.saved.fields import Fields, Packed
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 _Mean = Annotated[float, Field(ge=-divergence.FARTHEST_MEAN, le=divergence.FARTHEST_MEAN)]
 _Deviation = Annotated[float, Field(ge=divergence.NARROWEST, le=divergence.WIDEST)]
@@ -25,10 +25,10 @@ _HUMPS = {"shape": ("humps",)}
 _FLAT = 2e-3  # a gradient this small is the bottom
 
 
-class DivergenceSettings(Parameters):
+class DivergenceParameters(Parameters):
     fit: Annotated[
         Literal["forward", "reverse", "both"],
-        Shown(
+        FormField(
             "Play lowers",
             "The divergence that Q descends. With both, there is one Q for each.",
             {"forward": "KL(P‖Q)", "reverse": "KL(Q‖P)", "both": "Each"},
@@ -37,18 +37,21 @@ class DivergenceSettings(Parameters):
     ] = "forward"
     shape: Annotated[
         Literal["bell", "humps"],
-        Shown("P is", "The shape of P.", {"bell": "One Gaussian", "humps": "Two humps"}),
+        FormField("P is", "The shape of P.", {"bell": "One Gaussian", "humps": "Two humps"}),
     ] = "bell"
-    p_mean: Annotated[_Mean, Shown("Mean of P", "Or drag its peak sideways.")] = -1.0
-    p_deviation: Annotated[_Deviation, Shown("σ of P", "Or drag its peak up and down.")] = 0.7
-    hump_mean: Annotated[_Mean, Shown("Second mean", "Of P's other hump.", when=_HUMPS)] = 2.5
-    hump_deviation: Annotated[_Deviation, Shown("Second σ", "Of that hump.", when=_HUMPS)] = 0.7
-    q_mean: Annotated[_Mean, Shown("Mean of Q", "Where Q starts.", restarts=True)] = 1.0
-    q_deviation: Annotated[_Deviation, Shown("σ of Q", "Where Q starts.", restarts=True)] = 1.4
+    p_mean: Annotated[_Mean, FormField("Mean of P", "Or drag its peak sideways.")] = -1.0
+    p_deviation: Annotated[_Deviation, FormField("σ of P", "Or drag its peak up and down.")] = 0.7
+    hump_mean: Annotated[_Mean, FormField("Second mean", "Of P's other hump.", when=_HUMPS)] = 2.5
+    hump_deviation: Annotated[_Deviation, FormField("Second σ", "Of that hump.", when=_HUMPS)] = 0.7
+    q_mean: Annotated[_Mean, FormField("Mean of Q", "Where Q starts.", restarts=True)] = 1.0
+    q_deviation: Annotated[_Deviation, FormField("σ of Q", "Where Q starts.", restarts=True)] = 1.4
 
     @property
-    def humps(self) -> list[Bell]:
-        both = [Bell(self.p_mean, self.p_deviation), Bell(self.hump_mean, self.hump_deviation)]
+    def humps(self) -> list[Gaussian1D]:
+        both = [
+            Gaussian1D(self.p_mean, self.p_deviation),
+            Gaussian1D(self.hump_mean, self.hump_deviation),
+        ]
         return both[: 2 if self.shape == "humps" else 1]
 
     @property
@@ -57,14 +60,14 @@ class DivergenceSettings(Parameters):
 
 
 @lru_cache(maxsize=4)
-def _log_p(parameters: DivergenceSettings) -> Floats:
+def _log_p(parameters: DivergenceParameters) -> Floats:
     """ln p(x) on the grid."""
     means, deviations = np.array(parameters.humps).T
     weights = np.full(len(means), 1 / len(means))
     return divergence.logs_of(on_a_line(weights, means, deviations))
 
 
-def _integrands(log_p: Floats, fits: tuple[Bell, ...]) -> tuple[Floats, Floats, Floats]:
+def _integrands(log_p: Floats, fits: tuple[Gaussian1D, ...]) -> tuple[Floats, Floats, Floats]:
     """The integrands of KL(P‖Q) for the first Q, KL(Q‖P) for the last, and JS for the first."""
     return (
         directed(log_p, fits[0], "forward"),
@@ -81,13 +84,13 @@ def _values(integrands: tuple[Floats, ...]) -> list[float]:
 class DivergenceState:
     """`fits` has a Q for each direction. `history` has rows of the step and the metrics."""
 
-    fits: tuple[Bell, ...]
+    fits: tuple[Gaussian1D, ...]
     history: Curves
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DivergenceSnapshot(Snapshot, DivergenceState):
-    parameters: DivergenceSettings
+    parameters: DivergenceParameters
 
     @property
     def log_p(self) -> Floats:
@@ -102,28 +105,28 @@ class DivergenceSnapshot(Snapshot, DivergenceState):
         return _values(self.integrands)
 
 
-class DivergenceCodec(Codec[None, DivergenceSettings, DivergenceState]):
+class DivergenceCodec(Codec[None, DivergenceParameters, DivergenceState]):
     def pack_state(self, state: DivergenceState) -> Packed:
         return {"fits": np.array(state.fits), "history": pack_curves(state.history)}
 
     def unpack_state(
-        self, saved: Fields, context: Context[None, DivergenceSettings]
+        self, saved: Fields, context: Context[None, DivergenceParameters]
     ) -> DivergenceState:
         fits = saved.array("fits", np.float64, len(context.parameters.directions), 2)
         return DivergenceState(
-            fits=tuple(Bell(mean, deviation) for mean, deviation in fits.tolist()),
+            fits=tuple(Gaussian1D(mean, deviation) for mean, deviation in fits.tolist()),
             history=unpack_curves(saved.part("history"), 4),
         )
 
 
-class DivergenceExperiment(Experiment[None, DivergenceSettings, DivergenceState]):
+class DivergenceExperiment(Experiment[None, DivergenceParameters, DivergenceState]):
     name = "divergence"
-    parameter_type = DivergenceSettings
+    parameter_type = DivergenceParameters
     codec = DivergenceCodec()
 
     def first(self) -> DivergenceState:
         parameters = self.parameters
-        fits = (Bell(parameters.q_mean, parameters.q_deviation),) * len(parameters.directions)
+        fits = (Gaussian1D(parameters.q_mean, parameters.q_deviation),) * len(parameters.directions)
         values = _values(_integrands(_log_p(parameters), fits))
         return DivergenceState(fits=fits, history=Curves(1).extended([0, *values]))
 
@@ -138,7 +141,7 @@ class DivergenceExperiment(Experiment[None, DivergenceSettings, DivergenceState]
                 history = history.extended([step, *map(area, _integrands(log_p, fits))])
         return DivergenceState(fits=fits, history=history)
 
-    def retune(self, old: DivergenceSettings, changes: Mapping[str, Any]) -> None:
+    def retune(self, old: DivergenceParameters, changes: Mapping[str, Any]) -> None:
         # Q may be put back exactly where it started, which changes no parameter.
         if self.tick == 0 or "q_mean" in changes:
             self.restart(self.seed)

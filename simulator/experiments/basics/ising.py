@@ -8,14 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from simulator.arrays import Array, Floats, frozen
-from simulator.basics.ising import up_chances
+from simulator.basics.ising import up_probabilities
 from simulator.core.codec import Codec, Context
 from simulator.core.experiment import Experiment
 from simulator.core.snapshot import Snapshot
 from simulator.files.saved.fields import ANY, Fields, Packed
 from simulator.kernels.lattice import sweep_lattice
 from simulator.kernels.random import Stream, generator, stream_key
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 LADDER = np.arange(14, 37) / 10
 _KEPT_SWEEPS = 4000
@@ -23,10 +23,10 @@ _LEAST_STAY = 40  # sweeps that make a measurement
 _MOST_MEASUREMENTS = 200
 
 
-class IsingSettings(Parameters):
+class IsingParameters(Parameters):
     plan: Annotated[
         Literal["hand", "warm"],
-        Shown(
+        FormField(
             "Heating",
             f"Set the temperature yourself, or let it climb from {LADDER[0]} to {LADDER[-1]}.",
             {"hand": "By hand", "warm": "Step by step"},
@@ -36,26 +36,26 @@ class IsingSettings(Parameters):
     temperature: Annotated[
         float,
         Field(ge=0.05, le=100),
-        Shown("Temperature", "T.", when={"plan": ("hand",)}, slider=(0.5, 5, 0.01)),
+        FormField("Temperature", "T.", when={"plan": ("hand",)}, slider=(0.5, 5, 0.01)),
     ] = 2.27
     stay: Annotated[
         int,
         Field(ge=_LEAST_STAY, le=10**6),
-        Shown("Sweeps each", "At each temperature.", when={"plan": ("warm",)}, restarts=True),
+        FormField("Sweeps each", "At each temperature.", when={"plan": ("warm",)}, restarts=True),
     ] = 1000
     field: Annotated[
         float,
         Field(ge=-100, le=100),
-        Shown("Field h", "The bias of every spin.", slider=(-0.5, 0.5, 0.01)),
+        FormField("Field h", "The bias of every spin.", slider=(-0.5, 0.5, 0.01)),
     ] = 0.0
     side: Annotated[
         int,
         Field(ge=4, le=512, multiple_of=2),
-        Shown("Side", "Spins along each edge: an even number up to 512.", restarts=True),
+        FormField("Side", "Spins along each edge: an even number up to 512.", restarts=True),
     ] = 256
     start: Annotated[
         Literal["random", "up"],
-        Shown("Start", "The first state.", {"random": "Random", "up": "All up"}, restarts=True),
+        FormField("Start", "The first state.", {"random": "Random", "up": "All up"}, restarts=True),
     ] = "random"
 
 
@@ -82,10 +82,10 @@ class IsingState:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class IsingSnapshot(Snapshot, IsingState):
-    parameters: IsingSettings
+    parameters: IsingParameters
 
 
-class IsingCodec(Codec[None, IsingSettings, IsingState]):
+class IsingCodec(Codec[None, IsingParameters, IsingState]):
     def pack_state(self, state: IsingState) -> Packed:
         return {
             "spins": state.spins,
@@ -95,7 +95,7 @@ class IsingCodec(Codec[None, IsingSettings, IsingState]):
             "measured": state.measured,
         }
 
-    def unpack_state(self, saved: Fields, context: Context[None, IsingSettings]) -> IsingState:
+    def unpack_state(self, saved: Fields, context: Context[None, IsingParameters]) -> IsingState:
         side = context.parameters.side
         spins = saved.constant("spins", np.int8, side, side)
         if not (np.abs(spins) == 1).all():
@@ -118,10 +118,10 @@ def _moved_on(state: IsingState, temperature: float, field_was: float) -> IsingS
     return replace(state, temperature=temperature, steady=0, measured=measured)
 
 
-class IsingExperiment(Experiment[None, IsingSettings, IsingState]):
+class IsingExperiment(Experiment[None, IsingParameters, IsingState]):
     name = "ising"
     grains = ("sweep",)
-    parameter_type = IsingSettings
+    parameter_type = IsingParameters
     codec = IsingCodec()
 
     def _temperature_at(self, sweep: int) -> float:
@@ -153,7 +153,7 @@ class IsingExperiment(Experiment[None, IsingSettings, IsingState]):
             if (temperature := self._temperature_at(sweep)) != state.temperature:
                 state = _moved_on(state, temperature, field)
             totals = np.empty((min(end - sweep, stay - sweep % stay), 2))
-            probabilities = up_chances(temperature, field).astype(np.float32)
+            probabilities = up_probabilities(temperature, field).astype(np.float32)
             sweep_lattice(spins, probabilities, key, sweep, totals)
             totals[:, 0] = -totals[:, 0] - field * totals[:, 1]
             series = np.vstack([state.series, totals / spins.size])[-_KEPT_SWEEPS:]
@@ -161,7 +161,7 @@ class IsingExperiment(Experiment[None, IsingSettings, IsingState]):
             sweep += len(totals)
         return replace(state, spins=frozen(spins))
 
-    def retune(self, old: IsingSettings, changes: Mapping[str, Any]) -> None:
+    def retune(self, old: IsingParameters, changes: Mapping[str, Any]) -> None:
         if self.tick == 0:
             self.restart(self.seed)
         elif self.parameters != old:

@@ -20,7 +20,7 @@ from simulator.files.saved.fields import ANY, Fields, Packed
 from simulator.files.saved.models import pack_mixture, unpack_mixture
 from simulator.gan.targets import Target, bundled_target
 from simulator.kernels.random import Stream, generator
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 MOST_POINTS = 200_000
 SCATTERS = {
@@ -34,7 +34,7 @@ _CONVERGED = 1e-6  # nats a point, gained in an iteration
 
 
 @dataclass(frozen=True, eq=False)
-class Scatter:
+class MixtureSetup:
     """`points` is (n, 2). `window` is the bottom left and top right corner of the view, which
     also sets the scale of the narrowest component."""
 
@@ -43,13 +43,13 @@ class Scatter:
     names: tuple[str, ...] = ("x₁", "x₂")
 
 
-def _framed(points: Floats, names: tuple[str, ...] = ("x₁", "x₂")) -> Scatter:
+def _framed(points: Floats, names: tuple[str, ...] = ("x₁", "x₂")) -> MixtureSetup:
     low, high = points.min(axis=0), points.max(axis=0)
     margin = 0.12 * np.where(high > low, high - low, np.maximum(1, np.abs(high)))
-    return Scatter(frozen(points), np.array([low - margin, high + margin]), names)
+    return MixtureSetup(frozen(points), np.array([low - margin, high + margin]), names)
 
 
-def scatter_of(target: Target) -> Scatter:
+def scatter_of(target: Target) -> MixtureSetup:
     if target.width != 2 or len(target.data) > MOST_POINTS:
         raise InputError(
             f"a mixture is fitted to at most {MOST_POINTS:,} points of two coordinates; "
@@ -58,7 +58,7 @@ def scatter_of(target: Target) -> Scatter:
     return _framed(target.in_own_units(target.data), target.names)
 
 
-def bundled_scatter(name: str) -> Scatter:
+def bundled_scatter(name: str) -> MixtureSetup:
     noise = np.random.default_rng(0)
 
     def cloud(count: int, centre: tuple[float, float], *shape: float) -> Floats:
@@ -76,14 +76,14 @@ def bundled_scatter(name: str) -> Scatter:
     return _framed(np.vstack(parts))
 
 
-class MixtureSettings(Parameters):
+class MixtureParameters(Parameters):
     components: Annotated[
-        int, Field(ge=1, le=8), Shown("Gaussians K", "How many are fitted.", restarts=True)
+        int, Field(ge=1, le=8), FormField("Gaussians K", "How many are fitted.", restarts=True)
     ] = 3
     narrowest: Annotated[
         float,
         Field(ge=1e-5, le=0.05),
-        Shown(
+        FormField(
             "Narrowest σ",
             "As a share of the view. Without this limit a Gaussian could shrink onto one point.",
             restarts=True,
@@ -93,7 +93,7 @@ class MixtureSettings(Parameters):
 
 @dataclass(frozen=True, eq=False)
 class UsePoints(Event):
-    scatter: Scatter
+    scatter: MixtureSetup
 
 
 @dataclass(frozen=True)
@@ -119,16 +119,16 @@ class MixtureState:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MixtureSnapshot(Snapshot, MixtureState):
-    parameters: MixtureSettings
-    scatter: Scatter
+    parameters: MixtureParameters
+    scatter: MixtureSetup
 
 
-class MixtureCodec(Codec[Scatter, MixtureSettings, MixtureState]):
-    def pack_setup(self, setup: Scatter) -> Packed:
+class MixtureCodec(Codec[MixtureSetup, MixtureParameters, MixtureState]):
+    def pack_setup(self, setup: MixtureSetup) -> Packed:
         return {"points": setup.points, "window": setup.window, "names": setup.names}
 
-    def unpack_setup(self, saved: Fields) -> Scatter:
-        return Scatter(
+    def unpack_setup(self, saved: Fields) -> MixtureSetup:
+        return MixtureSetup(
             saved.constant("points", np.float64, ANY, 2),
             saved.array("window", np.float64, 2, 2),
             saved.each("names", Fields.text, 2, 2),
@@ -145,7 +145,7 @@ class MixtureCodec(Codec[Scatter, MixtureSettings, MixtureState]):
         }
 
     def unpack_state(
-        self, saved: Fields, context: Context[Scatter, MixtureSettings]
+        self, saved: Fields, context: Context[MixtureSetup, MixtureParameters]
     ) -> MixtureState:
         count = context.parameters.components
         points = len(context.setup.points)
@@ -159,13 +159,13 @@ class MixtureCodec(Codec[Scatter, MixtureSettings, MixtureState]):
         )
 
 
-class MixtureExperiment(Experiment[Scatter, MixtureSettings, MixtureState]):
+class MixtureExperiment(Experiment[MixtureSetup, MixtureParameters, MixtureState]):
     name = "mixture"
     grains = ("step", "iteration")
     events = (UsePoints, Reseed)
-    setup_type = Scatter
+    setup_type = MixtureSetup
     builders = MappingProxyType({"scatter": bundled_scatter})
-    parameter_type = MixtureSettings
+    parameter_type = MixtureParameters
     codec = MixtureCodec()
     step_schedule = in_cycles_of(2, "iteration")
 

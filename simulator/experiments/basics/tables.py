@@ -24,7 +24,7 @@ from simulator.files.saved.fields import Fields, Packed
 from simulator.files.text import parse_number, quoted
 from simulator.kernels.random import Stream, draw_rows
 from simulator.kernels.walks import walk_table
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 _RECENT = 100
 
@@ -44,11 +44,11 @@ def _fraction(entry: object) -> object:
 _Entry = Annotated[float, BeforeValidator(_fraction), Field(ge=0, le=1e12)]
 
 
-def _shown(x: int, y: int) -> Shown:
-    return Shown(f"P({x}, {y})", "An entry of the table, such as 0.2 or 1/6.", restarts=True)
+def _shown(x: int, y: int) -> FormField:
+    return FormField(f"P({x}, {y})", "An entry of the table, such as 0.2 or 1/6.", restarts=True)
 
 
-class Table(Parameters):
+class JointTableParameters(Parameters):
     """Four entries, declared in the order [x, y]. They are divided by their sum, since a table
     that is edited one entry at a time cannot always add up."""
 
@@ -68,14 +68,14 @@ class Table(Parameters):
         return self
 
 
-class SamplingTable(Table):
+class SamplingParameters(JointTableParameters):
     p00: Annotated[_Entry, _shown(0, 0)] = 0.1
     p01: Annotated[_Entry, _shown(0, 1)] = 0.3
     p10: Annotated[_Entry, _shown(1, 0)] = 0.4
     p11: Annotated[_Entry, _shown(1, 1)] = 0.2
 
 
-class BayesTable(Table):
+class BayesParameters(JointTableParameters):
     p10: Annotated[_Entry, _shown(1, 0)] = 1 / 2
     p11: Annotated[_Entry, _shown(1, 1)] = 0.0
     p20: Annotated[_Entry, _shown(2, 0)] = 1 / 6
@@ -106,7 +106,7 @@ class BayesState:
 class TableSnapshot(Snapshot):
     """`draws` are those of the sample under way, or just finished; a tick uses one of them."""
 
-    parameters: Table
+    parameters: JointTableParameters
     draws: Floats
     errors: Curves
 
@@ -144,7 +144,7 @@ class BayesSnapshot(TableSnapshot, BayesState):
     pass
 
 
-class SamplingCodec(Codec[None, SamplingTable, SamplingState]):
+class SamplingCodec(Codec[None, SamplingParameters, SamplingState]):
     def pack_state(self, state: SamplingState) -> Packed:
         return {
             "direct": state.direct,
@@ -153,7 +153,9 @@ class SamplingCodec(Codec[None, SamplingTable, SamplingState]):
             "errors": pack_curves(state.errors),
         }
 
-    def unpack_state(self, saved: Fields, context: Context[None, SamplingTable]) -> SamplingState:
+    def unpack_state(
+        self, saved: Fields, context: Context[None, SamplingParameters]
+    ) -> SamplingState:
         return SamplingState(
             direct=saved.array("direct", np.int64, 2, 2),
             gibbs=saved.array("gibbs", np.int64, 2, 2),
@@ -162,11 +164,11 @@ class SamplingCodec(Codec[None, SamplingTable, SamplingState]):
         )
 
 
-class BayesCodec(Codec[None, BayesTable, BayesState]):
+class BayesCodec(Codec[None, BayesParameters, BayesState]):
     def pack_state(self, state: BayesState) -> Packed:
         return {"counts": state.counts, "errors": pack_curves(state.errors)}
 
-    def unpack_state(self, saved: Fields, context: Context[None, BayesTable]) -> BayesState:
+    def unpack_state(self, saved: Fields, context: Context[None, BayesParameters]) -> BayesState:
         return BayesState(
             counts=saved.array("counts", np.int64, 2, 2),
             errors=unpack_curves(saved.part("errors"), 2, may_be_empty=True),
@@ -184,12 +186,12 @@ def _latest_draws(seed: int, tick: int, width: int) -> Floats:
     return np.asarray(draw_rows(seed, Stream.CHAIN, (tick - 1) // width, 1, width)[0])
 
 
-class SamplingExperiment(Experiment[None, SamplingTable, SamplingState]):
+class SamplingExperiment(Experiment[None, SamplingParameters, SamplingState]):
     """A sample is three draws: one direct, then X given Y, then Y given X."""
 
     name = "sampling-table"
     grains = ("draw", "sample")
-    parameter_type = SamplingTable
+    parameter_type = SamplingParameters
     codec = SamplingCodec()
     step_schedule = in_cycles_of(3, "sample")
 
@@ -240,10 +242,10 @@ def generated_pairs(joint: Floats, draws: Floats) -> Ints:
     return np.column_stack([draws[:, 1] >= conditional(joint, 1)[0, y], y])
 
 
-class BayesExperiment(Experiment[None, BayesTable, BayesState]):
+class BayesExperiment(Experiment[None, BayesParameters, BayesState]):
     name = "bayes-table"
     grains = ("draw", "pair")
-    parameter_type = BayesTable
+    parameter_type = BayesParameters
     codec = BayesCodec()
     step_schedule = in_cycles_of(2, "pair")
 

@@ -17,15 +17,15 @@ from simulator.core.snapshot import Snapshot
 from simulator.files.saved.fields import Fields, Packed
 from simulator.kernels.random import Stream, draw_rows
 from simulator.kernels.walks import walk_gibbs, walk_metropolis
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 _MOST_KEPT = 50_000
 
 
-class WalkSettings(Parameters):
+class WalkParameters(Parameters):
     rule: Annotated[
         Rule,
-        Shown(
+        FormField(
             "Update",
             "Gibbs redraws one coordinate given the other; Metropolis proposes a jump.",
             {"gibbs": "Gibbs", "metropolis": "Metropolis"},
@@ -35,7 +35,7 @@ class WalkSettings(Parameters):
     step: Annotated[
         float,
         Field(ge=0.001, le=100),
-        Shown(
+        FormField(
             "Step size",
             "The standard deviation of a proposed jump, in each coordinate.",
             when={"rule": ("metropolis",)},
@@ -45,7 +45,7 @@ class WalkSettings(Parameters):
     ] = 1.0
     density: Annotated[
         Literal["gaussian", "humps"],
-        Shown(
+        FormField(
             "Density",
             "What the chain should sample.",
             {"gaussian": "One Gaussian", "humps": "Two humps"},
@@ -55,7 +55,7 @@ class WalkSettings(Parameters):
     correlation: Annotated[
         float,
         Field(ge=-0.999, le=0.999),
-        Shown(
+        FormField(
             "Correlation",
             "Between x and y, within each hump.",
             restarts=True,
@@ -65,7 +65,7 @@ class WalkSettings(Parameters):
     gap: Annotated[
         float,
         Field(ge=0, le=10),
-        Shown(
+        FormField(
             "Gap",
             "How far apart the humps are, in x and in y.",
             when={"density": ("humps",)},
@@ -76,18 +76,18 @@ class WalkSettings(Parameters):
     burn_in: Annotated[
         int,
         Field(ge=0, le=_MOST_KEPT),
-        Shown("Burn-in", "The first moves, left out because they still remember the start."),
+        FormField("Burn-in", "The first moves, left out because they still remember the start."),
     ] = 50
     length: Annotated[
         int,
         Field(ge=1, le=_MOST_KEPT),
-        Shown("Length", "The number of moves at which play pauses."),
+        FormField("Length", "The number of moves at which play pauses."),
     ] = 5000
     start_x: Annotated[
-        float, Field(ge=-20, le=20), Shown("Start x", "Or click on the plane.", restarts=True)
+        float, Field(ge=-20, le=20), FormField("Start x", "Or click on the plane.", restarts=True)
     ] = -4.0
     start_y: Annotated[
-        float, Field(ge=-20, le=20), Shown("Start y", "Or click on the plane.", restarts=True)
+        float, Field(ge=-20, le=20), FormField("Start y", "Or click on the plane.", restarts=True)
     ] = -3.5
 
     @property
@@ -115,7 +115,7 @@ class WalkState:
 class WalkSnapshot(Snapshot, WalkState):
     """`samples` is the path after the burn-in, and `mixing` is of their x."""
 
-    parameters: WalkSettings
+    parameters: WalkParameters
     samples: Floats
     mixing: Mixing
 
@@ -133,11 +133,11 @@ class WalkSnapshot(Snapshot, WalkState):
         return np.asarray(self.path[-2] + self.parameters.step * self.noise[1:])
 
 
-class WalkCodec(Codec[None, WalkSettings, WalkState]):
+class WalkCodec(Codec[None, WalkParameters, WalkState]):
     def pack_state(self, state: WalkState) -> Packed:
         return {"path": state.path, "noise": state.noise, "accepted": state.accepted}
 
-    def unpack_state(self, saved: Fields, context: Context[None, WalkSettings]) -> WalkState:
+    def unpack_state(self, saved: Fields, context: Context[None, WalkParameters]) -> WalkState:
         return WalkState(
             path=saved.array("path", np.float64, min(context.tick, _MOST_KEPT) + 1, 2),
             noise=saved.array("noise", np.float64, 3),
@@ -145,10 +145,10 @@ class WalkCodec(Codec[None, WalkSettings, WalkState]):
         )
 
 
-class WalkExperiment(Experiment[None, WalkSettings, WalkState]):
+class WalkExperiment(Experiment[None, WalkParameters, WalkState]):
     name = "walk"
     grains = ("move",)
-    parameter_type = WalkSettings
+    parameter_type = WalkParameters
     codec = WalkCodec()
 
     def first(self) -> WalkState:

@@ -4,8 +4,8 @@ import numpy as np
 
 from simulator.core.codec import Codec, Context
 from simulator.core.curves import pack_curves, unpack_curves
-from simulator.experiments.gan.match import Match, Reading, sample_count
-from simulator.experiments.gan.state import SUB_STEPS, Contest, GanState
+from simulator.experiments.gan.match import GanMetrics, MonitoredGame, sample_count
+from simulator.experiments.gan.state import SUB_STEPS, GanSetup, GanState
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
 from simulator.files.saved.models import (
     pack_descent,
@@ -15,7 +15,7 @@ from simulator.files.saved.models import (
     unpack_shape,
 )
 from simulator.gan.game import Game, Turn
-from simulator.gan.parameters import GanRecipe
+from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import Target
 from simulator.kernels.random import Stream, stream_key
 
@@ -64,7 +64,7 @@ def _pack_turn(turn: Turn) -> Packed:
         "noise": turn.noise,
         "shown": turn.shown,
         "scores": turn.scores,
-        "parameters": turn.recipe.model_dump(),
+        "parameters": turn.parameters.model_dump(),
     }
 
 
@@ -78,13 +78,13 @@ def _unpack_turn(saved: Fields, game: Game) -> Turn:
         saved.number("loss"),
         noise,
         saved.array("shown", np.float32, shown, game.target.width),
-        saved.array("scores", np.float32, shown // game.recipe.packing),
+        saved.array("scores", np.float32, shown // game.parameters.packing),
         of_generator,
-        saved.parameters("parameters", GanRecipe),
+        saved.parameters("parameters", GanParameters),
     )
 
 
-def _pack_match(match: Match) -> Packed:
+def _pack_match(match: MonitoredGame) -> Packed:
     game = match.game
     return {
         "generator": pack_descent(game.generator),
@@ -101,9 +101,11 @@ def _pack_match(match: Match) -> Packed:
     }
 
 
-def _unpack_game(saved: Fields, target: Target, recipe: GanRecipe, seed: int) -> Game:
-    game = Game(target, recipe.changed({"head_start": 0}), seed)  # the saved D has had its start
-    game.recipe = recipe
+def _unpack_game(saved: Fields, target: Target, parameters: GanParameters, seed: int) -> Game:
+    game = Game(
+        target, parameters.changed({"head_start": 0}), seed
+    )  # the saved D has had its start
+    game.parameters = parameters
     game.generator = unpack_descent(saved.part("generator"), game.generator.net.sizes)
     game.discriminator = unpack_descent(saved.part("discriminator"), game.discriminator.net.sizes)
     game.sampler = unpack_perceptron(saved.part("sampler"), game.generator.net.sizes)
@@ -113,23 +115,23 @@ def _unpack_game(saved: Fields, target: Target, recipe: GanRecipe, seed: int) ->
     return game
 
 
-def _unpack_match(saved: Fields, name: str, game: Game, seed: int) -> Match:
+def _unpack_match(saved: Fields, name: str, game: Game, seed: int) -> MonitoredGame:
     judging, making = (_unpack_turn(part, game) for part in saved.parts("judged", 2, 2))
     pictures = game.target.shape is not None
-    return Match(
+    return MonitoredGame(
         name,
         game,
         stream_key(seed, Stream.WATCHING),
         saved.array("noise", np.float32, sample_count(game.target), game.sampler.sizes[0]),
-        unpack_curves(saved.part("curves"), len(Reading._fields)),
+        unpack_curves(saved.part("curves"), len(GanMetrics._fields)),
         (judging, making),
         saved.optional("turn", _unpack_turn, game),
         saved.array("class_shares", np.float64, _DIGIT_CLASSES) if pictures else None,
     )
 
 
-class GanCodec(Codec[Contest, GanRecipe, GanState]):
-    def pack_setup(self, setup: Contest) -> Packed:
+class GanCodec(Codec[GanSetup, GanParameters, GanState]):
+    def pack_setup(self, setup: GanSetup) -> Packed:
         return {
             "target": _pack_target(setup.target),
             "start": [pack_perceptron(net) for net in setup.start] if setup.start else None,
@@ -137,16 +139,16 @@ class GanCodec(Codec[Contest, GanRecipe, GanState]):
             "names": setup.names,
         }
 
-    def unpack_setup(self, saved: Fields) -> Contest:
+    def unpack_setup(self, saved: Fields) -> GanSetup:
         start = None
         if saved.has("start"):
             generator, discriminator = map(unpack_perceptron, saved.parts("start", 2, 2))
             start = generator, discriminator
         changed = saved.part("twin").keys()
-        twin = saved.parameters("twin", GanRecipe).model_dump(include=set(changed))
+        twin = saved.parameters("twin", GanParameters).model_dump(include=set(changed))
         games = 2 if twin else 1
         names = saved.each("names", Fields.text, games, games)
-        return Contest(_unpack_target(saved.part("target")), start, twin, names)
+        return GanSetup(_unpack_target(saved.part("target")), start, twin, names)
 
     def pack_state(self, state: GanState) -> Packed:
         return {
@@ -156,13 +158,13 @@ class GanCodec(Codec[Contest, GanRecipe, GanState]):
             "extra": state.extra,
         }
 
-    def unpack_state(self, saved: Fields, context: Context[Contest, GanRecipe]) -> GanState:
+    def unpack_state(self, saved: Fields, context: Context[GanSetup, GanParameters]) -> GanState:
         setup = context.setup
-        recipes = setup.recipes(context.parameters)
-        parts = saved.parts("matches", len(recipes), len(recipes))
+        parameters_of_games = setup.parameters_of_games(context.parameters)
+        parts = saved.parts("matches", len(parameters_of_games), len(parameters_of_games))
         matches = []
-        for part, name, recipe in zip(parts, setup.names, recipes, strict=True):
-            game = _unpack_game(part, setup.target, recipe, context.seed)
+        for part, name, parameters in zip(parts, setup.names, parameters_of_games, strict=True):
+            game = _unpack_game(part, setup.target, parameters, context.seed)
             matches.append(_unpack_match(part, name, game, context.seed))
         under_way = all(match.turn for match in matches)
         return GanState(

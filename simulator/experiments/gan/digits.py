@@ -12,7 +12,7 @@ from simulator.deep.units import Draws, logit
 from simulator.files.arrays.binary import read_arrays
 from simulator.files.bundled import bundled_digits, bundled_model, model_path
 from simulator.gan.game import Game
-from simulator.gan.measures import Fit, divergences
+from simulator.gan.measures import SampleQuality, divergences
 from simulator.gan.targets import Target, pictures_target
 
 LEAST_SHARE = 0.03  # of the samples, for a class to count as covered
@@ -46,13 +46,13 @@ def bundled_players(name: str) -> tuple[Perceptron, Perceptron]:
     return generator, discriminator
 
 
-def judged(pictures: Singles) -> tuple[Fit, Floats]:
+def judged(pictures: Singles) -> tuple[SampleQuality, Floats]:
     """By the stack's classifier: the fit over classes, and each class's share of the pictures."""
-    chances = reader_of(bundled_model("classifier")).chances(pictures)
-    counts = np.bincount(chances.argmax(axis=1), minlength=chances.shape[1])
-    shares, sure = counts / len(pictures), float((chances.max(axis=1) >= SURE).mean())
+    probabilities = reader_of(bundled_model("classifier")).probabilities(pictures)
+    counts = np.bincount(probabilities.argmax(axis=1), minlength=probabilities.shape[1])
+    shares, sure = counts / len(pictures), float((probabilities.max(axis=1) >= SURE).mean())
     covered = float((shares >= LEAST_SHARE).mean())
-    return Fit(*divergences(np.ones(len(counts)), counts), covered, sure), shares
+    return SampleQuality(*divergences(np.ones(len(counts)), counts), covered, sure), shares
 
 
 @cache

@@ -14,25 +14,25 @@ from simulator.core.step_schedule import StepSchedule
 from simulator.experiments.gan.codec import GanCodec
 from simulator.experiments.gan.digits import bundled_players, digits_target
 from simulator.experiments.gan.events import ExtraTurn, SetTarget
-from simulator.experiments.gan.match import Match
+from simulator.experiments.gan.match import MonitoredGame
 from simulator.experiments.gan.snapshot import GanSnapshot, coverage, quality
-from simulator.experiments.gan.state import SUB_STEPS, Contest, GanState
+from simulator.experiments.gan.state import SUB_STEPS, GanSetup, GanState
 from simulator.gan.game import Game
-from simulator.gan.parameters import GanRecipe
+from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import bundled_target
 
 
-def _contest(
+def _gan_setup(
     target: str,
     model: str = "",
     twin: Mapping[str, Any] | None = None,
     names: Sequence[str] = ("",),
     view: Sequence[float] = (),
-) -> Contest:
+) -> GanSetup:
     chosen = digits_target() if target == "digits" else bundled_target(target)
     if view:
         chosen = replace(chosen, window=np.outer(view, np.ones(chosen.width)))
-    return Contest(chosen, bundled_players(model) if model else None, twin or {}, tuple(names))
+    return GanSetup(chosen, bundled_players(model) if model else None, twin or {}, tuple(names))
 
 
 @lru_cache(maxsize=4)
@@ -41,15 +41,15 @@ def _step_schedule(turns: int) -> StepSchedule:
     return StepSchedule(int(ends[-1]), {"turn": ends, "round": ends[-1:]})
 
 
-class GanExperiment(Experiment[Contest, GanRecipe, GanState]):
+class GanExperiment(Experiment[GanSetup, GanParameters, GanState]):
     """A round is k turns of D and then one of G."""
 
     name = "gan"
     grains = ("sub-step", "turn", "round")
     events = (SetTarget, ExtraTurn)
-    setup_type = Contest
-    builders = MappingProxyType({"contest": _contest})
-    parameter_type = GanRecipe
+    setup_type = GanSetup
+    builders = MappingProxyType({"contest": _gan_setup})
+    parameter_type = GanParameters
     codec = GanCodec()
 
     @property
@@ -66,14 +66,18 @@ class GanExperiment(Experiment[Contest, GanRecipe, GanState]):
         lead = self.state.matches[0]
         game = lead.game
         weights = game.generator.net.parameters.nbytes + game.discriminator.net.parameters.nbytes
-        batch = 8 * game.recipe.batch * (game.target.width + lead.noise.shape[1])
+        batch = 8 * game.parameters.batch * (game.target.width + lead.noise.shape[1])
         return int(len(self.state.matches) * (5 * weights + batch + 40_000))
 
     def first(self) -> GanState:
         setup = self.setup
         matches = (
-            Match.begin(name, Game(setup.target, recipe, self.seed, setup.start), self.seed)
-            for name, recipe in zip(setup.names, setup.recipes(self.parameters), strict=True)
+            MonitoredGame.begin(
+                name, Game(setup.target, parameters, self.seed, setup.start), self.seed
+            )
+            for name, parameters in zip(
+                setup.names, setup.parameters_of_games(self.parameters), strict=True
+            )
         )
         return GanState(matches=tuple(matches))
 
@@ -100,7 +104,7 @@ class GanExperiment(Experiment[Contest, GanRecipe, GanState]):
             state = self._turn_ended(state)
         return state
 
-    def _skip(self, matches: tuple[Match, ...], most: int) -> int:
+    def _skip(self, matches: tuple[MonitoredGame, ...], most: int) -> int:
         """Play up to `most` whole rounds, short of the next to be measured; returns how many."""
         rounds = matches[0].game.rounds
         unmeasured = min(match.curves.until_due(rounds) for match in matches)
@@ -138,13 +142,15 @@ class GanExperiment(Experiment[Contest, GanRecipe, GanState]):
             case ExtraTurn(of_generator):
                 self._start_turn_again(of_generator)
 
-    def retune(self, old: GanRecipe, changes: Mapping[str, Any]) -> None:
+    def retune(self, old: GanParameters, changes: Mapping[str, Any]) -> None:
         self._start_turn_again(self.state.extra)
 
     def _start_turn_again(self, extra: bool | None) -> None:
         matches = self._with_copied_matches().matches
-        for match, recipe in zip(matches, self.setup.recipes(self.parameters), strict=True):
-            match.game.recipe = recipe
+        for match, parameters in zip(
+            matches, self.setup.parameters_of_games(self.parameters), strict=True
+        ):
+            match.game.parameters = parameters
             match.restart_turn()
         turns = min(self.state.turns, self.parameters.k)
         self.state = GanState(matches=matches, turns=turns, extra=extra)
@@ -181,7 +187,7 @@ class GanExperiment(Experiment[Contest, GanRecipe, GanState]):
         state = self.state
         return self.make_snapshot(
             GanSnapshot,
-            contest=self.setup,
+            setup=self.setup,
             matches=state.matches,
             sub_step=state.sub_steps or (SUB_STEPS if state.matches[0].turn else 0),
             rounds_left=self._rounds_left,

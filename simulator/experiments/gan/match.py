@@ -19,7 +19,7 @@ _TRIAL_BATCH = 256
 _POINT_SAMPLES, _PICTURE_SAMPLES = 2000, 500
 
 
-class Reading(NamedTuple):
+class GanMetrics(NamedTuple):
     """One row of the curves, from a trial turn of each player and from fixed noise."""
 
     round: float
@@ -48,9 +48,9 @@ def mean_verdicts(game: Game, turn: Turn) -> tuple[float, float]:
 def value_terms(turn: Turn) -> tuple[float, float]:
     """The real and the fake term of what D optimises, on one of its turns, without smoothing."""
     fake, real = np.nan_to_num(turn.scores).astype(float).clip(-1e6, 1e6).reshape(2, -1)
-    if turn.recipe.loss == "wasserstein":
+    if turn.parameters.loss == "wasserstein":
         return real.mean(), fake.mean()
-    if turn.recipe.loss == "least-squares":
+    if turn.parameters.loss == "least-squares":
         return np.square(real - 1).mean() / 2, np.square(fake).mean() / 2
     return -np.logaddexp(0, -real).mean(), -np.logaddexp(0, fake).mean()
 
@@ -75,7 +75,7 @@ def sample_count(target: Target) -> int:
 
 
 @dataclass(eq=False)
-class Match:
+class MonitoredGame:
     """Watching draws from a stream of its own, `key`, so it never changes the game.
 
     The curves measure what G makes of the fixed `noise`. `judged` holds the latest of D's turns
@@ -92,12 +92,12 @@ class Match:
     class_shares: Floats | None = None
 
     @staticmethod
-    def begin(name: str, game: Game, seed: int) -> "Match":
+    def begin(name: str, game: Game, seed: int) -> "MonitoredGame":
         key = stream_key(seed, Stream.WATCHING)
         least_stride = 100 if game.target.shape else 2
-        curves = Curves(max(least_stride, min(game.recipe.rounds // 100, 200)))
+        curves = Curves(max(least_stride, min(game.parameters.rounds // 100, 200)))
         noise = game.noise(sample_count(game.target), key)
-        match = Match(name, game, key, noise, curves, _trials(game, key))
+        match = MonitoredGame(name, game, key, noise, curves, _trials(game, key))
         match.record()
         return match
 
@@ -116,23 +116,23 @@ class Match:
             self.judged = (self.judged[0], turn) if turn.of_generator else (turn, self.judged[1])
 
     def column(self, name: str) -> Floats:
-        return self.curves.rows[:, Reading._fields.index(name)]
+        return self.curves.rows[:, GanMetrics._fields.index(name)]
 
     @property
-    def latest(self) -> Reading:
-        return Reading(*self.curves.rows[-1].tolist())
+    def latest(self) -> GanMetrics:
+        return GanMetrics(*self.curves.rows[-1].tolist())
 
     def record(self) -> None:
         reading, self.class_shares = self.read()
         self.curves = self.curves.extended(reading)
 
-    def read(self) -> tuple[Reading, Floats | None]:
+    def read(self) -> tuple[GanMetrics, Floats | None]:
         game, samples = self.game, self.game.generate(self.noise)
         fit, shares = (
             digits.judged(samples) if game.target.shape else (fit_of(game.target, samples), None)
         )
         judging, making = _trials(game, self.key)
-        reading = Reading(
+        reading = GanMetrics(
             game.rounds,
             _finite(judging.loss),
             _finite(making.loss),
@@ -147,7 +147,7 @@ class Match:
     def judge(self, points: Array, pulled: bool = True) -> tuple[Singles, Floats]:
         """D(x) and G's pull at each point. Under packing, they are means over two fixed packs,
         one filled with real points and one with generated."""
-        game, spare = self.game, self.game.recipe.packing - 1
+        game, spare = self.game, self.game.parameters.packing - 1
         points = np.asarray(points, np.float32)
         if not spare:
             return game.judge(points, points[:0], pulled)
@@ -162,7 +162,7 @@ class Match:
         """G's input for places in the plane (or on the line) of z's first coordinates, with the
         others at zero and the first code on."""
         inputs = np.zeros((len(points), self.noise.shape[1]), np.float32)
-        size = self.game.recipe.noise_size
+        size = self.game.parameters.noise_size
         inputs[:, : min(size, points.shape[1])] = points[:, :size]
         inputs[:, size:] = self.noise[0, size:]
         return inputs

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from simulator.arrays import Floats, Singles
 from simulator.experiments.gan.digits import COMPARED, rbm_samples
-from simulator.experiments.gan.match import Match
+from simulator.experiments.gan.match import MonitoredGame
 from simulator.gan.measures import density, extent, nearest_examples
 from simulator.gan.targets import Target
 
@@ -18,7 +18,7 @@ _GRID_POINTS, _HEAT_CELLS, _SHOWN, _ARROWS = 25, 30, 250, 15
 _LINE_POINTS, _LINE_SAMPLES = 160, 4000
 
 
-class Plane(NamedTuple):
+class PlaneData(NamedTuple):
     """On the players' scale. `heat` is D on a grid over the extent, from the top left. `grid` is
     G of the noise grid's lines, (2 × lines, points, 2), if z has no codes to break it up."""
 
@@ -30,9 +30,9 @@ class Plane(NamedTuple):
     grid: Singles | None
 
 
-def noise_grid(match: Match) -> Floats:
+def noise_grid(match: MonitoredGame) -> Floats:
     """Lines of constant z₁, and then of constant z₂."""
-    reach = NOISE_REACH[match.game.recipe.noise]
+    reach = NOISE_REACH[match.game.parameters.noise]
     across, along = (np.linspace(-reach, reach, n) for n in (GRID_LINES, _GRID_POINTS))
     upright = np.stack(np.meshgrid(across, along, indexing="ij"), axis=-1)
     return np.vstack([upright, upright[..., ::-1]])
@@ -42,20 +42,20 @@ def _some_real(target: Target) -> Singles:
     return target.data[:: max(1, len(target.data) // _SHOWN)]
 
 
-def plane_of(match: Match) -> Plane:
+def plane_of(match: MonitoredGame) -> PlaneData:
     game, (low, high) = match.game, extent(match.game.target)
     shares = (np.arange(_HEAT_CELLS) + 0.5) / _HEAT_CELLS
     cells = low + np.stack(np.meshgrid(shares, shares[::-1]), axis=-1).reshape(-1, 2) * (high - low)
     noise = match.noise[:_SHOWN]
     fakes, grid = game.generate(noise), None
-    if not game.recipe.codes:
+    if not game.parameters.codes:
         lines = noise_grid(match)
         grid = game.generate(match.noise_at(lines.reshape(-1, 2))).reshape(lines.shape)
     heat = match.judge(cells, pulled=False)[0].reshape(_HEAT_CELLS, _HEAT_CELLS)
-    return Plane(heat, _some_real(game.target), noise, fakes, match.judge(fakes)[1], grid)
+    return PlaneData(heat, _some_real(game.target), noise, fakes, match.judge(fakes)[1], grid)
 
 
-class Profile(NamedTuple):
+class ProfileData(NamedTuple):
     """In the data's own units. `best` is D*(x), NaN where neither density says anything; `zs` are
     evenly spaced quantiles of z, and `images` what G makes of them."""
 
@@ -75,33 +75,33 @@ def _data_density(target: Target) -> tuple[Floats, Floats]:
     return grid, density(target.data, grid)
 
 
-def profile_of(match: Match) -> Profile:
+def profile_of(match: MonitoredGame) -> ProfileData:
     game, target = match.game, match.game.target
-    (grid, data), recipe = _data_density(target), game.recipe
+    (grid, data), parameters = _data_density(target), game.parameters
 
     def quantiles(count: int) -> Floats:
         shares = (np.arange(count)[:, None] + 0.5) / count
         return np.asarray(
-            ndtri(shares) if recipe.noise == "gaussian" else (2 * shares - 1) * 3**0.5
+            ndtri(shares) if parameters.noise == "gaussian" else (2 * shares - 1) * 3**0.5
         )
 
     # One-dimensional noise can be laid out evenly, which leaves no sampling noise in the curve.
-    simple = recipe.noise_size == 1 and not recipe.codes
+    simple = parameters.noise_size == 1 and not parameters.codes
     samples = game.generate(match.noise_at(quantiles(_LINE_SAMPLES)) if simple else match.noise)
     generated, zs = density(samples, grid), quantiles(_ARROWS)
     total = np.where(data + generated > 0.004, data + generated, np.nan)
-    return Profile(
+    return ProfileData(
         target.in_own_units(grid),
         data / target.scale,
         generated / target.scale,
         match.judge(grid[:, None], pulled=False)[0],
-        (1 - recipe.smoothing) * data / total,
+        (1 - parameters.smoothing) * data / total,
         zs.ravel(),
         target.in_own_units(game.generate(match.noise_at(zs))).ravel(),
     )
 
 
-def walk_between(match: Match, first: int, second: int, count: int) -> Singles:
+def walk_between(match: MonitoredGame, first: int, second: int, count: int) -> Singles:
     """G along the straight line between two of the fixed noise vectors."""
     shares = np.linspace(0, 1, count)[:, None]
     return match.game.generate((1 - shares) * match.noise[first] + shares * match.noise[second])
@@ -116,5 +116,5 @@ def rbm_with_nearest(target: Target) -> Singles:
     return with_nearest(target, rbm_samples())
 
 
-def gan_with_nearest(match: Match) -> Singles:
+def gan_with_nearest(match: MonitoredGame) -> Singles:
     return with_nearest(match.game.target, match.game.generate(match.noise[:COMPARED]))

@@ -3,28 +3,28 @@
 from dataclasses import dataclass
 
 from simulator.core.snapshot import Snapshot
-from simulator.experiments.gan.match import Match
-from simulator.experiments.gan.state import Contest
-from simulator.gan.parameters import GanRecipe
+from simulator.experiments.gan.match import MonitoredGame
+from simulator.experiments.gan.state import GanSetup
+from simulator.gan.parameters import GanParameters
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GanSnapshot(Snapshot):
     """`matches` are to be read only. Their `turn` has had `sub_step` of its sub-steps."""
 
-    parameters: GanRecipe
-    contest: Contest
-    matches: tuple[Match, ...]
+    parameters: GanParameters
+    setup: GanSetup
+    matches: tuple[MonitoredGame, ...]
     sub_step: int
     rounds_left: int
 
 
-def quality(match: Match) -> str:
+def quality(match: MonitoredGame) -> str:
     meaning = "good samples" if match.class_shares is None else "read with confidence"
     return f"{match.latest.good:.0%} {meaning}"
 
 
-def coverage(match: Match) -> str:
+def coverage(match: MonitoredGame) -> str:
     target = match.game.target
     share = match.latest.covered
     if match.class_shares is not None:

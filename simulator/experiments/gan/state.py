@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from simulator.deep.perceptron import Perceptron
-from simulator.experiments.gan.match import Match
-from simulator.gan.parameters import GanRecipe
+from simulator.experiments.gan.match import MonitoredGame
+from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import Target
 
 SUB_STEPS = 3  # in a turn: generate, judge, learn
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class GanSetup:
     """A target, any trained players to start from, and any twin: the same seed and settings,
     except for `twin`. `names` then tell the two games apart."""
 
@@ -22,7 +22,7 @@ class Contest:
     twin: Mapping[str, Any] = field(default_factory=dict)
     names: tuple[str, ...] = ("",)
 
-    def recipes(self, parameters: GanRecipe) -> list[GanRecipe]:
+    def parameters_of_games(self, parameters: GanParameters) -> list[GanParameters]:
         """The parameters of each game."""
         return [parameters, parameters.changed(self.twin)] if self.twin else [parameters]
 
@@ -32,7 +32,7 @@ class GanState:
     """`matches` are advanced on copies only. The round has had `turns` turns, and the turn under
     way `sub_steps` of its sub-steps. If it is out of order, `extra` says whether it is G's."""
 
-    matches: tuple[Match, ...]
+    matches: tuple[MonitoredGame, ...]
     turns: int = 0
     sub_steps: int = 0
     extra: bool | None = None

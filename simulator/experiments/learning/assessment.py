@@ -13,9 +13,9 @@ from simulator.boltzmann.learner import (
     codes_affordable,
     parameter_matrix,
 )
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE, Network
-from simulator.experiments.learning.tasks import Task, shifter_accuracy
+from simulator.experiments.learning.tasks import LearningSetup, shifter_accuracy
 from simulator.kernels.random import Stream, stream_key
 
 _MOST_RECORDS = 160
@@ -51,10 +51,10 @@ class Assessment:
 class Assessor:
     """Judges weights under one recipe, and remembers its latest answers, which are dear."""
 
-    def __init__(self, task: Task, recipe: Recipe, seed: int) -> None:
-        self.subject = task, recipe, seed
+    def __init__(self, task: LearningSetup, parameters: LearningParameters, seed: int) -> None:
+        self.subject = task, parameters, seed
         self._task = task
-        self._recipe = recipe
+        self._parameters = parameters
         self._key = ~stream_key(seed, Stream.PROBE)
         self._fits: dict[Network, ExactFit] = {}
         self._assessment: Assessment | None = None
@@ -65,7 +65,7 @@ class Assessor:
         if network.size > MOST_EXACT_UNITS:
             return None
         fit = self._fits.pop(network, None)
-        fit = fit or ExactFit(network, self._task.data, self._recipe.temperature)
+        fit = fit or ExactFit(network, self._task.data, self._parameters.temperature)
         # Two are kept, since snapshots ask for the weights before and after an update.
         self._fits = dict([*self._fits.items(), (network, fit)][-2:])
         return fit
@@ -76,9 +76,9 @@ class Assessor:
         return self._assessment
 
     def _codes(self, network: Network) -> Codes | None:
-        if not codes_affordable(self._task.data, self._recipe.hidden):
+        if not codes_affordable(self._task.data, self._parameters.hidden):
             return None
-        clamped = ClampedPhase(network, self._task.data, self._recipe.temperature)
+        clamped = ClampedPhase(network, self._task.data, self._parameters.temperature)
         off = OFF_VALUE[network.states]
         return Codes((clamped.hidden_means - off) / (1 - off), clamped.likeliest)
 
@@ -86,13 +86,13 @@ class Assessor:
         """The shifter's test. It costs some 25 epochs, so one `patience` epochs old will do."""
         test = self._shift_test
         if self._task.kind == "shifter" and not (test and epoch - test.epoch <= patience):
-            accuracy = shifter_accuracy(network, self._recipe, self._task.data, self._key)
+            accuracy = shifter_accuracy(network, self._parameters, self._task.data, self._key)
             self._shift_test = ShiftTest(epoch, accuracy)
         return self._shift_test
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class EpochRecord:
     """The weights after `epoch` updates, and what the next epoch measured with them.
 
     `matrices` stacks the parameters, ρ⁺, ρ⁻ and, where affordable, the exact ρ⁺ and ρ⁻.
@@ -106,14 +106,14 @@ class Record:
     matrices: Array
 
 
-def record_of(epoch: int, update: WeightUpdate, fit: ExactFit | None) -> Record:
+def record_of(epoch: int, update: WeightUpdate, fit: ExactFit | None) -> EpochRecord:
     parameters = parameter_matrix(update.before)
     matrices = [parameters, update.rho_plus, update.rho_minus]
     matrices += [fit.rho_plus, fit.rho_minus] if fit else []
     # ⟨E⟩ = −Σ_{j<i} w_ji ρ_ji − Σ b_j ⟨x_j⟩
     clamped, free = (-float(np.triu(parameters * rho).sum()) for rho in matrices[1:3])
     kl, log_likelihood = (fit.kl, fit.log_likelihood) if fit else (np.nan, np.nan)
-    return Record(epoch, kl, log_likelihood, clamped, free, np.array(matrices, np.float32))
+    return EpochRecord(epoch, kl, log_likelihood, clamped, free, np.array(matrices, np.float32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,10 +121,10 @@ class History:
     """Records of every `stride`-th epoch; when full, the stride doubles. Immutable, so that
     checkpoints and snapshots share the records."""
 
-    records: tuple[Record, ...] = ()
+    records: tuple[EpochRecord, ...] = ()
     stride: int = 1
 
-    def extended(self, record: Record) -> "History":
+    def extended(self, record: EpochRecord) -> "History":
         records = (*self.records, record)
         if len(records) <= max(4, min(_MOST_RECORDS, _HISTORY_BYTES // record.matrices.nbytes)):
             return replace(self, records=records)

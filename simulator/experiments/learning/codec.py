@@ -6,13 +6,13 @@ from typing import get_args
 import numpy as np
 
 from simulator.boltzmann.learner import MOST_EXACT_UNITS
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.core.codec import Codec, Context
-from simulator.experiments.learning.assessment import History, Record
-from simulator.experiments.learning.probe import Probe
-from simulator.experiments.learning.snapshot import Mode
+from simulator.experiments.learning.assessment import EpochRecord, History
+from simulator.experiments.learning.probe import CompletionRuns
+from simulator.experiments.learning.snapshot import LearningMode
 from simulator.experiments.learning.state import LearningState, probe_for
-from simulator.experiments.learning.tasks import Task, TaskKind
+from simulator.experiments.learning.tasks import LearningSetup, TaskKind
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
 from simulator.files.saved.learner import (
     pack_learner,
@@ -45,11 +45,11 @@ def _unpack_history(saved: Fields, size: int) -> History:
     matrices = saved.each(
         "matrices", lambda items, k: items.constant(k, np.float32, depth, size, size), count, count
     )
-    records = (Record(*row) for row in zip(epochs, *columns, matrices, strict=True))
+    records = (EpochRecord(*row) for row in zip(epochs, *columns, matrices, strict=True))
     return History(tuple(records), saved.integer("stride", least=1))
 
 
-def _pack_probe(probe: Probe) -> Packed:
+def _pack_probe(probe: CompletionRuns) -> Packed:
     return {
         "serial": probe.serial,
         "runs": probe.runs,
@@ -60,7 +60,7 @@ def _pack_probe(probe: Probe) -> Packed:
     }
 
 
-def _unpack_probe(saved: Fields, state: LearningState, seed: int) -> Probe:
+def _unpack_probe(saved: Fields, state: LearningState, seed: int) -> CompletionRuns:
     learner = state.learner
     width = learner.data.width
     probe = probe_for(learner, state.mode, state.cue, seed, saved.integer("serial"))
@@ -74,12 +74,12 @@ def _unpack_probe(saved: Fields, state: LearningState, seed: int) -> Probe:
     return probe
 
 
-class LearningCodec(Codec[Task, Recipe, LearningState]):
-    def pack_setup(self, setup: Task) -> Packed:
+class LearningCodec(Codec[LearningSetup, LearningParameters, LearningState]):
+    def pack_setup(self, setup: LearningSetup) -> Packed:
         return {"patterns": pack_patterns(setup.data), "columns": setup.columns, "kind": setup.kind}
 
-    def unpack_setup(self, saved: Fields) -> Task:
-        return Task(
+    def unpack_setup(self, saved: Fields) -> LearningSetup:
+        return LearningSetup(
             unpack_patterns(saved.part("patterns")),
             saved.integer("columns", least=1),
             saved.choice("kind", get_args(TaskKind)),
@@ -94,14 +94,16 @@ class LearningCodec(Codec[Task, Recipe, LearningState]):
             "probe": pack_optional(state.probe, _pack_probe),
         }
 
-    def unpack_state(self, saved: Fields, context: Context[Task, Recipe]) -> LearningState:
+    def unpack_state(
+        self, saved: Fields, context: Context[LearningSetup, LearningParameters]
+    ) -> LearningState:
         data = context.setup.data
         learner = unpack_learner(saved.part("learner"), data, context.parameters, context.seed)
         state = LearningState(
             learner=learner,
             history=_unpack_history(saved.part("history"), learner.size),
             cue=saved.array("cue", np.int64, data.width),
-            mode=saved.choice("mode", get_args(Mode)),
+            mode=saved.choice("mode", get_args(LearningMode)),
         )
         if state.mode == "learn":
             return state

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 
 from simulator.core.events import Event
-from simulator.experiments.learning.snapshot import Mode
-from simulator.experiments.learning.tasks import Task
+from simulator.experiments.learning.snapshot import LearningMode
+from simulator.experiments.learning.tasks import LearningSetup
 
 
 @dataclass(frozen=True)
-class SetMode(Event):
+class SetLearningMode(Event):
     """Learn on, or fix the weights to complete a cue or to dream."""
 
     verb = "mode"
     scriptable = True
     handmade = False
-    mode: Mode
+    mode: LearningMode
 
 
 @dataclass(frozen=True)
@@ -29,4 +29,4 @@ class SetCue(Event):
 class SetTask(Event):
     """Start over on other patterns."""
 
-    task: Task
+    task: LearningSetup

@@ -9,7 +9,7 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints
 from simulator.boltzmann.learner import MOST_EXACT_UNITS, Learner
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE
 from simulator.boltzmann.phase_correlations import PhasePlan
 from simulator.core.events import Event
@@ -18,11 +18,17 @@ from simulator.core.step_schedule import StepSchedule
 from simulator.errors import InputError
 from simulator.experiments.learning.assessment import Assessor, History, record_of
 from simulator.experiments.learning.codec import LearningCodec
-from simulator.experiments.learning.events import SetCue, SetMode, SetTask
-from simulator.experiments.learning.probe import OFF, ON, UNKNOWN, Probe
-from simulator.experiments.learning.snapshot import LearningSnapshot, Mode, Moment, Stage, moment_in
+from simulator.experiments.learning.events import SetCue, SetLearningMode, SetTask
+from simulator.experiments.learning.probe import OFF, ON, UNKNOWN, CompletionRuns
+from simulator.experiments.learning.snapshot import (
+    LearningMode,
+    LearningSnapshot,
+    Moment,
+    Stage,
+    moment_in,
+)
 from simulator.experiments.learning.state import LearningState, probe_for
-from simulator.experiments.learning.tasks import TASKS, Task
+from simulator.experiments.learning.tasks import TASKS, LearningSetup
 
 
 @lru_cache(maxsize=8)
@@ -44,13 +50,13 @@ def _step_schedule(plans: tuple[PhasePlan, ...], update_ticks: int) -> StepSched
     )
 
 
-class LearningExperiment(Experiment[Task, Recipe, LearningState]):
+class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningState]):
     name = "learning"
     grains = ("neuron", "sweep", "pattern", "phase", "epoch")
-    events = (SetMode, SetCue, SetTask)
-    setup_type = Task
+    events = (SetLearningMode, SetCue, SetTask)
+    setup_type = LearningSetup
     builders = TASKS
-    parameter_type = Recipe
+    parameter_type = LearningParameters
     codec = LearningCodec()
     _assessor: Assessor | None = None
 
@@ -117,7 +123,7 @@ class LearningExperiment(Experiment[Task, Recipe, LearningState]):
             case SetTask(task):
                 self.setup = task
                 self.restart(self.seed)
-            case SetMode(mode):
+            case SetLearningMode(mode):
                 self._enter(mode)
             case SetCue(cue):
                 width = self.setup.data.width
@@ -126,13 +132,13 @@ class LearningExperiment(Experiment[Task, Recipe, LearningState]):
                 self.state = replace(self.state, cue=np.array(cue))
                 self._enter("complete")
 
-    def retune(self, old: Recipe, changes: Mapping[str, Any]) -> None:
+    def retune(self, old: LearningParameters, changes: Mapping[str, Any]) -> None:
         learner = self.state.learner.copy()
         learner.use(self.parameters)
         self.state = replace(self.state, learner=learner)
         self._enter(self.state.mode)
 
-    def _enter(self, mode: Mode) -> None:
+    def _enter(self, mode: LearningMode) -> None:
         state = self.state
         probe = None
         if mode != "learn":
@@ -180,7 +186,7 @@ class LearningExperiment(Experiment[Task, Recipe, LearningState]):
         epoch = f"epoch {self.state.learner.epoch:,}"
         return f"{epoch}, run {self.state.probe.runs:,}" if self.state.probe else epoch
 
-    def _probing_moment(self, probe: Probe) -> Moment:
+    def _probing_moment(self, probe: CompletionRuns) -> Moment:
         temperature = self.parameters.temperature
         if probe.phase:
             first = Stage.CLAMP if self.state.mode == "complete" else Stage.RELEASE
@@ -204,7 +210,7 @@ class LearningExperiment(Experiment[Task, Recipe, LearningState]):
             moment = Moment(stage, (rho.diagonal() - off) / (1 - off), clamped, temperature)
         else:
             return Moment(Stage.READY, np.zeros(learner.size), clamped, temperature)
-        return moment if learner.offset else replace(moment, stage=Stage.UPDATE, working=None)
+        return moment if learner.offset else replace(moment, stage=Stage.UPDATE, details=None)
 
     def snapshot(self) -> LearningSnapshot:
         state = self.state

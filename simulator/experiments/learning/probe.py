@@ -6,7 +6,7 @@ import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.completion import begin_completion, completion_plan
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.boltzmann.phase_correlations import Phase
 
@@ -14,20 +14,25 @@ OFF, ON, UNKNOWN = 0, 1, -1
 _RESULTS_KEPT = 24
 
 
-class Probe:
+class CompletionRuns:
     """`cue` (K,) marks each visible unit OFF, ON or UNKNOWN. The weights stay as they are."""
 
     def __init__(
-        self, network: Network, recipe: Recipe, cue: Ints, key: np.uint64, serial: int
+        self,
+        network: Network,
+        parameters: LearningParameters,
+        cue: Ints,
+        key: np.uint64,
+        serial: int,
     ) -> None:
         self.cue, self._network, self._key, self.serial = cue, network, key, serial
-        self.plan = completion_plan(network.size, recipe, cue != UNKNOWN)
+        self.plan = completion_plan(network.size, parameters, cue != UNKNOWN)
         self.phase: Phase | None = None
         self.runs = self.offset = 0
         self.results: tuple[Bools, ...] = ()  # the visible states that runs ended in, newest first
         self.total = np.zeros(len(cue))
 
-    def copy(self) -> "Probe":
+    def copy(self) -> "CompletionRuns":
         twin = copy.copy(self)
         twin.phase = self.phase and self.phase.copy()
         return twin

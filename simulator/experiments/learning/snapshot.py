@@ -9,15 +9,15 @@ import numpy as np
 from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.exact import ExactFit
 from simulator.boltzmann.learner import WeightUpdate
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network, as_values
 from simulator.boltzmann.phase_correlations import Phase
-from simulator.boltzmann.update_details import Working, working_of
+from simulator.boltzmann.update_details import UpdateDetails, details_of
 from simulator.core.snapshot import NeuronUpdate, Snapshot
 from simulator.experiments.learning.assessment import Assessment, History, ShiftTest
-from simulator.experiments.learning.tasks import Task
+from simulator.experiments.learning.tasks import LearningSetup
 
-Mode = Literal["learn", "complete", "dream"]
+LearningMode = Literal["learn", "complete", "dream"]
 
 
 class Stage(enum.IntEnum):
@@ -45,7 +45,7 @@ class Moment:
     runs: int = 0
     sweeps_done: int = 0
     sweeps: int = 0
-    working: Working | None = None
+    details: UpdateDetails | None = None
 
 
 def moment_in(phase: Phase, first_stage: Stage, temperature: float) -> Moment:
@@ -53,31 +53,31 @@ def moment_in(phase: Phase, first_stage: Stage, temperature: float) -> Moment:
     plan, (run, within) = phase.plan, phase.position
     state, clamped = phase.states[run].copy(), np.ones(phase.network.size, bool)
     clamped[plan.free] = False
-    working, stage = None, first_stage
+    details, stage = None, first_stage
     if within > 1:
-        working = working_of(phase.network, state, phase.record, "gibbs")
+        details = details_of(phase.network, state, phase.record, "gibbs")
         stage = Stage(first_stage + (1 if plan.sweeps_done(within - 1) < plan.settling else 2))
     return Moment(
         stage,
         (state > 0).astype(float),
         clamped,
-        working.temperature if working else temperature,
+        details.temperature if details else temperature,
         run,
         plan.runs,
         plan.sweeps_done(within),
         plan.sweeps,
-        working,
+        details,
     )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LearningSnapshot(Snapshot):
-    parameters: Recipe
+    parameters: LearningParameters
     network: Network
-    task: Task
+    task: LearningSetup
     mask: Bools
     epoch: int
-    mode: Mode
+    mode: LearningMode
     moment: Moment
     pattern: int | None  # the training pattern that is clamped
     rho_plus: Floats | None
@@ -99,7 +99,7 @@ class LearningSnapshot(Snapshot):
         return self.network
 
     def last_update(self) -> NeuronUpdate | None:
-        if (working := self.moment.working) is None:
+        if (details := self.moment.details) is None:
             return None
         energy = self.network.energy(as_values(self.moment.activity, self.network.states))
-        return NeuronUpdate(working, self.network.names[working.unit], energy)
+        return NeuronUpdate(details, self.network.names[details.unit], energy)

@@ -9,8 +9,8 @@ from simulator.boltzmann.learner import Learner
 from simulator.experiments.learning.assessment import (
     History,
 )
-from simulator.experiments.learning.probe import UNKNOWN, Probe
-from simulator.experiments.learning.snapshot import Mode
+from simulator.experiments.learning.probe import UNKNOWN, CompletionRuns
+from simulator.experiments.learning.snapshot import LearningMode
 from simulator.kernels.random import Stream, stream_key
 
 
@@ -24,11 +24,15 @@ class LearningState:
     learner: Learner
     history: History
     cue: Ints
-    mode: Mode = "learn"
-    probe: Probe | None = None
+    mode: LearningMode = "learn"
+    probe: CompletionRuns | None = None
 
 
-def probe_for(learner: Learner, mode: Mode, cue: Ints, seed: int, serial: int) -> Probe:
+def probe_for(
+    learner: Learner, mode: LearningMode, cue: Ints, seed: int, serial: int
+) -> CompletionRuns:
     """Completing works from the cue, and dreaming from nothing."""
     given = cue if mode == "complete" else np.full_like(cue, UNKNOWN)
-    return Probe(learner.network, learner.recipe, given, stream_key(seed, Stream.PROBE), serial)
+    return CompletionRuns(
+        learner.network, learner.parameters, given, stream_key(seed, Stream.PROBE), serial
+    )

@@ -10,7 +10,7 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints, frozen
 from simulator.boltzmann.completion import begin_completion, completion_plan
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.experiments.learning.probe import UNKNOWN
@@ -22,7 +22,7 @@ _SHIFTER_BITS, _SHIFTER_DENSITY = 8, 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class LearningSetup:
     """`columns` is the width at which a pattern wraps into a picture."""
 
     data: Patterns
@@ -39,60 +39,64 @@ class Task:
         return np.where(np.arange(width) < known, self.data.on[pattern], UNKNOWN)
 
 
-def plain_task(data: Patterns, columns: int | None = None) -> Task:
+def plain_task(data: Patterns, columns: int | None = None) -> LearningSetup:
     """Patterns of 9, 16, 25, … bits are taken for square pictures."""
     side = math.isqrt(data.width)
     natural = side if side > 2 and side**2 == data.width else min(data.width, 12 + side)
-    return Task(data, columns or natural)
+    return LearningSetup(data, columns or natural)
 
 
-def typed(rows: Sequence[str], columns: int | None = None) -> Task:
+def typed(rows: Sequence[str], columns: int | None = None) -> LearningSetup:
     return plain_task(as_patterns(*parse_table("\n".join(rows))), columns)
 
 
-def parity(bits: int) -> Task:
+def parity(bits: int) -> LearningSetup:
     """Every pattern with an even number of bits on."""
     rows = [row for row in itertools.product((0, 1), repeat=bits) if sum(row) % 2 == 0]
-    return Task(as_patterns(rows), bits)
+    return LearningSetup(as_patterns(rows), bits)
 
 
-def encoder(size: int) -> Task:
+def encoder(size: int) -> LearningSetup:
     """Two groups of `size` units, with the same single unit on in both."""
     names = tuple(f"{group}{k + 1}" for group in "ab" for k in range(size))
-    return Task(as_patterns(np.tile(np.eye(size), 2), names), size, "encoder")
+    return LearningSetup(as_patterns(np.tile(np.eye(size), 2), names), size, "encoder")
 
 
-def bars_and_stripes(side: int) -> Task:
+def bars_and_stripes(side: int) -> LearningSetup:
     """Pick rows or columns, then switch each on or off by a coin; blank and full count twice."""
     lines = itertools.product((0, 1), repeat=side)
     bars = np.array([np.tile(line, (side, 1)) for line in lines])
-    return Task(as_patterns(np.vstack([bars, bars.transpose(0, 2, 1)]).reshape(-1, side**2)), side)
+    return LearningSetup(
+        as_patterns(np.vstack([bars, bars.transpose(0, 2, 1)]).reshape(-1, side**2)), side
+    )
 
 
-def shifter() -> Task:
+def shifter() -> LearningSetup:
     """Eight random bits, their copy shifted round by −1, 0 or +1, and which shift it was."""
     bits = np.array(list(itertools.product((False, True), repeat=_SHIFTER_BITS)))
-    chances = np.where(bits, _SHIFTER_DENSITY, 1 - _SHIFTER_DENSITY).prod(axis=1)
+    probabilities = np.where(bits, _SHIFTER_DENSITY, 1 - _SHIFTER_DENSITY).prod(axis=1)
     blocks = [
         np.hstack([bits, np.roll(bits, shift, axis=1), np.tile(label, (len(bits), 1))])
         for shift, label in zip(_SHIFTS.values(), np.eye(3, dtype=bool), strict=True)
     ]
     # Sparse, unambiguous patterns first, since the first few are the ones on show.
-    on, shares = np.stack(blocks, axis=1).reshape(-1, 19), np.repeat(chances / 3, 3)
+    on, shares = np.stack(blocks, axis=1).reshape(-1, 19), np.repeat(probabilities / 3, 3)
     order = np.argsort(np.abs(on[:, :_SHIFTER_BITS].sum(axis=1) - 2.4), kind="stable")
     names = (*(f"{group}{k + 1}" for group in "ab" for k in range(_SHIFTER_BITS)), "L", "N", "R")
     data = Patterns(frozen(on[order]), frozen(shares[order]), names)
-    return Task(data, _SHIFTER_BITS, "shifter")
+    return LearningSetup(data, _SHIFTER_BITS, "shifter")
 
 
-def shifter_accuracy(network: Network, recipe: Recipe, data: Patterns, key: np.uint64) -> Floats:
+def shifter_accuracy(
+    network: Network, parameters: LearningParameters, data: Patterns, key: np.uint64
+) -> Floats:
     """The share of correct answers for patterns with 1 to 7 bits on, (7,).
 
     Both rows of every pattern are clamped and the net is annealed once, as in learning. An answer
     is correct if the right shift unit is then on more often than either of the others.
     """
     known = np.arange(data.width) < 2 * _SHIFTER_BITS
-    plan = completion_plan(network.size, recipe, known, runs=len(data.on))
+    plan = completion_plan(network.size, parameters, known, runs=len(data.on))
     phase = begin_completion(network, plan, data.on, key, 0)
     phase.advance(plan.length)
     votes, truth = phase.run_means()[:, : data.width][:, ~known], data.on[:, ~known]
@@ -101,7 +105,7 @@ def shifter_accuracy(network: Network, recipe: Recipe, data: Patterns, key: np.u
     return np.array([correct[bits_on == count].mean() for count in range(1, _SHIFTER_BITS)])
 
 
-TASKS: dict[str, Callable[..., Task]] = {
+TASKS: dict[str, Callable[..., LearningSetup]] = {
     "typed": typed,
     "parity": parity,
     "encoder": encoder,

@@ -13,28 +13,30 @@ from simulator.core.codec import Codec, Context
 from simulator.core.experiment import Experiment
 from simulator.core.snapshot import Snapshot
 from simulator.core.step_schedule import in_cycles_of
-from simulator.experiments.memory.recall import STORAGE_SHOWN
+from simulator.experiments.memory.recall import STORAGE_FIELD
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
 from simulator.kernels.random import Stream, generator, stream_key
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 RECALLED = 0.9  # the final overlap that counts as recall
 LOAD_COUNT, _PROBES, _KEPT_PROBES = 15, 4, 600
 _HEAVIEST = {"hebb": 0.3, "storkey": 0.6, "pseudo-inverse": 0.9}
 
 
-class CapacitySettings(Parameters):
-    storage: Annotated[hopfield.StorageRule, STORAGE_SHOWN] = "hebb"
+class CapacityParameters(Parameters):
+    storage: Annotated[hopfield.StorageRule, STORAGE_FIELD] = "hebb"
     neurons: Annotated[
-        int, Field(ge=50, le=1000), Shown("Neurons N", "The size of each net.", restarts=True)
+        int, Field(ge=50, le=1000), FormField("Neurons N", "The size of each net.", restarts=True)
     ] = 500
     noise: Annotated[
         float,
         Field(ge=0, le=0.5),
-        Shown("Noise", "The share of a cue that is flipped.", restarts=True, slider=(0, 0.5, 0.01)),
+        FormField(
+            "Noise", "The share of a cue that is flipped.", restarts=True, slider=(0, 0.5, 0.01)
+        ),
     ] = 0.0
     rounds: Annotated[
-        int, Field(ge=1, le=10_000), Shown("Rounds", "Nets at each load, before play pauses.")
+        int, Field(ge=1, le=10_000), FormField("Rounds", "Nets at each load, before play pauses.")
     ] = 10
 
     @property
@@ -75,7 +77,7 @@ class CapacityState:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CapacitySnapshot(Snapshot, CapacityState):
-    parameters: CapacitySettings
+    parameters: CapacityParameters
 
     @property
     def loads(self) -> Floats:
@@ -117,13 +119,13 @@ def _unpack_trial(saved: Fields, neurons: int) -> Trial:
     )
 
 
-class CapacityCodec(Codec[None, CapacitySettings, CapacityState]):
+class CapacityCodec(Codec[None, CapacityParameters, CapacityState]):
     def pack_state(self, state: CapacityState) -> Packed:
         trial = pack_optional(state.trial, _pack_trial)
         return {"tally": state.tally, "probes": state.probes, "trial": trial}
 
     def unpack_state(
-        self, saved: Fields, context: Context[None, CapacitySettings]
+        self, saved: Fields, context: Context[None, CapacityParameters]
     ) -> CapacityState:
         return CapacityState(
             tally=saved.array("tally", np.int64, LOAD_COUNT, 2),
@@ -132,12 +134,12 @@ class CapacityCodec(Codec[None, CapacitySettings, CapacityState]):
         )
 
 
-class CapacityExperiment(Experiment[None, CapacitySettings, CapacityState]):
+class CapacityExperiment(Experiment[None, CapacityParameters, CapacityState]):
     """A tick builds a net of fresh random patterns, and lets it settle from a few of them."""
 
     name = "capacity"
     grains = ("net", "round")
-    parameter_type = CapacitySettings
+    parameter_type = CapacityParameters
     codec = CapacityCodec()
     step_schedule = in_cycles_of(LOAD_COUNT, "round")
 

@@ -17,20 +17,20 @@ from simulator.core.snapshot import Snapshot
 from simulator.core.step_schedule import StepSchedule, in_cycles_of
 from simulator.experiments.memory.memories import Memories, drawn, pack_memories, unpack_memories
 from simulator.files.saved.fields import Fields, Packed
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 
 @dataclass(frozen=True, eq=False)
-class Imprint:
+class HebbSetup:
     """The patterns that are stored."""
 
     memories: Memories
 
 
-class HebbSettings(Parameters):
+class HebbParameters(Parameters):
     states: Annotated[
         Notation,
-        Shown("States", "The values of off and on.", NOTATION_LABELS, restarts=True),
+        FormField("States", "The values of off and on.", NOTATION_LABELS, restarts=True),
     ] = "pm1"
 
 
@@ -76,29 +76,29 @@ class HebbState:
     """Empty: the weights follow from the patterns and the tick alone."""
 
 
-class HebbCodec(Codec[Imprint, HebbSettings, HebbState]):
-    def pack_setup(self, setup: Imprint) -> Packed:
+class HebbCodec(Codec[HebbSetup, HebbParameters, HebbState]):
+    def pack_setup(self, setup: HebbSetup) -> Packed:
         return {"memories": pack_memories(setup.memories)}
 
-    def unpack_setup(self, saved: Fields) -> Imprint:
-        return Imprint(unpack_memories(saved.part("memories")))
+    def unpack_setup(self, saved: Fields) -> HebbSetup:
+        return HebbSetup(unpack_memories(saved.part("memories")))
 
     def pack_state(self, state: HebbState) -> Packed:
         return {}
 
-    def unpack_state(self, saved: Fields, context: Context[Imprint, HebbSettings]) -> HebbState:
+    def unpack_state(self, saved: Fields, context: Context[HebbSetup, HebbParameters]) -> HebbState:
         return HebbState()
 
 
-class HebbExperiment(Experiment[Imprint, HebbSettings, HebbState]):
+class HebbExperiment(Experiment[HebbSetup, HebbParameters, HebbState]):
     """A tick adds one pattern's share to one weight."""
 
     name = "hebb"
     grains = ("edge", "pattern")
     events = (FlipPixel,)
-    setup_type = Imprint
-    builders = MappingProxyType({"imprint": lambda **pictures: Imprint(drawn(pictures))})
-    parameter_type = HebbSettings
+    setup_type = HebbSetup
+    builders = MappingProxyType({"imprint": lambda **pictures: HebbSetup(drawn(pictures))})
+    parameter_type = HebbParameters
     codec = HebbCodec()
 
     @property
@@ -121,7 +121,7 @@ class HebbExperiment(Experiment[Imprint, HebbSettings, HebbState]):
         memories = self.setup.memories
         on = memories.on.copy()
         on[event.pattern, event.pixel] ^= True
-        self.setup = Imprint(replace(memories, on=frozen(on)))
+        self.setup = HebbSetup(replace(memories, on=frozen(on)))
 
     def clock(self) -> str:
         return f"edge {min(self.tick, self._planned)} of {self._planned}"

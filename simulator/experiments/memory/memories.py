@@ -16,7 +16,7 @@ from simulator.files.bundled import ASSETS
 from simulator.files.saved.fields import ANY, Fields, Packed
 from simulator.files.saved.models import unpack_shape
 from simulator.kernels.random import Stream, generator
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 MOST_NEURONS, MOST_MEMORIES = 1024, 200
 
@@ -99,7 +99,7 @@ Mask = Literal["none", "bottom", "top", "left", "right", "middle", "random"]
 class Damage(Parameters):
     mask: Annotated[
         Mask,
-        Shown(
+        FormField(
             "Hide",
             "The part of the picture that is lost.",
             {
@@ -116,7 +116,7 @@ class Damage(Parameters):
     noise: Annotated[
         float,
         Field(ge=0, le=0.5),
-        Shown("Noise", "The share of pixels that are flipped.", slider=(0, 0.5, 0.01)),
+        FormField("Noise", "The share of pixels that are flipped.", slider=(0, 0.5, 0.01)),
     ] = 0.0
 
     def differs_from(self, old: "Damage") -> bool:

@@ -12,9 +12,9 @@ from pydantic import Field
 from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann import hopfield
 from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Chain, Order
-from simulator.boltzmann.learning_parameters import NOTATION_LABELS, ORDER_SHOWN
+from simulator.boltzmann.learning_parameters import NOTATION_LABELS, ORDER_FIELD
 from simulator.boltzmann.network import Network, Notation, as_values
-from simulator.boltzmann.update_details import Working, working_of
+from simulator.boltzmann.update_details import UpdateDetails, details_of
 from simulator.core.codec import Codec, Context
 from simulator.core.curves import Curves, pack_curves, unpack_curves
 from simulator.core.events import Event
@@ -36,9 +36,9 @@ from simulator.files.saved.models import (
     unpack_network,
 )
 from simulator.kernels.random import Stream, draw_rows, stream_key
-from simulator.parameters import Shown
+from simulator.parameters import FormField
 
-STORAGE_SHOWN = Shown(
+STORAGE_FIELD = FormField(
     "Storage",
     "Hebb adds up the patterns; Storkey takes away what the net already predicts; the "
     "pseudo-inverse makes every pattern stable, but needs them all at once.",
@@ -47,11 +47,11 @@ STORAGE_SHOWN = Shown(
 )
 
 
-class RecallSettings(Damage):
-    storage: Annotated[hopfield.StorageRule, STORAGE_SHOWN] = "hebb"
+class RecallParameters(Damage):
+    storage: Annotated[hopfield.StorageRule, STORAGE_FIELD] = "hebb"
     update: Annotated[
         Literal["single", "together"],
-        Shown(
+        FormField(
             "Update",
             "One neuron at a time never raises the energy at T = 0. All at once, it can cycle.",
             {"single": "One at a time", "together": "All at once"},
@@ -61,17 +61,17 @@ class RecallSettings(Damage):
     temperature: Annotated[
         float,
         Field(ge=0, le=1000),
-        Shown("Temperature", "Above 0, this is a Boltzmann machine.", slider=(0, 1.5, 0.01)),
+        FormField("Temperature", "Above 0, this is a Boltzmann machine.", slider=(0, 1.5, 0.01)),
     ] = 0.0
-    order: Annotated[Order, replace(ORDER_SHOWN, when={"update": ("single",)})] = "sequential"
+    order: Annotated[Order, replace(ORDER_FIELD, when={"update": ("single",)})] = "sequential"
     states: Annotated[
         Notation,
-        Shown("States", "The values of off and on.", NOTATION_LABELS, restarts=True),
+        FormField("States", "The values of off and on.", NOTATION_LABELS, restarts=True),
     ] = "pm1"
 
 
 @dataclass(frozen=True, eq=False)
-class Recollection:
+class RecallSetup:
     """What is stored, and the picture that the cue is made from.
 
     `strokes` (N,) is what the user has painted over the cue: 0 or 1, and −1 where nothing.
@@ -86,9 +86,9 @@ class Recollection:
         return np.full(self.memories.size, -1) if self.strokes is None else self.strokes
 
 
-def glyph_recollection(stored: Sequence[str], cue: Sequence[str]) -> Recollection:
+def glyph_setup(stored: Sequence[str], cue: Sequence[str]) -> RecallSetup:
     """The cue is the majority of the glyphs that it names."""
-    return Recollection(glyphs_named(stored), hopfield.blend(glyphs_named(cue).on))
+    return RecallSetup(glyphs_named(stored), hopfield.blend(glyphs_named(cue).on))
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +135,7 @@ class RecallState:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RecallSnapshot(Snapshot, RecallState):
-    parameters: RecallSettings
+    parameters: RecallParameters
     memories: Memories
 
     @property
@@ -147,11 +147,11 @@ class RecallSnapshot(Snapshot, RecallState):
         return self.chain.state > 0
 
     @property
-    def working(self) -> Working | None:
+    def details(self) -> UpdateDetails | None:
         chain = self.chain
         if chain.record is None:
             return None
-        return working_of(chain.network, chain.state, chain.record, "gibbs")
+        return details_of(chain.network, chain.state, chain.record, "gibbs")
 
     @cached_property
     def restless(self) -> int:
@@ -192,9 +192,9 @@ class RecallSnapshot(Snapshot, RecallState):
         return self.network
 
     def last_update(self) -> NeuronUpdate | None:
-        if (working := self.working) is None:
+        if (details := self.details) is None:
             return None
-        return NeuronUpdate(working, self.network.names[working.unit], self.chain.energy)
+        return NeuronUpdate(details, self.network.names[details.unit], self.chain.energy)
 
 
 @lru_cache(maxsize=2)
@@ -203,15 +203,15 @@ def _network_of(memories: Memories, storage: hopfield.StorageRule, states: Notat
     return hopfield.store(memories.on, storage).converted(states)
 
 
-class RecallCodec(Codec[Recollection, RecallSettings, RecallState]):
-    def pack_setup(self, setup: Recollection) -> Packed:
+class RecallCodec(Codec[RecallSetup, RecallParameters, RecallState]):
+    def pack_setup(self, setup: RecallSetup) -> Packed:
         memories = pack_memories(setup.memories)
         return {"memories": memories, "source": setup.source, "strokes": setup.painted}
 
-    def unpack_setup(self, saved: Fields) -> Recollection:
+    def unpack_setup(self, saved: Fields) -> RecallSetup:
         memories = unpack_memories(saved.part("memories"))
         source = saved.array("source", np.bool, memories.size)
-        return Recollection(memories, source, saved.array("strokes", np.int64, memories.size))
+        return RecallSetup(memories, source, saved.array("strokes", np.int64, memories.size))
 
     def pack_state(self, state: RecallState) -> Packed:
         return {
@@ -223,7 +223,7 @@ class RecallCodec(Codec[Recollection, RecallSettings, RecallState]):
         }
 
     def unpack_state(
-        self, saved: Fields, context: Context[Recollection, RecallSettings]
+        self, saved: Fields, context: Context[RecallSetup, RecallParameters]
     ) -> RecallState:
         memories = context.setup.memories
         size = memories.size
@@ -239,15 +239,15 @@ class RecallCodec(Codec[Recollection, RecallSettings, RecallState]):
         )
 
 
-class RecallExperiment(Experiment[Recollection, RecallSettings, RecallState]):
+class RecallExperiment(Experiment[RecallSetup, RecallParameters, RecallState]):
     """When all neurons update at once, one tick is a whole sweep."""
 
     name = "recall"
     grains = ("neuron", "sweep")
     events = (Paint, CueFrom, Remember, Forget)
-    setup_type = Recollection
-    builders = MappingProxyType({"glyphs": glyph_recollection})
-    parameter_type = RecallSettings
+    setup_type = RecallSetup
+    builders = MappingProxyType({"glyphs": glyph_setup})
+    parameter_type = RecallParameters
     codec = RecallCodec()
 
     @property
@@ -322,7 +322,7 @@ class RecallExperiment(Experiment[Recollection, RecallSettings, RecallState]):
         chain = replace(self.state.chain, state=as_values(painted, self.parameters.states))
         self.state = replace(self.state, chain=chain, earlier=())
 
-    def retune(self, old: RecallSettings, changes: Mapping[str, Any]) -> None:
+    def retune(self, old: RecallParameters, changes: Mapping[str, Any]) -> None:
         if self.parameters.differs_from(old):
             strokes = self.setup.painted
             if (strokes >= 0).all():  # a picture of the user's own: damage that

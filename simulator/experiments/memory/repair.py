@@ -17,12 +17,12 @@ from simulator.core.experiment import Experiment
 from simulator.core.snapshot import Snapshot
 from simulator.deep.completion import STEPS, Repair, evidence_of
 from simulator.deep.examples import Dataset, Examples
-from simulator.deep.parameters import StackRecipe
+from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm
 from simulator.deep.stack import Stack
 from simulator.deep.trainer import PASSES, batches_in
-from simulator.deep.training import suggested_recipe
-from simulator.deep.training_plan import Course
+from simulator.deep.training import suggested_parameters
+from simulator.deep.training_plan import TrainingPlan
 from simulator.experiments.memory.memories import Damage
 from simulator.files.bundled import bundled_digits, bundled_model
 from simulator.files.saved.fields import Fields, Packed, pack_optional
@@ -32,28 +32,28 @@ from simulator.files.saved.models import (
     unpack_dataset,
     unpack_rbm,
 )
-from simulator.files.saved.trainers import pack_course, unpack_course
+from simulator.files.saved.trainers import pack_plan, unpack_plan
 from simulator.kernels.random import Stream, stream_key
-from simulator.parameters import Shown
+from simulator.parameters import FormField
 
 Tool = Literal["erase", "scribble", "draw", "rub"]
 _CHAINS = 32
 _UPDATES, _PASSES_A_TICK = 5000, 10 * PASSES
 
 
-class RepairSettings(Damage):
+class RepairParameters(Damage):
     hidden: Annotated[
         int,
         Field(ge=1, le=1000),
-        Shown("Hidden units", "Another number needs the machine trained anew.", restarts=True),
+        FormField("Hidden units", "Another number needs the machine trained anew.", restarts=True),
     ] = 200
 
 
-class DigitRepairSettings(RepairSettings):
+class DigitRepairParameters(RepairParameters):
     digit: Annotated[
         str,
         Field(pattern="^[0-9]$", coerce_numbers_to_str=True),
-        Shown(
+        FormField(
             "Digit",
             "The machine knows one digit. For another, it is trained anew.",
             {digit: digit for digit in "0123456789"},
@@ -72,10 +72,10 @@ def pictures_of(digit: str) -> Dataset:
     return Dataset(digit, *map(in_black_and_white, parts))
 
 
-def repair_recipe(train: Examples, hidden: int) -> StackRecipe:
+def training_parameters(train: Examples, hidden: int) -> StackParameters:
     """That of the `stack` command, cut short for large sets."""
-    epochs = math.ceil(_UPDATES / batches_in(train, StackRecipe().batch))
-    return suggested_recipe(train, {"hidden": str(hidden), "epochs": epochs})
+    epochs = math.ceil(_UPDATES / batches_in(train, StackParameters().batch))
+    return suggested_parameters(train, {"hidden": str(hidden), "epochs": epochs})
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class TrainAgain(Event):
 
 
 @dataclass(frozen=True, eq=False)
-class Album:
+class RepairSetup:
     """The pictures, and which held-out one is repaired, with the user's `strokes` on it.
 
     Without `data` they are the bundled pictures of a digit. `rbm` has been trained on them
@@ -117,19 +117,19 @@ class Album:
     strokes: tuple[Brush, ...] = ()
 
 
-class DigitAlbum(Album):
+class DigitRepairSetup(RepairSetup):
     """A set-up on the bundled digits, among which a parameter chooses."""
 
 
-def _threes() -> DigitAlbum:
-    return DigitAlbum(rbm=bundled_model("threes").layers[0], digit="3")
+def _threes() -> DigitRepairSetup:
+    return DigitRepairSetup(rbm=bundled_model("threes").layers[0], digit="3")
 
 
-def _digit_of(parameters: RepairSettings) -> str:
-    return parameters.digit if isinstance(parameters, DigitRepairSettings) else ""
+def _digit_of(parameters: RepairParameters) -> str:
+    return parameters.digit if isinstance(parameters, DigitRepairParameters) else ""
 
 
-def _data_of(setup: Album, parameters: RepairSettings) -> Dataset:
+def _data_of(setup: RepairSetup, parameters: RepairParameters) -> Dataset:
     return setup.data or pictures_of(_digit_of(parameters))
 
 
@@ -146,7 +146,7 @@ class Cue:
 class RepairState:
     """`errors` has rows of the step and the wrong pixels of the live sample and of the mean."""
 
-    course: Course | None  # while the machine is in training
+    plan: TrainingPlan | None  # while the machine is in training
     rbm: Rbm
     cue: Cue
     repair: Repair
@@ -160,7 +160,7 @@ class RepairState:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RepairSnapshot(Snapshot, RepairState):
-    parameters: RepairSettings
+    parameters: RepairParameters
     data: Dataset
     index: int | None
 
@@ -173,11 +173,11 @@ class RepairSnapshot(Snapshot, RepairState):
         return Stack((self.rbm,), shape=self.data.train.shape)
 
 
-class RepairCodec(Codec[Album, RepairSettings, RepairState]):
-    def __init__(self, setup_type: type[Album]) -> None:
+class RepairCodec(Codec[RepairSetup, RepairParameters, RepairState]):
+    def __init__(self, setup_type: type[RepairSetup]) -> None:
         self._setup_type = setup_type
 
-    def pack_setup(self, setup: Album) -> Packed:
+    def pack_setup(self, setup: RepairSetup) -> Packed:
         return {
             "data": pack_optional(setup.data, pack_dataset),
             "trained": pack_optional(setup.rbm, pack_rbm),
@@ -186,8 +186,8 @@ class RepairCodec(Codec[Album, RepairSettings, RepairState]):
             "strokes": [{"pixels": brush.pixels, "tool": brush.tool} for brush in setup.strokes],
         }
 
-    def unpack_setup(self, saved: Fields) -> Album:
-        data = unpack_dataset(saved.part("data")) if self._setup_type is Album else None
+    def unpack_setup(self, saved: Fields) -> RepairSetup:
+        data = unpack_dataset(saved.part("data")) if self._setup_type is RepairSetup else None
         width = (data or pictures_of("0")).train.width
         strokes = (
             Brush(
@@ -208,20 +208,22 @@ class RepairCodec(Codec[Album, RepairSettings, RepairState]):
         repair = state.repair
         return {
             "rbm": pack_rbm(state.rbm),
-            "training": pack_optional(state.course, _pack_training),
+            "training": pack_optional(state.plan, _pack_training),
             "original": state.cue.original,
             "seen": state.cue.seen,
             "unknown": state.cue.unknown,
             "evidence": repair.evidence,
             "visible": repair.visible,
-            "probabilities": repair.chances,
+            "probabilities": repair.probabilities,
             "total": repair.total,
             "step": repair.step,
             "measured": repair.measured,
             "errors": pack_curves(state.errors),
         }
 
-    def unpack_state(self, saved: Fields, context: Context[Album, RepairSettings]) -> RepairState:
+    def unpack_state(
+        self, saved: Fields, context: Context[RepairSetup, RepairParameters]
+    ) -> RepairState:
         train = _data_of(context.setup, context.parameters).train
         width = train.width
         rbm = unpack_rbm(saved.part("rbm"), width, context.parameters.hidden)
@@ -241,7 +243,7 @@ class RepairCodec(Codec[Album, RepairSettings, RepairState]):
             saved.integer("measured"),
         )
         return RepairState(
-            course=saved.optional("training", _unpack_training, train, context.seed),
+            plan=saved.optional("training", _unpack_training, train, context.seed),
             rbm=rbm,
             cue=cue,
             repair=repair,
@@ -249,32 +251,32 @@ class RepairCodec(Codec[Album, RepairSettings, RepairState]):
         )
 
 
-def _pack_training(course: Course) -> Packed:
-    return {"parameters": course.recipe.model_dump(), "trainers": pack_course(course)}
+def _pack_training(plan: TrainingPlan) -> Packed:
+    return {"parameters": plan.parameters.model_dump(), "trainers": pack_plan(plan)}
 
 
-def _unpack_training(saved: Fields, train: Examples, seed: int) -> Course:
-    return unpack_course(
-        saved, "trainers", train, saved.parameters("parameters", StackRecipe), seed
+def _unpack_training(saved: Fields, train: Examples, seed: int) -> TrainingPlan:
+    return unpack_plan(
+        saved, "trainers", train, saved.parameters("parameters", StackParameters), seed
     )
 
 
-class RepairExperiment(Experiment[Album, RepairSettings, RepairState]):
+class RepairExperiment(Experiment[RepairSetup, RepairParameters, RepairState]):
     """A tick is a Gibbs step, after ten batches while in training. A trained machine becomes part
     of the set-up, so it outlasts a restart."""
 
     name = "repair"
     events = (ShowPicture, Brush, TrainAgain)
-    setup_type = Album
+    setup_type = RepairSetup
     keeps_progress = True
-    parameter_type = RepairSettings
-    codec = RepairCodec(Album)
+    parameter_type = RepairParameters
+    codec = RepairCodec(RepairSetup)
 
     @property
     def nbytes(self) -> int:
-        course = self.state.course
-        training = course.active.nbytes if course else 0
-        return super().nbytes + 4 * self.state.repair.chances.nbytes + training
+        plan = self.state.plan
+        training = plan.active.nbytes if plan else 0
+        return super().nbytes + 4 * self.state.repair.probabilities.nbytes + training
 
     @property
     def _data(self) -> Dataset:
@@ -297,12 +299,12 @@ class RepairExperiment(Experiment[Album, RepairSettings, RepairState]):
             unknown[list(brush.pixels)] = brush.tool in ("erase", "scribble")
         return Cue(original, seen, unknown)
 
-    def _begun(self, rbm: Rbm, course: Course | None) -> RepairState:
+    def _begun(self, rbm: Rbm, plan: TrainingPlan | None) -> RepairState:
         """The state in which the repair of the present cue begins."""
         cue = self._cue()
         evidence = evidence_of(cue.seen[None], ~cue.unknown[None], self.parameters.noise)
         repair = Repair.begin(rbm, evidence, _CHAINS, stream_key(self.seed, Stream.CHAIN))
-        return RepairState(course=course, rbm=rbm, cue=cue, repair=repair, errors=Curves(1))
+        return RepairState(plan=plan, rbm=rbm, cue=cue, repair=repair, errors=Curves(1))
 
     def first(self) -> RepairState:
         hidden = self.parameters.hidden
@@ -310,22 +312,22 @@ class RepairExperiment(Experiment[Album, RepairSettings, RepairState]):
         if rbm and rbm.hidden == hidden and self.setup.digit == _digit_of(self.parameters):
             return self._begun(rbm, None)
         train = self._data.train
-        course = Course(train, repair_recipe(train, hidden), self.seed)
-        return self._begun(course.layers[0], course)
+        plan = TrainingPlan(train, training_parameters(train, hidden), self.seed)
+        return self._begun(plan.layers[0], plan)
 
-    def _trained_on(self, state: RepairState, course: Course) -> RepairState:
-        left = min(_PASSES_A_TICK, sum(course.ticks_left()))
+    def _trained_on(self, state: RepairState, plan: TrainingPlan) -> RepairState:
+        left = min(_PASSES_A_TICK, sum(plan.ticks_left()))
         while left:
-            left -= course.advance(left)
-        if course.finished:
-            return self._begun(course.layers[0], None)
-        return replace(state, course=course, rbm=course.layers[0], repair=state.repair.forgetting())
+            left -= plan.advance(left)
+        if plan.finished:
+            return self._begun(plan.layers[0], None)
+        return replace(state, plan=plan, rbm=plan.layers[0], repair=state.repair.forgetting())
 
     def after(self, ticks: int) -> RepairState:
         state = self.state
         for _ in range(ticks):
-            if state.course:
-                state = self._trained_on(state, state.course.copy())
+            if state.plan:
+                state = self._trained_on(state, state.plan.copy())
             repair = state.repair.stepped(state.rbm)
             errors = state.errors
             if errors.due(repair.step):
@@ -335,9 +337,9 @@ class RepairExperiment(Experiment[Album, RepairSettings, RepairState]):
         return state
 
     def advance(self, ticks: int) -> None:
-        training = self.state.course is not None
+        training = self.state.plan is not None
         super().advance(ticks)
-        if training and self.state.course is None:
+        if training and self.state.plan is None:
             self.setup = replace(self.setup, rbm=self.state.rbm, digit=_digit_of(self.parameters))
 
     def handle(self, event: Event) -> None:
@@ -357,16 +359,16 @@ class RepairExperiment(Experiment[Album, RepairSettings, RepairState]):
         super().apply(event)
         if self._data is not data:
             self.setup = replace(self.setup, index=0, strokes=())
-        self.state = self._begun(self.state.rbm, self.state.course)
+        self.state = self._begun(self.state.rbm, self.state.plan)
 
     def clock(self) -> str:
-        if course := self.state.course:
-            return f"epoch {course.active.epochs:,.0f}"
+        if plan := self.state.plan:
+            return f"epoch {plan.active.epochs:,.0f}"
         return f"step {self.state.repair.step:,}"
 
     def ticks_to_finish(self) -> int | None:
-        if course := self.state.course:
-            return math.ceil(sum(course.ticks_left()) / _PASSES_A_TICK) + STEPS - 1
+        if plan := self.state.plan:
+            return math.ceil(sum(plan.ticks_left()) / _PASSES_A_TICK) + STEPS - 1
         return max(0, STEPS - self.state.repair.step) or None
 
     def verdict(self) -> str:
@@ -392,7 +394,7 @@ class RepairExperiment(Experiment[Album, RepairSettings, RepairState]):
 
 class DigitRepairExperiment(RepairExperiment):
     name = "digit-repair"
-    setup_type = DigitAlbum
+    setup_type = DigitRepairSetup
     builders = MappingProxyType({"threes": _threes})
-    parameter_type = DigitRepairSettings
-    codec = RepairCodec(DigitAlbum)
+    parameter_type = DigitRepairParameters
+    codec = RepairCodec(DigitRepairSetup)

@@ -8,9 +8,9 @@ import numpy as np
 from simulator.boltzmann.problem import Objective, Problem
 from simulator.boltzmann.schedule import temperature_range
 from simulator.core.codec import Codec, Context
-from simulator.experiments.search.edits import Design
+from simulator.experiments.search.edits import EditableNetwork
 from simulator.experiments.search.parameters import SearchParameters
-from simulator.experiments.search.puzzles import Board, Cube, Cut, Picture, Puzzle, Tour
+from simulator.experiments.search.puzzles import Board, Cube, Cut, Interpretation, Puzzle, Tour
 from simulator.experiments.search.state import (
     SearchSetup,
     SearchState,
@@ -23,7 +23,7 @@ from simulator.files.saved.models import pack_chain, pack_network, unpack_chain,
 from simulator.kernels.random import Stream, stream_key
 
 
-def _pack_picture(picture: Picture) -> Packed:
+def _pack_picture(picture: Interpretation) -> Packed:
     match picture:
         case Cube():
             return {"kind": "cube", "corners": picture.corners, "sides": np.array(picture.sides)}
@@ -40,7 +40,7 @@ def _pack_picture(picture: Picture) -> Packed:
     return {"kind": "cut"}
 
 
-def _unpack_picture(saved: Fields, units: int) -> Picture:
+def _unpack_picture(saved: Fields, units: int) -> Interpretation:
     kind = saved.choice("kind", ("cube", "board", "tour", "cut"))
     if kind == "cut":
         return Cut()
@@ -92,7 +92,7 @@ def _unpack_undo_entry(saved: Fields) -> UndoEntry:
     network = unpack_network(saved.part("network"))
     on = saved.array("on", np.bool, network.size)
     clamped = saved.array("clamped", np.bool, network.size)
-    return UndoEntry(Design(network, on, clamped), saved.flag("with_states"))
+    return UndoEntry(EditableNetwork(network, on, clamped), saved.flag("with_states"))
 
 
 class SearchCodec(Codec[SearchSetup, SearchParameters, SearchState]):

@@ -17,7 +17,7 @@ from simulator.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class EditableNetwork:
     """A network, with which of its units are `on` and which are `clamped`."""
 
     network: Network
@@ -29,13 +29,13 @@ class Design:
             raise InputError(f"There is no neuron named {name!r} any more.")
         return self.network.names.index(name)
 
-    def with_network(self, **changes: Any) -> "Design":
+    def with_network(self, **changes: Any) -> "EditableNetwork":
         old = self.network
         parts = {"weights": old.sparse_weights, "biases": old.biases, "names": old.names}
         network = Network(**{"states": old.states, "visible": old.visible, **parts, **changes})
         return replace(self, network=network)
 
-    def selecting(self, units: Ints, visible: int) -> "Design":
+    def selecting(self, units: Ints, visible: int) -> "EditableNetwork":
         """Only `units`, in that order."""
         old = self.network
         design = self.with_network(
@@ -51,7 +51,7 @@ class Edit(Event, ABC):
     scriptable = True
 
     @abstractmethod
-    def applied(self, design: Design) -> Design: ...
+    def applied(self, design: EditableNetwork) -> EditableNetwork: ...
 
 
 class Undo(Event):
@@ -75,7 +75,7 @@ class Flip(Edit):
     verb = "flip"
     unit: str
 
-    def applied(self, design: Design) -> Design:
+    def applied(self, design: EditableNetwork) -> EditableNetwork:
         return replace(design, on=_toggled(design.on, design.index(self.unit)))
 
 
@@ -84,7 +84,7 @@ class ToggleClamp(Edit):
     verb = "clamp"
     unit: str
 
-    def applied(self, design: Design) -> Design:
+    def applied(self, design: EditableNetwork) -> EditableNetwork:
         return replace(design, clamped=_toggled(design.clamped, design.index(self.unit)))
 
 
@@ -93,7 +93,7 @@ class ToggleHidden(Edit):
     verb = "hide"
     unit: str
 
-    def applied(self, design: Design) -> Design:
+    def applied(self, design: EditableNetwork) -> EditableNetwork:
         unit, visible = design.index(self.unit), design.network.visible
         visible += -1 if unit < visible else 1
         others = np.delete(np.arange(design.network.size), unit)
@@ -111,7 +111,7 @@ class SetWeight(Edit):
     second: str
     value: float
 
-    def applied(self, design: Design) -> Design:
+    def applied(self, design: EditableNetwork) -> EditableNetwork:
         j, i = design.index(self.first), design.index(self.second)
         if i == j:
             biases = design.network.biases.copy()
@@ -131,7 +131,7 @@ class AddUnit(Edit):
     verb = "add"
     name: str
 
-    def applied(self, design: Design) -> Design:
+    def applied(self, design: EditableNetwork) -> EditableNetwork:
         old = design.network
         grown = design.with_network(
             weights=sparse.block_diag([old.sparse_weights, sparse.csr_array((1, 1))]),
@@ -148,7 +148,7 @@ class RemoveUnit(Edit):
     verb = "remove"
     unit: str
 
-    def applied(self, design: Design) -> Design:
+    def applied(self, design: EditableNetwork) -> EditableNetwork:
         unit, old = design.index(self.unit), design.network
         if old.size == 1:
             raise InputError("A network needs at least one neuron.")

@@ -15,16 +15,16 @@ from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Chain, random_st
 from simulator.boltzmann.network import as_values
 from simulator.boltzmann.problem import Problem
 from simulator.boltzmann.schedule import temperature_range
-from simulator.boltzmann.update_details import working_of
+from simulator.boltzmann.update_details import details_of
 from simulator.core.events import Event, SetParameters
 from simulator.core.experiment import Experiment
 from simulator.core.step_schedule import StepSchedule, in_cycles_of
 from simulator.experiments.search import edits
 from simulator.experiments.search.codec import SearchCodec
-from simulator.experiments.search.edits import Design
+from simulator.experiments.search.edits import EditableNetwork
 from simulator.experiments.search.events import AnnealAgain, HoldTemperature
 from simulator.experiments.search.parameters import SearchParameters
-from simulator.experiments.search.puzzles import PUZZLES, Cut, Picture, Puzzle
+from simulator.experiments.search.puzzles import PUZZLES, Cut, Interpretation, Puzzle
 from simulator.experiments.search.snapshot import SearchSnapshot
 from simulator.experiments.search.state import (
     SearchSetup,
@@ -34,7 +34,7 @@ from simulator.experiments.search.state import (
     state_count,
     state_space_of,
 )
-from simulator.experiments.search.state_histogram import Census
+from simulator.experiments.search.state_histogram import StateHistogram
 from simulator.files.networks.network_json import network_from_fields
 from simulator.kernels.random import Stream, stream_key
 
@@ -223,9 +223,9 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
         )
 
     @property
-    def _design(self) -> Design:
+    def _design(self) -> EditableNetwork:
         chain = self.state.chain
-        return Design(chain.network, chain.state > 0, chain.clamped)
+        return EditableNetwork(chain.network, chain.state > 0, chain.clamped)
 
     def _return_to(self, entry: UndoEntry) -> UndoEntry:
         """Returns the entry that leads back to the present."""
@@ -235,7 +235,7 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
         )
         return UndoEntry(now, entry.with_states)
 
-    def _edit(self, design: Design) -> None:
+    def _edit(self, design: EditableNetwork) -> None:
         self._install(design)
         if self.tick:
             return
@@ -250,7 +250,7 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
         clamped = frozenset(names[unit] for unit in np.flatnonzero(design.clamped))
         self.setup = replace(self.setup, start_on=start_on, start_clamped=clamped)
 
-    def _install(self, design: Design) -> None:
+    def _install(self, design: EditableNetwork) -> None:
         """Go on with another network or state, from the same place in the sweep and the stream."""
         old = self.state.chain
         network = design.network.converted(self.parameters.states)
@@ -292,25 +292,25 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
     def _energy(self) -> float:
         return float(self.setup.network.energy(self.state.chain.state))
 
-    def _picture(self) -> Picture | None:
+    def _picture(self) -> Interpretation | None:
         """A picture gives each unit a meaning, so it goes when units come or go."""
         puzzle = self.setup.puzzle
         same_units = self.setup.network.names == puzzle.problem.network.names
         return puzzle.picture if same_units or isinstance(puzzle.picture, Cut) else None
 
-    def _census(self) -> Census | None:
+    def _histogram(self) -> StateHistogram | None:
         state = self.state
         if state.space is None:
             return None
         current = int(encode(state.chain.state[state.chain.free]))
-        return Census(state.space, state.counts, self._temperature, current)
+        return StateHistogram(state.space, state.counts, self._temperature, current)
 
     def metrics(self) -> dict[str, float]:
         metrics = {"energy": self._energy(), "temperature": self._temperature}
         if self.setup.puzzle.problem.kind == "cut":
             problem = Problem(self.setup.network, "cut")
             metrics["cut"] = float(problem.objective(self.state.chain.state))
-        if counted := self._census():
+        if counted := self._histogram():
             metrics["total_variation"] = counted.total_variation
         return metrics
 
@@ -322,9 +322,9 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
     def snapshot(self) -> SearchSnapshot:
         state = self.state
         chain = state.chain
-        working = None
+        details = None
         if chain.record is not None:
-            working = working_of(chain.network, chain.state, chain.record, chain.rule)
+            details = details_of(chain.network, chain.state, chain.record, chain.rule)
         return self.make_snapshot(
             SearchSnapshot,
             network=chain.network,
@@ -339,8 +339,8 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
             trace=np.vstack([state.trace, self._present_row()]),
             span=self._span,
             steady=state.steady,
-            working=working,
-            census=self._census(),
+            details=details,
+            histogram=self._histogram(),
             puzzle=self.setup.puzzle,
             picture=self._picture(),
             can_undo=bool(self.setup.undo),

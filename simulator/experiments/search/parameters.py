@@ -7,11 +7,11 @@ from pydantic import Field, model_validator
 
 from simulator.arrays import Floats
 from simulator.boltzmann.gibbs_sampler import Order, Rule
-from simulator.boltzmann.learning_parameters import NOTATION_LABELS, ORDER_SHOWN
+from simulator.boltzmann.learning_parameters import NOTATION_LABELS, ORDER_FIELD
 from simulator.boltzmann.network import Notation
 from simulator.boltzmann.schedule import ScheduleKind, parse_stages, schedule
 from simulator.errors import InputError
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 _COOLING = {"schedule": ("linear", "geometric", "logarithmic", "stepwise")}
 _RANGED = {**_COOLING, "stages": ("",)}
@@ -21,7 +21,7 @@ _MOST_SWEEPS = 1_000_000
 class SearchParameters(Parameters):
     schedule: Annotated[
         ScheduleKind,
-        Shown(
+        FormField(
             "Schedule",
             "How the temperature changes from sweep to sweep.",
             {kind: kind.capitalize() for kind in ("constant", *_COOLING["schedule"])},
@@ -30,7 +30,7 @@ class SearchParameters(Parameters):
     temperature: Annotated[
         float,
         Field(ge=0, le=1e120),
-        Shown(
+        FormField(
             "Temperature",
             "T. At 0, a unit simply follows the sign of its input.",
             when={"schedule": ("constant",)},
@@ -38,20 +38,24 @@ class SearchParameters(Parameters):
     ] = 1.0
     start: Annotated[
         Annotated[float, Field(ge=0, le=1e120)] | None,
-        Shown("Start T", "The first temperature. Blank: derived from the weights.", when=_RANGED),
+        FormField(
+            "Start T", "The first temperature. Blank: derived from the weights.", when=_RANGED
+        ),
     ] = None
     end: Annotated[
         Annotated[float, Field(ge=0, le=1e120)] | None,
-        Shown("End T", "The last temperature. Blank: derived from the weights.", when=_RANGED),
+        FormField("End T", "The last temperature. Blank: derived from the weights.", when=_RANGED),
     ] = None
     sweeps: Annotated[
         int,
         Field(ge=2, le=_MOST_SWEEPS),
-        Shown("Sweeps", "The schedule's length. A sweep is one update a free unit.", when=_RANGED),
+        FormField(
+            "Sweeps", "The schedule's length. A sweep is one update a free unit.", when=_RANGED
+        ),
     ] = 200
     stages: Annotated[
         str,
-        Shown(
+        FormField(
             "Stages",
             "Your own plateaus, as SWEEPS@TEMPERATURE: 20@4, 30@2, 50@0.5. "
             "Blank: five plateaus from the start to the end.",
@@ -60,16 +64,16 @@ class SearchParameters(Parameters):
     ] = ""
     rule: Annotated[
         Rule,
-        Shown(
+        FormField(
             "Update",
             "Gibbs draws the unit's new state from the sigmoid; Metropolis proposes a flip.",
             {"gibbs": "Gibbs", "metropolis": "Metropolis"},
         ),
     ] = "gibbs"
-    order: Annotated[Order, ORDER_SHOWN] = "sequential"
+    order: Annotated[Order, ORDER_FIELD] = "sequential"
     states: Annotated[
         Notation,
-        Shown(
+        FormField(
             "States",
             "The values of off and on. Switching converts the weights and biases, so that the "
             "distribution stays the same.",
@@ -79,7 +83,7 @@ class SearchParameters(Parameters):
     runs: Annotated[
         int,
         Field(ge=1, le=2000),
-        Shown("Race runs", "How many starts greedy descent and annealing are compared on."),
+        FormField("Race runs", "How many starts greedy descent and annealing are compared on."),
     ] = 200
 
     @model_validator(mode="before")

@@ -12,7 +12,7 @@ from simulator.boltzmann.network import Edges, Network, edges_of, symmetric_matr
 from simulator.boltzmann.problem import Problem
 
 
-class Picture(ABC):
+class Interpretation(ABC):
     """What a state means in the problem's own terms."""
 
     @abstractmethod
@@ -25,7 +25,7 @@ class Puzzle:
 
     problem: Problem
     layout: Floats | None = None
-    picture: Picture | None = None
+    picture: Interpretation | None = None
 
 
 def _count(number: int, noun: str) -> str:
@@ -38,7 +38,7 @@ def _grid_layout(side: int) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Cube(Picture):
+class Cube(Interpretation):
     """Units k and 8 + k say that corner k is near, or far, under the two readings. Corners 0 to 3
     are the lower-left square, which the first reading puts in front."""
 
@@ -77,7 +77,7 @@ def necker_cube() -> Puzzle:
 
 
 @dataclass(frozen=True, eq=False)
-class Cut(Picture):
+class Cut(Interpretation):
     """On and off are the two sides of the cut."""
 
     def describe(self, network: Network, on: Bools) -> str:
@@ -99,7 +99,7 @@ def max_cut(units: int, edges: int, seed: int) -> Puzzle:
 
 
 @dataclass(frozen=True, eq=False)
-class Board(Picture):
+class Board(Interpretation):
     """Unit `side` × row + column is a queen on that square."""
 
     side: int
@@ -127,7 +127,7 @@ def queens(side: int) -> Puzzle:
 
 
 @dataclass(frozen=True, eq=False)
-class Tour(Picture):
+class Tour(Interpretation):
     """Unit m × city + stop says that the city is that stop of the round trip."""
 
     cities: Floats

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from simulator.arrays import Bools, Floats
 from simulator.basics.mixing import Mixing, mixing_of
 from simulator.boltzmann.network import Network
-from simulator.boltzmann.update_details import Working
+from simulator.boltzmann.update_details import UpdateDetails
 from simulator.core.snapshot import NeuronUpdate, Snapshot
 from simulator.experiments.search.parameters import SearchParameters
-from simulator.experiments.search.puzzles import Picture, Puzzle
-from simulator.experiments.search.state_histogram import Census
+from simulator.experiments.search.puzzles import Interpretation, Puzzle
+from simulator.experiments.search.state_histogram import StateHistogram
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,10 +27,10 @@ class SearchSnapshot(Snapshot):
     trace: Floats  # rows of (time in sweeps, energy, temperature)
     span: int  # sweeps worth showing
     steady: Floats  # the energy after each recent sweep since anything last changed
-    working: Working | None
-    census: Census | None
+    details: UpdateDetails | None
+    histogram: StateHistogram | None
     puzzle: Puzzle
-    picture: Picture | None
+    picture: Interpretation | None
     can_undo: bool
     can_redo: bool
 
@@ -47,6 +47,6 @@ class SearchSnapshot(Snapshot):
         return self.network
 
     def last_update(self) -> NeuronUpdate | None:
-        if (working := self.working) is None:
+        if (details := self.details) is None:
             return None
-        return NeuronUpdate(working, self.network.names[working.unit], self.energy)
+        return NeuronUpdate(details, self.network.names[details.unit], self.energy)

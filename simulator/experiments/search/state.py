@@ -8,7 +8,7 @@ from simulator.arrays import Floats, Ints
 from simulator.boltzmann.gibbs_sampler import Chain
 from simulator.boltzmann.network import Network, resolve_clamp
 from simulator.experiments.search import state_histogram
-from simulator.experiments.search.edits import Design
+from simulator.experiments.search.edits import EditableNetwork
 from simulator.experiments.search.puzzles import Puzzle
 from simulator.experiments.search.state_histogram import StateSpace
 
@@ -16,7 +16,7 @@ from simulator.experiments.search.state_histogram import StateSpace
 class UndoEntry(NamedTuple):
     """A design to go back to. A change of weight leaves the units' states as they then are."""
 
-    design: Design
+    design: EditableNetwork
     with_states: bool
 
 

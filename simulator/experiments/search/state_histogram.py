@@ -42,7 +42,7 @@ def state_label(on: Bools, states: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Census:
+class StateHistogram:
     """`counts` has one sample for each sweep since the network or temperature last changed."""
 
     space: StateSpace

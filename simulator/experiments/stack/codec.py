@@ -8,27 +8,27 @@ import numpy as np
 from simulator.core.codec import Codec, Context
 from simulator.core.curves import pack_curves, unpack_curves
 from simulator.deep.classifier import ClassifierTrainer
-from simulator.deep.dbm import MachineTrainer
+from simulator.deep.dbm import DbmTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.examples import Dataset
-from simulator.deep.parameters import StackRecipe
+from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack, without_labels
 from simulator.deep.trainer import Trainer
-from simulator.deep.training_plan import Course
-from simulator.experiments.stack.journey import Journey, Stop
+from simulator.deep.training_plan import TrainingPlan
+from simulator.experiments.stack.journey import LayerPass, RoundTrip
 from simulator.experiments.stack.monitors import ClassifierMonitor, LayerMonitor, Monitor
-from simulator.experiments.stack.snapshot import Mode
+from simulator.experiments.stack.snapshot import StackMode
 from simulator.experiments.stack.state import (
+    StackSetup,
     StackState,
-    Study,
     belief_net_of,
     dreamers_of,
     has_dreams,
 )
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
 from simulator.files.saved.models import pack_dataset, pack_stack, unpack_dataset, unpack_stack
-from simulator.files.saved.trainers import pack_course, unpack_course
+from simulator.files.saved.trainers import pack_plan, unpack_plan
 
 
 def _pack_monitor(monitor: Monitor) -> Packed:
@@ -43,7 +43,7 @@ def _unpack_monitor(saved: Fields, trainer: Trainer, data: Dataset) -> Monitor:
     if isinstance(trainer, ClassifierTrainer):
         return _unpack_classifier_monitor(saved, trainer, data)
     assert isinstance(trainer, RbmTrainer)
-    width = data.train.width if isinstance(trainer, MachineTrainer) else trainer.rbm.visible
+    width = data.train.width if isinstance(trainer, DbmTrainer) else trainer.rbm.visible
     monitor = LayerMonitor(
         saved.array("train", np.uint8, ANY, width),
         saved.optional_array("test", np.uint8, ANY, width),
@@ -74,24 +74,24 @@ def _unpack_classifier_monitor(
     )
 
 
-def _pack_journey(journey: Journey) -> Packed:
+def _pack_journey(round_trip: RoundTrip) -> Packed:
     stops = [
-        {"inputs": stop.inputs, "probabilities": stop.chances, "states": stop.states}
-        for stop in journey.stops
+        {"inputs": stop.inputs, "probabilities": stop.probabilities, "states": stop.states}
+        for stop in round_trip.stops
     ]
     return {
-        "picture": journey.picture,
+        "picture": round_trip.picture,
         "stops": stops,
-        "label_probabilities": journey.label_chances,
-        "trip": journey.trip,
+        "label_probabilities": round_trip.label_probabilities,
+        "trip": round_trip.trip,
     }
 
 
-def _unpack_journey(saved: Fields, stack: Stack) -> Journey:
+def _unpack_journey(saved: Fields, stack: Stack) -> RoundTrip:
     up = [rbm.hidden_biases for rbm in stack.layers]
     down = [without_labels(stack, k).visible_biases for k in reversed(range(len(stack.layers)))]
     stops = tuple(
-        Stop(
+        LayerPass(
             biases,
             stop.array("inputs", np.float32, len(biases)),
             stop.array("probabilities", np.float32, len(biases)),
@@ -99,7 +99,7 @@ def _unpack_journey(saved: Fields, stack: Stack) -> Journey:
         )
         for stop, biases in zip(saved.parts("stops", most=2 * len(up)), up + down, strict=False)
     )
-    return Journey(
+    return RoundTrip(
         stack,
         saved.array("picture", np.float32, stack.sizes[0]),
         stops,
@@ -110,20 +110,20 @@ def _unpack_journey(saved: Fields, stack: Stack) -> Journey:
 
 def _pack_dreams(dreams: Dreams) -> Packed:
     return {
-        "probabilities": dreams.chances,
+        "probabilities": dreams.probabilities,
         "visible": dreams.visible,
         "hidden": dreams.hidden,
         "steps": dreams.steps,
     }
 
 
-def _unpack_dreams(saved: Fields, course: Course) -> Dreams:
-    stack = belief_net_of(course)
+def _unpack_dreams(saved: Fields, plan: TrainingPlan) -> Dreams:
+    stack = belief_net_of(plan)
     top = stack.layers[-1]
-    count = dreamers_of(course)
+    count = dreamers_of(plan)
     return Dreams(
         stack,
-        course.layer_trainers[-1].base,
+        plan.layer_trainers[-1].base,
         saved.array("probabilities", np.float32, count, stack.sizes[-2]),
         saved.array("visible", np.uint8, count, top.visible),
         saved.array("hidden", np.uint8, count, top.hidden),
@@ -131,8 +131,8 @@ def _unpack_dreams(saved: Fields, course: Course) -> Dreams:
     )
 
 
-class StackCodec(Codec[Study, StackRecipe, StackState]):
-    def pack_setup(self, setup: Study) -> Packed:
+class StackCodec(Codec[StackSetup, StackParameters, StackState]):
+    def pack_setup(self, setup: StackSetup) -> Packed:
         return {
             "data": pack_dataset(setup.data),
             "start": pack_optional(setup.start, pack_stack),
@@ -140,37 +140,37 @@ class StackCodec(Codec[Study, StackRecipe, StackState]):
             "picture": setup.picture,
         }
 
-    def unpack_setup(self, saved: Fields) -> Study:
+    def unpack_setup(self, saved: Fields) -> StackSetup:
         data = unpack_dataset(saved.part("data"))
         start = saved.optional("start", unpack_stack)
         if start and start.sizes[0] != data.train.width:
             saved.refuse("start", f"a stack over {data.train.width:,} values")
         picture = saved.array("picture", np.float32, data.train.width)
-        return Study(data, start, saved.choice("mode", get_args(Mode)), picture)
+        return StackSetup(data, start, saved.choice("mode", get_args(StackMode)), picture)
 
     def pack_state(self, state: StackState) -> Packed:
         return {
-            "trainers": pack_course(state.course),
+            "trainers": pack_plan(state.plan),
             "monitors": [_pack_monitor(monitor) for monitor in state.monitors],
             "mode": state.mode,
-            "journey": pack_optional(state.journey, _pack_journey),
+            "journey": pack_optional(state.round_trip, _pack_journey),
             "dreams": pack_optional(state.dreams, _pack_dreams),
         }
 
-    def unpack_state(self, saved: Fields, context: Context[Study, StackRecipe]) -> StackState:
+    def unpack_state(
+        self, saved: Fields, context: Context[StackSetup, StackParameters]
+    ) -> StackState:
         data = context.setup.data
-        course = unpack_course(saved, "trainers", data.train, context.parameters, context.seed)
-        count = len(course.trainers)
-        pairs = zip(saved.parts("monitors", count, count), course.trainers, strict=True)
-        mode = saved.choice("mode", get_args(Mode))
+        plan = unpack_plan(saved, "trainers", data.train, context.parameters, context.seed)
+        count = len(plan.trainers)
+        pairs = zip(saved.parts("monitors", count, count), plan.trainers, strict=True)
+        mode = saved.choice("mode", get_args(StackMode))
         return StackState(
-            course=course,
+            plan=plan,
             monitors=tuple(_unpack_monitor(part, trainer, data) for part, trainer in pairs),
             mode=mode,
-            journey=_unpack_journey(saved.part("journey"), course.stack())
+            round_trip=_unpack_journey(saved.part("journey"), plan.stack())
             if mode == "draw"
             else None,
-            dreams=_unpack_dreams(saved.part("dreams"), course)
-            if has_dreams(course, mode)
-            else None,
+            dreams=_unpack_dreams(saved.part("dreams"), plan) if has_dreams(plan, mode) else None,
         )

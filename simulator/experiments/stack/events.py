@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from simulator.arrays import Singles
 from simulator.core.events import Event
 from simulator.deep.examples import Dataset
-from simulator.experiments.stack.snapshot import Mode
+from simulator.experiments.stack.snapshot import StackMode
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,13 @@ class Retrain(Event):
 
 
 @dataclass(frozen=True)
-class SetMode(Event):
+class SetStackMode(Event):
     """Train on, or fix the weights to draw or to dream."""
 
     verb = "mode"
     scriptable = True
     handmade = False
-    mode: Mode
+    mode: StackMode
 
 
 @dataclass(frozen=True, eq=False)

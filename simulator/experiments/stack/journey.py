@@ -12,35 +12,37 @@ from simulator.deep.units import Draws
 
 
 @dataclass(frozen=True, eq=False)
-class Stop:
+class LayerPass:
     """One layer's units, each (n,): input z (with `biases` in it), chance σ(z) and drawn state."""
 
     biases: Singles
     inputs: Singles
-    chances: Singles
+    probabilities: Singles
     states: Bytes
 
 
 @dataclass(frozen=True, eq=False)
-class Journey:
+class RoundTrip:
     """`stops` runs up through the hidden layers and then down, to end on the pixels.
-    `label_chances` is the stack's reading of the picture, once it is at the top."""
+    `label_probabilities` is the stack's reading of the picture, once it is at the top."""
 
     stack: Stack
     picture: Singles
-    stops: tuple[Stop, ...] = ()
-    label_chances: Floats | None = None
+    stops: tuple[LayerPass, ...] = ()
+    label_probabilities: Floats | None = None
     trip: int = 1
 
     @property
     def length(self) -> int:
         return 2 * len(self.stack.layers)
 
-    def stepped(self, draws: Draws) -> "Journey":
+    def stepped(self, draws: Draws) -> "RoundTrip":
         """After the last stop, the picture that came down sets off again."""
         if len(self.stops) == self.length:
-            return Journey(self.stack, self.stops[-1].chances, trip=self.trip + 1).stepped(draws)
-        place, depth, reading = len(self.stops), len(self.stack.layers), self.label_chances
+            return RoundTrip(self.stack, self.stops[-1].probabilities, trip=self.trip + 1).stepped(
+                draws
+            )
+        place, depth, reading = len(self.stops), len(self.stack.layers), self.label_probabilities
         states: Array = (self.stops[-1].states if self.stops else self.picture)[None]
         if place < depth:
             rbm = self.stack.layers[place]
@@ -53,14 +55,14 @@ class Journey:
         else:
             rbm = without_labels(self.stack, self.length - 1 - place)
             biases, inputs = rbm.visible_biases, visible_inputs(rbm, states)
-        chances = inputs.copy()
-        drawn = draws.fire(chances)
-        stop = Stop(biases, inputs[0], chances[0], drawn[0])
-        return replace(self, stops=(*self.stops, stop), label_chances=reading)
+        probabilities = inputs.copy()
+        drawn = draws.sample_bernoulli(probabilities)
+        stop = LayerPass(biases, inputs[0], probabilities[0], drawn[0])
+        return replace(self, stops=(*self.stops, stop), label_probabilities=reading)
 
     def _reading(self, below_top: Array) -> Floats | None:
         if self.stack.joined:
             return np.asarray(softmax(-label_energies(self.stack, below_top)[0]))
         if self.stack.classifier is None:
             return None
-        return np.asarray(reader_of(self.stack).chances(self.picture[None])[0])
+        return np.asarray(reader_of(self.stack).probabilities(self.picture[None])[0])

@@ -9,19 +9,19 @@ import numpy as np
 
 from simulator.arrays import Bytes, Floats, Ints, Singles
 from simulator.core.curves import Curves
-from simulator.deep.classifier import Attempt, Classifier, ClassifierTrainer, gradient_of
-from simulator.deep.dbm import MachineTrainer
+from simulator.deep.classifier import Classifier, ClassifierPass, ClassifierTrainer, gradient_of
+from simulator.deep.dbm import DbmTrainer
 from simulator.deep.examples import Dataset, Examples, class_numbers
 from simulator.deep.parameters import MOST_LAYERS
 from simulator.deep.rbm import Rbm
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.scoring import Effort, Score, rbm_log_z
+from simulator.deep.scoring import Score, ScoringBudget, rbm_log_z
 from simulator.deep.trainer import Trainer
 from simulator.deep.units import Draws
 from simulator.kernels.random import Stream, stream_key
 
 _ENERGY_ROWS, _SLOW_ROWS, _TEST_ROWS, _PICTURES = 1000, 100, 2000, 40
-_LIVE_EFFORT = Effort(most_terms=1e9, chains=40, steps=1500)
+_LIVE_EFFORT = ScoringBudget(most_terms=1e9, chains=40, steps=1500)
 
 
 def watched(data: Dataset) -> Examples:
@@ -36,12 +36,12 @@ def labelled(data: Dataset) -> Examples:
 
 def _stride(trainer: Trainer) -> int:
     """Batches between measurements: more of them when they are small, and so cheap."""
-    return min(trainer.batches, max(50, 500 // trainer.recipe.batch))
+    return min(trainer.batches, max(50, 500 // trainer.parameters.batch))
 
 
 def reconstructed(trainer: RbmTrainer, states: Bytes) -> Singles:
     """The visible means after one trip up and down."""
-    if isinstance(trainer, MachineTrainer):
+    if isinstance(trainer, DbmTrainer):
         return trainer.machine.lower.visible_means(trainer.settled(states).first)
     return trainer.rbm.visible_means(trainer.rbm.hidden_means(states))
 
@@ -67,7 +67,7 @@ class LayerMonitor:
         train, *test = (
             trainer.visible_states(*pair, draws) for pair in zip(sets, rows, strict=True)
         )
-        pictures, curves = sets[-1].chances(rows[-1][:_PICTURES]), Curves(_stride(trainer))
+        pictures, curves = sets[-1].probabilities(rows[-1][:_PICTURES]), Curves(_stride(trainer))
         return LayerMonitor(train, test[0] if test else None, pictures, curves)
 
     @property
@@ -78,7 +78,7 @@ class LayerMonitor:
         few = self.states[:_SLOW_ROWS]
         error = np.square(reconstructed(trainer, few) - few).mean()
         # A deep machine has no free energy in closed form.
-        sets = (None, None) if isinstance(trainer, MachineTrainer) else (self.train, self.test)
+        sets = (None, None) if isinstance(trainer, DbmTrainer) else (self.train, self.test)
         energies = [np.nan if s is None else trainer.rbm.free_energy(s).mean() for s in sets]
         return replace(self, curves=self.curves.extended([trainer.epochs, *energies, error]))
 
@@ -111,7 +111,7 @@ class ClassifierMonitor:
         source = labelled(data)
         examples = source.subset(source.spread_rows(_TEST_ROWS))
         truths = class_numbers(examples, data.train.classes)
-        leader = len(trainer.classifiers) - 1 if trainer.recipe.then == "features" else 0
+        leader = len(trainer.classifiers) - 1 if trainer.parameters.then == "features" else 0
         return ClassifierMonitor(
             examples, truths, source is data.test, leader, Curves(_stride(trainer))
         )
@@ -121,9 +121,9 @@ class ClassifierMonitor:
 
     def up_to_date(self, trainer: ClassifierTrainer) -> "ClassifierMonitor":
         """For a snapshot between measurements: what a contest is about is cheap to take afresh."""
-        if trainer.epochs == self.curves.rows[-1, 0] or trainer.recipe.then == "tune":
+        if trainer.epochs == self.curves.rows[-1, 0] or trainer.parameters.then == "tune":
             return self
-        return self._probed(trainer) if trainer.recipe.then == "race" else self._marked(trainer)
+        return self._probed(trainer) if trainer.parameters.then == "race" else self._marked(trainer)
 
     def _marked(self, trainer: ClassifierTrainer) -> "ClassifierMonitor":
         readings = tuple(c.named(_features(c.below, self.examples)) for c in trainer.classifiers)
@@ -147,13 +147,15 @@ class ClassifierMonitor:
 def _features(below: tuple[Rbm, ...], examples: Examples) -> Singles:
     """Kept, since frozen RBMs give the same every time, and take longer than a frame."""
     if not below:
-        return examples.chances(slice(None))
+        return examples.probabilities(slice(None))
     return below[-1].hidden_means(_features(below[:-1], examples))
 
 
 def _gradient_sizes(classifier: Classifier, batch: Examples, numbers: Ints) -> Floats:
-    activity = classifier.forward(batch.chances(slice(None)))
-    gradient = gradient_of(classifier, Attempt(activity, classifier.log_chances(activity)), numbers)
+    activity = classifier.forward(batch.probabilities(slice(None)))
+    gradient = gradient_of(
+        classifier, ClassifierPass(activity, classifier.log_probabilities(activity)), numbers
+    )
     layers = classifier.net.layers(gradient)
     return np.array([np.sqrt(np.square(weights, dtype=float).mean()) for weights, _ in layers])
 

@@ -15,7 +15,7 @@ from simulator.arrays import Floats
 from simulator.boltzmann.exact import Exact, decode, encode
 from simulator.boltzmann.gibbs_sampler import Chain, random_states
 from simulator.boltzmann.network import Network
-from simulator.boltzmann.update_details import Working, working_of
+from simulator.boltzmann.update_details import UpdateDetails, details_of
 from simulator.core.codec import Codec, Context
 from simulator.core.experiment import Experiment
 from simulator.core.snapshot import NeuronUpdate, Snapshot
@@ -27,27 +27,27 @@ from simulator.files.saved.models import (
     unpack_network,
 )
 from simulator.kernels.random import Stream, generator, stream_key, uniforms
-from simulator.parameters import Parameters, Shown
+from simulator.parameters import FormField, Parameters
 
 Act = Literal["sweep", "cut", "hidden", "visible"]
 
 
-class Layers(Parameters):
+class RestrictionParameters(Parameters):
     visible: Annotated[
-        int, Field(ge=2, le=8), Shown("Visible units", "The lower layer.", restarts=True)
+        int, Field(ge=2, le=8), FormField("Visible units", "The lower layer.", restarts=True)
     ] = 4
     hidden: Annotated[
-        int, Field(ge=2, le=4), Shown("Hidden units", "The upper layer.", restarts=True)
+        int, Field(ge=2, le=4), FormField("Hidden units", "The upper layer.", restarts=True)
     ] = 3
 
 
 @dataclass(frozen=True, eq=False)
-class LayerWorking:
+class LayerUpdateDetails:
     """Each of `units` turned on if its draw fell below its chance σ(input)."""
 
     units: range
     inputs: Floats
-    chances: Floats
+    probabilities: Floats
     draws: Floats
 
 
@@ -61,8 +61,8 @@ class RestrictionSnapshot(Snapshot):
     act: Act | None  # what the last step did
     cuts: int
     cut: tuple[int, int, float] | None  # the edge just cut, and its weight
-    working: Working | None
-    layer: LayerWorking | None
+    details: UpdateDetails | None
+    layer: LayerUpdateDetails | None
     joint: Floats
     product: Floats
     dependence: Floats
@@ -72,10 +72,10 @@ class RestrictionSnapshot(Snapshot):
         return self.network
 
     def last_update(self) -> NeuronUpdate | None:
-        if (working := self.working) is None:
+        if (details := self.details) is None:
             return None
         return NeuronUpdate(
-            working, self.network.names[working.unit], self.network.energy(self.state)
+            details, self.network.names[details.unit], self.network.energy(self.state)
         )
 
 
@@ -125,10 +125,10 @@ class RestrictionState:
 
     chain: Chain
     values: Floats
-    layer: LayerWorking | None = None
+    layer: LayerUpdateDetails | None = None
 
 
-class RestrictionCodec(Codec[None, Layers, RestrictionState]):
+class RestrictionCodec(Codec[None, RestrictionParameters, RestrictionState]):
     def pack_state(self, state: RestrictionState) -> Packed:
         return {
             "network": pack_network(state.chain.network),
@@ -137,7 +137,9 @@ class RestrictionCodec(Codec[None, Layers, RestrictionState]):
             "layer": pack_optional(state.layer, _pack_layer),
         }
 
-    def unpack_state(self, saved: Fields, context: Context[None, Layers]) -> RestrictionState:
+    def unpack_state(
+        self, saved: Fields, context: Context[None, RestrictionParameters]
+    ) -> RestrictionState:
         visible = context.parameters.visible
         size = visible + context.parameters.hidden
         network = unpack_network(saved.part("network"))
@@ -155,18 +157,18 @@ def _units_of(network: Network, hidden: bool) -> range:
     return range(network.visible, network.size) if hidden else range(network.visible)
 
 
-def _pack_layer(layer: LayerWorking) -> Packed:
+def _pack_layer(layer: LayerUpdateDetails) -> Packed:
     return {
         "hidden": layer.units.start > 0,
         "inputs": layer.inputs,
-        "probabilities": layer.chances,
+        "probabilities": layer.probabilities,
         "draws": layer.draws,
     }
 
 
-def _unpack_layer(saved: Fields, network: Network) -> LayerWorking:
+def _unpack_layer(saved: Fields, network: Network) -> LayerUpdateDetails:
     units = _units_of(network, saved.flag("hidden"))
-    return LayerWorking(
+    return LayerUpdateDetails(
         units,
         saved.array("inputs", np.float64, len(units)),
         saved.array("probabilities", np.float64, len(units)),
@@ -174,11 +176,11 @@ def _unpack_layer(saved: Fields, network: Network) -> LayerWorking:
     )
 
 
-class RestrictionExperiment(Experiment[None, Layers, RestrictionState]):
+class RestrictionExperiment(Experiment[None, RestrictionParameters, RestrictionState]):
     """The weights are drawn from the seed, to one decimal so that sums are easy by hand."""
 
     name = "random-machine"
-    parameter_type = Layers
+    parameter_type = RestrictionParameters
     codec = RestrictionCodec()
 
     def first(self) -> RestrictionState:
@@ -232,10 +234,10 @@ class RestrictionExperiment(Experiment[None, Layers, RestrictionState]):
         draws = uniforms(stream_key(self.seed, Stream.PROBE), tick, len(units))
         values = state.values.copy()
         values[units] = draws < probabilities
-        layer = LayerWorking(units, inputs, probabilities, draws)
+        layer = LayerUpdateDetails(units, inputs, probabilities, draws)
         return RestrictionState(chain=state.chain, values=values, layer=layer)
 
-    def retune(self, old: Layers, changes: Mapping[str, Any]) -> None:
+    def retune(self, old: RestrictionParameters, changes: Mapping[str, Any]) -> None:
         self.restart(self.seed)
 
     def metrics(self) -> dict[str, float]:
@@ -259,7 +261,7 @@ class RestrictionExperiment(Experiment[None, Layers, RestrictionState]):
             act=act,
             cuts=made,
             cut=(*pair, float(cuts.networks[0].weights[pair])) if act == "cut" else None,
-            working=None if record is None else working_of(network, values, record, "gibbs"),
+            details=None if record is None else details_of(network, values, record, "gibbs"),
             layer=self.state.layer,
             joint=joint[given],
             product=product[given],

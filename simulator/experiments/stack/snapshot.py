@@ -10,17 +10,17 @@ import numpy as np
 from simulator.arrays import Array, Floats, Singles
 from simulator.core.snapshot import Snapshot
 from simulator.deep.classifier import ClassifierTrainer
-from simulator.deep.dbm import MEAN_FIELD_PASSES, DeepMachine, MachineTrainer, MeanField
+from simulator.deep.dbm import MEAN_FIELD_PASSES, Dbm, DbmTrainer, MeanField
 from simulator.deep.dreams import Dreams
 from simulator.deep.examples import Dataset
-from simulator.deep.parameters import StackRecipe
+from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack, in_pixel_space, pixels_under
 from simulator.deep.trainer import Trainer
-from simulator.experiments.stack.journey import Journey
+from simulator.experiments.stack.journey import RoundTrip
 from simulator.experiments.stack.monitors import LayerMonitor, Monitor, watched
 
-Mode = Literal["train", "draw", "dream"]
+StackMode = Literal["train", "draw", "dream"]
 _COMPARED = 5
 
 
@@ -31,7 +31,7 @@ class Comparison(NamedTuple):
     belief_pictures: Singles
     passes: list[MeanField]
     machine_pictures: Singles
-    machine: DeepMachine
+    machine: Dbm
 
     @property
     def bounds(self) -> Floats:
@@ -43,15 +43,15 @@ class Comparison(NamedTuple):
 class StackSnapshot(Snapshot):
     """`trainers` are copies, to be read only; each has its monitor at the same place."""
 
-    parameters: StackRecipe
+    parameters: StackParameters
     data: Dataset
     stack: Stack
     trainers: tuple[Trainer, ...]
     monitors: tuple[Monitor, ...]
     work_left: float
     planned: bool  # whether any planned training is still ahead
-    mode: Mode
-    journey: Journey | None
+    mode: StackMode
+    round_trip: RoundTrip | None
     dreams: Dreams | None  # while dreaming; and the belief net's, beside a deep machine
 
     @property
@@ -69,7 +69,7 @@ class StackSnapshot(Snapshot):
     def filters(self, place: int, units: slice) -> Array:
         """Those units' weights as pictures, from the fine-tuned net or deep machine if any."""
         active, depth = self.active, min(place, len(self.stack.layers) - 1) + 1
-        if isinstance(active, MachineTrainer):
+        if isinstance(active, DbmTrainer):
             weights = [active.machine.lower.weights, active.machine.upper.weights]
         elif isinstance(active, ClassifierTrainer) and self.stack.classifier:
             weights = [part for part, _ in self.stack.classifier.layers()]
@@ -84,10 +84,10 @@ class StackSnapshot(Snapshot):
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        if not isinstance(trainer := self.active, MachineTrainer):
+        if not isinstance(trainer := self.active, DbmTrainer):
             return None
         examples, lower = watched(self.data), self.stack.layers[0]
-        pictures = examples.chances(examples.spread_rows(_COMPARED))
+        pictures = examples.probabilities(examples.spread_rows(_COMPARED))
         passes = trainer.machine.mean_field(pictures, trainer.guess)
         made, means = (
             list(itertools.islice(passes, MEAN_FIELD_PASSES)),

@@ -3,20 +3,20 @@
 from dataclasses import dataclass, replace
 
 from simulator.arrays import Singles
-from simulator.deep.dbm import MachineTrainer
+from simulator.deep.dbm import DbmTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.examples import Dataset
 from simulator.deep.stack import Stack
-from simulator.deep.training_plan import Course
-from simulator.experiments.stack.journey import Journey
+from simulator.deep.training_plan import TrainingPlan
+from simulator.experiments.stack.journey import RoundTrip
 from simulator.experiments.stack.monitors import Monitor, watched
-from simulator.experiments.stack.snapshot import Mode
+from simulator.experiments.stack.snapshot import StackMode
 
 _DREAMERS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class StackSetup:
     """Data, with any stack that was trained on it beforehand, and the mode to open in.
 
     `drawing` (V,) is the user's latest picture, which outlasts a restart.
@@ -24,35 +24,37 @@ class Study:
 
     data: Dataset
     start: Stack | None = None
-    mode: Mode = "train"
+    mode: StackMode = "train"
     drawing: Singles | None = None
 
     @property
     def picture(self) -> Singles:
         """What is sent up the stack: the drawing, or else the first example."""
-        return watched(self.data).chances(slice(1))[0] if self.drawing is None else self.drawing
+        return (
+            watched(self.data).probabilities(slice(1))[0] if self.drawing is None else self.drawing
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StackState:
-    """`course` is advanced on copies only. `monitors` has one for each of its trainers."""
+    """`plan` is advanced on copies only. `monitors` has one for each of its trainers."""
 
-    course: Course
+    plan: TrainingPlan
     monitors: tuple[Monitor, ...]
-    mode: Mode
-    journey: Journey | None = None  # while drawing
+    mode: StackMode
+    round_trip: RoundTrip | None = None  # while drawing
     dreams: Dreams | None = None  # while dreaming; and the belief net's, beside a deep machine
 
 
-def has_dreams(course: Course, mode: Mode) -> bool:
-    return mode == "dream" or (mode == "train" and isinstance(course.active, MachineTrainer))
+def has_dreams(plan: TrainingPlan, mode: StackMode) -> bool:
+    return mode == "dream" or (mode == "train" and isinstance(plan.active, DbmTrainer))
 
 
-def belief_net_of(course: Course) -> Stack:
+def belief_net_of(plan: TrainingPlan) -> Stack:
     """The RBMs alone, which are what dreams."""
-    return replace(course.stack(), classifier=None, machine=None)
+    return replace(plan.stack(), classifier=None, machine=None)
 
 
-def dreamers_of(course: Course) -> int:
+def dreamers_of(plan: TrainingPlan) -> int:
     """How many chains dream: at least one for each label that is joined to the top."""
-    return max(_DREAMERS, len(course.layer_trainers[-1].classes))
+    return max(_DREAMERS, len(plan.layer_trainers[-1].classes))

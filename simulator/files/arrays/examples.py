@@ -7,7 +7,7 @@ import numpy as np
 from simulator.arrays import Array
 from simulator.deep.examples import Dataset, Examples, as_examples
 from simulator.errors import InputError
-from simulator.files.reading import Reading
+from simulator.files.reading import ReadOptions
 from simulator.files.tables.csv_reader import Table
 from simulator.files.tables.patterns import scaled
 from simulator.files.text import parse_label, parse_number, quoted
@@ -17,7 +17,7 @@ _LABEL_HEADINGS = {"label", "labels", "class", "target", "y"}
 
 
 def examples_from_arrays(
-    arrays: Mapping[str, Array], part: str = "train", reading: Reading | None = None
+    arrays: Mapping[str, Array], part: str = "train", reading: ReadOptions | None = None
 ) -> Examples:
     """The one table, or the one whose name has `part` in it, with the list that goes with it."""
     named = {name: array for name, array in arrays.items() if part in name.lower()} or arrays
@@ -30,7 +30,7 @@ def examples_from_arrays(
     table = named[tables[0]]
     if table.ndim < 2:
         raise InputError("this is one list, such as labels; examples need a row or picture each")
-    reading = reading or Reading()
+    reading = reading or ReadOptions()
     table = scaled(table.T if reading.examples == "columns" else table, reading.white)
     count = len(table)
     lists = [

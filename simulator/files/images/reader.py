@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 from simulator.arrays import Bytes, frozen
 from simulator.deep.examples import Examples, as_examples
 from simulator.errors import InputError
-from simulator.files.reading import Reading, report
+from simulator.files.reading import ReadOptions, report
 from simulator.files.text import naming
 
 SUFFIXES = {
@@ -136,7 +136,7 @@ def _levels(path: Path, size: tuple[int, int], automatic: bool) -> tuple[Bytes, 
     return np.asarray(page), inverted
 
 
-def read_images(paths: Sequence[Path], reading: Reading, notes: list[str]) -> Examples:
+def read_images(paths: Sequence[Path], reading: ReadOptions, notes: list[str]) -> Examples:
     """From files and folders. Each image is scaled to fit the commonest size, keeping its shape."""
     images, labels = _listed(paths, notes)
     sizes: list[tuple[int, int]] = []

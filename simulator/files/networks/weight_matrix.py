@@ -5,7 +5,7 @@ import numpy as np
 from simulator.arrays import Array, Floats
 from simulator.boltzmann.network import LARGEST_WEIGHT, Network
 from simulator.errors import InputError
-from simulator.files.reading import Reading
+from simulator.files.reading import ReadOptions
 from simulator.files.tables.csv_reader import Row, Table
 from simulator.files.text import parse_number, quoted
 
@@ -54,7 +54,7 @@ def network_in_table(table: Table) -> Network:
     return network_in_array(np.nan_to_num(weights), table.reading, names)
 
 
-def network_in_array(array: Array, reading: Reading, names: list[str] | None = None) -> Network:
+def network_in_array(array: Array, reading: ReadOptions, names: list[str] | None = None) -> Network:
     if array.dtype.kind not in "biuf" or array.ndim != 2 or len(array) != array.shape[1]:
         raise InputError(f"expected a square matrix of numbers; got shape {array.shape}")
     weights = array.astype(float)

@@ -4,7 +4,7 @@ import numpy as np
 
 from simulator.arrays import frozen
 from simulator.boltzmann.learner import Learner, WeightUpdate
-from simulator.boltzmann.learning_parameters import Recipe
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.phase_correlations import Phase, PhasePlan
@@ -66,7 +66,7 @@ def unpack_phase(saved: Fields, plan: PhasePlan, network: Network, key: np.uint6
 def _pack_update(update: WeightUpdate) -> Packed:
     return {
         "before": pack_network(update.before),
-        "parameters": update.recipe.model_dump(),
+        "parameters": update.parameters.model_dump(),
         "step_size": update.step_size,
         "rho_plus": update.rho_plus,
         "rho_minus": update.rho_minus,
@@ -79,7 +79,7 @@ def _unpack_update(saved: Fields, like: Network) -> WeightUpdate:
     square = like.size, like.size
     return WeightUpdate(
         _unpack_network_like(saved, "before", like),
-        saved.parameters("parameters", Recipe),
+        saved.parameters("parameters", LearningParameters),
         saved.number("step_size"),
         saved.array("rho_plus", np.float64, *square),
         saved.array("rho_minus", np.float64, *square),
@@ -110,8 +110,10 @@ def pack_learner(learner: Learner) -> Packed:
     }
 
 
-def unpack_learner(saved: Fields, data: Patterns, recipe: Recipe, seed: int) -> Learner:
-    learner = Learner(data, recipe, seed)
+def unpack_learner(
+    saved: Fields, data: Patterns, parameters: LearningParameters, seed: int
+) -> Learner:
+    learner = Learner(data, parameters, seed)
     size = learner.size
     clamped_plan, free_plan = learner.plans
     learner.network = _unpack_network_like(saved, "network", learner.network)

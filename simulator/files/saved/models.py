@@ -10,7 +10,7 @@ from simulator.basics.gaussians import Mixture
 from simulator.boltzmann.gibbs_sampler import Chain, Order, Rule
 from simulator.boltzmann.network import OFF_VALUE, Network, stored_weights
 from simulator.deep.examples import Dataset, Examples
-from simulator.deep.perceptron import Activation, Descent, Optimiser, Perceptron
+from simulator.deep.perceptron import Activation, Optimiser, Perceptron, PerceptronOptimiser
 from simulator.deep.rbm import Rbm, unchecked_rbm
 from simulator.deep.stack import Stack
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
@@ -147,7 +147,7 @@ def _pack_optimiser(optimiser: Optimiser) -> Packed:
     return {"adaptive": optimiser.adaptive, "memories": optimiser.memories}
 
 
-def pack_descent(descent: Descent) -> Packed:
+def pack_descent(descent: PerceptronOptimiser) -> Packed:
     return {
         "net": pack_perceptron(descent.net),
         "moments": descent.moments,
@@ -156,13 +156,13 @@ def pack_descent(descent: Descent) -> Packed:
     }
 
 
-def unpack_descent(saved: Fields, sizes: tuple[int, ...]) -> Descent:
+def unpack_descent(saved: Fields, sizes: tuple[int, ...]) -> PerceptronOptimiser:
     net = unpack_perceptron(saved.part("net"), sizes)
     if not saved.has("optimiser"):
-        return Descent(net, steps=saved.integer("steps"))
+        return PerceptronOptimiser(net, steps=saved.integer("steps"))
     optimiser = saved.part("optimiser")
     first, second = optimiser.each("memories", Fields.number, 2, 2)
-    return Descent(
+    return PerceptronOptimiser(
         net,
         saved.array("moments", np.float32, 2, len(net.parameters)),
         Optimiser(optimiser.flag("adaptive"), (first, second)),

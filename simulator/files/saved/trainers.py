@@ -5,34 +5,34 @@ from collections.abc import Sequence
 import numpy as np
 
 from simulator.arrays import Singles
-from simulator.deep.classifier import Attempt, Classifier, ClassifierTrainer, Lesson
-from simulator.deep.dbm import MachineTrainer
+from simulator.deep.classifier import Classifier, ClassifierBatch, ClassifierPass, ClassifierTrainer
+from simulator.deep.dbm import DbmTrainer
 from simulator.deep.examples import Examples
-from simulator.deep.parameters import StackRecipe
+from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.rbm_update import Contrast, Fantasy, Phase, Steps, Update
+from simulator.deep.rbm_update import Fantasy, LayerActivity, RbmBatch, RbmSteps, RbmUpdate
 from simulator.deep.trainer import PASSES, Trainer
-from simulator.deep.training_plan import Course
+from simulator.deep.training_plan import TrainingPlan
 from simulator.files.saved.fields import ANY, IDENTITY, Fields, Packed, pack_optional
 from simulator.files.saved.models import pack_descent, pack_rbm, unpack_descent, unpack_rbm
 
 
-def pack_course(course: Course) -> list[Packed]:
+def pack_plan(plan: TrainingPlan) -> list[Packed]:
     """The trainers that have begun, from the bottom up."""
-    return [_pack_trainer(trainer) for trainer in course.trainers]
+    return [_pack_trainer(trainer) for trainer in plan.trainers]
 
 
-def unpack_course(
-    saved: Fields, key: str, examples: Examples, recipe: StackRecipe, seed: int
-) -> Course:
-    course = Course(examples, recipe, seed)
-    for place, part in enumerate(saved.parts(key, 1, course.planned_trainers)):
+def unpack_plan(
+    saved: Fields, key: str, examples: Examples, parameters: StackParameters, seed: int
+) -> TrainingPlan:
+    plan = TrainingPlan(examples, parameters, seed)
+    for place, part in enumerate(saved.parts(key, 1, plan.planned_trainers)):
         # Each trainer is made as training would make it, on top of those already read.
         if place:
-            course.begin_next()
-        _restore_trainer(course.active, part)
-    return course
+            plan.begin_next()
+        _restore_trainer(plan.active, part)
+    return plan
 
 
 def _pack_trainer(trainer: Trainer) -> Packed:
@@ -58,7 +58,7 @@ def _pack_rbm_trainer(trainer: RbmTrainer) -> Packed:
     return {
         "rbm": pack_rbm(trainer.rbm),
         "base": trainer.base,
-        "guess": trainer.guess if isinstance(trainer, MachineTrainer) else None,
+        "guess": trainer.guess if isinstance(trainer, DbmTrainer) else None,
         "means": trainer.means,
         "steps": _pack_steps(trainer.steps),
         "chains": trainer.chains,
@@ -72,7 +72,7 @@ def _restore_rbm_trainer(trainer: RbmTrainer, saved: Fields) -> None:
     rbm = unpack_rbm(saved.part("rbm"), trainer.rbm.visible, trainer.rbm.hidden)
     trainer.rbm = rbm
     trainer.base = saved.array("base", np.float32, rbm.visible)
-    if isinstance(trainer, MachineTrainer):
+    if isinstance(trainer, DbmTrainer):
         trainer.guess = saved.array("guess", np.float32, len(trainer.guess))
     trainer.means = _unpack_means(saved, "means", rbm)
     trainer.steps = _unpack_steps(saved.part("steps"), rbm)
@@ -98,15 +98,15 @@ def _unpack_means(saved: Fields, key: str, rbm: Rbm) -> tuple[Singles, Singles]:
     return pair.array(0, np.float32, rbm.visible), pair.array(1, np.float32, rbm.hidden)
 
 
-def _pack_steps(steps: Steps) -> Packed:
+def _pack_steps(steps: RbmSteps) -> Packed:
     return {"weights": steps.weights, "visible": steps.visible, "hidden": steps.hidden}
 
 
-def _unpack_steps(saved: Fields, rbm: Rbm) -> Steps:
+def _unpack_steps(saved: Fields, rbm: Rbm) -> RbmSteps:
     weights = saved.array("weights", np.float32, ANY, rbm.hidden)
     if len(weights) not in (0, rbm.visible):
         saved.refuse("weights", f"a table of {rbm.visible} rows, or of none")
-    return Steps(
+    return RbmSteps(
         weights,
         saved.array("visible", np.float32, rbm.visible),
         saved.array("hidden", np.float32, rbm.hidden),
@@ -114,32 +114,36 @@ def _unpack_steps(saved: Fields, rbm: Rbm) -> Steps:
 
 
 def _pack_fantasy(fantasy: Fantasy) -> Packed:
-    return {"probabilities": fantasy.chances, "states": fantasy.states, "source": fantasy.source}
+    return {
+        "probabilities": fantasy.probabilities,
+        "states": fantasy.states,
+        "source": fantasy.source,
+    }
 
 
 def _unpack_fantasy(saved: Fields, rbm: Rbm) -> Fantasy:
-    chances = saved.array("probabilities", np.float32, ANY, rbm.visible)
-    if not len(chances):
+    probabilities = saved.array("probabilities", np.float32, ANY, rbm.visible)
+    if not len(probabilities):
         saved.refuse("probabilities", "at least one chain")
     return Fantasy(
-        chances,
-        saved.array("states", np.uint8, *chances.shape),
-        saved.optional_array("source", np.uint8, len(chances), rbm.hidden),
+        probabilities,
+        saved.array("states", np.uint8, *probabilities.shape),
+        saved.optional_array("source", np.uint8, len(probabilities), rbm.hidden),
     )
 
 
-def _pack_phase(phase: Phase) -> Packed:
+def _pack_phase(phase: LayerActivity) -> Packed:
     return {"visible": phase.visible, "hidden": phase.hidden}
 
 
-def _unpack_phase(saved: Fields, rbm: Rbm, rows: int) -> Phase:
-    return Phase(
+def _unpack_phase(saved: Fields, rbm: Rbm, rows: int) -> LayerActivity:
+    return LayerActivity(
         saved.array("visible", np.uint8, rows, rbm.visible),
         saved.array("hidden", np.float32, rows, rbm.hidden),
     )
 
 
-def _pack_contrast(batch: Contrast) -> Packed:
+def _pack_contrast(batch: RbmBatch) -> Packed:
     return {
         "rbm": pack_rbm(batch.rbm),
         "rows": batch.rows,
@@ -152,13 +156,13 @@ def _pack_contrast(batch: Contrast) -> Packed:
     }
 
 
-def _unpack_contrast(saved: Fields, trainer: RbmTrainer) -> Contrast:
+def _unpack_contrast(saved: Fields, trainer: RbmTrainer) -> RbmBatch:
     rbm = trainer.rbm
     rows = saved.indices("rows", len(trainer.examples), ANY)
-    width = trainer.examples.width if isinstance(trainer, MachineTrainer) else rbm.visible
+    width = trainer.examples.width if isinstance(trainer, DbmTrainer) else rbm.visible
     clamped = saved.optional("clamped", _unpack_phase, rbm, len(rows))
     fantasy = saved.optional("fantasy", _unpack_fantasy, rbm)
-    return Contrast(
+    return RbmBatch(
         unpack_rbm(saved.part("rbm"), rbm.visible, rbm.hidden),
         rows,
         saved.array("data", np.uint8, len(rows), width),
@@ -170,10 +174,10 @@ def _unpack_contrast(saved: Fields, trainer: RbmTrainer) -> Contrast:
     )
 
 
-def _pack_update(update: Update) -> Packed:
+def _pack_update(update: RbmUpdate) -> Packed:
     """Its outcome, the new RBM and the steps, is the trainer's own."""
     return {
-        "parameters": update.recipe.model_dump(),
+        "parameters": update.parameters.model_dump(),
         "rate": update.rate,
         "offsets": update.offsets,
         "previous": _pack_steps(update.previous),
@@ -181,9 +185,9 @@ def _pack_update(update: Update) -> Packed:
     }
 
 
-def _unpack_update(saved: Fields, trainer: RbmTrainer) -> Update:
-    return Update(
-        saved.parameters("parameters", StackRecipe),
+def _unpack_update(saved: Fields, trainer: RbmTrainer) -> RbmUpdate:
+    return RbmUpdate(
+        saved.parameters("parameters", StackParameters),
         saved.number("rate"),
         _unpack_means(saved, "offsets", trainer.rbm),
         _unpack_steps(saved.part("previous"), trainer.rbm),
@@ -196,13 +200,13 @@ def _unpack_update(saved: Fields, trainer: RbmTrainer) -> Update:
 def _pack_classifier_trainer(trainer: ClassifierTrainer) -> Packed:
     return {
         "classifiers": [pack_descent(each.descent) for each in trainer.classifiers],
-        "batch": pack_optional(trainer.lesson, _pack_classifier_batch),
+        "batch": pack_optional(trainer.latest_batch, _pack_classifier_batch),
     }
 
 
 def _restore_classifier_trainer(trainer: ClassifierTrainer, saved: Fields) -> None:
     trainer.classifiers = _unpack_classifiers(saved, trainer.classifiers)
-    trainer.lesson = batch = saved.optional("batch", _unpack_classifier_batch, trainer)
+    trainer.latest_batch = batch = saved.optional("batch", _unpack_classifier_batch, trainer)
     passes: list[object] = [batch]
     for attempt in batch.attempts[:1] if batch else ():
         passes += [attempt, attempt.loss, attempt.gradient, batch and batch.rate]
@@ -217,11 +221,11 @@ def _unpack_classifiers(saved: Fields, like: tuple[Classifier, ...]) -> tuple[Cl
     )
 
 
-def _pack_classifier_batch(batch: Lesson) -> Packed:
+def _pack_classifier_batch(batch: ClassifierBatch) -> Packed:
     attempts = [
         {
             "activity": attempt.activity,
-            "log_probabilities": attempt.log_chances,
+            "log_probabilities": attempt.log_probabilities,
             "loss": attempt.loss,
             "gradient": attempt.gradient,
         }
@@ -236,7 +240,7 @@ def _pack_classifier_batch(batch: Lesson) -> Packed:
     }
 
 
-def _unpack_classifier_batch(saved: Fields, trainer: ClassifierTrainer) -> Lesson:
+def _unpack_classifier_batch(saved: Fields, trainer: ClassifierTrainer) -> ClassifierBatch:
     classifiers = _unpack_classifiers(saved, trainer.classifiers)
     classes = len(trainer.examples.classes)
     pixels = saved.array("pixels", np.float32, ANY, trainer.examples.width)
@@ -245,7 +249,7 @@ def _unpack_classifier_batch(saved: Fields, trainer: ClassifierTrainer) -> Lesso
     if len(parts) not in (0, len(classifiers)):
         saved.refuse("attempts", "one for each classifier, or none")
     attempts = tuple(
-        Attempt(
+        ClassifierPass(
             part.array("activity", np.float32, rows * sum(classifier.net.sizes)),
             part.array("log_probabilities", np.float64, rows, classes),
             part.number("loss") if part.has("loss") else None,
@@ -254,4 +258,6 @@ def _unpack_classifier_batch(saved: Fields, trainer: ClassifierTrainer) -> Lesso
         for part, classifier in zip(parts, classifiers, strict=False)
     )
     rate = saved.number("rate") if saved.has("rate") else None
-    return Lesson(classifiers, pixels, saved.indices("classes", classes, rows), attempts, rate)
+    return ClassifierBatch(
+        classifiers, pixels, saved.indices("classes", classes, rows), attempts, rate
+    )

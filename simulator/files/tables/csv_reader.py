@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from simulator.errors import InputError
-from simulator.files.reading import Reading, report
+from simulator.files.reading import ReadOptions, report
 from simulator.files.tables.numerals import decimal_marks, ungrouped
 from simulator.files.text import Lines, numbered_lines
 
@@ -32,7 +32,7 @@ class Table:
     """
 
     rows: list[Row]
-    reading: Reading = field(default_factory=Reading)
+    reading: ReadOptions = field(default_factory=ReadOptions)
     later: Lines = field(default_factory=list)
     separator: str | None = None
     margin: int = 0
@@ -62,14 +62,14 @@ class Table:
         return replace(self, rows=self.rows + later, later=[])
 
 
-def split_table(text: str, reading: Reading | None = None, trim: bool = True) -> Table:
+def split_table(text: str, reading: ReadOptions | None = None, trim: bool = True) -> Table:
     """The rows that hold anything, without comment lines (#) and wholly empty outer columns.
     Without `trim`, empty cells count: those columns stay, and so do rows of separators alone.
 
     The separator is the one in the last lines, which hold data rather than titles. A comma comes
     after the semicolon and the tab, since next to those it is a decimal comma.
     """
-    reading, lines = reading or Reading(), numbered_lines(text, strip=False)
+    reading, lines = reading or ReadOptions(), numbered_lines(text, strip=False)
     last = [line for _, line in lines[-200:] if not line.lstrip().startswith("#")][-2:]
     ending = re.sub(r'"[^"]*"', "", "".join(line.strip() if trim else line for line in last))
     ending += "\t" * (not trim and "\t" in text[-2000:].rstrip("\r\n"))
@@ -84,7 +84,9 @@ def split_table(text: str, reading: Reading | None = None, trim: bool = True) ->
     return replace(table_of(rows, reading, separator), later=lines[_SAMPLED_LINES:])
 
 
-def table_of(rows: list[Row], reading: Reading, separator: str | None, trim: bool = True) -> Table:
+def table_of(
+    rows: list[Row], reading: ReadOptions, separator: str | None, trim: bool = True
+) -> Table:
     rows = [
         r for r in rows if (any(r.cells) or (len(r.cells) > 1 and not trim)) and not _is_remark(r)
     ]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from simulator.errors import InputError
-from simulator.files.reading import Reading, report
+from simulator.files.reading import ReadOptions, report
 from simulator.files.tables.csv_reader import Row, Table, table_of, without_padding
 from simulator.files.tables.layout import cell_value
 from simulator.files.text import MOST_BYTES, quoted
@@ -15,7 +15,7 @@ from simulator.files.text import MOST_BYTES, quoted
 _MOST_CELLS = 30_000_000
 
 
-def read_workbook(path: Path, reading: Reading, trim: bool = True) -> Table:
+def read_workbook(path: Path, reading: ReadOptions, trim: bool = True) -> Table:
     with zipfile.ZipFile(path) as archive:
         if sum(item.file_size for item in archive.infolist()) > MOST_BYTES:
             raise InputError(f"unpacked, the workbook exceeds the limit of {MOST_BYTES >> 30} GB")
