@@ -48,13 +48,15 @@ def qt_application() -> QApplication:
 
 
 def open_window(options: Namespace) -> int:
-    preferences, scene = Preferences.of_user(), bundled_scene(options.scene or OPENING_SCENE)
+    preferences = Preferences.of_user()
+    scene = bundled_scene(options.scene or OPENING_SCENE)
     is_lesson = (options.file or "").lower().endswith(lessons.SUFFIX)
     wanted = options.file if is_lesson else options.lesson
     if not (
         options.file or options.scene or wanted or options.present or preferences.values.toured
     ):
-        wanted, preferences.values.toured = "tour", True
+        wanted = "tour"
+        preferences.values.toured = True
     lesson = lessons.find_lesson(wanted) if wanted else None
     if lesson:
         scene = replace(scene_of_step(lesson, lesson.steps[0]), preparation=None)
@@ -97,7 +99,8 @@ def _close_on_signals(window: MainWindow) -> None:
 
 
 def take_shot(options: Namespace) -> Report:
-    scene, suffix = chosen_scene(options), Path(options.out).suffix.lower()
+    scene = chosen_scene(options)
+    suffix = Path(options.out).suffix.lower()
     grain = options.grain or scene.grain
     require_choice("--grain", grain, scene.experiment().grains)
     require_count("--frames", options.frames, 2, films.MOST_FRAMES)
@@ -120,7 +123,8 @@ def take_shot(options: Namespace) -> Report:
             settle(application, window)
             window.tab.set_pace(grain, scene.speed)
             if suffix in (".gif", ".mp4"):
-                film, marks = films.Film(), np.linspace(0, options.steps, options.frames).round()
+                film = films.Film()
+                marks = np.linspace(0, options.steps, options.frames).round()
                 for steps in np.diff(marks, prepend=0):
                     advance(int(steps))
                     film.add(*printing.frame_of(window))

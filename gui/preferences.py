@@ -27,7 +27,8 @@ class Preferences:
     """Without a `home` folder, nothing is kept."""
 
     def __init__(self, home: Path | None = None) -> None:
-        self.home, self.values = home, PreferenceValues()
+        self.home = home
+        self.values = PreferenceValues()
         if home:
             with contextlib.suppress(OSError, ValidationError):
                 self.values = PreferenceValues.model_validate_json(
@@ -43,7 +44,8 @@ class Preferences:
         return Path(self.values.folder) if self.values.folder else Path.cwd()
 
     def used(self, path: Path, recent: bool = True) -> None:
-        self.values.folder, name = str(path.resolve().parent), str(path.resolve())
+        self.values.folder = str(path.resolve().parent)
+        name = str(path.resolve())
         if recent:
             self.values.recent = list(dict.fromkeys([name, *self.values.recent]))[:_MOST_RECENT]
         self.write()

@@ -13,7 +13,9 @@ from gui.teaching.gallery import THUMBNAILS
 from gui.window.main_window import MainWindow
 from simulator.runs.scenes import OPENING_SCENE, bundled_scene, bundled_scenes
 
-_SECONDS, _FLAT_OUT_STEPS, _WIDTH = 4, 600, 368
+_SECONDS = 4
+_FLAT_OUT_STEPS = 600
+_WIDTH = 368
 
 
 def main() -> None:

@@ -57,11 +57,13 @@ class PictureParameters(Parameters):
 class PictureDialog(QDialog):
     def __init__(self, window: QWidget, settings: PictureParameters) -> None:
         super().__init__(window)
-        self.settings, self.form = settings, ParameterForm(PictureParameters)
+        self.settings = settings
+        self.form = ParameterForm(PictureParameters)
         self.form.choose(list(PictureParameters.model_fields))
         self.form.edited.connect(self._change)
         self.form.show_values(settings, {})
-        self._fault, self.confirm = label("", "warning", True), dialogs.button("Save…", self.accept)
+        self._fault = label("", "warning", True)
+        self.confirm = dialogs.button("Save…", self.accept)
         buttons = row(None, dialogs.button("Cancel", self.reject), self.confirm)
         dialogs.furnish(self, "Save the picture", column(self.form, self._fault, buttons))
         self.finished.connect(self.deleteLater)
@@ -84,8 +86,12 @@ class Exports:
         preferences: Preferences,
         tab: Callable[[], Workspace[Any]],
     ) -> None:
-        self._window, self._jobs, self._saver, self._tab = window, jobs, saver, tab
-        self._preferences, self._picture = preferences, PictureParameters()
+        self._window = window
+        self._jobs = jobs
+        self._saver = saver
+        self._tab = tab
+        self._preferences = preferences
+        self._picture = PictureParameters()
 
     def ask_and_write(
         self,
@@ -127,7 +133,8 @@ class Exports:
             self._jobs.say("This panel has no numbers to save.")
 
     def _save_picture(self, panel: Panel, settings: PictureParameters) -> None:
-        self._picture, look = settings, theme.look.name
+        self._picture = settings
+        look = theme.look.name
         lighten = settings.colours == "light" and look != "light"
         if lighten:
             apply_look(self._window, "light", theme.look.scale)
@@ -187,7 +194,8 @@ class Exports:
 
 
 def _write_trace(captured: "Future[Captured]", grain: str, path: Path) -> str:
-    recording, count = captured.result().scene.recording, -1
+    recording = captured.result().scene.recording
+    count = -1
     assert recording
 
     def rows() -> Iterator[Cells]:

@@ -41,7 +41,8 @@ class Loss:
 
 def loss_of(entry: Changed, document: Document) -> Loss:
     """`document` is as it stood before the change."""
-    change, before = entry.change, entry.change.before
+    change = entry.change
+    before = entry.change.before
     retrains = _drops_model(change)
     run = retrains or (change.restarted and before.end > 0)
     future = not run and before.now.tick < before.end

@@ -32,7 +32,10 @@ class Opener:
         load: Callable[[Scene, Document], None],
         teach: Callable[[Lesson], None],
     ) -> None:
-        self._window, self._jobs, self._preferences, self._load = window, jobs, preferences, load
+        self._window = window
+        self._jobs = jobs
+        self._preferences = preferences
+        self._load = load
         self._teach = teach
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)

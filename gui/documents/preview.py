@@ -25,7 +25,9 @@ from simulator.files.source import Source
 from simulator.gan.targets import Target
 from simulator.runs.opening import Opened, open_source
 
-_ROWS, _COLUMNS, _PICTURES = 40, 40, 24
+_ROWS = 40
+_COLUMNS = 40
+_PICTURES = 24
 _OF_PICTURES = ("width", "threshold", "polarity")
 _CONTROLS = {
     "text": ("use", "header", "labels", "skip", "examples", *_OF_PICTURES),
@@ -59,16 +61,20 @@ class Preview(QDialog):
         self, window: QWidget, jobs: Jobs, source: Source, use: Callable[[Opened], None]
     ) -> None:
         super().__init__(window)
-        self._jobs, self.source = jobs, source
+        self._jobs = jobs
+        self.source = source
         self._job: Job | None = None
         self.opened: Opened | None = None
         self.form = ParameterForm(ReadOptions)
         self.form.choose(_CONTROLS[source.form])
         self.form.edited.connect(self.correct)
         self.form.setFixedWidth(px(270))
-        self.summary, self.notes = label("", "heading", wrap=True), label("", "muted", wrap=True)
+        self.summary = label("", "heading", wrap=True)
+        self.notes = label("", "muted", wrap=True)
         self.fault = label("", "warning", wrap=True)
-        self.cells, self.pictures, self._pages = QTableWidget(), PictureGrid(), QStackedWidget()
+        self.cells = QTableWidget()
+        self.pictures = PictureGrid()
+        self._pages = QStackedWidget()
         self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.cells.setAccessibleName("The first rows")
         self.cells.horizontalHeader().setMinimumSectionSize(px(34))

@@ -30,14 +30,17 @@ class Recorder:
         showing: Callable[[], object],
         subject: Callable[[], QWidget],
     ) -> None:
-        self._window, self._exports, self._showing = window, exports, showing
+        self._window = window
+        self._exports = exports
+        self._showing = showing
         self._subject = subject
         self._last: object = None
         self.toggle = action(window, "Start or stop recording a &film", self.switch, "Ctrl+R")
         self._badge_action = action(window, "Stop recording", self.switch)
         self.badge = ActionButton(self._badge_action, "record-circle", "Stop recording", "heat")
         self.badge.hide()
-        self._film, self._count = films.Film(), 0
+        self._film = films.Film()
+        self._count = 0
         self._pool = ThreadPoolExecutor(1, "recorder")
         self._timer = QTimer(window, interval=1000 // films.FRAME_RATE)
         self._timer.timeout.connect(self._take_frame)
@@ -48,7 +51,8 @@ class Recorder:
 
     def _take_frame(self) -> None:
         if (showing := self._showing()) is not self._last:
-            self._last, self._count = showing, self._count + 1
+            self._last = showing
+            self._count = self._count + 1
             self._pool.submit(self._film.add, *frame_of(self._subject()))
         if self._count == films.MOST_FRAMES:
             self.switch()
@@ -94,7 +98,8 @@ class Recorder:
         except InputError as error:
             self._offer(str(error))
             return
-        film, packed = self._film, self._pool.submit(lambda: None)
+        film = self._film
+        packed = self._pool.submit(lambda: None)
 
         def write(path: Path) -> None:
             packed.result()

@@ -292,7 +292,8 @@ class TabDocuments:
 
     def _note_undone(self, undoing: _Undoing, back: Restore) -> None:
         direction, step = undoing
-        left, target = back.document, step.document
+        left = back.document
+        target = step.document
         self._history.take(direction, step, back)
         if target.is_ahead_of(step.version):
             self.listing.keep(target)

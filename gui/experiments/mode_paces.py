@@ -12,7 +12,9 @@ class ModePaces:
     """`paces` holds each mode's; that of the `main` mode gives way to whatever it last had."""
 
     def __init__(self, tab: Workspace[Any], main: str, paces: Mapping[str, Pace]) -> None:
-        self._tab, self._main, self._paces = tab, main, paces
+        self._tab = tab
+        self._main = main
+        self._paces = paces
         self.begin(main)
 
     def begin(self, mode: str) -> None:

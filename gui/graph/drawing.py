@@ -48,7 +48,8 @@ def _strokes(
     edges: Edges, scale: float, widest: float, fade: bool = True
 ) -> tuple[list[str], Floats, Floats, Floats]:
     """Sign by colour and dash, size by width: the tints, widths, opacities and dash patterns."""
-    widths, weights = edge_widths(edges, scale, widest), edges.weights
+    widths = edge_widths(edges, scale, widest)
+    weights = edges.weights
     opacities = 0.35 + 0.55 * np.minimum(np.abs(weights) / scale, 1) if fade else 1
     colour_roles = [theme.signed(weight) if weight else "faint" for weight in weights.tolist()]
     dashes = np.column_stack([9 + widths, 3 * (weights < 0)])
@@ -76,7 +77,8 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
         # Zoomed into a crowd, edges that merely pass through the view would fill it.
         in_view = np.asarray(((points >= 0) & (points <= view)).all(axis=1))
         edges = subset(edges, in_view[edges.first] | in_view[edges.second])
-    count, widest = len(edges.weights), widest_edge(len(edges.weights))
+    count = len(edges.weights)
+    widest = widest_edge(len(edges.weights))
     if not raster.compiled.is_set():
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -91,7 +93,8 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
         colours = np.array([codes[name] for name in names], np.uint32)
         raster.draw_lines(pixels, ends, widths * unit, opacities, colours, dashes * unit)
         return image
-    strengths, signs = np.minimum(np.abs(edges.weights) / scale, 1), np.sign(edges.weights)
+    strengths = np.minimum(np.abs(edges.weights) / scale, 1)
+    signs = np.sign(edges.weights)
     inks = 0.04 + strengths**1.5
     area = max(1.0, float(np.prod(np.minimum(np.ptp(points, axis=0), view) * ratio)))
     lengths = np.minimum(np.hypot(*(ends[:, :2] - ends[:, 2:]).T), view.min() * ratio)
@@ -105,7 +108,8 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
     strong = np.flatnonzero(strengths > 1.001 * strengths[-_MOST_WIDENED - 1])
     widths = edge_widths(subset(edges, strong), scale, widest) * unit
     opacities = 0.8 * strengths[strong] ** 0.5
-    colours, solid = colour_roles[(signs[strong] < 0) * 1], np.zeros((len(strong), 2))
+    colours = colour_roles[(signs[strong] < 0) * 1]
+    solid = np.zeros((len(strong), 2))
     raster.draw_lines(pixels, ends[strong], widths, opacities, colours, solid)
     return image
 
@@ -132,9 +136,11 @@ def _tag_places(
     pairs: tuple[tuple[int, int], ...], centres: tuple[float, ...], radius: float, _look: object
 ) -> dict[int, QPointF]:
     """Each tag slides along its edge to where it is clearest of neurons, edges and tags."""
-    points, places = np.reshape(centres, (-1, 2)), {}
+    points = np.reshape(centres, (-1, 2))
+    places = {}
     starts, ends = points[np.array(pairs, int).reshape(-1, 2).T, None]
-    taken, stops = points, np.array([0.5, 0.38, 0.62, 0.28, 0.72])[:, None]
+    taken = points
+    stops = np.array([0.5, 0.38, 0.62, 0.28, 0.72])[:, None]
     lines = starts + np.linspace(0, 1, 40)[:, None] * (ends - starts)
     for edge, (first, second) in enumerate(pairs):
         options = points[first] + stops * (points[second] - points[first])
@@ -146,7 +152,8 @@ def _tag_places(
         if clearance.max() < px(7):
             continue
         place = options[clearance.argmax()]
-        taken, places[edge] = np.vstack([taken, place]), QPointF(*place)
+        taken = np.vstack([taken, place])
+        places[edge] = QPointF(*place)
     return places
 
 
@@ -186,7 +193,8 @@ def unit_sprite(
     """State by fill, hidden by shape, clamp by a lock. `shade` runs from 0 (off) to 16 (on)."""
     side = 2 * sprite_reach(radius)
     image = blank_image(QSize(side, side), ratio)
-    centre, box = QPointF(side / 2, side / 2), QRectF(0, 0, 2 * radius, 2 * radius)
+    centre = QPointF(side / 2, side / 2)
+    box = QRectF(0, 0, 2 * radius, 2 * radius)
     box.moveCenter(centre)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -213,7 +221,8 @@ def paint_units(
     painter: QPainter, state: GraphState, points: Floats, units: Ints, radius: float, scale: float
 ) -> None:
     """A bias is an arc from the neuron's top: half a turn at `scale`, clockwise if positive."""
-    network, thickness = state.network, max(1.5, radius / 7)
+    network = state.network
+    thickness = max(1.5, radius / 7)
     ratio = sharpness(painter)
     pens = {sign: theme.pen(theme.signed(sign), thickness / theme.look.scale) for sign in (-1, 1)}
     half = sprite_reach(radius)
@@ -221,13 +230,15 @@ def paint_units(
     for unit, (x, y), turn in zip(
         units.tolist(), points[units].round().tolist(), turns, strict=True
     ):
-        hidden, name = unit >= network.visible, network.names[unit] if radius >= 9 else ""
+        hidden = unit >= network.visible
+        name = network.names[unit] if radius >= 9 else ""
         reach = thickness + radius * (1.16 if hidden else 1.04)
         if abs(turn) * math.pi * reach >= 2 and radius >= 5:
             painter.setPen(pens[1 if turn > 0 else -1])
             arc = QRectF(x - reach, y - reach, 2 * reach, 2 * reach)
             painter.drawArc(arc, 90 * 16, int(-turn * 180 * 16))
-        shade, clamped = round(16 * float(state.activity[unit])), bool(state.clamped[unit])
+        shade = round(16 * float(state.activity[unit]))
+        clamped = bool(state.clamped[unit])
         sprite = unit_sprite(name, shade, hidden, clamped, radius, ratio, theme.look.key)
         painter.drawImage(round(x) - half, round(y) - half, sprite)
 

@@ -12,7 +12,8 @@ MOST_SPRUNG_UNITS = 250
 
 
 def _filling(positions: Floats) -> Floats:
-    low, span = positions.min(axis=0), np.ptp(positions, axis=0)
+    low = positions.min(axis=0)
+    span = np.ptp(positions, axis=0)
     return np.where(span > 1e-9, (positions - low) / np.maximum(span, 1e-9), 0.5)
 
 
@@ -47,7 +48,8 @@ def layers(network: Network, columns: int | None = None) -> Floats:
 
 def two_groups(network: Network) -> Floats:
     """The halves of the visible units on two arcs, with the hidden units between them."""
-    half, hidden = network.visible // 2, network.size - network.visible
+    half = network.visible // 2
+    hidden = network.size - network.visible
     angles = np.linspace(-1.1, 1.1, half)
     left = np.column_stack([-0.25 - 0.75 * np.cos(angles), np.sin(angles)])
     middle = np.column_stack([np.zeros(hidden), (np.arange(hidden) + 0.5) / max(hidden, 1) - 0.5])

@@ -32,7 +32,8 @@ class GraphState:
         return Edges(first, second, self.network.weights[first, second])
 
     def describe_unit(self, unit: int) -> str:
-        network, off = self.network, OFF_VALUE[self.network.states]
+        network = self.network
+        off = OFF_VALUE[self.network.states]
         values = off + (1 - off) * self.activity
         starts, neighbours, weights, biases = couplings_of(network)
         links = slice(starts[unit], starts[unit + 1])

@@ -17,7 +17,8 @@ compiled = threading.Event()
 @inlined
 def _over(pixel: np.uint32, colour: np.uint32, opacity: float) -> np.uint32:
     """Blend all four channels at once, each in 16 bits of one 64-bit word."""
-    mask, share = np.uint64(0x00FF00FF00FF00FF), np.uint64(np.int64(opacity * 256.0))
+    mask = np.uint64(0x00FF00FF00FF00FF)
+    share = np.uint64(np.int64(opacity * 256.0))
     below = (np.uint64(pixel) | np.uint64(pixel) << np.uint64(24)) & mask
     above = (np.uint64(colour) | np.uint64(colour) << np.uint64(24)) & mask
     mixed = above * share + below * (np.uint64(256) - share) + np.uint64(0x0080008000800080)
@@ -31,7 +32,10 @@ def _walk(
 ) -> tuple[float, float, float, float, int, int, int, int]:
     """A line's ends along its longer direction, a, rising, and across it, b; then the image's
     sizes and strides in a and b."""
-    x0, y0, x1, y1 = ends[0], ends[1], ends[2], ends[3]
+    x0 = ends[0]
+    y0 = ends[1]
+    x1 = ends[2]
+    y1 = ends[3]
     steep = abs(y1 - y0) > abs(x1 - x0)
     if (y1 < y0) if steep else (x1 < x0):
         x0, y0, x1, y1 = x1, y1, x0, y0
@@ -45,7 +49,8 @@ def _crossing(start: float, slope: float, a0: int, a1: int, size: int) -> tuple[
     """The part of a0 ≤ a < a1 over which b = start + slope a stays clear of the image's rim."""
     if abs(slope) < 1e-9:
         return (a0, a1) if 0.5 <= start <= size - 2.5 else (0, 0)
-    enters, leaves = (0.5 - start) / slope, (size - 2.5 - start) / slope
+    enters = (0.5 - start) / slope
+    leaves = (size - 2.5 - start) / slope
     first, last = max(float(a0), min(enters, leaves) + 1), min(float(a1), max(enters, leaves))
     return (int(first), int(last)) if first < last else (0, 0)
 
@@ -61,7 +66,8 @@ def draw_hairlines(
     two `colour_roles`, with opacity s / (s + ½) for a total ink of s.
     """
     height, width = image.shape
-    pixels, full = image.reshape(-1), 512
+    pixels = image.reshape(-1)
+    full = 512
     for line in range(len(ends)):
         a0, b0, a1, b1, a_size, b_size, a_stride, b_stride = _walk(ends[line], width, height)
         if a1 - a0 < 1.0:
@@ -78,12 +84,15 @@ def draw_hairlines(
             pixels[np.uint64(place)] += (ink - spill) * halves
             pixels[np.uint64(place + b_stride)] += spill * halves
             b += step
-    red, green, blue = (
-        (colour_roles >> 16 & 255).astype(np.float32),
-        (colour_roles >> 8 & 255).astype(np.float32),
-        (colour_roles & 255).astype(np.float32),
-    )
-    red0, red1, green0, green1, blue0, blue1 = red[0], red[1], green[0], green[1], blue[0], blue[1]
+    red = (colour_roles >> 16 & 255).astype(np.float32)
+    green = (colour_roles >> 8 & 255).astype(np.float32)
+    blue = (colour_roles & 255).astype(np.float32)
+    red0 = red[0]
+    red1 = red[1]
+    green0 = green[0]
+    green1 = green[1]
+    blue0 = blue[0]
+    blue1 = blue[1]
     for place in range(len(pixels)):
         plus = np.float32(np.int32(pixels[place] & 0xFFFF))
         minus = np.float32(np.int32(pixels[place] >> 16))
@@ -111,8 +120,11 @@ def draw_lines(
             continue
         slope = (b1 - b0) / (a1 - a0)
         stretch = math.sqrt(1.0 + slope * slope)
-        half, colour, opacity = 0.5 * widths[line] * stretch, colours[line], opacities[line]
-        gap, period = dashes[line, 1], dashes[line, 0] + dashes[line, 1]
+        half = 0.5 * widths[line] * stretch
+        colour = colours[line]
+        opacity = opacities[line]
+        gap = dashes[line, 1]
+        period = dashes[line, 0] + dashes[line, 1]
         for a in range(max(0, int(a0)), min(a_size, int(a1))):
             centre = b0 + slope * (a + 0.5 - a0)
             low, high = centre - half, centre + half
@@ -137,7 +149,8 @@ def draw_marks(
         x, y = centres[mark, 0], centres[mark, 1]
         for row in range(max(0, int(y - radius - 1)), min(height, int(y + radius + 2))):
             for column in range(max(0, int(x - radius - 1)), min(width, int(x + radius + 2))):
-                dx, dy = abs(column + 0.5 - x), abs(row + 0.5 - y)
+                dx = abs(column + 0.5 - x)
+                dy = abs(row + 0.5 - y)
                 distance = max(dx, dy) if squares[mark] else math.sqrt(dx * dx + dy * dy)
                 depth = radius + 0.5 - distance
                 pixel = _over(image[row, column], rims[mark], min(1.0, max(0.0, depth)))
@@ -145,7 +158,8 @@ def draw_marks(
 
 
 def compile_kernels() -> None:
-    image, colours = np.zeros((1, 1), np.uint32), np.zeros(0, np.uint32)
+    image = np.zeros((1, 1), np.uint32)
+    colours = np.zeros(0, np.uint32)
     draw_lines(image, np.zeros((0, 4)), np.zeros(0), np.zeros(0), colours, np.zeros((0, 2)))
     draw_hairlines(image, np.zeros((0, 4)), np.zeros(0), np.zeros(0), np.zeros(2, np.uint32))
     draw_marks(image, np.zeros((0, 2)), 1.0, np.zeros(0, bool), colours, colours)

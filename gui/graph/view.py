@@ -37,8 +37,10 @@ class GraphView(Canvas):
         self.positions = np.zeros((0, 2))
         self._spacing, self.rearranged = 1.0, False  # by the user
         self._edges = Edges(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
-        self._weight_scale, self._bias_scale = SteadyScale(), SteadyScale()
-        self._zoom, self._pan = 1.0, np.zeros(2)
+        self._weight_scale = SteadyScale()
+        self._bias_scale = SteadyScale()
+        self._zoom = 1.0
+        self._pan = np.zeros(2)
         self._layer: tuple[object, QImage] | None = None
         self._pressed: QPointF | None = None
         self._held_unit: str | None = None
@@ -47,9 +49,11 @@ class GraphView(Canvas):
         self.setAccessibleName("Network graph")
 
     def set_state(self, state: GraphState) -> None:
-        old, self.state = self.state, state
+        old = self.state
+        self.state = state
         if old is None or old.network is not state.network or old.mask is not state.mask:
-            self._edges, self._layer = state.edges(), None
+            self._edges = state.edges()
+            self._layer = None
             self._weight_scale.fit(
                 float(np.abs(self._edges.weights).max(initial=state.least_scale))
             )
@@ -63,18 +67,22 @@ class GraphView(Canvas):
     def clear(self, layout: Callable[[Network], Floats]) -> None:
         """Get ready for an unrelated network."""
         self.state = None
-        self._weight_scale, self._bias_scale = SteadyScale(), SteadyScale()
+        self._weight_scale = SteadyScale()
+        self._bias_scale = SteadyScale()
         self.select(None)
         self.arrange(layout)
         self.rearranged = False
 
     def arrange(self, layout: Callable[[Network], Floats]) -> None:
-        self._layout, self.places, self.rearranged = layout, {}, True
+        self._layout = layout
+        self.places = {}
+        self.rearranged = True
         self._place_units()
         self.fit()
 
     def restore(self, places: Mapping[str, tuple[float, float]]) -> None:
-        self.places, self.rearranged = dict(places), True
+        self.places = dict(places)
+        self.rearranged = True
         self._place_units()
         self.update()
 
@@ -82,7 +90,8 @@ class GraphView(Canvas):
         return network_sheet(self.state.network) if self.state else []
 
     def fit(self) -> None:
-        self._zoom, self._pan = 1.0, np.zeros(2)
+        self._zoom = 1.0
+        self._pan = np.zeros(2)
         self.update()
 
     def select(self, selection: Selection | None) -> None:
@@ -127,7 +136,8 @@ class GraphView(Canvas):
 
     def _frame(self) -> tuple[Floats, Floats]:
         """Where the unit square lies on screen: its corner and its size."""
-        radius, size = self._radius_at(1.0), np.array([self.width(), self.height()], dtype=float)
+        radius = self._radius_at(1.0)
+        size = np.array([self.width(), self.height()], dtype=float)
         margin = 1.3 * radius + np.array([px(14), px(23)] if self._tagged else [px(7), px(7)])
         extent = np.maximum(size - 2 * margin, 10)
         extent = np.minimum(extent, _MOST_STRETCH * extent[::-1]) * self._zoom
@@ -149,8 +159,10 @@ class GraphView(Canvas):
         if self.state is None or not 0 < len(self._edges.weights) <= drawing.MOST_EDGES:
             return None
         points = self.points() @ np.array([1, 1j])
-        start, along = points[self._edges.first], points[self._edges.second]
-        along, offset = along - start, complex(point.x(), point.y()) - start
+        start = points[self._edges.first]
+        along = points[self._edges.second]
+        along = along - start
+        offset = complex(point.x(), point.y()) - start
         share = (offset * along.conj()).real / np.maximum(np.abs(along) ** 2, 1e-9)
         # Of edges that lie along one line, the shortest is the one meant.
         distances = np.abs(offset - share.clip(0, 1) * along) + 1e-4 * np.abs(along)
@@ -173,15 +185,19 @@ class GraphView(Canvas):
         if (edge := self.edge_at(point)) is None:
             return None
         first, second, weight = (part[edge] for part in self._edges)
-        names, changes = self.state.network.names, self.state.changes
+        names = self.state.network.names
+        changes = self.state.changes
         text = f"Weight {names[first]} – {names[second]}\nw = {number(weight)}"
         return text if changes is None else f"{text}\nΔw = {signed_number(changes[first, second])}"
 
     def draw(self, painter: QPainter) -> None:
         if (state := self.state) is None:
             return
-        points, radius, ratio = self.points(), self._radius_at(self._zoom), sharpness(painter)
-        names, scale = state.network.names, self._weight_scale.top
+        points = self.points()
+        radius = self._radius_at(self._zoom)
+        ratio = sharpness(painter)
+        names = state.network.names
+        scale = self._weight_scale.top
         chosen = [names.index(name) for name in self.selection or () if name in names]
         self._draw_edges(painter, state, points, chosen)
         if self._linking and self._held_unit in names and self.hover.point:
@@ -208,7 +224,9 @@ class GraphView(Canvas):
     def _draw_edges(
         self, painter: QPainter, state: GraphState, points: Floats, chosen: list[int]
     ) -> None:
-        edges, scale, ratio = self._edges, self._weight_scale.top, sharpness(painter)
+        edges = self._edges
+        scale = self._weight_scale.top
+        ratio = sharpness(painter)
         widest = drawing.widest_edge(len(edges.weights))
         look = (theme.look.key, ratio, raster.compiled.is_set())
         key = (self.size(), self._zoom, tuple(self._pan), look)
@@ -260,9 +278,11 @@ class GraphView(Canvas):
         if self._held_unit is None:
             self._pan = self._pan + move
         elif not self._linking and self._held_unit in names:
-            unit, self.rearranged = names.index(self._held_unit), True
+            unit = names.index(self._held_unit)
+            self.rearranged = True
             self.positions[unit] += move / self._frame()[1]
-            self.places[self._held_unit], self._layer = tuple(self.positions[unit]), None
+            self.places[self._held_unit] = tuple(self.positions[unit])
+            self._layer = None
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         item = self.item_at(event.position())
@@ -270,7 +290,10 @@ class GraphView(Canvas):
             self.select(item)
         elif self._linking and self._held_unit and item and item[0] == item[1] != self._held_unit:
             self.units_linked.emit(self._held_unit, item[0])
-        self._pressed, self._held_unit, self._dragging, self._linking = None, None, False, False
+        self._pressed = None
+        self._held_unit = None
+        self._dragging = False
+        self._linking = False
         self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -25,7 +25,8 @@ class Axes(NamedTuple):
     high: Floats
 
     def to_screen(self, points: Array) -> Floats:
-        box, shares = self.box, (points - self.low) / (self.high - self.low)
+        box = self.box
+        shares = (points - self.low) / (self.high - self.low)
         pixels = shares * (box.width(), -box.height()) + (box.left(), box.bottom())
         return np.asarray(pixels.clip(-_FAR, _FAR))
 
@@ -38,7 +39,8 @@ class Axes(NamedTuple):
         self, painter: QPainter, names: tuple[str, str], ticks: tuple[bool, bool] = (True, True)
     ) -> None:
         """Needs px(32) of room under the box, and px(44) to its left, or px(18) without ticks."""
-        box, small = self.box, theme.font(0.88)
+        box = self.box
+        small = theme.font(0.88)
         painter.setPen(theme.pen("faint"))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(box)
@@ -76,13 +78,12 @@ def draw_segments(painter: QPainter, starts: Array, ends: Array) -> None:
 
 
 def stamp(painter: QPainter, sprite: QPixmap, centres: Array, opacity: Array | float) -> None:
-    stamps, scale = PrimitiveArray(QPainter.PixmapFragment, 10), 1 / sprite.devicePixelRatio()
+    stamps = PrimitiveArray(QPainter.PixmapFragment, 10)
+    scale = 1 / sprite.devicePixelRatio()
     stamps.resize(len(centres))
     table = stamps.ndarray()
-    table[:, :2], table[:, 2:] = (
-        centres,
-        (0, 0, sprite.width(), sprite.height(), scale, scale, 0, 1),
-    )
+    table[:, :2] = centres
+    table[:, 2:] = (0, 0, sprite.width(), sprite.height(), scale, scale, 0, 1)
     table[:, -1] = opacity
     painter.save()
     painter.setRenderHints(

@@ -60,7 +60,9 @@ class Chart(Plot):
         keys: Sequence[Key] | None = None,
     ) -> None:
         """Without a range for `y`, it follows the labelled curves."""
-        self.curves, used, repeats = curves, [], Counter[object]()
+        self.curves = curves
+        used = []
+        repeats = Counter[object]()
         self.set_message("")
         for curve in curves:
             repeats[style := (curve.colour_role, *curve[4:])] += 1

@@ -18,7 +18,9 @@ _ANSWERS = {
 class EquilibriumView(Chart):
     def __init__(self, step: str, quantity: str) -> None:
         super().__init__(f"lag, in {step}s", "correlation", counted=True)
-        self._step, self._quantity, self._lags = step, quantity, 10.0
+        self._step = step
+        self._quantity = quantity
+        self._lags = 10.0
         self.answer = Legend()
         self.rows.insertWidget(0, self.answer)
         self.legend.setToolTip(

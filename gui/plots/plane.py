@@ -29,8 +29,10 @@ class PlaneView(Canvas):
         tell: Callable[[Floats], str | None],
     ) -> None:
         super().__init__()
-        self._paint, self._tell = paint, tell
-        self.limits, self.equal = np.array([[-1.0, -1.0], [1.0, 1.0]]), True
+        self._paint = paint
+        self._tell = tell
+        self.limits = np.array([[-1.0, -1.0], [1.0, 1.0]])
+        self.equal = True
         self.names = ("x", "y")
         self.keys: Sequence[Key] = ()
         self.erasing = False  # whether the drag is with the right button
@@ -40,7 +42,8 @@ class PlaneView(Canvas):
 
     def axes(self) -> Axes:
         box = QRectF(px(46), px(22), max(1, self.width() - px(58)), max(1, self.height() - px(55)))
-        middle, half = self.limits.mean(axis=0), np.ptp(self.limits, axis=0) / 2
+        middle = self.limits.mean(axis=0)
+        half = np.ptp(self.limits, axis=0) / 2
         if self.equal:
             size = np.array([box.width(), box.height()])
             half = size * (half / size).max()

@@ -31,7 +31,8 @@ class Plot(QWidget):
         self._pinned: list[Series] = []
         self.pinned: PinnedPlot | None = None
         self.x_range = self.y_range = (0.0, 0.0)
-        self.axes, self.view = self.surface.axes, self.surface.view
+        self.axes = self.surface.axes
+        self.view = self.surface.view
         self.rows = layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -164,7 +165,8 @@ class Plot(QWidget):
             if max(left, x[0]) <= 0:  # both runs are shown from their start
                 x = min(x[0], left), max(x[1], right)
         if (x, y) != (self.x_range, self.y_range):
-            self.x_range, self.y_range = x, y
+            self.x_range = x
+            self.y_range = y
             self.view.setRange(xRange=x, yRange=y, padding=0)
             self.surface.viewport().update()
         self.surface.hover.refresh()
@@ -183,10 +185,13 @@ class Plot(QWidget):
         return step * math.floor(low / step - 0.5), step * math.ceil(high / step + 0.5)
 
     def _describe(self, point: QPointF) -> str | None:
-        view, nearest, text = self.view, float(px(24)), None
+        view = self.view
+        nearest = float(px(24))
+        text = None
         if self.surface.message:
             return None
-        at, (width, height) = view.mapSceneToView(point), view.viewPixelSize()
+        at = view.mapSceneToView(point)
+        (width, height) = view.viewPixelSize()
         if not (width and height):  # squeezed to nothing
             return None
         for series in self._series:
@@ -194,7 +199,8 @@ class Plot(QWidget):
                 distances = np.hypot((series.x - at.x()) / width, (series.y - at.y()) / height)
                 index = int(np.nanargmin(distances))
                 if distances[index] <= nearest:
-                    nearest, text = float(distances[index]), series.explain(index)
+                    nearest = float(distances[index])
+                    text = series.explain(index)
         return text
 
     def name_points(self, series: Series, name: str) -> Series:
@@ -206,7 +212,8 @@ class Plot(QWidget):
             value = 10 ** series.y[k] if logs else series.y[k]
             return f"{name} = {number(value)}\n{along} {number(series.x[k])}"
 
-        series.name, series.explain = name, explain
+        series.name = name
+        series.explain = explain
         return series
 
 

@@ -95,7 +95,8 @@ def _size_of(widget: QWidget) -> QSize:
 
 
 def image_of(widget: QWidget, width: int) -> QImage:
-    size, width = _size_of(widget), max(1, width)
+    size = _size_of(widget)
+    width = max(1, width)
     ratio = width / size.width()
     image = QImage(width, max(1, round(size.height() * ratio)), QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(ratio)

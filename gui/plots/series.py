@@ -53,7 +53,8 @@ class Series:
         opacity: float,
         changed: Callable[[], object],
     ) -> None:
-        self.style, self._changed = (colour_role, mark, size, opacity), changed
+        self.style = (colour_role, mark, size, opacity)
+        self._changed = changed
         self.name = ""
         self.values: Floats | None = None  # the true ones, where `y` is rescaled to another axis
         self.x = self.y = np.zeros(0)
@@ -70,7 +71,8 @@ class Series:
     def draw(self, painter: QPainter, axes: Axes) -> None:
         colour_role, mark, size, opacity = self.style
         values = np.column_stack([self.x, self.y])
-        sound, printing = np.isfinite(self.x + self.y), isinstance(painter, VectorPainter)
+        sound = np.isfinite(self.x + self.y)
+        printing = isinstance(painter, VectorPainter)
         points = axes.to_screen(np.where(sound[:, None], values, np.nan))
         if mark in SYMBOLS and printing:
             _draw_symbols(painter, self.style, points[sound])

@@ -46,11 +46,13 @@ class StateBars(Canvas):
         return max(2, int((self.width() - px(80)) / max(px(15), px(3) * columns + px(6))))
 
     def set_bars(self, bars: Bars) -> None:
-        self.bars, self.message = bars, ""
+        self.bars = bars
+        self.message = ""
         self.refresh()
 
     def set_message(self, message: str) -> None:
-        self.bars, self.message = None, message
+        self.bars = None
+        self.message = message
         self.refresh()
 
     def sheet(self) -> Sheet:
@@ -83,7 +85,8 @@ class StateBars(Canvas):
     def draw(self, painter: QPainter) -> None:
         if (bars := self.bars) is None:
             return
-        (box, slot, cell), small = self._geometry(bars), theme.font(0.88)
+        (box, slot, cell) = self._geometry(bars)
+        small = theme.font(0.88)
         filled, outlined = self._heights(bars)
         top = bars.top or min(1.0, self._scale.fit(float(max(filled.max(), outlined.max()))))
         draw_keys(painter, QRectF(0, 0, self.width(), px(20)), bars.keys)
@@ -100,9 +103,11 @@ class StateBars(Canvas):
                 small,
             )
         for k, (fill, outline) in enumerate(zip(filled, outlined, strict=True)):
-            left, named = box.left() + k * slot, k < len(bars.states)
+            left = box.left() + k * slot
+            named = k < len(bars.states)
             width = slot if named else px(32)
-            bar, middle = min(0.7 * slot, px(36)), left + width / 2
+            bar = min(0.7 * slot, px(36))
+            middle = left + width / 2
             if k == bars.current:
                 column = QRectF(left, box.top(), width, self.height() - box.top() - px(17))
                 painter.fillRect(column, theme.colour("halo", 0.3))

@@ -61,7 +61,8 @@ class Surface(pg.GraphicsView):
         self.view.disableAutoRange()
         places = {"left": (0, 0), "bottom": (1, 1), **({"right": (0, 2)} if right else {})}
         self.axes = {side: _Axis(side) for side in places}
-        area, grid = pg.GraphicsWidget(), QGraphicsGridLayout()
+        area = pg.GraphicsWidget()
+        grid = QGraphicsGridLayout()
         area.setLayout(grid)
         grid.setContentsMargins(0, 8, 0 if right else 18, 0)
         grid.setSpacing(0)
@@ -75,12 +76,14 @@ class Surface(pg.GraphicsView):
         self.setCentralItem(area)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.hover = Hover(self.viewport(), describe)
-        self.message, self._curves = "", curves
+        self.message = ""
+        self._curves = curves
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.set_printing(False)
 
     def set_printing(self, printing: bool) -> None:
-        self._printing, modes = printing, QGraphicsItem.CacheMode
+        self._printing = printing
+        modes = QGraphicsItem.CacheMode
         for axis in self.axes.values():
             for item in (axis, axis.label):
                 item.setCacheMode(modes.NoCache if printing else modes.DeviceCoordinateCache)

@@ -44,7 +44,8 @@ def _sum_parts(details: UpdateDetails, shown: int) -> list[Line]:
         )
         parts.append([weight, Piece(f"({state_value(details.inputs[k], details.off)}) + ")])
     if left_out := len(terms) - len(listed):
-        rest, source = float(np.delete(terms, listed).sum()), "more" if shown else "inputs"
+        rest = float(np.delete(terms, listed).sum())
+        source = "more" if shown else "inputs"
         parts.append([Piece(factor(rest)), words(f" from {left_out} {source}"), Piece(" + ")])
     total = [
         Piece(f"{factor(details.bias)} = "),
@@ -67,7 +68,8 @@ def _sum_lines(details: UpdateDetails, width: float, size: int, rows: int) -> li
 
 
 def _probability_line(details: UpdateDetails) -> Line:
-    temperature, gibbs = number(details.temperature), details.rule == "gibbs"
+    temperature = number(details.temperature)
+    gibbs = details.rule == "gibbs"
     if gibbs:
         argument = f"2 × {factor(details.field)}" if details.off else number(details.field)
         pieces = [_GIBBS[details.off], Piece(f" = σ({argument} / {temperature}) = ")]
@@ -110,12 +112,14 @@ class UpdateView(Canvas):
         super().__init__()
         self.details: UpdateDetails | None = None
         self._names: tuple[str, ...] = ()
-        self._law, self._off = _GIBBS[-1.0], -1.0
+        self._law = _GIBBS[-1.0]
+        self._off = -1.0
         self._reach = SteadyScale()
         self.lines: list[Line] = []  # as last drawn
 
     def set_details(self, details: UpdateDetails | None, network: Network, rule: Rule) -> None:
-        self.details, self._names = details, network.names
+        self.details = details
+        self._names = network.names
         self._off = OFF_VALUE[network.states]
         self._law = _GIBBS[self._off] if rule == "gibbs" else _METROPOLIS
         self.refresh()
@@ -153,7 +157,8 @@ class UpdateView(Canvas):
         self._draw_curve(painter, curve, details)
 
     def _draw_curve(self, painter: QPainter, outer: QRectF, details: UpdateDetails) -> None:
-        gibbs, small = details.rule == "gibbs", theme.font(0.85)
+        gibbs = details.rule == "gibbs"
+        small = theme.font(0.85)
         argument = details.field if gibbs else details.flip_cost
         reach = self._reach.fit(max(abs(argument), 3 * details.temperature))
         box = outer.adjusted(px(16), px(7), -px(12), -px(17))

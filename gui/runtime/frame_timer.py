@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QAbstractEventDispatcher, QObject, Qt, QTimer
 
-_BUSY_MILLISECONDS, _RESTING_MILLISECONDS = 15, 500
+_BUSY_MILLISECONDS = 15
+_RESTING_MILLISECONDS = 500
 _RESTS_AFTER_SECONDS = 1.5
 
 
@@ -21,10 +22,13 @@ class FrameTimer(QObject):
         missed: Callable[[], bool],
     ) -> None:
         super().__init__(parent)
-        self._poll, self._quiet, self._missed = poll, quiet, missed
+        self._poll = poll
+        self._quiet = quiet
+        self._missed = missed
         self._second_look = QTimer(self, timerType=Qt.TimerType.PreciseTimer, singleShot=True)
         self._second_look.timeout.connect(poll)
-        self.resting, self._last_busy = False, time.perf_counter()
+        self.resting = False
+        self._last_busy = time.perf_counter()
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._beat)
         self._timer.start(_BUSY_MILLISECONDS)
@@ -39,7 +43,8 @@ class FrameTimer(QObject):
 
     def _rest(self, resting: bool) -> None:
         if resting != self.resting:
-            self.resting, waiting = resting, QAbstractEventDispatcher.instance().aboutToBlock
+            self.resting = resting
+            waiting = QAbstractEventDispatcher.instance().aboutToBlock
             waiting.connect(self._beat) if resting else waiting.disconnect(self._beat)
             self._timer.start(_RESTING_MILLISECONDS if resting else _BUSY_MILLISECONDS)
 

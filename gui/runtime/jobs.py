@@ -29,9 +29,13 @@ class Job:
         failed: Callable[[InputError], object],
         must_finish: bool,
     ) -> None:
-        self.title, self.then, self.failed = title, then, failed
+        self.title = title
+        self.then = then
+        self.failed = failed
         self.must_finish = must_finish
-        self.share, self.cancelled, self.began = 0.0, False, time.perf_counter()
+        self.share = 0.0
+        self.cancelled = False
+        self.began = time.perf_counter()
         self.future = pool.submit(self._run, work)
 
     def _run(self, work: Callable[[], object]) -> object:
@@ -62,7 +66,8 @@ class Jobs(QWidget):
         self._pool = ThreadPoolExecutor(1, "files")
         self.pending: list[Job] = []
         self.last_warning: QMessageBox | None = None
-        self.text, self.bar = label(style="muted"), QProgressBar()
+        self.text = label(style="muted")
+        self.bar = QProgressBar()
         self.bar.setTextVisible(False)
         self.bar.setAccessibleName("Progress")
         self.stop = ActionButton(action(self, "Stop", self._stop), "close", colour_role="muted")
@@ -85,7 +90,8 @@ class Jobs(QWidget):
 
         Closing the window stops a job, unless it `must_finish` because it writes the user's work.
         """
-        then, failed = then or self.say, failed or self.complain
+        then = then or self.say
+        failed = failed or self.complain
         self.pending.append(job := Job(self._pool, title[:40], work, then, failed, must_finish))
         return job
 

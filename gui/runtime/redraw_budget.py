@@ -18,12 +18,16 @@ class RedrawBudget:
     def __init__(self) -> None:
         self._share = 1.0  # turns to a frame
         self._taken = 0.0
-        self._clock, self._worked = time.perf_counter(), time.thread_time()
+        self._clock = time.perf_counter()
+        self._worked = time.thread_time()
 
     def next(self, parts: Sequence[_Part], speed: float) -> list[_Part]:
-        clock, worked = time.perf_counter(), time.thread_time()
-        elapsed, spent = clock - self._clock, worked - self._worked
-        self._clock, self._worked = clock, worked
+        clock = time.perf_counter()
+        worked = time.thread_time()
+        elapsed = clock - self._clock
+        spent = worked - self._worked
+        self._clock = clock
+        self._worked = worked
         flat_out = math.isinf(speed)
         allowed = (_FLAT_OUT_DUTY if flat_out else _DUTY) * max(_FRAME_SECONDS, 1 / speed)
         self._share = min(max(self._share + 0.1 * max(1 - spent / allowed, -2), 0), len(parts))

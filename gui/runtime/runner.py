@@ -34,7 +34,8 @@ _FRAME_SECONDS = 1 / 160  # so that the window never looks in vain, even after a
 # and drawing any more often would only slow it down.
 _FLAT_OUT_SECONDS = 1 / 38
 # A step that takes longer than this is shown while under way: when watched, and in fast play.
-_MID_STEP_SECONDS, _HURRIED_MID_STEP_SECONDS = 0.1, 1 / 45
+_MID_STEP_SECONDS = 0.1
+_HURRIED_MID_STEP_SECONDS = 1 / 45
 _MOST_LAG_SECONDS = 0.1  # play that falls behind its pace does not race to catch up
 _ENDLESS = 2**50
 _LONGEST_SLICE_SECONDS = 1.5  # more than this went on compiling, or on a sleeping computer
@@ -78,11 +79,14 @@ class Runner:
         self._play: Iterator[int] | None = None
         self._playing = self._stale = False
         self._steps_left: int | None = None  # of "run N steps"
-        self._grain, self._speed, self._due = "", 1.0, 0.0
+        self._grain = ""
+        self._speed = 1.0
+        self._due = 0.0
         self._verdict = ""
         self._cause = Cause.USER
         self._worked_at = 0.0
-        self._published, self._publish_costs = 0.0, deque([0.0], maxlen=2)
+        self._published = 0.0
+        self._publish_costs = deque([0.0], maxlen=2)
         self._thread.start()
 
     @property
@@ -175,7 +179,9 @@ class Runner:
 
         def change() -> None:
             if self._scene is scene:
-                self._grain, self._speed, self._play = grain, speed, None
+                self._grain = grain
+                self._speed = speed
+                self._play = None
                 self._due = min(self._due, time.perf_counter() + 1 / speed)
 
         self._send(change)
@@ -266,7 +272,8 @@ class Runner:
     ) -> None:
         timeline = scene.timeline()  # if this fails, the present work stays
         self._replace_timeline(timeline, scene, shown, layout, purpose)
-        self._grain, self._speed = scene.grain, scene.speed
+        self._grain = scene.grain
+        self._speed = scene.speed
 
     def _replace_timeline(
         self,
@@ -303,16 +310,20 @@ class Runner:
             self._cause = Cause.USER
 
     def _halt(self) -> None:
-        self._playing, self._play = False, None
+        self._playing = False
+        self._play = None
         self._jobs.clear()
 
     def _start(self, steps: int | None) -> None:
-        self._playing, self._steps_left, self._due = True, steps, time.perf_counter()
+        self._playing = True
+        self._steps_left = steps
+        self._due = time.perf_counter()
         self._verdict = ""
         self._worked_at = time.perf_counter()
 
     def _enqueue(self, job: Iterator[int]) -> None:
-        self._playing, self._play = False, None
+        self._playing = False
+        self._play = None
         self._jobs.append(job)
 
     def _serve(self) -> None:
@@ -389,7 +400,8 @@ class Runner:
 
     def _play_on(self) -> int | None:
         """Returns the steps that this slice has completed."""
-        experiment, counted = self._timeline.experiment, self._steps_left is not None
+        experiment = self._timeline.experiment
+        counted = self._steps_left is not None
         if self._play is None:
             steps = min(self._steps_due(), self._steps_left or _ENDLESS)
             self._play = self._timeline.stepping(self._grain, steps, until_finished=not counted)
@@ -437,7 +449,8 @@ class Runner:
         return self._published + rest - time.perf_counter()
 
     def _publish(self) -> None:
-        self._stale, began = False, time.perf_counter()
+        self._stale = False
+        began = time.perf_counter()
         if self._scene:
             snapshot = self._timeline.experiment.snapshot()
             self.frame = Frame(

@@ -44,7 +44,8 @@ class Panel(QFrame):
             self.export.menu().addAction(
                 action(self, text, partial(self.export_requested.emit, what))
             )
-        self.tools, self.heading = row(gap=2), row(self.title)
+        self.tools = row(gap=2)
+        self.heading = row(self.title)
         self.buttons = QWidget()
         self.buttons.setLayout(row(self.tools, self.export, self.maximise, gap=2))
         self.header = row(self.heading, self.buttons, gap=2)

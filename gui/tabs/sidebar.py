@@ -33,7 +33,8 @@ class Sidebar(QFrame):
         self.choice.addItems([scene.title for scene in scenes])
         self.form = ParameterForm(Parameters)
         self._forms: dict[type[Parameters], ParameterForm] = {}
-        self.caption, self.suggestion = label("", "prose", wrap=True), label("", "prose", wrap=True)
+        self.caption = label("", "prose", wrap=True)
+        self.suggestion = label("", "prose", wrap=True)
         self.note = label(style="aside", wrap=True)
         self._try_heading = label("What to try", "heading")
         content = styled(QWidget(), "plain")

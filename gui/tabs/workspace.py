@@ -52,19 +52,24 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.runner = Runner(self.name, compiler.ready[self.name])
         self.shown: Frame | None = None
         self._wanted: Scene | None = None
-        self._formula_shown, self._bare = True, False
-        self.grain, self.speed = self.grains[0], 1.0
+        self._formula_shown = True
+        self._bare = False
+        self.grain = self.grains[0]
+        self.speed = 1.0
         self.edit_actions: list[QAction] = []
         scenes = [scene for scene in bundled_scenes().values() if scene.tab == self.name]
         self.sidebar = Sidebar(scenes)
         self.sidebar.scene_chosen.connect(self.load)
         self.sidebar.parameter_edited.connect(self._set_parameter)
-        self.strip, self.stage, self.formula = styled(QFrame(), "card"), Panel(), Panel()
+        self.strip = styled(QFrame(), "card")
+        self.stage = Panel()
+        self.formula = Panel()
         self.views: Mapping[str, SideView] = {}
         self.maximised: Panel | None = None
         self._shown_parameters: object = None
         self.missed_frame = False  # whether the last poll found no new step where one was due
-        self._turns, self._held = RedrawBudget(), list[Canvas]()
+        self._turns = RedrawBudget()
+        self._held = list[Canvas]()
         self.waiting: list[QWidget] = []  # the parts that sit this frame out
 
     def assemble(self, strip: QLayout, views: Mapping[str, SideView]) -> None:
@@ -73,7 +78,8 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self._all_slots = [ChoicePanel() for _ in range(_MOST_SLOTS)]
         self.slots = self._all_slots[:]  # those in use
         self.offer_views(views)
-        self._middle, self._side = QWidget(), QWidget()
+        self._middle = QWidget()
+        self._side = QWidget()
         self._pair = column(self.stage, self.formula)
         self._middle.setLayout(column(self.strip, self._pair))
         self._side.setLayout(column(*self.slots))
@@ -111,7 +117,8 @@ class Workspace(QWidget, Generic[_Snapshot]):
 
     def _size_formula(self) -> None:
         """On a projector with no side panels, the working goes beside the stage."""
-        beside, way = self._bare and not self.slots, QBoxLayout.Direction
+        beside = self._bare and not self.slots
+        way = QBoxLayout.Direction
         self._pair.setDirection(way.LeftToRight if beside else way.TopToBottom)
         for place, share in enumerate((2, 3) if beside else (0, 0)):
             self._pair.setStretch(place, share)
@@ -238,7 +245,8 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.redraw()
 
     def set_pace(self, grain: str, speed: float, redraw: bool = True) -> None:
-        self.grain, self.speed = grain, speed
+        self.grain = grain
+        self.speed = speed
         if self.shown:
             self.runner.set_pace(self.shown.scene, grain, speed)
         if redraw:
@@ -249,7 +257,8 @@ class Workspace(QWidget, Generic[_Snapshot]):
         self.runner.apply(SetParameters({name: value}))
 
     def poll(self) -> None:
-        frame, previous = self.runner.frame, self.shown
+        frame = self.runner.frame
+        previous = self.shown
         steady = _STEP_EVERY_FRAME <= self.speed < math.inf
         self.missed_frame = bool(steady and frame and frame is previous and frame.playing)
         if frame is None or frame is previous:
@@ -264,14 +273,14 @@ class Workspace(QWidget, Generic[_Snapshot]):
 
     def _begin(self, frame: Frame) -> None:
         scene = frame.scene
-        self.grain, self.speed, self._shown_parameters = scene.grain, scene.speed, None
+        self.grain = scene.grain
+        self.speed = scene.speed
+        self._shown_parameters = None
         self.sidebar.show_scene(scene, type(frame.snapshot.parameters))
         self.stage.title.setText(scene.title)
         self.begin_scene(scene, cast("_Snapshot", frame.snapshot))
-        self._formula_shown, self.maximised = (
-            scene.show_formula,
-            None if scene.staged else self.maximised,
-        )
+        self._formula_shown = scene.show_formula
+        self.maximised = None if scene.staged else self.maximised
         offered = [name for name in dict.fromkeys(scene.panels) if name in self.views]
         self.fill_slots(offered if offered or not scene.panels else list(self.views)[:2])
         if scene.results.pinned:

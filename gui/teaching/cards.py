@@ -42,10 +42,12 @@ def _put(view: QLabel, text: str, lead: str = "") -> None:
 class StepFormula(Canvas):
     def __init__(self, size: int) -> None:
         super().__init__()
-        self._size, self.sources = size, list[str]()
+        self._size = size
+        self.sources = list[str]()
 
     def show_formula(self, source: str) -> None:
-        self.sources, self.message = lines_of(source), ""
+        self.sources = lines_of(source)
+        self.message = ""
         try:
             for line in self.sources:
                 outline_of(line)
@@ -73,19 +75,22 @@ class Card(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.text = label("", "title", True), label("", "prose", True)
-        self.formula, self.note = StepFormula(18), label("", "aside", True)
-        self.watch, self.suggestion = label("", "", True), label("", "", True)
+        self.title = label("", "title", True)
+        self.text = label("", "prose", True)
+        self.formula = StepFormula(18)
+        self.note = label("", "aside", True)
+        self.watch = label("", "", True)
+        self.suggestion = label("", "", True)
         self.question = styled(QFrame(), "question")
-        self.ask, self.answer = label("", "heading", True), label("", "answer", True)
-        self.guess, self.check = NumberBox(), QPushButton("Check")
+        self.ask = label("", "heading", True)
+        self.answer = label("", "answer", True)
+        self.guess = NumberBox()
+        self.check = QPushButton("Check")
         explain(self.guess, "Your prediction", "Type a number, then Check.")
         self.guess.entered.connect(self._enter)
         self.check.clicked.connect(self.checked)
-        self.choices, self._group = (
-            [QRadioButton() for _ in range(_MOST_CHOICES)],
-            QButtonGroup(self),
-        )
+        self.choices = [QRadioButton() for _ in range(_MOST_CHOICES)]
+        self._group = QButtonGroup(self)
         for place, choice in enumerate(self.choices):
             self._group.addButton(choice, place)
         self._texts: list[str] = []
@@ -95,7 +100,9 @@ class Card(QWidget):
         self.question.setLayout(self._asking)
         parts = self.title, self.text, self.formula, self.question, self.watch, self.suggestion
         self.setLayout(column(*parts, self.note, gap=8))
-        self.steps, self.onward, self.top = Choice(), styled(QPushButton(), "play"), QWidget()
+        self.steps = Choice()
+        self.onward = styled(QPushButton(), "play")
+        self.top = QWidget()
         self.steps.setSizeAdjustPolicy(
             Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
@@ -119,7 +126,9 @@ class Card(QWidget):
             self.guessed.emit(value)
 
     def show_progress(self, progress: LessonProgress) -> None:
-        step, question, old = progress.step, progress.step.question, self._shown
+        step = progress.step
+        question = progress.step.question
+        old = self._shown
         self._shown = progress
         if old is None or old.lesson is not progress.lesson:
             self.steps.clear()
@@ -158,8 +167,10 @@ class Banner(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.text, self.formula = label("", "lead", True), StepFormula(21)
-        self.prompt, self.outcome = label("", "prompt", True), label("", "answer", True)
+        self.text = label("", "lead", True)
+        self.formula = StepFormula(21)
+        self.prompt = label("", "prompt", True)
+        self.outcome = label("", "answer", True)
         upper = row(self.text, self.formula, gap=24)
         upper.setStretch(0, 62)
         upper.setStretch(1, 38)
@@ -172,7 +183,8 @@ class Banner(QFrame):
 
     def show_progress(self, progress: LessonProgress) -> None:
         """A note takes the place of the hint or the question, once it is due."""
-        step, question = progress.step, progress.step.question
+        step = progress.step
+        question = progress.step.question
         _put(self.text, step.text)
         self.formula.show_formula(step.formula)
         done = progress.clicks == step.clicks

@@ -27,10 +27,13 @@ class SceneGallery(QDialog):
         teach: Callable[[Lesson], None],
     ) -> None:
         super().__init__(window)
-        self._load, self._teach, self._tab_titles = load, teach, tab_titles
+        self._load = load
+        self._teach = teach
+        self._tab_titles = tab_titles
         order = list(tab_titles)
         self._scenes = sorted(bundled_scenes().values(), key=lambda scene: order.index(scene.tab))
-        self.search, self.list = QLineEdit(placeholderText="Search the scenes"), QListWidget()
+        self.search = QLineEdit(placeholderText="Search the scenes")
+        self.list = QListWidget()
         explain(self.search, "Search", "Words from a scene's title, caption or tab.")
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(lambda: self._open(self.list.currentItem()))
@@ -77,7 +80,8 @@ class SceneGallery(QDialog):
         self.caption.setText(self._scenes[place].caption if place >= 0 else "No scene matches.")
 
     def _filter(self, text: str) -> None:
-        words, found = text.casefold().split(), []
+        words = text.casefold().split()
+        found = []
         for place, scene in enumerate(self._scenes):
             heading = f"{scene.name} {scene.title} {self._tab_titles[scene.tab]}".casefold()
             matches = all(word in f"{heading} {scene.caption.casefold()}" for word in words)

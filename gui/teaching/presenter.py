@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QWidget
 from gui.preferences import Preferences
 from gui.theme import px
 
-_SMALLEST, _LARGEST, _NOTCH = 1.0, 1.6, 0.05
+_SMALLEST = 1.0
+_LARGEST = 1.6
+_NOTCH = 0.05
 
 
 class ScreenCover(QWidget):
@@ -17,7 +19,8 @@ class ScreenCover(QWidget):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self._window, self.mode = window, ""
+        self._window = window
+        self.mode = ""
         self._centre = QPointF()
         self._timer = QTimer(self, interval=25)
         self._timer.timeout.connect(self._follow)
@@ -59,7 +62,9 @@ class Presenter:
     def __init__(
         self, window: QWidget, preferences: Preferences, rearrange: Callable[[], None]
     ) -> None:
-        self._window, self._preferences, self._rearrange = window, preferences, rearrange
+        self._window = window
+        self._preferences = preferences
+        self._rearrange = rearrange
         self.on = self._controls = False
         self.curtain = ScreenCover(window)
 
@@ -73,7 +78,8 @@ class Presenter:
         return self._preferences.values.text_scale if self.bare else 1.0
 
     def toggle(self, full_screen: bool = True) -> None:
-        self.on, self._controls = not self.on, False
+        self.on = not self.on
+        self._controls = False
         if full_screen:
             others = self._window.windowState() & ~Qt.WindowState.WindowFullScreen
             self._window.setWindowState(

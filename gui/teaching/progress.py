@@ -48,7 +48,8 @@ class LessonProgress:
             return ""
         if self.value is None or math.isnan(self.value):
             return "The model has no answer yet."
-        choice, verdict = question.choice_for(self.value), ""
+        choice = question.choice_for(self.value)
+        verdict = ""
         if self.guess is not None:
             near = isinstance(self.guess, float) and abs(self.guess - self.value) <= question.within
             verdict = "✓ Right. " if near or self.guess == choice else "✗ Not quite. "

@@ -24,8 +24,11 @@ class LessonPlayer:
     def __init__(
         self, tabs: Mapping[str, Workspace[Any]], load: Callable[[Scene], None], jobs: Jobs
     ) -> None:
-        self._tabs, self._load, self._jobs = tabs, load, jobs
-        self.card, self.banner = Card(), Banner()
+        self._tabs = tabs
+        self._load = load
+        self._jobs = jobs
+        self.card = Card()
+        self.banner = Banner()
         self.progress: LessonProgress | None = None
         self._tab: Workspace[Any] | None = None
         self._ready: dict[int, Scene] = {}
@@ -54,7 +57,8 @@ class LessonPlayer:
         return tab is self._tab and bool(self._arriving or (tab.shown and tab.shown.scene.staged))
 
     def begin(self, lesson: Lesson, place: int = 0) -> None:
-        self.progress, self._ready = LessonProgress(lesson, place), {}
+        self.progress = LessonProgress(lesson, place)
+        self._ready = {}
         self.go_to(place)
         self._background.start(self._readying(lesson, self._ready))
 
@@ -76,8 +80,13 @@ class LessonPlayer:
         self._background.cancel()
         if self._tab:
             self._tab.sidebar.host(None)
-        self.progress, self._tab, self._ready, self._arriving = None, None, {}, False
-        self._checking, self._reading, self._early_clicks = False, None, 0
+        self.progress = None
+        self._tab = None
+        self._ready = {}
+        self._arriving = False
+        self._checking = False
+        self._reading = None
+        self._early_clicks = 0
 
     def go_to(self, place: int) -> None:
         if self.progress is None:
@@ -105,7 +114,8 @@ class LessonPlayer:
     def onward(self) -> None:
         """A run under way is first hurried to its end; one that is already flat out is left,
         but an answer is never read from half a run."""
-        progress, tab = self.progress, self._tab
+        progress = self.progress
+        tab = self._tab
         if progress is None or tab is None:
             return
         unfinished = self._bounded and not tab.runner.idle
@@ -165,7 +175,8 @@ class LessonPlayer:
         self._checking = True
 
     def poll(self) -> None:
-        progress, tab = self.progress, self._tab
+        progress = self.progress
+        tab = self._tab
         if progress is None or tab is None or tab.shown is None:
             return
         if self._arriving and tab.arrived:
@@ -178,7 +189,8 @@ class LessonPlayer:
             self.onward()
         elif not self.teaching_in(tab):
             tab.sidebar.host(None)
-            self._checking, self._read_at = False, tab.shown
+            self._checking = False
+            self._read_at = tab.shown
         elif self._checking and not self._arriving and tab.settled:
             self._checking = progress.clicks + 1 < progress.step.clicks
             self._click(progress, tab)
@@ -189,7 +201,8 @@ class LessonPlayer:
         """The answer is read from the model once it is at rest."""
         assert progress.step.question
         if self._reading and self._reading.done():
-            reading, self._reading = self._reading, None
+            reading = self._reading
+            self._reading = None
             self._change(value=reading.result().get(progress.step.question.measure))
         elif not self._reading and self._read_at is None and tab.settled:
             self._read_at = tab.shown

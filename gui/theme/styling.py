@@ -43,7 +43,8 @@ def _arrow(direction: str) -> str:
 def apply_look(window: QWidget, name: str, scale: float) -> None:
     """Restyle `window` and all in it; a widget with a `restyle` method has it called."""
     _prepare()
-    theme.look.name, theme.look.scale = name, scale
+    theme.look.name = name
+    theme.look.scale = scale
     palette = QPalette()
     for token, roles in _ROLES.items():
         for role in roles:
@@ -71,11 +72,11 @@ def _style_sheet() -> str:
         theme.colour(name).name()
         for name in ("window", "card", "field", "border", "ink", "muted", "faint", "accent")
     )
-    colour_role, alarm = (
-        theme.blend("card", "accent", 0.14).name(),
-        theme.blend("card", "heat", 0.14).name(),
-    )
-    text, radius, handle = theme.font().pixelSize(), px(6), 2 * px(7)
+    colour_role = theme.blend("card", "accent", 0.14).name()
+    alarm = theme.blend("card", "heat", 0.14).name()
+    text = theme.font().pixelSize()
+    radius = px(6)
+    handle = 2 * px(7)
     return f"""
     * {{ font-family: "{theme.FAMILY}"; font-size: {text}px; color: {ink}; }}
     *:disabled {{ color: {faint}; }}

@@ -85,7 +85,8 @@ def action(
 @lru_cache(maxsize=256)
 def _drawn_icon(name: str, colour_role: str, ratio: float, _look: object) -> QIcon:
     """The font's own icons are drawn in Python at every repaint."""
-    drawn, source = QIcon(), theme.icon(name, colour_role)
+    drawn = QIcon()
+    source = theme.icon(name, colour_role)
     for mode in (QIcon.Mode.Normal, QIcon.Mode.Disabled):
         drawn.addPixmap(source.pixmap(QSize(px(19), px(19)), ratio, mode), mode)
     return drawn
@@ -96,7 +97,8 @@ class ActionButton(QToolButton):
         self, source: QAction, icon: str, text: str = "", colour_role: str = "ink"
     ) -> None:
         super().__init__()
-        self._icon, self._colour_role = icon, colour_role
+        self._icon = icon
+        self._colour_role = colour_role
         source.setIconVisibleInMenu(False)
         source.setIconText(text or source.iconText())
         self.setDefaultAction(source)
@@ -168,7 +170,8 @@ class Slider(QSlider):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
-            along, length = round(event.position().x()) - px(7), self.width() - 2 * px(7)
+            along = round(event.position().x()) - px(7)
+            length = self.width() - 2 * px(7)
             self.setSliderPosition(QStyle.sliderValueFromPosition(0, self.maximum(), along, length))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -185,7 +188,8 @@ class NumberBox(QAbstractSpinBox):
         self, whole: bool = False, least: float = -math.inf, most: float = math.inf
     ) -> None:
         super().__init__()
-        self._whole, self._limits = whole, (least, most)
+        self._whole = whole
+        self._limits = (least, most)
         self.blank = ""  # what an empty box says
         self.multiple = 1  # that the arrows keep a whole number to
         self._value: float | None = None
@@ -196,7 +200,8 @@ class NumberBox(QAbstractSpinBox):
         self.editingFinished.connect(self._commit)
 
     def set_value(self, value: float | None, automatic: float | None = None) -> None:
-        self._value, self._fallback = value, automatic or 0.0
+        self._value = value
+        self._fallback = automatic or 0.0
         self.lineEdit().setPlaceholderText(
             self.blank if automatic is None else f"auto: {automatic:.3g}"
         )
@@ -210,7 +215,8 @@ class NumberBox(QAbstractSpinBox):
     def _commit(self) -> None:
         if self._typed is None:
             return
-        text, self._typed = self._typed.strip(), None
+        text = self._typed.strip()
+        self._typed = None
         value = parse_number(text.replace(",", "") if self._whole else text, decimal_comma=True)
         self.set_value(self._value, self._fallback or None)
         self.entered.emit((text or None) if value is None else value)

@@ -27,7 +27,8 @@ class FigureTable(Canvas):
     def draw(self, painter: QPainter) -> None:
         lines = [self.headings, *self.rows]
         widths = [max(map(text_width, cells)) + px(10) for cells in zip(*lines, strict=True)]
-        scale, pitch = self.width() / sum(widths), min(px(36), self.height() / len(lines))
+        scale = self.width() / sum(widths)
+        pitch = min(px(36), self.height() / len(lines))
         for row, cells in enumerate(lines):
             box = QRectF(0, row * pitch, 0, pitch)
             for column, (cell, width) in enumerate(zip(cells, widths, strict=True)):

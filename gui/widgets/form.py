@@ -50,7 +50,8 @@ class ParameterForm(QWidget):
         self._chosen: Sequence[str] = ()
 
     def _editor(self, name: str) -> QWidget:
-        shown, field = self._kind.shown(name), self._kind.model_fields[name]
+        shown = self._kind.shown(name)
+        field = self._kind.model_fields[name]
         editor: QWidget
         if shown.choices:
             editor = choice = Choice()
@@ -76,7 +77,8 @@ class ParameterForm(QWidget):
         return editor
 
     def _slider(self, name: str, low: float, high: float, step: float) -> Slider:
-        slider, shown = Slider(round((high - low) / step)), self._kind.shown(name)
+        slider = Slider(round((high - low) / step))
+        shown = self._kind.shown(name)
         slider.moved.connect(lambda place: self.edited.emit(name, round(low + place * step, 9) + 0))
         explain(slider, shown.label, shown.help)
         return slider

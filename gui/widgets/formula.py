@@ -60,7 +60,8 @@ def _font(kind: str, size: int) -> QFont:
 def _typeset(source: str, size: int, colour: int, ratio: float) -> tuple[QImage, QRectF]:
     """The picture, and its box relative to the start of the baseline."""
     renderer = QSvgRenderer(QByteArray(outline_of(source)))
-    view, scale = renderer.viewBoxF(), size / 100
+    view = renderer.viewBoxF()
+    scale = size / 100
     box = QRectF(0, round(view.top() * scale), view.width() * scale, view.height() * scale)
     image = blank_image((box.size() * ratio).toSize(), 1)
     with QPainter(image) as painter:
@@ -95,7 +96,8 @@ def line_width(line: Line, size: int) -> float:
 
 def wrap(parts: Sequence[Line], width: float, size: int) -> list[Line]:
     """Fill lines with `parts`, indenting all but the first."""
-    lines, used = [list(parts[0])], line_width(parts[0], size)
+    lines = [list(parts[0])]
+    used = line_width(parts[0], size)
     for part in parts[1:]:
         needed = line_width(part, size)
         if used + needed > width:

@@ -61,11 +61,13 @@ class KeysOverlay(QWidget):
         self.raise_()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        rows, margin = -(-len(self.entries) // _COLUMNS), self.width() // 30
+        rows = -(-len(self.entries) // _COLUMNS)
+        margin = self.width() // 30
         pitch = min(px(30), (self.height() - 2 * margin) // (rows + 3))
         card = QRect(margin, 0, self.width() - 2 * margin, pitch * (rows + 3))
         card.moveCenter(self.rect().center())
-        width, size = card.width() // _COLUMNS, min(px(15), card.width() // 88, int(0.62 * pitch))
+        width = card.width() // _COLUMNS
+        size = min(px(15), card.width() // 88, int(0.62 * pitch))
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(0, 0, 0, 140))
             painter.fillRect(card, theme.colour("card"))
@@ -98,7 +100,8 @@ class Glossary(QDialog):
         super().__init__(window)
         self.setWindowTitle("Help and glossary")
         self._sections = tomllib.loads((ASSETS / "glossary.toml").read_text(encoding="utf-8"))
-        self.search, self.page = QLineEdit(placeholderText="Search"), QTextBrowser()
+        self.search = QLineEdit(placeholderText="Search")
+        self.page = QTextBrowser()
         explain(self.search, "Search", "A term, a symbol or any word.")
         self.page.setAccessibleName("Help and glossary")
         self.search.textChanged.connect(self._show)

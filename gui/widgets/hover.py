@@ -15,7 +15,8 @@ class Hover(QObject):
 
     def __init__(self, owner: QWidget, describe: Callable[[QPointF], str | None]) -> None:
         super().__init__(owner)
-        self._owner, self._describe = owner, describe
+        self._owner = owner
+        self._describe = describe
         self.point: QPointF | None = None
         owner.setMouseTracking(True)
         owner.installEventFilter(self)
@@ -44,7 +45,9 @@ class Hover(QObject):
     def refresh(self) -> None:
         if self.point is None:
             return
-        label, text, window = self._label(), self._describe(self.point), self._owner.window()
+        label = self._label()
+        text = self._describe(self.point)
+        window = self._owner.window()
         label.setText(text or "")
         label.adjustSize()
         at = self._owner.mapTo(window, self.point.toPoint()) + QPoint(16, 18)

@@ -29,7 +29,8 @@ def draw_keys(painter: QPainter, box: QRectF, keys: Sequence[Key]) -> None:
 
     gap = px(10)
     needed = sum(width(key, 0.95) + gap for key in keys) - gap
-    size, x = 0.95 if needed <= box.width() else 0.85, box.left()
+    size = 0.95 if needed <= box.width() else 0.85
+    x = box.left()
     for key in keys:
         if x + width(key, size) > box.right() + 1:
             break
@@ -73,7 +74,8 @@ def _draw_mark(painter: QPainter, centre: QPointF, key: Key) -> None:
 class Legend(Canvas):
     def __init__(self, keys: Sequence[Key] = ()) -> None:
         super().__init__()
-        self.keys, self._pinned = tuple(keys), False
+        self.keys = tuple(keys)
+        self._pinned = False
 
     def show_pin(self, pinned: bool) -> None:
         self._pinned = pinned

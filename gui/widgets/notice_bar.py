@@ -38,7 +38,8 @@ class NoticeBar(QFrame):
         self._layout.setContentsMargins(px(10), 0, px(2), 0)
 
     def post(self, notice: Notice) -> None:
-        self.notice, text = notice, notice.text
+        self.notice = notice
+        text = notice.text
         self.text.setText(text if len(text) <= _LONGEST else f"{text[:100]} … {text[-300:]}")
         self.setProperty("error", notice.is_error)
         self.style().polish(self)

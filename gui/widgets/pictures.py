@@ -50,10 +50,12 @@ class Pictures:
 
     def draw(self, painter: QPainter, boxes: Sequence[QRectF], frame: str = "border") -> None:
         """Picture k goes in box k."""
-        rects, (rows, columns) = [box.toRect() for box in boxes], self.shape
+        rects = [box.toRect() for box in boxes]
+        (rows, columns) = self.shape
         painter.save()
         # Cells of one or two screen pixels would be visibly uneven.
-        sheet, pixels = self._sheet, rects[0].size() * sharpness(painter)
+        sheet = self._sheet
+        pixels = rects[0].size() * sharpness(painter)
         if 0 < pixels.height() * len(self) < 1 << 15 and 0 < pixels.width() < 3 * columns:
             # All at once, since QPainter's own smoothing is slow and holds the GIL.
             columns, rows = pixels.width(), pixels.height()
@@ -80,7 +82,8 @@ class Pictures:
         return cell if (cell := row * columns + column) < self.values.shape[1] else None
 
     def mark(self, painter: QPainter, box: QRectF, cell: int) -> None:
-        (rows, columns), (row, column) = self.shape, divmod(cell, self.shape[1])
+        (rows, columns) = self.shape
+        (row, column) = divmod(cell, self.shape[1])
         width, height = box.width() / columns, box.height() / rows
         place = QRectF(box.left() + column * width, box.top() + row * height, width, height)
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -126,7 +129,8 @@ def _grid(
     area: tuple[float, ...], count: int, shape: Shape, named_rows: int, gap: int, below: int
 ) -> list[QRectF]:
     """The largest boxes that fit, with room `below` each. They are shared, so not to be changed."""
-    room, (high, wide) = QRectF(*area), shape
+    room = QRectF(*area)
+    (high, wide) = shape
 
     def cell(columns: int) -> float:
         across = (room.width() + gap) / columns - gap
@@ -134,8 +138,10 @@ def _grid(
         return min(across / wide, down / high)
 
     columns = count // named_rows if named_rows else max(range(1, count + 1), key=cell)
-    rows, size = math.ceil(count / columns), max(cell(columns), 0.01)
-    step_x, step_y = size * wide + gap, size * high + gap + below
+    rows = math.ceil(count / columns)
+    size = max(cell(columns), 0.01)
+    step_x = size * wide + gap
+    step_y = size * high + gap + below
     left = room.left() + (0 if named_rows else (room.width() + gap - columns * step_x) / 2)
     top = room.top() + (room.height() + gap - rows * step_y) / 2
     places = (divmod(index, columns) for index in range(count))
@@ -172,17 +178,22 @@ class PictureGrid(Canvas):
         return max(1, rows), max(1, int(room.width() // width))
 
     def show_pictures(self, pictures: Pictures, remark: str, captions: Sequence[str] = ()) -> None:
-        self.pictures, self.remark, self.captions, self.message = pictures, remark, captions, ""
+        self.pictures = pictures
+        self.remark = remark
+        self.captions = captions
+        self.message = ""
         self.refresh()
 
     def set_message(self, message: str) -> None:
-        self.pictures, self.message = None, message
+        self.pictures = None
+        self.message = message
         self.refresh()
 
     def sheet(self) -> Sheet:
         if not self.pictures:
             return []
-        names, values = [*map(self.name_of, range(len(self.pictures)))], self.pictures.values
+        names = [*map(self.name_of, range(len(self.pictures)))]
+        values = self.pictures.values
         return matrix_sheet(
             values * 1, names, "picture", [str(k + 1) for k in range(values.shape[1])]
         )
@@ -208,7 +219,8 @@ class PictureGrid(Canvas):
     def draw(self, painter: QPainter) -> None:
         if not self.pictures:
             return
-        boxes, below = self.boxes(), self._caption_height()
+        boxes = self.boxes()
+        below = self._caption_height()
         self.pictures.draw(painter, boxes)
         painter.setPen(theme.pen("halo", 2.5))
         painter.drawRects([boxes[index] for index in self.selected if index < len(boxes)])

@@ -28,7 +28,8 @@ def network_sheet(network: Network) -> Sheet:
     """The weight matrix; or, where that would be too large, a row for each weight."""
     if network.size <= _LARGEST_MATRIX:
         return matrix_sheet(network.weights, network.names)
-    edges, names = zip(*(part.tolist() for part in edges_of(network)), strict=True), network.names
+    edges = zip(*(part.tolist() for part in edges_of(network)), strict=True)
+    names = network.names
     return [["from", "to", "weight"], *([names[j], names[i], weight] for j, i, weight in edges)]
 
 

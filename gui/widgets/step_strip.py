@@ -32,12 +32,17 @@ class StepStrip(Canvas):
         self, steps: Sequence[StripStep], narration: str, aside: str = "", in_turn: bool = True
     ) -> None:
         """Steps that do not come `in_turn` are alternatives, and have no arrows."""
-        self.steps, self.narration, self.aside, self._in_turn = steps, narration, aside, in_turn
+        self.steps = steps
+        self.narration = narration
+        self.aside = aside
+        self._in_turn = in_turn
         self.refresh()
 
     def _boxes(self) -> list[tuple[StripStep, QRectF]]:
         widths = [text_width(step.name) + px(24) for step in self.steps]
-        scale, left, boxes = (self.width() - px(8)) / (sum(widths) or 1), 0.0, []
+        scale = (self.width() - px(8)) / (sum(widths) or 1)
+        left = 0.0
+        boxes = []
         for step, width in zip(self.steps, widths, strict=True):
             boxes.append((step, QRectF(left, 0, width * scale, px(25))))
             left += width * scale
@@ -46,7 +51,9 @@ class StepStrip(Canvas):
     def draw(self, painter: QPainter) -> None:
         tip = px(8) * self._in_turn
         for (name, colour_role, _, current), box in self._boxes():
-            left, right, middle = box.left(), box.right() - px(3), box.center().y()
+            left = box.left()
+            right = box.right() - px(3)
+            middle = box.center().y()
             corners = [(left, 0), (right, 0), (right + tip, middle), (right, box.bottom())]
             corners += [(left, box.bottom()), (left + tip, middle)]
             painter.setPen(Qt.PenStyle.NoPen)

@@ -14,7 +14,8 @@ class TimeLeft:
 
     def text(self, work_left: float, playing: bool) -> str:
         """Call with each frame. Blank until there is enough to go on."""
-        now, seen = time.perf_counter(), self._seen
+        now = time.perf_counter()
+        seen = self._seen
         if not playing or (seen and work_left > seen[-1][1]):
             seen.clear()
         if playing:

@@ -31,7 +31,8 @@ def _log_handlers(home: Path | None) -> list[logging.Handler]:
 @contextlib.contextmanager
 def faults_reported(window: MainWindow) -> Iterator[None]:
     """For errors in the window's own thread. Workers report theirs, into the same log."""
-    logger, handlers = logging.getLogger("gui"), _log_handlers(window.preferences.home)
+    logger = logging.getLogger("gui")
+    handlers = _log_handlers(window.preferences.home)
     reported: dict[tuple[object, ...], float] = {}
 
     def report(
@@ -48,7 +49,8 @@ def faults_reported(window: MainWindow) -> Iterator[None]:
             window.notices.post(Notice(text, is_error=True))
             window.autosaver.autosave()
 
-    previous, sys.excepthook = sys.excepthook, report
+    previous = sys.excepthook
+    sys.excepthook = report
     for handler in handlers:
         logger.addHandler(handler)
     try:

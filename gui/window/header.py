@@ -19,11 +19,13 @@ class Header(QWidget):
         self.tab_bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tab_bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tab_bar.setAccessibleName("Tabs")
-        self.headline, self.status = label(style="headline"), label(style="muted")
+        self.headline = label(style="headline")
+        self.status = label(style="muted")
         self.headline.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.headline.setMinimumWidth(1)
         self.compiling = label("Compiling, on the first start only…", "muted")
-        self._notices, self._buttons = notices, buttons
+        self._notices = notices
+        self._buttons = buttons
         parts = self.tab_bar, self.headline, notices, None, self.compiling, *others, self.status
         layout = row(*parts, *buttons, gap=10)
         layout.setStretch(2, 1000)

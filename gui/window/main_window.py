@@ -75,7 +75,8 @@ class MainWindow(QMainWindow):
         apply_look(self, theme_name, _scale_for(*size))
         self.tabs = {kind.name: kind() for kind in kinds}
         self._stack = QStackedWidget()
-        self.transport, self.notices = Transport(lambda: self.tab), NoticeBar()
+        self.transport = Transport(lambda: self.tab)
+        self.notices = NoticeBar()
         self._build_services(preferences or Preferences())
         self.gallery_action = action(self, "Lessons and &scenes…", self.show_gallery, "Ctrl+G")
         self.present_action = action(self, "&Present", self.presenter.toggle, "F5 Shift+F5")
@@ -84,7 +85,8 @@ class MainWindow(QMainWindow):
             ActionButton(self.present_action, "presentation", "Present"),
         ]
         self.header = Header(self.notices, [self.jobs, self.recorder.badge], buttons)
-        self.tab_bar, self._header_state = self.header.tab_bar, tuple[object, ...]()
+        self.tab_bar = self.header.tab_bar
+        self._header_state = tuple[object, ...]()
         for tab in self.tabs.values():
             self._stack.addWidget(tab)
             self.tab_bar.addTab(tab.title)
@@ -111,9 +113,11 @@ class MainWindow(QMainWindow):
         self._resizer.timeout.connect(self._follow_size)
 
     def _build_services(self, preferences: Preferences) -> None:
-        self.preferences, self.jobs = preferences, Jobs(self.notices.post)
+        self.preferences = preferences
+        self.jobs = Jobs(self.notices.post)
         self.lesson_player = LessonPlayer(self.tabs, self.load, self.jobs)
-        self.presenter, self.keys = Presenter(self, preferences, self._rearrange), KeysOverlay(self)
+        self.presenter = Presenter(self, preferences, self._rearrange)
+        self.keys = KeysOverlay(self)
         self._build_documents()
         self.exports = Exports(self, self.jobs, self.saver, preferences, lambda: self.tab)
         self.recorder = Recorder(self, self.exports, lambda: self.tab.shown, lambda: self.tab)
@@ -252,7 +256,8 @@ class MainWindow(QMainWindow):
             super().keyPressEvent(event)
 
     def _rearrange(self) -> None:
-        bare, theme.look.bold = self.presenter.bare, self.presenter.on
+        bare = self.presenter.bare
+        theme.look.bold = self.presenter.on
         for part in (self.menuBar(), self.transport):
             part.setVisible(not bare)
         for tab in self.tabs.values():
@@ -264,7 +269,8 @@ class MainWindow(QMainWindow):
         return round(_scale_for(size.width(), size.height()) * self.presenter.magnification, 2)
 
     def _show_header(self) -> None:
-        tab, bare = self.tab, self.presenter.bare
+        tab = self.tab
+        bare = self.presenter.bare
         progress = self.lesson_player.progress if self.lesson_player.teaching_in(tab) else None
         status = [tab.shown.snapshot.clock] if tab.shown and bare else []
         if progress:
@@ -305,7 +311,8 @@ class MainWindow(QMainWindow):
     def poll(self) -> None:
         self.documents.poll()  # first, so that a fault in drawing cannot hold up an autosave
         self.autosaver.poll()
-        tab, before = self.tab, self.tab.shown
+        tab = self.tab
+        before = self.tab.shown
         tab.poll()
         self._show_documents()
         if tab.shown and self._compiler.ident is None:

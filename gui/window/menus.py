@@ -35,7 +35,8 @@ def _maximise(window: "MainWindow", number: int) -> None:
 
 
 def _file_items(window: "MainWindow", make: Callable[..., QAction]) -> list[_Item]:
-    files, exports = window.opener, window.exports
+    files = window.opener
+    exports = window.exports
     export = [
         make("Picture of the &stage…", lambda: exports.of_panel(window.tab.stage, "picture")),
         make("Every s&tep as CSV…", exports.save_trace),
@@ -58,7 +59,8 @@ def _file_items(window: "MainWindow", make: Callable[..., QAction]) -> list[_Ite
 
 
 def _teach_items(window: "MainWindow", make: Callable[..., QAction]) -> list[_Item]:
-    presenter, author = window.presenter, window.author
+    presenter = window.presenter
+    author = window.author
     lessons = [make(title, partial(window.teach_bundled, name)) for name, title in _LESSONS.items()]
     return [
         window.gallery_action,

@@ -30,7 +30,8 @@ _FIRST_PARAMETERS = ("sweeps", "hidden", "step", "temperature")
 
 def _suggested(parameters: Parameters, name: str) -> str:
     """Some values around the present one that are allowed."""
-    value, choices = getattr(parameters, name), parameters.shown(name).choices
+    value = getattr(parameters, name)
+    choices = parameters.shown(name).choices
     if choices:
         return ", ".join(choices)
     if isinstance(value, str):
@@ -66,7 +67,8 @@ class SweepChart(Chart):
         return self.sweep.table() if self.sweep else []
 
     def show_sweep(self, sweep: Sweep, x_label: str, metric: str) -> None:
-        self.sweep, places = sweep, np.arange(len(sweep.values))
+        self.sweep = sweep
+        places = np.arange(len(sweep.values))
         self.relabel(x_label, metric.replace("_", " "))
         names = [number(v) if isinstance(v, float) else str(v)[:14] for v in sweep.values]
         self.axes["bottom"].setTicks([list(enumerate(names))[:: len(names) // 9 + 1]])
@@ -96,19 +98,22 @@ class SweepDialog(QDialog):
     def __init__(self, window: QWidget, tab: Workspace[Any]) -> None:
         super().__init__(window)
         assert tab.shown
-        self._tab, self._scene, self._parameters = (
-            tab,
-            tab.shown.scene,
-            tab.shown.snapshot.parameters,
-        )
+        self._tab = tab
+        self._scene = tab.shown.scene
+        self._parameters = tab.shown.snapshot.parameters
         self.background = Background[Sweep](tab.runner.compiled)
         self._shown: Sweep | None = None
-        self.parameter, self.plotted = Choice(), Choice()
-        self.values, self.seeds, self.steps = QLineEdit(), QLineEdit("10"), QLineEdit()
+        self.parameter = Choice()
+        self.plotted = Choice()
+        self.values = QLineEdit()
+        self.seeds = QLineEdit("10")
+        self.steps = QLineEdit()
         self.steps.setPlaceholderText("to the planned end")
-        self.start, self.cancel = button("Start", self._begin), button("Cancel", self._stop)
+        self.start = button("Start", self._begin)
+        self.cancel = button("Cancel", self._stop)
         self.start.setObjectName("play")
-        self.bar, self.status = QProgressBar(textVisible=False), label("", "muted", wrap=True)
+        self.bar = QProgressBar(textVisible=False)
+        self.status = label("", "muted", wrap=True)
         self.chart = SweepChart()
         self.chart.set_message("Choose a parameter and its values, then press Start.")
         self.panel = Panel(self._scene.title, self.chart)
@@ -129,7 +134,8 @@ class SweepDialog(QDialog):
         self._show_busy(False)
 
     def _form(self, grain: str) -> QFormLayout:
-        form, self._grain = QFormLayout(), grain
+        form = QFormLayout()
+        self._grain = grain
         for name, editor, tip in (
             ("Parameter", self.parameter, "The setting that differs between runs."),
             ("Values", self.values, "Such as 10, 30, 100 or 0..4. Semicolons separate too."),
@@ -163,7 +169,8 @@ class SweepDialog(QDialog):
         try:
             if self._tab.shown is None or self._tab.shown.scene is not self._scene:
                 raise InputError("The tab has moved on to another scene; open the sweep again.")
-            values, seeds = parse_values(self.values.text()), _whole(self.seeds)
+            values = parse_values(self.values.text())
+            seeds = _whole(self.seeds)
             steps = _whole(self.steps) if self.steps.text().strip() else None
         except InputError as error:
             self.status.setText(str(error))
@@ -182,7 +189,8 @@ class SweepDialog(QDialog):
     def _poll(self) -> None:
         if (task := self.background.task) is None:
             return
-        done, sweep = task.done, task.latest
+        done = task.done
+        sweep = task.latest
         if sweep and sweep is not self._shown:
             self._shown = sweep
             self.bar.setValue(100 * len(sweep.finished) // sweep.planned)

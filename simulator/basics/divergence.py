@@ -8,10 +8,13 @@ from simulator.arrays import Floats
 from simulator.basics.gaussians import Mixture
 
 Direction = Literal["forward", "reverse"]
-FARTHEST_MEAN, NARROWEST, WIDEST = 5.0, 0.2, 4.0
+FARTHEST_MEAN = 5.0
+NARROWEST = 0.2
+WIDEST = 4.0
 _SPACING = 0.025
 GRID = np.arange(-1600, 1601) * _SPACING  # eight deviations past the widest, farthest Gaussian
-_RATE, _LONGEST_STEP = 0.08, 0.12
+_RATE = 0.08
+_LONGEST_STEP = 0.12
 
 
 class Gaussian1D(NamedTuple):

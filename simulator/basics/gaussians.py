@@ -51,7 +51,8 @@ class Mixture:
 
     def given(self, axis: int, value: float) -> "Mixture":
         """In the plane: the distribution of the other coordinate, once this one is known."""
-        other, spread = 1 - axis, self.covariances
+        other = 1 - axis
+        spread = self.covariances
         slopes = spread[:, 0, 1] / spread[:, axis, axis]
         means = self.means[:, other] + slopes * (value - self.means[:, axis])
         variances = spread[:, other, other] - slopes * spread[:, 0, 1]

@@ -16,7 +16,8 @@ from simulator.boltzmann.replicas import ReplicaBlock, ReplicaPlan
 from simulator.boltzmann.schedule import checked_temperatures, schedule, temperature_range
 from simulator.errors import InputError, require_count
 
-DEFAULT_READS, DEFAULT_SWEEPS = 64, 2000
+DEFAULT_READS = 64
+DEFAULT_SWEEPS = 2000
 _MOST_CELLS = 200_000_000  # reads × units
 _UPDATES_PER_REPORT = 200_000  # for each read: keeps progress and Ctrl+C prompt
 
@@ -67,11 +68,14 @@ def anneal(
     elif sweeps is not None:
         raise InputError("give sweeps or temperatures, not both")
     cooling = checked_temperatures(temperatures)
-    states, energies = np.empty((reads, network.size), np.int8), np.empty(reads)
+    states = np.empty((reads, network.size), np.int8)
+    energies = np.empty(reads)
     plan = ReplicaPlan(network, clamp, rule, order, seed)
     block_size = plan.block_size(reads, threads)
     stride = max(1, _UPDATES_PER_REPORT // network.size)
-    abandoned, reporting, done = threading.Event(), threading.Lock(), 0
+    abandoned = threading.Event()
+    reporting = threading.Lock()
+    done = 0
 
     def run_block(first: int) -> None:
         nonlocal done

@@ -58,14 +58,16 @@ def _all_states(units: int, low: float) -> Floats:
 def _energies(weights: Floats, fields: Floats, low: float) -> Floats:
     """−½ xᵀWx − fᵀx for each row f of `fields` (m, n) and each x, as (m, 2^a, 2^b)."""
     half = len(weights) // 2
-    head, tail = _all_states(half, low), _all_states(len(weights) - half, low)
+    head = _all_states(half, low)
+    tail = _all_states(len(weights) - half, low)
 
     def within(states: Floats, part: slice) -> Floats:
         pairs = 0.5 * np.sum(states @ weights[part, part] * states, axis=1)
         return np.asarray(-pairs - fields[:, part] @ states.T)
 
     across = head @ -weights[:half, half:]
-    of_head, of_tail = within(head, slice(half)), within(tail, slice(half, None))
+    of_head = within(head, slice(half))
+    of_tail = within(tail, slice(half, None))
     if len(fields) == 1:  # the one large case: a single product spares two passes over memory
         left = np.column_stack([across, of_head[0], np.ones(len(head))])
         return (left @ np.column_stack([tail, np.ones(len(tail)), of_tail[0]]).T)[None]
@@ -95,9 +97,11 @@ def _moments(
     probabilities: Floats, shares: Floats, units: int, low: float
 ) -> tuple[Floats, Floats]:
     """Each row's ⟨x⟩ (m, n), and ⟨x xᵀ⟩ (n, n) averaged over the rows by `shares`."""
-    head, tail = _all_states(units // 2, low), _all_states(units - units // 2, low)
+    head = _all_states(units // 2, low)
+    tail = _all_states(units - units // 2, low)
     grids = probabilities.reshape(-1, len(head), len(tail))
-    of_head, of_tail = grids.sum(axis=2), grids.sum(axis=1)
+    of_head = grids.sum(axis=2)
+    of_tail = grids.sum(axis=1)
     means = np.hstack([of_head @ head, of_tail @ tail])
     grid = grids[0] if shares[0] == 1 else (shares @ probabilities).reshape(grids.shape[1:])
     across = head.T @ grid @ tail
@@ -136,7 +140,8 @@ class Exact:
         return frozen(self._enumerated()[0])
 
     def _enumerated(self) -> Floats:
-        network, free = self._network, self._free
+        network = self._network
+        free = self._free
         matrix = network.weights if network.size <= 256 else network.sparse_weights
         pull = matrix @ self._held
         inner = matrix[free][:, free]
@@ -205,7 +210,9 @@ class ExactFit:
             raise InputError("the likelihood needs a temperature above zero")
         require_temperature("temperature", temperature)
         _require_enumerable(network.size)
-        self._network, self._data, self._temperature = network, data, temperature
+        self._network = network
+        self._data = data
+        self._temperature = temperature
 
     # Each part is enumerated when it is first asked for, since most frames of a run show few.
     @cached_property
@@ -250,9 +257,13 @@ class ClampedPhase:
     and for each pattern `log_z`, `hidden_means` and the number of the `likeliest` hidden state."""
 
     def __init__(self, network: Network, data: Patterns, temperature: float) -> None:
-        k, hidden, low = network.visible, network.size - network.visible, OFF_VALUE[network.states]
+        k = network.visible
+        hidden = network.size - network.visible
+        low = OFF_VALUE[network.states]
         _require_enumerable(hidden)
-        weights, biases, rows = network.weights, network.biases, as_values(data.on, network.states)
+        weights = network.weights
+        biases = network.biases
+        rows = as_values(data.on, network.states)
         fields = rows @ weights[:k, k:] + biases[k:]
         visible_energy = -np.sum(rows * (0.5 * rows @ weights[:k, :k] + biases[:k]), axis=1)
         self.log_z: Floats = -visible_energy / temperature

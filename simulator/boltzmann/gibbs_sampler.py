@@ -77,7 +77,8 @@ class Chain:
         energies = np.empty(ticks)
         samples = np.empty((sweeps if keep_samples else 0, self.network.size), np.int8)
         if len(self.free):
-            self.state, self.record = self.state.copy(), np.empty(RECORD_SIZE)
+            self.state = self.state.copy()
+            self.record = np.empty(RECORD_SIZE)
             advance_chain(
                 couplings_of(self.network),
                 field_table_of(self.network),
@@ -96,9 +97,12 @@ class Chain:
                 self.record,
             )
         else:
-            samples[:], energies[:] = self.state, self.energy
+            samples[:] = self.state
+            energies[:] = self.energy
         self.energy = float(energies[-1])
-        self.tick, self.sweep, self.place = self.tick + ticks, self.sweep + sweeps, place
+        self.tick = self.tick + ticks
+        self.sweep = self.sweep + sweeps
+        self.place = place
         return energies, samples
 
 

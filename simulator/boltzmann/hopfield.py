@@ -31,12 +31,14 @@ def _storkey(patterns: Floats) -> Floats:
     That is W ← (1 + 2/N) W + (ξcᵀ + cξᵀ)/N with c = ξ/2 − Wξ, so W is kept as its factors.
     """
     size = patterns.shape[1]
-    partners, diagonal = np.zeros_like(patterns), np.zeros(size)
+    partners = np.zeros_like(patterns)
+    diagonal = np.zeros(size)
     for k, pattern in enumerate(patterns):
         inputs = (partners[:k] @ pattern) @ patterns[:k] + (patterns[:k] @ pattern) @ partners[:k]
         partner = (pattern / 2 - (inputs - diagonal * pattern)) / size
         partners[:k] *= 1 + 2 / size
-        partners[k], diagonal = partner, diagonal * (1 + 2 / size) + 2 * pattern * partner
+        partners[k] = partner
+        diagonal = diagonal * (1 + 2 / size) + 2 * pattern * partner
     return 2 * patterns.T @ partners
 
 
@@ -70,7 +72,8 @@ def restless(network: Network, state: Floats) -> Bools:
 
 def settled(network: Network, on: Bools, key: np.uint64) -> Bools:
     """Where threshold updates, one neuron at a time, come to rest."""
-    state, low = as_values(on, network.states), OFF_VALUE[network.states]
+    state = as_values(on, network.states)
+    low = OFF_VALUE[network.states]
     settle(network.weights, inputs_of(network, state), low, state, key, _MOST_SWEEPS)
     return state > 0
 

@@ -30,11 +30,13 @@ def landscape_of(energies: Floats) -> Landscape:
     is a true local minimum; the ridges, though, are a basin's highest states, not the passes.
     """
     states = np.arange(len(energies))
-    downhill, lowest = states, energies - 1e-12 * np.abs(energies).max()
+    downhill = states
+    lowest = energies - 1e-12 * np.abs(energies).max()
     for bit in range(len(energies).bit_length() - 1):
         flipped = states ^ (1 << bit)
         lower = energies[flipped] < lowest
-        downhill, lowest = np.where(lower, flipped, downhill), np.minimum(lowest, energies[flipped])
+        downhill = np.where(lower, flipped, downhill)
+        lowest = np.minimum(lowest, energies[flipped])
     basins = downhill
     while not np.array_equal(deeper := basins[basins], basins):
         basins = deeper

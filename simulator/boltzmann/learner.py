@@ -29,7 +29,8 @@ from simulator.kernels.random import Stream, generator, stream_key
 MOST_UNITS = 2000
 MOST_EXACT_UNITS = 20  # while learning, where enumeration is repeated again and again
 _MOST_CELLS = 20_000_000  # runs × (units + sweeps), the arrays of one phase
-_MOST_CODED_UNITS, _MOST_CODED_PATTERNS = 12, 64
+_MOST_CODED_UNITS = 12
+_MOST_CODED_PATTERNS = 64
 _RUNAWAY = 1e9  # |w| / T
 
 
@@ -71,7 +72,8 @@ class Learner:
     def __init__(
         self, data: Patterns, parameters: LearningParameters, seed: int, mask: Bools | None = None
     ) -> None:
-        self.data, self.size = data, data.width + parameters.hidden
+        self.data = data
+        self.size = data.width + parameters.hidden
         if self.size > MOST_UNITS:
             raise InputError(
                 f"{data.width:,} columns and {parameters.hidden} hidden units make {self.size:,} "
@@ -112,13 +114,17 @@ class Learner:
         if parameters.model_dump(exclude=update_only) != self.parameters.model_dump(
             exclude=update_only
         ):
-            self.plans, self.offset, self.chains = plans, 0, None
+            self.plans = plans
+            self.offset = 0
+            self.chains = None
             self._clear_phases()
         self.parameters = parameters
 
     def _plans_for(self, parameters: LearningParameters) -> tuple[PhasePlan, PhasePlan]:
-        temperatures, shuffled = parameters.run_temperatures(), parameters.order == "random"
-        settling, units = len(temperatures) - parameters.measure, np.arange(self.size)
+        temperatures = parameters.run_temperatures()
+        shuffled = parameters.order == "random"
+        settling = len(temperatures) - parameters.measure
+        units = np.arange(self.size)
         if parameters.slowing == "coded" and not codes_affordable(self.data, parameters.hidden):
             raise InputError(
                 f"Hidden codes are followed for 1 to {_MOST_CODED_UNITS} hidden units and up to "
@@ -146,7 +152,8 @@ class Learner:
 
     def advance(self, ticks: int) -> None:
         """Raises DivergedError, just short of the update, if it would blow the weights up."""
-        clamped_end, free_end = self.plans[0].length, self.epoch_length - 1
+        clamped_end = self.plans[0].length
+        free_end = self.epoch_length - 1
         while ticks:
             if self.offset == free_end:
                 self._change_weights()
@@ -170,7 +177,8 @@ class Learner:
     def skip(self, most: int) -> int:
         """Make up to `most` whole epochs that nobody will look at, where that is faster, and return
         how many. `advance` must make the next, since it keeps what there is to show."""
-        parameters, persistent = self.parameters, self.parameters.estimator == "persistent"
+        parameters = self.parameters
+        persistent = self.parameters.estimator == "persistent"
         plain = (
             parameters.estimator != "exact" and parameters.slowing == "steady" and not self.offset
         )
@@ -193,7 +201,8 @@ class Learner:
             self.epoch,
         )
         self._adopt(weights, biases)
-        self.update, self.epoch = replace(self.update, step=step), self.epoch + made
+        self.update = replace(self.update, step=step)
+        self.epoch = self.epoch + made
         self.chains = chains if persistent else None
         return made
 
@@ -205,7 +214,8 @@ class Learner:
         return plus, minus
 
     def proposed_update(self, rho_plus: Floats, rho_minus: Floats) -> WeightUpdate:
-        parameters, weights = self.parameters, self.network.weights
+        parameters = self.parameters
+        weights = self.network.weights
         previous = self.update.step if self.update else np.zeros_like(weights)
         step_size = parameters.step_size(self._slowing())
         step = step_of(weights, rho_plus, rho_minus, previous, step_size, self._rule)
@@ -244,10 +254,8 @@ class Learner:
 
     @property
     def _batch_spec(self) -> BatchSpec:
-        parameters, noises = (
-            self.parameters,
-            map(float, (self.parameters.noise_on, self.parameters.noise_off)),
-        )
+        parameters = self.parameters
+        noises = map(float, (self.parameters.noise_on, self.parameters.noise_off))
         return BatchSpec(
             self.data.on, self.data.shares, parameters.batch, parameters.repeats, *noises
         )
@@ -290,4 +298,6 @@ class Learner:
         self._adopt(matrix, biases)
         if self.parameters.estimator == "persistent" and self.negative:
             self.chains = self.negative.states
-        self.update, self.epoch, self.offset = update, self.epoch + 1, 0
+        self.update = update
+        self.epoch = self.epoch + 1
+        self.offset = 0

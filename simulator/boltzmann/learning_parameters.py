@@ -176,8 +176,10 @@ class LearningParameters(Parameters):
     def connection_mask(self, visible: int) -> Bools:
         """(n, n): which weights may differ from zero. The diagonal stands for the biases."""
         units = np.arange(visible + self.hidden)
-        hidden, first_half = units >= visible, units < visible // 2
-        both_hidden, both_visible = np.outer(hidden, hidden), np.outer(~hidden, ~hidden)
+        hidden = units >= visible
+        first_half = units < visible // 2
+        both_hidden = np.outer(hidden, hidden)
+        both_visible = np.outer(~hidden, ~hidden)
         cut: Bools = {
             "full": np.zeros_like(both_hidden),
             "no-hidden-pairs": both_hidden,

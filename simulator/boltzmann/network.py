@@ -94,9 +94,11 @@ class Network:
             return self
         row_sums = self._matrix.sum(axis=1)
         if states == "01":
-            weights, biases = self._matrix * 4, 2 * self.biases - 2 * row_sums
+            weights = self._matrix * 4
+            biases = 2 * self.biases - 2 * row_sums
         else:
-            weights, biases = self._matrix / 4, self.biases / 2 + row_sums / 4
+            weights = self._matrix / 4
+            biases = self.biases / 2 + row_sums / 4
         return Network(weights, biases, states=states, visible=self.visible, names=self.names)
 
     @cached_property
@@ -140,7 +142,8 @@ def symmetric_matrix(edges: Edges, size: int) -> "sparse.csr_array[np.float64]":
 
 def as_values(on: ArrayLike, states: Notation) -> Floats:
     """On/off flags, or states in either notation, as states in this one."""
-    values, off = np.array(np.asarray(on) > 0, np.float64), OFF_VALUE[states]
+    values = np.array(np.asarray(on) > 0, np.float64)
+    off = OFF_VALUE[states]
     values *= 1 - off
     values += off
     return values
@@ -158,7 +161,8 @@ def checked_states(network: Network, state: ArrayLike) -> Floats:
 
 def resolve_clamp(network: Network, clamp: Clamp | None) -> tuple[Bools, Floats]:
     """Which units are clamped (n,), and their values (n,), zero elsewhere."""
-    clamped, values = np.zeros(network.size, bool), np.zeros(network.size)
+    clamped = np.zeros(network.size, bool)
+    values = np.zeros(network.size)
     off = OFF_VALUE[network.states]
     for unit, value in (clamp or {}).items():
         if isinstance(unit, str) and unit not in network.names:
@@ -167,7 +171,8 @@ def resolve_clamp(network: Network, clamp: Clamp | None) -> tuple[Bools, Floats]
         require_count("clamp: a unit's index", index, 0, network.size - 1)
         if value not in (off, 1):
             raise InputError(f"clamp: unit {unit!r} can be {off:g} or 1, not {value!r}")
-        clamped[index], values[index] = True, value
+        clamped[index] = True
+        values[index] = value
     return clamped, values
 
 

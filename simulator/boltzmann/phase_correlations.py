@@ -63,8 +63,12 @@ class Phase:
         serial: int,
         tallies: Tallies | None = None,
     ) -> None:
-        self.plan, self.network, self.states = plan, network, states
-        self.shares, self._key, self.serial = np.array(shares), key, serial
+        self.plan = plan
+        self.network = network
+        self.states = states
+        self.shares = np.array(shares)
+        self._key = key
+        self.serial = serial
         self.tick = 0
         self.record = np.zeros(RECORD_SIZE)
         self.tallies = tallies or new_tallies(plan.runs, network.size, plan.sweeps)
@@ -73,7 +77,8 @@ class Phase:
         if self.finished:
             return self
         twin = copy.copy(self)
-        twin.states, twin.record = self.states.copy(), self.record.copy()
+        twin.states = self.states.copy()
+        twin.record = self.record.copy()
         twin.tallies = Tallies(*(array.copy() for array in self.tallies))
         return twin
 

@@ -53,7 +53,8 @@ def racing(
     evenly = np.linspace(0, len(temperatures), _CURVE_POINTS).round()
     marks = np.unique(np.append(evenly, np.arange(min(5, len(temperatures))))).astype(int)
     curves = np.empty((2, runs, len(marks)))
-    turn, block_size = max(1, _UPDATES_PER_TURN // network.size), plan.block_size(runs, 1)
+    turn = max(1, _UPDATES_PER_TURN // network.size)
+    block_size = plan.block_size(runs, 1)
 
     def energies(*both: States) -> list[Floats]:
         return [plan.outcome(spins)[1] for spins in both]

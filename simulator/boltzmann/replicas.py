@@ -35,7 +35,8 @@ from simulator.kernels.sparse import Couplings
 States = NDArray[np.int8]
 
 # From this share of possible links and this size on, adding whole rows beats following the links.
-_DENSE_FROM, _DENSE_FROM_UNITS = 0.25, 128
+_DENSE_FROM = 0.25
+_DENSE_FROM_UNITS = 128
 _DENSE_BLOCK_UNITS = 2**14  # over all reads: keeps the calls for large networks short
 _MOST_DENSE_UNITS = 2**16  # so that 32 bits hold a sum of 16-bit weights
 # Single precision is twice as fast. It serves while its rounding (6e-8 of the largest field)
@@ -65,14 +66,17 @@ def _narrowed(exact: Couplings) -> tuple[Sparse, float]:
     dtype: Any
     # Whole weights in 0/1 notation become quarters in ±1 notation.
     if in_quarters and 4 * largest <= np.iinfo(np.int16).max:
-        dtype, scale = np.int16, 4.0
+        dtype = np.int16
+        scale = 4.0
     else:
         terms = abs(np.concatenate([exact.weights, exact.biases]))
         weak = np.count_nonzero((terms > 0) & (terms < largest / _SINGLE_PRECISION_SPAN))
         dtype = np.float32 if weak <= 0.05 * np.count_nonzero(terms) else np.float64
         scale = _scale_below_one(largest)
     weights, biases = ((part * scale).astype(dtype) for part in (exact.weights, exact.biases))
-    offsets, common, mirror = exact.neighbours * np.uint32(LANES), dtype(0), 0
+    offsets = exact.neighbours * np.uint32(LANES)
+    common = dtype(0)
+    mirror = 0
     if alike and 0 < np.diff(exact.starts).max() <= np.iinfo(np.int8).max:
         common = weights[0]
         if (opposed := weights != common).any():
@@ -101,10 +105,12 @@ class ReplicaPlan:
     def __init__(
         self, network: Network, clamp: Clamp | None, rule: Rule, order: Order, seed: int
     ) -> None:
-        self._network, self._seed = network, seed
+        self._network = network
+        self._seed = seed
         self.spin_network = spins = network.converted("pm1")
         clamped, values = resolve_clamp(network, clamp)
-        self._held, self.free = clamped * as_values(values, "pm1"), np.flatnonzero(~clamped)
+        self._held = clamped * as_values(values, "pm1")
+        self.free = np.flatnonzero(~clamped)
         exact = couplings_of(spins)
         self.dense = (
             len(exact.weights) > _DENSE_FROM * spins.size**2
@@ -116,7 +122,9 @@ class ReplicaPlan:
         self._manner = rule == "gibbs", order == "random", stream_key(seed, Stream.REPLICAS)
 
     def _rounded(self) -> tuple[Dense, float]:
-        spins, free, held = self.spin_network, self.free, self._held
+        spins = self.spin_network
+        free = self.free
+        held = self._held
         scale = _scale_below_one(survey(couplings_of(spins))[0])
         weights = spins.weights[np.ix_(free, free)] if held.any() else spins.weights
         biases = (spins.biases + spins.weights @ held)[free]
@@ -158,7 +166,9 @@ class ReplicaBlock:
     """Up to LANES runs from ±1 `starts` (reads, n), advanced by one thread."""
 
     def __init__(self, plan: ReplicaPlan, starts: States, first_read: int) -> None:
-        self._plan, self._first_read, self._sweep = plan, first_read, 0
+        self._plan = plan
+        self._first_read = first_read
+        self._sweep = 0
         self._starts = starts.copy()
         if plan.dense:
             self._spins = _aligned(_padded(self._starts[:, plan.free]), np.float32)
@@ -181,7 +191,8 @@ class ReplicaBlock:
     @property
     def spins(self) -> States:
         """A copy of the ±1 states, (reads, n)."""
-        spins, free = self._starts.copy(), self._plan.free
+        spins = self._starts.copy()
+        free = self._plan.free
         if self._plan.dense:
             spins[:, free] = self._spins[:, : len(free)]
         else:

@@ -46,7 +46,8 @@ def schedule(kind: ScheduleKind, start: float, end: float, sweeps: int) -> Float
 
 def parse_stages(text: str) -> Floats:
     """Temperatures from plateaus typed as "2@20, 4@10": 2 sweeps at T = 20, then 4 at T = 10."""
-    counts, levels = [], []
+    counts = []
+    levels = []
     for stage in re.split(r"[,;]", text):
         match = re.fullmatch(r"\s*([1-9]\d{0,5})\s*@\s*(\d{1,9}\.?\d*|\.\d+)\s*", stage)
         if not match:

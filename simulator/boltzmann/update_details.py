@@ -49,7 +49,8 @@ class UpdateDetails:
 
 def details_of(network: Network, state: Floats, record: Floats, rule: Rule) -> UpdateDetails:
     """`state` is as the update that `record` describes left it."""
-    unit, rows = int(record[gibbs_update.UNIT]), network.sparse_weights
+    unit = int(record[gibbs_update.UNIT])
+    rows = network.sparse_weights
     links = slice(rows.indptr[unit], rows.indptr[unit + 1])
     neighbours = rows.indices[links].astype(np.int64)
     return UpdateDetails(

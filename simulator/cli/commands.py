@@ -107,8 +107,10 @@ def _collecting(failures: list[WriteError]) -> Iterator[None]:
 
 
 def sweep_scene(options: Namespace) -> Report:
-    scene, (name, _, values) = chosen_scene(options), options.vary.partition("=")
-    start, grain = scene.experiment(), options.grain or scene.grain
+    scene = chosen_scene(options)
+    (name, _, values) = options.vary.partition("=")
+    start = scene.experiment()
+    grain = options.grain or scene.grain
     work = sweeping(start, name.strip(), parse_values(values), options.seeds, grain, options.steps)
     with ExitStack() as stack:
         out = options.out and csv.writer(stack.enter_context(writing_text(options.out)))
@@ -131,7 +133,8 @@ def sweep_scene(options: Namespace) -> Report:
 def sample_network(options: Namespace) -> Report:
     network = read(options, options.network, Source.problem).network
     sampler = Sampler(network, seed=options.seed, rule=options.rule, order=options.order)
-    total, stride = options.burn_in + options.sweeps, max(1, UPDATES_PER_CALL // network.size)
+    total = options.burn_in + options.sweeps
+    stride = max(1, UPDATES_PER_CALL // network.size)
     with writing_text(options.out) as file, progress_bar("Sampling") as progress:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(spreadsheet_text, network.names))
@@ -162,7 +165,8 @@ def anneal_network(options: Namespace) -> Report:
         seconds = time.perf_counter() - began
     objectives = problem.objective(result.states)
     winner = objectives.argmax() if problem.maximized else objectives.argmin()
-    best, state = float(objectives[winner]), result.states[winner].tolist()
+    best = float(objectives[winner])
+    state = result.states[winner].tolist()
     hits = int((abs(objectives - best) <= 1e-9 * abs(best)).sum())
     name = "cut" if problem.kind == "cut" else "objective"
     shown = " ".join(map(str, state[:64])) + (" … (--json has all)" if len(state) > 64 else "")

@@ -47,6 +47,6 @@ def train_on_points(options: Namespace) -> Report:
         writer.writerows(row.tolist() for row in generator.sample(options.samples, options.seed))
     return Report(
         {"seconds": seconds, "steps": parameters.rounds},
-        f"Trained on {len(target.data):,} points for {parameters.rounds:,} rounds, in {seconds:.1f} s. "
-        f"Wrote {options.samples:,} samples to {options.out}.",
+        f"Trained on {len(target.data):,} points for {parameters.rounds:,} rounds, "
+        f"in {seconds:.1f} s. Wrote {options.samples:,} samples to {options.out}.",
     )

@@ -212,7 +212,8 @@ def _define_stack(parser: _Parser) -> None:
 
 
 def _define_score(parser: _Parser) -> None:
-    add, usual = parser.add_argument, ScoringBudget()
+    add = parser.add_argument
+    usual = ScoringBudget()
     add("model", metavar="MODEL", help="an npz stack, or a network")
     add("data", metavar="DATA", help=_DATA_HELP)
     add("--layers", type=_at_least(1), metavar="N", help="score only a stack's lowest N RBMs")

@@ -47,7 +47,8 @@ MODELS = (*STACKS, *GANS, "threes")
 
 def rebuild_digits(folder: Path) -> None:
     """A seeded choice of 1,000 training and 200 test digits of each class, shuffled."""
-    chooser, arrays = np.random.default_rng(0), {}
+    chooser = np.random.default_rng(0)
+    arrays = {}
     for part, names, count in (("train", FILES[:2], 1000), ("test", FILES[2:], 200)):
         images, labels = (next(folder.glob(name.removesuffix(".gz") + "*")) for name in names)
         examples = read_examples(images, labels)

@@ -69,7 +69,8 @@ def train_stack(options: Namespace) -> Report:
 
 
 def score_model(options: Namespace) -> Report:
-    model, examples = read_model(options.model), read(options, options.data, Source.examples)
+    model = read_model(options.model)
+    examples = read(options, options.data, Source.examples)
     if options.layers:
         if not isinstance(model, Stack) or options.layers > len(model.layers):
             raise InputError(f"--layers: {options.model} has fewer than {options.layers} RBMs")

@@ -19,7 +19,8 @@ from simulator.errors import InputError
 from simulator.kernels.random import Stream, stream_key
 
 _CERTAIN = 1e20  # evidence that no input outweighs
-_LEAST_CHAINS, _ROWS_AT_ONCE = 32, 20
+_LEAST_CHAINS = 32
+_ROWS_AT_ONCE = 20
 COOLING, STEPS = 60, 150  # Gibbs steps: the first, and all
 _MOST_ENUMERATED = 16
 
@@ -40,14 +41,17 @@ def complete(
         raise InputError("rows must hold numbers or NaN, and be of equal length") from None
     if cues.ndim != 2 or cues.shape[1] != model.visible:
         raise InputError(f"expected rows of {model.visible:,} values; got shape {cues.shape}")
-    known, probabilities = ~np.isnan(cues), (cues > 0).astype(float)
+    known = ~np.isnan(cues)
+    probabilities = (cues > 0).astype(float)
     if isinstance(model, Network) and model.size > _MOST_ENUMERATED:
         model = rbm_of(model) or model
     gapped = np.flatnonzero(~known.all(axis=1))
     stride = _ROWS_AT_ONCE if isinstance(model, Rbm) else 1
     for first in range(0, len(gapped), stride):
         block = gapped[first : first + stride]
-        on, given, key = cues[block] > 0, known[block], stream_key(seed, Stream.PROBE, first)
+        on = cues[block] > 0
+        given = known[block]
+        key = stream_key(seed, Stream.PROBE, first)
         if isinstance(model, Rbm):
             means: Array = _rbm_means(model, on, given, key)
         else:
@@ -97,7 +101,8 @@ class Repair:
 
     def stepped(self, rbm: Rbm) -> Self:
         after = replace(self, step=self.step + 1)
-        draws, inputs = Draws(self.key, after.step), hidden_inputs(rbm, self.visible)
+        draws = Draws(self.key, after.step)
+        inputs = hidden_inputs(rbm, self.visible)
         inputs /= after.temperature
         probabilities = visible_inputs(rbm, draws.sample_bernoulli(inputs))
         probabilities += self.evidence

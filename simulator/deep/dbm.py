@@ -42,17 +42,21 @@ class Dbm:
 
     @property
     def lower(self) -> Rbm:
-        rbm, split = self.folded, self.pixels
+        rbm = self.folded
+        split = self.pixels
         return unchecked_rbm(rbm.weights[:split], rbm.visible_biases[:split], rbm.hidden_biases)
 
     @property
     def upper(self) -> Rbm:
-        rbm, split = self.folded, self.pixels
+        rbm = self.folded
+        split = self.pixels
         return unchecked_rbm(rbm.weights[split:].T, rbm.hidden_biases, rbm.visible_biases[split:])
 
     def mean_field(self, visible: Array, guess: Singles) -> Iterator[MeanField]:
         """μ¹ = σ(b + vW¹ + W²μ²), then μ² = σ(c + μ¹W²), over and over from μ² = `guess` (H²,)."""
-        lower, upper, second = self.lower, self.upper, guess[None]
+        lower = self.lower
+        upper = self.upper
+        second = guess[None]
         from_below = hidden_inputs(lower, visible)
         while True:
             from_above = second @ upper.weights.T
@@ -62,7 +66,9 @@ class Dbm:
 
     def bound(self, visible: Array, means: MeanField) -> Floats:
         """−⟨E⟩ + entropy under the means, (B,): at most ln P(v) + ln Z, and no pass lowers it."""
-        first, second, upper = means.first.astype(float), means.second.astype(float), self.upper
+        first = means.first.astype(float)
+        second = means.second.astype(float)
+        upper = self.upper
         harmony = visible @ self.lower.visible_biases + second @ upper.hidden_biases
         harmony += (first * (means.from_below + second @ upper.weights.T)).sum(axis=1)
         return np.asarray(harmony + sum(entropy(layer) for layer in (first, second)))

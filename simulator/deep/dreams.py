@@ -47,7 +47,8 @@ class Dreams:
         return np.arange(len(self.visible)) % labels if labels else None
 
     def stepped(self, draws: Draws) -> "Dreams":
-        top, beta = self.stack.layers[-1], self.beta
+        top = self.stack.layers[-1]
+        beta = self.beta
         hidden = draws.sample_bernoulli(beta * hidden_inputs(top, self.visible))
         probabilities = tempered_visible_inputs(top, self.base, hidden, beta)
         visible = draws.sample_bernoulli(probabilities)

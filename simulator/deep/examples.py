@@ -98,7 +98,8 @@ def as_examples(rows: ArrayLike | Examples, labels: ArrayLike | None = None) -> 
 
 def require_one_scale(table: Array, place: Callable[[int, int], str]) -> None:
     """Bits with a typing slip in them, or levels up to 16, would pass for nearly black pictures."""
-    largest, sample = float(table.max()), table[:_ROWS_AT_ONCE]
+    largest = float(table.max())
+    sample = table[:_ROWS_AT_ONCE]
     mostly_bits = np.count_nonzero(sample == 1) > np.count_nonzero(sample > 1)
     if largest > 1 and (largest < _LEAST_WHITE or mostly_bits):
         raise InputError(
@@ -121,7 +122,9 @@ def _from_table(rows: ArrayLike) -> Examples:
     table = table.reshape(len(table), -1)
     low, high = float(table.min()), float(table.max())
     if low == -1 and (np.abs(table) == 1).all():
-        table, low, high = table > 0, 0, 1
+        table = table > 0
+        low = 0
+        high = 1
     if not 0 <= low <= high <= 255:
         row, column = np.argwhere(~((table >= 0) & (table <= 255)))[0]
         raise InputError(
@@ -134,7 +137,8 @@ def _from_table(rows: ArrayLike) -> Examples:
         return Examples(
             frozen(np.array(table, order="C", copy=table.flags.writeable or None)), shape
         )
-    levels, scale = np.empty(table.shape, np.uint8), 255.0 if high <= 1 else 1.0
+    levels = np.empty(table.shape, np.uint8)
+    scale = 255.0 if high <= 1 else 1.0
     for first in range(0, len(table), _ROWS_AT_ONCE):
         block = slice(first, first + _ROWS_AT_ONCE)
         levels[block] = np.rint(table[block] * scale)

@@ -32,13 +32,19 @@ def exact_cost(rbm: Rbm) -> float:
 
 def exact_log_z(rbm: Rbm) -> Generator[float, None, LogZ]:
     """Z = Σ_h exp(bᵀh) Π_i (1 + exp(a_i + Σ_j w_ij h_j)), or the same with the layers swapped."""
-    weights, listed, summed = rbm.weights.T, rbm.hidden_biases, rbm.visible_biases
+    weights = rbm.weights.T
+    listed = rbm.hidden_biases
+    summed = rbm.visible_biases
     if rbm.visible < rbm.hidden:
-        weights, listed, summed = rbm.weights, rbm.visible_biases, rbm.hidden_biases
-    weights, low = weights.astype(float), min(len(listed), _BLOCK_BITS)
+        weights = rbm.weights
+        listed = rbm.visible_biases
+        summed = rbm.hidden_biases
+    weights = weights.astype(float)
+    low = min(len(listed), _BLOCK_BITS)
     high = len(listed) - low
     block = decode(np.arange(1 << low), low).astype(float)
-    block_inputs, block_biases = (block @ weights[:low]).astype(np.float32), block @ listed[:low]
+    block_inputs = (block @ weights[:low]).astype(np.float32)
+    block_biases = block @ listed[:low]
     total = -math.inf
     for number in range(1 << high):
         rest = (number >> np.arange(high)) & 1
@@ -64,7 +70,9 @@ def annealed_log_z(
     log_weights += rbm.hidden * math.log(2)
     betas = np.linspace(0, 1, steps + 1, dtype=np.float32).tolist()
     for step in range(1, steps + 1):
-        last, beta, draws = betas[step - 1], betas[step], Draws(key, step)
+        last = betas[step - 1]
+        beta = betas[step]
+        draws = Draws(key, step)
         inputs = hidden_inputs(rbm, visible)
         log_weights += softplus_sums(inputs, beta) - softplus_sums(inputs, last)
         log_weights += (beta - last) * (visible.astype(np.float32) @ gap)

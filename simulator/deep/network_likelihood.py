@@ -16,7 +16,8 @@ from simulator.kernels.importance import log_weight
 _MOST_UNITS = 5000
 _MOST_TERMS = 2e9  # hidden states × distinct rows
 _TERMS_AT_ONCE = 1 << 22
-_CLAMPED_CHAINS, _CLAMPED_STEPS = 10, 200
+_CLAMPED_CHAINS = 10
+_CLAMPED_STEPS = 200
 
 
 def network_log_z(
@@ -27,7 +28,9 @@ def network_log_z(
         return LogZ(Exact(network).log_z, 0.0, "exact")
     if network.size > _MOST_UNITS:
         raise InputError(f"a network can be scored up to {_MOST_UNITS:,} units")
-    weights, biases, results = network.weights.copy(), network.biases.copy(), np.empty(chains)
+    weights = network.weights.copy()
+    biases = network.biases.copy()
+    results = np.empty(chains)
     for chain in range(chains):
         results[chain] = log_weight(weights, biases, steps, key, chain)
         yield (chain + 1) / chains
@@ -38,17 +41,22 @@ def clamped_log_z(
     network: Network, states: Bytes, key: np.uint64
 ) -> Generator[float, None, tuple[float, bool]]:
     """The mean over rows of ln Σ_h exp(−E(v, h)) for 0/1 units, and whether it is exact."""
-    split, weights = network.visible, network.weights
+    split = network.visible
+    weights = network.weights
     rows, counts = np.unique(states, axis=0, return_counts=True)
     own = rows @ network.biases[:split] + 0.5 * (rows @ weights[:split, :split] * rows).sum(axis=1)
-    biases, among = rows @ weights[:split, split:] + network.biases[split:], weights[split:, split:]
+    biases = rows @ weights[:split, split:] + network.biases[split:]
+    among = weights[split:, split:]
     exact = len(among) <= MOST_EXACT_UNITS and 2.0 ** len(among) * len(rows) <= _MOST_TERMS
     if not among.any():
-        summed, exact = np.logaddexp(0, biases).sum(axis=1), True
+        summed = np.logaddexp(0, biases).sum(axis=1)
+        exact = True
     elif exact:
         summed = yield from _enumerated(among, biases)
     else:
-        summed, among, chains = np.empty(len(rows)), among.copy(), range(_CLAMPED_CHAINS)
+        summed = np.empty(len(rows))
+        among = among.copy()
+        chains = range(_CLAMPED_CHAINS)
         for row, shifted in enumerate(biases):
             first = row * _CLAMPED_CHAINS
             results = [log_weight(among, shifted, _CLAMPED_STEPS, key, first + k) for k in chains]
@@ -59,7 +67,8 @@ def clamped_log_z(
 
 def _enumerated(among: Floats, biases: Floats) -> Generator[float, None, Floats]:
     unbiased = Exact(Network(among, states="01"))
-    total, stride = np.full(len(biases), -np.inf), max(1, _TERMS_AT_ONCE // (len(biases) + 32))
+    total = np.full(len(biases), -np.inf)
+    stride = max(1, _TERMS_AT_ONCE // (len(biases) + 32))
     for first in range(0, count := len(unbiased.energies), stride):
         numbers = np.arange(first, min(first + stride, count))
         terms = biases @ unbiased.states(numbers).T - unbiased.energies[numbers]

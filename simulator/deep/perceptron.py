@@ -49,7 +49,8 @@ class Perceptron(NamedTuple):
 
     def layers(self, vector: Singles | None = None) -> list[Layer]:
         """The parameters, or a gradient with the same layout, as views layer by layer."""
-        rest, layers = self.parameters if vector is None else vector, []
+        rest = self.parameters if vector is None else vector
+        layers = []
         for inputs, outputs in itertools.pairwise(self.sizes):
             block, rest = np.split(rest, [(inputs + 1) * outputs])
             layers.append((block[:-outputs].reshape(inputs, outputs), block[-outputs:]))
@@ -99,9 +100,11 @@ class PerceptronOptimiser(NamedTuple):
         self, gradient: Singles, rate: float, optimiser: Optimiser
     ) -> "PerceptronOptimiser":
         """Another optimiser than last time starts afresh."""
-        moments, steps = self.moments, self.steps + 1
+        moments = self.moments
+        steps = self.steps + 1
         if moments is None or optimiser != self.optimiser:
-            moments, steps = np.zeros((2, len(gradient)), np.float32), 1
+            moments = np.zeros((2, len(gradient)), np.float32)
+            steps = 1
         parameters, moments, runaways = kernels.descend(
             self.net.parameters, gradient, moments, *optimiser, rate, steps, RUNAWAY
         )

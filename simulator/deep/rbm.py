@@ -32,7 +32,8 @@ class Rbm:
     @classmethod
     def _trusting(cls, weights: Singles, visible_biases: Singles, hidden_biases: Singles) -> Self:
         rbm = object.__new__(cls)
-        rbm.weights, rbm.visible_biases = frozen(weights), frozen(visible_biases)
+        rbm.weights = frozen(weights)
+        rbm.visible_biases = frozen(visible_biases)
         rbm.hidden_biases = frozen(hidden_biases)
         return rbm
 

@@ -48,7 +48,8 @@ class RbmTrainer(Trainer):
     ) -> None:
         """`start` is an RBM, or the number of hidden units for a new one."""
         super().__init__(examples, parameters, seed, len(below) if place is None else place)
-        self.below, self.classes = below, classes
+        self.below = below
+        self.classes = classes
         self._numbers = class_numbers(examples, classes) if classes else None
         sample = self._typical_means()
         rates = smoothed_rates(sample.sum(axis=0), len(sample))
@@ -113,7 +114,9 @@ class RbmTrainer(Trainer):
         return np.hstack([states, np.eye(len(self.classes), dtype=np.uint8)[numbers[rows]]])
 
     def skip(self, ticks: int) -> int:
-        parameters, rbm, persistent = self.parameters, self.rbm, self.parameters.method == "pcd"
+        parameters = self.parameters
+        rbm = self.rbm
+        persistent = self.parameters.method == "pcd"
         plain = not (self.below or self.classes) and rbm.visible == self.examples.width
         if not plain or parameters.method == "pt" or self.ticks % PASSES or self.chains is None:
             return 0
@@ -139,7 +142,8 @@ class RbmTrainer(Trainer):
             self._key,
             passes * CALLS_PER_STEP,
         )
-        self.rbm, self.steps = unchecked_rbm(*model), RbmSteps(*steps)
+        self.rbm = unchecked_rbm(*model)
+        self.steps = RbmSteps(*steps)
         self.ticks += made * PASSES
         return made * PASSES
 
@@ -171,10 +175,13 @@ class RbmTrainer(Trainer):
         return LayerActivity(data, hidden), states
 
     def _run_free(self, from_data: Bytes, draws: Draws) -> Fantasy:
-        parameters, rbm, self.swap_rate = self.parameters, self.rbm, None
+        parameters = self.parameters
+        rbm = self.rbm
+        self.swap_rate = None
         count = parameters.batch * (parameters.temperatures if parameters.method == "pt" else 1)
         if parameters.method == "cd":
-            hidden, self.chains = from_data, None
+            hidden = from_data
+            self.chains = None
         else:
             hidden = from_data if self.chains is None else self.chains
             self.chains = hidden = np.resize(hidden, (count, rbm.hidden))
@@ -200,6 +207,7 @@ class RbmTrainer(Trainer):
     def _learn(self, batch: RbmBatch, clamped: LayerActivity, free: LayerActivity) -> RbmBatch:
         rate = self._scheduled(self._first_rate())
         update = update_of(self.rbm, clamped, free, self.offsets, self.steps, self.parameters, rate)
-        self.rbm, self.steps = update.rbm, update.steps
+        self.rbm = update.rbm
+        self.steps = update.steps
         self.means = slid(self.means[0], update.means[0]), slid(self.means[1], update.means[1])
         return batch._replace(update=update)

@@ -55,11 +55,13 @@ def score(
     """The mean ln P(v), with each unit drawn once, as on with chance level / 255."""
     require_count("chains", chains, 2, 10_000)
     require_count("steps", steps, 1, 10**7)
-    examples, effort = as_examples(examples), ScoringBudget(chains=chains, steps=steps)
+    examples = as_examples(examples)
+    effort = ScoringBudget(chains=chains, steps=steps)
     model = Stack((model,)) if isinstance(model, Rbm) else model
     require_width(examples, model.sizes[0] if isinstance(model, Stack) else model.visible)
     draws = Draws(stream_key(seed, Stream.SCORING, 0))
-    states, key = draws.levels(examples.levels), stream_key(seed, Stream.SCORING, 1)
+    states = draws.levels(examples.levels)
+    key = stream_key(seed, Stream.SCORING, 1)
     if isinstance(model, Stack):
         return finish(_stack_score(model, states, effort, draws, key), progress)
     return finish(_network_score(model, states, effort, draws, key), progress)
@@ -95,7 +97,8 @@ def _stack_score(
     blocks = (states[k : k + _ROWS_AT_ONCE] for k in range(0, len(states), _ROWS_AT_ONCE))
     unnormalised, tops = zip(*(_bound(stack, block, draws) for block in blocks), strict=True)
     log_z = yield from rbm_log_z(stack.layers[-1], np.vstack(tops), effort, key)
-    mean, bounded = float(np.hstack(unnormalised).mean()), len(stack.layers) > 1 or stack.joined
+    mean = float(np.hstack(unnormalised).mean())
+    bounded = len(stack.layers) > 1 or stack.joined
     return Score(mean - log_z.value, log_z.value, log_z.method, log_z.error, bounded)
 
 
@@ -118,10 +121,8 @@ def _network_score(
     network: Network, states: Bytes, effort: ScoringBudget, draws: Draws, key: np.uint64
 ) -> Generator[float, None, Score]:
     # The sums are over 0/1 units, whose energy is zero with all off; ±1 energies are shifted.
-    binary, shift = (
-        network.converted("01"),
-        -network.energy(as_values(0 * network.biases, network.states)),
-    )
+    binary = network.converted("01")
+    shift = -network.energy(as_values(0 * network.biases, network.states))
     if network.size > MOST_UNITS and (rbm := rbm_of(binary)):
         result = yield from _stack_score(Stack((rbm,)), states, effort, draws, key)
         return Score(result.log_likelihood, result.log_z + shift, result.method, result.error)

@@ -35,7 +35,8 @@ class Stack:
         if not self.layers:
             raise InputError("a stack needs at least one RBM")
         for k in range(1, len(self.layers)):
-            given, taken = self.layers[k - 1].hidden, without_labels(self, k).visible
+            given = self.layers[k - 1].hidden
+            taken = without_labels(self, k).visible
             if given != taken:
                 raise InputError(f"W{k} has {taken} rows, but W{k - 1} has {given} columns")
 
@@ -85,7 +86,8 @@ def label_count(stack: Stack, layer: int) -> int:
 
 
 def without_labels(stack: Stack, layer: int) -> Rbm:
-    rbm, labels = stack.layers[layer], label_count(stack, layer)
+    rbm = stack.layers[layer]
+    labels = label_count(stack, layer)
     if not labels:
         return rbm
     return unchecked_rbm(rbm.weights[:-labels], rbm.visible_biases[:-labels], rbm.hidden_biases)
@@ -93,8 +95,10 @@ def without_labels(stack: Stack, layer: int) -> Rbm:
 
 def label_energies(stack: Stack, below_top: Array) -> Floats:
     """The joined top RBM's free energy with each label on in turn, (B, classes)."""
-    top, plain = stack.layers[-1], without_labels(stack, len(stack.layers) - 1)
-    inputs, shared = hidden_inputs(plain, below_top), below_top @ plain.visible_biases
+    top = stack.layers[-1]
+    plain = without_labels(stack, len(stack.layers) - 1)
+    inputs = hidden_inputs(plain, below_top)
+    shared = below_top @ plain.visible_biases
     labels = range(plain.visible, top.visible)
     columns = [top.visible_biases[k] + softplus_sums(inputs, 1.0, top.weights[k]) for k in labels]
     return np.asarray(-(shared[:, None] + np.column_stack(columns)))

@@ -51,6 +51,7 @@ def temper(
     gain = (column[colder, 0] - column[hotter, 0]) * (harmony[hotter] - harmony[colder])
     swapped = draws.uniforms(len(gain)) < np.exp(np.minimum(gain, 0))
     source = order.ravel()
-    source[colder[swapped]], source[hotter[swapped]] = hotter[swapped], colder[swapped]
+    source[colder[swapped]] = hotter[swapped]
+    source[hotter[swapped]] = colder[swapped]
     first = source[:chains]
     return probabilities[first], visible[first], hidden[source], float(swapped.mean())

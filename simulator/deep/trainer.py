@@ -30,7 +30,10 @@ class Trainer(ABC):
     def __init__(
         self, examples: Examples, parameters: StackParameters, seed: int, place: int
     ) -> None:
-        self.examples, self.parameters, self.seed, self.place = examples, parameters, seed, place
+        self.examples = examples
+        self.parameters = parameters
+        self.seed = seed
+        self.place = place
         self.batches = batches_in(examples, parameters.batch)
         self.ticks = 0
         self.token = object()  # the same in every copy
@@ -94,7 +97,8 @@ class Trainer(ABC):
     def _rows(self) -> Ints:
         """This batch of the epoch's shuffle. Batches differ in size by one at most, so that
         every example counts, and about equally."""
-        batch, count = self.updates % self.batches, len(self.examples)
+        batch = self.updates % self.batches
+        count = len(self.examples)
         return self._shuffle()[batch * count // self.batches : (batch + 1) * count // self.batches]
 
     def _scheduled(self, rate: float, ahead: int = 0) -> float:

@@ -52,7 +52,9 @@ def train_stack(
 
 
 def run_plan(plan: TrainingPlan, progress: Callable[[float], object] | None = None) -> Stack:
-    work, left, reported = plan.work_left(), sum(plan.ticks_left()), time.perf_counter()
+    work = plan.work_left()
+    left = sum(plan.ticks_left())
+    reported = time.perf_counter()
     while left:
         left -= plan.advance(min(left, _MOST_AT_ONCE))
         if progress and (not left or time.perf_counter() - reported > _REPORT_SECONDS):

@@ -47,7 +47,9 @@ class TrainingPlan:
         self, examples: Examples, parameters: StackParameters, seed: int, start: Stack | None = None
     ) -> None:
         check_plan(examples, parameters)
-        self.examples, self.parameters, self.seed = examples, parameters, seed
+        self.examples = examples
+        self.parameters = parameters
+        self.seed = seed
         self.trainers: tuple[Trainer, ...] = ()
         if start:
             self._adopt(start)
@@ -71,7 +73,8 @@ class TrainingPlan:
         return tuple(trainer.rbm for trainer in self.layer_trainers)
 
     def stack(self) -> Stack:
-        active, joined = self.active, bool(self.layer_trainers[-1].classes)
+        active = self.active
+        joined = bool(self.layer_trainers[-1].classes)
         stack = Stack(
             self.layers, classes=self.examples.classes, joined=joined, shape=self.examples.shape
         )
@@ -111,14 +114,16 @@ class TrainingPlan:
 
     def ticks_left(self) -> list[int]:
         """For the active trainer and each that is still to come."""
-        parameters, epoch = self.parameters, PASSES * self.active.batches
+        parameters = self.parameters
+        epoch = PASSES * self.active.batches
         epochs = [parameters.epochs] * len(parameters.sizes) + [parameters.tuning_epochs]
         later = epochs[len(self.trainers) : len(_plan(parameters))]
         return [self.active.ticks_left, *(count * epoch for count in later)]
 
     def work_left(self) -> float:
         """In units that take about the same time throughout the plan."""
-        parameters, sizes = self.parameters, (self.examples.width, *self.parameters.sizes)
+        parameters = self.parameters
+        sizes = (self.examples.width, *self.parameters.sizes)
         weights = [a * b + 20_000 for a, b in itertools.pairwise(sizes)]
         trips = parameters.k * (parameters.temperatures if parameters.method == "pt" else 1)
         costs = [0.15 * sum(weights[:k]) + w * (0.6 + 0.4 * trips) for k, w in enumerate(weights)]
@@ -141,7 +146,8 @@ class TrainingPlan:
 
     def begin_next(self) -> None:
         """Add the next trainer in the plan, if there is one."""
-        place, parameters = len(self.trainers), self.parameters
+        place = len(self.trainers)
+        parameters = self.parameters
         if place < len(parameters.sizes):
             self.trainers += (self._layer_trainer(parameters.sizes[place]),)
         elif place == len(parameters.sizes) and parameters.then != "stop":
@@ -154,7 +160,8 @@ class TrainingPlan:
         return RbmTrainer(self.examples, self.parameters, self.seed, self.layers, start, classes)
 
     def _adopt(self, start: Stack) -> None:
-        parameters, arguments = self.parameters, (self.examples, self.parameters, self.seed)
+        parameters = self.parameters
+        arguments = (self.examples, self.parameters, self.seed)
         for k, (rbm, planned) in enumerate(zip(start.layers, _plan(parameters), strict=False)):
             joined = start.joined and k == len(start.layers) - 1
             if planned != (rbm.hidden, "joined" if joined else "apart"):

@@ -48,7 +48,8 @@ class Draws:
     """The random numbers of one step. The same key and step give the same ones, call by call."""
 
     def __init__(self, key: np.uint64, step: int = 0) -> None:
-        self._key, self._call = key, step * CALLS_PER_STEP
+        self._key = key
+        self._call = step * CALLS_PER_STEP
 
     def _next(self) -> tuple[np.uint64, int]:
         self._call += 1

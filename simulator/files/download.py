@@ -78,7 +78,9 @@ class _Meter:
     """The part of a progress bar that pooch uses, for the files of one source."""
 
     def __init__(self, report: Callable[[int], object]) -> None:
-        self._report, self.earlier, self.received = report, 0, 0
+        self._report = report
+        self.earlier = 0
+        self.received = 0
         self.total = 0  # of the present file, if the server says
 
     def update(self, count: int) -> None:
@@ -99,7 +101,8 @@ def cache_folder(source: RemoteDataset) -> Path:
 def fetch(source: RemoteDataset, progress: Callable[[float], object]) -> Dataset:
     """Files that are cached and whole are not fetched again. To cancel, raise from `progress`:
     nothing partial is kept."""
-    folder, meter = cache_folder(source), _Meter(lambda n: progress(n / source.megabytes / 1e6))
+    folder = cache_folder(source)
+    meter = _Meter(lambda n: progress(n / source.megabytes / 1e6))
     paths = []
     for name, checksum in zip(FILES, source.checksums, strict=True):
         paths.append(_fetch_file(source, name, checksum, folder, meter))

@@ -43,7 +43,8 @@ class Source:
         pasted: str | None = None,
     ) -> None:
         self.paths = [Path(paths)] if isinstance(paths, str | Path) else list(paths)
-        self.reading, self.pasted = reading or ReadOptions(), pasted
+        self.reading = reading or ReadOptions()
+        self.pasted = pasted
         self.name = str(self.paths[0]) if len(self.paths) == 1 else f"{len(self.paths):,} images"
         self.name = self.name if pasted is None else PASTED
         self.title = self.paths[0].resolve().name if len(self.paths) == 1 else self.name
@@ -124,7 +125,8 @@ class Source:
         return self.adjusted(found, bits)
 
     def adjusted(self, found: Examples, bits: bool = False) -> Examples:
-        reading, levels = self.reading, found.levels
+        reading = self.reading
+        levels = found.levels
         levels = 255 - levels if reading.polarity == "invert" else levels
         threshold = 0.5 if bits and reading.threshold is None else reading.threshold
         if threshold is not None and (levels % 255).any():

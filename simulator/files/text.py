@@ -13,7 +13,9 @@ import charset_normalizer
 from simulator.errors import InputError
 
 Lines = list[tuple[int, str]]
-MOST_BYTES, _MOST_PIPED, _PIECE = 2**30, 2**28, 2**20
+MOST_BYTES = 2**30
+_MOST_PIPED = 2**28
+_PIECE = 2**20
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _LOOK_ALIKES = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789")
 _MISSING = re.compile(r"|[+-]?(nan|inf|infinity)|n/?a|null|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
@@ -67,7 +69,8 @@ def numbered_lines(text: str, strip: bool = True) -> Lines:
     start = 0
     while start < len(text):  # in pieces, since one long call would hold up the window's thread
         end = text.find("\n", start + _PIECE) + 1 or len(text)
-        piece, start = text[start:end].replace("\r\n", "\n").replace("\r", "\n"), end
+        piece = text[start:end].replace("\r\n", "\n").replace("\r", "\n")
+        start = end
         lines += piece.removesuffix("\n").split("\n")
     return [
         (number, line.strip() if strip else line)

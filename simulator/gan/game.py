@@ -46,11 +46,9 @@ class Game:
         seed: int,
         start: tuple[Perceptron, Perceptron] | None = None,
     ) -> None:
-        self.target, self.parameters, self._key = (
-            target,
-            parameters,
-            stream_key(seed, Stream.LEARNING),
-        )
+        self.target = target
+        self.parameters = parameters
+        self._key = stream_key(seed, Stream.LEARNING)
         nets = _new_players(target, parameters, seed)
         self.ready_made = start is not None and all(
             (old.sizes, old.activation) == (new.sizes, new.activation)
@@ -125,7 +123,8 @@ class Game:
 
     def learn(self, turn: Turn) -> None:
         """Raises DivergedError, having changed nothing, if the update would blow up."""
-        parameters, rate = self.parameters, self.rate(turn.of_generator)
+        parameters = self.parameters
+        rate = self.rate(turn.of_generator)
         try:
             if rate and turn.of_generator:
                 self.generator = self.generator.stepped(
@@ -153,8 +152,11 @@ class Game:
     def skip(self, most: int) -> int:
         """Play up to `most` rounds that nobody will look at, and return how many. Those that are
         out of the ordinary, such as the first or one that diverges, are left to `play_round`."""
-        parameters, maker, judge = self.parameters, self.generator, self.discriminator
-        optimiser, ahead = _OPTIMISERS[parameters.optimiser], np.arange(max(most, 0))
+        parameters = self.parameters
+        maker = self.generator
+        judge = self.discriminator
+        optimiser = _OPTIMISERS[parameters.optimiser]
+        ahead = np.arange(max(most, 0))
         rates = self._rate(True, ahead), self._rate(False, ahead)
         if most < 1 or not (maker.optimiser == judge.optimiser == optimiser and np.all(rates)):
             return 0
@@ -182,7 +184,8 @@ class Game:
             for old, (weights, moments, steps) in ((maker, new_maker), (judge, new_judge))
         )
         self.sampler = self.sampler.having(mean)
-        self.rounds, self.turns = self.rounds + made, self.turns + made * (parameters.k + 1)
+        self.rounds = self.rounds + made
+        self.turns = self.turns + made * (parameters.k + 1)
         return made
 
     def play_round(self) -> None:
@@ -218,9 +221,11 @@ class Game:
 
         Under packing, each point shares its pack with `companions` (packing − 1, d).
         """
-        net, count = self.discriminator.net, len(points)
+        net = self.discriminator.net
+        count = len(points)
         activity = net.forward(np.hstack([points, np.tile(companions.ravel(), (count, 1))]))
-        scores, slopes = net.outputs(activity).ravel(), np.empty(count, np.float32)
+        scores = net.outputs(activity).ravel()
+        slopes = np.empty(count, np.float32)
         if not pulled:
             return self.verdicts(scores), np.zeros(0)
         adversarial.losses(scores, _LOSSES[self.parameters.loss], 1.0, True, slopes)
@@ -231,10 +236,8 @@ class Game:
 def _new_players(
     target: Target, parameters: GanParameters, seed: int
 ) -> tuple[Perceptron, Perceptron]:
-    gain, noises = (
-        _GAINS[parameters.activation],
-        [generator(seed, Stream.WEIGHTS, k) for k in (0, 1)],
-    )
+    gain = _GAINS[parameters.activation]
+    noises = [generator(seed, Stream.WEIGHTS, k) for k in (0, 1)]
     making = [
         parameters.noise_size + parameters.codes,
         *[parameters.g_width] * parameters.g_layers,

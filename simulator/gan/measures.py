@@ -27,8 +27,10 @@ class SampleQuality(NamedTuple):
 
 def divergences(data: Array, generated: Array) -> tuple[float, float]:
     """From counts. The KL gives each bin a twentieth of a sample more, to stay finite."""
-    p, q = data / data.sum(), generated / generated.sum()
-    padded, middle = (generated + 0.05) / (generated + 0.05).sum(), (p + q) / 2
+    p = data / data.sum()
+    q = generated / generated.sum()
+    padded = (generated + 0.05) / (generated + 0.05).sum()
+    middle = (p + q) / 2
     return float(rel_entr(p, padded).sum()), float(
         (rel_entr(p, middle) + rel_entr(q, middle)).sum() / 2
     )
@@ -40,13 +42,15 @@ def extent(target: Target) -> Floats:
     if target.window is not None:
         return target.scaled(target.window).astype(float)
     low, high = np.quantile(target.data, [0.001, 0.999], axis=0)
-    middle, half = (low + high) / 2, np.maximum(0.62 * (high - low), 1.8)
+    middle = (low + high) / 2
+    half = np.maximum(0.62 * (high - low), 1.8)
     return np.array([middle - half, middle + half])
 
 
 def _counts(target: Target, points: Array) -> Ints:
     """On a grid over the data's box, with one more bin for all that lies outside."""
-    (low, high), bins = extent(target), _BINS[target.width]
+    (low, high) = extent(target)
+    bins = _BINS[target.width]
     cells = np.floor((points - low) / (high - low) * bins)
     inside = ((cells >= 0) & (cells < bins)).all(axis=1)
     places = np.where(inside, cells @ bins ** np.arange(target.width), bins**target.width)

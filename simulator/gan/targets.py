@@ -66,7 +66,8 @@ def points_target(title: str, points: ArrayLike, names: tuple[str, ...] | None =
         )
     if not (ranges := np.ptp(table, axis=0)).any():
         raise InputError("every point is the same, so there is no distribution to learn")
-    centre, unit = np.where(ranges, table.mean(axis=0), table[0]), np.where(ranges, ranges, 1)
+    centre = np.where(ranges, table.mean(axis=0), table[0])
+    unit = np.where(ranges, ranges, 1)
     scale = ((table - centre) / unit).std(axis=0) * unit
     data = ((table - centre) / np.where(ranges, scale, 1)).astype(np.float32)
     usual = (
@@ -76,7 +77,8 @@ def points_target(title: str, points: ArrayLike, names: tuple[str, ...] | None =
 
 
 def pictures_target(title: str, examples: Examples) -> Target:
-    data, zeros = frozen(examples.probabilities(slice(None))), np.zeros(examples.width)
+    data = frozen(examples.probabilities(slice(None)))
+    zeros = np.zeros(examples.width)
     return Target(title, data, zeros, zeros + 1, shape=examples.shape)
 
 

@@ -43,7 +43,8 @@ class Generator:
     def sample(self, count: int, seed: int = 0) -> Floats:
         """`count` new points, one a row."""
         require_count("count", count, 1, MOST_SAMPLES)
-        game, blocks = self._game, []
+        game = self._game
+        blocks = []
         for first in range(0, count, _SAMPLES_AT_ONCE):
             key = stream_key(seed, Stream.PROBE, first)
             blocks.append(game.generate(game.noise(min(_SAMPLES_AT_ONCE, count - first), key)))

@@ -31,7 +31,8 @@ def draw_noise(kind: int, rows: int, columns: int, key: np.uint64) -> Singles:
     """Standard normal, or uniform on ±√3."""
     low, high = halves(key)
     noise = np.empty((rows, columns), np.float32)
-    flat, count = noise.reshape(-1), rows * columns
+    flat = noise.reshape(-1)
+    count = rows * columns
     if kind == UNIFORM:
         for k in range(count):
             flat[k] = (2 * fast_uniform(low, high, k) - 1) * np.float32(math.sqrt(3))
@@ -46,10 +47,8 @@ def draw_noise(kind: int, rows: int, columns: int, key: np.uint64) -> Singles:
 @kernel
 def draw_inputs(kind: int, rows: int, columns: int, codes: int, key: np.uint64) -> Singles:
     """G's input: `columns` of noise, then `codes` units, of which one at random is on."""
-    noise, inputs = (
-        draw_noise(kind, rows, columns, key),
-        np.zeros((rows, columns + codes), np.float32),
-    )
+    noise = draw_noise(kind, rows, columns, key)
+    inputs = np.zeros((rows, columns + codes), np.float32)
     for row in range(rows):
         for k in range(columns):
             inputs[row, k] = noise[row, k]
@@ -100,7 +99,8 @@ def take_turn(
     is wider than an example, it takes them in packs.
     """
     squashed, batch, noise_kind, codes, loss, smoothing = rules
-    own, width = random_bits(key, number), data.shape[1]
+    own = random_bits(key, number)
+    width = data.shape[1]
     noise = draw_inputs(noise_kind, batch, generator[1][0] - codes, codes, random_bits(own, 0))
     made = forward(generator[0], generator[1], generator[2], noise)
     fakes = made[len(made) - batch * width :]

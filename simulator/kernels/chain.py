@@ -17,7 +17,8 @@ from simulator.kernels.jit import inlined, kernel
 from simulator.kernels.random import uniform
 from simulator.kernels.sparse import Couplings, field_of
 
-_GROUPS, _GROUP_BITS = 4, 5
+_GROUPS = 4
+_GROUP_BITS = 5
 RESTING_SLACK = 1e-12  # a field that opposes its unit by less is rounding error
 
 
@@ -40,7 +41,8 @@ def field_table(couplings: Couplings, low: float) -> Floats:
 
 @inlined
 def _tabled_field(table: Floats, bits: np.uint64, unit: Any) -> float:
-    field, mask = -0.0, np.uint64((1 << _GROUP_BITS) - 1)
+    field = -0.0
+    mask = np.uint64((1 << _GROUP_BITS) - 1)
     for group in range(_GROUPS):
         field += table[unit, group, bits >> np.uint64(_GROUP_BITS * group) & mask]
     return field
@@ -70,18 +72,25 @@ def advance_chain(
     receives the energy after each update, and `samples` (sweeps, n), unless it has no rows,
     the state after each sweep. The last update, and any close call, is worked out in full.
     """
-    sweep, temperature, bits = 0, temperatures[0], np.uint64(0)
-    tabled, last, gap = len(table) > 0, len(energies) - 1, 1.0 - low
-    values, bars = np.array([low, 1.0]), np.empty(AHEAD)
+    sweep = 0
+    temperature = temperatures[0]
+    bits = np.uint64(0)
+    tabled = len(table) > 0
+    last = len(energies) - 1
+    gap = 1.0 - low
+    values = np.array([low, 1.0])
+    bars = np.empty(AHEAD)
     for other in range(len(table)):
         bits |= np.uint64(state[other] > 0) << np.uint64(other)
     for done in range(len(energies)):
-        tick, ahead = first_tick + done, np.uint64(done) % np.uint64(AHEAD)
+        tick = first_tick + done
+        ahead = np.uint64(done) % np.uint64(AHEAD)
         if ahead == 0:
             draw_bars(bars[: last + 1 - done], key, tick, metropolis, gap)
         unit: Any = np.uint64(choose_unit(free, place, shuffled, key, tick))
         field = _tabled_field(table, bits, unit) if tabled else field_of(couplings, state, unit)
-        before, bar = state[unit], bars[ahead] * temperature
+        before = state[unit]
+        bar = bars[ahead] * temperature
         bar = -bar if metropolis and before > 0 else bar
         if abs(field - bar) > CLOSE_CALL * temperature and field != 0 and done < last:
             on = np.uint64(field > bar)
@@ -119,7 +128,8 @@ def settle(
         if not opposed:
             return
         for unit in range(len(state)):
-            before, draw = state[unit], uniform(key, 2 * (sweep * len(state) + unit))
+            before = state[unit]
+            draw = uniform(key, 2 * (sweep * len(state) + unit))
             update_unit(state, unit, fields[unit], low, 0.0, False, draw, record)
             change = state[unit] - before
             if change != 0:

@@ -41,18 +41,20 @@ def clamped_starts(
 ) -> tuple[Ints, Floats, Floats]:
     """Each run's pattern, starting state and share. All patterns take part if they fit a batch."""
     on, shares, batch, repeats, noise_on, noise_off = batch_spec
-    runs, drawn = min(len(on), batch) * repeats, len(on) > batch
-    patterns, states, weights = np.empty(runs, np.int64), np.empty((runs, size)), np.empty(runs)
-    choosing, starting = (
-        random_bits(key, STREAMS * epoch + 2),
-        random_bits(key, STREAMS * epoch + 3),
-    )
+    runs = min(len(on), batch) * repeats
+    drawn = len(on) > batch
+    patterns = np.empty(runs, np.int64)
+    states = np.empty((runs, size))
+    weights = np.empty(runs)
+    choosing = random_bits(key, STREAMS * epoch + 2)
+    starting = random_bits(key, STREAMS * epoch + 3)
     bounds = np.cumsum(shares)[:-1]
     for run in range(runs):
         pattern = run // repeats
         if drawn:
             pattern = int(np.searchsorted(bounds, uniform(choosing, pattern), side="right"))
-        patterns[run], weights[run] = pattern, (1 / batch if drawn else shares[pattern]) / repeats
+        patterns[run] = pattern
+        weights[run] = (1 / batch if drawn else shares[pattern]) / repeats
         for unit in range(size):
             probability = 0.5
             if unit < on.shape[1]:
@@ -63,7 +65,8 @@ def clamped_starts(
 
 @kernel
 def free_starts(runs: int, size: int, low: float, key: np.uint64, epoch: int) -> Floats:
-    states, starting = np.empty((runs, size)), random_bits(key, STREAMS * epoch + 4)
+    states = np.empty((runs, size))
+    starting = random_bits(key, STREAMS * epoch + 4)
     for run in range(runs):
         for unit in range(size):
             states[run, unit] = 1.0 if uniform(starting, run * size + unit) < 0.5 else low
@@ -99,7 +102,8 @@ def _whole_phase(
     serial: int,
 ) -> Floats:
     sweeps = len(runs.temperatures) if len(runs.free) else 0
-    tallies, record = new_tallies(len(states), len(biases), sweeps), np.empty(RECORD_SIZE)
+    tallies = new_tallies(len(states), len(biases), sweeps)
+    record = np.empty(RECORD_SIZE)
     start: Any = np.int64(0)  # a literal would compile the kernel once more
     ticks = len(states) * (1 + sweeps * len(runs.free))
     advance_phase(
@@ -111,7 +115,8 @@ def _whole_phase(
 @kernel
 def rho_of(tallies: Tallies, shares: Floats, measurements: Floats) -> Floats:
     """The mean of x_j x_i, with that of x_j on the diagonal, after so many in each run."""
-    size, total = len(tallies.products), 0.0
+    size = len(tallies.products)
+    total = 0.0
     rho = np.zeros((size, size))
     for run in range(len(shares)):
         total += shares[run] * measurements[run]
@@ -155,7 +160,8 @@ def learn_epochs(
         shares = np.full(runs, 1 / runs)
         minus = _whole_phase(weights, biases, low, states, shares, free, key, STREAMS * epoch + 1)
         change = step_of(weights, plus, minus, step, rates[made], rule)
-        new_weights, new_biases = np.zeros((size, size)), np.empty(size)
+        new_weights = np.zeros((size, size))
+        new_biases = np.empty(size)
         for j in range(size):
             for i in range(size):
                 value = (biases[j] if i == j else weights[j, i]) + change[j, i]
@@ -165,6 +171,8 @@ def learn_epochs(
                     new_biases[j] = value
                 else:
                     new_weights[j, i] = value
-        weights, biases, step = new_weights, new_biases, change
+        weights = new_weights
+        biases = new_biases
+        step = change
         chains = states if len(chains) else chains
     return weights, biases, step, chains, len(rates)

@@ -12,9 +12,12 @@ from simulator.kernels.random import random_bits, uniform
 @kernel
 def log_weight(weights: Floats, biases: Floats, steps: int, key: np.uint64, chain: int) -> float:
     """One chain of 0/1 units, cooled from fair coins to T = 1. The mean of e^result is Z."""
-    size, own = len(biases), random_bits(key, chain)
-    state, inputs = np.zeros(size), biases.copy()
-    harmony, total = 0.0, size * math.log(2)
+    size = len(biases)
+    own = random_bits(key, chain)
+    state = np.zeros(size)
+    inputs = biases.copy()
+    harmony = 0.0
+    total = size * math.log(2)
     for step in range(steps):
         for unit in range(size):
             probability = 1 / (1 + math.exp(-inputs[unit] * step / steps))

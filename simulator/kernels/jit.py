@@ -33,7 +33,8 @@ def kernel(function: _Function) -> _Function:
     """Compile on first use, release the GIL while running, and cache on disk where possible."""
     compiled = numba.njit(nogil=True, error_model="numpy", fastmath=_REORDERING)(function)
     # The setting is global; put it back so that a notebook's own kernels are left alone.
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    previous = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = _CACHE_FOLDER
     with contextlib.suppress(RuntimeError, OSError):  # nowhere to write: compile each time
         compiled.enable_caching()
     numba.config.CACHE_DIR = previous

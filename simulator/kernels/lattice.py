@@ -10,11 +10,16 @@ from simulator.kernels.random import fast_uniform, halves, random_bits
 @inlined
 def _neighbour_sums(spins: Array, row: int, sums: Array) -> None:
     side = len(spins)
-    above, here, below = spins[row - 1], spins[row], spins[(row + 1) % side]
-    left, right, inner = here[:-2], here[2:], sums[1:-1]
+    above = spins[row - 1]
+    here = spins[row]
+    below = spins[(row + 1) % side]
+    left = here[:-2]
+    right = here[2:]
+    inner = sums[1:-1]
     for k in range(side - 2):
         inner[k] = left[k] + right[k]
-    sums[0], sums[-1] = here[-1] + here[1], here[-2] + here[0]
+    sums[0] = here[-1] + here[1]
+    sums[-1] = here[-2] + here[0]
     for k in range(side):
         sums[k] += above[k] + below[k]
 
@@ -30,19 +35,19 @@ def sweep_lattice(
     """
     side = len(spins)
     sums = np.empty(side, np.int8)
-    c0, c1, c2, c3, c4 = (
-        probabilities[0],
-        probabilities[1],
-        probabilities[2],
-        probabilities[3],
-        probabilities[4],
-    )
+    c0 = probabilities[0]
+    c1 = probabilities[1]
+    c2 = probabilities[2]
+    c3 = probabilities[3]
+    c4 = probabilities[4]
     for sweep in range(len(totals)):
         low, high = halves(random_bits(key, first + sweep))
         for colour in range(2):
             for row in range(side):
                 _neighbour_sums(spins, row, sums)
-                here, start, parity = spins[row], row * side, (row + colour) & 1
+                here = spins[row]
+                start = row * side
+                parity = (row + colour) & 1
                 for k in range(side):  # both colours, since an unbroken loop vectorises
                     total = sums[k]
                     below = c0 if total < -2 else c1
@@ -58,4 +63,5 @@ def sweep_lattice(
             for k in range(side):
                 bonds += here[k] * sums[k]
                 spin += here[k]
-        totals[sweep, 0], totals[sweep, 1] = bonds / 2, spin
+        totals[sweep, 0] = bonds / 2
+        totals[sweep, 1] = spin

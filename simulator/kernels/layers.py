@@ -41,15 +41,18 @@ def picked_rows(matrix: Singles, offsets: Array, first: int, end: int, at: int, 
 @kernel
 def _list_on(states: Bytes, stride: int) -> tuple[Array, Array]:
     """stride × each unit that is on, example after example, and where each list starts."""
-    offsets, starts = np.empty(states.size + 1, np.int64), np.zeros(len(states) + 1, np.int64)
-    count, units = np.uint64(0), states.shape[1]
+    offsets = np.empty(states.size + 1, np.int64)
+    starts = np.zeros(len(states) + 1, np.int64)
+    count = np.uint64(0)
+    units = states.shape[1]
     whole = units - units % LANES
     for example in range(len(states)):
         for first in range(0, whole, LANES):
             bits = as_bits(load(states, example * units + first) > 0)
             while bits:
                 offsets[count] = (first + lowest_bit(bits)) * stride
-                bits, count = bits & bits - 1, count + np.uint64(1)
+                bits = bits & bits - 1
+                count = count + np.uint64(1)
         for unit in range(whole, units):
             offsets[count] = unit * stride
             count += np.uint64(states[example, unit])
@@ -59,7 +62,8 @@ def _list_on(states: Bytes, stride: int) -> tuple[Array, Array]:
 
 @inlined
 def _mostly_off(states: Bytes) -> bool:
-    flat, on = states.reshape(-1), np.uint32(0)
+    flat = states.reshape(-1)
+    on = np.uint32(0)
     for k in range(len(flat)):
         on = np.uint32(on + flat[k])
     return bool(on < _SPARSE_SHARE * len(flat))
@@ -84,9 +88,11 @@ def sum_rows(states: Bytes, weights: Singles, biases: Singles) -> Singles:
     if len(states) >= _LARGE_BATCH and not _mostly_off(states):
         return _product(states, weights, biases)
     width = len(biases)
-    totals, (offsets, starts) = np.empty((len(states), width), np.float32), _list_on(states, width)
+    totals = np.empty((len(states), width), np.float32)
+    (offsets, starts) = _list_on(states, width)
     for at in range(0, width, LANES):
-        left, shifts = width - at, load_some(biases, at, width - at)
+        left = width - at
+        shifts = load_some(biases, at, width - at)
         for example in range(len(states)):
             total = picked_rows(weights, offsets, starts[example], starts[example + 1], at, left)
             store_some(totals, example * width + at, left, total + shifts)
@@ -97,7 +103,9 @@ def sum_rows(states: Bytes, weights: Singles, biases: Singles) -> Singles:
 def _turn_band(weights: Singles, first: int, band: Singles, scratch: Singles) -> None:
     """band = weights[first : first + LANES].T, a square at a time. Zipping row k with row
     k + LANES/2, five times over, transposes a square of 2⁵."""
-    (rows, width), half, square = weights.shape, LANES // 2, LANES * LANES
+    (rows, width) = weights.shape
+    half = LANES // 2
+    square = LANES * LANES
     for at in range(0, width, LANES):
         for k in range(half):
             upper, lower = min(first + k, rows - 1), min(first + k + half, rows - 1)
@@ -128,8 +136,10 @@ def sum_columns(states: Bytes, weights: Singles, biases: Singles) -> Singles:
     if len(states) >= _LARGE_BATCH and not _mostly_off(states):
         return _product(states, weights.T, biases)
     width, units = weights.shape
-    totals, (offsets, starts) = np.empty((len(states), width), np.float32), _list_on(states, LANES)
-    band, scratch = aligned_singles((units + LANES) * LANES), aligned_singles(2 * LANES * LANES)
+    totals = np.empty((len(states), width), np.float32)
+    (offsets, starts) = _list_on(states, LANES)
+    band = aligned_singles((units + LANES) * LANES)
+    scratch = aligned_singles(2 * LANES * LANES)
     for at in range(0, width, LANES):
         _turn_band(weights, at, band, scratch)
         shifts = load_some(biases, at, width - at)
@@ -145,7 +155,8 @@ def sample_bernoulli(inputs: Singles, key: np.uint64, call: int) -> Bytes:
     use_widest_vectors()
     low, high = halves(random_bits(key, call))
     states = np.empty(inputs.shape, np.uint8)
-    probabilities, flat = inputs.reshape(-1), states.reshape(-1)
+    probabilities = inputs.reshape(-1)
+    flat = states.reshape(-1)
     for k in range(len(probabilities)):
         probability = fast_sigmoid(probabilities[k])
         probabilities[k] = probability
@@ -159,7 +170,8 @@ def draw_levels(levels: Bytes, key: np.uint64, call: int) -> Bytes:
     use_widest_vectors()
     low, high = halves(random_bits(key, call))
     states = np.empty(levels.shape, np.uint8)
-    source, flat = levels.reshape(-1), states.reshape(-1)
+    source = levels.reshape(-1)
+    flat = states.reshape(-1)
     for k in range(len(source)):
         flat[k] = fast_uniform(low, high, k) < np.float32(source[k]) * np.float32(1 / 255)
     return states
@@ -168,7 +180,8 @@ def draw_levels(levels: Bytes, key: np.uint64, call: int) -> Bytes:
 @kernel
 def softplus_sums(inputs: Singles, scale: float, shifts: Singles) -> Floats:
     """Σ_j ln(1 + exp(scale × inputs[·, j] + shifts[j])), (B,)."""
-    sums, factor = np.empty(len(inputs)), np.float32(scale)
+    sums = np.empty(len(inputs))
+    factor = np.float32(scale)
     for example in range(len(inputs)):
         total = 0.0
         for j in range(inputs.shape[1]):

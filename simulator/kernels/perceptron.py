@@ -58,7 +58,8 @@ def forward(parameters: Singles, sizes: Ints, activation: int, inputs: Singles) 
         activity[k] = source[k]
     read = start = 0
     for layer in range(len(sizes) - 1):
-        narrow, wide = sizes[layer], sizes[layer + 1]
+        narrow = sizes[layer]
+        wide = sizes[layer + 1]
         below = _block(activity, read, batch, narrow)
         read += batch * narrow
         above = _block(activity, read, batch, wide)
@@ -85,10 +86,13 @@ def backward(
     """From `slopes` = ∂L/∂outputs (B, last size): ∂L/∂parameters, or else ∂L/∂inputs, flattened."""
     batch = len(slopes)
     gradient = np.empty(0 if to_inputs else len(parameters), np.float32)
-    read, start = len(activity) - batch * sizes[-1], len(parameters)
+    read = len(activity) - batch * sizes[-1]
+    start = len(parameters)
     for layer in range(len(sizes) - 2, -1, -1):
-        narrow, wide = sizes[layer], sizes[layer + 1]
-        read, start = read - batch * narrow, start - (narrow + 1) * wide
+        narrow = sizes[layer]
+        wide = sizes[layer + 1]
+        read = read - batch * narrow
+        start = start - (narrow + 1) * wide
         below = _block(activity, read, batch, narrow)
         if not to_inputs:
             np.dot(below.T, slopes, _block(gradient, start, narrow, wide))
@@ -121,8 +125,11 @@ def descend(
     `moments` is (2, n). Returns the new parameters and moments, and how many parameters are not
     within ±`limit`.
     """
-    stepped, kept = np.empty_like(parameters), np.empty_like(moments)
-    first, second, one = np.float32(memories[0]), np.float32(memories[1]), np.float32(1)
+    stepped = np.empty_like(parameters)
+    kept = np.empty_like(moments)
+    first = np.float32(memories[0])
+    second = np.float32(memories[1])
+    one = np.float32(1)
     if adaptive:
         eta = np.float32(rate / (1 - memories[0] ** count))
         correction = np.float32(1 / (1 - memories[1] ** count))
@@ -137,9 +144,11 @@ def descend(
         eta = np.float32(rate)
         for k in range(len(parameters)):
             velocity = flushed(first * moments[0, k] + gradient[k])
-            kept[0, k], kept[1, k] = velocity, 0
+            kept[0, k] = velocity
+            kept[1, k] = 0
             stepped[k] = parameters[k] - eta * velocity
-    bound, runaways = np.float32(limit), 0
+    bound = np.float32(limit)
+    runaways = 0
     for k in range(len(stepped)):
         runaways += not abs(stepped[k]) <= bound
     return stepped, kept, runaways

@@ -77,7 +77,9 @@ def advance_phase(
     key = random_bits(key, serial)
     products, activity, energies, running_energy = tallies
     free, temperatures, settling, shuffled = runs
-    values, bars, barred = np.array([low, 1.0]), np.empty(AHEAD), first_tick - AHEAD
+    values = np.array([low, 1.0])
+    bars = np.empty(AHEAD)
+    barred = first_tick - AHEAD
     run_length = 1 + len(temperatures) * len(free)
     tick, end = first_tick, first_tick + ticks
     while tick < end:
@@ -99,7 +101,8 @@ def advance_phase(
                 barred = tick
                 draw_bars(bars[: end - tick], key, tick, False, 1.0 - low)
             unit: Any = np.uint64(choose_unit(free, place, shuffled, key, tick))
-            field, before = _field(weights, biases, state, unit), state[unit]
+            field = _field(weights, biases, state, unit)
+            before = state[unit]
             temperature = temperatures[np.uint64(sweep)]
             margin = field - bars[np.uint64(tick - barred)] * temperature
             if abs(margin) > CLOSE_CALL * temperature and field != 0 and tick < end - 1:

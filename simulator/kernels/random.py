@@ -116,7 +116,8 @@ def draw_flip_noise(noise: Singles, key: np.uint64, first: int, stride: int, gib
     """
     use_widest_vectors()
     low, high = halves(key)
-    counter, step = np.uint32(first * _GOLDEN + low), np.uint32(stride * _GOLDEN)
+    counter = np.uint32(first * _GOLDEN + low)
+    step = np.uint32(stride * _GOLDEN)
     for k in range(len(noise)):
         draw = _hashed_uniform(counter, high)
         noise[k] = draw / (np.float32(1) - draw) if gibbs else draw

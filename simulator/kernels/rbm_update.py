@@ -53,16 +53,21 @@ def _gather(
     phase's means of v (2, V) and of h (2, H).
     """
     use_widest_vectors()
-    rows, below, above = len(visible[0]) + len(visible[1]), visible[0].shape[1], len(hidden_offsets)
+    rows = len(visible[0]) + len(visible[1])
+    below = visible[0].shape[1]
+    above = len(hidden_offsets)
     histories = np.zeros((-(-rows // 32), below), np.uint32)
     signed = aligned_singles(rows * (above + LANES))
-    visible_means, hidden_means = np.zeros((2, below), np.float32), np.zeros((2, above), np.float32)
+    visible_means = np.zeros((2, below), np.float32)
+    hidden_means = np.zeros((2, above), np.float32)
     row = 0
     for phase in range(2):
-        states, probabilities = visible[phase], hidden[phase]
+        states = visible[phase]
+        probabilities = hidden[phase]
         share = np.float32(1 / len(states))
         for example in range(len(states)):
-            history, bit = histories[row // 32], np.uint32(1 << row % 32)
+            history = histories[row // 32]
+            bit = np.uint32(1 << row % 32)
             for i in range(below):
                 visible_means[phase, i] += share * np.float32(states[example, i])
                 history[i] |= bit if states[example, i] else np.uint32(0)
@@ -100,19 +105,27 @@ def _step_weights(
     many new weights are not within the limit.
     """
     visible, hidden = weights.shape
-    stepped, steps = aligned_singles(weights.size).reshape(weights.shape), np.empty_like(previous)
-    visible_drift, hidden_drift = np.empty(visible, np.float32), np.zeros(hidden, np.float32)
-    on, rows = np.empty(32 * len(histories), np.int64), len(signed) // (hidden + LANES)
-    (visible_offsets, hidden_offsets), runaways = offsets, spread(np.float32(0))
+    stepped = aligned_singles(weights.size).reshape(weights.shape)
+    steps = np.empty_like(previous)
+    visible_drift = np.empty(visible, np.float32)
+    hidden_drift = np.zeros(hidden, np.float32)
+    on = np.empty(32 * len(histories), np.int64)
+    rows = len(signed) // (hidden + LANES)
+    (visible_offsets, hidden_offsets) = offsets
+    runaways = spread(np.float32(0))
     for i in range(visible):
-        count, offset, drift = 0, visible_offsets[i], spread(np.float32(0))
+        count = 0
+        offset = visible_offsets[i]
+        drift = spread(np.float32(0))
         for word in range(len(histories)):
             bits = np.int64(histories[word, i])
             while bits:
                 on[np.uint64(count)] = (32 * word + lowest_bit(bits)) * LANES
-                bits, count = bits & bits - 1, count + 1
+                bits = bits & bits - 1
+                count = count + 1
         for at in range(0, hidden, LANES):
-            own, left = i * hidden + at, hidden - at
+            own = i * hidden + at
+            left = hidden - at
             weight = load_some(weights, own, left)
             step = picked_rows(signed, on, 0, count, at * rows, LANES)
             step = (step - load_some(gaps, at, left) * offset - weight * rule.decay) * rate
@@ -143,13 +156,16 @@ def update(
     """`visible` and `hidden` hold the clamped phase and then the free one. Returns the new model,
     its steps, the clamped means of v and h, and how many weights ran away."""
     histories, signed, visible_means, hidden_means = _gather(visible, hidden, offsets[1])
-    gaps, below, above = hidden_means[0].copy(), model[1].copy(), model[2].copy()
+    gaps = hidden_means[0].copy()
+    below = model[1].copy()
+    above = model[2].copy()
     for j in range(len(gaps)):
         gaps[j] -= hidden_means[1, j]
     weights, weight_steps, visible_drift, hidden_drift, runaways = _step_weights(
         model[0], histories, signed, gaps, previous[0], offsets, rate, rule
     )
-    visible_steps, hidden_steps = np.empty_like(below), np.empty_like(above)
+    visible_steps = np.empty_like(below)
+    hidden_steps = np.empty_like(above)
     for i in range(len(below)):
         gap = visible_means[0, i] - visible_means[1, i]
         visible_steps[i] = flushed(np.float32(rate * gap + rule.momentum * previous[1][i]))
@@ -159,7 +175,8 @@ def update(
         gap = gaps[j] + cost * (rule.sparsity - hidden_means[0, j])
         hidden_steps[j] = flushed(np.float32(rate * gap + rule.momentum * previous[2][j]))
         above[j] += hidden_steps[j] - hidden_drift[j]
-    steps, means = (weight_steps, visible_steps, hidden_steps), (visible_means[0], hidden_means[0])
+    steps = (weight_steps, visible_steps, hidden_steps)
+    means = (visible_means[0], hidden_means[0])
     return (weights, below, above), steps, means, runaways
 
 
@@ -193,14 +210,17 @@ def learn_batches(
     Batch n is `levels[ends[n] : ends[n + 1]]`, and `calls[n]` numbers the draws before each of
     its passes. Stops short of a batch that diverges; the last result counts those made.
     """
-    (weights, below, above), made = model, 0
+    (weights, below, above) = model
+    made = 0
     zeros = np.zeros_like(means[0]), np.zeros_like(means[1])
     while made < len(rates):
         call = calls[made]
         data = draw_levels(levels[ends[made] : ends[made + 1]], key, call[0] + 1)
         clamped = sum_rows(data, weights, above)
         hidden = sample_bernoulli(clamped, key, call[1] + 1)
-        fantasy, free, hidden = data, clamped, chains if persistent else hidden
+        fantasy = data
+        free = clamped
+        hidden = chains if persistent else hidden
         for trip in range(trips):
             fantasy = sample_bernoulli(
                 sum_columns(hidden, weights, below), key, call[2] + 2 * trip + 1
@@ -220,6 +240,9 @@ def learn_batches(
         )
         if runaways:
             break
-        (weights, below, above), previous, chains, made = stepped, steps, hidden, made + 1
+        (weights, below, above) = stepped
+        previous = steps
+        chains = hidden
+        made = made + 1
         means = slid(means[0], latest[0]), slid(means[1], latest[1])
     return (weights, below, above), previous, means, chains, made

@@ -115,7 +115,8 @@ def sweep_side_by_side(links: Sparse, spins: Array, first_read: int, sweeps: Swe
                     field = field + spread(weights[link]) * load(spins, offsets[link])
             own = np.int64(unit) * LANES
             spin = load(spins, own)
-            noise, half_cost = load(noises, place % _PLACES_PER_DRAW * LANES), field * spin
+            noise = load(noises, place % _PLACES_PER_DRAW * LANES)
+            half_cost = field * spin
             flips = where(half_cost == 0, noise > tie, spread(half_temperature) * noise > half_cost)
             spin = where(flips, spin * -1, spin)
             store(spins, own, spin)
@@ -128,8 +129,11 @@ def round_weights(weights: Floats, biases: Floats, free: int) -> Dense:
     """Each unit counts its field in steps that suit its own largest weight."""
     size = len(biases)
     rounded = np.empty((size // LANES, size, LANES), np.int16)
-    row, inner = np.empty(size, np.int16), np.empty((size, LANES), np.float32)
-    steps, totals, errors = np.full(size, 1e-30), np.zeros(size), np.zeros(size)
+    row = np.empty(size, np.int16)
+    inner = np.empty((size, LANES), np.float32)
+    steps = np.full(size, 1e-30)
+    totals = np.zeros(size)
+    errors = np.zeros(size)
     for i in range(size):
         for j in range(size):
             step = abs(weights[i, j]) * (1 / 32767)
@@ -143,10 +147,12 @@ def round_weights(weights: Floats, biases: Floats, free: int) -> Dense:
             store(rounded, first * size + i * LANES, load(row, first))
         for lane in range(LANES):
             inner[i, lane] = 2 * weights[i, i // LANES * LANES + lane]
-    grains, bases = np.empty(size, np.float32), np.empty(size, np.float32)
+    grains = np.empty(size, np.float32)
+    bases = np.empty(size, np.float32)
     doubts = np.empty(size, np.float32)
     for j in range(size):
-        grains[j], bases[j] = 2 * steps[j], biases[j] - steps[j] * totals[j]
+        grains[j] = 2 * steps[j]
+        bases[j] = biases[j] - steps[j] * totals[j]
         doubts[j] = errors[j] + _SLACK * abs(biases[j]) + 1e-30 if j < free else -np.inf
     return Dense(weights, biases, rounded, inner, grains, bases, doubts)
 
@@ -163,7 +169,8 @@ def _caught_up(
     count: Any, rounded: Array, tile: int, flips: Array, seen: Ints, ons: int, offs: int
 ) -> Any:
     """A tile's counts, with the rows of the `flips` that it has not `seen` yet."""
-    ring, place = flips.shape[1] - 1, np.uint64(tile)
+    ring = flips.shape[1] - 1
+    place = np.uint64(tile)
     start = tile * rounded.shape[1] * LANES
     for serial in range(seen[place, 0], ons):
         count = count + load(rounded, start + flips[0, np.uint64(serial & ring)])
@@ -183,30 +190,39 @@ def sweep_one_by_one(
     tile's counts catch up with all flips only when its turn comes, so they stay in registers.
     """
     weights, biases, rounded, inner, grains, bases, doubts = dense
-    size, tie = len(biases), 0.0 if sweeps.gibbs else _TIE_NOISE
-    noises, seen = aligned_singles(size), np.empty((len(rounded), 2), np.int64)
+    size = len(biases)
+    tie = 0.0 if sweeps.gibbs else _TIE_NOISE
+    noises = aligned_singles(size)
+    seen = np.empty((len(rounded), 2), np.int64)
     # Two rings, long enough for a sweep: the units that came on, and those that went off.
     flips = np.empty((2, 1 << math.ceil(math.log2(size))), np.int32)
     for row in range(len(spins)):
-        state, read, ons, offs = spins[row], first_read + row, 0, 0
+        state = spins[row]
+        read = first_read + row
+        ons = 0
+        offs = 0
         seen[:] = 0
         for sweep, half_temperature in enumerate(sweeps.half_temperatures):
             key = _noise_key(sweeps, read, sweep)
             draw_flip_noise(noises, key, read % LANES, LANES, sweeps.gibbs)
             for tile in range(len(rounded)):
-                first, lane = tile * LANES, -1
+                first = tile * LANES
+                lane = -1
                 count = load(counts, row * size + first)
                 count = _caught_up(count, rounded, tile, flips, seen, ons, offs)
                 store(counts, row * size + first, count)
-                seen[tile, 0], seen[tile, 1] = ons, offs
-                old, doubt = load(state, first), load(doubts, first)
+                seen[tile, 0] = ons
+                seen[tile, 1] = offs
+                old = load(state, first)
+                doubt = load(doubts, first)
                 half_costs = (load(grains, first) * count + load(bases, first)) * old
                 allowance = load(noises, first) * half_temperature
                 while True:
                     lane = first_true(half_costs <= allowance + doubt, lane + 1)
                     if lane == LANES:
                         break
-                    unit, offset = np.uint64(first + lane), (first + lane) * LANES
+                    unit = np.uint64(first + lane)
+                    offset = (first + lane) * LANES
                     spin = state[unit]
                     close = as_bits(half_costs >= allowance - doubt)
                     if (close | as_bits(magnitude(half_costs) <= doubt)) >> lane & 1:
@@ -217,7 +233,8 @@ def sweep_one_by_one(
                     state[unit], off = -spin, int(spin > 0)  # no branch: it would be a coin toss
                     entry = (offs if off else ons) & flips.shape[1] - 1
                     flips[np.uint64(off), np.uint64(entry)] = offset
-                    ons, offs = ons + 1 - off, offs + off
+                    ons = ons + 1 - off
+                    offs = offs + off
                     half_costs = half_costs - old * spin * load(inner, offset)
         for tile in range(len(rounded)):
             own = row * size + tile * LANES
@@ -242,9 +259,12 @@ def survey(couplings: Couplings) -> tuple[float, bool, bool]:
     """The largest possible field; whether every term is in whole quarters; and whether the weights
     differ in sign alone."""
     starts, _, weights, biases = couplings
-    largest, fractions, unlike = 0.0, 0, 0
+    largest = 0.0
+    fractions = 0
+    unlike = 0
     for unit, bias in enumerate(biases):
-        reach, own = abs(bias), weights[starts[unit] : starts[unit + 1]]
+        reach = abs(bias)
+        own = weights[starts[unit] : starts[unit + 1]]
         fractions += 4 * bias != np.rint(4 * bias)
         for k in range(len(own)):
             reach += abs(own[k])
@@ -258,7 +278,8 @@ def survey(couplings: Couplings) -> tuple[float, bool, bool]:
 def energies_side_by_side(couplings: Couplings, states: Array) -> Floats:
     """−Σ_{i<j} w_ij x_i x_j − bᵀx for each column of `states` (n, LANES), in either notation."""
     starts, neighbours, weights, biases = couplings
-    total, energies = spread(0.0), np.empty(LANES)
+    total = spread(0.0)
+    energies = np.empty(LANES)
     for unit, bias in enumerate(biases):
         field = spread(bias)
         for link in range(starts[unit], starts[unit + 1]):

@@ -28,7 +28,8 @@ class RoundPlan(NamedTuple):
 
 @kernel
 def followed(mean: Singles, latest: Singles, memory: float) -> Singles:
-    blend, share = latest.copy(), np.float32(memory)
+    blend = latest.copy()
+    share = np.float32(memory)
     for k in range(len(blend)):
         blend[k] += share * (mean[k] - latest[k])
     return blend
@@ -53,7 +54,8 @@ def play_rounds(
     """
     clip = np.float32(plan.clip)
     for made in range(len(plan.blurs)):
-        new_maker, new_judge = maker, judge
+        new_maker = maker
+        new_judge = judge
         for turn in range(plan.d_turns + 1):
             making = turn == plan.d_turns
             nets = (
@@ -84,6 +86,8 @@ def play_rounds(
             for k in range(len(parameters) if clip else 0):
                 parameters[k] = min(max(parameters[k], -clip), clip)
             new_judge = parameters, moments, steps + 1
-        maker, judge, memory = new_maker, new_judge, plan.memories[made]
+        maker = new_maker
+        judge = new_judge
+        memory = plan.memories[made]
         mean = followed(mean, maker[0], memory) if memory else maker[0]
     return maker, judge, mean, len(plan.blurs)

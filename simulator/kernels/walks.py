@@ -18,7 +18,8 @@ def walk_table(x_given: Floats, y_given: Floats, y: int, draws: Floats) -> Ints:
     for step in range(len(draws)):
         x = 1 if draws[step, 0] < x_given[y] else 0
         y = 1 if draws[step, 1] < y_given[x] else 0
-        path[step, 0], path[step, 1] = x, y
+        path[step, 0] = x
+        path[step, 1] = y
     return path
 
 
@@ -42,8 +43,11 @@ def walk_metropolis(
     for step in range(len(draws)):
         proposed = _log_height(means, correlation, x + jumps[step, 0], y + jumps[step, 1])
         if draws[step] < math.exp(min(0.0, proposed - height)):
-            x, y, height = x + jumps[step, 0], y + jumps[step, 1], proposed
-        path[step + 1, 0], path[step + 1, 1] = x, y
+            x = x + jumps[step, 0]
+            y = y + jumps[step, 1]
+            height = proposed
+        path[step + 1, 0] = x
+        path[step + 1, 1] = y
 
 
 @kernel

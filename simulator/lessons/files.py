@@ -19,8 +19,10 @@ from simulator.lessons.model import FORMAT, Lesson, Step
 from simulator.lessons.staging import acting, scene_of_step
 from simulator.parameters import cause_of
 
-BUNDLED, SUFFIX = ("tour", "lecture-a", "lecture-b"), ".toml"
-_BASE_64, _NOUGHT = re.compile(r"[A-Za-z0-9+/=\n]*"), "0\n"
+BUNDLED = ("tour", "lecture-a", "lecture-b")
+SUFFIX = ".toml"
+_BASE_64 = re.compile(r"[A-Za-z0-9+/=\n]*")
+_NOUGHT = "0\n"
 _Place = Sequence[str | int]
 
 
@@ -99,9 +101,11 @@ def _spelled(place: _Place, text: str) -> str:
         r", (\d+)", r" \1", ", ".join(str(p + 1 if isinstance(p, int) else p) for p in place)
     )
     starts = [match.start() for match in re.finditer(r"(?m)^[ \t]*\[\[step\]\]", text)]
-    at, end = 0, len(text)
+    at = 0
+    end = len(text)
     if len(place) > 1 and isinstance(place[1], int) and place[1] < len(starts):
-        at, end = starts[place[1]], [*starts, end][place[1] + 1]
+        at = starts[place[1]]
+        end = [*starts, end][place[1] + 1]
     for key in (part for part in place[2 * (len(place) > 1) :] if isinstance(part, str)):
         found = re.compile(rf"\b{re.escape(key)}\s*[=\]]").search(text, at, end)
         at = found.start() if found else at
@@ -134,7 +138,8 @@ def _check_step(lesson: Lesson, step: Step, place: list[str | int]) -> None:
     place[:] = ["set"]
     scene = scene_of_step(lesson, step.model_copy(update={"prepare": []}))
     timeline = scene.timeline()
-    grains, parameters = timeline.experiment.grains, type(timeline.experiment.parameters)
+    grains = timeline.experiment.grains
+    parameters = type(timeline.experiment.parameters)
     place[:] = ["grain"]
     require_choice("it", scene.grain, grains)
     place[:] = ["controls"]

@@ -52,7 +52,8 @@ def _prepare(step: Step, grain: str, timeline: Timeline) -> None:
 
 def scene_of_step(lesson: Lesson, step: Step) -> Scene:
     scene = bundled_scene(step.scene) if step.scene else _unpacked(lesson, step.state)
-    scene, given = scene.varied(step.set, step.seed), {}
+    scene = scene.varied(step.set, step.seed)
+    given = {}
     for name in ("panels", "controls"):
         if (names := getattr(step, name)) is not None:
             given[name] = tuple(names)
@@ -108,7 +109,8 @@ def with_view(lesson: Lesson, scene: Scene, seconds: float) -> Lesson:
     fields: dict[str, Any] = {"title": scene.title, "text": scene.caption, "try": scene.suggestion}
     fields |= {name: getattr(scene, name) for name in ("grain", "speed", "panels")}
     fields["working"] = scene.show_formula
-    moves, states = [*(recording.prelude or ()), *recording.moves()], lesson.states
+    moves = [*(recording.prelude or ()), *recording.moves()]
+    states = lesson.states
     blank = any(None in m.changes.values() for m in moves if isinstance(m, SetParameters))
     usual = bundled_scenes().get(scene.origin)
     plain = usual and not (scene.staged or scene.unsaved) and usual.parameters == scene.parameters

@@ -50,7 +50,8 @@ class Opened(NamedTuple):
 
 
 def find_scene(name_or_path: str | Path, reading: ReadOptions | None = None) -> Scene:
-    path, name = Path(name_or_path), str(name_or_path)
+    path = Path(name_or_path)
+    name = str(name_or_path)
     looks_like_file = bool(path.suffix) or len(path.parts) > 1 or path.exists()
     if looks_like_file and name not in bundled_scenes():
         return open_source(Source(path, reading)).scene
@@ -183,7 +184,9 @@ def _gan_scene(target: Target, path: Path) -> Scene:
 
 def _stack_scene(content: Dataset | Stack, path: Path) -> Scene:
     if isinstance(content, Dataset):
-        study, train, held = StackSetup(content), content.train, len(content.test or ())
+        study = StackSetup(content)
+        train = content.train
+        held = len(content.test or ())
         settings = suggested_parameters(
             train, {"hidden": str(min(200, train.width)), "then": "stop"}
         )
@@ -198,7 +201,8 @@ def _stack_scene(content: Dataset | Stack, path: Path) -> Scene:
         suggestion = "Play to train an RBM on them, then add layers."
     else:
         data, source = _data_for(content)
-        study, reads = StackSetup(data, content), data.train.classes == content.classes
+        study = StackSetup(data, content)
+        reads = data.train.classes == content.classes
         then = "tune" if content.classifier and reads else "machine" if content.machine else "stop"
         hidden = ", ".join(map(str, content.sizes[1:]))
         parameters = {"hidden": hidden, "then": "stop" if content.joined else then}
@@ -226,7 +230,8 @@ def _data_for(stack: Stack) -> tuple[Dataset, str]:
         data = digit_set(small)
         if data.train.width == stack.sizes[0] and stack.classes in ((), data.train.classes):
             return data, "the bundled digits"
-    top, key = stack.layers[-1], np.uint64(0)
+    top = stack.layers[-1]
+    key = np.uint64(0)
     base = visible_inputs(top, sigmoid(top.hidden_biases)[None])[0]
     dreams = Dreams.begin(stack, base, _DREAMT, Draws(key))
     for step in range(1, 2 * WARMING_STEPS):

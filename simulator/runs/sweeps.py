@@ -14,7 +14,9 @@ from simulator.core.timeline import Timeline
 from simulator.errors import DivergedError, InputError, require_count
 from simulator.experiments.search.experiment import SearchExperiment
 
-_MOST_VALUES, _MOST_SEEDS, _ENDLESS = 100, 1000, 2**50
+_MOST_VALUES = 100
+_MOST_SEEDS = 1000
+_ENDLESS = 2**50
 
 
 def parse_values(text: str) -> list[str]:
@@ -65,7 +67,8 @@ class Sweep:
 
     def summary(self, metric: str) -> Floats:
         """Rows of the mean and the standard deviation for each value; NaN before its first run."""
-        rows, outcomes = np.full((len(self.values), 2), np.nan), self.outcomes
+        rows = np.full((len(self.values), 2), np.nan)
+        outcomes = self.outcomes
         for place in range(len(rows)):
             if own := [
                 r.metrics[metric] for r in outcomes if r.place == place and metric in r.metrics
@@ -74,7 +77,8 @@ class Sweep:
         return rows
 
     def table(self) -> list[list[object]]:
-        names, runs = self.metrics, sorted(self.outcomes, key=lambda run: run.place)
+        names = self.metrics
+        runs = sorted(self.outcomes, key=lambda run: run.place)
         rows = [
             [self.values[r.place], r.seed, *(r.metrics.get(n, "") for n in names)] for r in runs
         ]

@@ -35,10 +35,8 @@ class Tracer:
 def replayed(recording: Recording, grain: str) -> Iterator[tuple[float, Cells | None]]:
     """The share done, with the header and then each row of the run so far, or None in between.
     A long run gives its first MOST_REPLAYED steps."""
-    timeline, end = (
-        Timeline.resuming(replace(recording, now=recording.start), 0),
-        recording.now.tick,
-    )
+    timeline = Timeline.resuming(replace(recording, now=recording.start), 0)
+    end = recording.now.tick
     tracer = Tracer(timeline.experiment, grain, metrics=False)
     yield 0, list(tracer.header)
     for step in range(1, MOST_REPLAYED + 1):

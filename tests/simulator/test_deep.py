@@ -122,7 +122,7 @@ def test_backpropagation_matches_finite_differences(then):
     trainer = ClassifierTrainer(examples, StackParameters(hidden="4, 3", then=then), 0, layers)
     for _ in range(PASSES - 1):
         trainer.advance()
-    lesson = trainer.lesson
+    lesson = trainer.latest_batch
     for classifier, attempt in zip(trainer.classifiers, lesson.attempts, strict=True):
 
         def loss(*parts, frozen=classifier.below):

@@ -29,7 +29,8 @@ _CELLS = ((0, 0), (0, 1), (1, 0), (1, 1))
 
 def _posterior(joint: Floats, x: int, worded: Wording) -> Line:
     """Of the likelier class."""
-    y, evidence = int(joint[x].argmax()), joint[x].sum()
+    y = int(joint[x].argmax())
+    evidence = joint[x].sum()
     if not evidence:
         return [words(f"x = {x + 1} never occurs, so it has no posterior.")]
     prior = joint[:, y].sum()
@@ -41,7 +42,8 @@ def _posterior(joint: Floats, x: int, worded: Wording) -> Line:
 class BayesExhibit(TableExhibit[BayesSnapshot]):
     grains = ("draw", "pair")
     titles = ("Generative: joint P(x, y)", "Likelihood P(x | y)", "Posterior P(y | x)")
-    labels, margins = ("x = 1", "x = 2", "y = 0", "y = 1"), ("evidence", "prior")
+    labels = ("x = 1", "x = 2", "y = 0", "y = 1")
+    margins = ("evidence", "prior")
 
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
@@ -60,7 +62,8 @@ class BayesExhibit(TableExhibit[BayesSnapshot]):
         }
 
     def show(self, snapshot: BayesSnapshot) -> None:
-        joint, drawn = snapshot.joint, snapshot.drawn
+        joint = snapshot.joint
+        drawn = snapshot.drawn
         draws = [float(draw) if k < drawn else None for k, draw in enumerate(snapshot.draws)]
         prior = UnitLine("Prior P(y)", "clamped", self.labels[2:], joint.sum(axis=0), draws[0])
         y = prior.hit(snapshot.draws[0])

@@ -41,7 +41,8 @@ def _posterior(snapshot: ClassifierSnapshot, generative: bool) -> Callable[[Floa
 
 
 def _lines(snapshot: ClassifierSnapshot) -> list[Line]:
-    probe, (w1, w2, bias) = _probe(snapshot), snapshot.weights
+    probe = _probe(snapshot)
+    (w1, w2, bias) = snapshot.weights
     terms = (
         f"{number(w1)} × {factor(probe[0])} + {factor(w2)} × {factor(probe[1])} + {factor(bias)}"
     )
@@ -69,11 +70,13 @@ def _lines(snapshot: ClassifierSnapshot) -> list[Line]:
 class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
-        self.planes, halves = [], []
+        self.planes = []
+        halves = []
         for generative, name in enumerate(("Discriminative: P(y | x)", "Generative: p(x, y)")):
             kind = bool(generative)
             plane = PlaneView(name, partial(self._paint, kind), partial(self._tell, kind))
-            plane.limits, plane.names = np.outer([-1, 1], [_REACH, _REACH]), ("x₁", "x₂")
+            plane.limits = np.outer([-1, 1], [_REACH, _REACH])
+            plane.names = ("x₁", "x₂")
             plane.dragged.connect(self._move_probe)
             self.planes.append(plane)
             halves.append(column(label(name, "heading"), plane, gap=0))
@@ -81,12 +84,14 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
         classes = [Key("y = 0", "negative", "bar"), Key("y = 1", "positive", "dot")]
         self.planes[0].keys = [*classes, Key("probe", "ink", "ring")]
         self.planes[1].keys = [Key("made up", "ink", "dot"), Key("x₂ filled in", "free", "dot")]
-        self.stage, layout = QWidget(), row(*halves)
+        self.stage = QWidget()
+        layout = row(*halves)
         for place in range(2):
             layout.setStretch(place, 1)
         self.stage.setLayout(layout)
         self.formula = self.lines = FormulaView()
-        self._missing, self._accuracy = Chart("x₂", "density"), Chart("step", "% right", True)
+        self._missing = Chart("x₂", "density")
+        self._accuracy = Chart("step", "% right", True)
         self.views = {
             "missing": SideView("Filling in a missing x₂", self._missing, self._show_missing),
             "accuracy": SideView("Held-out accuracy", self._accuracy, self._show_accuracy),
@@ -101,7 +106,8 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
         return f"P(y = 1 | x) = {probability:.4f}\nClick to put the probe here"
 
     def _paint(self, generative: bool, painter: QPainter, axes: Axes) -> None:
-        snapshot, posterior = self.now, _posterior(self.now, generative)
+        snapshot = self.now
+        posterior = _posterior(self.now, generative)
         self.planes[generative].draw_backdrop(
             painter,
             snapshot.model if generative else snapshot.weights.tobytes(),
@@ -152,7 +158,8 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
         self.lines.show_lines(_lines(snapshot))
 
     def _show_missing(self, snapshot: ClassifierSnapshot) -> None:
-        x1, along = snapshot.parameters.x1, np.linspace(-_REACH, _REACH, 150)
+        x1 = snapshot.parameters.x1
+        along = np.linspace(-_REACH, _REACH, 150)
         given = snapshot.model.given(0, x1)
         heights = np.exp(given.log_density(along[:, None]))
         curves = [
@@ -162,7 +169,8 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
         self._missing.show_curves(curves, (-_REACH, _REACH), (0, max(0.9, heights.max())))
 
     def _show_accuracy(self, snapshot: ClassifierSnapshot) -> None:
-        (steps, shares), span = snapshot.accuracy.rows.T, epoch_range(snapshot.tick, 0, 20)
+        (steps, shares) = snapshot.accuracy.rows.T
+        span = epoch_range(snapshot.tick, 0, 20)
         curves = [
             Curve("discriminative", "accent", steps, 100 * shares, size=2.5),
             Curve("generative", "free", span, [100 * snapshot.model_accuracy] * 2, "dashed"),

@@ -49,7 +49,8 @@ class _Handle(NamedTuple):
 
 
 def _handles(snapshot: DivergenceSnapshot) -> list[_Handle]:
-    humps, directions = snapshot.parameters.humps, snapshot.parameters.directions
+    humps = snapshot.parameters.humps
+    directions = snapshot.parameters.directions
     named = zip(("p", "hump"), humps, strict=False)
     fitted = zip(snapshot.fits, directions, strict=True)
     return [
@@ -62,14 +63,16 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
         self.stage = self.plane = PlaneView("The densities P and Q", self._paint, self._tell)
-        self.plane.equal, self.plane.names = False, ("x", "density")
+        self.plane.equal = False
+        self.plane.names = ("x", "density")
         self.plane.limits = np.array([[-_REACH, 0], [_REACH, 0.85]])
         self.plane.pressed.connect(self._grab)
         self.plane.dragged.connect(self._drag)
         self._held: _Handle | None = None
         self.formula = self.lines = FormulaView()
         self._charts = [Chart("x", name) for name in _INTEGRANDS]
-        self._scales, self._history = [SteadyScale() for _ in _NAMES], Chart("step", "nats", True)
+        self._scales = [SteadyScale() for _ in _NAMES]
+        self._history = Chart("step", "nats", True)
         self.views = {
             name: SideView(
                 f"{_NAMES[k]} is this area", self._charts[k], partial(self._show_area, k)
@@ -125,7 +128,8 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
         directions = snapshot.parameters.directions
         keys = [Key("P", "clamped", "bar")]
         for fit, direction in zip(snapshot.fits, directions, strict=True):
-            k, shape = direction == "reverse", f"μ = {fit.mean:.2f}, σ = {fit.deviation:.2f}"
+            k = direction == "reverse"
+            shape = f"μ = {fit.mean:.2f}, σ = {fit.deviation:.2f}"
             name = f"Q by {_NAMES[k]}" if len(directions) > 1 else "Q"
             keys.append(Key(f"{name}: {shape}".replace("-", "−"), _COLOUR_ROLES[k], "line"))
         self.plane.keys = keys

@@ -47,12 +47,11 @@ class IntervalView(Canvas):
             self._draw_line(painter, self.box(place), line)
 
     def _draw_line(self, painter: QPainter, box: QRectF, line: UnitLine) -> None:
-        small, above = theme.font(0.85), QRectF(box.left(), box.top() - px(21), box.width(), px(18))
+        small = theme.font(0.85)
+        above = QRectF(box.left(), box.top() - px(21), box.width(), px(18))
         write(painter, above, line.title, LEFT, "ink")
-        hit, ends = (
-            None if line.draw is None else line.hit(line.draw),
-            np.cumsum(line.probabilities),
-        )
+        hit = None if line.draw is None else line.hit(line.draw)
+        ends = np.cumsum(line.probabilities)
         for k in np.flatnonzero(line.probabilities).tolist():
             width = line.probabilities[k] * box.width()
             part = QRectF(
@@ -68,7 +67,8 @@ class IntervalView(Canvas):
         for end in (0, *ends):
             x = box.left() + end * box.width()
             if x - last > px(40):
-                last, tick = x, QRectF(x - px(30), box.bottom(), px(60), px(15))
+                last = x
+                tick = QRectF(x - px(30), box.bottom(), px(60), px(15))
                 write(painter, tick, number(end, 3), CENTRE, "muted", small)
         if line.draw is not None and hit is not None:
             x = box.left() + line.draw * box.width()
@@ -81,9 +81,7 @@ class IntervalView(Canvas):
         for place, line in enumerate(self.lines):
             if (box := self.box(place)).contains(point):
                 draw = round((point.x() - box.left()) / box.width(), 2)
-                outcome, probability = (
-                    line.outcomes[line.hit(draw)],
-                    line.probabilities[line.hit(draw)],
-                )
+                outcome = line.outcomes[line.hit(draw)]
+                probability = line.probabilities[line.hit(draw)]
                 return f"u = {draw:.2f} would give {outcome}\nwhose chance is {number(probability)}"
         return None

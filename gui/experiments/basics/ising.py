@@ -74,8 +74,10 @@ class LatticeView(Canvas):
     def describe(self, point: QPointF) -> str | None:
         if not self._snapshot or (cell := self._picture.cell_at(self._box(), point)) is None:
             return None
-        spins, settings = self._snapshot.spins, self._snapshot.parameters
-        (row, column), around = divmod(cell, len(spins)), np.array([[0, 0, 1, -1], [1, -1, 0, 0]])
+        spins = self._snapshot.spins
+        settings = self._snapshot.parameters
+        (row, column) = divmod(cell, len(spins))
+        around = np.array([[0, 0, 1, -1], [1, -1, 0, 0]])
         total = int(spins[*(around + np.array([[row], [column]])) % len(spins)].sum())
         probability = ising.up_probabilities(self._snapshot.temperature, settings.field)[
             total // 2 + 2
@@ -85,7 +87,8 @@ class LatticeView(Canvas):
 
 
 def _lines(snapshot: IsingSnapshot) -> list[Line]:
-    field, temperature = snapshot.parameters.field, snapshot.temperature
+    field = snapshot.parameters.field
+    temperature = snapshot.temperature
     probabilities = ",  ".join(
         f"{probability:.4f}" for probability in ising.up_probabilities(temperature, field)
     )
@@ -130,7 +133,8 @@ class IsingExhibit(Exhibit[IsingSnapshot]):
         self.lines.show_lines(_lines(snapshot))
 
     def _show_curve(self, snapshot: IsingSnapshot, which: int) -> None:
-        measured, critical = snapshot.measured, [CRITICAL_TEMPERATURE] * 2
+        measured = snapshot.measured
+        critical = [CRITICAL_TEMPERATURE] * 2
         curves = [
             Curve("", "faint", critical, [-3, 3], "dashed", 1),
             Curve("Onsager, h = 0", "ink", _TEMPERATURES, _ONSAGER[which]),

@@ -91,10 +91,8 @@ class MixtureExhibit(Exhibit[MixtureSnapshot]):
         self.plane.dragged.connect(self._spray)
         self._points: Floats | None = None  # while drawing, ahead of the experiment
         self.formula = self.lines = FormulaView()
-        self._curve, self._parts = (
-            Chart("iteration", "mean ln p(x)", True),
-            FigureTable(("k", "π", "mean μ", "spread σ")),
-        )
+        self._curve = Chart("iteration", "mean ln p(x)", True)
+        self._parts = FigureTable(("k", "π", "mean μ", "spread σ"))
         self.views = {
             "likelihood": SideView("Log-likelihood", self._curve, self._show_likelihood),
             "components": SideView("The Gaussians", self._parts, self._show_parts),
@@ -143,7 +141,8 @@ class MixtureExhibit(Exhibit[MixtureSnapshot]):
         return "\n".join([f"A point at {_pair(point)}", *lines])
 
     def _paint(self, painter: QPainter, axes: Axes) -> None:
-        snapshot, model = self.now, self.now.model
+        snapshot = self.now
+        model = self.now.model
         shown = slice(None, None, len(snapshot.scatter.points) // _MOST_DOTS + 1)
         pixels = axes.to_screen(snapshot.scatter.points[shown])
         if snapshot.shares is None:
@@ -167,8 +166,10 @@ class MixtureExhibit(Exhibit[MixtureSnapshot]):
             draw_marker(painter, axes.to_screen(snapshot.scatter.points[index]), "ink", 8, False)
 
     def show(self, snapshot: MixtureSnapshot) -> None:
-        scatter, lost = snapshot.scatter, np.flatnonzero(snapshot.collapsed)
-        self.plane.limits, self.plane.names = scatter.window, (scatter.names[0], scatter.names[1])
+        scatter = snapshot.scatter
+        lost = np.flatnonzero(snapshot.collapsed)
+        self.plane.limits = scatter.window
+        self.plane.names = (scatter.names[0], scatter.names[1])
         self.plane.keys = [
             Key("1 and 2 σ", "ink", "ring"),
             *[Key("collapsed", "heat", "ring")] * bool(lost.size),
@@ -176,10 +177,8 @@ class MixtureExhibit(Exhibit[MixtureSnapshot]):
         ]
         self.plane.refresh()
         self.reseed.setEnabled(bool(lost.size))
-        begun, story = (
-            snapshot.shares is not None,
-            "The Gaussians start on points picked at random.",
-        )
+        begun = snapshot.shares is not None
+        story = "The Gaussians start on points picked at random."
         if not len(scatter.points):
             story = "Drag on the plane to draw some points."
         elif lost.size:

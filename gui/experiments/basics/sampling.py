@@ -27,7 +27,8 @@ _STEPS = (
 
 def _derivation(joint: Floats, given: int, value: int, worded: Wording, lit: bool) -> Line:
     off, on = joint[:, value] if given else joint[value]
-    asked, known = "YX"[given], "XY"[given]
+    asked = "YX"[given]
+    known = "XY"[given]
     above = f"({worded(on)})" if "/" in worded(on) else worded(on)
     start = f"P({asked} = 1 | {known} = {value}) = {above} / ({worded(on)} + {worded(off)})"
     if not on + off:
@@ -39,11 +40,14 @@ def _derivation(joint: Floats, given: int, value: int, worded: Wording, lit: boo
 class SamplingExhibit(TableExhibit[SamplingSnapshot]):
     grains = ("draw", "sample")
     titles = ("Joint P(X, Y)", "P(X | Y)", "P(Y | X)")
-    labels, margins = ("X = 0", "X = 1", "Y = 0", "Y = 1"), ("P(X)", "P(Y)")
+    labels = ("X = 0", "X = 1", "Y = 0", "Y = 1")
+    margins = ("P(X)", "P(Y)")
 
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
-        direct, gibbs, self._trace = StateBars(), StateBars(), Chart("sample", "X", True)
+        direct = StateBars()
+        gibbs = StateBars()
+        self._trace = Chart("sample", "X", True)
         self.views = {
             "direct": SideView(
                 "Direct samples",
@@ -65,7 +69,9 @@ class SamplingExhibit(TableExhibit[SamplingSnapshot]):
         self._trace.axes["left"].setTicks([[(0, "0"), (1, "1"), (1.6, "0"), (2.6, "1")]])
 
     def show(self, snapshot: SamplingSnapshot) -> None:
-        joint, drawn, (x, y) = snapshot.joint, snapshot.drawn, snapshot.chain_before
+        joint = snapshot.joint
+        drawn = snapshot.drawn
+        (x, y) = snapshot.chain_before
         draws = [float(draw) if k < drawn else None for k, draw in enumerate(snapshot.draws)]
         outcomes = [f"({a}, {b})" for a, b in DIRECT_ORDER]
         direct = UnitLine("Direct", "clamped", outcomes, in_direct_order(joint), draws[0])

@@ -19,7 +19,8 @@ from simulator.experiments.basics.walk import WalkSnapshot
 
 
 class BasicsTab(ExhibitTab):
-    name, title = "basics", "Basics"
+    name = "basics"
+    title = "Basics"
     kinds = MappingProxyType(
         {
             SamplingSnapshot: SamplingExhibit,

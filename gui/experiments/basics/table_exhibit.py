@@ -36,11 +36,13 @@ class TableExhibit(Exhibit[_Snapshot]):
         self.joint = TableEditor(self.titles[0], self.labels, self.margins)
         self.joint.edited.connect(self._set_entry)
         self.conditionals = [TableView(title, self.labels) for title in self.titles[1:]]
-        self.intervals, self.warning = IntervalView(), label(style="warning")
+        self.intervals = IntervalView()
+        self.warning = label(style="warning")
         self.rescale = action(
             tab, "Rescale the &table", self._rescale, tip="Make the entries sum to 1"
         )
-        self.actions, self._remedy = [self.rescale], QWidget()
+        self.actions = [self.rescale]
+        self._remedy = QWidget()
         button = ActionButton(self.rescale, "scale-balance", "Rescale")
         self._remedy.setLayout(row(self.warning, button, None))
         tables = row(self.joint, *self.conditionals, gap=12)
@@ -64,8 +66,10 @@ class TableExhibit(Exhibit[_Snapshot]):
 
     def show_tables(self, snapshot: _Snapshot, lit: Sequence[Sequence[Cell]]) -> Wording:
         """`lit` lists the cells to bring out in each of the three tables."""
-        entries, joint = snapshot.parameters.entries, snapshot.joint
-        worded, total = wording_for(joint), float(entries.sum())
+        entries = snapshot.parameters.entries
+        joint = snapshot.joint
+        worded = wording_for(joint)
+        total = float(entries.sum())
         self.joint.show_table(joint, worded, lit[0])
         self.joint.show_entries(entries, wording_for(entries))
         for view, given, cells in zip(self.conditionals, (1, 0), lit[1:], strict=True):
@@ -82,7 +86,8 @@ class TableExhibit(Exhibit[_Snapshot]):
         order: Sequence[Cell],
         colour_role: str,
     ) -> None:
-        cells, first = np.array(order), int(self.labels[0][-1])
+        cells = np.array(order)
+        first = int(self.labels[0][-1])
         shares = counts / max(counts.sum(), 1)
         view.set_bars(
             Bars(

@@ -45,14 +45,18 @@ class TableView(Canvas):
 
     def __init__(self, title: str, labels: Sequence[str], margins: Sequence[str] = ()) -> None:
         super().__init__()
-        self._title, self._labels, self._margins = title, labels, margins
-        self.texts, self._table = [["", ""], ["", ""]], np.zeros((2, 2))
+        self._title = title
+        self._labels = labels
+        self._margins = margins
+        self.texts = [["", ""], ["", ""]]
+        self._table = np.zeros((2, 2))
         self.sums: Sequence[Sequence[str]] = ()
         self._lit: Sequence[Cell] = ()
         self.setAccessibleName(title)
 
     def show_table(self, table: Floats, worded: Wording, lit: Sequence[Cell] = ()) -> None:
-        self.texts, self._lit = [[worded(value) for value in row] for row in table], lit
+        self.texts = [[worded(value) for value in row] for row in table]
+        self._lit = lit
         self._table = table
         self.sums = [[worded(value) for value in table.sum(axis=axis)] for axis in (1, 0)]
         self.update()
@@ -74,7 +78,8 @@ class TableView(Canvas):
         title = self.box(-1, 0).united(self.box(-1, 1)).translated(0, -px(22))
         title.adjust(-px(44), 0, 0 if not self._margins else px(44), 0)
         write(painter, title, self._title, CENTRE, "ink", theme.font(bold=True))
-        large, small = theme.font(1.15), theme.font(0.92)
+        large = theme.font(1.15)
+        small = theme.font(0.92)
         for k in range(2):
             write(painter, self.box(k, -1), self._labels[k], CENTRE, "muted", small)
             write(painter, self.box(-1, k), self._labels[2 + k], CENTRE, "muted", small)

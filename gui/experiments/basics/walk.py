@@ -21,7 +21,9 @@ from simulator.arrays import Array, Floats
 from simulator.core.events import SetParameters
 from simulator.experiments.basics.walk import WalkSnapshot
 
-_TRAIL, _MOST_DOTS, _BANDS = 40, 1000, 6
+_TRAIL = 40
+_MOST_DOTS = 1000
+_BANDS = 6
 _ACCEPT = latex(r"A=\min(1,\,p(\text{new})\,/\,p(\text{old}))")
 _CONDITIONALS = [
     [latex(rf"p({a}\,|\,{b})=N(\mu_{a}+\rho\,({b}-\mu_{b}),\;1-\rho^2)")]
@@ -56,9 +58,12 @@ def _moved(snapshot: WalkSnapshot) -> bool:
 def _metropolis_lines(snapshot: WalkSnapshot) -> list[Line]:
     if not snapshot.tick:
         return [[words("Propose a random jump, and accept it with chance")], [_ACCEPT]]
-    old, new, draw = snapshot.path[-2], snapshot.proposal, snapshot.noise[0]
+    old = snapshot.path[-2]
+    new = snapshot.proposal
+    draw = snapshot.noise[0]
     logs = snapshot.parameters.target.log_density(np.array([new, old]))
-    probability, moved = np.exp(min(0, logs[0] - logs[1])), _moved(snapshot)
+    probability = np.exp(min(0, logs[0] - logs[1]))
+    moved = _moved(snapshot)
     jump = f"{_pair(old)} + {number(snapshot.parameters.step)} × {_pair(snapshot.noise[1:])}"
     heights = " / ".join(f"{height:.4g}" for height in np.exp(logs))
     return [
@@ -77,12 +82,16 @@ def _metropolis_lines(snapshot: WalkSnapshot) -> list[Line]:
 
 
 def _gibbs_lines(snapshot: WalkSnapshot) -> list[Line]:
-    settings, axis = snapshot.parameters, (snapshot.tick - 1) % 2
+    settings = snapshot.parameters
+    axis = (snapshot.tick - 1) % 2
     if not snapshot.tick:
         return [[words("Redraw one coordinate at a time, given the other:")], *_CONDITIONALS]
-    point, name, other = snapshot.path[-1], "xy"[axis], "yx"[axis]
+    point = snapshot.path[-1]
+    name = "xy"[axis]
+    other = "yx"[axis]
     given = settings.target.given(1 - axis, point[1 - axis])
-    deviation, normal = np.sqrt(given.covariances[0, 0, 0]), snapshot.noise[1]
+    deviation = np.sqrt(given.covariances[0, 0, 0])
+    normal = snapshot.noise[1]
     hump = int(snapshot.noise[0] >= given.weights[0] and len(given.weights) > 1)
     mean = number(given.means[hump, 0])
     choice = f"    hump {hump + 1}, which had chance {given.weights[hump]:.4f}"
@@ -110,7 +119,8 @@ class WalkExhibit(Exhibit[WalkSnapshot]):
         self.plane.equal = False
         self.plane.pressed.connect(self._start_at)
         self.formula = self.lines = FormulaView()
-        self._trace, self._marginal = Chart("move", "x", counted=True), Chart("x", "density")
+        self._trace = Chart("move", "x", counted=True)
+        self._marginal = Chart("x", "density")
         self.equilibrium = view = equilibrium.EquilibriumView("move", "x")
         self.views = {
             "trace": SideView("x, move by move", self._trace, self._show_trace),
@@ -128,7 +138,8 @@ class WalkExhibit(Exhibit[WalkSnapshot]):
         return f"p{_pair(point.round(2))} = {height:.3g}\nClick to start the chain here"
 
     def show(self, snapshot: WalkSnapshot) -> None:
-        settings, gibbs = snapshot.parameters, snapshot.parameters.rule == "gibbs"
+        settings = snapshot.parameters
+        gibbs = snapshot.parameters.rule == "gibbs"
         self.plane.limits = np.outer([-1, 1], [1.25, 1]) * max(4.2, settings.target.means.max() + 3)
         self.plane.keys = [
             Key("density", "accent", "outline"),
@@ -152,7 +163,8 @@ class WalkExhibit(Exhibit[WalkSnapshot]):
         self.lines.show_lines((_gibbs_lines if gibbs else _metropolis_lines)(snapshot))
 
     def _paint(self, painter: QPainter, axes: Axes) -> None:
-        snapshot, settings = self.now, self.now.parameters
+        snapshot = self.now
+        settings = self.now.parameters
         target = settings.target
 
         def bands(points: Floats) -> Array:
@@ -163,7 +175,8 @@ class WalkExhibit(Exhibit[WalkSnapshot]):
 
         key = settings.density, settings.correlation, settings.gap
         self.plane.draw_backdrop(painter, key, bands)
-        samples, path = snapshot.samples, snapshot.path
+        samples = snapshot.samples
+        path = snapshot.path
         early = path[: len(path) - len(samples)][:_MOST_DOTS]
         draw_dots(painter, axes.to_screen(early), "negative", True, 7)
         stride = 1 << (len(samples) // _MOST_DOTS).bit_length()
@@ -177,7 +190,8 @@ class WalkExhibit(Exhibit[WalkSnapshot]):
         draw_marker(painter, trail[-1], "free", 7)
 
     def _show_trace(self, snapshot: WalkSnapshot) -> None:
-        values, moves = snapshot.path[:, 0], np.arange(snapshot.first_move, snapshot.tick + 1)
+        values = snapshot.path[:, 0]
+        moves = np.arange(snapshot.first_move, snapshot.tick + 1)
         cut = len(values) - len(snapshot.samples)
         curves = [
             Curve("burn-in", "negative", *thinned(moves[: cut + 1], values[: cut + 1]), size=1.5),
@@ -188,8 +202,10 @@ class WalkExhibit(Exhibit[WalkSnapshot]):
         self._trace.show_curves(curves, span, (-reach, reach))
 
     def _show_marginal(self, snapshot: WalkSnapshot) -> None:
-        reach, samples = self.plane.limits[1, 1], snapshot.samples[:, 0]
-        edges, along = np.linspace(-reach, reach, 37), np.linspace(-reach, reach, 120)
+        reach = self.plane.limits[1, 1]
+        samples = snapshot.samples[:, 0]
+        edges = np.linspace(-reach, reach, 37)
+        along = np.linspace(-reach, reach, 120)
         heights = np.histogram(samples, edges)[0] / max(len(samples), 1) / np.diff(edges)
         truth = np.exp(snapshot.parameters.target.marginal(0).log_density(along[:, None]))
         curves = [

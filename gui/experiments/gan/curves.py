@@ -46,7 +46,8 @@ class RoundsPlot(Plot):
         return None
 
     def show_snapshot(self, snapshot: GanSnapshot) -> None:
-        lead, twin = snapshot.matches[0], snapshot.matches[1:]
+        lead = snapshot.matches[0]
+        twin = snapshot.matches[1:]
         for curve in () if twin else self.curves[1]:
             curve.set([], [])
         for match, curves in zip(snapshot.matches, self.curves, strict=False):
@@ -63,10 +64,8 @@ class RoundsPlot(Plot):
             for trace in self._traces
         ]
         self.legend.set_keys(keys + [Key(match.name, "muted", "dashed") for match in twin])
-        across, level = (
-            epoch_range(lead.game.rounds, snapshot.parameters.rounds, 100),
-            self._level(lead),
-        )
+        across = epoch_range(lead.game.rounds, snapshot.parameters.rounds, 100)
+        level = self._level(lead)
         self.guide.set(*(([], []) if level is None else (across, [level] * 2)))
         shown = np.hstack([self.guide.y, *(curve.y for curves in self.curves for curve in curves)])
         self.set_ranges(across, self._range(shown, lead))

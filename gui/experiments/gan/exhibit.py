@@ -30,7 +30,9 @@ _LAYERS = {"heat": "D's &heat map", "arrows": "Gradient &arrows", "grid": "G's w
 class GanExhibit(Exhibit[GanSnapshot]):
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
-        self.plane, self.profile, self.samples = GanPlaneView(), ProfileView(), galleries.Samples()
+        self.plane = GanPlaneView()
+        self.profile = ProfileView()
+        self.samples = galleries.Samples()
         self.stage = self._pages = QStackedWidget()
         for page in (self.plane, self.profile, self.samples):
             self._pages.addWidget(page)
@@ -52,7 +54,8 @@ class GanExhibit(Exhibit[GanSnapshot]):
             for name, (title, view) in widgets.items()
         }
         self._build_tools()
-        self._time_left, self._drawn = TimeLeft(), np.zeros((0, 2))
+        self._time_left = TimeLeft()
+        self._drawn = np.zeros((0, 2))
 
     def _build_tools(self) -> None:
         tab = self.tab
@@ -119,7 +122,8 @@ class GanExhibit(Exhibit[GanSnapshot]):
 
     def _add_points(self, points: Floats) -> None:
         first = self.plane.blank
-        self._drawn, self.plane.blank = np.vstack([self._drawn, points]), False
+        self._drawn = np.vstack([self._drawn, points])
+        self.plane.blank = False
         drawing = replace(points_target(_DRAWING, self._drawn), window=BLANK_SHEET)
         self._set_target(drawing, replaces=first)
 
@@ -139,7 +143,8 @@ class GanExhibit(Exhibit[GanSnapshot]):
         self.draw.setEnabled(not pictures)
 
     def show(self, snapshot: GanSnapshot) -> None:
-        tab, target = self.tab, snapshot.setup.target
+        tab = self.tab
+        target = snapshot.setup.target
         self.neighbours.playing = playing = bool(tab.shown and tab.shown.playing)
         if playing:
             self._stop_drawing()

@@ -70,7 +70,8 @@ _G_LAWS = {
 
 
 def strip_for(snapshot: GanSnapshot, lit: bool) -> tuple[list[StripStep], str]:
-    match, parameters = snapshot.matches[0], snapshot.parameters
+    match = snapshot.matches[0]
+    parameters = snapshot.parameters
     if (turn := match.turn) is None:
         return list(_STEPS), "Play, or step: D takes its turn, and then G."
     current = 3 * turn.of_generator + snapshot.sub_step - 1
@@ -86,7 +87,8 @@ def strip_for(snapshot: GanSnapshot, lit: bool) -> tuple[list[StripStep], str]:
 
 
 def value_lines(match: MonitoredGame) -> list[Line]:
-    loss, judged = match.game.parameters.loss, match.judged
+    loss = match.game.parameters.loss
+    judged = match.judged
     law, aim = _D_LAWS[loss]
     terms = value_terms(judged[False])
     sign = " − " if loss == "wasserstein" else " + "
@@ -111,8 +113,10 @@ class FlowView(Canvas):
         self.lines: list[Line] = []
 
     def show_snapshot(self, snapshot: GanSnapshot, lit: bool) -> None:
-        match, frozen = snapshot.matches[0], snapshot.parameters.frozen
-        turn, judged = match.turn, match.judged
+        match = snapshot.matches[0]
+        frozen = snapshot.parameters.frozen
+        turn = match.turn
+        judged = match.judged
         self.lit = _LIT[turn.of_generator, snapshot.sub_step] if turn and lit else []
         real, fake = mean_verdicts(match.game, judged[False])
         self.texts = {
@@ -129,8 +133,10 @@ class FlowView(Canvas):
 
     def _box(self, name: str) -> QRectF:
         place, level, _ = _BOXES[name]
-        gap, room = px(26), 0.5 * self.height()
-        unit, height = (self.width() - 4 * gap - 4) / sum(_WIDTHS), min(0.43 * room, px(48))
+        gap = px(26)
+        room = 0.5 * self.height()
+        unit = (self.width() - 4 * gap - 4) / sum(_WIDTHS)
+        height = min(0.43 * room, px(48))
         left = 2 + sum(_WIDTHS[:place]) * unit + place * gap
         return QRectF(left, 2 + level * (room - height - 4), _WIDTHS[place] * unit, height)
 
@@ -154,7 +160,8 @@ class FlowView(Canvas):
                     painter, *ends, *(("ink", 3) if (first, second) in lit else ("faint", 1.5))
                 )
         for name, (_, _, colour_role) in _BOXES.items():
-            box, on = self._box(name), any(name in path for path in self.lit)
+            box = self._box(name)
+            on = any(name in path for path in self.lit)
             painter.setPen(theme.pen(colour_role, 1, 0.6))
             painter.setBrush(theme.colour(colour_role, 1 if on else 0.12))
             painter.drawRoundedRect(box, px(6), px(6))

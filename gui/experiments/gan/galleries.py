@@ -21,7 +21,8 @@ class Samples(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.grid, self.walk = PictureGrid(least_side=50), PictureGrid()
+        self.grid = PictureGrid(least_side=50)
+        self.walk = PictureGrid()
         self.walk.row_names = ("",)
         self.grid.name_of = lambda index: f"G of noise vector {index + 1}"
         self.walk.name_of = lambda index: f"{index / (_WALK - 1):.0%} of the way"
@@ -39,7 +40,8 @@ class Samples(QWidget):
             self.show_snapshot(self._snapshot)
 
     def show_snapshot(self, snapshot: GanSnapshot) -> None:
-        self._snapshot, match = snapshot, snapshot.matches[0]
+        self._snapshot = snapshot
+        match = snapshot.matches[0]
         if (shape := match.game.target.shape) is None:
             return
         self.grid.selected = self.ends
@@ -58,10 +60,12 @@ class Neighbours(PictureGrid):
         super().__init__()
         self.row_names = ("GAN", "nearest", "RBM", "nearest")
         self.name_of = lambda index: _ROW_MEANINGS[index // COMPARED]
-        self.playing, self._searched = False, 0.0
+        self.playing = False
+        self._searched = 0.0
 
     def show_snapshot(self, snapshot: GanSnapshot) -> None:
-        match, now = snapshot.matches[0], time.perf_counter()
+        match = snapshot.matches[0]
+        now = time.perf_counter()
         target = match.game.target
         if target.shape and not (self.playing and now - self._searched < _SEARCH_SECONDS):
             self._searched = now

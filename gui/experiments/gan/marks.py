@@ -27,11 +27,9 @@ def draw_pulls(painter: QPainter, starts: Floats, pulls: Floats) -> None:
     lengths = np.linalg.norm(pulls, axis=1, keepdims=True)
     shown = px(_LONGEST_ARROW) * np.minimum(1, lengths)
     along = pulls / np.where(lengths, lengths, 1)
-    tips, across, barb = (
-        starts + along * shown,
-        along[:, ::-1] * (1, -1),
-        np.minimum(shown / 3, px(4)),
-    )
+    tips = starts + along * shown
+    across = along[:, ::-1] * (1, -1)
+    barb = np.minimum(shown / 3, px(4))
     painter.setPen(hairline("ink", 0.42))
     barbs = [tips - barb * (along + side * across) for side in (-0.6, 0.6)]
     draw_segments(painter, np.vstack([starts, *barbs]), np.vstack([tips] * 3))

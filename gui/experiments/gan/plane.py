@@ -65,10 +65,8 @@ class GanPlaneView(Canvas):
     def noise_axes(self) -> Axes | None:
         if len(self.games) != 1:
             return None
-        data, reach = (
-            self.data_axes().box,
-            1.4 * NOISE_REACH[self.games[0][0].game.parameters.noise],
-        )
+        data = self.data_axes().box
+        reach = 1.4 * NOISE_REACH[self.games[0][0].game.parameters.noise]
         room = QRectF(px(44), data.top(), data.left() - px(44 + 46 + 40), data.height())
         return Axes(fitted(room, (1, 1)), np.full(2, -reach), np.full(2, reach))
 
@@ -79,7 +77,8 @@ class GanPlaneView(Canvas):
         painter.drawPixmap(0, 0, self._scenery(sharpness(painter)))
         self._draw_each(painter, self._draw_fakes)
         for place, (match, _) in enumerate(self.games):
-            box, modes = self.data_axes(place).box, match.game.target.modes
+            box = self.data_axes(place).box
+            modes = match.game.target.modes
             outcome = f": {coverage(match)}" if modes is not None and len(modes) > 1 else ""
             title = QRectF(box.left() - px(30), 0, box.width() + px(38), px(18))
             if match.name:
@@ -166,8 +165,10 @@ class GanPlaneView(Canvas):
     def _draw_noise(self, painter: QPainter) -> None:
         if (axes := self.noise_axes()) is None:
             return
-        (match, plane), data = self.games[0], self.data_axes()
-        size, codes = match.game.parameters.noise_size, match.game.parameters.codes
+        (match, plane) = self.games[0]
+        data = self.data_axes()
+        size = match.game.parameters.noise_size
+        codes = match.game.parameters.codes
         painter.save()
         painter.setClipRect(axes.box)
         if self.layers["grid"] and plane.grid is not None:
@@ -232,13 +233,12 @@ class GanPlaneView(Canvas):
         return QRectF(0, self.height() - px(18), self.width(), px(18))
 
     def _draw_heat_key(self, painter: QPainter) -> None:
-        line, (match, plane) = self._footer(), self.games[0]
+        line = self._footer()
+        (match, plane) = self.games[0]
         if self.layers["heat"]:
             low, high = (number(end, 2) for end in _heat_range(match, plane.heat))
-            bar, small = (
-                QRectF(line.right() - px(92), line.top() + px(4), px(56), px(10)),
-                theme.font(0.88),
-            )
+            bar = QRectF(line.right() - px(92), line.top() + px(4), px(56), px(10))
+            small = theme.font(0.88)
             shares = 0.5 + _HEAT_STRENGTH * np.linspace(-0.5, 0.5, 32)[None]
             painter.drawImage(bar, as_image(ramp(_HEAT, shares)))
             write(
@@ -279,7 +279,8 @@ class GanPlaneView(Canvas):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.drawing and self.games and self.data_axes().box.contains(event.position()):
-            self._stroke, self._pen = [], event.position()
+            self._stroke = []
+            self._pen = event.position()
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -295,7 +296,8 @@ class GanPlaneView(Canvas):
         self._stroke = None  # the release will not come here
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        stroke, self._stroke = self._stroke, None
+        stroke = self._stroke
+        self._stroke = None
         if stroke:
             self.sprayed.emit(np.vstack(stroke))
 

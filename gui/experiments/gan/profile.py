@@ -30,7 +30,8 @@ class ProfileView(Canvas):
 
     def _axes(self, place: int) -> Axes:
         """With D's scale upwards."""
-        width, (match, profile) = self.width() / len(self.games), self.games[place]
+        width = self.width() / len(self.games)
+        (match, profile) = self.games[place]
         box = QRectF(place * width + px(46), px(28), width - px(92), self.height() - px(28 + 88))
         low, high = 0.0, 1.0
         if match.game.parameters.loss == "wasserstein":
@@ -52,7 +53,9 @@ class ProfileView(Canvas):
     def _draw_game(
         self, painter: QPainter, axes: Axes, match: MonitoredGame, profile: ProfileData
     ) -> None:
-        box, xs, top = axes.box, profile.xs, round_up(1.3 * profile.data.max())
+        box = axes.box
+        xs = profile.xs
+        top = round_up(1.3 * profile.data.max())
         densities = Axes(box, np.array([xs[0], 0]), np.array([xs[-1], top]))
         painter.save()
         painter.setClipRect(box.adjusted(0, -2, 0, 2))
@@ -99,7 +102,8 @@ class ProfileView(Canvas):
     def _draw_mapping(
         self, painter: QPainter, axes: Axes, match: MonitoredGame, profile: ProfileData
     ) -> None:
-        box, floor = axes.box, self.height() - px(18)
+        box = axes.box
+        floor = self.height() - px(18)
         starts = box.center().x() + profile.zs / _NOISE_REACH * box.width() / 2
         ends = axes.to_screen(np.column_stack([profile.images] * 2))[:, 0].clip(
             box.left(), box.right()

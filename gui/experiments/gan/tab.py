@@ -8,5 +8,6 @@ from simulator.experiments.gan.snapshot import GanSnapshot
 
 
 class GanTab(ExhibitTab):
-    name, title = "gan", "GAN"
+    name = "gan"
+    title = "GAN"
     kinds = MappingProxyType({GanSnapshot: GanExhibit})

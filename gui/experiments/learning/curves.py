@@ -39,12 +39,14 @@ class FitPlot(_EpochPlot):
         self._now = self.add("accent", "dot", 7)
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
-        fit, history = snapshot.assessment.fit, snapshot.history
+        fit = snapshot.assessment.fit
+        history = snapshot.history
         self.set_message("" if fit else _unaffordable(snapshot))
         if fit is None:
             return
         epochs = np.append(history.column("epoch"), snapshot.epoch)
-        kl, best = np.append(history.column("kl"), fit.kl), fit.log_likelihood + fit.kl
+        kl = np.append(history.column("kl"), fit.kl)
+        best = fit.log_likelihood + fit.kl
         self.kl.set(epochs, kl)
         self.kl.explain = lambda k: (
             f"KL = {number(kl[k])}\nlog-likelihood = {number(best - kl[k])}\nepoch {epochs[k]:,.0f}"
@@ -79,7 +81,9 @@ class ScatterPlot(Plot):
         self.legend.set_keys(
             [weights, Key("bias", "ink", "outline"), Key("ρ⁺ = ρ⁻: learned", "muted", "dashed")]
         )
-        plus, minus, names = snapshot.rho_plus, snapshot.rho_minus, snapshot.network.names
+        plus = snapshot.rho_plus
+        minus = snapshot.rho_minus
+        names = snapshot.network.names
         if plus is None or minus is None:  # mid-epoch, the last complete pair stays on show
             if not snapshot.epoch:
                 self.weights.set([], [])
@@ -92,7 +96,8 @@ class ScatterPlot(Plot):
         def values(j: int, i: int) -> str:
             return f"ρ⁺ = {number(plus[j, i])}\nρ⁻ = {number(minus[j, i])}"
 
-        self.weights.name, self.biases.name = "weights", "biases"
+        self.weights.name = "weights"
+        self.biases.name = "biases"
         self.weights.explain = lambda k: (
             f"Weight {names[first[k]]} – {names[second[k]]}\n{values(first[k], second[k])}"
         )
@@ -153,7 +158,8 @@ class EdgePlot(_EpochPlot):
         self.weight = self.add("ink", "dashed", 1.6)
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
-        epochs, values = snapshot.history.column("epoch"), snapshot.history.entry(*self.entry)
+        epochs = snapshot.history.column("epoch")
+        values = snapshot.history.entry(*self.entry)
         values = values.reshape(len(epochs), -1 if len(epochs) else 3).T
         low = -1.08 if snapshot.network.states == "pm1" else -0.06
         for k, series in enumerate((*self.sampled, *self.exact), start=1):
@@ -163,7 +169,8 @@ class EdgePlot(_EpochPlot):
         weights = np.append(values[0], parameter_matrix(snapshot.network)[self.entry])
         reach = round_up(1.05 * float(np.abs(weights).max()))
         self.weight.set(times, low + (weights / reach + 1) / 2 * (1.08 - low))
-        self.weight.name, self.weight.values = "weight", weights
+        self.weight.name = "weight"
+        self.weight.values = weights
         self.weight.explain = lambda k: f"weight = {number(weights[k])}\nepoch {times[k]:,.0f}"
         self.set_ranges(self.epoch_range(snapshot), (low, 1.08))
         self.axes["right"].setRange(-reach, reach)
@@ -202,8 +209,11 @@ class DataBars(StateBars):
         if (fit := snapshot.assessment.fit) is None:
             self.set_message(_unaffordable(snapshot))
             return
-        data, columns = snapshot.task.data, snapshot.task.columns
-        room, total, codes = self.room_for(columns), 1 << data.width, encode(data.on)
+        data = snapshot.task.data
+        columns = snapshot.task.columns
+        room = self.room_for(columns)
+        total = 1 << data.width
+        codes = encode(data.on)
         if data.width <= 4:
             room, columns = total, data.width if total <= room else 1
         shares = np.zeros(total)

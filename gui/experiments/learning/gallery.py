@@ -15,7 +15,8 @@ from simulator.arrays import Array
 from simulator.experiments.learning.snapshot import LearningSnapshot
 from simulator.experiments.search.state_histogram import state_label
 
-_SMALLEST_CELL, _LARGEST_CELL = 9, 24
+_SMALLEST_CELL = 9
+_LARGEST_CELL = 24
 
 
 class PatternTile(NamedTuple):
@@ -63,7 +64,8 @@ class PatternGallery(Canvas):
         self.snapshot: LearningSnapshot | None = None
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
-        old, self.snapshot = self.snapshot, snapshot
+        old = self.snapshot
+        self.snapshot = snapshot
         if old is None or snapshot.mode != "learn" or _content(old) != _content(snapshot):
             self.refresh()
 
@@ -81,7 +83,9 @@ class PatternGallery(Canvas):
     def _arrange_data(
         self, snapshot: LearningSnapshot, box: QRectF
     ) -> tuple[list[PatternTile], list[tuple[QRectF, str]]]:
-        data, columns, codes = snapshot.task.data, snapshot.task.columns, snapshot.assessment.codes
+        data = snapshot.task.data
+        columns = snapshot.task.columns
+        codes = snapshot.assessment.codes
         rows, _ = picture_shape(data.width, columns)
         hidden = snapshot.parameters.hidden if codes else 0
         code_columns = hidden if hidden <= 4 else math.ceil(hidden / rows)
@@ -106,7 +110,8 @@ class PatternGallery(Canvas):
     def _arrange_probe(
         self, snapshot: LearningSnapshot, box: QRectF
     ) -> tuple[list[PatternTile], list[tuple[QRectF, str]]]:
-        width, columns = snapshot.task.data.width, snapshot.task.columns
+        width = snapshot.task.data.width
+        columns = snapshot.task.columns
         rows, _ = picture_shape(width, columns)
         mean = (
             np.full(width, -1.0) if snapshot.completion_mean is None else snapshot.completion_mean
@@ -115,7 +120,9 @@ class PatternGallery(Canvas):
         if snapshot.mode == "dream":
             leading = [("now", "Now", snapshot.moment.activity[:width])]
         stacked = columns > 2 * rows
-        tiles, captions, bottom = [], [], box.top()
+        tiles = []
+        captions = []
+        bottom = box.top()
         for k, (role, caption, values) in enumerate(leading):
             across = box.width() / (1 if stacked else len(leading))
             top = bottom + px(26) * bool(k) if stacked else box.top()
@@ -162,7 +169,8 @@ class PatternGallery(Canvas):
     def describe(self, point: QPointF) -> str | None:
         if self.snapshot is None or (found := self._pixel_at(point)) is None:
             return None
-        (tile, pixel), network = found, self.snapshot.network
+        (tile, pixel) = found
+        network = self.snapshot.network
         name = network.names[pixel + network.visible * (tile.role == "code")]
         value = float(tile.values[pixel])
         if tile.role in ("code", "mean"):

@@ -52,7 +52,8 @@ class _PatternGrid(Canvas):
             )
 
         across = max(range(count, 0, -1), key=cell_for)
-        cell, places = cell_for(across), (divmod(k, across) for k in range(count))
+        cell = cell_for(across)
+        places = (divmod(k, across) for k in range(count))
         return cell, [
             QPointF(c * (columns + 1) + 0.5, r * (rows + 1) + 0.5) * cell for r, c in places
         ]
@@ -86,18 +87,18 @@ class PatternEditor(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Training patterns")
         self._names = task.data.names
-        self.text, self.canvas, self.problem = QPlainTextEdit(), _PatternGrid(), label(wrap=True)
+        self.text = QPlainTextEdit()
+        self.canvas = _PatternGrid()
+        self.problem = label(wrap=True)
         self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         explain(
             self.text, "Patterns", "One pattern a line, such as 0110. Repeat a line to stress it."
         )
         self.width_box = NumberBox(whole=True, least=1)
         explain(self.width_box, "Picture width", "How many pixels make one row of a picture.")
-        self.add, self.use, cancel = (
-            QPushButton("Add a pattern"),
-            QPushButton("Learn these"),
-            QPushButton("Cancel"),
-        )
+        self.add = QPushButton("Add a pattern")
+        self.use = QPushButton("Learn these")
+        cancel = QPushButton("Cancel")
         for button in (self.add, self.use, cancel):
             button.setAutoDefault(False)
         sides = row(column(label("Type one pattern a line", "heading"), self.text), gap=12)

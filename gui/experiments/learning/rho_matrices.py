@@ -44,16 +44,19 @@ class MatricesView(Canvas):
     def sheet(self) -> Sheet:
         if (snapshot := self.snapshot) is None:
             return []
-        pairs, names = zip(_TITLES, self._matrices(snapshot), strict=True), snapshot.network.names
+        pairs = zip(_TITLES, self._matrices(snapshot), strict=True)
+        names = snapshot.network.names
         return [row for title, m in pairs if m is not None for row in matrix_sheet(m, names, title)]
 
     def boxes(self) -> list[QRectF]:
-        gap, large = px(8), self.height() > px(330)
+        gap = px(8)
+        large = self.height() > px(330)
         margin = px(30) * large  # for the units' names
         side = min((self.width() - 2 * gap - px(4)) / 3 - margin, self.height() - px(40) - margin)
         pitch = min((self.width() - gap - px(4)) / 2, self.height() / 2 - px(44))
         if pitch - margin > side:  # in a tall panel, Δw goes under the other two
-            side, down = int(pitch - margin), pitch + px(44)
+            side = int(pitch - margin)
+            down = pitch + px(44)
             left = (self.width() - px(4) - gap) / 2 - side
             top = self.height() / 2 - down + margin + px(19)
             corners = (0, 0), (pitch + gap, 0), ((pitch + gap) / 2, down)
@@ -68,7 +71,8 @@ class MatricesView(Canvas):
     def draw(self, painter: QPainter) -> None:
         if (snapshot := self.snapshot) is None:
             return
-        boxes, matrices = self.boxes(), self._matrices(snapshot)
+        boxes = self.boxes()
+        matrices = self._matrices(snapshot)
         step = matrices[2]
         reach = (
             self._step_scale.top or 1
@@ -78,7 +82,8 @@ class MatricesView(Canvas):
         # Small steps are written in thousandths, say, since a cell has room for two digits.
         numbered = boxes[0].width() / snapshot.network.size >= px(_NUMBERED_CELL)
         zoom = 10 ** max(0, math.floor(-math.log10(reach))) if numbered else 1
-        matrices[2], reach = None if step is None else zoom * step, zoom * reach
+        matrices[2] = None if step is None else zoom * step
+        reach = zoom * reach
         named = self.height() > px(330) and boxes[0].width() / snapshot.network.size >= px(15)
         for box, matrix, limit, title in zip(boxes, matrices, (1, 1, reach), _TITLES, strict=True):
             heading = QRectF(box.left(), box.top() - px(19) - px(20) * named, box.width(), px(18))
@@ -128,7 +133,8 @@ class MatricesView(Canvas):
                 )
 
     def _draw_names(self, painter: QPainter, box: QRectF, names: tuple[str, ...]) -> None:
-        cell, small = box.width() / len(names), theme.font(0.8)
+        cell = box.width() / len(names)
+        small = theme.font(0.8)
         for k, name in enumerate(names):
             above = QRectF(box.left() + k * cell, box.top() - px(18), cell, px(18))
             write(painter, above, name, CENTRE, "muted", small)
@@ -157,10 +163,8 @@ class MatricesView(Canvas):
             painter.drawRect(QRectF(box.left() + i * cell, box.top() + j * cell, cell, cell))
 
     def _draw_key(self, painter: QPainter, above: QRectF, limit: float, remark: str) -> None:
-        small, line = (
-            theme.font(0.85),
-            QRectF(above.left(), above.bottom() + px(3), above.width(), px(16)),
-        )
+        small = theme.font(0.85)
+        line = QRectF(above.left(), above.bottom() + px(3), above.width(), px(16))
         if remark:
             write(painter, line, remark, RIGHT, "muted", small)
             line.setWidth(line.width() - text_width(remark, small) - px(12))

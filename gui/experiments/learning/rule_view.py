@@ -19,11 +19,10 @@ def _law(parameters: LearningParameters, symbol: str, decays: bool) -> str:
 
 
 def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]:
-    is_bias, update = entry[0] == entry[1], snapshot.update
-    parameters, symbol = (
-        update.parameters if update else snapshot.parameters,
-        "b" if is_bias else "w",
-    )
+    is_bias = entry[0] == entry[1]
+    update = snapshot.update
+    parameters = update.parameters if update else snapshot.parameters
+    symbol = "b" if is_bias else "w"
     letter = STATE_LETTER[OFF_VALUE[snapshot.network.states]]
     product = f"{letter}_j" if is_bias else rf"{letter}_j\,{letter}_i"
     lines: list[Line] = []
@@ -48,14 +47,16 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
     if update is None:
         value = parameter_matrix(snapshot.network)[entry]
         return [*lines, [law], [latex(symbol), Piece(f" = {number(value)}")]]
-    before, step = parameter_matrix(update.before)[entry], update.step[entry]
+    before = parameter_matrix(update.before)[entry]
+    step = update.step[entry]
     gap = f"{number(update.rho_plus[entry])} − {factor(update.rho_minus[entry])}"
     gap = f"sign({gap})" if parameters.rule == "sign" else gap
     gap += f" − {number(parameters.decay)} × {factor(before)}" if decays else ""
     gap = gap if parameters.rule == "sign" and not decays else f"({gap})"
     rate = number(update.step_size)
     if parameters.rule == "scaled":
-        rate = f"({number(update.step_size * parameters.temperature)} / {number(parameters.temperature)})"
+        rate = f"({number(update.step_size * parameters.temperature)}"
+        f" / {number(parameters.temperature)})"
     carried = f" + {number(parameters.momentum)} × {factor(update.previous_step[entry])}"
     details = Piece(f" = {rate} × {gap}{carried if parameters.momentum else ''} = ")
     result = Piece(signed_number(step), colour_role="accent")

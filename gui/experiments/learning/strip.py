@@ -25,7 +25,8 @@ _STAGES_OF_MODE = {"learn": range(7), "complete": range(3), "dream": range(3, 6)
 
 
 def narration(snapshot: LearningSnapshot) -> str:
-    moment, learning = snapshot.moment, snapshot.mode == "learn"
+    moment = snapshot.moment
+    learning = snapshot.mode == "learn"
     if moment.stage == Stage.READY:
         return {
             "learn": "Ready. Play, or step, to begin the clamped phase.",

@@ -47,22 +47,29 @@ _PACES = {"learn": ("epoch", 20), "complete": ("sweep", 50), "dream": ("sweep", 
 
 
 class LearningTab(Workspace[LearningSnapshot]):
-    name, title = "learning", "Learning"
+    name = "learning"
+    title = "Learning"
     grains = LearningExperiment.grains
 
     def __init__(self) -> None:
         super().__init__()
-        self.graph, self.gallery, self.key = GraphView(), PatternGallery(), Legend()
+        self.graph = GraphView()
+        self.gallery = PatternGallery()
+        self.key = Legend()
         self.graph.selection_changed.connect(self._follow_selection)
         self.gallery.pixel_clicked.connect(self._click_pixel)
         self._paces = ModePaces(self, "learn", _PACES)
         self._arranged_for: object = None
         self._build_stage()
-        self.rule, self.update_view, self._formulas = FormulaView(), UpdateView(), QStackedWidget()
+        self.rule = FormulaView()
+        self.update_view = UpdateView()
+        self._formulas = QStackedWidget()
         self._formulas.addWidget(self.rule)
         self._formulas.addWidget(self.update_view)
         self.formula.set_view(self._formulas)
-        self.phases, self.matrices, self.edge = StepStrip(), MatricesView(), curves.EdgePlot()
+        self.phases = StepStrip()
+        self.matrices = MatricesView()
+        self.edge = curves.EdgePlot()
         self.matrices.entry_clicked.connect(self._select_entry)
         widgets: dict[str, tuple[str, Any]] = {
             "matrices": ("Correlations and weight changes", self.matrices),
@@ -121,7 +128,8 @@ class LearningTab(Workspace[LearningSnapshot]):
 
     def _entry(self, snapshot: LearningSnapshot) -> tuple[int, int]:
         """The weight or bias on show: the selected one, or else the first that exists."""
-        names, chosen = snapshot.network.names, self.graph.selection
+        names = snapshot.network.names
+        chosen = self.graph.selection
         if chosen and set(chosen) <= set(names):
             return names.index(chosen[0]), names.index(chosen[1])
         linked = np.flatnonzero(snapshot.mask[0, 1:])
@@ -155,7 +163,8 @@ class LearningTab(Workspace[LearningSnapshot]):
             editor.open()
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
-        moment, network = snapshot.moment, snapshot.network
+        moment = snapshot.moment
+        network = snapshot.network
         self._paces.follow(snapshot.mode)
         shape = (network.names, snapshot.parameters.connections)
         if shape != self._arranged_for:
@@ -183,7 +192,9 @@ class LearningTab(Workspace[LearningSnapshot]):
             self._show_formula(snapshot)
 
     def _show_formula(self, snapshot: LearningSnapshot) -> None:
-        moment, network, entry = snapshot.moment, snapshot.network, self._entry(snapshot)
+        moment = snapshot.moment
+        network = snapshot.network
+        entry = self._entry(snapshot)
         by_neuron = self.grain == "neuron" or (snapshot.mode != "learn")
         if by_neuron and (moment.details or snapshot.mode != "learn"):
             self._formulas.setCurrentWidget(self.update_view)

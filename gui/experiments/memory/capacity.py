@@ -21,11 +21,13 @@ _EDGES = np.linspace(-1, 3, 41)
 
 
 def _lines(snapshot: CapacitySnapshot) -> list[Line]:
-    size, hebb = snapshot.parameters.neurons, snapshot.parameters.storage == "hebb"
+    size = snapshot.parameters.neurons
+    hebb = snapshot.parameters.storage == "hebb"
     margin = [_MARGIN, words("    the others add noise, of variance α under Hebb's rule")]
     if (trial := snapshot.trial) is None:
         return [[_LOAD, words("    patterns for each neuron")], margin]
-    load, unstable = trial.count / size, (trial.margins < 0).mean()
+    load = trial.count / size
+    unstable = (trial.margins < 0).mean()
     expected = f";  Hebb's theory says {ndtr(-(load**-0.5)):.2%}" * hebb
     return [
         [_LOAD, Piece(f" = {trial.count} / {size} = "), Piece(number(load), colour_role="accent")],
@@ -46,15 +48,18 @@ class CapacityExhibit(Exhibit[CapacitySnapshot]):
         super().__init__(tab)
         self.stage = self.chart = Chart("load α: patterns for each neuron", "recall")
         self.formula = self.lines = FormulaView()
-        self._margins, self._pictures = Chart("input × stored bit", "density"), PictureGrid()
+        self._margins = Chart("input × stored bit", "density")
+        self._pictures = PictureGrid()
         self.views = {
             "margins": SideView("Signal and crosstalk", self._margins, self._show_margins),
             "example": SideView("One recall", self._pictures, self._show_example),
         }
 
     def show(self, snapshot: CapacitySnapshot) -> None:
-        tried, trial = snapshot.tally[:, 0] > 0, snapshot.trial
-        loads, recall = snapshot.loads[tried], snapshot.recall[tried]
+        tried = snapshot.tally[:, 0] > 0
+        trial = snapshot.trial
+        loads = snapshot.loads[tried]
+        recall = snapshot.recall[tried]
         limit = [HEBB_CAPACITY] * 2
         curves = [
             Curve(
@@ -78,7 +83,8 @@ class CapacityExhibit(Exhibit[CapacitySnapshot]):
                 "some lost", "heat", "Crosstalk set off an avalanche.", bool(trial) and not recalled
             ),
         ]
-        story, aside = "Each step stores fresh random patterns, and lets a few of them settle.", ""
+        story = "Each step stores fresh random patterns, and lets a few of them settle."
+        aside = ""
         if trial:
             story = f"{trial.count} random patterns in {snapshot.parameters.neurons} neurons."
         if snapshot.breakdown:

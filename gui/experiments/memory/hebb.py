@@ -24,7 +24,8 @@ _PRODUCTS = {"pm1": r"x_j\,x_i", "01": r"(2s_j-1)(2s_i-1)"}
 
 
 def _lines(snapshot: HebbSnapshot) -> list[Line]:
-    size, product = snapshot.memories.size, _PRODUCTS[snapshot.network.states]
+    size = snapshot.memories.size
+    product = _PRODUCTS[snapshot.network.states]
     rule = latex(rf"\Delta w_{{ji}}={product}\,/\,N")
     if snapshot.growth is None:
         return [
@@ -34,7 +35,8 @@ def _lines(snapshot: HebbSnapshot) -> list[Line]:
         ]
     j, i, change = snapshot.growth
     states = np.where(snapshot.memories.on[snapshot.pattern, [j, i]], "(+1)", "(−1)")
-    weight, colour_role = snapshot.network.weights[j, i], theme.signed(change)
+    weight = snapshot.network.weights[j, i]
+    colour_role = theme.signed(change)
     relation = "agree, so their weight rises" if change > 0 else "differ, so their weight falls"
     return [
         [
@@ -56,13 +58,16 @@ class HebbExhibit(Exhibit[HebbSnapshot]):
 
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
-        self.graph, self._key, self.stage = GraphView(), Legend(), QWidget()
+        self.graph = GraphView()
+        self._key = Legend()
+        self.stage = QWidget()
         self.graph.clear(layouts.circle)
         self.graph.unit_double_clicked.connect(self._flip_unit)
         self.stage.setLayout(column(self.graph, self._key, gap=2))
         self.tools = list(graph_tools(self.graph, lambda: layouts.circle))
         self.formula = self.lines = FormulaView()
-        self.patterns, self._weights = PictureGrid(), WeightPicture()
+        self.patterns = PictureGrid()
+        self._weights = WeightPicture()
         self.patterns.pixel_clicked.connect(lambda *at: tab.runner.apply(FlipPixel(*at)))
         self._energies = Chart("weights changed", "energy E", counted=True)
         self.views = {
@@ -76,7 +81,9 @@ class HebbExhibit(Exhibit[HebbSnapshot]):
         self.tab.runner.apply(FlipPixel(self._pattern, int(name) - 1))
 
     def show(self, snapshot: HebbSnapshot) -> None:
-        memories, growth, self._pattern = snapshot.memories, snapshot.growth, snapshot.pattern
+        memories = snapshot.memories
+        growth = snapshot.growth
+        self._pattern = snapshot.pattern
         state = GraphState(
             snapshot.network,
             memories.on[snapshot.pattern].astype(float),
@@ -102,12 +109,14 @@ class HebbExhibit(Exhibit[HebbSnapshot]):
         memories = snapshot.memories
         pairs = zip(memories.names, snapshot.stable, strict=True)
         captions = [name + ": stable" * stable for name, stable in pairs]
-        self.patterns.selected, self.patterns.name_of = [snapshot.pattern], captions.__getitem__
+        self.patterns.selected = [snapshot.pattern]
+        self.patterns.name_of = captions.__getitem__
         pictures = Pictures(memories.on.astype(float), memories.shape)
         self.patterns.show_pictures(pictures, "Click a pixel to change it", captions)
 
     def _show_energies(self, snapshot: HebbSnapshot) -> None:
-        memories, steps = snapshot.memories, np.arange(len(snapshot.energies))
+        memories = snapshot.memories
+        steps = np.arange(len(snapshot.energies))
         curves = [
             Curve(name, theme.category(k), steps, snapshot.energies[:, k])
             for k, name in enumerate(memories.names)

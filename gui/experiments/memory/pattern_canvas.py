@@ -50,7 +50,9 @@ class PatternCanvas(Canvas):
         small: Sequence[LabelledPicture],
         keys: Sequence[Key],
     ) -> None:
-        self.large, self.small, self.keys = large, small, keys
+        self.large = large
+        self.small = small
+        self.keys = keys
         self.refresh()
 
     def sheet(self) -> Sheet:
@@ -60,7 +62,8 @@ class PatternCanvas(Canvas):
         """Of the large pictures, and then the small."""
         if not self.large:
             return []
-        (rows, columns), labels = self.large[0].picture.shape, px(42)
+        (rows, columns) = self.large[0].picture.shape
+        labels = px(42)
         room = max(10, self.height() - px(22) - 2 * labels)
 
         def cell(count: int, gap: int, height: float) -> float:
@@ -68,9 +71,11 @@ class PatternCanvas(Canvas):
 
         large = cell(len(self.large), px(34), room * (1 - self._small_share))
         small = min(0.8 * large, cell(max(len(self.small), 1), px(12), room - large * rows))
-        top, boxes = (room - (large + small) * rows) / 2 + px(21), []
+        top = (room - (large + small) * rows) / 2 + px(21)
+        boxes = []
         for frames, size, most in ((self.large, large, 70), (self.small, small, 44)):
-            width, count = size * columns, len(frames)
+            width = size * columns
+            count = len(frames)
             gap = min(px(most), (self.width() - 6 - count * width) / max(count - 1, 1))
             left = (self.width() + gap - count * (width + gap)) / 2
             boxes += [
@@ -113,7 +118,8 @@ class PatternCanvas(Canvas):
         return f"{frame.title}\npixel {pixel + 1}: {value}" + "\nDrag to paint" * frame.paintable
 
     def _in_cells(self, index: int, point: QPointF) -> Floats:
-        box, columns = self.boxes()[index], self.large[index].picture.shape[1]
+        box = self.boxes()[index]
+        columns = self.large[index].picture.shape[1]
         return np.array(((point - box.topLeft()) * columns / box.width()).toTuple())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -131,8 +137,10 @@ class PatternCanvas(Canvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held is None:
             return
-        (index, start), wide = self._held, self.wide_brush
-        picture, end = self.large[index].picture, self._in_cells(index, event.position())
+        (index, start) = self._held
+        wide = self.wide_brush
+        picture = self.large[index].picture
+        end = self._in_cells(index, event.position())
         self._held = index, end
         blank = np.full(picture.values.shape[1], wide, np.float32)
         crossed = (stroke(blank, picture.shape, start, end, wide) > 0.5) != wide

@@ -86,11 +86,14 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         self.canvas.pressed.connect(self._dip_brush)
         self.canvas.brushed.connect(self._paint)
         self.canvas.picked.connect(self._pick)
-        self.update_view, self.lines, self._formulas = UpdateView(), FormulaView(), QStackedWidget()
+        self.update_view = UpdateView()
+        self.lines = FormulaView()
+        self._formulas = QStackedWidget()
         self._formulas.addWidget(self.update_view)
         self._formulas.addWidget(self.lines)
         self.formula = self._formulas
-        self._energy, self._overlaps = Chart("sweep", "energy E"), Chart("sweep", "overlap m")
+        self._energy = Chart("sweep", "energy E")
+        self._overlaps = Chart("sweep", "overlap m")
         self._weights = WeightPicture()
         self.views = {
             "energy": SideView("Energy", self._energy, self._show_energy),
@@ -118,7 +121,8 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         self.tab.runner.apply(Paint(pixels, self._ink, cue=picture == 0))
 
     def _pick(self, place: int) -> None:
-        memories, chosen = self.now.memories, _shelved(self.now)[place]
+        memories = self.now.memories
+        chosen = _shelved(self.now)[place]
         if self.canvas.right_button:
             self.tab.runner.apply(Forget(memories.names[chosen]))
         else:
@@ -134,7 +138,8 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         self.tab.runner.apply(Remember(name, self.now.cue))
 
     def _list_patterns(self) -> None:
-        menu, stored = self.patterns.menu(), self.now.memories
+        menu = self.patterns.menu()
+        stored = self.now.memories
         known = dict(zip(stored.names[:30], stored.on, strict=False))
         if stored.shape == glyphs().shape:
             known = dict(zip(glyphs().names, glyphs().on, strict=True)) | known
@@ -151,12 +156,15 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         )
 
     def show(self, snapshot: RecallSnapshot) -> None:
-        memories, details, settings = snapshot.memories, snapshot.details, snapshot.parameters
+        memories = snapshot.memories
+        details = snapshot.details
+        settings = snapshot.parameters
 
         def picture(on: Bools) -> Pictures:
             return Pictures(on[None].astype(float), memories.shape)
 
-        overlap, changed = overlaps(memories.on, snapshot.on), (snapshot.on != snapshot.cue).sum()
+        overlap = overlaps(memories.on, snapshot.on)
+        changed = (snapshot.on != snapshot.cue).sum()
         marked = details.unit if details and self.tab.grain == "neuron" else None
         state = f"{changed} of {memories.size} changed"
         large = [
@@ -195,7 +203,8 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         self.tab.formula.title.setText(self.update_view.heading if single else "All at once")
 
     def _show_energy(self, snapshot: RecallSnapshot) -> None:
-        (times, energies), memories = _trace(snapshot).T[:2], snapshot.memories
+        (times, energies) = _trace(snapshot).T[:2]
+        memories = snapshot.memories
         span = epoch_range(times[-1], 0, least=2)
         curves = [Curve("energy", "ink", times, energies)]
         if len(memories):
@@ -209,7 +218,8 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         )
 
     def _show_overlaps(self, snapshot: RecallSnapshot) -> None:
-        rows, names = _trace(snapshot), snapshot.memories.names
+        rows = _trace(snapshot)
+        names = snapshot.memories.names
         curves = [
             Curve(
                 names[memory][:12],

@@ -37,7 +37,9 @@ _DOWN = latex(r"P(v_i=1)=\sigma(a_i+\Sigma_j\,w_{ij}\,h_j+e_i)")
 
 
 def _lines(snapshot: RepairSnapshot) -> list[Line]:
-    noise, repair, unknown = snapshot.parameters.noise, snapshot.repair, snapshot.cue.unknown
+    noise = snapshot.parameters.noise
+    repair = snapshot.repair
+    unknown = snapshot.cue.unknown
     evidence: Line = [
         latex(r"e_i=\text{±}\infty"),
         words(
@@ -60,7 +62,8 @@ def _lines(snapshot: RepairSnapshot) -> list[Line]:
 
 
 def _story(snapshot: RepairSnapshot) -> tuple[str, str]:
-    repair, data = snapshot.repair, snapshot.data
+    repair = snapshot.repair
+    data = snapshot.data
     if plan := snapshot.plan:
         done = f"{plan.active.progress:.0%} done" if snapshot.tick else "press Space"
         return "train", f"Learning from {len(data.train):,} pictures: {done}."
@@ -78,7 +81,8 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         self.canvas.brushed.connect(self._paint)
         self.canvas.lifted.connect(tab.runner.play)
         self.formula = self.lines = FormulaView()
-        self._others, self._filters = PictureGrid(76), PictureGrid(48)
+        self._others = PictureGrid(76)
+        self._filters = PictureGrid(48)
         self._errors = Chart("Gibbs step", "wrong pixels", counted=True)
         self.views = {
             "completions": SideView("Several completions", self._others, self._show_others),
@@ -104,7 +108,8 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         ]
 
     def _choose_tool(self, tool: Tool) -> None:
-        self._tool, self.canvas.wide_brush = tool, tool == "erase"
+        self._tool = tool
+        self.canvas.wide_brush = tool == "erase"
         self.brushes.show_mode(tool)
 
     def _paint(self, _picture: int, pixels: tuple[int, ...]) -> None:
@@ -130,8 +135,11 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
             self.tab.runner.apply(ShowPicture(index))
 
     def show(self, snapshot: RepairSnapshot) -> None:
-        cue, repair, shape = snapshot.cue, snapshot.repair, snapshot.data.train.shape
-        mean, known = repair.means[0], cue.original is not None
+        cue = snapshot.cue
+        repair = snapshot.repair
+        shape = snapshot.data.train.shape
+        mean = repair.means[0]
+        known = cue.original is not None
 
         def guess(title: str, values: Array) -> LabelledPicture:
             caption = f"{snapshot.wrong(values)} pixels wrong" * known

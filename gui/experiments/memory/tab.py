@@ -14,7 +14,8 @@ from simulator.experiments.memory.repair import RepairSnapshot
 
 
 class MemoryTab(ExhibitTab):
-    name, title = "memory", "Memory"
+    name = "memory"
+    title = "Memory"
     kinds = MappingProxyType(
         {
             HebbSnapshot: HebbExhibit,

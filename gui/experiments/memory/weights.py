@@ -17,7 +17,8 @@ class WeightPicture(PictureGrid):
 
     def show_network(self, network: Network, least_scale: float = 0) -> None:
         if self._drawn != (network, theme.look.name):
-            self._drawn, weights = (network, theme.look.name), network.weights
+            self._drawn = (network, theme.look.name)
+            weights = network.weights
             top = max(least_scale, float(np.abs(weights).max()))
             pictures = Pictures(weights.reshape(1, -1), (network.size,) * 2, np.full(1, top))
             self.show_pictures(pictures, f"row j, column i; up to ±{number(top, 3)}")

@@ -17,7 +17,8 @@ from simulator.experiments.search.snapshot import SearchSnapshot
 class NetworkEditor(QWidget):
     def __init__(self, graph: GraphView, runner: Runner) -> None:
         super().__init__(visible=False)
-        self._graph, self._runner = graph, runner
+        self._graph = graph
+        self._runner = runner
         self._snapshot: SearchSnapshot | None = None
         self.add = action(self, "&Add a neuron", lambda: self._add_unit(None), "Ins")
         self.flip = action(self, "&Flip", self._on_unit(edits.Flip), "F")
@@ -26,7 +27,8 @@ class NetworkEditor(QWidget):
         self.remove = action(self, "Re&move", self._remove, "Del Backspace")
         self._unit_actions = [self.flip, self.clamp, self.hide_unit]
         self.menu_actions = [self.add, *self._unit_actions, self.remove]
-        self.subject, self.value = label(style="heading"), NumberBox()
+        self.subject = label(style="heading")
+        self.value = NumberBox()
         self.subject.setMaximumWidth(px(220))
         explain(self.value, "Weight or bias", "Type a value and press Enter.")
         self.value.entered.connect(self._set_selected)
@@ -55,7 +57,8 @@ class NetworkEditor(QWidget):
         self._menu.addActions(self.menu_actions)
 
     def show_snapshot(self, snapshot: SearchSnapshot) -> None:
-        old, self._snapshot = self._snapshot, snapshot
+        old = self._snapshot
+        self._snapshot = snapshot
         if old is None or old.network is not snapshot.network:
             self._inspect()
 
@@ -73,10 +76,8 @@ class NetworkEditor(QWidget):
         return float(network.biases[j] if i == j else network.sparse_weights[j, i])
 
     def _inspect(self) -> None:
-        chosen, names = (
-            self._graph.selection,
-            self._snapshot.network.names if self._snapshot else (),
-        )
+        chosen = self._graph.selection
+        names = self._snapshot.network.names if self._snapshot else ()
         chosen = chosen if chosen and set(chosen) <= set(names) else None
         is_unit = chosen is not None and chosen[0] == chosen[1]
         self.remove.setEnabled(chosen is not None)

@@ -57,7 +57,9 @@ class _WeightModel(QAbstractTableModel):
         return self.shown.names[section][:12] if self.shown and role == _Role.DisplayRole else None
 
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
-        network, j, i = self.shown, index.row(), index.column()
+        network = self.shown
+        j = index.row()
+        i = index.column()
         if role == _Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
         if role == _Role.FontRole:
@@ -71,7 +73,8 @@ class _WeightModel(QAbstractTableModel):
 
     def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
         if self.shown and value != self.data(index, _Role.EditRole):
-            names, parsed = self.shown.names, parse_number(value or "0", decimal_comma=True)
+            names = self.shown.names
+            parsed = parse_number(value or "0", decimal_comma=True)
             self.edited.emit(
                 names[index.row()], names[index.column()], value if parsed is None else parsed
             )
@@ -81,7 +84,8 @@ class _WeightModel(QAbstractTableModel):
 class WeightTable(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.table, self.model = QTableView(), _WeightModel(self)
+        self.table = QTableView()
+        self.model = _WeightModel(self)
         self.table.setModel(self.model)
         self.model.modelReset.connect(self.restyle)
         self.table.setAccessibleName("Weight matrix")

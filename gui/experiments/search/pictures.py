@@ -69,7 +69,9 @@ def _draw_cut(painter: QPainter, box: QRectF, network: Network, on: Bools) -> No
     draw_segments(painter, pixels[edges.first[crossing]], pixels[edges.second[crossing]])
     # An edge within a side bows outwards, clear of the neurons between its ends.
     first, second = edges.first[~crossing], edges.second[~crossing]
-    starts, ends, along = pixels[first, None], pixels[second, None], np.linspace(0, 1, 18)[:, None]
+    starts = pixels[first, None]
+    ends = pixels[second, None]
+    along = np.linspace(0, 1, 18)[:, None]
     bows = (0.4 * box.width() + 0.3 * np.abs(ends - starts)[..., 1:]) * (
         2 * on[first, None, None] - 1
     )
@@ -112,7 +114,8 @@ def _draw_board(painter: QPainter, box: QRectF, board: Board, on: Bools) -> None
     for first, second in clashes[:100]:
         painter.drawLine(squares[first].center(), squares[second].center())
     for unit in np.flatnonzero(on):
-        colour_role, place = "heat" if unit in clashes else "ink", squares[unit].topLeft().toPoint()
+        colour_role = "heat" if unit in clashes else "ink"
+        place = squares[unit].topLeft().toPoint()
         queen = _queen(colour_role, max(1, round(cell) - 2), sharpness(painter), theme.look.key)
         painter.drawPixmap(place + QPoint(1, 1), queen)
 

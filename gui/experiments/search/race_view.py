@@ -30,7 +30,8 @@ class _SuccessBars(Canvas):
     def draw(self, painter: QPainter) -> None:
         if (race := self.race) is None:
             return
-        runs, line = len(race.greedy), QRectF(0, 0, self.width() - px(4), px(19))
+        runs = len(race.greedy)
+        line = QRectF(0, 0, self.width() - px(4), px(19))
         so_far = f"{runs:,}" if runs == race.planned_runs else f"{runs:,} of {race.planned_runs:,}"
         goal = "the minimum" if race.proven else "the lowest found"
         heading = f"Success in {so_far} runs: reaching {goal}, {number(race.target)}"
@@ -39,7 +40,8 @@ class _SuccessBars(Canvas):
             _SIDES.items(), (race.greedy, race.annealed), strict=True
         ):
             line.translate(0, px(19))
-            share, track = race.successes(curves) / runs, line.adjusted(px(74), 3, -px(46), -3)
+            share = race.successes(curves) / runs
+            track = line.adjusted(px(74), 3, -px(46), -3)
             write(painter, line, name, LEFT)
             write(painter, line, f"{share:.0%}", RIGHT, font=theme.font(bold=True))
             painter.fillRect(track, theme.colour("field"))
@@ -89,7 +91,8 @@ class RaceView(Plot):
             snapshot.seed,
         )
         if setting != self._setting:
-            self._setting, temperatures = setting, snapshot.schedule
+            self._setting = setting
+            temperatures = snapshot.schedule
             if len(temperatures) == 1:  # nothing is being cooled, so race the default schedule
                 temperatures = schedule("geometric", *snapshot.default_range, parameters.sweeps)
             self.background.start(

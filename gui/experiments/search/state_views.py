@@ -27,7 +27,8 @@ class FrequencyBars(StateBars):
         if (histogram := snapshot.histogram) is None:
             self.set_message(_too_many(snapshot))
             return
-        units, total = len(histogram.space.names), len(histogram.counts)
+        units = len(histogram.space.names)
+        total = len(histogram.counts)
         columns = max(units, 1) if units <= 4 else 4 if units > 9 else 3
         room = self.room_for(columns)
         shown = np.arange(total) if total <= room else histogram.space.by_energy[:room]
@@ -78,7 +79,9 @@ class LandscapePlot(Plot):
         if histogram is None:
             return
         landscape = histogram.space.landscape
-        energies, places, state = landscape.energies, landscape.places, histogram.current
+        energies = landscape.energies
+        places = landscape.places
+        state = histogram.current
 
         def mark(series: Series, states: Ints) -> None:
             series.set(places[states], energies[states])

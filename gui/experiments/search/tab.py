@@ -32,13 +32,16 @@ from simulator.runs.scenes import Scene
 
 
 class SearchTab(Workspace[SearchSnapshot]):
-    name, title = "search", "Search"
+    name = "search"
+    title = "Search"
     grains = SearchExperiment.grains
 
     def __init__(self) -> None:
         super().__init__()
         runner = self.runner
-        self.graph, self.picture, self.key = GraphView(), PictureView(), Legend()
+        self.graph = GraphView()
+        self.picture = PictureView()
+        self.key = Legend()
         self.editor = NetworkEditor(self.graph, runner)
         self._build_stage()
         self.update_view = UpdateView()
@@ -47,8 +50,11 @@ class SearchTab(Workspace[SearchSnapshot]):
         self.edit_actions = [*self.editor.menu_actions, anneal]
         self.temperature_strip = TemperatureStrip(anneal)
         self.temperature_strip.dragged.connect(lambda value: runner.apply(HoldTemperature(value)))
-        self.trace, self.race, self.matrix = TracePlot(), RaceView(), WeightTable()
-        self.frequencies, self.landscape = FrequencyBars(), LandscapePlot()
+        self.trace = TracePlot()
+        self.race = RaceView()
+        self.matrix = WeightTable()
+        self.frequencies = FrequencyBars()
+        self.landscape = LandscapePlot()
         self.trace.schedule_dragged.connect(
             lambda end, value: runner.apply(SetParameters({end: value}))
         )
@@ -106,7 +112,8 @@ class SearchTab(Workspace[SearchSnapshot]):
         return dict(zip(("start", "end"), snapshot.default_range, strict=True))
 
     def show_snapshot(self, snapshot: SearchSnapshot) -> None:
-        on, details = snapshot.state > 0, snapshot.details
+        on = snapshot.state > 0
+        details = snapshot.details
         state = GraphState(
             snapshot.network,
             on.astype(float),

@@ -20,7 +20,8 @@ class TemperatureStrip(QObject):
 
     def __init__(self, anneal: QAction) -> None:
         super().__init__(anneal.parent())
-        self.temperature, self.energy = label(style="readout"), label(style="readout")
+        self.temperature = label(style="readout")
+        self.energy = label(style="readout")
         explain(self.temperature, "Temperature", "The temperature of the next update.")
         explain(self.energy, "Energy", "E = −½ xᵀWx − bᵀx for the present state.")
         self.slider = Slider(_STEPS)
@@ -30,7 +31,8 @@ class TemperatureStrip(QObject):
         self.button = ActionButton(anneal, "snowflake", "Anneal")
         cold, hot = label("cold", "muted"), label("hot", "muted")
         self.layout = row(self.temperature, cold, self.slider, hot, self.button, self.energy, gap=8)
-        self._coldest, self._hottest = 0.1, 10.0
+        self._coldest = 0.1
+        self._hottest = 10.0
 
     def _temperature_at(self, place: int) -> float:
         share = (place - 1) / (_STEPS - 1)
@@ -42,8 +44,10 @@ class TemperatureStrip(QObject):
 
     def show(self, snapshot: SearchSnapshot) -> None:
         hot, cold = snapshot.default_range
-        self._coldest, self._hottest = cold / 4, hot * 3
-        temperature, place = snapshot.temperature, 0
+        self._coldest = cold / 4
+        self._hottest = hot * 3
+        temperature = snapshot.temperature
+        place = 0
         if temperature:
             share = math.log(temperature / self._coldest) / math.log(self._hottest / self._coldest)
             place = min(max(1 + round(share * (_STEPS - 1)), 1), _STEPS)

@@ -35,7 +35,8 @@ class TracePlot(Plot):
     def restyle(self) -> None:
         super().restyle()
         for handle in self.handles.values():
-            handle.scale, handle._shape = px(12), None
+            handle.scale = px(12)
+            handle._shape = None
             handle.setPen(theme.colour("heat"), width=px(2))
             handle.setBrush(theme.colour("card"))
             handle.setHoverBrush(theme.colour("heat"))
@@ -51,7 +52,9 @@ class TracePlot(Plot):
         self.schedule_dragged.emit(end, float(f"{max(share, 0.005) * self._scale.top:.2g}"))
 
     def show_snapshot(self, snapshot: SearchSnapshot) -> None:
-        now, span, origin = snapshot.trace[-1, 0], snapshot.span, snapshot.origin
+        now = snapshot.trace[-1, 0]
+        span = snapshot.span
+        origin = snapshot.origin
         cooling = len(snapshot.schedule) > 1 and not snapshot.held
         right = max(now, origin + span if cooling else span)
         times, energies, temperatures = snapshot.trace[snapshot.trace[:, 0] >= right - span].T
@@ -64,7 +67,8 @@ class TracePlot(Plot):
         self.energy.set(times, energies)
         self._now.set(times[-1:], energies[-1:])
         self.temperature.set(times, self._height_of(temperatures))
-        self.temperature.name, self.temperature.values = "T", temperatures
+        self.temperature.name = "T"
+        self.temperature.values = temperatures
         self.temperature.explain = lambda k: f"T = {temperatures[k]:.4g}\nsweep {times[k]:.6g}"
         sweeps = np.unique(np.linspace(0, len(snapshot.schedule) - 1, 200 * cooling).astype(int))
         self._planned.set(origin + sweeps + 0.5, self._height_of(snapshot.schedule[sweeps]))

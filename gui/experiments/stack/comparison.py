@@ -37,7 +37,9 @@ class ComparisonView(Canvas):
         self._sizes: tuple[int, ...] = ()
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        both, trainer, shape = snapshot.comparison, snapshot.active, snapshot.data.train.shape
+        both = snapshot.comparison
+        trainer = snapshot.active
+        shape = snapshot.data.train.shape
         if both is None or not isinstance(trainer, DbmTrainer):
             return
         count = len(both.pictures)
@@ -52,7 +54,8 @@ class ComparisonView(Canvas):
             [None if rows is None else Pictures(rows, shape) for rows in (both.pictures, *side)]
             for side in sides
         ]
-        changed, self._sizes = self._sizes != snapshot.stack.sizes, snapshot.stack.sizes
+        changed = self._sizes != snapshot.stack.sizes
+        self._sizes = snapshot.stack.sizes
         # The diagrams above the pictures stay as they are.
         self.refresh(None if changed else self._pictures_area())
 
@@ -70,10 +73,13 @@ class ComparisonView(Canvas):
         return QRectF(half.left(), half.bottom() - (3 - row) * height, half.width(), height)
 
     def _bars(self, side: int) -> list[QRectF]:
-        half, top = self._half(side), px(24)
-        bottom, height = self._row(side, 0).top() - px(26), px(20)
+        half = self._half(side)
+        top = px(24)
+        bottom = self._row(side, 0).top() - px(26)
+        height = px(20)
         pitch = (bottom - top - height) / 2
-        left, width = half.left() + 0.1 * half.width(), 0.8 * half.width()
+        left = half.left() + 0.1 * half.width()
+        width = 0.8 * half.width()
         return [QRectF(left, bottom - height - k * pitch, width, height) for k in range(3)]
 
     def _boxes(self, side: int, row: int, pictures: Pictures) -> list[QRectF]:
@@ -104,11 +110,9 @@ class ComparisonView(Canvas):
                 pictures.draw(painter, self._boxes(side, row, pictures))
 
     def _draw_net(self, painter: QPainter, side: int) -> None:
-        (title, colour_role, links, reading), half, bars = (
-            _SIDES[side],
-            self._half(side),
-            self._bars(side),
-        )
+        (title, colour_role, links, reading) = _SIDES[side]
+        half = self._half(side)
+        bars = self._bars(side)
         write(
             painter,
             QRectF(half.left(), 0, half.width(), px(20)),

@@ -71,7 +71,8 @@ class WeightHistogram(Plot):
     def __init__(self, focus: Focus) -> None:
         super().__init__("weight", "count")
         self.take_logarithms_along_y()
-        self._focus, self._reach = focus, SteadyScale()
+        self._focus = focus
+        self._reach = SteadyScale()
         self.outline = self.add("accent")
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
@@ -102,7 +103,8 @@ class _RacePlot(Plot):
         self._dots = [self.add(colour_role, "dot", 7) for colour_role, _ in _STYLES]
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        monitor, trainer = snapshot.monitors[-1], snapshot.active
+        monitor = snapshot.monitors[-1]
+        trainer = snapshot.active
         if isinstance(monitor, ClassifierMonitor) and isinstance(trainer, ClassifierTrainer):
             for unused in (
                 *self.curves[len(trainer.classifiers) :],
@@ -120,7 +122,9 @@ class AccuracyPlot(_RacePlot):
         super().__init__("epoch", "% read rightly")
 
     def _show(self, trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> None:
-        epochs, accuracies, keys = monitor.curves.rows[:, 0], 100 * monitor.curves.rows[:, 1:], []
+        epochs = monitor.curves.rows[:, 0]
+        accuracies = 100 * monitor.curves.rows[:, 1:]
+        keys = []
         for k, classifier in enumerate(trainer.classifiers):
             self.name_points(self.curves[k], f"{classifier.name}: % right").set(
                 epochs, accuracies[:, k]
@@ -144,7 +148,8 @@ class LayerGradientPlot(_RacePlot):
         self.take_logarithms_along_y()
 
     def _show(self, trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> None:
-        keys, powers = [], np.log10(np.maximum(monitor.gradients, 1e-20))
+        keys = []
+        powers = np.log10(np.maximum(monitor.gradients, 1e-20))
         layers = 1 + np.arange(powers.shape[1])
         for k, classifier in enumerate(trainer.classifiers):
             self.curves[k].set(layers, powers[k])
@@ -153,7 +158,8 @@ class LayerGradientPlot(_RacePlot):
                 f"{classifier.name}, layer {layer}\nroot mean square ∂L/∂w = {number(size, 3)}"
                 for layer, size in zip(layers, monitor.gradients[k], strict=True)
             ]
-            self._dots[k].name, self._dots[k].explain = classifier.name, texts.__getitem__
+            self._dots[k].name = classifier.name
+            self._dots[k].explain = texts.__getitem__
             keys.append(Key(classifier.name, *_STYLES[k]))
         self.legend.set_keys([*keys, Key("root mean square, on one fixed batch", "muted")])
         low, high = min(-5, math.floor(powers.min())), max(-1, math.ceil(powers.max()))

@@ -26,7 +26,9 @@ class Download(threading.Thread):
 
     def __init__(self, source: download.RemoteDataset) -> None:
         super().__init__(name="download", daemon=True)
-        self._source, self.done, self.cancelled = source, 0.0, False
+        self._source = source
+        self.done = 0.0
+        self.cancelled = False
         self.result: Dataset | Notice | None = None
 
     def _report(self, done: float) -> None:
@@ -50,7 +52,8 @@ class DownloadDialog(QDialog):
     def __init__(self, parent: QWidget, source: download.RemoteDataset) -> None:
         super().__init__(parent)
         self.setWindowTitle(source.title)
-        self.bar, self.cancel = QProgressBar(), QPushButton("Cancel")
+        self.bar = QProgressBar()
+        self.cancel = QPushButton("Cancel")
         self.bar.setTextVisible(False)
         self.cancel.clicked.connect(self.reject)
         text = f"Fetching {source.title} ({source.megabytes:.0f} MB). It is kept for next time."
@@ -92,9 +95,11 @@ class DataButton(MenuButton):
         self.download.start()
 
     def cancel(self) -> None:
-        dialog, self.dialog = self.dialog, None
+        dialog = self.dialog
+        self.dialog = None
         if self.download:
-            self.download.cancelled, self.download = True, None
+            self.download.cancelled = True
+            self.download = None
         if dialog:
             dialog.accept()
 

@@ -33,7 +33,9 @@ class Link(NamedTuple):
 
 
 def links_of(snapshot: StackSnapshot) -> list[Link]:
-    parameters, active, links = snapshot.parameters, snapshot.active, []
+    parameters = snapshot.parameters
+    active = snapshot.active
+    links = []
     details = f"{active.progress:.0%}" if active.progress < 1 else "trained"
     progress = round(active.progress, 2)  # as it is written, so that most frames change nothing
     reading = isinstance(active, ClassifierTrainer)
@@ -64,10 +66,12 @@ class Diagram(Canvas):
         self.setAccessibleName("The stack's layers")
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        parameters, train = snapshot.parameters, snapshot.data.train
+        parameters = snapshot.parameters
+        train = snapshot.data.train
         drawn = self.links, self._layers, self._chosen
         self._chosen = self._focus.layer
-        self.links, self._hidden = links_of(snapshot), len(parameters.sizes)
+        self.links = links_of(snapshot)
+        self._hidden = len(parameters.sizes)
         self._layers = [(train.width, f"{train.width:,} visible")]
         self._layers += [(size, f"{size:,} hidden") for size in parameters.sizes]
         if parameters.then in SUPERVISED:
@@ -80,7 +84,8 @@ class Diagram(Canvas):
 
     def bars(self) -> list[QRectF]:
         """From the bottom up, wider for more units."""
-        count, widest = len(self._layers), max((size for size, _ in self._layers), default=1)
+        count = len(self._layers)
+        widest = max((size for size, _ in self._layers), default=1)
         height = min(px(28), self.height() / (2 * count - 1))
         pitch = min((self.height() - height - 4) / max(1, count - 1), px(150))
         bottom = (self.height() + pitch * (count - 1) - height) / 2
@@ -120,7 +125,8 @@ class Diagram(Canvas):
             painter.drawPolygon(band(link.progress))
         room = QRectF(0, above.bottom(), self.width(), below.top() - above.bottom())
         font = theme.font(min(1, room.height() / px(17)), bold=link.learning)
-        text, side = link.name if waiting else f"{link.name} · {link.state}", font.pixelSize()
+        text = link.name if waiting else f"{link.name} · {link.state}"
+        side = font.pixelSize()
         if link.state == "frozen":
             room.translate(side / 2 + 2, 0)
             left = room.center().x() - text_width(text, font) / 2 - side - 3
@@ -149,7 +155,8 @@ class Diagram(Canvas):
 class StackEditor(QWidget):
     def __init__(self, focus: Focus, send: Callable[[Event], None]) -> None:
         super().__init__()
-        self._focus, self._send = focus, send
+        self._focus = focus
+        self._send = send
         self._sizes: list[object] = []
         self.diagram = Diagram(focus)
         self.add = action(self, "&Add a layer", self._add, "A", "Add a layer on top")

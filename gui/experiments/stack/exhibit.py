@@ -80,23 +80,23 @@ def _work_of(snapshot: StackSnapshot) -> str:
 class StackExhibit(Exhibit[StackSnapshot]):
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
-        self.focus, self._time_left = Focus(), TimeLeft()
+        self.focus = Focus()
+        self._time_left = TimeLeft()
         self.formula = self.lines = FormulaView()
         self._build_stage()
         self._build_views()
         self._build_tools()
         for view in (*self.on_stage.values(), *(side.widget for side in self.views.values())):
             self._connect(view)
-        self._work, self._next_example = "", 0
+        self._work = ""
+        self._next_example = 0
         self._followed: object = None
         self._panels: dict[str, tuple[str, ...]] = {}  # as last seen, for each kind of work
         self._paces = ModePaces(tab, "train", _PACES)
 
     def _build_stage(self) -> None:
-        self.editor, self.round_trip = (
-            StackEditor(self.focus, self.tab.runner.apply),
-            RoundTripView(),
-        )
+        self.editor = StackEditor(self.focus, self.tab.runner.apply)
+        self.round_trip = RoundTripView()
         self.on_stage: dict[str, Any] = {
             "filters": galleries.Filters(self.focus),
             "passes": Passes(self.focus),
@@ -107,7 +107,8 @@ class StackExhibit(Exhibit[StackSnapshot]):
             "journey": self.round_trip,
             "dreams": galleries.DreamGrid(),
         }
-        self._pages, self.stage = QStackedWidget(), QWidget()
+        self._pages = QStackedWidget()
+        self.stage = QWidget()
         for view in self.on_stage.values():
             self._pages.addWidget(view)
         self.stage.setLayout(row(self.editor, self._pages, gap=12))
@@ -139,7 +140,8 @@ class StackExhibit(Exhibit[StackSnapshot]):
         }
 
     def _build_tools(self) -> None:
-        tab, editor = self.tab, self.editor
+        tab = self.tab
+        editor = self.editor
         self.modes = ModeButtons(_MODES, self.set_mode)
         self.data = DataButton(tab, self._take_data, lambda: tab.open_requested.emit(""))
         clear = action(tab, "&Clear the pad", self._clear_pad, "C")
@@ -178,7 +180,9 @@ class StackExhibit(Exhibit[StackSnapshot]):
         return self.likelihood.busy or self.data.download is not None
 
     def _choose_layer(self, layer: int) -> None:
-        self.focus.layer, self.focus.unit, self.focus.pixel = layer, None, None
+        self.focus.layer = layer
+        self.focus.unit = None
+        self.focus.pixel = None
         self.tab.redraw()
 
     def _shift_layer(self, by: int) -> None:
@@ -230,7 +234,8 @@ class StackExhibit(Exhibit[StackSnapshot]):
             self.tab.runner.replace_with(SetData(data))
 
     def begin(self, scene: Scene, snapshot: StackSnapshot) -> None:
-        self._work, self._followed = "", None
+        self._work = ""
+        self._followed = None
         self._paces.begin(snapshot.mode)
         self.likelihood.restore(scene.results.likelihoods)
         # Other settings, from the command line say, may make a scene open on other work.
@@ -249,7 +254,9 @@ class StackExhibit(Exhibit[StackSnapshot]):
         self.tab.grains = StackExperiment.grains if snapshot.mode == "train" else ("pass",)
         depth = len(snapshot.parameters.sizes)
         if snapshot.active.token is not self._followed:
-            self._followed, self.focus.unit, self.focus.pixel = snapshot.active.token, None, None
+            self._followed = snapshot.active.token
+            self.focus.unit = None
+            self.focus.pixel = None
             self.focus.layer = snapshot.active.place if work == "layers" else 0
         self.focus.layer = min(self.focus.layer, depth - 1)
         rewound = self.tab.shown is not None and snapshot.tick < self.tab.shown.end
@@ -257,7 +264,8 @@ class StackExhibit(Exhibit[StackSnapshot]):
 
     def show(self, snapshot: StackSnapshot) -> None:
         self._follow(snapshot)
-        tab, page = self.tab, _SETTINGS[self._work].stage
+        tab = self.tab
+        page = _SETTINGS[self._work].stage
         by_pass = tab.grain == "pass"
         self.focus.following = by_pass and tab.watchable
         page = "passes" if by_pass and page == "filters" else page

@@ -23,7 +23,8 @@ class Focus:
         return min(self.layer, len(snapshot.stack.layers) - 1)
 
     def learner(self, snapshot: StackSnapshot) -> tuple[RbmTrainer, LayerMonitor]:
-        trainer, monitor = snapshot.active, snapshot.monitors[-1]
+        trainer = snapshot.active
+        monitor = snapshot.monitors[-1]
         if isinstance(trainer, DbmTrainer) and isinstance(monitor, LayerMonitor):
             return trainer, monitor
         return snapshot.layer(self.layer)

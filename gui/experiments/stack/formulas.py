@@ -33,7 +33,8 @@ def _conditional(trainer: RbmTrainer, i: int, j: int) -> Line:
     """The latest one, for the batch's first example or the first chain."""
     if (batch := trainer.contrast) is None or batch.clamped is None:
         return [_UP]
-    rbm, fantasy = batch.rbm, batch.fantasy
+    rbm = batch.rbm
+    fantasy = batch.fantasy
     if fantasy and not batch.free:
         if fantasy.source is None:
             return [
@@ -66,10 +67,8 @@ def _learning(trainer: RbmTrainer, i: int, j: int) -> list[Line]:
             else [Piece(" = "), Piece(number(rho), colour_role=colour_role)]
         )
         measured += [latex(rf"\rho^{sign}"), *value, words("     ")]
-    decay, carried = (
-        r"-\lambda w" * bool(parameters.decay),
-        r"+m\,\Delta w'" * bool(parameters.momentum),
-    )
+    decay = r"-\lambda w" * bool(parameters.decay)
+    carried = r"+m\,\Delta w'" * bool(parameters.momentum)
     law = latex(rf"\Delta w=\eta\,(\rho^+-\rho^-{decay}){carried}")
     if batch is None or update is None or plus is None or minus is None:
         weight = [latex("w"), Piece(f" = {number(float(trainer.rbm.weights[i, j]))}")]
@@ -97,7 +96,8 @@ def _learning(trainer: RbmTrainer, i: int, j: int) -> list[Line]:
 
 
 def _backpropagation(trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> list[Line]:
-    latest_batch, parameters = trainer.latest_batch, trainer.parameters
+    latest_batch = trainer.latest_batch
+    parameters = trainer.parameters
     names = [classifier.name for classifier in trainer.classifiers]
 
     def each(texts: list[str]) -> list[Piece]:
@@ -135,7 +135,8 @@ def _backpropagation(trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> 
 
 
 def _inference(both: Comparison, snapshot: StackSnapshot, unit: int) -> list[Line]:
-    lower, last = snapshot.stack.layers[0], both.passes[-1]
+    lower = snapshot.stack.layers[0]
+    last = both.passes[-1]
     belief = [float(lower.hidden_biases[unit] + both.pictures[0] @ lower.weights[:, unit])]
     machine = [last.from_below[0, unit], last.from_above[0, unit]]
     return [
@@ -158,11 +159,13 @@ def _inference(both: Comparison, snapshot: StackSnapshot, unit: int) -> list[Lin
 
 
 def _travelling(round_trip: RoundTrip) -> tuple[str, list[Line]]:
-    depth, stack = len(round_trip.stack.layers), round_trip.stack
+    depth = len(round_trip.stack.layers)
+    stack = round_trip.stack
     lines: list[list[Piece]] = [[words("Up:  "), _UP], [words("Down:  "), _DOWN]]
     title = "The same weights, both ways"
     if round_trip.stops:
-        stop, rising = round_trip.stops[-1], len(round_trip.stops) <= depth
+        stop = round_trip.stops[-1]
+        rising = len(round_trip.stops) <= depth
         unit = int(np.abs(stop.probabilities - 0.8).argmin())  # one whose sigmoid is not yet flat
         terms = [stop.biases[unit], stop.inputs[unit] - stop.biases[unit]]
         lines[not rising] += _sigmoid_of(terms, "clamped" if rising else "free")
@@ -184,7 +187,8 @@ def _dreaming(dreams: Dreams) -> list[Line]:
 
 def formula_for(snapshot: StackSnapshot, focus: Focus) -> tuple[str, list[Line]]:
     """A title, and up to four lines."""
-    trainer, monitor = snapshot.active, snapshot.monitors[-1]
+    trainer = snapshot.active
+    monitor = snapshot.monitors[-1]
     if snapshot.round_trip:
         return _travelling(snapshot.round_trip)
     if snapshot.dreams and snapshot.mode == "dream":

@@ -24,16 +24,21 @@ class Filters(PictureGrid):
 
     def __init__(self, focus: Focus) -> None:
         super().__init__(least_side=44)
-        self._focus, self._first, self._page, self._units = focus, 0, 1, 1
+        self._focus = focus
+        self._first = 0
+        self._page = 1
+        self._units = 1
         self._shown: tuple[object, ...] = ()
         self.picture_clicked.connect(lambda index: self.unit_chosen.emit(self._first + index))
         self.name_of = lambda index: f"Hidden unit {self._first + index + 1}"
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        place, shape = self._focus.place(snapshot), snapshot.data.train.shape
+        place = self._focus.place(snapshot)
+        shape = snapshot.data.train.shape
         self._units, self._page = snapshot.stack.layers[place].hidden, self.capacity(shape)
         unit = min(self._focus.hidden_unit(self._focus.learner(snapshot)[0]), self._units - 1)
-        self._first, self.selected = unit - unit % self._page, (unit % self._page,)
+        self._first = unit - unit % self._page
+        self.selected = (unit % self._page,)
         filters = snapshot.filters(place, slice(self._first, self._first + self._page))
         shown = f"{self._first + 1}–{self._first + len(filters)} of {self._units:,}"
         paging = "; scroll for more" if self._units > self._page and self.width() > 380 else ""
@@ -53,14 +58,17 @@ class Filters(PictureGrid):
 class Reconstructions(PictureGrid):
     def __init__(self, focus: Focus) -> None:
         super().__init__()
-        self._focus, self.row_names = focus, ("data", "rebuilt")
+        self._focus = focus
+        self.row_names = ("data", "rebuilt")
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        (trainer, monitor), shape = self._focus.learner(snapshot), snapshot.data.train.shape
+        (trainer, monitor) = self._focus.learner(snapshot)
+        shape = snapshot.data.train.shape
         rows, columns = self.room_for(shape)
         columns = min(columns, len(monitor.pictures))
         pairs = max(1, min(rows // 2, len(monitor.pictures) // columns))
-        count, self.row_names = pairs * columns, ("data", "rebuilt") * pairs
+        count = pairs * columns
+        self.row_names = ("data", "rebuilt") * pairs
         rebuilt = snapshot.as_pixels(trainer, reconstructed(trainer, monitor.states[:count]))
         source = "training" if monitor.test is None else "held-out"
         self.name_of = lambda k: self.row_names[k // columns].capitalize()
@@ -74,10 +82,12 @@ class Reconstructions(PictureGrid):
 class Fantasies(PictureGrid):
     def __init__(self, focus: Focus) -> None:
         super().__init__()
-        self._focus, self.name_of = focus, lambda index: f"Chain {index + 1}: P(v = 1 | h)"
+        self._focus = focus
+        self.name_of = lambda index: f"Chain {index + 1}: P(v = 1 | h)"
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        (trainer, _), shape = self._focus.learner(snapshot), snapshot.data.train.shape
+        (trainer, _) = self._focus.learner(snapshot)
+        shape = snapshot.data.train.shape
         if trainer.fantasy is None:
             self.set_message("The free phase's chains appear here once this RBM is training.")
             return
@@ -91,10 +101,13 @@ class Fantasies(PictureGrid):
 
 class Misclassified(PictureGrid):
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        monitor, trainer = snapshot.monitors[-1], snapshot.active
+        monitor = snapshot.monitors[-1]
+        trainer = snapshot.active
         if not (isinstance(monitor, ClassifierMonitor) and isinstance(trainer, ClassifierTrainer)):
             return
-        best, examples, names = monitor.leader, monitor.examples, trainer.examples.classes
+        best = monitor.leader
+        examples = monitor.examples
+        names = trainer.examples.classes
         wrong = np.flatnonzero(monitor.readings[best] != monitor.truths)
         if not len(wrong):
             self.set_message(f"All {len(examples):,} examples are read rightly.")

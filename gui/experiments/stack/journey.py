@@ -34,7 +34,8 @@ class RoundTripView(Canvas):
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         if snapshot.data.train.shape != self._shape:  # other data arrived, perhaps mid-stroke
             self.sketch = self._pen = None
-        self.round_trip, self._shape = snapshot.round_trip, snapshot.data.train.shape
+        self.round_trip = snapshot.round_trip
+        self._shape = snapshot.data.train.shape
         self.refresh()
 
     def pad(self, returned: bool = False) -> QRectF:
@@ -45,7 +46,9 @@ class RoundTripView(Canvas):
 
     def _stop_boxes(self, round_trip: RoundTrip) -> list[QRectF]:
         """The top layer spans both sides; the last stop is the picture that came down."""
-        depth, pad, back = len(round_trip.stack.layers), self.pad(), self.pad(returned=True)
+        depth = len(round_trip.stack.layers)
+        pad = self.pad()
+        back = self.pad(returned=True)
         pitch = (pad.top() - 2) / depth
         height, width = pitch - min(px(20), 0.4 * pitch), 0.4 * self.width()
         boxes = []
@@ -68,17 +71,17 @@ class RoundTripView(Canvas):
     def draw(self, painter: QPainter) -> None:
         if (round_trip := self.round_trip) is None:
             return
-        pad, boxes, depth = self.pad(), self._stop_boxes(round_trip), len(round_trip.stack.layers)
+        pad = self.pad()
+        boxes = self._stop_boxes(round_trip)
+        depth = len(round_trip.stack.layers)
         drawing = self._pen is not None and self.sketch is not None
         picture = self.sketch if drawing and self.sketch is not None else round_trip.picture
         Pictures(picture[None], self._shape).draw(painter, [pad], frame="accent")
         made = 0 if drawing else len(round_trip.stops)
         for place, (last, box) in enumerate(zip([pad, *boxes], boxes, strict=False)):
             rising = place < depth
-            colour_role, x = (
-                "clamped" if rising else "free",
-                (pad if rising else boxes[-1]).center().x(),
-            )
+            colour_role = "clamped" if rising else "free"
+            x = (pad if rising else boxes[-1]).center().x()
             ends = (
                 (last.top() - 2, box.bottom() + 2) if rising else (last.bottom() + 2, box.top() - 2)
             )
@@ -118,7 +121,8 @@ class RoundTripView(Canvas):
     def _draw_reading(
         self, painter: QPainter, room: QRectF, round_trip: RoundTrip, drawing: bool
     ) -> None:
-        probabilities, classes = round_trip.label_probabilities, round_trip.stack.classes
+        probabilities = round_trip.label_probabilities
+        classes = round_trip.stack.classes
         if probabilities is None or drawing:
             write_paragraph(painter, room, "Left button draws.\nRight button erases.")
             return
@@ -126,7 +130,8 @@ class RoundTripView(Canvas):
         height = min(px(24), room.height() / len(shown))
         indent = px(16 if max(map(len, classes)) < 3 else 56)
         for line, k in enumerate(shown):
-            top, best = room.top() + line * height, k == probabilities.argmax()
+            top = room.top() + line * height
+            best = k == probabilities.argmax()
             font = theme.font(min(1, height / px(15)), bold=bool(best))
             write(
                 painter,
@@ -189,7 +194,8 @@ class RoundTripView(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pen is not None and self.sketch is not None:
-            last, self._pen = self._pen, self._in_cells(event.position())
+            last = self._pen
+            self._pen = self._in_cells(event.position())
             self.sketch = stroke(self.sketch, self._shape, last, self._pen, self._erasing)
             self.update()
 

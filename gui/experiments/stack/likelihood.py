@@ -90,7 +90,8 @@ class LikelihoodPlot(Plot):
         self._draw_points()
 
     def poll(self, playing: bool) -> None:
-        now, task = time.perf_counter(), self.background.task
+        now = time.perf_counter()
+        task = self.background.task
         if not self.isVisible():
             self.background.cancel()
         elif task and task.done:
@@ -106,7 +107,8 @@ class LikelihoodPlot(Plot):
                 self.set_message(task.failure)
         elif not task and self._subject and self._stale and (now > self._rested or not playing):
             trainer, monitor = self._subject
-            self._asked, self._began = (trainer.token, trainer.updates), now
+            self._asked = (trainer.token, trainer.updates)
+            self._began = now
             self.background.start(_estimate(trainer, monitor.likelihood(trainer)))
 
     def _draw_points(self) -> None:

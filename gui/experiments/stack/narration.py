@@ -27,7 +27,8 @@ _ORIGINS = {
 def _passes(trainer: Trainer) -> list[StripStep]:
     if not isinstance(trainer, RbmTrainer):
         return _BACKPROPAGATION
-    mark, deep = trip_mark(trainer), isinstance(trainer, DbmTrainer)
+    mark = trip_mark(trainer)
+    deep = isinstance(trainer, DbmTrainer)
     clamped = StripStep("h⁰ up", "clamped", "One exact step gives every P(h = 1 | v⁰), and so ρ⁺.")
     mean_field = StripStep(
         "mean field", "clamped", "h¹ and h² settle on their means, which give ρ⁺."
@@ -44,8 +45,10 @@ def _passes(trainer: Trainer) -> list[StripStep]:
 
 
 def _training(snapshot: StackSnapshot, by_pass: bool) -> tuple[list[StripStep], str]:
-    trainer, parameters = snapshot.active, snapshot.parameters
-    steps, done = _passes(trainer), (trainer.ticks - 1) % PASSES
+    trainer = snapshot.active
+    parameters = snapshot.parameters
+    steps = _passes(trainer)
+    done = (trainer.ticks - 1) % PASSES
     tasks = {
         "tune": "Fine-tuning",
         "race": "The race",
@@ -73,7 +76,8 @@ def _training(snapshot: StackSnapshot, by_pass: bool) -> tuple[list[StripStep], 
 
 
 def _travelling(round_trip: RoundTrip) -> tuple[list[StripStep], str]:
-    depth, made = len(round_trip.stack.layers), len(round_trip.stops)
+    depth = len(round_trip.stack.layers)
+    made = len(round_trip.stops)
     names = ["pixels", *(f"layer {k + 1}" if depth < 4 else str(k + 1) for k in range(depth))]
     steps = [
         StripStep(f"↑ {name}", "clamped", "Each unit is drawn given the layer below.")

@@ -45,7 +45,9 @@ def trip_mark(trainer: RbmTrainer) -> str:
 
 def state_tiles(trainer: RbmTrainer) -> list[PassTile]:
     """For the batch's first example, and the first chain."""
-    batch, mark, done = trainer.contrast, trip_mark(trainer), (trainer.ticks - 1) % PASSES
+    batch = trainer.contrast
+    mark = trip_mark(trainer)
+    done = (trainer.ticks - 1) % PASSES
     below, above = visible_shape(trainer), guessed_shape(trainer.rbm.hidden)
     parts = (
         batch.data if batch else None,
@@ -69,7 +71,8 @@ def state_tiles(trainer: RbmTrainer) -> list[PassTile]:
 
 
 def correlation_tiles(trainer: RbmTrainer, unit: int) -> list[PassTile]:
-    batch, shape = trainer.contrast, visible_shape(trainer)
+    batch = trainer.contrast
+    shape = visible_shape(trainer)
     update = batch.update if batch else None
     offsets = update.offsets if update else trainer.offsets
     phases = (batch.clamped, batch.free) if batch else (None, None)
@@ -102,11 +105,13 @@ class _Tiles(Canvas):
 
     def __init__(self, focus: Focus) -> None:
         super().__init__()
-        self._focus, self._entry = focus, (0, 0)
+        self._focus = focus
+        self._entry = (0, 0)
         self.rows: list[list[PassTile]] = []
 
     def places(self) -> list[tuple[PassTile, QRectF]]:
-        places, height = [], self.height() / max(1, len(self.rows))
+        places = []
+        height = self.height() / max(1, len(self.rows))
         for level, tiles in enumerate(self.rows):
             width = self.width() / len(tiles)
             for k, tile in enumerate(tiles):
@@ -170,8 +175,10 @@ class Passes(_Tiles):
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         if not isinstance(trainer := snapshot.active, RbmTrainer):
             return
-        self._entry, self._from_data = self._focus.entry(trainer), trainer.parameters.method == "cd"
-        unit, weights = self._entry[1], trainer.rbm.weights[:, self._entry[1]]
+        self._entry = self._focus.entry(trainer)
+        self._from_data = trainer.parameters.method == "cd"
+        unit = self._entry[1]
+        weights = trainer.rbm.weights[:, self._entry[1]]
         limit = float(np.abs(weights).max())
         own = PassTile(
             f"w, unit j = {unit + 1}", "ink", visible_shape(trainer), weights, limit=limit

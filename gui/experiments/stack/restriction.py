@@ -71,7 +71,8 @@ def _lines(snapshot: RestrictionSnapshot) -> list[Line]:
         ]
     lines: list[Line] = []
     for k, unit in enumerate(layer.units[:_MOST_LINES]):
-        name, on = snapshot.network.names[unit], snapshot.state[unit] > 0
+        name = snapshot.network.names[unit]
+        on = snapshot.state[unit] > 0
         lines.append(
             [
                 Piece(
@@ -89,14 +90,19 @@ def _lines(snapshot: RestrictionSnapshot) -> list[Line]:
 class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
-        self.graph, self._key, self.stage = GraphView(), Legend(), QWidget()
+        self.graph = GraphView()
+        self._key = Legend()
+        self.stage = QWidget()
         self.stage.setLayout(column(self.graph, self._key, gap=2))
         self.tools = list(graph_tools(self.graph, lambda: _two_arcs))
-        self.update_view, self.lines, self._formulas = UpdateView(), FormulaView(), QStackedWidget()
+        self.update_view = UpdateView()
+        self.lines = FormulaView()
+        self._formulas = QStackedWidget()
         self._formulas.addWidget(self.update_view)
         self._formulas.addWidget(self.lines)
         self.formula = self._formulas
-        self._bars, self._plot = StateBars(), Plot("edges cut", "KL")
+        self._bars = StateBars()
+        self._plot = Plot("edges cut", "KL")
         self._plot.count_along_x()
         self._plot.legend.set_keys([Key("KL from P(h | v) to the product", "accent", "line")])
         self._curves = (
@@ -114,7 +120,8 @@ class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
         self._names = ()
 
     def show(self, snapshot: RestrictionSnapshot) -> None:
-        network, details = snapshot.network, snapshot.details
+        network = snapshot.network
+        details = snapshot.details
         if network.names != self._names:
             self._names = network.names
             self.graph.clear(_two_arcs)

@@ -10,5 +10,6 @@ from simulator.experiments.stack.snapshot import StackSnapshot
 
 
 class StackTab(ExhibitTab):
-    name, title = "stack", "RBM stack"
+    name = "stack"
+    title = "RBM stack"
     kinds = MappingProxyType({StackSnapshot: StackExhibit, RestrictionSnapshot: RestrictionExhibit})

@@ -24,7 +24,8 @@ class HiddenActivity(Canvas):
 
     def __init__(self, focus: Focus) -> None:
         super().__init__()
-        self._focus, self._remark = focus, ""
+        self._focus = focus
+        self._remark = ""
         self.means: Pictures | None = None
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
@@ -67,7 +68,8 @@ class ConfusionMatrix(Canvas):
         self._reader = ""
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        monitor, trainer = snapshot.monitors[-1], snapshot.active
+        monitor = snapshot.monitors[-1]
+        trainer = snapshot.active
         if isinstance(monitor, ClassifierMonitor) and isinstance(trainer, ClassifierTrainer):
             self._classes = trainer.examples.classes
             self.counts = monitor.confusion(monitor.leader, len(self._classes))
@@ -85,7 +87,8 @@ class ConfusionMatrix(Canvas):
     def draw(self, painter: QPainter) -> None:
         if not (count := len(self.counts)):
             return
-        box, right = self._box(), np.eye(count, dtype=bool)
+        box = self._box()
+        right = np.eye(count, dtype=bool)
         width, height = box.width() / count, box.height() / count
         font = theme.font_of_height(min(px(20), round(min(0.82 * height, 0.42 * width))))
         tops = np.where(right, self.counts.max(), max(8, self.counts[~right].max()))

@@ -22,7 +22,8 @@ from simulator.kernels.random import Stream, draw_rows
 from simulator.parameters import FormField, Parameters
 
 _SHAPES = np.array([[[1.0, 0.62], [0.62, 0.7]], [[0.9, -0.4], [-0.4, 0.55]]])
-_HELD_OUT, _MOST_GENERATED = 2000, 200
+_HELD_OUT = 2000
+_MOST_GENERATED = 200
 _RATE = 0.3
 _Place = Annotated[float, Field(ge=-10, le=10)]
 

@@ -50,7 +50,8 @@ def judged(pictures: Singles) -> tuple[SampleQuality, Floats]:
     """By the stack's classifier: the fit over classes, and each class's share of the pictures."""
     probabilities = reader_of(bundled_model("classifier")).probabilities(pictures)
     counts = np.bincount(probabilities.argmax(axis=1), minlength=probabilities.shape[1])
-    shares, sure = counts / len(pictures), float((probabilities.max(axis=1) >= SURE).mean())
+    shares = counts / len(pictures)
+    sure = float((probabilities.max(axis=1) >= SURE).mean())
     covered = float((shares >= LEAST_SHARE).mean())
     return SampleQuality(*divergences(np.ones(len(counts)), counts), covered, sure), shares
 
@@ -58,7 +59,8 @@ def judged(pictures: Singles) -> tuple[SampleQuality, Floats]:
 @cache
 def rbm_samples() -> Singles:
     """P(v | h) in chains of the bundled 500-unit RBM, run from noise."""
-    rbm, base = bundled_model("classifier").layers[0], logit(bundled_digits()[0].base_rates)
+    rbm = bundled_model("classifier").layers[0]
+    base = logit(bundled_digits()[0].base_rates)
     dreams = Dreams.begin(Stack((rbm,)), base, COMPARED, Draws(np.uint64(0)))
     for step in range(1, _RBM_STEPS + 1):
         dreams = dreams.stepped(Draws(np.uint64(0), step))

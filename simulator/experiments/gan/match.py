@@ -16,7 +16,8 @@ from simulator.gan.targets import Target
 from simulator.kernels.random import Stream, stream_key
 
 _TRIAL_BATCH = 256
-_POINT_SAMPLES, _PICTURE_SAMPLES = 2000, 500
+_POINT_SAMPLES = 2000
+_PICTURE_SAMPLES = 500
 
 
 class GanMetrics(NamedTuple):
@@ -127,7 +128,8 @@ class MonitoredGame:
         self.curves = self.curves.extended(reading)
 
     def read(self) -> tuple[GanMetrics, Floats | None]:
-        game, samples = self.game, self.game.generate(self.noise)
+        game = self.game
+        samples = self.game.generate(self.noise)
         fit, shares = (
             digits.judged(samples) if game.target.shape else (fit_of(game.target, samples), None)
         )
@@ -147,7 +149,8 @@ class MonitoredGame:
     def judge(self, points: Array, pulled: bool = True) -> tuple[Singles, Floats]:
         """D(x) and G's pull at each point. Under packing, they are means over two fixed packs,
         one filled with real points and one with generated."""
-        game, spare = self.game, self.game.parameters.packing - 1
+        game = self.game
+        spare = self.game.parameters.packing - 1
         points = np.asarray(points, np.float32)
         if not spare:
             return game.judge(points, points[:0], pulled)

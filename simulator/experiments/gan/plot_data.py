@@ -14,8 +14,12 @@ from simulator.gan.targets import Target
 
 NOISE_REACH = {"gaussian": 2.0, "uniform": 3**0.5}
 GRID_LINES = 11
-_GRID_POINTS, _HEAT_CELLS, _SHOWN, _ARROWS = 25, 30, 250, 15
-_LINE_POINTS, _LINE_SAMPLES = 160, 4000
+_GRID_POINTS = 25
+_HEAT_CELLS = 30
+_SHOWN = 250
+_ARROWS = 15
+_LINE_POINTS = 160
+_LINE_SAMPLES = 4000
 
 
 class PlaneData(NamedTuple):
@@ -43,11 +47,13 @@ def _some_real(target: Target) -> Singles:
 
 
 def plane_of(match: MonitoredGame) -> PlaneData:
-    game, (low, high) = match.game, extent(match.game.target)
+    game = match.game
+    (low, high) = extent(match.game.target)
     shares = (np.arange(_HEAT_CELLS) + 0.5) / _HEAT_CELLS
     cells = low + np.stack(np.meshgrid(shares, shares[::-1]), axis=-1).reshape(-1, 2) * (high - low)
     noise = match.noise[:_SHOWN]
-    fakes, grid = game.generate(noise), None
+    fakes = game.generate(noise)
+    grid = None
     if not game.parameters.codes:
         lines = noise_grid(match)
         grid = game.generate(match.noise_at(lines.reshape(-1, 2))).reshape(lines.shape)
@@ -76,8 +82,10 @@ def _data_density(target: Target) -> tuple[Floats, Floats]:
 
 
 def profile_of(match: MonitoredGame) -> ProfileData:
-    game, target = match.game, match.game.target
-    (grid, data), parameters = _data_density(target), game.parameters
+    game = match.game
+    target = match.game.target
+    (grid, data) = _data_density(target)
+    parameters = game.parameters
 
     def quantiles(count: int) -> Floats:
         shares = (np.arange(count)[:, None] + 0.5) / count
@@ -88,7 +96,8 @@ def profile_of(match: MonitoredGame) -> ProfileData:
     # One-dimensional noise can be laid out evenly, which leaves no sampling noise in the curve.
     simple = parameters.noise_size == 1 and not parameters.codes
     samples = game.generate(match.noise_at(quantiles(_LINE_SAMPLES)) if simple else match.noise)
-    generated, zs = density(samples, grid), quantiles(_ARROWS)
+    generated = density(samples, grid)
+    zs = quantiles(_ARROWS)
     total = np.where(data + generated > 0.004, data + generated, np.nan)
     return ProfileData(
         target.in_own_units(grid),

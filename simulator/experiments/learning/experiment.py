@@ -214,7 +214,8 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
 
     def snapshot(self) -> LearningSnapshot:
         state = self.state
-        learner, probe = state.learner, state.probe
+        learner = state.learner
+        probe = state.probe
         rho_plus, rho_minus = learner.rho()
         moment = (
             self._probing_moment(probe) if probe else self._learning_moment(rho_plus, rho_minus)

@@ -10,7 +10,9 @@ from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.boltzmann.phase_correlations import Phase
 
-OFF, ON, UNKNOWN = 0, 1, -1
+OFF = 0
+ON = 1
+UNKNOWN = -1
 _RESULTS_KEPT = 24
 
 
@@ -25,7 +27,10 @@ class CompletionRuns:
         key: np.uint64,
         serial: int,
     ) -> None:
-        self.cue, self._network, self._key, self.serial = cue, network, key, serial
+        self.cue = cue
+        self._network = network
+        self._key = key
+        self.serial = serial
         self.plan = completion_plan(network.size, parameters, cue != UNKNOWN)
         self.phase: Phase | None = None
         self.runs = self.offset = 0
@@ -46,11 +51,13 @@ class CompletionRuns:
     def advance(self, ticks: int) -> None:
         while ticks:
             if self.phase is None or self.phase.finished:
-                cues, serial = (self.cue == ON)[None], self.serial + self.runs
+                cues = (self.cue == ON)[None]
+                serial = self.serial + self.runs
                 self.phase = begin_completion(self._network, self.plan, cues, self._key, serial)
             stride = min(ticks, self.plan.length - self.offset)
             self.phase.advance(stride)
-            ticks, self.offset = ticks - stride, (self.offset + stride) % self.plan.length
+            ticks = ticks - stride
+            self.offset = (self.offset + stride) % self.plan.length
             if self.phase.finished:
                 visible = slice(len(self.cue))
                 self.runs += 1

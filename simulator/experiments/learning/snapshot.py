@@ -50,10 +50,13 @@ class Moment:
 
 def moment_in(phase: Phase, first_stage: Stage, temperature: float) -> Moment:
     """`first_stage` is CLAMP or RELEASE; its settling and measuring stages follow it."""
-    plan, (run, within) = phase.plan, phase.position
-    state, clamped = phase.states[run].copy(), np.ones(phase.network.size, bool)
+    plan = phase.plan
+    (run, within) = phase.position
+    state = phase.states[run].copy()
+    clamped = np.ones(phase.network.size, bool)
     clamped[plan.free] = False
-    details, stage = None, first_stage
+    details = None
+    stage = first_stage
     if within > 1:
         details = details_of(phase.network, state, phase.record, "gibbs")
         stage = Stage(first_stage + (1 if plan.sweeps_done(within - 1) < plan.settling else 2))

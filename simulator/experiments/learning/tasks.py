@@ -18,7 +18,8 @@ from simulator.files.tables.patterns import parse_table
 
 TaskKind = Literal["patterns", "encoder", "shifter"]
 _SHIFTS = {"left": -1, "none": 0, "right": 1}
-_SHIFTER_BITS, _SHIFTER_DENSITY = 8, 0.3
+_SHIFTER_BITS = 8
+_SHIFTER_DENSITY = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,8 @@ def shifter() -> LearningSetup:
         for shift, label in zip(_SHIFTS.values(), np.eye(3, dtype=bool), strict=True)
     ]
     # Sparse, unambiguous patterns first, since the first few are the ones on show.
-    on, shares = np.stack(blocks, axis=1).reshape(-1, 19), np.repeat(probabilities / 3, 3)
+    on = np.stack(blocks, axis=1).reshape(-1, 19)
+    shares = np.repeat(probabilities / 3, 3)
     order = np.argsort(np.abs(on[:, :_SHIFTER_BITS].sum(axis=1) - 2.4), kind="stable")
     names = (*(f"{group}{k + 1}" for group in "ab" for k in range(_SHIFTER_BITS)), "L", "N", "R")
     data = Patterns(frozen(on[order]), frozen(shares[order]), names)
@@ -99,7 +101,8 @@ def shifter_accuracy(
     plan = completion_plan(network.size, parameters, known, runs=len(data.on))
     phase = begin_completion(network, plan, data.on, key, 0)
     phase.advance(plan.length)
-    votes, truth = phase.run_means()[:, : data.width][:, ~known], data.on[:, ~known]
+    votes = phase.run_means()[:, : data.width][:, ~known]
+    truth = data.on[:, ~known]
     correct = votes[truth] > np.where(truth, -np.inf, votes).max(axis=1)
     bits_on: Ints = data.on[:, :_SHIFTER_BITS].sum(axis=1)
     return np.array([correct[bits_on == count].mean() for count in range(1, _SHIFTER_BITS)])

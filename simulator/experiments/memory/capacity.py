@@ -19,7 +19,9 @@ from simulator.kernels.random import Stream, generator, stream_key
 from simulator.parameters import FormField, Parameters
 
 RECALLED = 0.9  # the final overlap that counts as recall
-LOAD_COUNT, _PROBES, _KEPT_PROBES = 15, 4, 600
+LOAD_COUNT = 15
+_PROBES = 4
+_KEPT_PROBES = 600
 _HEAVIEST = {"hebb": 0.3, "storkey": 0.6, "pseudo-inverse": 0.9}
 
 

@@ -18,7 +18,8 @@ from simulator.files.saved.models import unpack_shape
 from simulator.kernels.random import Stream, generator
 from simulator.parameters import FormField, Parameters
 
-MOST_NEURONS, MOST_MEMORIES = 1024, 200
+MOST_NEURONS = 1024
+MOST_MEMORIES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +126,8 @@ class Damage(Parameters):
     def done_to(self, on: Bools, shape: tuple[int, int], *path: int) -> tuple[Bools, Bools]:
         """The picture as it is seen, blank where it is hidden, and which pixels those are.
         `path` is the seed, and then anything that tells one picture's noise from another's."""
-        size, noise = len(on), generator(path[0], Stream.PROBE, *path[1:])
+        size = len(on)
+        noise = generator(path[0], Stream.PROBE, *path[1:])
         flipped = noise.permutation(size) < round(self.noise * size)
         rows, columns = np.divmod(np.arange(size), shape[1])
         down, across = (rows + 0.5) / shape[0] - 0.5, (columns + 0.5) / shape[1] - 0.5

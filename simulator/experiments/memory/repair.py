@@ -38,7 +38,8 @@ from simulator.parameters import FormField
 
 Tool = Literal["erase", "scribble", "draw", "rub"]
 _CHAINS = 32
-_UPDATES, _PASSES_A_TICK = 5000, 10 * PASSES
+_UPDATES = 5000
+_PASSES_A_TICK = 10 * PASSES
 
 
 class RepairParameters(Damage):

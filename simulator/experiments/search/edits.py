@@ -94,7 +94,8 @@ class ToggleHidden(Edit):
     unit: str
 
     def applied(self, design: EditableNetwork) -> EditableNetwork:
-        unit, visible = design.index(self.unit), design.network.visible
+        unit = design.index(self.unit)
+        visible = design.network.visible
         visible += -1 if unit < visible else 1
         others = np.delete(np.arange(design.network.size), unit)
         return design.selecting(
@@ -138,7 +139,8 @@ class AddUnit(Edit):
             biases=np.append(old.biases, 0),
             names=(*old.names, self.name),
         )
-        on, clamped = np.append(design.on, False), np.append(design.clamped, False)
+        on = np.append(design.on, False)
+        clamped = np.append(design.clamped, False)
         order = np.insert(np.arange(old.size), old.visible, old.size)
         return replace(grown, on=on, clamped=clamped).selecting(order, old.visible + 1)
 
@@ -149,7 +151,8 @@ class RemoveUnit(Edit):
     unit: str
 
     def applied(self, design: EditableNetwork) -> EditableNetwork:
-        unit, old = design.index(self.unit), design.network
+        unit = design.index(self.unit)
+        old = design.network
         if old.size == 1:
             raise InputError("A network needs at least one neuron.")
         kept = np.delete(np.arange(old.size), unit)

@@ -110,7 +110,8 @@ class Board(Interpretation):
         return np.argwhere(np.triu(self.attacks & np.outer(on, on)))
 
     def describe(self, network: Network, on: Bools) -> str:
-        queens, clashes = int(on.sum()), len(self.clashes(on))
+        queens = int(on.sum())
+        clashes = len(self.clashes(on))
         if queens == self.side and not clashes:
             return f"solved: {queens} queens, none attacked"
         return f"{_count(queens, 'queen')}, {_count(clashes, 'attack')}"
@@ -160,7 +161,8 @@ def salesman(cities: list[list[float]]) -> Puzzle:
     """Successive stops cost their distance. Each visit earns 1.5 times the longest leg,
     and a second use of a city or a stop takes that back, so the minimum is the shortest tour."""
     places = np.array(cities, dtype=float)
-    m, same = len(places), np.eye(len(places))
+    m = len(places)
+    same = np.eye(len(places))
     distances = np.linalg.norm(places[:, None] - places, axis=-1).round(2)
     reward = round(1.5 * float(distances.max()), 2)
     successive = np.roll(same, 1, axis=0) + np.roll(same, -1, axis=0)

@@ -42,7 +42,9 @@ class RoundTrip:
             return RoundTrip(self.stack, self.stops[-1].probabilities, trip=self.trip + 1).stepped(
                 draws
             )
-        place, depth, reading = len(self.stops), len(self.stack.layers), self.label_probabilities
+        place = len(self.stops)
+        depth = len(self.stack.layers)
+        reading = self.label_probabilities
         states: Array = (self.stops[-1].states if self.stops else self.picture)[None]
         if place < depth:
             rbm = self.stack.layers[place]
@@ -51,10 +53,12 @@ class RoundTrip:
             if (labels := label_count(self.stack, place)) and reading is not None:
                 label = np.eye(labels, dtype=states.dtype)[reading.argmax()]
                 states = np.hstack([states, label[None]])
-            biases, inputs = rbm.hidden_biases, hidden_inputs(rbm, states)
+            biases = rbm.hidden_biases
+            inputs = hidden_inputs(rbm, states)
         else:
             rbm = without_labels(self.stack, self.length - 1 - place)
-            biases, inputs = rbm.visible_biases, visible_inputs(rbm, states)
+            biases = rbm.visible_biases
+            inputs = visible_inputs(rbm, states)
         probabilities = inputs.copy()
         drawn = draws.sample_bernoulli(probabilities)
         stop = LayerPass(biases, inputs[0], probabilities[0], drawn[0])

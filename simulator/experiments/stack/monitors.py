@@ -20,7 +20,10 @@ from simulator.deep.trainer import Trainer
 from simulator.deep.units import Draws
 from simulator.kernels.random import Stream, stream_key
 
-_ENERGY_ROWS, _SLOW_ROWS, _TEST_ROWS, _PICTURES = 1000, 100, 2000, 40
+_ENERGY_ROWS = 1000
+_SLOW_ROWS = 100
+_TEST_ROWS = 2000
+_PICTURES = 40
 _LIVE_EFFORT = ScoringBudget(most_terms=1e9, chains=40, steps=1500)
 
 
@@ -67,7 +70,8 @@ class LayerMonitor:
         train, *test = (
             trainer.visible_states(*pair, draws) for pair in zip(sets, rows, strict=True)
         )
-        pictures, curves = sets[-1].probabilities(rows[-1][:_PICTURES]), Curves(_stride(trainer))
+        pictures = sets[-1].probabilities(rows[-1][:_PICTURES])
+        curves = Curves(_stride(trainer))
         return LayerMonitor(train, test[0] if test else None, pictures, curves)
 
     @property
@@ -84,7 +88,8 @@ class LayerMonitor:
 
     def likelihood(self, trainer: RbmTrainer) -> Generator[float, None, Score]:
         """Of the RBM's own visible states, under its weights as they are now."""
-        rbm, key = trainer.rbm, stream_key(trainer.seed, Stream.SCORING, trainer.ticks)
+        rbm = trainer.rbm
+        key = stream_key(trainer.seed, Stream.SCORING, trainer.ticks)
         log_z = yield from rbm_log_z(rbm, self.train, _LIVE_EFFORT, key)
         mean = -float(rbm.free_energy(self.states).mean())
         return Score(mean - log_z.value, log_z.value, log_z.method, log_z.error)

@@ -61,14 +61,16 @@ class StackSnapshot(Snapshot):
     def layer(self, place: int) -> tuple[RbmTrainer, LayerMonitor]:
         """That RBM, or the top one if it is not begun yet."""
         place = min(place, len(self.stack.layers) - 1)
-        trainer, monitor = self.trainers[place], self.monitors[place]
+        trainer = self.trainers[place]
+        monitor = self.monitors[place]
         assert isinstance(trainer, RbmTrainer)
         assert isinstance(monitor, LayerMonitor)
         return trainer, monitor
 
     def filters(self, place: int, units: slice) -> Array:
         """Those units' weights as pictures, from the fine-tuned net or deep machine if any."""
-        active, depth = self.active, min(place, len(self.stack.layers) - 1) + 1
+        active = self.active
+        depth = min(place, len(self.stack.layers) - 1) + 1
         if isinstance(active, DbmTrainer):
             weights = [active.machine.lower.weights, active.machine.upper.weights]
         elif isinstance(active, ClassifierTrainer) and self.stack.classifier:
@@ -86,13 +88,12 @@ class StackSnapshot(Snapshot):
     def comparison(self) -> Comparison | None:
         if not isinstance(trainer := self.active, DbmTrainer):
             return None
-        examples, lower = watched(self.data), self.stack.layers[0]
+        examples = watched(self.data)
+        lower = self.stack.layers[0]
         pictures = examples.probabilities(examples.spread_rows(_COMPARED))
         passes = trainer.machine.mean_field(pictures, trainer.guess)
-        made, means = (
-            list(itertools.islice(passes, MEAN_FIELD_PASSES)),
-            lower.hidden_means(pictures),
-        )
+        made = list(itertools.islice(passes, MEAN_FIELD_PASSES))
+        means = lower.hidden_means(pictures)
         return Comparison(
             pictures,
             lower.visible_means(means),

@@ -22,7 +22,9 @@ MOST_BYTES = 2**31
 MANIFEST = "experiment.json"  # the member that marks a saved experiment
 _CHUNK = 1 << 22
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
-_GZIP, _ZIP, _NPY = b"\x1f\x8b", b"PK\x03\x04", b"\x93NUMPY"
+_GZIP = b"\x1f\x8b"
+_ZIP = b"PK\x03\x04"
+_NPY = b"\x93NUMPY"
 _DAMAGE = (
     zipfile.BadZipFile,
     gzip.BadGzipFile,
@@ -126,7 +128,8 @@ def _read_npz(file: IO[bytes]) -> dict[str, Array]:
 def _read_values(file: IO[bytes], shape: tuple[int, ...], kind: np.dtype[Any]) -> Array:
     if math.prod(max(1, side) for side in shape) * kind.itemsize > MOST_BYTES:
         raise InputError(f"{_spelled(shape)} values exceed the limit of {MOST_BYTES >> 30} GB")
-    size, content = math.prod(shape) * kind.itemsize, bytearray()
+    size = math.prod(shape) * kind.itemsize
+    content = bytearray()
     while len(content) < size:
         if not (chunk := file.read(min(_CHUNK, size - len(content)))):
             raise InputError(f"the file is cut short: it should hold {_spelled(shape)} values")

@@ -44,7 +44,8 @@ def labels_in(table: Table, count: int) -> Array:
     if len(rows) == 1 < count:
         return np.array([parse_label(cell, rows[0].line) for cell in rows[0].cells])
     headed = (k for k, row in enumerate(rows) if _LABEL_HEADINGS & set(map(str.lower, row.cells)))
-    column, start = 0, next(headed, None)
+    column = 0
+    start = next(headed, None)
     if start is not None and (len(rows) > count or "label" in str(rows[start].cells).lower()):
         column = next(k for k, c in enumerate(rows[start].cells) if c.lower() in _LABEL_HEADINGS)
         rows = rows[start + 1 :]

@@ -52,7 +52,8 @@ def arrays_of(stack: Stack) -> dict[str, Array]:
     if stack.joined or stack.classifier:
         arrays["classes"] = np.array(stack.classes)
     if stack.joined:
-        top, count = stack.layers[-1], len(stack.classes)
+        top = stack.layers[-1]
+        count = len(stack.classes)
         arrays |= {"label_W": top.weights[-count:], "label_a": top.visible_biases[-count:]}
     for k, (weights, biases) in enumerate(stack.classifier.layers() if stack.classifier else ()):
         arrays |= {f"tuned_W{k}": weights, f"tuned_b{k}": biases}
@@ -82,7 +83,8 @@ def stack_from_arrays(arrays: Mapping[str, Array]) -> Stack:
     classes = tuple(map(str, arrays.get("classes", np.zeros(0)).ravel().tolist()))
     if joined := "label_W" in arrays:
         weights = _shaped(arrays, "label_W", (len(classes) or 1, sizes[-1]))
-        biases, top = _shaped(arrays, "label_a", (len(classes),)), layers[-1]
+        biases = _shaped(arrays, "label_a", (len(classes),))
+        top = layers[-1]
         layers[-1] = Rbm(
             np.vstack([top.weights, weights]),
             np.hstack([top.visible_biases, biases]),

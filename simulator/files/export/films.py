@@ -68,7 +68,9 @@ class Film:
         width, height = (side // 2 * 2 for side in self._frames[0][0])
         with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
             stream = container.add_stream("h264", rate=FRAME_RATE)
-            stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+            stream.width = width
+            stream.height = height
+            stream.pix_fmt = "yuv420p"
             for image in self._images((width, height)):
                 container.mux(stream.encode(av.VideoFrame.from_image(image)))  # type: ignore[no-untyped-call]
             container.mux(stream.encode())

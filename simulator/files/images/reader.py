@@ -30,8 +30,11 @@ SUFFIXES = {
     ".ppm",
 }
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")  # none of which runs a program
-_MOST_IMAGES, _MOST_PIXELS = 200_000, 64_000_000
-_LARGEST_KEPT, _USUAL_SIDE, _WIDEST = 64, 28, 256
+_MOST_IMAGES = 200_000
+_MOST_PIXELS = 64_000_000
+_LARGEST_KEPT = 64
+_USUAL_SIDE = 28
+_WIDEST = 256
 
 
 def is_image(path: Path) -> bool:
@@ -52,7 +55,8 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 def _listed(paths: Sequence[Path], notes: list[str]) -> tuple[list[Path], list[str] | None]:
     """The images, and the name of the subfolder that each is in."""
-    root, files = paths[0] if len(paths) == 1 and paths[0].is_dir() else paths[0].parent, []
+    root = paths[0] if len(paths) == 1 and paths[0].is_dir() else paths[0].parent
+    files = []
     for path in paths:
         for file in _files_in(path) if path.is_dir() else [path]:
             files.append(file)
@@ -143,7 +147,8 @@ def read_images(paths: Sequence[Path], reading: ReadOptions, notes: list[str]) -
     for image in images:
         report(len(sizes) / len(images) / 4)
         sizes.append(_upright_size(image))
-    size, inverted = _common_size(sizes, reading.width), 0
+    size = _common_size(sizes, reading.width)
+    inverted = 0
     levels = np.empty((len(images), size[1], size[0]), np.uint8)
     for k, image in enumerate(images):
         report(0.25 + 0.75 * k / len(images))

@@ -66,10 +66,12 @@ def read_qubo(lines: Lines) -> Problem:
         raise InputError("the file holds no problem: it has no 'p qubo' line")
     if start and _WHOLE.match(body[0][1]):
         raise InputError(f"line {body[0][0]}: a term stands before the 'p qubo' line")
-    number, words = body[start][0], body[start][1].split()
+    number = body[start][0]
+    words = body[start][1].split()
     if len(words) != 6 or words[1] != "qubo" or not all(map(_WHOLE.fullmatch, words[3:])):
         raise InputError(f"line {number}: expected 'p qubo TOPOLOGY UNITS DIAGONALS COUPLERS'")
-    size, promised = _checked_size(number, int(words[3])), int(words[4]) + int(words[5])
+    size = _checked_size(number, int(words[3]))
+    promised = int(words[4]) + int(words[5])
     terms = _read_terms(body[start + 1 :], 0, size, (number, promised))
     return _sum_of_terms(terms, size, "01", first_index=0)
 
@@ -112,7 +114,8 @@ def _sized_terms(lines: Lines) -> tuple[int, _Terms]:
 
 def _read_terms(lines: Lines, base: int, size: int, promise: tuple[int, int] | None) -> _Terms:
     """`promise` is the header's line number and the count of terms that it announces."""
-    pairs, values = [], []
+    pairs = []
+    values = []
     for number, line in lines:
         words = line.split()
         value = parse_number(words[2]) if len(words) == 3 else None

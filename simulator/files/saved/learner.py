@@ -42,7 +42,8 @@ def pack_phase(phase: Phase) -> Packed:
 
 
 def unpack_phase(saved: Fields, plan: PhasePlan, network: Network, key: np.uint64) -> Phase:
-    runs, size = plan.runs, network.size
+    runs = plan.runs
+    size = network.size
     tallies = Tallies(
         saved.array("products", np.float64, size, size),
         saved.array("activity", np.float64, runs, size),

@@ -69,7 +69,8 @@ def split_table(text: str, reading: ReadOptions | None = None, trim: bool = True
     The separator is the one in the last lines, which hold data rather than titles. A comma comes
     after the semicolon and the tab, since next to those it is a decimal comma.
     """
-    reading, lines = reading or ReadOptions(), numbered_lines(text, strip=False)
+    reading = reading or ReadOptions()
+    lines = numbered_lines(text, strip=False)
     last = [line for _, line in lines[-200:] if not line.lstrip().startswith("#")][-2:]
     ending = re.sub(r'"[^"]*"', "", "".join(line.strip() if trim else line for line in last))
     ending += "\t" * (not trim and "\t" in text[-2000:].rstrip("\r\n"))
@@ -94,7 +95,8 @@ def table_of(
         raise InputError("there are no rows of values")
     seen = decimal_marks({cell for row in rows for cell in row.cells})
     marks = _MARKS.get(reading.decimal) or seen or ({".", ","} if separator == ";" else set())
-    rows, margin = _without_groups(rows, marks), 0
+    rows = _without_groups(rows, marks)
+    margin = 0
     if trim:
         # A title may stand to the left of its table.
         wide = [row for row in rows if sum(map(bool, row.cells)) > 1] or rows

@@ -84,7 +84,8 @@ def layout_of(table: Table, expected: str, bits: bool) -> Layout:
     """With `bits`, rows may be bare digits."""
     bare = bits and has_bare_digits(table)
     rows = [_spread_digits(row) for row in table.rows] if bare else table.rows
-    usual, told = len(without_padding(rows[-1].cells)), table.reading.header
+    usual = len(without_padding(rows[-1].cells))
+    told = table.reading.header
     start = next((place for place, row in enumerate(rows) if _holds_values(row, usual)), None)
     if told != "auto":
         wide = next(k for k, row in enumerate(rows) if len(without_padding(row.cells)) >= usual)
@@ -130,7 +131,8 @@ def _columns(
     table: Table, header: list[str], body: list[Row], width: int, numbered: bool
 ) -> tuple[list[int], int | None]:
     """Those that hold values, and the one that holds labels."""
-    reading, headings = table.reading, [cell.lower() for cell in header]
+    reading = table.reading
+    headings = [cell.lower() for cell in header]
     if (beyond := max(reading.labels or 0, max(reading.skipped, default=0) + 1)) > width:
         raise InputError(f"there is no column {beyond:,}; the table has {width:,}")
     labels = headings.index("label") if "label" in headings else None
@@ -153,7 +155,8 @@ class Values(NamedTuple):
 def read_values(
     layout: Layout, allowed: Callable[[Array], Bools], expected: str, kind: type = np.float64
 ) -> Values:
-    table, count = layout.table, len(layout.body) + len(layout.table.later)
+    table = layout.table
+    count = len(layout.body) + len(layout.table.later)
     if count * layout.width > MOST_CELLS:
         raise InputError(f"{count:,} × {layout.width:,} values exceed the limit of {MOST_CELLS:,}")
     numbers: Array = np.empty((count, len(layout.kept)), kind)
@@ -183,7 +186,8 @@ def read_values(
 def _by_cell(
     layout: Layout, rows: list[Row], allowed: Callable[[Array], Bools], expected: str
 ) -> tuple[Array, list[int], list[str]]:
-    width, kept = layout.width, layout.kept
+    width = layout.width
+    kept = layout.kept
     numbers = np.empty((len(rows), len(kept)))
     for values, row in zip(numbers, rows, strict=True):
         if len(row.cells) != width:
@@ -203,7 +207,8 @@ def _by_cell(
 
 def _at_once(layout: Layout, block: Lines) -> tuple[Array, list[int], list[str]] | None:
     """NumPy's parser is some ten times as fast. None if anything calls for a closer look."""
-    table, texts = layout.table, [line for _, line in block]
+    table = layout.table
+    texts = [line for _, line in block]
     separator = None if layout.bare else table.separator
     if layout.bare:
         texts = [" ".join(text) for text in texts]

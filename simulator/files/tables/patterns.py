@@ -30,7 +30,8 @@ def numbers_in(table: Table) -> tuple[Floats, tuple[str, ...] | None]:
 
 
 def examples_in(table: Table) -> Examples:
-    layout, white = layout_of(table, _A_PATTERN, bits=True), table.reading.white
+    layout = layout_of(table, _A_PATTERN, bits=True)
+    white = table.reading.white
     values = read_values(
         layout,
         lambda values: (values == -1) | ((values >= 0) & (values <= (white or 255))),
@@ -39,7 +40,8 @@ def examples_in(table: Table) -> Examples:
     )
     _require_one_notation(values)
     if white is None:
-        lines, columns = values.lines, layout.kept
+        lines = values.lines
+        columns = layout.kept
         require_one_scale(values.numbers, lambda r, c: f"line {lines[r]}, column {columns[c] + 1}")
     return as_examples(scaled(values.numbers, white), values.labels)
 

@@ -57,7 +57,9 @@ def _sheets(path: Path, chosen: int | None) -> dict[str, list[Row]]:
 
 
 def _rows(sheet: Any) -> list[Row]:
-    expected, rows, cells = sheet.max_row or 1, [], 0
+    expected = sheet.max_row or 1
+    rows = []
+    cells = 0
     sheet.reset_dimensions()  # some programs write a wrong size, which would cut the table short
     for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
         if (cells := cells + len(values) + 1) > _MOST_CELLS:
