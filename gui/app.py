@@ -31,7 +31,7 @@ from simulator.cli.reporting import Report, progress_bar
 from simulator.errors import require_choice, require_count
 from simulator.files.export import films
 from simulator.files.export.writing import replacing
-from simulator.files.reading import listening
+from simulator.files.progress import listening
 from simulator.lessons import files as lessons
 from simulator.lessons.staging import scene_of_step
 from simulator.runs.opening import find_scene

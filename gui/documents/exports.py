@@ -27,7 +27,7 @@ from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import write_stack
 from simulator.files.export.writing import replacing, write_rows
 from simulator.files.networks.formats import write_network
-from simulator.files.reading import report
+from simulator.files.progress import report
 from simulator.parameters import FormField, Parameters
 from simulator.runs.scenes import Scene
 from simulator.runs.scripting import replay_of, script_of

@@ -13,7 +13,7 @@ from gui.theme import px
 from gui.widgets.controls import ActionButton, action, label, row
 from gui.widgets.notice_bar import Notice
 from simulator.errors import InputError
-from simulator.files.reading import listening
+from simulator.files.progress import listening
 
 _SHOWN_AFTER_SECONDS = 0.3
 _log = logging.getLogger(__name__)

@@ -23,7 +23,7 @@ from simulator.files.export.writing import (
     writing_text,
 )
 from simulator.files.networks.network_json import format_network
-from simulator.files.reading import listening
+from simulator.files.progress import listening
 from simulator.files.source import Source
 from simulator.files.text import naming
 from simulator.parameters import parse_settings

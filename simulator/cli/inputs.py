@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from simulator.cli.reporting import progress_bar
-from simulator.files.reading import ReadOptions, listening
+from simulator.files.progress import listening
+from simulator.files.reading import ReadOptions
 from simulator.files.source import Source
 from simulator.files.text import naming
 from simulator.parameters import parse_settings

@@ -1,9 +1,6 @@
 """How a file is to be read, where the user knows better than the readers' guesses."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
@@ -109,22 +106,3 @@ class ReadOptions(Parameters):
     def skipped(self) -> set[int]:
         """Counted from 0."""
         return {int(word) - 1 for word in re.findall(r"\d+", self.skip)}
-
-
-_listener: ContextVar[Callable[[float], object] | None] = ContextVar("listener", default=None)
-
-
-@contextmanager
-def listening(listener: Callable[[float], object]) -> Iterator[None]:
-    """Within the block, readers in this thread tell `listener` the share that they have done.
-    It may raise an error of its own to stop them."""
-    token = _listener.set(listener)
-    try:
-        yield
-    finally:
-        _listener.reset(token)
-
-
-def report(share: float) -> None:
-    if listener := _listener.get():
-        listener(share)

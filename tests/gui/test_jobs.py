@@ -1,7 +1,7 @@
 import threading
 
 from simulator.errors import InputError
-from simulator.files.reading import report
+from simulator.files.progress import report
 
 
 def close_while_busy(window, start_jobs):

@@ -12,7 +12,8 @@ from PIL import Image, ImageOps
 
 from simulator import InputError, read_examples, read_patterns, read_problem
 from simulator.experiments.memory.memories import glyphs
-from simulator.files.reading import ReadOptions, listening
+from simulator.files.progress import listening
+from simulator.files.reading import ReadOptions
 from simulator.files.source import Source
 from simulator.files.tables import csv_reader
 from simulator.files.tables.cues import cues_in

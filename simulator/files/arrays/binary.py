@@ -16,7 +16,7 @@ import numpy as np
 
 from simulator.arrays import Array, frozen
 from simulator.errors import InputError
-from simulator.files.reading import report
+from simulator.files.progress import report
 
 MOST_BYTES = 2**31
 MANIFEST = "experiment.json"  # the member that marks a saved experiment

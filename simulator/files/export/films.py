@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from simulator.errors import InputError
-from simulator.files.reading import report
+from simulator.files.progress import report
 
 FRAME_RATE = 10
 MOST_FRAMES = 60 * FRAME_RATE

@@ -13,7 +13,8 @@ from PIL import Image, ImageOps
 from simulator.arrays import Bytes, frozen
 from simulator.deep.examples import Examples, as_examples
 from simulator.errors import InputError
-from simulator.files.reading import ReadOptions, report
+from simulator.files.progress import report
+from simulator.files.reading import ReadOptions
 from simulator.files.text import naming
 
 SUFFIXES = {

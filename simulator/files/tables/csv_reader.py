@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from simulator.errors import InputError
-from simulator.files.reading import ReadOptions, report
+from simulator.files.progress import report
+from simulator.files.reading import ReadOptions
 from simulator.files.tables.numerals import decimal_marks, ungrouped
 from simulator.files.text import Lines, numbered_lines
 

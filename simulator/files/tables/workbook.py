@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from simulator.errors import InputError
-from simulator.files.reading import ReadOptions, report
+from simulator.files.progress import report
+from simulator.files.reading import ReadOptions
 from simulator.files.tables.csv_reader import Row, Table, table_of, without_padding
 from simulator.files.tables.layout import cell_value
 from simulator.files.text import MOST_BYTES, quoted
