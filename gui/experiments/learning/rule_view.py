@@ -55,8 +55,8 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
     gap = gap if parameters.rule == "sign" and not decays else f"({gap})"
     rate = number(update.step_size)
     if parameters.rule == "scaled":
-        rate = f"({number(update.step_size * parameters.temperature)}"
-        f" / {number(parameters.temperature)})"
+        temperature = parameters.temperature
+        rate = f"({number(update.step_size * temperature)} / {number(temperature)})"
     carried = f" + {number(parameters.momentum)} × {factor(update.previous_step[entry])}"
     details = Piece(f" = {rate} × {gap}{carried if parameters.momentum else ''} = ")
     result = Piece(signed_number(step), colour_role="accent")
