@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPixmap
 
 from gui import theme
-from gui.plots.axes import stamp
+from gui.plots.lines import stamp
 from gui.widgets.canvas import VectorPainter, sharpness
 from gui.widgets.pixels import blank_image
 from simulator.arrays import Array

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gui.plots.chart import Chart, Curve
+from gui.plots.curve import Curve
+from gui.plots.plot import Plot
 from gui.widgets.legend import Key, Legend
 from gui.widgets.numbers import number, round_up
 from simulator.basics.mixing import ENOUGH_SAMPLES, LEAST_VALUES, MOST_DRIFT, Mixing
@@ -15,7 +16,7 @@ _ANSWERS = {
 }
 
 
-class EquilibriumView(Chart):
+class EquilibriumView(Plot):
     def __init__(self, step: str, quantity: str) -> None:
         super().__init__(f"lag, in {step}s", "correlation", counted=True)
         self._step = step

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter
 
 from gui import theme
-from gui.plots.axes import Axes
+from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets.canvas import Canvas
 from gui.widgets.legend import Key, draw_keys
@@ -25,7 +25,7 @@ class PlaneView(Canvas):
     def __init__(
         self,
         name: str,
-        paint: Callable[[QPainter, Axes], None],
+        paint: Callable[[QPainter, PixelMap], None],
         tell: Callable[[Floats], str | None],
     ) -> None:
         super().__init__()
@@ -40,14 +40,14 @@ class PlaneView(Canvas):
         self.setAccessibleName(name)
         self.setCursor(Qt.CursorShape.CrossCursor)
 
-    def axes(self) -> Axes:
+    def axes(self) -> PixelMap:
         box = QRectF(px(46), px(22), max(1, self.width() - px(58)), max(1, self.height() - px(55)))
         middle = self.limits.mean(axis=0)
         half = np.ptp(self.limits, axis=0) / 2
         if self.equal:
             size = np.array([box.width(), box.height()])
             half = size * (half / size).max()
-        return Axes(box, middle - half, middle + half)
+        return PixelMap(box, middle - half, middle + half)
 
     def draw_backdrop(
         self, painter: QPainter, key: Hashable, colours: Callable[[Floats], Array], grain: int = 2

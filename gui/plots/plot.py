@@ -2,7 +2,9 @@
 
 import html
 import math
-from typing import cast, get_args
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,18 +13,21 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from gui import theme
-from gui.plots.axes import Axes
+from gui.plots.curve import Curve
+from gui.plots.pixel_map import PixelMap
 from gui.plots.series import SYMBOLS, Series
 from gui.plots.surface import Surface
 from gui.theme import px
-from gui.widgets.legend import Legend, Mark
+from gui.widgets.legend import Key, Legend, Mark
 from gui.widgets.numbers import number, round_up
 from gui.widgets.sheets import Sheet
 from simulator.runs.results import PinnedCurve, PinnedPlot
 
 
 class Plot(QWidget):
-    def __init__(self, x_label: str, y_label: str, right_label: str = "") -> None:
+    def __init__(
+        self, x_label: str, y_label: str, counted: bool = False, right_label: str = ""
+    ) -> None:
         super().__init__()
         self.legend = Legend()
         self.surface = Surface(self._describe, self._draw_curves, bool(right_label))
@@ -38,6 +43,45 @@ class Plot(QWidget):
         layout.setSpacing(0)
         layout.addWidget(self.legend)
         layout.addWidget(self.surface, 1)
+        self._pool: dict[tuple[object, ...], Series] = {}
+        self.curves: Any = ()
+        if counted:
+            self.count_along_x()
+
+    def _series_for(self, curve: Curve, repeat: int) -> Series:
+        if (key := (curve.colour_role, *curve[4:], repeat)) not in self._pool:
+            filled = curve.mark == "bar"
+            series = self.add(curve.colour_role, "line" if filled else curve.mark, *curve[5:])
+            series.filled = filled
+            self._pool[key] = series
+        return self._pool[key]
+
+    def show_curves(
+        self,
+        curves: Sequence[Curve],
+        x: tuple[float, float],
+        y: tuple[float, float] | None = None,
+        keys: Sequence[Key] | None = None,
+    ) -> None:
+        """Without a range for `y`, it follows the labelled curves."""
+        self.curves = curves
+        used = []
+        repeats = Counter[object]()
+        self.set_message("")
+        for curve in curves:
+            repeats[style := (curve.colour_role, *curve[4:])] += 1
+            used.append(series := self._series_for(curve, repeats[style]))
+            series.set(curve.x, curve.y)
+            series.explain = None
+            if curve.label:
+                self.name_points(series, curve.label)
+        for series in self._pool.values():
+            if series not in used:
+                series.set([], [])
+        named = [curve for curve in curves if curve.label]
+        own = [Key(curve.label, curve.colour_role, curve.mark) for curve in named]
+        self.legend.set_keys(own if keys is None else keys)
+        self.set_ranges(x, y or self.steady_y(np.hstack([np.ravel(curve.y) for curve in named])))
 
     def add(
         self, colour_role: str, mark: Mark = "line", size: float = 2, opacity: float = 1
@@ -119,7 +163,7 @@ class Plot(QWidget):
         painter.setClipRect(box.toRect())
         for series in sorted(self._series, key=lambda series: series not in self._pinned):
             if len(series.x):
-                series.draw(painter, Axes(box, low, high))
+                series.draw(painter, PixelMap(box, low, high))
         painter.restore()
 
     def relabel(self, x_label: str, y_label: str) -> None:

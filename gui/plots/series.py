@@ -10,7 +10,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPixmap
 
 from gui import theme
-from gui.plots.axes import Axes, draw_curves, polygon, stamp
+from gui.plots.lines import draw_curves, polygon, stamp
+from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets.canvas import VectorPainter, sharpness
 from gui.widgets.legend import Mark
@@ -68,7 +69,7 @@ class Series:
             self.x, self.y = xs, ys
             self._changed()
 
-    def draw(self, painter: QPainter, axes: Axes) -> None:
+    def draw(self, painter: QPainter, axes: PixelMap) -> None:
         colour_role, mark, size, opacity = self.style
         values = np.column_stack([self.x, self.y])
         sound = np.isfinite(self.x + self.y)

@@ -8,7 +8,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from gui import theme
-from gui.plots.axes import Axes, polygon
+from gui.plots.lines import polygon
+from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets import formula
 from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, write
@@ -173,7 +174,7 @@ class UpdateView(Canvas):
         painter.drawLine(place(0, 0), place(0, 1))
         xs = np.linspace(-reach, reach, 80)
         painter.setPen(theme.pen("ink", 1.8))
-        axes = Axes(box, np.array([-reach, 0]), np.array([reach, 1]))
+        axes = PixelMap(box, np.array([-reach, 0]), np.array([reach, 1]))
         painter.drawPolyline(polygon(axes.to_screen(np.column_stack([xs, details.response(xs)]))))
         painter.setPen(theme.pen("heat", 1.5, dashed=True))
         painter.drawLine(QLineF(place(-reach, details.draw), place(reach, details.draw)))

@@ -8,7 +8,8 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QProgressBar, QWidget
 
-from gui.plots.chart import Chart, Curve
+from gui.plots.curve import Curve
+from gui.plots.plot import Plot
 from gui.runtime.background import Background
 from gui.runtime.runner import Captured
 from gui.tabs.panel import Panel
@@ -56,7 +57,7 @@ def _whole(box: QLineEdit) -> int:
     return int(value)
 
 
-class SweepChart(Chart):
+class SweepPlot(Plot):
     """The values are evenly spaced, in the order given."""
 
     def __init__(self) -> None:
@@ -114,7 +115,7 @@ class SweepDialog(QDialog):
         self.start.setObjectName("play")
         self.bar = QProgressBar(textVisible=False)
         self.status = label("", "muted", wrap=True)
-        self.chart = SweepChart()
+        self.chart = SweepPlot()
         self.chart.set_message("Choose a parameter and its values, then press Start.")
         self.panel = Panel(self._scene.title, self.chart)
         self.panel.maximise.hide()

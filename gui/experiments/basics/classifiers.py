@@ -8,11 +8,12 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from gui import theme
-from gui.plots.axes import Axes, draw_curves
-from gui.plots.chart import Chart, Curve
+from gui.plots.curve import Curve
 from gui.plots.dots import draw_dots
+from gui.plots.lines import draw_curves
+from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
-from gui.plots.plot import epoch_range
+from gui.plots.plot import Plot, epoch_range
 from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.tabs.workspace import SideView
 from gui.widgets.controls import column, label, row
@@ -90,8 +91,8 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
             layout.setStretch(place, 1)
         self.stage.setLayout(layout)
         self.formula = self.lines = FormulaView()
-        self._missing = Chart("x₂", "density")
-        self._accuracy = Chart("step", "% right", True)
+        self._missing = Plot("x₂", "density")
+        self._accuracy = Plot("step", "% right", True)
         self.views = {
             "missing": SideView("Filling in a missing x₂", self._missing, self._show_missing),
             "accuracy": SideView("Held-out accuracy", self._accuracy, self._show_accuracy),
@@ -105,7 +106,7 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
         probability = _posterior(self.now, generative)(point[None])[0]
         return f"P(y = 1 | x) = {probability:.4f}\nClick to put the probe here"
 
-    def _paint(self, generative: bool, painter: QPainter, axes: Axes) -> None:
+    def _paint(self, generative: bool, painter: QPainter, axes: PixelMap) -> None:
         snapshot = self.now
         posterior = _posterior(self.now, generative)
         self.planes[generative].draw_backdrop(

@@ -8,10 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from gui import theme
-from gui.plots.axes import Axes, draw_curves, polygon
-from gui.plots.chart import Chart, Curve
+from gui.plots.curve import Curve
+from gui.plots.lines import draw_curves, polygon
+from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
-from gui.plots.plot import epoch_range
+from gui.plots.plot import Plot, epoch_range
 from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.tabs.workspace import SideView
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
@@ -70,9 +71,9 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
         self.plane.dragged.connect(self._drag)
         self._held: _Handle | None = None
         self.formula = self.lines = FormulaView()
-        self._charts = [Chart("x", name) for name in _INTEGRANDS]
+        self._charts = [Plot("x", name) for name in _INTEGRANDS]
         self._scales = [SteadyScale() for _ in _NAMES]
-        self._history = Chart("step", "nats", True)
+        self._history = Plot("step", "nats", True)
         self.views = {
             name: SideView(
                 f"{_NAMES[k]} is this area", self._charts[k], partial(self._show_area, k)
@@ -104,7 +105,7 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
         heights = " and ".join(f"{q:.3g}" for q in qs)
         return f"x = {number(GRID[place])}\np = {p:.3g}\nq = {heights}\nDrag a peak to move it"
 
-    def _paint(self, painter: QPainter, axes: Axes) -> None:
+    def _paint(self, painter: QPainter, axes: PixelMap) -> None:
         handles = _handles(self.now)
         curves = [(self.now.log_p, "clamped")]
         curves += [

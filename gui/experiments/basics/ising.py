@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from gui import theme
-from gui.plots.chart import Chart, Curve, thinned
-from gui.plots.plot import epoch_range
+from gui.plots.curve import Curve, thinned
+from gui.plots.plot import Plot, epoch_range
 from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.tabs.workspace import SideView
 from gui.theme import px
@@ -111,8 +111,8 @@ class IsingExhibit(Exhibit[IsingSnapshot]):
         super().__init__(tab)
         self.stage = self.lattice = LatticeView()
         self.formula = self.lines = FormulaView()
-        self._curves = Chart("temperature T", "energy"), Chart("temperature T", "|m|")
-        self._trace = Chart("sweep", "for a spin", counted=True)
+        self._curves = Plot("temperature T", "energy"), Plot("temperature T", "|m|")
+        self._trace = Plot("sweep", "for a spin", counted=True)
         self.views = {
             "energy": SideView("Energy", self._curves[0], lambda now: self._show_curve(now, 0)),
             "magnetisation": SideView(

@@ -8,11 +8,12 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from gui import theme
-from gui.plots.axes import Axes, draw_curves
-from gui.plots.chart import Chart, Curve
+from gui.plots.curve import Curve
 from gui.plots.dots import draw_dots
+from gui.plots.lines import draw_curves
+from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
-from gui.plots.plot import epoch_range
+from gui.plots.plot import Plot, epoch_range
 from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.tabs.workspace import SideView
 from gui.theme import px
@@ -91,7 +92,7 @@ class MixtureExhibit(Exhibit[MixtureSnapshot]):
         self.plane.dragged.connect(self._spray)
         self._points: Floats | None = None  # while drawing, ahead of the experiment
         self.formula = self.lines = FormulaView()
-        self._curve = Chart("iteration", "mean ln p(x)", True)
+        self._curve = Plot("iteration", "mean ln p(x)", True)
         self._parts = FigureTable(("k", "π", "mean μ", "spread σ"))
         self.views = {
             "likelihood": SideView("Log-likelihood", self._curve, self._show_likelihood),
@@ -140,7 +141,7 @@ class MixtureExhibit(Exhibit[MixtureSnapshot]):
         lines = (f"Gaussian {k + 1}: r = {share:.3f}" for k, share in enumerate(shares))
         return "\n".join([f"A point at {_pair(point)}", *lines])
 
-    def _paint(self, painter: QPainter, axes: Axes) -> None:
+    def _paint(self, painter: QPainter, axes: PixelMap) -> None:
         snapshot = self.now
         model = self.now.model
         shown = slice(None, None, len(snapshot.scatter.points) // _MOST_DOTS + 1)

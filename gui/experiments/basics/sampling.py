@@ -5,7 +5,8 @@ import numpy as np
 from gui.experiments.basics.intervals import UnitLine
 from gui.experiments.basics.table_exhibit import TableExhibit
 from gui.experiments.basics.tables import Wording
-from gui.plots.chart import Chart, Curve
+from gui.plots.curve import Curve
+from gui.plots.plot import Plot
 from gui.plots.state_bars import StateBars
 from gui.tabs.exhibits import ExhibitTab
 from gui.tabs.workspace import SideView
@@ -47,7 +48,7 @@ class SamplingExhibit(TableExhibit[SamplingSnapshot]):
         super().__init__(tab)
         direct = StateBars()
         gibbs = StateBars()
-        self._trace = Chart("sample", "X", True)
+        self._trace = Plot("sample", "X", True)
         self.views = {
             "direct": SideView(
                 "Direct samples",

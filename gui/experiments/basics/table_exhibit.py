@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from gui.experiments.basics.intervals import IntervalView
 from gui.experiments.basics.tables import Cell, TableEditor, TableView, Wording, wording_for
-from gui.plots.chart import Chart, Curve
-from gui.plots.plot import epoch_range
+from gui.plots.curve import Curve
+from gui.plots.plot import Plot, epoch_range
 from gui.plots.state_bars import Bars, StateBars
 from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.widgets.controls import ActionButton, action, column, label, row
@@ -54,7 +54,7 @@ class TableExhibit(Exhibit[_Snapshot]):
         self.stage = QWidget()
         self.stage.setLayout(layout)
         self.formula = self.lines = FormulaView()
-        self.errors = Chart("samples", "distance", counted=True)
+        self.errors = Plot("samples", "distance", counted=True)
         self.errors.take_logarithms_along_y()
 
     def _set_entry(self, place: int, text: str) -> None:

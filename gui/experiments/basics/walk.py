@@ -5,11 +5,12 @@ from PySide6.QtGui import QPainter
 
 from gui import theme
 from gui.plots import equilibrium
-from gui.plots.axes import Axes, draw_curves
-from gui.plots.chart import Chart, Curve, thinned
+from gui.plots.curve import Curve, thinned
 from gui.plots.dots import draw_dots
+from gui.plots.lines import draw_curves
+from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
-from gui.plots.plot import epoch_range
+from gui.plots.plot import Plot, epoch_range
 from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.tabs.workspace import SideView
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
@@ -119,8 +120,8 @@ class WalkExhibit(Exhibit[WalkSnapshot]):
         self.plane.equal = False
         self.plane.pressed.connect(self._start_at)
         self.formula = self.lines = FormulaView()
-        self._trace = Chart("move", "x", counted=True)
-        self._marginal = Chart("x", "density")
+        self._trace = Plot("move", "x", counted=True)
+        self._marginal = Plot("x", "density")
         self.equilibrium = view = equilibrium.EquilibriumView("move", "x")
         self.views = {
             "trace": SideView("x, move by move", self._trace, self._show_trace),
@@ -162,7 +163,7 @@ class WalkExhibit(Exhibit[WalkSnapshot]):
         self.tab.formula.title.setText(f"One {settings.rule.capitalize()} move")
         self.lines.show_lines((_gibbs_lines if gibbs else _metropolis_lines)(snapshot))
 
-    def _paint(self, painter: QPainter, axes: Axes) -> None:
+    def _paint(self, painter: QPainter, axes: PixelMap) -> None:
         snapshot = self.now
         settings = self.now.parameters
         target = settings.target

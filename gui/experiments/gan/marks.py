@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtGui import QPainter, QPen
 
 from gui import theme
-from gui.plots.axes import draw_segments
 from gui.plots.dots import draw_dots
+from gui.plots.lines import draw_segments
 from gui.theme import px
 from simulator.arrays import Array, Floats
 

@@ -8,7 +8,8 @@ from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QPixmap
 
 from gui import theme
 from gui.experiments.gan.marks import draw_points, draw_pulls, hairline
-from gui.plots.axes import Axes, draw_curves, polygon
+from gui.plots.lines import draw_curves, polygon
+from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, sharpness, write
 from gui.widgets.legend import Key, draw_keys
@@ -53,22 +54,22 @@ class GanPlaneView(Canvas):
         self.games = [(match, plane_of(match)) for match in snapshot.matches]
         self.refresh()
 
-    def data_axes(self, place: int = 0) -> Axes:
+    def data_axes(self, place: int = 0) -> PixelMap:
         """On the players' scale."""
         twin = len(self.games) > 1
         room = QRectF(self.rect()).adjusted(0, px(20 if twin else 3), -px(8), -px(52))
         share = (place / 2, 0.5) if twin else (0.4, 0.6)
         room = QRectF(room.width() * share[0], room.top(), room.width() * share[1], room.height())
         box = fitted(room.adjusted(px(46), 0, 0, 0), (1, 1))
-        return Axes(box, *extent(self.games[place][0].game.target))
+        return PixelMap(box, *extent(self.games[place][0].game.target))
 
-    def noise_axes(self) -> Axes | None:
+    def noise_axes(self) -> PixelMap | None:
         if len(self.games) != 1:
             return None
         data = self.data_axes().box
         reach = 1.4 * NOISE_REACH[self.games[0][0].game.parameters.noise]
         room = QRectF(px(44), data.top(), data.left() - px(44 + 46 + 40), data.height())
-        return Axes(fitted(room, (1, 1)), np.full(2, -reach), np.full(2, reach))
+        return PixelMap(fitted(room, (1, 1)), np.full(2, -reach), np.full(2, reach))
 
     def draw(self, painter: QPainter) -> None:
         if not self.games:
@@ -84,7 +85,7 @@ class GanPlaneView(Canvas):
             if match.name:
                 write(painter, title, match.name + outcome, CENTRE, "ink", theme.font(bold=True))
         if self._stroke:
-            sheet = Axes(self.data_axes().box, *BLANK_SHEET)
+            sheet = PixelMap(self.data_axes().box, *BLANK_SHEET)
             draw_points(painter, sheet.to_screen(np.vstack(self._stroke)), real=True)
         elif self.blank:
             write(painter, self.data_axes().box, "Drag here to draw points", CENTRE, "muted")
@@ -92,7 +93,9 @@ class GanPlaneView(Canvas):
         self._draw_link(painter)
 
     def _draw_each(
-        self, painter: QPainter, part: Callable[[QPainter, Axes, MonitoredGame, PlaneData], None]
+        self,
+        painter: QPainter,
+        part: Callable[[QPainter, PixelMap, MonitoredGame, PlaneData], None],
     ) -> None:
         for place, (match, plane) in enumerate(() if self.blank else self.games):
             axes = self.data_axes(place)
@@ -101,7 +104,7 @@ class GanPlaneView(Canvas):
         painter.setClipping(False)
 
     def _draw_field(
-        self, painter: QPainter, axes: Axes, match: MonitoredGame, plane: PlaneData
+        self, painter: QPainter, axes: PixelMap, match: MonitoredGame, plane: PlaneData
     ) -> None:
         if self.layers["heat"]:
             low, high = _heat_range(match, plane.heat)
@@ -116,7 +119,7 @@ class GanPlaneView(Canvas):
             draw_curves(painter, axes.to_screen(plane.grid))
 
     def _draw_fakes(
-        self, painter: QPainter, axes: Axes, match: MonitoredGame, plane: PlaneData
+        self, painter: QPainter, axes: PixelMap, match: MonitoredGame, plane: PlaneData
     ) -> None:
         fakes = axes.to_screen(plane.fakes)
         if self.layers["arrows"]:
@@ -159,7 +162,7 @@ class GanPlaneView(Canvas):
         corners = BLANK_SHEET if self.blank else target.in_own_units(extent(target))
         corners = corners + np.outer([-1, 1], corners[0] == corners[1])  # a constant column
         for place in range(len(self.games)):
-            axes = Axes(self.data_axes(place).box, *corners)
+            axes = PixelMap(self.data_axes(place).box, *corners)
             axes.draw_frame(painter, (target.names[0], target.names[1]))
 
     def _draw_noise(self, painter: QPainter) -> None:
@@ -285,7 +288,7 @@ class GanPlaneView(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._stroke is not None:
-            sheet = Axes(self.data_axes().box, *BLANK_SHEET)
+            sheet = PixelMap(self.data_axes().box, *BLANK_SHEET)
             start, end = (sheet.from_screen(p).clip(-1, 1) for p in (self._pen, event.position()))
             count = 2 + int(150 * np.linalg.norm(end - start)) if self._stroke else 20
             self._stroke.append(self._scatter.normal(np.linspace(start, end, count), 0.03))

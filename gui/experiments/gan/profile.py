@@ -5,7 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from gui import theme
-from gui.plots.axes import Axes, draw_curves, polygon
+from gui.plots.lines import draw_curves, polygon
+from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, write, write_upwards
 from gui.widgets.legend import Key, draw_keys
@@ -28,7 +29,7 @@ class ProfileView(Canvas):
         self.games = [(match, profile_of(match)) for match in snapshot.matches]
         self.refresh()
 
-    def _axes(self, place: int) -> Axes:
+    def _axes(self, place: int) -> PixelMap:
         """With D's scale upwards."""
         width = self.width() / len(self.games)
         (match, profile) = self.games[place]
@@ -36,7 +37,7 @@ class ProfileView(Canvas):
         low, high = 0.0, 1.0
         if match.game.parameters.loss == "wasserstein":
             low, high = -(reach := round_up(float(np.abs(profile.verdicts).max()))), reach
-        return Axes(box, np.array([profile.xs[0], low]), np.array([profile.xs[-1], high]))
+        return PixelMap(box, np.array([profile.xs[0], low]), np.array([profile.xs[-1], high]))
 
     def draw(self, painter: QPainter) -> None:
         for place, (match, profile) in enumerate(self.games):
@@ -51,12 +52,12 @@ class ProfileView(Canvas):
         draw_keys(painter, QRectF(0, 0, self.width(), px(20)), keys)
 
     def _draw_game(
-        self, painter: QPainter, axes: Axes, match: MonitoredGame, profile: ProfileData
+        self, painter: QPainter, axes: PixelMap, match: MonitoredGame, profile: ProfileData
     ) -> None:
         box = axes.box
         xs = profile.xs
         top = round_up(1.3 * profile.data.max())
-        densities = Axes(box, np.array([xs[0], 0]), np.array([xs[-1], top]))
+        densities = PixelMap(box, np.array([xs[0], 0]), np.array([xs[-1], top]))
         painter.save()
         painter.setClipRect(box.adjusted(0, -2, 0, 2))
         painter.setPen(Qt.PenStyle.NoPen)
@@ -100,7 +101,7 @@ class ProfileView(Canvas):
         self._draw_mapping(painter, axes, match, profile)
 
     def _draw_mapping(
-        self, painter: QPainter, axes: Axes, match: MonitoredGame, profile: ProfileData
+        self, painter: QPainter, axes: PixelMap, match: MonitoredGame, profile: ProfileData
     ) -> None:
         box = axes.box
         floor = self.height() - px(18)

@@ -23,7 +23,7 @@ def _unaffordable(snapshot: LearningSnapshot) -> str:
 
 class _EpochPlot(Plot):
     def __init__(self, y_label: str, right_label: str = "") -> None:
-        super().__init__("epoch", y_label, right_label)
+        super().__init__("epoch", y_label, right_label=right_label)
         self.count_along_x()
 
     def epoch_range(self, snapshot: LearningSnapshot) -> tuple[float, float]:

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.special import ndtr
 
-from gui.plots.chart import Chart, Curve
+from gui.plots.curve import Curve
+from gui.plots.plot import Plot
 from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.tabs.workspace import SideView
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
@@ -46,9 +47,9 @@ class CapacityExhibit(Exhibit[CapacitySnapshot]):
 
     def __init__(self, tab: ExhibitTab) -> None:
         super().__init__(tab)
-        self.stage = self.chart = Chart("load α: patterns for each neuron", "recall")
+        self.stage = self.chart = Plot("load α: patterns for each neuron", "recall")
         self.formula = self.lines = FormulaView()
-        self._margins = Chart("input × stored bit", "density")
+        self._margins = Plot("input × stored bit", "density")
         self._pictures = PictureGrid()
         self.views = {
             "margins": SideView("Signal and crosstalk", self._margins, self._show_margins),

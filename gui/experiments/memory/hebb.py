@@ -9,7 +9,8 @@ from gui.graph import layouts
 from gui.graph.model import GraphState
 from gui.graph.tools import graph_keys, graph_tools
 from gui.graph.view import GraphView
-from gui.plots.chart import Chart, Curve
+from gui.plots.curve import Curve
+from gui.plots.plot import Plot
 from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.tabs.workspace import SideView
 from gui.widgets.controls import column
@@ -69,7 +70,7 @@ class HebbExhibit(Exhibit[HebbSnapshot]):
         self.patterns = PictureGrid()
         self._weights = WeightPicture()
         self.patterns.pixel_clicked.connect(lambda *at: tab.runner.apply(FlipPixel(*at)))
-        self._energies = Chart("weights changed", "energy E", counted=True)
+        self._energies = Plot("weights changed", "energy E", counted=True)
         self.views = {
             "patterns": SideView("The patterns", self.patterns, self._show_patterns),
             "energies": SideView("Each pattern's energy", self._energies, self._show_energies),

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QStackedWidget
 from gui import theme
 from gui.experiments.memory.pattern_canvas import LabelledPicture, PatternCanvas
 from gui.experiments.memory.weights import WeightPicture
-from gui.plots.chart import Chart, Curve
-from gui.plots.plot import epoch_range
+from gui.plots.curve import Curve
+from gui.plots.plot import Plot, epoch_range
 from gui.plots.update_view import UpdateView
 from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.tabs.workspace import SideView
@@ -92,8 +92,8 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         self._formulas.addWidget(self.update_view)
         self._formulas.addWidget(self.lines)
         self.formula = self._formulas
-        self._energy = Chart("sweep", "energy E")
-        self._overlaps = Chart("sweep", "overlap m")
+        self._energy = Plot("sweep", "energy E")
+        self._overlaps = Plot("sweep", "overlap m")
         self._weights = WeightPicture()
         self.views = {
             "energy": SideView("Energy", self._energy, self._show_energy),

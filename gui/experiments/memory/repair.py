@@ -4,8 +4,8 @@ import numpy as np
 
 from gui import theme
 from gui.experiments.memory.pattern_canvas import LabelledPicture, PatternCanvas
-from gui.plots.chart import Chart, Curve
-from gui.plots.plot import epoch_range
+from gui.plots.curve import Curve
+from gui.plots.plot import Plot, epoch_range
 from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.tabs.workspace import SideView
 from gui.widgets.controls import ActionButton, MenuButton, action
@@ -83,7 +83,7 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         self.formula = self.lines = FormulaView()
         self._others = PictureGrid(76)
         self._filters = PictureGrid(48)
-        self._errors = Chart("Gibbs step", "wrong pixels", counted=True)
+        self._errors = Plot("Gibbs step", "wrong pixels", counted=True)
         self.views = {
             "completions": SideView("Several completions", self._others, self._show_others),
             "errors": SideView("Errors", self._errors, self._show_errors),

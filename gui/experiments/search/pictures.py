@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPixmap, QPolygonF
 
 from gui import theme
 from gui.graph.drawing import sprite_reach, unit_sprite
-from gui.plots.axes import draw_curves, draw_segments
+from gui.plots.lines import draw_curves, draw_segments
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, sharpness, write
 from simulator.arrays import Bools, Floats

@@ -19,7 +19,7 @@ class TracePlot(Plot):
     schedule_dragged = Signal(str, float)  # "start" or "end", and its new temperature
 
     def __init__(self) -> None:
-        super().__init__("sweep", "energy E", "temperature T")
+        super().__init__("sweep", "energy E", right_label="temperature T")
         self.count_along_x()
         self._planned = self.add("heat", "dashed", 1.5, 0.7)
         self.energy = self.name_points(self.add("ink", size=1.3), "E")

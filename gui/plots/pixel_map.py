@@ -1,12 +1,10 @@
 """A box on a canvas that stands for a rectangle of the plane."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
-from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPixmap, QPolygonF
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
 
 from gui import theme
 from gui.theme import px
@@ -17,7 +15,7 @@ from simulator.arrays import Array, Floats
 _FAR = 1e5  # pixels; Qt draws longer lines very slowly
 
 
-class Axes(NamedTuple):
+class PixelMap(NamedTuple):
     """`low` and `high` are the bottom left and the top right corner."""
 
     box: QRectF
@@ -58,42 +56,3 @@ class Axes(NamedTuple):
         write(painter, under, names[0], CENTRE, "muted", theme.font(0.92))
         beside = QRectF(box.left() - px(44 if ticks[1] else 18), box.top(), px(16), box.height())
         write_upwards(painter, beside, names[1])
-
-
-def polygon(pixels: Array) -> QPolygonF:
-    result: QPolygonF = create_qpolygonf(len(pixels))
-    ndarray_from_qpolygonf(result)[:] = pixels
-    return result
-
-
-def draw_segments(painter: QPainter, starts: Array, ends: Array) -> None:
-    """Many times faster than a wide polyline, whose joins Qt works out."""
-    segments = np.hstack([starts.reshape(-1, 2), ends.reshape(-1, 2)])
-    segments = segments[np.isfinite(segments).all(axis=1)]
-    if len(segments):
-        lines = PrimitiveArray(QLineF, 4)  # Qt's own array, filled without a Python loop
-        lines.resize(len(segments))
-        lines.ndarray()[:] = segments
-        painter.drawLines(*lines.drawargs())
-
-
-def stamp(painter: QPainter, sprite: QPixmap, centres: Array, opacity: Array | float) -> None:
-    stamps = PrimitiveArray(QPainter.PixmapFragment, 10)
-    scale = 1 / sprite.devicePixelRatio()
-    stamps.resize(len(centres))
-    table = stamps.ndarray()
-    table[:, :2] = centres
-    table[:, 2:] = (0, 0, sprite.width(), sprite.height(), scale, scale, 0, 1)
-    table[:, -1] = opacity
-    painter.save()
-    painter.setRenderHints(
-        QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform, False
-    )
-    arguments: Any = (*stamps.drawargs(), sprite)
-    painter.drawPixmapFragments(*arguments)
-    painter.restore()
-
-
-def draw_curves(painter: QPainter, pixels: Array) -> None:
-    """One curve (points, 2), or several (curves, points, 2). A NaN leaves a gap."""
-    draw_segments(painter, pixels[..., :-1, :], pixels[..., 1:, :])
