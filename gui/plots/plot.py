@@ -4,7 +4,7 @@ import html
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, cast, get_args
+from typing import cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,7 +44,7 @@ class Plot(QWidget):
         layout.addWidget(self.legend)
         layout.addWidget(self.surface, 1)
         self._pool: dict[tuple[object, ...], Series] = {}
-        self.curves: Any = ()
+        self.shown: Sequence[Curve] = ()
         if counted:
             self.count_along_x()
 
@@ -64,7 +64,7 @@ class Plot(QWidget):
         keys: Sequence[Key] | None = None,
     ) -> None:
         """Without a range for `y`, it follows the labelled curves."""
-        self.curves = curves
+        self.shown = curves
         used = []
         repeats = Counter[object]()
         self.set_message("")
