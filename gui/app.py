@@ -25,14 +25,14 @@ from gui.runtime.overrides import shield_overrides
 from gui.runtime.upkeep import keep_responsive, share_one_heap
 from gui.window.errors import faults_reported
 from gui.window.main_window import MainWindow
-from simulator.cli.commands import chosen_scene
-from simulator.cli.inputs import reading_of
+from simulator.cli.input_files import reading_of
 from simulator.cli.reporting import Report, progress_bar
+from simulator.cli.scene_commands import chosen_scene
 from simulator.errors import require_choice, require_count
 from simulator.files.export import films
 from simulator.files.export.writing import replacing
 from simulator.files.progress import listening
-from simulator.lessons import files as lessons
+from simulator.lessons import lesson_files
 from simulator.lessons.staging import scene_of_step
 from simulator.runs.opening import find_scene
 from simulator.runs.scenes import OPENING_SCENE, bundled_scene
@@ -50,14 +50,14 @@ def qt_application() -> QApplication:
 def open_window(options: Namespace) -> int:
     preferences = Preferences.of_user()
     scene = bundled_scene(options.scene or OPENING_SCENE)
-    is_lesson = (options.file or "").lower().endswith(lessons.SUFFIX)
+    is_lesson = (options.file or "").lower().endswith(lesson_files.SUFFIX)
     wanted = options.file if is_lesson else options.lesson
     if not (
         options.file or options.scene or wanted or options.present or preferences.values.toured
     ):
         wanted = "tour"
         preferences.values.toured = True
-    lesson = lessons.find_lesson(wanted) if wanted else None
+    lesson = lesson_files.find_lesson(wanted) if wanted else None
     if lesson:
         scene = replace(scene_of_step(lesson, lesson.steps[0]), preparation=None)
     elif options.file:

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from simulator import Network, Rbm
-from simulator.files.reading import ReadOptions
-from simulator.files.source import Source
+from simulator.files.data_source import Source
+from simulator.files.read_options import ReadOptions
 from simulator.runs.opening import find_scene, open_source
 
 ROOT = Path(__file__).parent.parent

@@ -26,7 +26,7 @@ from simulator.deep.stack import Stack
 from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import write_stack
 from simulator.files.export.writing import replacing, write_rows
-from simulator.files.networks.formats import write_network
+from simulator.files.networks.network_json import write_network
 from simulator.files.progress import report
 from simulator.parameters import FormField, Parameters
 from simulator.runs.scenes import Scene

@@ -14,11 +14,11 @@ from gui.runtime.jobs import Jobs
 from gui.widgets import dialogs
 from gui.widgets.controls import action
 from simulator.errors import InputError
-from simulator.files.images.reader import is_image
-from simulator.files.reading import ReadOptions
-from simulator.files.source import Source
-from simulator.lessons import files as lesson_files
-from simulator.lessons.model import Lesson
+from simulator.files.data_source import Source
+from simulator.files.images.image_reader import is_image
+from simulator.files.read_options import ReadOptions
+from simulator.lessons import lesson_files
+from simulator.lessons.schema import Lesson
 from simulator.runs.opening import Opened, open_source
 from simulator.runs.scenes import Scene
 

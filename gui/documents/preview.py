@@ -18,10 +18,10 @@ from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Dataset
 from simulator.errors import InputError
+from simulator.files.data_source import Source
 from simulator.files.detect import Content
 from simulator.files.networks.weight_matrix import AsymmetryError
-from simulator.files.reading import ReadOptions
-from simulator.files.source import Source
+from simulator.files.read_options import ReadOptions
 from simulator.gan.targets import Target
 from simulator.runs.opening import Opened, open_source
 

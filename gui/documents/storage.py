@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from simulator.errors import InputError
-from simulator.files.text import naming
+from simulator.files.error_messages import naming
 from simulator.runs.saving import SUFFIX, read_saved, write_saved
 from simulator.runs.scenes import Scene
 

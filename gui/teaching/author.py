@@ -16,8 +16,8 @@ from gui.teaching.drafts import BLANK, Draft, DraftStore
 from gui.teaching.editor import Editor
 from gui.teaching.step_history import StepHistory
 from simulator.errors import InputError
-from simulator.lessons.files import SUFFIX, write_lesson
-from simulator.lessons.model import Lesson
+from simulator.lessons.lesson_files import SUFFIX, write_lesson
+from simulator.lessons.schema import Lesson
 from simulator.lessons.staging import with_view
 
 _AUTOSAVE_MILLISECONDS = 300

@@ -29,7 +29,7 @@ from gui.widgets.controls import (
 from gui.widgets.formula import draw_lines, latex
 from simulator.errors import InputError
 from simulator.files.export.typesetting import outline_of
-from simulator.lessons.model import lines_of
+from simulator.lessons.schema import lines_of
 
 _MOST_CHOICES = 5
 

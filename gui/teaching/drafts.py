@@ -13,9 +13,9 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile
 
 from simulator.errors import InputError
-from simulator.files.text import naming
-from simulator.lessons.files import SUFFIX, read_draft, write_lesson
-from simulator.lessons.model import Lesson
+from simulator.files.error_messages import naming
+from simulator.lessons.lesson_files import SUFFIX, read_draft, write_lesson
+from simulator.lessons.schema import Lesson
 
 _STEM = "my-lesson"
 BLANK = Lesson(title="My lesson")

@@ -23,7 +23,7 @@ from gui.teaching.step_history import StepHistory
 from gui.theme import px
 from gui.widgets import dialogs
 from gui.widgets.controls import action, column, explain, label, row
-from simulator.lessons.model import LONGEST_IN_STEP, Excess, Lesson, Step
+from simulator.lessons.schema import LONGEST_IN_STEP, Excess, Lesson, Step
 
 _FIELDS = {
     "title": ("Title", "The step's heading."),

@@ -11,8 +11,8 @@ from gui.theme import px
 from gui.widgets.controls import column, explain, label, row
 from gui.widgets.dialogs import button, furnish
 from simulator.files.bundled import ASSETS
-from simulator.lessons.files import BUNDLED, bundled_lesson
-from simulator.lessons.model import Lesson
+from simulator.lessons.lesson_files import BUNDLED, bundled_lesson
+from simulator.lessons.schema import Lesson
 from simulator.runs.scenes import Scene, bundled_scenes
 
 THUMBNAILS = ASSETS / "thumbnails"

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from gui.widgets.numbers import number
-from simulator.lessons.model import Lesson, Step
+from simulator.lessons.schema import Lesson, Step
 
 
 @dataclass(frozen=True, eq=False)

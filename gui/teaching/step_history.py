@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gui.teaching.drafts import Draft
-from simulator.lessons.model import Step
+from simulator.lessons.schema import Step
 
 
 class _Move(NamedTuple):

@@ -15,7 +15,7 @@ from gui.teaching.cards import Banner, Card
 from gui.teaching.progress import LessonProgress
 from simulator.errors import InputError
 from simulator.files.export.typesetting import outline_of
-from simulator.lessons.model import Action, Lesson
+from simulator.lessons.schema import Action, Lesson
 from simulator.lessons.staging import acting, readied, scene_of_step
 from simulator.runs.scenes import Scene
 

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 
 from gui import theme
 from gui.theme import px
-from simulator.files.text import parse_number
+from simulator.files.value_parsing import parse_number
 
 _Widget = TypeVar("_Widget", bound=QWidget)
 

@@ -55,7 +55,7 @@ from gui.window.header import Header
 from gui.window.menus import build_menus
 from gui.window.sweep_dialog import SweepDialog
 from gui.window.transport import Transport
-from simulator.lessons.files import bundled_lesson
+from simulator.lessons.lesson_files import bundled_lesson
 from simulator.runs.scenes import Scene
 
 

@@ -21,7 +21,7 @@ from gui.widgets.legend import Key
 from gui.widgets.numbers import number
 from gui.widgets.sheets import Sheet
 from simulator.errors import InputError
-from simulator.files.text import parse_number
+from simulator.files.value_parsing import parse_number
 from simulator.parameters import Parameters
 from simulator.runs.sweeps import Sweep, parse_values, sweeping
 

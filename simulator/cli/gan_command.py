@@ -6,11 +6,11 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from simulator.cli.inputs import read
+from simulator.cli.input_files import read
 from simulator.cli.reporting import Report, progress_bar
 from simulator.errors import InputError, require_count
+from simulator.files.data_source import Source
 from simulator.files.export.writing import spreadsheet_text, writing_text
-from simulator.files.source import Source
 from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import TITLES, Target, bundled_target
 from simulator.gan.training import MOST_SAMPLES, suggested_settings, train_gan

@@ -8,11 +8,11 @@ from typing import NoReturn, get_args
 from simulator.boltzmann.annealing import DEFAULT_READS, DEFAULT_SWEEPS
 from simulator.boltzmann.gibbs_sampler import Order, Rule
 from simulator.boltzmann.network import Notation
-from simulator.cli import commands, gan_command, stack_commands
+from simulator.cli import gan_command, network_commands, scene_commands, stack_commands
 from simulator.deep.parameters import Method
 from simulator.deep.scoring import ScoringBudget
 from simulator.errors import InputError
-from simulator.files.reading import ReadOptions
+from simulator.files.read_options import ReadOptions
 from simulator.gan.targets import TITLES
 
 PROGRAM = "boltzmann-studio"
@@ -123,14 +123,14 @@ def _add_scene(parser: _Parser, steps_required: bool) -> None:
 
 
 def _define_scenes(parser: _Parser) -> None:
-    parser.set_defaults(perform=commands.list_scenes)
+    parser.set_defaults(perform=scene_commands.list_scenes)
 
 
 def _define_run(parser: _Parser) -> None:
     _add_scene(parser, steps_required=True)
     parser.add_argument("--trace", metavar="CSV", help="write the numbers after every step")
     parser.add_argument("--save", metavar="SAVED", help="write the whole experiment, as .bms")
-    parser.set_defaults(perform=commands.run_scene)
+    parser.set_defaults(perform=scene_commands.run_scene)
 
 
 def _define_sweep(parser: _Parser) -> None:
@@ -139,7 +139,7 @@ def _define_sweep(parser: _Parser) -> None:
     add("--vary", required=True, metavar="KEY=A,B,...", help="the parameter and its values")
     add("--seeds", type=_at_least(1), default=5, metavar="N", help="runs of each; default: 5")
     add("--out", metavar="CSV", help="write a row for each run")
-    parser.set_defaults(perform=commands.sweep_scene)
+    parser.set_defaults(perform=scene_commands.sweep_scene)
 
 
 def _define_shot(parser: _Parser) -> None:
@@ -166,7 +166,7 @@ def _define_sample(parser: _Parser) -> None:
         help="sweeps dropped; default: 100",
     )
     _add_dynamics(parser, "gibbs")
-    parser.set_defaults(perform=commands.sample_network)
+    parser.set_defaults(perform=network_commands.sample_network)
 
 
 def _define_anneal(parser: _Parser) -> None:
@@ -181,7 +181,7 @@ def _define_anneal(parser: _Parser) -> None:
     parser.add_argument("--maximize", action="store_true", help="seek the largest objective")
     parser.add_argument("--threads", type=_at_least(1), help="default: one for each core")
     _add_dynamics(parser, "metropolis")
-    parser.set_defaults(perform=commands.anneal_network)
+    parser.set_defaults(perform=network_commands.anneal_network)
 
 
 def _define_learn(parser: _Parser) -> None:
@@ -191,7 +191,7 @@ def _define_learn(parser: _Parser) -> None:
     parser.add_argument("--epochs", type=_at_least(1), help="default: 2000, or 1000 above 12 units")
     parser.add_argument("--states", choices=get_args(Notation), help="default: pm1")
     _add_seed(parser)
-    parser.set_defaults(perform=commands.learn_patterns)
+    parser.set_defaults(perform=network_commands.learn_patterns)
 
 
 def _define_stack(parser: _Parser) -> None:

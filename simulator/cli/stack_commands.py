@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from simulator.boltzmann.network import OFF_VALUE
-from simulator.cli.inputs import read
+from simulator.cli.input_files import read
 from simulator.cli.reporting import Report, progress_bar
 from simulator.deep.completion import complete
 from simulator.deep.examples import Dataset
@@ -18,10 +18,10 @@ from simulator.deep.training import run_plan, suggested_parameters
 from simulator.deep.training_plan import TrainingPlan
 from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import arrays_of, read_model, save_arrays
+from simulator.files.data_source import Source, with_labels
+from simulator.files.error_messages import naming
 from simulator.files.export.writing import replacing, writing_text
-from simulator.files.source import Source, with_labels
-from simulator.files.tables.cues import cues_in
-from simulator.files.text import naming
+from simulator.files.tables.rows_with_gaps import cues_in
 from simulator.parameters import parse_settings
 from simulator.runs.warm_up import warm_up_classifier, warm_up_stack
 

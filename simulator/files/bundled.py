@@ -9,8 +9,8 @@ import numpy as np
 from simulator.arrays import frozen
 from simulator.deep.examples import Dataset, Examples
 from simulator.deep.stack import Stack
-from simulator.files.arrays.binary import read_arrays
 from simulator.files.arrays.examples import examples_from_arrays
+from simulator.files.arrays.npy_and_idx import read_arrays
 from simulator.files.arrays.stack_npz import stack_from_arrays
 
 ASSETS = Path(str(resources.files("assets")))

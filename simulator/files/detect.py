@@ -9,13 +9,14 @@ from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Dataset
 from simulator.deep.stack import Stack
 from simulator.errors import InputError
-from simulator.files.arrays.examples import examples_from_arrays, with_held_out
+from simulator.files.arrays.examples import examples_from_arrays
 from simulator.files.arrays.stack_npz import is_model, stack_from_arrays
-from simulator.files.source import Source, with_labels
+from simulator.files.data_source import Source, with_labels
+from simulator.files.held_out import with_held_out
 from simulator.files.tables.csv_reader import Table
-from simulator.files.tables.layout import has_bare_digits
+from simulator.files.tables.header_detection import has_bare_digits
 from simulator.files.tables.patterns import bits_in
-from simulator.files.text import parse_number
+from simulator.files.value_parsing import parse_number
 from simulator.gan.targets import Target
 
 Content = Problem | Patterns | Dataset | Stack | Target

@@ -14,7 +14,7 @@ from simulator.core.events import SetParameters
 from simulator.core.recording import Move, Restart, is_short
 from simulator.core.timeline import Timeline
 from simulator.errors import InputError
-from simulator.lessons.model import Action, Lesson, Step
+from simulator.lessons.schema import Action, Lesson, Step
 from simulator.runs.run import event_of
 from simulator.runs.saving import fill_saved, read_saved
 from simulator.runs.scenes import Scene, bundled_scene, bundled_scenes

@@ -28,12 +28,12 @@ from simulator.experiments.search import state_histogram
 from simulator.experiments.search.puzzles import puzzle_of
 from simulator.experiments.search.state import search_setup
 from simulator.experiments.stack.state import StackSetup
-from simulator.files.arrays.examples import with_held_out
 from simulator.files.bundled import digit_set
+from simulator.files.data_source import Source
 from simulator.files.detect import Content, dataset_in, guessed_content
-from simulator.files.reading import ReadOptions
-from simulator.files.source import Source
-from simulator.files.text import naming
+from simulator.files.error_messages import naming
+from simulator.files.held_out import with_held_out
+from simulator.files.read_options import ReadOptions
 from simulator.gan import training as gan_training
 from simulator.gan.targets import Target
 from simulator.runs.saving import read_saved

@@ -5,7 +5,7 @@ import time
 
 from PySide6.QtWidgets import QApplication
 
-from simulator.lessons.files import bundled_lesson
+from simulator.lessons.lesson_files import bundled_lesson
 from tests.benchmarks.screen import full_window, seconds_until, wait
 
 

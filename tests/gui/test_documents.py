@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from gui.documents import storage
 from simulator import Run
 from simulator.core.timeline import Timeline
-from simulator.lessons.model import Lesson
+from simulator.lessons.schema import Lesson
 from simulator.runs.saving import read_saved
 from simulator.runs.scenes import Scene
 

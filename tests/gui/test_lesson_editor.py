@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from gui.teaching.editor import Editor
 from simulator.errors import InputError
-from simulator.lessons.files import read_draft, read_lesson
+from simulator.lessons.lesson_files import read_draft, read_lesson
 from tests.support import SAMPLES
 
 CTRL = Qt.ControlModifier

@@ -22,7 +22,7 @@ from gui.teaching import drafts
 from gui.teaching.editor import Editor
 from gui.teaching.gallery import THUMBNAILS, SceneGallery
 from gui.widgets.help import Glossary
-from simulator.lessons.files import BUNDLED, bundled_lesson, read_draft, read_lesson
+from simulator.lessons.lesson_files import BUNDLED, bundled_lesson, read_draft, read_lesson
 from simulator.runs.scenes import bundled_scenes
 from tests.support import SAMPLES, fingerprint
 

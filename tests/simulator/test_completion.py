@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from simulator import InputError, complete
 from simulator.deep import completion
-from simulator.files.source import Source
-from simulator.files.tables.cues import cues_in
-from simulator.files.text import naming
+from simulator.files.data_source import Source
+from simulator.files.error_messages import naming
+from simulator.files.tables.rows_with_gaps import cues_in
 from tests.support import (
     bit_rows,
     plain_distribution,

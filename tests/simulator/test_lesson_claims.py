@@ -9,7 +9,7 @@ from pytest import approx  # noqa: PT013
 from simulator import Exact, ExactFit
 from simulator.deep.scoring import finish
 from simulator.files.bundled import bundled_model
-from simulator.lessons.files import BUNDLED, bundled_lesson
+from simulator.lessons.lesson_files import BUNDLED, bundled_lesson
 from simulator.lessons.staging import perform, scene_of_step
 from tests.support import parity_rows
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from simulator import InputError
 from simulator.core.events import SetParameters
-from simulator.lessons import files
-from simulator.lessons.model import Lesson
+from simulator.lessons import lesson_files
+from simulator.lessons.schema import Lesson
 from simulator.lessons.staging import perform, scene_of_step, with_view
 from simulator.runs.run import event_of
 from simulator.runs.scenes import bundled_scene
@@ -22,14 +22,14 @@ TEXT = SAMPLE.read_text(encoding="utf-8")
 
 @pytest.mark.parametrize(("letter", "topics"), [("A", 14), ("B", 16)])
 def test_every_topic_has_a_step_in_order(letter, topics):
-    steps = files.bundled_lesson(f"lecture-{letter.lower()}").steps
+    steps = lesson_files.bundled_lesson(f"lecture-{letter.lower()}").steps
     numbers = [int(step.topic[1:]) for step in steps if step.topic != "Lab"]
     assert list(dict.fromkeys(numbers)) == list(range(1, topics + 1))
     assert all(s.text and s.formula and s.try_ and (s.watch or s.question) for s in steps)
 
 
 def test_the_lectures_have_questions_the_slips_and_their_own_notations():
-    a, b = (files.bundled_lesson(f"lecture-{letter}") for letter in "ab")
+    a, b = (lesson_files.bundled_lesson(f"lecture-{letter}") for letter in "ab")
     assert sum(step.question is not None for step in (*a.steps, *b.steps)) >= 10
     notes = " ".join(step.note for step in (*a.steps, *b.steps))
     assert all(slip in notes for slip in ("factor 2", "ln(Q/P)", "model's distribution", "concave"))
@@ -41,10 +41,10 @@ def test_the_lectures_have_questions_the_slips_and_their_own_notations():
         assert {network.states for network in nets} == {states}
 
 
-@pytest.mark.parametrize("name", files.BUNDLED)
+@pytest.mark.parametrize("name", lesson_files.BUNDLED)
 def test_bundled_lessons_are_sound_and_survive_writing(name, tmp_path):
-    files.write_lesson(files.bundled_lesson(name), path := tmp_path / "copy.toml")
-    assert files.read_lesson(path) == files.bundled_lesson(name)
+    lesson_files.write_lesson(lesson_files.bundled_lesson(name), path := tmp_path / "copy.toml")
+    assert lesson_files.read_lesson(path) == lesson_files.bundled_lesson(name)
 
 
 @pytest.mark.parametrize("packed", ["", "\nQUJD\nRA==\n", "damaged ''' \\ é\r\n"])
@@ -52,16 +52,16 @@ def test_a_draft_keeps_any_state_as_it_is(packed, tmp_path):
     key = 'an "odd" key'
     steps = [{"title": "One", "state": key}]
     lesson = Lesson.model_validate({"title": "Mine", "step": steps, "states": {key: packed}})
-    files.write_lesson(lesson, path := tmp_path / "draft.toml")
-    assert files.read_draft(path) == lesson
+    lesson_files.write_lesson(lesson, path := tmp_path / "draft.toml")
+    assert lesson_files.read_draft(path) == lesson
 
 
 def test_format_1_opens():
-    lesson = files.read_lesson(SAMPLE)
+    lesson = lesson_files.read_lesson(SAMPLE)
     timeline = scene_of_step(lesson, step := lesson.steps[0]).timeline()
     perform(step.actions[0], timeline, "neuron")
     assert timeline.experiment.readings()["probability"] == pytest.approx(1 / (1 + math.exp(-2)))
-    stored = files.read_lesson(SAMPLES / "lesson-with-state-format-1.toml")
+    stored = lesson_files.read_lesson(SAMPLES / "lesson-with-state-format-1.toml")
     assert scene_of_step(stored, stored.steps[0]).experiment().tick == 7
 
 
@@ -70,7 +70,7 @@ def test_the_manuals_example_is_a_lesson(tmp_path):
     (path := tmp_path / "example.toml").write_text(
         re.search(r"(?s)```toml\n(.*?)```", page)[1], "utf-8"
     )
-    assert files.read_lesson(path).steps[0].question
+    assert lesson_files.read_lesson(path).steps[0].question
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_the_manuals_example_is_a_lesson(tmp_path):
 def test_a_mistake_is_reported_with_its_place(right, wrong, complaint, tmp_path):
     (path := tmp_path / "mine.toml").write_text(TEXT.replace(right, wrong), encoding="utf-8")
     with pytest.raises(InputError, match=f"mine.toml.*{complaint}"):
-        files.read_lesson(path)
+        lesson_files.read_lesson(path)
 
 
 @given(
@@ -109,7 +109,7 @@ def test_any_value_is_accepted_or_explained(tmp_path_factory, found, value):
     path = tmp_path_factory.getbasetemp() / "any.toml"
     path.write_text(TEXT[: found.start()] + value + TEXT[found.end() :], encoding="utf-8")
     try:
-        outcome = len(files.read_lesson(path).steps)
+        outcome = len(lesson_files.read_lesson(path).steps)
     except InputError as error:
         outcome = "line " in str(error)
     assert outcome in (2, True)
@@ -126,8 +126,8 @@ def test_a_captured_view_opens_as_it_was(seconds, kept_as, tmp_path):
     lesson = with_view(
         Lesson(title="Mine"), replace(scene, recording=timeline.recording()), seconds
     )
-    files.write_lesson(lesson, path := tmp_path / "mine.toml")
+    lesson_files.write_lesson(lesson, path := tmp_path / "mine.toml")
     assert kept_as in tomllib.loads(path.read_text(encoding="utf-8"))["step"][0]
-    again = files.read_lesson(path)
+    again = lesson_files.read_lesson(path)
     opened = scene_of_step(again, again.steps[0]).experiment()
     assert fingerprint(opened.snapshot()) == fingerprint(timeline.experiment.snapshot())

@@ -12,11 +12,11 @@ from PIL import Image, ImageOps
 
 from simulator import InputError, read_examples, read_patterns, read_problem
 from simulator.experiments.memory.memories import glyphs
+from simulator.files.data_source import Source
 from simulator.files.progress import listening
-from simulator.files.reading import ReadOptions
-from simulator.files.source import Source
+from simulator.files.read_options import ReadOptions
 from simulator.files.tables import csv_reader
-from simulator.files.tables.cues import cues_in
+from simulator.files.tables.rows_with_gaps import cues_in
 from tests.support import SAMPLES, random_network, read_anything
 
 

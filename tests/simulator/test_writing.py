@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from main import main
-from simulator.cli import commands
+from simulator.cli import scene_commands
 from simulator.errors import InputError
 from simulator.files.export.writing import replacing, write_rows, writing_text
 from simulator.runs.saving import read_saved
@@ -164,7 +164,7 @@ def test_a_full_drive_under_one_output_spares_the_other(tmp_path, monkeypatch, f
     def fill_the_drive(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(commands, failing, fill_the_drive)
+    monkeypatch.setattr(scene_commands, failing, fill_the_drive)
     assert run_into(tmp_path) == 2
     (path,) = tmp_path.iterdir()
     assert path.name == left

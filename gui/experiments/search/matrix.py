@@ -14,7 +14,7 @@ from gui.widgets.numbers import number
 from gui.widgets.sheets import Sheet, network_sheet
 from simulator.boltzmann.network import Network
 from simulator.experiments.search.snapshot import SearchSnapshot
-from simulator.files.text import parse_number
+from simulator.files.value_parsing import parse_number
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole

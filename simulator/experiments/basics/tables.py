@@ -20,8 +20,9 @@ from simulator.core.curves import Curves, pack_curves, unpack_curves
 from simulator.core.experiment import Experiment
 from simulator.core.snapshot import Snapshot
 from simulator.core.step_schedule import in_cycles_of
+from simulator.files.error_messages import quoted
 from simulator.files.saved.fields import Fields, Packed
-from simulator.files.text import parse_number, quoted
+from simulator.files.value_parsing import parse_number
 from simulator.kernels.random import Stream, draw_rows
 from simulator.kernels.walks import walk_table
 from simulator.parameters import FormField, Parameters

@@ -9,7 +9,7 @@ from simulator.deep.dreams import Dreams
 from simulator.deep.perceptron import Perceptron
 from simulator.deep.stack import Stack, reader_of
 from simulator.deep.units import Draws, logit
-from simulator.files.arrays.binary import read_arrays
+from simulator.files.arrays.npy_and_idx import read_arrays
 from simulator.files.bundled import bundled_digits, bundled_model, model_path
 from simulator.gan.game import Game
 from simulator.gan.measures import SampleQuality, divergences

@@ -12,9 +12,9 @@ from simulator.deep.perceptron import Perceptron
 from simulator.deep.rbm import Rbm, checked_singles
 from simulator.deep.stack import Stack, without_labels
 from simulator.errors import InputError
+from simulator.files.data_source import Source
+from simulator.files.error_messages import naming, quoted
 from simulator.files.export.writing import replacing
-from simulator.files.source import Source
-from simulator.files.text import naming, quoted
 
 FORMAT = 1
 

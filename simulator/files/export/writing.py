@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TextIO
 
 from simulator.errors import InputError
-from simulator.files.export.scratch import scratch_file, sweep
-from simulator.files.text import parse_number
+from simulator.files.export.scratch_files import scratch_file, sweep
+from simulator.files.value_parsing import parse_number
 
 _LONGEST_STEM = 50  # characters of up to four bytes, in a name of at most 255
 

@@ -9,7 +9,9 @@ from simulator.arrays import Floats, Ints
 from simulator.boltzmann.network import Edges, Network, Notation, symmetric_matrix
 from simulator.boltzmann.problem import Problem
 from simulator.errors import InputError
-from simulator.files.text import Lines, parse_number, quoted
+from simulator.files.error_messages import quoted
+from simulator.files.text_decoding import Lines
+from simulator.files.value_parsing import parse_number
 
 MOST_UNITS = 1_000_000
 

@@ -1,12 +1,14 @@
 """Our own network format: JSON that is short enough to type."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from simulator.boltzmann.network import Network
 from simulator.errors import InputError
+from simulator.files.export.writing import writing_text
 from simulator.parameters import explain
 
 FORMAT = 1
@@ -92,3 +94,9 @@ def format_network(network: Network) -> str:
         f' "biases": {json.dumps((network.biases + 0.0).tolist())},\n'
         f' "weights": [\n  {rows}\n ]}}\n'
     )
+
+
+def write_network(network: Network, path: str | Path) -> None:
+    """Save as network JSON. An existing file is replaced only once the new one is whole."""
+    with writing_text(path) as file:
+        file.write(format_network(network))

@@ -5,9 +5,10 @@ import numpy as np
 from simulator.arrays import Array, Floats
 from simulator.boltzmann.network import LARGEST_WEIGHT, Network
 from simulator.errors import InputError
-from simulator.files.reading import ReadOptions
+from simulator.files.error_messages import quoted
+from simulator.files.read_options import ReadOptions
 from simulator.files.tables.csv_reader import Row, Table
-from simulator.files.text import parse_number, quoted
+from simulator.files.value_parsing import parse_number
 
 _MOST_UNITS = 10_000
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from simulator.arrays import Array
 from simulator.errors import InputError
-from simulator.files.arrays import binary
+from simulator.files.arrays import npy_and_idx
 from simulator.files.saved.fields import Packed
 
 _STATE = "state.json"
@@ -94,11 +94,11 @@ def write_archive(path: Path, archive: Archive, summary: dict[str, Any]) -> None
     """`summary` goes beside the format number, for whoever looks into the zip."""
     text = json.dumps(archive.content, allow_nan=False, separators=(",", ":")).encode()
     size = sum(array.nbytes for array in archive.arrays)
-    if len(text) > _MOST_TEXT or size > binary.MOST_BYTES - 2**24:
-        raise InputError(f"the file would exceed the limit of {binary.MOST_BYTES >> 30} GB")
+    if len(text) > _MOST_TEXT or size > npy_and_idx.MOST_BYTES - 2**24:
+        raise InputError(f"the file would exceed the limit of {npy_and_idx.MOST_BYTES >> 30} GB")
     manifest = {"format": archive.format, **summary, "sha256": _checksum(text, archive.arrays)}
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
-        file.writestr(binary.MANIFEST, json.dumps(manifest, indent=1))
+        file.writestr(npy_and_idx.MANIFEST, json.dumps(manifest, indent=1))
         file.writestr(_STATE, text)
         for number, array in enumerate(archive.arrays):
             with file.open(f"arrays/{number}.npy", "w") as member:
@@ -108,8 +108,8 @@ def write_archive(path: Path, archive: Archive, summary: dict[str, Any]) -> None
 def read_archive(path: Path, newest: int) -> Archive:
     """A file in any format up to `newest`."""
     try:
-        with binary.reporting_damage(), binary.open_zip(path) as file:
-            manifest = json.loads(_member(file, binary.MANIFEST))
+        with npy_and_idx.reporting_damage(), npy_and_idx.open_zip(path) as file:
+            manifest = json.loads(_member(file, npy_and_idx.MANIFEST))
             if manifest["format"] not in range(1, newest + 1):
                 raise InputError(
                     f"format {str(manifest['format'])[:20]} is not known to this Boltzmann Studio, "
@@ -117,7 +117,7 @@ def read_archive(path: Path, newest: int) -> Archive:
                 )
             text = _member(file, _STATE)
             has_arrays = any(name.endswith(".npy") for name in file.namelist())
-        named = binary.read_arrays(path) if has_arrays else {}
+        named = npy_and_idx.read_arrays(path) if has_arrays else {}
         arrays = [named[f"arrays/{number}"] for number in range(len(named))]
         if _checksum(text, arrays) != manifest["sha256"]:
             raise InputError("the file is damaged: it has changed since it was saved")

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from simulator.errors import InputError
 from simulator.files.progress import report
-from simulator.files.reading import ReadOptions
-from simulator.files.tables.numerals import decimal_marks, ungrouped
-from simulator.files.text import Lines, numbered_lines
+from simulator.files.read_options import ReadOptions
+from simulator.files.tables.decimal_marks import decimal_marks, ungrouped
+from simulator.files.text_decoding import Lines, numbered_lines
 
 _LARGE, _SAMPLED_LINES, _BLOCK = 1 << 20, 100, 1 << 18  # characters, lines, characters
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": None}

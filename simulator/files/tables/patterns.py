@@ -6,7 +6,8 @@ from simulator.arrays import Array, Bools, Floats
 from simulator.deep.examples import Examples, as_examples, require_one_scale
 from simulator.errors import InputError
 from simulator.files.tables.csv_reader import Table, split_table
-from simulator.files.tables.layout import Values, layout_of, read_values
+from simulator.files.tables.header_detection import layout_of
+from simulator.files.tables.numeric_columns import Values, read_values
 
 _A_PATTERN = "a pattern of 0/1, ±1 or true/false"
 

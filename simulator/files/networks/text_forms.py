@@ -1,14 +1,11 @@
 """Telling the forms of network text apart, and saving a network."""
 
 from collections.abc import Callable
-from pathlib import Path
 
-from simulator.boltzmann.network import Network
 from simulator.boltzmann.problem import Problem
-from simulator.files.export.writing import writing_text
 from simulator.files.networks import edge_lists
-from simulator.files.networks.network_json import format_network, parse_network
-from simulator.files.text import Lines, numbered_lines
+from simulator.files.networks.network_json import parse_network
+from simulator.files.text_decoding import Lines, numbered_lines
 
 _BY_EXTENSION: dict[str, Callable[[Lines], Problem]] = {
     ".qubo": edge_lists.read_qubo,
@@ -21,12 +18,6 @@ _BY_CONTENT = {
     edge_lists.has_size_line: edge_lists.read_gset,
 }
 _OPENING = 1 << 16  # characters
-
-
-def write_network(network: Network, path: str | Path) -> None:
-    """Save as network JSON. An existing file is replaced only once the new one is whole."""
-    with writing_text(path) as file:
-        file.write(format_network(network))
 
 
 def problem_in_text(text: str, extension: str) -> Problem | None:

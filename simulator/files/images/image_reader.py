@@ -13,9 +13,9 @@ from PIL import Image, ImageOps
 from simulator.arrays import Bytes, frozen
 from simulator.deep.examples import Examples, as_examples
 from simulator.errors import InputError
+from simulator.files.error_messages import naming
 from simulator.files.progress import report
-from simulator.files.reading import ReadOptions
-from simulator.files.text import naming
+from simulator.files.read_options import ReadOptions
 
 SUFFIXES = {
     ".png",

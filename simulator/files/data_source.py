@@ -15,15 +15,17 @@ from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Examples, as_examples
 from simulator.errors import InputError
-from simulator.files.arrays import binary, examples
-from simulator.files.images.reader import is_image, read_images
-from simulator.files.networks.formats import problem_in_text
+from simulator.files.arrays import examples, npy_and_idx
+from simulator.files.error_messages import naming
+from simulator.files.images.image_reader import is_image, read_images
+from simulator.files.networks.text_forms import problem_in_text
 from simulator.files.networks.weight_matrix import network_in_array, network_in_table
-from simulator.files.reading import ReadOptions
+from simulator.files.read_options import ReadOptions
 from simulator.files.tables.csv_reader import Row, Table, split_table
+from simulator.files.tables.labels import labels_in
 from simulator.files.tables.patterns import bits_in, examples_in, numbers_in
-from simulator.files.tables.workbook import read_workbook
-from simulator.files.text import naming, read_text
+from simulator.files.tables.xlsx_reader import read_workbook
+from simulator.files.text_decoding import read_text
 from simulator.gan.targets import Target, points_target
 
 Form = Literal["text", "workbook", "arrays", "images", "saved"]
@@ -71,7 +73,7 @@ class Source:
             return "text"
         if len(self.paths) > 1 or self.paths[0].is_dir() or is_image(self.paths[0]):
             return "images"
-        return binary.form_of(self.paths[0])
+        return npy_and_idx.form_of(self.paths[0])
 
     @cached_property
     def text(self) -> str:
@@ -79,7 +81,7 @@ class Source:
 
     @cached_property
     def arrays(self) -> dict[str, Array]:
-        return binary.read_arrays(self.paths[0])
+        return npy_and_idx.read_arrays(self.paths[0])
 
     @cached_property
     def table(self) -> Table:
@@ -157,7 +159,7 @@ class Source:
         """`found`, with this source's labels."""
         if self.form == "arrays":
             return as_examples(found, self.one_array("labels"))
-        return as_examples(found, examples.labels_in(self.table, len(found)))
+        return as_examples(found, labels_in(self.table, len(found)))
 
 
 def read_problem(path: str | Path) -> Problem:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from simulator.errors import InputError
+from simulator.files.error_messages import quoted
 from simulator.files.progress import report
-from simulator.files.reading import ReadOptions
+from simulator.files.read_options import ReadOptions
 from simulator.files.tables.csv_reader import Row, Table, table_of, without_padding
-from simulator.files.tables.layout import cell_value
-from simulator.files.text import MOST_BYTES, quoted
+from simulator.files.tables.header_detection import cell_value
+from simulator.files.text_decoding import MOST_BYTES
 
 _MOST_CELLS = 30_000_000
 

@@ -1,11 +1,7 @@
-"""Getting text out of a file, and numbers out of text."""
+"""Decoding a file's bytes as text, and splitting text into numbered lines."""
 
-import math
 import os
-import re
-import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import charset_normalizer
@@ -16,22 +12,6 @@ Lines = list[tuple[int, str]]
 MOST_BYTES = 2**30
 _MOST_PIPED = 2**28
 _PIECE = 2**20
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-_LOOK_ALIKES = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789")
-_MISSING = re.compile(r"|[+-]?(nan|inf|infinity)|n/?a|null|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
-
-
-@contextmanager
-def naming(source: str | Path) -> Iterator[None]:
-    """Put the file's name in front of any InputError, and turn an OSError into one."""
-    try:
-        yield
-    except InputError as error:
-        if not str(error).startswith(f"{Path(source).name}: "):
-            error.args = (f"{source}: {error}",)
-        raise
-    except OSError as error:
-        raise InputError(f"{source}: {(error.strerror or str(error)).lower()}") from None
 
 
 def read_text(path: Path) -> str:
@@ -77,31 +57,3 @@ def numbered_lines(text: str, strip: bool = True) -> Lines:
         for number, line in enumerate(lines, start=1)
         if line and not line.isspace()
     ]
-
-
-def parse_number(text: str, decimal_comma: bool = False) -> float | None:
-    """A finite number, or None. Unlike float(), this takes a typographic minus and refuses
-    "nan", "inf" and "1_0"."""
-    text = text.strip().translate(_LOOK_ALIKES)
-    if decimal_comma:
-        text = text.replace(",", ".")
-    return float(text) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else None
-
-
-def is_missing(cell: str) -> bool:
-    """Blank, or how a program or a spreadsheet writes that there is no value."""
-    return bool(_MISSING.fullmatch(cell))
-
-
-def parse_label(cell: str, line: int) -> str:
-    """One spelling for each label: "3.0" is "3", and accents are composed."""
-    if is_missing(cell):
-        raise InputError(f"line {line}: the label is missing")
-    value = parse_number(cell)
-    whole = value is not None and value.is_integer() and abs(value) < 1e15
-    return f"{value:.0f}" if whole else unicodedata.normalize("NFC", cell)
-
-
-def quoted(text: str) -> str:
-    """A piece of the user's file, short enough for a message."""
-    return repr(text if len(text) <= 40 else text[:39] + "…")

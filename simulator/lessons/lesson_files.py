@@ -11,11 +11,12 @@ from pydantic import ValidationError
 
 from simulator.errors import InputError, require_choice
 from simulator.files.bundled import ASSETS
+from simulator.files.error_messages import naming
 from simulator.files.export.typesetting import outline_of
 from simulator.files.export.writing import writing_text
 from simulator.files.progress import report
-from simulator.files.text import naming, read_text
-from simulator.lessons.model import FORMAT, Lesson, Step
+from simulator.files.text_decoding import read_text
+from simulator.lessons.schema import FORMAT, Lesson, Step
 from simulator.lessons.staging import acting, scene_of_step
 from simulator.parameters import cause_of
 

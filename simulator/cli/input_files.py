@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from simulator.cli.reporting import progress_bar
+from simulator.files.data_source import Source
+from simulator.files.error_messages import naming
 from simulator.files.progress import listening
-from simulator.files.reading import ReadOptions
-from simulator.files.source import Source
-from simulator.files.text import naming
+from simulator.files.read_options import ReadOptions
 from simulator.parameters import parse_settings
 
 _Content = TypeVar("_Content")

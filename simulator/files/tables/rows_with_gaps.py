@@ -7,10 +7,11 @@ import numpy as np
 
 from simulator.arrays import Array, Floats
 from simulator.errors import InputError
-from simulator.files.source import Source
+from simulator.files.data_source import Source
+from simulator.files.error_messages import quoted
 from simulator.files.tables.csv_reader import Row
-from simulator.files.tables.layout import NOT_DATA, cell_value
-from simulator.files.text import is_missing, quoted
+from simulator.files.tables.header_detection import NOT_DATA, cell_value
+from simulator.files.value_parsing import is_missing
 
 
 class Cues(NamedTuple):

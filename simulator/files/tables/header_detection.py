@@ -2,18 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
-from simulator.arrays import Array, Bools, Ints
 from simulator.errors import InputError
+from simulator.files.error_messages import quoted
 from simulator.files.tables.csv_reader import Row, Table, without_padding
-from simulator.files.text import Lines, is_missing, parse_label, parse_number, quoted
+from simulator.files.value_parsing import is_missing, parse_number
 
-MOST_CELLS = 250_000_000
 NOT_DATA = {"label", "index", "id", "#", "unnamed: 0", ""}
 _WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 
@@ -49,7 +45,7 @@ def _heading_row(above: list[Row], width: int) -> Row:
     return above[-1] if above else Row(0, [])
 
 
-def _spread_digits(row: Row) -> Row:
+def spread_digits(row: Row) -> Row:
     cells = [cell for cell in row.cells if cell]
     if len(cells) == 1 and re.fullmatch(r"[01]\w+|\w[01]{2,}", cells[0], re.ASCII):
         return Row(row.line, list(cells[0]))
@@ -83,7 +79,7 @@ class Layout(NamedTuple):
 def layout_of(table: Table, expected: str, bits: bool) -> Layout:
     """With `bits`, rows may be bare digits."""
     bare = bits and has_bare_digits(table)
-    rows = [_spread_digits(row) for row in table.rows] if bare else table.rows
+    rows = [spread_digits(row) for row in table.rows] if bare else table.rows
     usual = len(without_padding(rows[-1].cells))
     told = table.reading.header
     start = next((place for place, row in enumerate(rows) if _holds_values(row, usual)), None)
@@ -144,93 +140,3 @@ def _columns(
     }
     unwanted = reading.skipped if reading.skip == "none" else unwanted | reading.skipped
     return [k for k in range(width) if k not in unwanted and k != labels], labels
-
-
-class Values(NamedTuple):
-    numbers: Array
-    lines: Ints
-    labels: list[str] | None
-
-
-def read_values(
-    layout: Layout, allowed: Callable[[Array], Bools], expected: str, kind: type = np.float64
-) -> Values:
-    table = layout.table
-    count = len(layout.body) + len(layout.table.later)
-    if count * layout.width > MOST_CELLS:
-        raise InputError(f"{count:,} × {layout.width:,} values exceed the limit of {MOST_CELLS:,}")
-    numbers: Array = np.empty((count, len(layout.kept)), kind)
-    lines: list[int] = []
-    labels: list[str] = []
-
-    def keep(values: Array, places: list[int], names: list[str]) -> None:
-        numbers[len(lines) : len(lines) + len(values)] = values
-        lines.extend(places)
-        labels.extend(names)
-
-    keep(*_by_cell(layout, layout.body, allowed, expected))
-    for block in table.blocks():
-        if (quick := _at_once(layout, block)) and allowed(quick[0]).all():
-            keep(*quick)
-            continue
-        rows = [Row(row.line, without_padding(row.cells)) for row in table.split(block)]
-        keep(
-            *_by_cell(
-                layout, [*map(_spread_digits, rows)] if layout.bare else rows, allowed, expected
-            )
-        )
-    names = None if layout.labels is None else [*map(parse_label, labels, lines)]
-    return Values(numbers[: len(lines)], np.array(lines), names)
-
-
-def _by_cell(
-    layout: Layout, rows: list[Row], allowed: Callable[[Array], Bools], expected: str
-) -> tuple[Array, list[int], list[str]]:
-    width = layout.width
-    kept = layout.kept
-    numbers = np.empty((len(rows), len(kept)))
-    for values, row in zip(numbers, rows, strict=True):
-        if len(row.cells) != width:
-            raise InputError(
-                f"line {row.line} has {len(row.cells)} values, but the others have {width}"
-            )
-        values[:] = [cell_value(row.cells[column]) for column in kept]  # None becomes NaN
-        if not (sound := allowed(values)).all():
-            cell = row.cells[column := kept[sound.argmin()]]
-            raise InputError(
-                f"line {row.line}, column {column + 1}: expected {expected}, "
-                f"but found {quoted(cell) if cell else 'an empty cell'}"
-            )
-    labels = [] if layout.labels is None else [row.cells[layout.labels] for row in rows]
-    return numbers, [row.line for row in rows], labels
-
-
-def _at_once(layout: Layout, block: Lines) -> tuple[Array, list[int], list[str]] | None:
-    """NumPy's parser is some ten times as fast. None if anything calls for a closer look."""
-    table = layout.table
-    texts = [line for _, line in block]
-    separator = None if layout.bare else table.separator
-    if layout.bare:
-        texts = [" ".join(text) for text in texts]
-    elif table.marks == {","}:
-        if separator == "," or any("." in text for text in texts):
-            return None
-        texts = [text.replace(",", ".") for text in texts]
-    widths = {text.count(separator) + 1 if separator else len(text.split()) for text in texts}
-    if table.margin or widths != {layout.width} or any(t.lstrip().startswith("#") for t in texts):
-        return None
-
-    def load(columns: list[int], kind: type) -> Array:
-        return np.loadtxt(texts, kind, None, separator, usecols=columns, ndmin=2, quotechar='"')
-
-    try:
-        try:
-            numbers = load(layout.kept, np.int64)  # several times as fast, where it will do
-        except ValueError:
-            numbers = load(layout.kept, float)
-        labels = [] if layout.labels is None else load([layout.labels], object)[:, 0].tolist()
-    except ValueError:
-        return None
-    if len(numbers) != len(block):
-        return None
-    return numbers, [number for number, _ in block], [label.strip() for label in labels]

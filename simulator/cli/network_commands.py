@@ -1,0 +1,81 @@
+"""The commands `sample`, `anneal` and `learn`."""
+
+import csv
+import time
+from argparse import Namespace
+
+from simulator.boltzmann.annealing import anneal
+from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Sampler
+from simulator.boltzmann.training import learn
+from simulator.cli.input_files import read
+from simulator.cli.reporting import Report, progress_bar
+from simulator.files.data_source import Source
+from simulator.files.error_messages import naming
+from simulator.files.export.writing import (
+    spreadsheet_text,
+    writing_text,
+)
+from simulator.files.networks.network_json import format_network
+
+
+def sample_network(options: Namespace) -> Report:
+    network = read(options, options.network, Source.problem).network
+    sampler = Sampler(network, seed=options.seed, rule=options.rule, order=options.order)
+    total = options.burn_in + options.sweeps
+    stride = max(1, UPDATES_PER_CALL // network.size)
+    with writing_text(options.out) as file, progress_bar("Sampling") as progress:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(spreadsheet_text, network.names))
+        for first in range(0, total, stride):
+            samples = sampler.sample(min(stride, total - first), options.temperature)
+            writer.writerows(samples[max(0, options.burn_in - first) :].tolist())
+            progress((first + stride) / total)
+    return Report(
+        {"sweeps": options.sweeps, "units": network.size},
+        f"Wrote {options.sweeps:,} states of {network.size:,} units to {options.out}.",
+    )
+
+
+def anneal_network(options: Namespace) -> Report:
+    problem = read(options, options.network, Source.problem)
+    problem = problem.as_maximization() if options.maximize else problem
+    settings = {name: getattr(options, name) for name in ("rule", "order", "seed", "threads")}
+    anneal(problem.network, reads=1, sweeps=1, **settings)  # compile outside the timing
+    with progress_bar("Annealing") as progress:
+        began = time.perf_counter()
+        result = anneal(
+            problem.network,
+            reads=options.reads,
+            sweeps=options.sweeps,
+            progress=progress,
+            **settings,
+        )
+        seconds = time.perf_counter() - began
+    objectives = problem.objective(result.states)
+    winner = objectives.argmax() if problem.maximized else objectives.argmin()
+    best = float(objectives[winner])
+    state = result.states[winner].tolist()
+    hits = int((abs(objectives - best) <= 1e-9 * abs(best)).sum())
+    name = "cut" if problem.kind == "cut" else "objective"
+    shown = " ".join(map(str, state[:64])) + (" … (--json has all)" if len(state) > 64 else "")
+    return Report(
+        {"state": state, "objective": best, "objectives": objectives.tolist(), "seconds": seconds},
+        f"Best {name}: {best:.10g}, in {hits} of {options.reads} reads ({seconds:.2f} s).\n"
+        f"State: {shown}",
+    )
+
+
+def learn_patterns(options: Namespace) -> Report:
+    data = read(options, options.data, Source.patterns)
+    given = {name: getattr(options, name) for name in ("epochs", "states")}
+    settings = {name: value for name, value in given.items() if value is not None}
+    with writing_text(options.out) as file, progress_bar("Learning") as progress:
+        with naming(options.data):
+            result = learn(data, options.hidden, seed=options.seed, progress=progress, **settings)
+        file.write(format_network(result.network))
+    fit = "too many units for an exact KL" if result.kl is None else f"KL = {result.kl:.4f} nats"
+    return Report(
+        {} if result.kl is None else {"kl": result.kl},
+        f"Learned {len(data.on):,} distinct patterns of {data.width:,} bits with {options.hidden} "
+        f"hidden units: {fit}. Wrote {options.out}.",
+    )
