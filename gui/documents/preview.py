@@ -98,7 +98,7 @@ class Preview(QDialog):
 
     def _end(self) -> None:
         if self._job:
-            self._job.cancelled = True
+            self._job.task.cancel()
         self.deleteLater()
 
     def correct(self, name: str, value: object) -> None:
@@ -110,7 +110,7 @@ class Preview(QDialog):
             self.fault.show()
             return
         if self._job:
-            self._job.cancelled = True
+            self._job.task.cancel()
         self.confirm.setEnabled(False)
         self.summary.setText("Reading…")
         work = partial(open_source, self.source)

@@ -1,60 +1,33 @@
-"""Reading and writing off the window's thread, with progress and a way to stop."""
+"""The queue of background tasks that read and write files, and its progress bar."""
 
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QProgressBar, QWidget
 
+from gui.runtime.background import BackgroundTask
 from gui.theme import px
 from gui.widgets.controls import ActionButton, action, label, row
 from gui.widgets.notice_bar import Notice
 from simulator.errors import InputError
-from simulator.files.progress import listening
 
 _SHOWN_AFTER_SECONDS = 0.3
 _log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, eq=False)
 class Job:
-    def __init__(
-        self,
-        pool: ThreadPoolExecutor,
-        title: str,
-        work: Callable[[], object],
-        then: Callable[[Any], object],
-        failed: Callable[[InputError], object],
-        must_finish: bool,
-    ) -> None:
-        self.title = title
-        self.then = then
-        self.failed = failed
-        self.must_finish = must_finish
-        self.share = 0.0
-        self.cancelled = False
-        self.began = time.perf_counter()
-        self.future = pool.submit(self._run, work)
+    """A task in the queue, and what the window's thread is to do with its outcome."""
 
-    def _run(self, work: Callable[[], object]) -> object:
-        with listening(self._listen):
-            self._listen(0)
-            return work()
-
-    def _listen(self, share: float) -> None:
-        if self.cancelled:
-            raise CancelledError
-        self.share = share
-
-    def failure(self) -> InputError | None:
-        """The error to show for a job that has ended. An unexpected one is logged too."""
-        error = self.future.exception()
-        if error is None or isinstance(error, InputError):
-            return error
-        _log.error("%s failed", self.title, exc_info=error)
-        return InputError(f"{self.title} failed ({error!r}). Your work is kept.")
+    task: BackgroundTask[Any]
+    then: Callable[[Any], object]
+    failed: Callable[[InputError], object]
+    must_finish: bool
+    began: float = field(default_factory=time.perf_counter)
 
 
 class Jobs(QWidget):
@@ -63,7 +36,6 @@ class Jobs(QWidget):
     def __init__(self, tell: Callable[[Notice], None]) -> None:
         super().__init__()
         self._tell = tell
-        self._pool = ThreadPoolExecutor(1, "files")
         self.pending: list[Job] = []
         self.last_warning: QMessageBox | None = None
         self.text = label(style="muted")
@@ -90,9 +62,10 @@ class Jobs(QWidget):
 
         Closing the window stops a job, unless it `must_finish` because it writes the user's work.
         """
-        then = then or self.say
-        failed = failed or self.complain
-        self.pending.append(job := Job(self._pool, title[:40], work, then, failed, must_finish))
+        task = BackgroundTask(title[:40], work, self.pending[-1].task if self.pending else None)
+        job = Job(task, then or self.say, failed or self.complain, must_finish)
+        self.pending.append(job)
+        task.start()
         return job
 
     def say(self, text: str, lasting: bool = False) -> None:
@@ -102,32 +75,38 @@ class Jobs(QWidget):
         self._tell(Notice(str(error), is_error=True))
 
     def _stop(self) -> None:
-        for job in self.pending[:1]:
-            job.cancelled = True
+        if self.pending:
+            self.pending[0].task.cancel()
 
     def poll(self) -> None:
         if not self.pending:
             return
-        if not (job := self.pending[0]).future.done():
-            self.text.setText(job.title)
-            self.bar.setValue(round(100 * job.share))
+        job = self.pending[0]
+        task = job.task
+        if not task.done:
+            self.text.setText(task.title)
+            self.bar.setValue(round(100 * task.progress))
             self.setVisible(time.perf_counter() - job.began > _SHOWN_AFTER_SECONDS)
             return
+        task.wait()
         self.pending.pop(0)
         self.hide()
-        if job.cancelled:
+        if task.cancelled:
             return
-        if error := job.failure():
-            job.failed(error)
+        if task.error:
+            job.failed(task.error)
         else:
-            job.then(job.future.result())
+            job.then(task.result)
 
     def shut_down(self) -> None:
         """Wait for the jobs that must finish, and stop the rest."""
         for job in self.pending:
-            job.cancelled |= not job.must_finish
-        self._pool.shutdown()
-        errors = [error for job in self.pending if not job.cancelled and (error := job.failure())]
+            if not job.must_finish:
+                job.task.cancel()
+        tasks = [job.task for job in self.pending]
+        for task in tasks:
+            task.wait()
+        errors = [task.error for task in tasks if task.error and not task.cancelled]
         self.pending.clear()
         if errors:
             self._warn_after_closing("\n\n".join(dict.fromkeys(map(str, errors))))

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from gui.runtime import compiler
-from gui.runtime.background import Background
+from gui.runtime.background import LatestTask
 from gui.runtime.jobs import Jobs
 from gui.tabs.workspace import Workspace
 from gui.teaching.cards import Banner, Card
@@ -32,7 +32,7 @@ class LessonPlayer:
         self.progress: LessonProgress | None = None
         self._tab: Workspace[Any] | None = None
         self._ready: dict[int, Scene] = {}
-        self._background = Background[None](compiler.ready["search"])
+        self._background = LatestTask[None]("Preparing the steps", compiler.ready["search"])
         self._reading: Future[dict[str, float]] | None = None
         self._read_at: object = None
         self._bounded = self._checking = False

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QProgressBar, QWi
 
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
-from gui.runtime.background import Background
+from gui.runtime.background import LatestTask
 from gui.runtime.runner import Captured
 from gui.tabs.panel import Panel
 from gui.tabs.workspace import Workspace
@@ -102,7 +102,7 @@ class SweepDialog(QDialog):
         self._tab = tab
         self._scene = tab.shown.scene
         self._parameters = tab.shown.snapshot.parameters
-        self.background = Background[Sweep](tab.runner.compiled)
+        self.background = LatestTask[Sweep]("The sweep", tab.runner.compiled)
         self._shown: Sweep | None = None
         self.parameter = Choice()
         self.plotted = Choice()
@@ -191,7 +191,7 @@ class SweepDialog(QDialog):
         if (task := self.background.task) is None:
             return
         done = task.done
-        sweep = task.latest
+        sweep = task.result
         if sweep and sweep is not self._shown:
             self._shown = sweep
             self.bar.setValue(100 * len(sweep.finished) // sweep.planned)
@@ -202,7 +202,7 @@ class SweepDialog(QDialog):
             self._draw()
         if done:
             self._show_busy(False)
-            self.status.setText(task.failure or self.status.text())
+            self.status.setText(str(task.error or self.status.text()))
 
     def _draw(self) -> None:
         if self._shown and self.plotted.currentData() in self._shown.metrics:

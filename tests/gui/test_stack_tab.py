@@ -163,7 +163,7 @@ def test_a_download_can_be_cancelled_and_then_completed(server, open_scene):
     stalled = button.download
     user.click(button.dialog.cancel)
     server.gate.set()
-    stalled.join()
+    stalled.wait()
     assert (user.snapshot.data.title, stalled.result) == ("Digits, 28 × 28", None)
     fetch.trigger()
     user.wait_until(lambda: user.snapshot.data.title == "Clothes")

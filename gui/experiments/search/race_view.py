@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent, QPainter
 from gui import theme
 from gui.plots.plot import Plot
 from gui.runtime import compiler
-from gui.runtime.background import Background
+from gui.runtime.background import LatestTask
 from gui.theme import px
 from gui.widgets.canvas import LEFT, RIGHT, Canvas, write
 from gui.widgets.legend import Key
@@ -73,13 +73,13 @@ class RaceView(Plot):
         self.bars = _SuccessBars()
         if layout := self.layout():
             layout.addWidget(self.bars)
-        self.background: Background[Race] = Background(compiler.ready["annealing"])
+        self.background = LatestTask[Race]("The race", compiler.ready["annealing"])
         self._setting: object = None
 
     @property
     def busy(self) -> bool:
         task = self.background.task
-        return task is not None and not (task.done and self.bars.race is task.latest)
+        return task is not None and not (task.done and self.bars.race is task.result)
 
     def show_snapshot(self, snapshot: SearchSnapshot) -> None:
         clamp = {int(unit): snapshot.state[unit] for unit in np.flatnonzero(snapshot.clamped)}
@@ -110,8 +110,8 @@ class RaceView(Plot):
 
     def poll(self) -> None:
         task = self.background.task
-        race = task.latest if task else None
-        self.set_message("" if race else (task and task.failure) or "Running the race…")
+        race = task.result if task else None
+        self.set_message("" if race else str((task and task.error) or "Running the race…"))
         if race is self.bars.race:
             return
         self.bars.race = race

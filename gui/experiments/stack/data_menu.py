@@ -1,51 +1,19 @@
 """Choosing the data: bundled, downloaded or from a file."""
 
-import logging
-import threading
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 
+from gui.runtime.background import BackgroundTask
 from gui.theme import px
 from gui.widgets.controls import MenuButton, action, column, label, row
 from gui.widgets.notice_bar import Notice
 from simulator.deep.examples import Dataset
-from simulator.errors import InputError
 from simulator.files import download
 from simulator.files.bundled import digit_set
-
-
-class _CancelledError(Exception):
-    pass
-
-
-class Download(threading.Thread):
-    """A daemon, so that a stalled connection cannot hold up closing the window."""
-
-    def __init__(self, source: download.RemoteDataset) -> None:
-        super().__init__(name="download", daemon=True)
-        self._source = source
-        self.done = 0.0
-        self.cancelled = False
-        self.result: Dataset | Notice | None = None
-
-    def _report(self, done: float) -> None:
-        if self.cancelled:
-            raise _CancelledError
-        self.done = done
-
-    def run(self) -> None:
-        try:
-            self.result = download.fetch(self._source, self._report)
-        except InputError as error:
-            self.result = Notice(str(error), is_error=True)
-        except _CancelledError:
-            pass
-        except Exception as error:
-            logging.getLogger(__name__).exception("A download failed")
-            self.result = Notice(f"The download failed ({error!r}).", is_error=True)
+from simulator.files.progress import report
 
 
 class DownloadDialog(QDialog):
@@ -71,7 +39,7 @@ class DataButton(MenuButton):
     ) -> None:
         super().__init__(owner, "Data", "Choose other data, and start over", "database-outline")
         self._deliver = deliver
-        self.download: Download | None = None
+        self.download: BackgroundTask[Dataset] | None = None
         self.dialog: DownloadDialog | None = None
         menu = self.menu()
         for small, side in ((False, 28), (True, 14)):
@@ -87,7 +55,9 @@ class DataButton(MenuButton):
 
     def _fetch(self, name: str) -> None:
         self.cancel()
-        self.download = Download(download.SOURCES[name])
+        fetch = partial(download.fetch, download.SOURCES[name], report)
+        # A daemon, so that a stalled connection cannot hold up closing the window.
+        self.download = BackgroundTask("The download", fetch, daemon=True)
         self.dialog = DownloadDialog(self, download.SOURCES[name])
         self.dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.dialog.rejected.connect(self.cancel)
@@ -98,7 +68,7 @@ class DataButton(MenuButton):
         dialog = self.dialog
         self.dialog = None
         if self.download:
-            self.download.cancelled = True
+            self.download.cancel()
             self.download = None
         if dialog:
             dialog.accept()
@@ -106,9 +76,13 @@ class DataButton(MenuButton):
     def poll(self) -> None:
         if not (self.download and self.dialog):
             return
-        self.dialog.bar.setValue(min(100, round(100 * self.download.done)))
-        if not self.download.is_alive():
-            result = self.download.result
-            self.cancel()
-            if result:
-                self._deliver(result)
+        task = self.download
+        self.dialog.bar.setValue(min(100, round(100 * task.progress)))
+        if not task.done:
+            return
+        task.wait()
+        self.cancel()
+        if task.result:
+            self._deliver(task.result)
+        elif task.error:
+            self._deliver(Notice(str(task.error), is_error=True))

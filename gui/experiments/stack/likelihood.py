@@ -8,7 +8,7 @@ import numpy as np
 from gui.experiments.stack.focus import Focus, layer_name
 from gui.plots.plot import Plot, epoch_range
 from gui.runtime import compiler
-from gui.runtime.background import Background
+from gui.runtime.background import LatestTask
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number
 from simulator.deep.rbm_trainer import RbmTrainer
@@ -38,7 +38,7 @@ class LikelihoodPlot(Plot):
     def __init__(self, focus: Focus) -> None:
         super().__init__("epoch", "ln P(v)")
         self._focus = focus
-        self.background: Background[LikelihoodPoint] = Background(compiler.ready["stack"])
+        self.background = LatestTask[LikelihoodPoint]("Estimating ln Z", compiler.ready["stack"])
         self._bars, self._line = self.add("accent", size=1.6, opacity=0.6), self.add("accent")
         self.dots = self.add("accent", "dot", 6)
         self.points: dict[object, list[LikelihoodPoint]] = {}  # by the trainer's token
@@ -97,14 +97,14 @@ class LikelihoodPlot(Plot):
         elif task and task.done:
             self.background.cancel()
             self._rested = now + max(now - self._began, 0.15)  # half a core, while training
-            if task.latest:
+            if task.result:
                 points = self.points.get(self._asked[0], [])
-                points = [*points[:: 1 + len(points) // _MOST_POINTS], task.latest]
+                points = [*points[:: 1 + len(points) // _MOST_POINTS], task.result]
                 self._keep(self._asked[0], sorted(points, key=lambda point: point.updates))
                 self._draw_points()
             else:
                 self._subject = None
-                self.set_message(task.failure)
+                self.set_message(str(task.error or ""))
         elif not task and self._subject and self._stale and (now > self._rested or not playing):
             trainer, monitor = self._subject
             self._asked = (trainer.token, trainer.updates)
