@@ -1,22 +1,27 @@
 """A bounded record of numbers over a run of any length."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simulator.arrays import Floats, frozen
+from simulator.arrays import Array, Floats, frozen
 from simulator.files.saved.fields import ANY, Fields, Packed
-
-_MOST_ROWS = 400
 
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """A row every `stride` steps. When full, it drops every other row and doubles the stride."""
+    """A row every `stride` steps. Past `most_rows`, every other row goes and the stride doubles.
+
+    `names` label the columns, where they are looked up by name. A row may have an array of its
+    own among `attachments`, such as a weight matrix, which checkpoints then share.
+    """
 
     stride: int
     rows: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    names: tuple[str, ...] = ()
+    attachments: tuple[Array, ...] = ()
+    most_rows: int = 400
 
     def due(self, step: int) -> bool:
         return step % self.stride == 0
@@ -24,15 +29,21 @@ class Curves:
     def until_due(self, step: int) -> int:
         return self.stride - step % self.stride
 
-    def extended(self, row: ArrayLike) -> "Curves":
+    def column(self, name: str) -> Floats:
+        return self.rows.reshape(-1, len(self.names))[:, self.names.index(name)]
+
+    def extended(self, row: ArrayLike, attachment: Array | None = None) -> "Curves":
         new = np.asarray(row, float)[None]
         rows = np.vstack([self.rows, new]) if len(self.rows) else new
-        if len(rows) > _MOST_ROWS:
-            return Curves(2 * self.stride, frozen(rows[::2]))
-        return Curves(self.stride, frozen(rows))
+        attachments = () if attachment is None else (*self.attachments, attachment)
+        if len(rows) <= self.most_rows:
+            return replace(self, rows=frozen(rows), attachments=attachments)
+        halved = frozen(rows[::2])
+        return replace(self, stride=2 * self.stride, rows=halved, attachments=attachments[::2])
 
 
 def pack_curves(curves: Curves) -> Packed:
+    """The stride and the rows. The rest is the experiment's to give again."""
     return {"stride": curves.stride, "rows": curves.rows if len(curves.rows) else None}
 
 

@@ -159,7 +159,7 @@ class EdgePlot(_EpochPlot):
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         epochs = snapshot.history.column("epoch")
-        values = snapshot.history.entry(*self.entry)
+        values = snapshot.entry_over_time(*self.entry)
         values = values.reshape(len(epochs), -1 if len(epochs) else 3).T
         low = -1.08 if snapshot.network.states == "pm1" else -0.06
         for k, series in enumerate((*self.sampled, *self.exact), start=1):

@@ -1,5 +1,7 @@
 """The schema of a saved GAN."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from simulator.core.codec import Codec, Context
@@ -117,13 +119,14 @@ def _unpack_game(saved: Fields, target: Target, parameters: GanParameters, seed:
 
 def _unpack_match(saved: Fields, name: str, game: Game, seed: int) -> MonitoredGame:
     judging, making = (_unpack_turn(part, game) for part in saved.parts("judged", 2, 2))
+    names = GanMetrics._fields
     pictures = game.target.shape is not None
     return MonitoredGame(
         name,
         game,
         stream_key(seed, Stream.WATCHING),
         saved.array("noise", np.float32, sample_count(game.target), game.sampler.sizes[0]),
-        unpack_curves(saved.part("curves"), len(GanMetrics._fields)),
+        replace(unpack_curves(saved.part("curves"), len(names)), names=names),
         (judging, making),
         saved.optional("turn", _unpack_turn, game),
         saved.array("class_shares", np.float64, _DIGIT_CLASSES) if pictures else None,

@@ -96,7 +96,9 @@ class MonitoredGame:
     def begin(name: str, game: Game, seed: int) -> "MonitoredGame":
         key = stream_key(seed, Stream.WATCHING)
         least_stride = 100 if game.target.shape else 2
-        curves = Curves(max(least_stride, min(game.parameters.rounds // 100, 200)))
+        curves = Curves(
+            max(least_stride, min(game.parameters.rounds // 100, 200)), names=GanMetrics._fields
+        )
         noise = game.noise(sample_count(game.target), key)
         match = MonitoredGame(name, game, key, noise, curves, _trials(game, key))
         match.record()
@@ -117,7 +119,7 @@ class MonitoredGame:
             self.judged = (self.judged[0], turn) if turn.of_generator else (turn, self.judged[1])
 
     def column(self, name: str) -> Floats:
-        return self.curves.rows[:, GanMetrics._fields.index(name)]
+        return self.curves.column(name)
 
     @property
     def latest(self) -> GanMetrics:

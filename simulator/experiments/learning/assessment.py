@@ -1,11 +1,11 @@
 """How good a learning machine's weights are, now and over the run."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Array, Floats, Ints
+from simulator.arrays import Floats, Ints, frozen
 from simulator.boltzmann.exact import ClampedPhase, ExactFit
 from simulator.boltzmann.learner import (
     MOST_EXACT_UNITS,
@@ -15,9 +15,11 @@ from simulator.boltzmann.learner import (
 )
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE, Network
+from simulator.core.curves import Curves
 from simulator.experiments.learning.tasks import LearningSetup, shifter_accuracy
 from simulator.kernels.random import Stream, stream_key
 
+_COLUMNS = ("epoch", "kl", "log_likelihood", "clamped_energy", "free_energy")
 _MOST_RECORDS = 160
 _HISTORY_BYTES = 32 * 2**20
 
@@ -91,48 +93,30 @@ class Assessor:
         return self._shift_test
 
 
-@dataclass(frozen=True, eq=False)
-class EpochRecord:
-    """The weights after `epoch` updates, and what the next epoch measured with them.
+def empty_history(size: int) -> Curves:
+    """The curves of a net of `size` units, with a row for the weights after each recorded epoch.
 
-    `matrices` stacks the parameters, ρ⁺, ρ⁻ and, where affordable, the exact ρ⁺ and ρ⁻.
+    A row has what the next epoch measured with them. Its attachment (3 or 5, n, n) stacks the
+    weights and biases, ρ⁺, ρ⁻ and, where they are affordable, the exact ρ⁺ and ρ⁻.
     """
-
-    epoch: int
-    kl: float
-    log_likelihood: float
-    clamped_energy: float
-    free_energy: float
-    matrices: Array
+    # Enumerating over 16 units at every epoch would take far longer than the learning.
+    extra_units = max(0, size - 16) if size <= MOST_EXACT_UNITS else 0
+    row_bytes = matrices_recorded(size) * size**2 * np.float32().itemsize
+    most_rows = max(4, min(_MOST_RECORDS, _HISTORY_BYTES // row_bytes))
+    return Curves(2**extra_units, names=_COLUMNS, most_rows=most_rows)
 
 
-def record_of(epoch: int, update: WeightUpdate, fit: ExactFit | None) -> EpochRecord:
-    parameters = parameter_matrix(update.before)
-    matrices = [parameters, update.rho_plus, update.rho_minus]
-    matrices += [fit.rho_plus, fit.rho_minus] if fit else []
+def matrices_recorded(size: int) -> int:
+    return 5 if size <= MOST_EXACT_UNITS else 3
+
+
+def with_epoch(history: Curves, epoch: int, update: WeightUpdate, fit: ExactFit | None) -> Curves:
+    weights = parameter_matrix(update.before)
+    matrices = [weights, update.rho_plus, update.rho_minus]
     # ⟨E⟩ = −Σ_{j<i} w_ji ρ_ji − Σ b_j ⟨x_j⟩
-    clamped, free = (-float(np.triu(parameters * rho).sum()) for rho in matrices[1:3])
-    kl, log_likelihood = (fit.kl, fit.log_likelihood) if fit else (np.nan, np.nan)
-    return EpochRecord(epoch, kl, log_likelihood, clamped, free, np.array(matrices, np.float32))
-
-
-@dataclass(frozen=True, eq=False)
-class History:
-    """Records of every `stride`-th epoch; when full, the stride doubles. Immutable, so that
-    checkpoints and snapshots share the records."""
-
-    records: tuple[EpochRecord, ...] = ()
-    stride: int = 1
-
-    def extended(self, record: EpochRecord) -> "History":
-        records = (*self.records, record)
-        if len(records) <= max(4, min(_MOST_RECORDS, _HISTORY_BYTES // record.matrices.nbytes)):
-            return replace(self, records=records)
-        return History(records[::2], 2 * self.stride)
-
-    def column(self, name: str) -> Floats:
-        return np.array([getattr(record, name) for record in self.records], dtype=float)
-
-    def entry(self, j: int, i: int) -> Floats:
-        """(records, 3 or 5): one entry of each of the matrices over time."""
-        return np.array([record.matrices[:, j, i] for record in self.records], dtype=float)
+    clamped, free = (-float(np.triu(weights * rho).sum()) for rho in matrices[1:])
+    row = [epoch, np.nan, np.nan, clamped, free]
+    if fit:
+        row = [epoch, fit.kl, fit.log_likelihood, clamped, free]
+        matrices += [fit.rho_plus, fit.rho_minus]
+    return history.extended(row, frozen(np.array(matrices, np.float32)))

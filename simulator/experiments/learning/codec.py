@@ -5,15 +5,15 @@ from typing import get_args
 
 import numpy as np
 
-from simulator.boltzmann.learner import MOST_EXACT_UNITS
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.core.codec import Codec, Context
-from simulator.experiments.learning.assessment import EpochRecord, History
+from simulator.core.curves import Curves, pack_curves, unpack_curves
+from simulator.experiments.learning.assessment import empty_history, matrices_recorded
 from simulator.experiments.learning.probe import CompletionRuns
 from simulator.experiments.learning.snapshot import LearningMode
 from simulator.experiments.learning.state import LearningState, probe_for
 from simulator.experiments.learning.tasks import LearningSetup, TaskKind
-from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
+from simulator.files.saved.fields import Fields, Packed, pack_optional
 from simulator.files.saved.learner import (
     pack_learner,
     pack_patterns,
@@ -24,29 +24,16 @@ from simulator.files.saved.learner import (
 )
 from simulator.kernels.random import Stream, stream_key
 
-_NUMBERS = ("kl", "log_likelihood", "clamped_energy", "free_energy")
 
-
-def _pack_history(history: History) -> Packed:
-    return {
-        "stride": history.stride,
-        "epochs": np.array([record.epoch for record in history.records], np.int64),
-        **{name: history.column(name) for name in _NUMBERS},
-        # An array each, which checkpoints then share.
-        "matrices": [record.matrices for record in history.records],
-    }
-
-
-def _unpack_history(saved: Fields, size: int) -> History:
-    epochs = saved.array("epochs", np.int64, ANY).tolist()
-    count = len(epochs)
-    columns = [saved.array(name, np.float64, count).tolist() for name in _NUMBERS]
-    depth = 5 if size <= MOST_EXACT_UNITS else 3
+def _unpack_history(saved: Fields, size: int) -> Curves:
+    empty = empty_history(size)
+    curves = unpack_curves(saved, len(empty.names), may_be_empty=True)
+    count = len(curves.rows)
+    shape = matrices_recorded(size), size, size
     matrices = saved.each(
-        "matrices", lambda items, k: items.constant(k, np.float32, depth, size, size), count, count
+        "matrices", lambda items, k: items.constant(k, np.float32, *shape), count, count
     )
-    records = (EpochRecord(*row) for row in zip(epochs, *columns, matrices, strict=True))
-    return History(tuple(records), saved.integer("stride", least=1))
+    return replace(empty, stride=curves.stride, rows=curves.rows, attachments=matrices)
 
 
 def _pack_probe(probe: CompletionRuns) -> Packed:
@@ -88,7 +75,7 @@ class LearningCodec(Codec[LearningSetup, LearningParameters, LearningState]):
     def pack_state(self, state: LearningState) -> Packed:
         return {
             "learner": pack_learner(state.learner),
-            "history": _pack_history(state.history),
+            "history": pack_curves(state.history) | {"matrices": state.history.attachments},
             "cue": state.cue,
             "mode": state.mode,
             "probe": pack_optional(state.probe, _pack_probe),

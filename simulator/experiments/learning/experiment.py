@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from simulator.arrays import Floats, Ints
-from simulator.boltzmann.learner import MOST_EXACT_UNITS, Learner
+from simulator.boltzmann.learner import Learner
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE
 from simulator.boltzmann.phase_correlations import PhasePlan
@@ -16,7 +16,7 @@ from simulator.core.events import Event
 from simulator.core.experiment import Experiment
 from simulator.core.step_schedule import StepSchedule
 from simulator.errors import InputError
-from simulator.experiments.learning.assessment import Assessor, History, record_of
+from simulator.experiments.learning.assessment import Assessor, empty_history, with_epoch
 from simulator.experiments.learning.codec import LearningCodec
 from simulator.experiments.learning.events import SetCue, SetLearningMode, SetTask
 from simulator.experiments.learning.probe import OFF, ON, UNKNOWN, CompletionRuns
@@ -94,9 +94,7 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
     def first(self) -> LearningState:
         self._assessor = None
         learner = Learner(self.setup.data, self.parameters, self.seed)
-        # Enumerating over 16 units at every epoch would take far longer than the learning.
-        extra = learner.size - 16 if learner.size <= MOST_EXACT_UNITS else 0
-        history = History(stride=2 ** max(0, extra))
+        history = empty_history(learner.size)
         return LearningState(learner=learner, history=history, cue=self.setup.first_cue())
 
     def after(self, ticks: int) -> LearningState:
@@ -115,7 +113,7 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
             ticks -= made
             if learner.update and not learner.offset and (learner.epoch - 1) % history.stride == 0:
                 fit = self.assessor.fit(learner.update.before)
-                history = history.extended(record_of(learner.epoch - 1, learner.update, fit))
+                history = with_epoch(history, learner.epoch - 1, learner.update, fit)
         return replace(self.state, learner=learner, history=history)
 
     def handle(self, event: Event) -> None:

@@ -13,8 +13,9 @@ from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network, as_values
 from simulator.boltzmann.phase_correlations import Phase
 from simulator.boltzmann.update_details import UpdateDetails, details_of
+from simulator.core.curves import Curves
 from simulator.core.snapshot import NeuronUpdate, Snapshot
-from simulator.experiments.learning.assessment import Assessment, History, ShiftTest
+from simulator.experiments.learning.assessment import Assessment, ShiftTest
 from simulator.experiments.learning.tasks import LearningSetup
 
 LearningMode = Literal["learn", "complete", "dream"]
@@ -88,7 +89,7 @@ class LearningSnapshot(Snapshot):
     update: WeightUpdate | None  # made, if `updated`; otherwise what the statistics so far ask for
     updated: bool
     run_energies: tuple[Floats | None, Floats | None]  # each phase's (runs, sweeps + 1)
-    history: History
+    history: Curves  # see `empty_history`
     assessment: Assessment
     exact_before: (
         ExactFit | None
@@ -97,6 +98,10 @@ class LearningSnapshot(Snapshot):
     cue: Ints
     completions: tuple[Bools, ...]
     completion_mean: Floats | None
+
+    def entry_over_time(self, j: int, i: int) -> Floats:
+        """One entry of each recorded matrix, (rows of the history, 3 or 5)."""
+        return np.array([matrices[:, j, i] for matrices in self.history.attachments], dtype=float)
 
     def machine(self) -> Network:
         return self.network

@@ -6,9 +6,7 @@ import numpy as np
 
 from simulator.arrays import Ints
 from simulator.boltzmann.learner import Learner
-from simulator.experiments.learning.assessment import (
-    History,
-)
+from simulator.core.curves import Curves
 from simulator.experiments.learning.probe import UNKNOWN, CompletionRuns
 from simulator.experiments.learning.snapshot import LearningMode
 from simulator.kernels.random import Stream, stream_key
@@ -22,7 +20,7 @@ class LearningState:
     """
 
     learner: Learner
-    history: History
+    history: Curves
     cue: Ints
     mode: LearningMode = "learn"
     probe: CompletionRuns | None = None

@@ -200,10 +200,11 @@ def _learner(old: Old) -> Packed:
 
 def _history(old: Old) -> Packed:
     records = old["records"]
-    numbers = "kl", "log_likelihood", "clamped_energy", "free_energy"
-    return {name: np.array([record[name] for record in records], float) for name in numbers} | {
+    columns = "epoch", "kl", "log_likelihood", "clamped_energy", "free_energy"
+    rows = np.array([[record[name] for name in columns] for record in records], float)
+    return {
         "stride": old["stride"],
-        "epochs": np.array([record["epoch"] for record in records], np.int64),
+        "rows": rows if records else None,
         "matrices": [record["matrices"] for record in records],
     }
 
