@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineE
 
 from gui.app import TABS
 from gui.preferences import Preferences
+from gui.runtime.overrides import shield_overrides
 from gui.window.main_window import MainWindow
 from simulator.runs.opening import find_scene
 from simulator.runs.saving import read_saved
@@ -165,6 +166,7 @@ def any_training_counts(monkeypatch):
 
 @pytest.fixture
 def open_scene(qtbot):
+    shield_overrides()  # or an error in an event handler would crash the test run
     threads, windows = set(threading.enumerate()), []
 
     def open_scene(name, theme="light", size=(1280, 720), home=None, **changes):
