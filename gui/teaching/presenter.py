@@ -66,7 +66,7 @@ class Presenter:
         self._preferences = preferences
         self._rearrange = rearrange
         self.on = self._controls = False
-        self.curtain = ScreenCover(window)
+        self.cover = ScreenCover(window)
 
     @property
     def bare(self) -> bool:
@@ -85,7 +85,7 @@ class Presenter:
             self._window.setWindowState(
                 others | Qt.WindowState.WindowFullScreen if self.on else others
             )
-        self.curtain.switch("")
+        self.cover.switch("")
         self._rearrange()
 
     def toggle_controls(self) -> None:

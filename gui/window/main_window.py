@@ -1,4 +1,4 @@
-"""The main window: tabs, menus, and the timer that draws whatever the front tab has ready."""
+"""The main window: it joins the tabs, documents and teaching, and polls them for each frame."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,6 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import (
-    QAction,
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
@@ -40,22 +39,21 @@ from gui.preferences import Preferences
 from gui.runtime import compiler
 from gui.runtime.frame_timer import FrameTimer
 from gui.runtime.jobs import Jobs
+from gui.runtime.runner import Frame
 from gui.tabs.panel import Panel
 from gui.tabs.workspace import Workspace
 from gui.teaching.author import Author
-from gui.teaching.gallery import SceneGallery
+from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.presenter import Presenter
-from gui.teaching.teacher import LessonPlayer
 from gui.theme import px
 from gui.theme.styling import apply_look
-from gui.widgets.controls import ActionButton, action, column
+from gui.widgets.controls import ActionButton, column
 from gui.widgets.help import KeysOverlay, application_icon
 from gui.widgets.notice_bar import Notice, NoticeBar
+from gui.window.actions import Actions
+from gui.window.commands import Commands
 from gui.window.header import Header
-from gui.window.menus import build_menus
-from gui.window.sweep_dialog import SweepDialog
 from gui.window.transport import Transport
-from simulator.lessons.lesson_files import bundled_lesson
 from simulator.runs.scenes import Scene
 
 
@@ -78,11 +76,9 @@ class MainWindow(QMainWindow):
         self.transport = Transport(lambda: self.tab)
         self.notices = NoticeBar()
         self._build_services(preferences or Preferences())
-        self.gallery_action = action(self, "Lessons and &scenes…", self.show_gallery, "Ctrl+G")
-        self.present_action = action(self, "&Present", self.presenter.toggle, "F5 Shift+F5")
         buttons = [
-            ActionButton(self.gallery_action, "school-outline", "Lessons"),
-            ActionButton(self.present_action, "presentation", "Present"),
+            ActionButton(self.menus.gallery, "school-outline", "Lessons"),
+            ActionButton(self.menus.present, "presentation", "Present"),
         ]
         self.header = Header(self.notices, [self.jobs, self.recorder.badge], buttons)
         self.tab_bar = self.header.tab_bar
@@ -95,8 +91,6 @@ class MainWindow(QMainWindow):
         centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)
         centre.setLayout(self._layout)
         self.setCentralWidget(centre)
-        self._edit_menu = build_menus(self)
-        self._edit_actions: list[QAction] = []
         self.setAcceptDrops(True)
         self.setMinimumSize(1024, 640)
         self.resize(*size)
@@ -125,9 +119,30 @@ class MainWindow(QMainWindow):
             self, self.documents, self.saver, self.autosaver, self.recorder
         )
         self.author = Author(self, self.jobs, self.exports, preferences, self.lesson_player.begin)
+        self.commands = Commands(
+            window=self,
+            tabs=self.tabs,
+            front_tab=lambda: self.tab,
+            show_tab=self._show_tab,
+            load=self.load,
+            preferences=preferences,
+            notices=self.notices,
+            jobs=self.jobs,
+            documents=self.documents,
+            opener=self.opener,
+            saver=self.saver,
+            exports=self.exports,
+            recorder=self.recorder,
+            close_guard=self.close_guard,
+            lesson_player=self.lesson_player,
+            author=self.author,
+            presenter=self.presenter,
+            keys=self.keys,
+        )
+        self.menus = Actions(self.commands, self.menuBar(), self.transport.menu_actions)
         for tab in self.tabs.values():
             tab.open_requested.connect(self.opener.ask_to_open)
-            tab.offer_undo(self.undo, self.redo)
+            tab.offer_undo(self.menus.undo, self.menus.redo)
             tab.sidebar.choice.activated.connect(self.notices.clear)
             for panel in tab.findChildren(Panel):
                 panel.export_requested.connect(partial(self.exports.of_panel, panel))
@@ -141,10 +156,6 @@ class MainWindow(QMainWindow):
         self.autosaver = Autosaver(self, self.documents, self.jobs, folder)
         self.recovery = Recovery(
             self, self.documents, self.autosaver, self.jobs, home, self._show_tab
-        )
-        self.undo = action(self, "&Undo", partial(self._take_step, Direction.UNDO), "Ctrl+Z")
-        self.redo = action(
-            self, "&Redo", partial(self._take_step, Direction.REDO), "Ctrl+Shift+Z Ctrl+Y"
         )
         self._may_close = False
         self._closed = False
@@ -178,27 +189,6 @@ class MainWindow(QMainWindow):
     def _show_tab(self, name: str) -> None:
         self.tab_bar.setCurrentIndex(list(self.tabs).index(name))
 
-    def save(self, ask: bool = False) -> None:
-        self.saver.save_shown(self.tab.name, ask)
-
-    def _take_step(self, direction: Direction) -> None:
-        self.documents.tabs[self.tab.name].request(direction)
-
-    def pin(self) -> None:
-        if self.tab.pin():
-            self.documents.tabs[self.tab.name].note_pinned()
-            self.jobs.say("Pinned. Change a setting or the seed, and run again to compare.")
-        else:
-            self.jobs.say("No panel on show has a curve to pin.")
-
-    def sweep(self) -> None:
-        if self.tab.shown and type(self.tab.shown.snapshot.parameters).model_fields:
-            dialog = SweepDialog(self, self.tab)
-            dialog.panel.export_requested.connect(partial(self.exports.of_panel, dialog.panel))
-            dialog.show()
-        else:
-            self.jobs.say("This scene has no parameter to sweep.")
-
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls() or event.mimeData().hasText():
             event.setDropAction(Qt.DropAction.CopyAction)  # a move would empty the source's cells
@@ -208,42 +198,6 @@ class MainWindow(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         self.opener.take(event.mimeData())
-
-    def show_gallery(self) -> None:
-        titles = {name: tab.title for name, tab in self.tabs.items()}
-        SceneGallery(self, titles, self.load, self.lesson_player.begin).open()
-
-    def teach_bundled(self, name: str) -> None:
-        self.lesson_player.begin(bundled_lesson(name))
-
-    def borrow_lesson(self) -> None:
-        if self.lesson_player.progress:
-            self.author.adopt(self.lesson_player.progress.lesson)
-        else:
-            self.jobs.say("Open a lesson first.")
-
-    def turn_page(self, way: int) -> None:
-        """Through the lesson or, without one, through the tab's scenes."""
-        sidebar = self.tab.sidebar
-        if self.presenter.curtain.mode == "blank":
-            self.presenter.curtain.switch("")
-        elif self.lesson_player.progress:
-            self.lesson_player.onward() if way > 0 else self.lesson_player.back()
-        elif 0 <= (place := sidebar.choice.currentIndex() + way) < sidebar.choice.count():
-            self.notices.clear()
-            sidebar.choose(place)
-
-    def escape(self) -> None:
-        """Undoes one thing at a time, the most fleeting first."""
-        if self.keys.isVisible():
-            self.keys.hide()
-        elif self.presenter.curtain.mode:
-            self.presenter.curtain.switch("")
-        elif self.tab.maximised or not self.presenter.on:
-            self.notices.clear()
-            self.tab.toggle_maximised(None)
-        else:
-            self.presenter.toggle()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Space always plays, so Return presses the button that has the focus."""
@@ -274,18 +228,15 @@ class MainWindow(QMainWindow):
         progress = self.lesson_player.progress if self.lesson_player.teaching_in(tab) else None
         status = [tab.shown.snapshot.clock] if tab.shown and bare else []
         if progress:
-            acting = progress.clicks < progress.step.clicks
-            status += [*[f"next: {progress.coming}"] * acting, progress.position]
+            if progress.clicks < progress.step.clicks:
+                status.append(f"next: {progress.coming}")
+            status.append(progress.position)
         headline = progress.step.title if progress else tab.title
         state = bare, headline, "    ".join(status), not tab.runner.compiled.is_set()
         if (*state, self.notices.notice) != self._header_state:
             self._header_state = (*state, self.notices.notice)
             self.header.show_state(*state)
             self.lesson_player.banner.setVisible(bare and progress is not None)
-
-    def switch_theme(self) -> None:
-        apply_look(self, "dark" if theme.look.name == "light" else "light", theme.look.scale)
-        self.preferences.values.theme = "dark" if theme.look.name == "dark" else "light"
 
     def _switch_tab(self, index: int) -> None:
         if index != self._stack.currentIndex():
@@ -294,19 +245,10 @@ class MainWindow(QMainWindow):
         self._stack.setCurrentIndex(index)
         if not self.tab.requested:
             self.tab.load(self.tab.sidebar.scenes[0])
-        self._follow_edit_actions()
+        self.menus.offer_edits(self.tab.edit_actions)
         if centre := self.centralWidget():
             centre.setFocus()
         self.tab.redraw()
-
-    def _follow_edit_actions(self) -> None:
-        if self._edit_actions is not self.tab.edit_actions:
-            for item in self._edit_actions:
-                self._edit_menu.removeAction(item)
-                self.removeAction(item)
-            self._edit_actions = self.tab.edit_actions
-            self._edit_menu.addActions(self._edit_actions)
-            self.addActions(self._edit_actions)
 
     def poll(self) -> None:
         self.documents.poll()  # first, so that a fault in drawing cannot hold up an autosave
@@ -321,7 +263,15 @@ class MainWindow(QMainWindow):
             self._compiler.start()
         if tab.strip not in tab.waiting:
             self.transport.refresh()
-        self._follow_edit_actions()
+        self.menus.offer_edits(self.tab.edit_actions)
+        self._show_notices(before)
+        self.jobs.poll()
+        self.lesson_player.poll()
+        self._show_header()
+
+    def _show_notices(self, before: Frame | None) -> None:
+        """`before` is the frame that was on show until this poll."""
+        tab = self.tab
         if before and tab.shown and self.notices.notice:
             moved_on = tab.shown.playing and not before.playing
             rewound = tab.shown.snapshot.tick < before.snapshot.tick
@@ -329,21 +279,17 @@ class MainWindow(QMainWindow):
                 self.notices.expire()
         verdict = tab.shown.verdict if tab.shown else ""
         is_news = verdict and not (before and before.verdict is verdict)
-        if is_news and not self.lesson_player.teaching_in(
-            tab
-        ):  # there it could give an answer away
+        # In a lesson, a verdict could give an answer away.
+        if is_news and not self.lesson_player.teaching_in(tab):
             self.notices.post(Notice(verdict))
         while tab.runner.notices:
             self.notices.post(tab.runner.notices.popleft())
-        self.jobs.poll()
-        self.lesson_player.poll()
-        self._show_header()
 
     def _show_documents(self) -> None:
         documents = self.documents.tabs[self.tab.name]
         documents.refresh()
-        self.undo.setEnabled(documents.can(Direction.UNDO))
-        self.redo.setEnabled(documents.can(Direction.REDO))
+        self.menus.undo.setEnabled(documents.can(Direction.UNDO))
+        self.menus.redo.setEnabled(documents.can(Direction.REDO))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resizer.start()

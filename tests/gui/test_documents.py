@@ -163,7 +163,7 @@ def test_idle_resets_sliders_and_strokes_pile_nothing_up(open_scene):
     for across in (20, 40, 60):
         user.click(slider, QPoint(across, slider.height() // 2))
     user.undo()
-    assert (user.snapshot.parameters, user.window.undo.isEnabled()) == (opening, False)
+    assert (user.snapshot.parameters, user.window.menus.undo.isEnabled()) == (opening, False)
     for down in (0.25, 0.55):
         stroke(user, down)
         tick = train(user)
@@ -207,7 +207,7 @@ def test_points_that_were_undone_stay_away_from_the_next_stroke(open_scene):
     user.press(Qt.Key_W)
     centre = plane.data_axes().box.center().toPoint()
     user.drag(plane, centre - QPoint(80, 0), centre - QPoint(60, 0))
-    while user.window.undo.isEnabled():
+    while user.window.menus.undo.isEnabled():
         user.undo()
     centre = plane.data_axes().box.center().toPoint()
     user.drag(plane, centre + QPoint(60, 0), centre + QPoint(80, 0))

@@ -47,7 +47,7 @@ def test_editing_on_the_graph_with_undo(open_scene):
     for _ in range(8):
         user.press(Qt.Key_Z, Qt.ControlModifier)
     assert user.snapshot.network.weights.tolist() == [[0, 1, -0.5], [1, 0, 0.3], [-0.5, 0.3, 0]]
-    assert (user.snapshot.clamped.any(), user.window.undo.isEnabled()) == (False, False)
+    assert (user.snapshot.clamped.any(), user.window.menus.undo.isEnabled()) == (False, False)
 
 
 def test_an_edit_lands_while_it_runs_and_survives_a_change_of_scene(open_scene):

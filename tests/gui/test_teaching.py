@@ -102,7 +102,7 @@ def test_a_prediction_is_checked_against_the_live_model_and_going_back_restores(
 
 def test_presenting_has_a_key_for_everything(user):
     window, usual = user.window, theme.look.scale
-    curtain = window.presenter.curtain
+    cover = window.presenter.cover
     user.press(Qt.Key_F5)
     assert window.isFullScreen()
     assert not any(part.isVisible() for part in (window.transport, user.tab.sidebar))
@@ -115,16 +115,16 @@ def test_presenting_has_a_key_for_everything(user):
     user.press(Qt.Key_B)
     assert window.grab().toImage().pixelColor(300, 300) == Qt.black
     user.press(Qt.Key_PageDown)
-    assert not curtain.isVisible()
+    assert not cover.isVisible()
     user.press(Qt.Key_O)
-    assert curtain.mode == "spotlight"
+    assert cover.mode == "spotlight"
     user.press(Qt.Key_F1)
     assert {"Space", "PgDown", "B", "O", "M", "R"} <= dict(window.keys.entries).keys()
     user.press(Qt.Key_K)
     assert window.transport.isVisible()
     for _ in range(3):
         user.press(Qt.Key_Escape)
-    assert not any((window.isFullScreen(), curtain.isVisible(), window.keys.isVisible()))
+    assert not any((window.isFullScreen(), cover.isVisible(), window.keys.isVisible()))
     user.wait_until(lambda: theme.look.scale == usual)
 
 
@@ -158,7 +158,7 @@ def test_borrowing_steps_that_are_already_mine_adds_nothing(user):
     lesson = bundled_lesson("tour")
     begin(user, lesson.title)
     for _ in range(2):
-        user.window.borrow_lesson()
+        user.window.commands.borrow_lesson()
         editor = user.dialog(Editor)
         assert editor.list.count() == len(lesson.steps)
         user.click(editor.remove)

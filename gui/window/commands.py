@@ -1,0 +1,133 @@
+"""The window's commands that take more than one call on one of its parts."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+from gui import theme
+from gui.documents.closing import CloseGuard
+from gui.documents.documents import Documents
+from gui.documents.exports import Exports
+from gui.documents.opening import Opener
+from gui.documents.recorder import Recorder
+from gui.documents.saving import Saver
+from gui.documents.undo import Direction
+from gui.preferences import Preferences
+from gui.runtime.jobs import Jobs
+from gui.tabs.workspace import Workspace
+from gui.teaching.author import Author
+from gui.teaching.gallery import SceneGallery
+from gui.teaching.lesson_player import LessonPlayer
+from gui.teaching.presenter import Presenter
+from gui.theme.styling import apply_look
+from gui.widgets.help import KeysOverlay
+from gui.widgets.notice_bar import NoticeBar
+from gui.window.sweep_dialog import SweepDialog
+from simulator.lessons.lesson_files import bundled_lesson
+from simulator.runs.scenes import Scene
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commands:
+    """All that an action can reach. The window hands over its parts, and is not imported."""
+
+    window: QWidget
+    tabs: Mapping[str, Workspace[Any]]
+    front_tab: Callable[[], Workspace[Any]]
+    show_tab: Callable[[str], None]
+    load: Callable[[Scene], None]
+    preferences: Preferences
+    notices: NoticeBar
+    jobs: Jobs
+    documents: Documents
+    opener: Opener
+    saver: Saver
+    exports: Exports
+    recorder: Recorder
+    close_guard: CloseGuard
+    lesson_player: LessonPlayer
+    author: Author
+    presenter: Presenter
+    keys: KeysOverlay
+
+    @property
+    def tab(self) -> Workspace[Any]:
+        return self.front_tab()
+
+    def paste(self) -> None:
+        self.opener.take(QApplication.clipboard().mimeData())
+
+    def save(self, ask: bool = False) -> None:
+        self.saver.save_shown(self.tab.name, ask)
+
+    def undo_or_redo(self, direction: Direction) -> None:
+        self.documents.tabs[self.tab.name].request(direction)
+
+    def maximise_stage(self) -> None:
+        self.tab.toggle_maximised(self.tab.stage)
+
+    def maximise_formula(self) -> None:
+        self.tab.toggle_maximised(self.tab.formula)
+
+    def maximise_side_panel(self, place: int) -> None:
+        self.tab.maximise_slot(place)
+
+    def pin(self) -> None:
+        if self.tab.pin():
+            self.documents.tabs[self.tab.name].note_pinned()
+            self.jobs.say("Pinned. Change a setting or the seed, and run again to compare.")
+        else:
+            self.jobs.say("No panel on show has a curve to pin.")
+
+    def sweep(self) -> None:
+        if self.tab.shown and type(self.tab.shown.snapshot.parameters).model_fields:
+            dialog = SweepDialog(self.window, self.tab)
+            dialog.panel.export_requested.connect(partial(self.exports.of_panel, dialog.panel))
+            dialog.show()
+        else:
+            self.jobs.say("This scene has no parameter to sweep.")
+
+    def show_gallery(self) -> None:
+        titles = {name: tab.title for name, tab in self.tabs.items()}
+        SceneGallery(self.window, titles, self.load, self.lesson_player.begin).open()
+
+    def teach_bundled(self, name: str) -> None:
+        self.lesson_player.begin(bundled_lesson(name))
+
+    def borrow_lesson(self) -> None:
+        if self.lesson_player.progress:
+            self.author.adopt(self.lesson_player.progress.lesson)
+        else:
+            self.jobs.say("Open a lesson first.")
+
+    def turn_page(self, way: int) -> None:
+        """Go on (+1) or back (−1) in the lesson or, without one, among the tab's scenes."""
+        sidebar = self.tab.sidebar
+        if self.presenter.cover.mode == "blank":
+            self.presenter.cover.switch("")
+        elif self.lesson_player.progress and way > 0:
+            self.lesson_player.onward()
+        elif self.lesson_player.progress:
+            self.lesson_player.back()
+        elif 0 <= (place := sidebar.choice.currentIndex() + way) < sidebar.choice.count():
+            self.notices.clear()
+            sidebar.choose(place)
+
+    def escape(self) -> None:
+        """Close or leave one thing at a time, the most fleeting first."""
+        if self.keys.isVisible():
+            self.keys.hide()
+        elif self.presenter.cover.mode:
+            self.presenter.cover.switch("")
+        elif self.tab.maximised or not self.presenter.on:
+            self.notices.clear()
+            self.tab.toggle_maximised(None)
+        else:
+            self.presenter.toggle()
+
+    def switch_theme(self) -> None:
+        apply_look(self.window, "dark" if theme.look.name == "light" else "light", theme.look.scale)
+        self.preferences.values.theme = "dark" if theme.look.name == "dark" else "light"
