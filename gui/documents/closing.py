@@ -29,7 +29,10 @@ class FilmHolder(Protocol):
 
 
 class CloseGuard:
-    """`discarded` is what the user gave up, once every question is answered. Nothing else is."""
+    """Puts the questions that come before closing.
+
+    `discarded` is what the user gave up, once every question is answered. Nothing else is.
+    """
 
     def __init__(
         self,

@@ -207,4 +207,5 @@ def _write_trace(captured: "Future[Captured]", grain: str, path: Path) -> str:
                 yield cells
 
     write_rows(path, rows())
-    return f"It has {'the first ' * (count == MOST_REPLAYED)}{count:,} steps, by {grain}."
+    which = "the first " if count == MOST_REPLAYED else ""
+    return f"It has {which}{count:,} steps, by {grain}."

@@ -18,7 +18,9 @@ from simulator.files.export.writing import replacing
 
 
 class Recorder:
-    """`showing` gives something that changes whenever the picture does, so pauses are left out.
+    """Films the tab.
+
+    `showing` gives something that changes whenever the picture does, so pauses are left out.
 
     A film is kept, and its badge stays, until it has been saved or the user has discarded it.
     """

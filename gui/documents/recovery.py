@@ -47,7 +47,7 @@ def read_autosave(path: Path, home: Path) -> Scene | Unreadable:
 
 
 class Recovery:
-    """`show_tab` brings the tab of that name to the front."""
+    """Offers what earlier windows left. `show_tab` brings the tab of that name to the front."""
 
     def __init__(
         self,

@@ -72,7 +72,7 @@ class Saver:
         own_file = document.file
 
         def write() -> tuple[SavedFile, Scene] | None:
-            """Returns None, and writes nothing, if someone else has changed the file."""
+            """Write the file and return it; or return None if someone else has changed it."""
             target = path.resolve()
             key = (document.id, target)
             if own_file and own_file.path == target and not overwrite:

@@ -168,6 +168,6 @@ class Author:
         self._exports.ask_and_write(lesson.title, SUFFIX, write, saved, self._complain)
 
     def shut_down(self) -> None:
-        """Before the jobs shut down. A draft whose last write failed gets one more try."""
+        """Write the draft, before the jobs shut down. A write that failed gets one more try."""
         self.keep()
         self._closed = True

@@ -164,6 +164,8 @@ class Card(QWidget):
 
 
 class Banner(QFrame):
+    """A step's text, formula and question across the top, when presenting."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("card")
@@ -188,7 +190,9 @@ class Banner(QFrame):
         _put(self.text, step.text)
         self.formula.show_formula(step.formula)
         done = progress.clicks == step.clicks
-        hint = step.note if done and step.note else "Watch: " * bool(step.watch) + step.watch
+        hint = f"Watch: {step.watch}" if step.watch else ""
+        if done and step.note:
+            hint = step.note
         if question and not progress.revealed:
             hint = f"{question.ask}   {'  /  '.join(question.choices)}"
         elif question and not step.note:

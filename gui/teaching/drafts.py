@@ -61,7 +61,7 @@ class Draft:
             return True
 
     def write(self) -> None:
-        """Only the newest wording is written, so that closing never waits for a backlog."""
+        """Write the newest wording only, so that closing never waits for a backlog."""
         lesson = self.lesson
         if self.path is None or lesson is self._written:
             return

@@ -86,7 +86,8 @@ class SceneGallery(QDialog):
             heading = f"{scene.name} {scene.title} {self._tab_titles[scene.tab]}".casefold()
             matches = all(word in f"{heading} {scene.caption.casefold()}" for word in words)
             self.list.item(place).setHidden(not matches)
-            found += [(not all(word in heading for word in words), place)] * matches
+            if matches:  # a match in the heading comes before one in the caption
+                found.append((not all(word in heading for word in words), place))
         self.list.setCurrentRow(min(found, default=(0, -1))[1])
 
     def _open(self, item: QListWidgetItem | None) -> None:

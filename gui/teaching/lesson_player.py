@@ -21,6 +21,8 @@ from simulator.runs.scenes import Scene
 
 
 class LessonPlayer:
+    """Shows a lesson's steps in their tabs, carries out their clicks and reveals their answers."""
+
     def __init__(
         self, tabs: Mapping[str, Workspace[Any]], load: Callable[[Scene], None], jobs: Jobs
     ) -> None:
@@ -146,7 +148,7 @@ class LessonPlayer:
             self._jobs.say(f"That was the end of “{progress.lesson.title}”.")
 
     def back(self) -> None:
-        """To the start of this step or, from there, of the one before."""
+        """Go to the start of this step or, from there, of the one before."""
         self._early_clicks = 0
         if progress := self.progress:
             self.go_to(max(0, progress.place - (progress.clicks == 0)))

@@ -27,11 +27,14 @@ class ScreenCover(QWidget):
         self.hide()
 
     def switch(self, mode: str) -> None:
-        """To "blank" or "spotlight"; or away, if it is in that mode already or given ""."""
+        """Go to the mode "blank" or "spotlight"; or away, if it is that already or ""."""
         self.mode = "" if mode == self.mode else mode
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, self.mode != "blank")
         self.setVisible(bool(self.mode))
-        self._timer.start() if self.mode else self._timer.stop()
+        if self.mode:
+            self._timer.start()
+        else:
+            self._timer.stop()
         self.raise_()
         self._follow()
         self.update()
@@ -57,7 +60,10 @@ class ScreenCover(QWidget):
 
 
 class Presenter:
-    """`rearrange` is called whenever the window must look different."""
+    """Takes the window into presenting and out again.
+
+    `rearrange` is called whenever the window must look different.
+    """
 
     def __init__(
         self, window: QWidget, preferences: Preferences, rearrange: Callable[[], None]

@@ -9,7 +9,10 @@ from simulator.lessons.schema import Lesson, Step
 
 @dataclass(frozen=True, eq=False)
 class LessonProgress:
-    """`clicks` have been made in step `place`. `value` is the model's answer, once revealed."""
+    """Where a lesson stands.
+
+    `clicks` have been made in step `place`. `value` is the model's answer, once revealed.
+    """
 
     lesson: Lesson
     place: int
@@ -27,10 +30,8 @@ class LessonProgress:
 
     @property
     def position(self) -> str:
-        return (
-            f"{self.step.topic} · " * bool(self.step.topic)
-            + f"{self.place + 1} of {len(self.lesson.steps)}"
-        )
+        count = f"{self.place + 1} of {len(self.lesson.steps)}"
+        return f"{self.step.topic} · {count}" if self.step.topic else count
 
     @property
     def coming(self) -> str:

@@ -30,7 +30,7 @@ def _log_handlers(home: Path | None) -> list[logging.Handler]:
 
 @contextlib.contextmanager
 def faults_reported(window: MainWindow) -> Iterator[None]:
-    """For errors in the window's own thread. Workers report theirs, into the same log."""
+    """Show and log the errors of the window's own thread. Workers report theirs to the same log."""
     logger = logging.getLogger("gui")
     handlers = _log_handlers(window.preferences.home)
     reported: dict[tuple[object, ...], float] = {}

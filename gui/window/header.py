@@ -42,6 +42,6 @@ class Header(QWidget):
             button.setVisible(not bare)
             button.setToolButtonStyle(_WORDED if quiet else Qt.ToolButtonStyle.ToolButtonIconOnly)
         self.compiling.setVisible(quiet and compiling)
-        for view, text in ((self.headline, headline), (self.status, status * quiet)):
-            view.setText(text * bare)
+        for view, text in ((self.headline, headline), (self.status, status if quiet else "")):
+            view.setText(text if bare else "")
             view.setVisible(bare and bool(text))

@@ -164,7 +164,10 @@ class SweepDialog(QDialog):
     def _show_busy(self, busy: bool) -> None:
         self.start.setEnabled(not busy)
         self.cancel.setEnabled(busy)
-        self._timer.start() if busy else self._timer.stop()
+        if busy:
+            self._timer.start()
+        else:
+            self._timer.stop()
 
     def _begin(self) -> None:
         try:

@@ -18,6 +18,8 @@ _LONGEST_STEP = 0.12
 
 
 class Gaussian1D(NamedTuple):
+    """A Gaussian on the line, N(mean, deviation²)."""
+
     mean: float
     deviation: float
 
@@ -51,7 +53,7 @@ def directed(log_p: Floats, q: Gaussian1D, direction: Direction) -> Floats:
 
 
 def gradient(log_p: Floats, q: Gaussian1D, direction: Direction) -> Floats:
-    """By (μ, ln σ): ∫ −p ∇ln q forward, and ∫ q ln(q/p) ∇ln q in reverse."""
+    """The divergence's gradient by (μ, ln σ): ∫ −p ∇ln q forward, ∫ q ln(q/p) ∇ln q in reverse."""
     scores = (GRID - q.mean) / q.deviation
     weights = -np.exp(log_p) if direction == "forward" else directed(log_p, q, direction)
     return np.array([area(weights * scores / q.deviation), area(weights * (scores**2 - 1))])

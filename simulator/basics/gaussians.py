@@ -50,7 +50,7 @@ class Mixture:
         return Mixture(self.weights, self.means[:, one], self.covariances[:, one, one])
 
     def given(self, axis: int, value: float) -> "Mixture":
-        """In the plane: the distribution of the other coordinate, once this one is known."""
+        """The distribution of one coordinate of the plane, once the other, `axis`, is known."""
         other = 1 - axis
         spread = self.covariances
         slopes = spread[:, 0, 1] / spread[:, axis, axis]
@@ -60,14 +60,14 @@ class Mixture:
         return Mixture(weights, means[:, None], variances[:, None, None])
 
     def sample(self, draws: Floats) -> Floats:
-        """From uniform draws (n, 1 + d): rows of the component and then the point."""
+        """Samples as rows of the component and the point, from uniform `draws` (n, 1 + d)."""
         parts = intervals_hit(self.weights, draws[:, 0])
         noise = ndtri(draws[:, 1:].clip(1e-300))[:, :, None]
         offsets = (np.linalg.cholesky(self.covariances)[parts] @ noise)[:, :, 0]
         return np.column_stack([parts, self.means[parts] + offsets])
 
     def outlines(self, deviations: float) -> Floats:
-        """In the plane: each component's ellipse, (K, 65, 2)."""
+        """Each component's ellipse in the plane, (K, 65, 2)."""
         angles = np.linspace(0, 2 * np.pi, 65)
         circle = deviations * np.array([np.cos(angles), np.sin(angles)])
         return np.asarray((np.linalg.cholesky(self.covariances) @ circle).mT + self.means[:, None])

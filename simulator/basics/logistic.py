@@ -11,6 +11,6 @@ def probabilities(weights: Floats, points: Array) -> Floats:
 
 
 def gradient(weights: Floats, points: Floats, labels: Array) -> Floats:
-    """Of the mean of ln P(y | x)."""
+    """The gradient (3,) of the mean of ln P(y | x) by the weights."""
     errors = labels - probabilities(weights, points)
     return np.append(errors @ points, errors.sum()) / len(points)

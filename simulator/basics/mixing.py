@@ -17,8 +17,11 @@ _PARTS = 4
 
 @dataclass(frozen=True, eq=False)
 class Mixing:
-    """`correlations[k]` is ρ_k, between values k steps apart, and `time` is τ = 1 + 2 Σ ρ_k.
-    `drift` is Gelman and Rubin's R̂ over the series' quarters, 1 when they agree."""
+    """How quickly a chain forgets its past.
+
+    `correlations[k]` is ρ_k, between values k steps apart, and `time` is τ = 1 + 2 Σ ρ_k. `drift`
+    is Gelman and Rubin's R̂ over the series' quarters, 1 when they agree.
+    """
 
     count: int
     correlations: Floats

@@ -61,7 +61,7 @@ class Chain:
     def __post_init__(self) -> None:
         self.energy = float(self.network.energy(self.state))
         self.free: Ints = np.flatnonzero(~self.clamped)
-        self.record: Floats | None = None  # the working of the latest update
+        self.record: Floats | None = None  # the details of the latest update
 
     def copy(self) -> "Chain":
         return copy.copy(self)  # arrays are replaced, never changed in place

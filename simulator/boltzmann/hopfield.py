@@ -71,7 +71,7 @@ def restless(network: Network, state: Floats) -> Bools:
 
 
 def settled(network: Network, on: Bools, key: np.uint64) -> Bools:
-    """Where threshold updates, one neuron at a time, come to rest."""
+    """The state (N,) in which threshold updates, one neuron at a time, come to rest."""
     state = as_values(on, network.states)
     low = OFF_VALUE[network.states]
     settle(network.weights, inputs_of(network, state), low, state, key, _MOST_SWEEPS)
@@ -94,7 +94,10 @@ def blend(on: Bools) -> Bools:
 
 
 class Likeness(NamedTuple):
-    """`parts` are the memories involved, with `signs`; the state is `wrong` neurons from that."""
+    """What a state most resembles among the memories.
+
+    `parts` are the memories involved, with `signs`; the state is `wrong` neurons from that.
+    """
 
     kind: Kind
     parts: tuple[int, ...] = ()

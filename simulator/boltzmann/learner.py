@@ -108,7 +108,7 @@ class Learner:
         return twin
 
     def use(self, parameters: LearningParameters) -> None:
-        """Go on under another recipe. If it measures differently, the epoch begins again."""
+        """Go on under other parameters. If they measure differently, the epoch begins again."""
         plans = self._plans_for(parameters)
         update_only = {"rule", "rate", "slowing", "final_rate", "momentum", "decay", "epochs"}
         if parameters.model_dump(exclude=update_only) != self.parameters.model_dump(
@@ -151,7 +151,7 @@ class Learner:
         return self.plans[0].length + self.plans[1].length + 1
 
     def advance(self, ticks: int) -> None:
-        """Raises DivergedError, just short of the update, if it would blow the weights up."""
+        """Make `ticks` updates. One that would blow the weights up raises DivergedError instead."""
         clamped_end = self.plans[0].length
         free_end = self.epoch_length - 1
         while ticks:

@@ -22,6 +22,8 @@ _SAMPLED = {"estimator": ("annealed", "persistent")}
 
 
 class LearningParameters(Parameters):
+    """The parameters of the rule Δw = η (ρ⁺ − ρ⁻), and of how ρ⁺ and ρ⁻ are measured."""
+
     hidden: Annotated[
         int,
         Field(ge=0, le=1000),
@@ -119,12 +121,16 @@ class LearningParameters(Parameters):
     noise_off: Annotated[
         float,
         Field(ge=0, le=0.5),
-        FormField("Noise, on to off", "The chance that an on bit is clamped off.", when=_SAMPLED),
+        FormField(
+            "Noise, on to off", "The probability that an on bit is clamped off.", when=_SAMPLED
+        ),
     ] = 0.0
     noise_on: Annotated[
         float,
         Field(ge=0, le=0.5),
-        FormField("Noise, off to on", "The chance that an off bit is clamped on.", when=_SAMPLED),
+        FormField(
+            "Noise, off to on", "The probability that an off bit is clamped on.", when=_SAMPLED
+        ),
     ] = 0.0
     connections: Annotated[
         Literal["full", "no-hidden-pairs", "restricted", "encoder"],

@@ -28,7 +28,7 @@ class Problem:
         return self.kind != "energy"
 
     def objective(self, state: ArrayLike) -> Any:
-        """For one state (n,), as a float, or for each row of (m, n); in either notation."""
+        """The objective of one state (n,), or of each row of (m, n), in either notation."""
         if self.kind == "cut":
             spins = self.network.converted("pm1")
             x = as_values(state, "pm1")

@@ -13,15 +13,17 @@ from simulator.boltzmann.replicas import ReplicaBlock, ReplicaPlan, States
 
 _MOST_EXACT_UNITS = 20
 _CURVE_POINTS = 50
-_UPDATES_PER_TURN = 50_000  # for each run, between chances to stop
+_UPDATES_PER_TURN = 50_000  # for each run, between moments to stop
 
 
 @dataclass(frozen=True, eq=False)
 class Race:
-    """`greedy` and `annealed` are (runs so far, len(sweeps)): energies after that many sweeps.
+    """Greedy descent against annealing, from the same starts.
 
-    Both end with greedy descent to a local minimum. A run succeeds if it ends at `target`: the
-    true minimum if `proven`, otherwise the lowest energy that any run reached.
+    `greedy` and `annealed` are (runs so far, len(sweeps)): energies after that many sweeps.
+
+    Both end with greedy descent to a local minimum. A run succeeds if it ends at `target`: the true
+    minimum if `proven`, otherwise the lowest energy that any run reached.
     """
 
     sweeps: Floats

@@ -91,7 +91,7 @@ def _as_lanes(rows: Array) -> Array:
 
 
 def _padded(values: Array) -> Array:
-    """With zeros up to a multiple of LANES along the last axis."""
+    """`values` with zeros added, up to a multiple of LANES along the last axis."""
     spare = -values.shape[-1] % LANES
     return np.pad(values, [(0, 0)] * (values.ndim - 1) + [(0, spare)]) if spare else values
 

@@ -12,8 +12,11 @@ from simulator.kernels import gibbs_update
 
 @dataclass(frozen=True, eq=False)
 class UpdateDetails:
-    """`field` = `weights` · `inputs` + `bias`, over the unit's `neighbours`. `probability` is that
-    of turning on (Gibbs) or of flipping (Metropolis), which happened if `draw` fell below it."""
+    """One neuron's update, with every number that went into it.
+
+    `field` = `weights` · `inputs` + `bias`, over the unit's `neighbours`. `probability` is that of
+    turning on (Gibbs) or of flipping (Metropolis), which happened if `draw` fell below it.
+    """
 
     unit: int
     rule: Rule

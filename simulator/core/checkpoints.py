@@ -41,7 +41,7 @@ class Checkpoints:
         return min((kept for kept in self.states if kept >= tick), default=None)
 
     def add(self, experiment: AnyExperiment) -> None:
-        """Over budget, drop the one least missed: the most crowded, for its distance from now."""
+        """Keep this state. Over budget, drop the one that is most crowded for its distance."""
         now = experiment.tick
         self.states[now] = experiment.copy()
         room = max(3, min(_MOST_KEPT, self._budget // experiment.nbytes))

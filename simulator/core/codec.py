@@ -30,7 +30,7 @@ class Codec(ABC, Generic[SetupT, ParametersT, StateT]):
     version: ClassVar[int] = 1
 
     def pack_setup(self, setup: SetupT) -> Packed:
-        """By default there is no set-up: the parameters and the seed say it all."""
+        """The set-up as plain values. By default there is none."""
         return {}
 
     def unpack_setup(self, saved: Fields) -> SetupT:
@@ -38,7 +38,10 @@ class Codec(ABC, Generic[SetupT, ParametersT, StateT]):
 
     @abstractmethod
     def pack_state(self, state: StateT) -> Packed:
-        """Must not depend on how ticks were grouped, since replays are checked against it."""
+        """The state as plain values.
+
+        They must not depend on how ticks were grouped, since replays are checked against them.
+        """
 
     @abstractmethod
     def unpack_state(self, saved: Fields, context: Context[SetupT, ParametersT]) -> StateT: ...

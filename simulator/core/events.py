@@ -26,6 +26,8 @@ class Event:
 
 @dataclass(frozen=True)
 class SetParameters(Event):
+    """Give some parameters new values."""
+
     verb = "set"
     scriptable = True
     handmade = False

@@ -140,7 +140,7 @@ class Experiment(ABC, Generic[SetupT, ParametersT, StateT]):
         self.state = self.first()
 
     def advance(self, ticks: int) -> None:
-        """If learning diverges, this stops at the last good tick and raises DivergedError."""
+        """Make `ticks` more. If learning diverges, stop at the last good one with DivergedError."""
         try:
             self.state = self.after(ticks)
         except DivergedError:
@@ -153,7 +153,7 @@ class Experiment(ABC, Generic[SetupT, ParametersT, StateT]):
         self.advance(ticks - ticks // 2)
 
     def apply(self, event: Event) -> None:
-        """Raises InputError if the event cannot be carried out."""
+        """Carry out `event`, or raise InputError."""
         if isinstance(event, SetParameters):
             self._set_parameters(event.changes)
         elif isinstance(event, self.events):

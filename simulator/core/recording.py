@@ -11,6 +11,8 @@ _LONGEST_SCRIPT = 200  # moves
 
 
 class Restart(NamedTuple):
+    """A reset, with this seed."""
+
     seed: int
 
 
@@ -78,7 +80,7 @@ def prelude_after(before: Recording, move: Move) -> tuple[Move, ...] | None:
 
 
 def _supersedes(move: Move, earlier: Move) -> bool:
-    """At the start, a slider's last position is all that counts, and so is the last seed."""
+    """Whether `move` makes `earlier` pointless, as a slider's last position does, or a seed."""
     if isinstance(move, SetParameters) and isinstance(earlier, SetParameters):
         numbers = all(isinstance(value, float) for value in earlier.changes.values())
         return numbers and move.changes.keys() == earlier.changes.keys()

@@ -82,7 +82,7 @@ class ClassifierBatch:
 
 
 def gradient_of(classifier: Classifier, attempt: ClassifierPass, numbers: Ints) -> Singles:
-    """For L = −mean ln P(right class): ∂L/∂outputs = (P − one-hot) / B, passed back."""
+    """The gradient of L = −mean ln P(right class), from ∂L/∂outputs = (P − one-hot) / B."""
     slopes = np.exp(attempt.log_probabilities)
     slopes[np.arange(len(numbers)), numbers] -= 1
     return classifier.net.backward(attempt.activity, slopes / len(numbers))

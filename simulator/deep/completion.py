@@ -21,7 +21,8 @@ from simulator.kernels.random import Stream, stream_key
 _CERTAIN = 1e20  # evidence that no input outweighs
 _LEAST_CHAINS = 32
 _ROWS_AT_ONCE = 20
-COOLING, STEPS = 60, 150  # Gibbs steps: the first, and all
+STEPS = 150  # Gibbs steps in all
+COOLING = 60  # the first of them
 _MOST_ENUMERATED = 16
 
 
@@ -114,7 +115,7 @@ class Repair:
         return replace(after, total=self.total + probabilities, measured=self.measured + 1)
 
     def forgetting(self) -> Self:
-        """Without the measurements so far, for when the weights have changed."""
+        """The same chains without their measurements, for when the weights have changed."""
         return replace(self, total=np.zeros_like(self.total), measured=0)
 
     @property

@@ -35,7 +35,10 @@ class MeanField:
 
 @dataclass(frozen=True, eq=False)
 class Dbm:
-    """`folded` has the `pixels` visible units first, then h²."""
+    """A deep Boltzmann machine, held as the RBM between h¹ and (v, h²).
+
+    `folded` has the `pixels` visible units first, then h².
+    """
 
     folded: Rbm
     pixels: int
@@ -75,7 +78,7 @@ class Dbm:
 
 
 def entropy(means: Array) -> Floats:
-    """Of independent 0/1 units, for each row."""
+    """The entropy of independent 0/1 units with these means, for each row."""
     return np.asarray((entr(means) + entr(1 - means)).sum(axis=1, dtype=float))
 
 

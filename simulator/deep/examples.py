@@ -18,8 +18,11 @@ _ROWS_AT_ONCE = 4096
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """`levels` is (N, V), from 0 to 255; a unit is on with chance level / 255. `shape` lays the
-    V values out as a picture, and `labels` (N,) names each example's class, as text."""
+    """A set of examples with grey levels.
+
+    `levels` is (N, V), from 0 to 255; a unit is on with probability level / 255. `shape` lays the V
+    values out as a picture, and `labels` (N,) names each example's class, as text.
+    """
 
     levels: Bytes
     shape: tuple[int, int]
@@ -52,7 +55,7 @@ class Examples:
         return Examples(frozen(self.levels[rows]), self.shape, labels)
 
     def spread_rows(self, count: int) -> Ints:
-        """Up to `count` rows from all through the set, which may be sorted by class."""
+        """The numbers of up to `count` rows from all through the set, which may be sorted."""
         count = min(count, len(self))
         return np.arange(count) * len(self) // count
 
@@ -79,8 +82,9 @@ def guessed_shape(width: int) -> tuple[int, int]:
 
 
 def as_examples(rows: ArrayLike | Examples, labels: ArrayLike | None = None) -> Examples:
-    """From a table (N, V) or pictures (N, rows, columns) of 0/1, ±1, chances from 0 to 1, or
-    grey levels up to 255."""
+    """Examples from a table (N, V) or pictures (N, rows, columns) of 0/1, ±1, probabilities from 0
+    to 1, or grey levels up to 255.
+    """
     examples = rows if isinstance(rows, Examples) else _from_table(rows)
     if labels is None:
         return examples
@@ -147,6 +151,8 @@ def _from_table(rows: ArrayLike) -> Examples:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """Examples to learn from, with any that are held out."""
+
     title: str
     train: Examples
     test: Examples | None = None  # held out: watched, never learned from

@@ -20,6 +20,8 @@ _BLOCK_BITS = 8
 
 
 class LogZ(NamedTuple):
+    """The logarithm of a partition function, with its standard error."""
+
     value: float
     error: float  # one standard error; 0 if exact
     method: Literal["exact", "ais"]

@@ -23,7 +23,7 @@ _CLAMPED_STEPS = 200
 def network_log_z(
     network: Network, chains: int, steps: int, key: np.uint64
 ) -> Generator[float, None, LogZ]:
-    """For a network of 0/1 units."""
+    """ln Z of a network of 0/1 units: exact if it is small, or else by AIS."""
     if network.size <= MOST_EXACT_UNITS:
         return LogZ(Exact(network).log_z, 0.0, "exact")
     if network.size > _MOST_UNITS:

@@ -65,7 +65,7 @@ class Perceptron(NamedTuple):
         return activity[-batch * self.sizes[-1] :].reshape(batch, -1)
 
     def backward(self, activity: Singles, slopes: Array, to_inputs: bool = False) -> Singles:
-        """From ∂L/∂outputs (B, outputs): ∂L/∂parameters, or else ∂L/∂inputs, flattened."""
+        """∂L/∂parameters, or else ∂L/∂inputs, flattened. `slopes` is ∂L/∂outputs (B, outputs)."""
         slopes = np.ascontiguousarray(slopes, np.float32)
         return kernels.backward(*self.for_kernels, activity, slopes, to_inputs)
 

@@ -63,7 +63,7 @@ class Rbm:
 
 
 def unchecked_rbm(weights: Singles, visible_biases: Singles, hidden_biases: Singles) -> Rbm:
-    """For arrays that the engine has just made: no copy and no check."""
+    """An RBM of arrays that the engine has just made, with no copy and no check."""
     return Rbm._trusting(weights, visible_biases, hidden_biases)
 
 
@@ -77,7 +77,8 @@ def visible_inputs(rbm: Rbm, hidden: Array) -> Singles:
 
 def rbm_of(network: Network) -> Rbm | None:
     """The same distribution as an RBM, if no weight lies within a layer."""
-    network, split = network.converted("01"), network.visible
+    network = network.converted("01")
+    split = network.visible
     weights = network.sparse_weights
     if split in (0, network.size) or weights[:split, :split].nnz or weights[split:, split:].nnz:
         return None

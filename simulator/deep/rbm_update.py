@@ -23,14 +23,14 @@ class RbmSteps(NamedTuple):
 
 
 class LayerActivity(NamedTuple):
-    """A batch of visible states (B, V) with the hidden units' chances P(h = 1 | v), (B, H)."""
+    """One phase of a batch: the visible states (B, V), and P(h = 1 | v), (B, H)."""
 
     visible: Bytes
     hidden: Singles
 
 
 class Fantasy(NamedTuple):
-    """v¹, or vᵏ: chances and states (C, V), and the hidden states that they came from, if no
+    """v¹, or vᵏ: probabilities and states (C, V), and the hidden states that they came from, if no
     swap lies between."""
 
     probabilities: Singles
@@ -52,6 +52,8 @@ class RbmBatch(NamedTuple):
 
 
 class RbmUpdate(NamedTuple):
+    """One update of an RBM, with what went into it and the `rbm` that came out."""
+
     parameters: StackParameters
     rate: float
     offsets: tuple[Singles, Singles]  # subtracted from v and from h; zero if not centred

@@ -26,6 +26,8 @@ _ROWS_AT_ONCE = 1000
 
 
 class ScoringBudget(NamedTuple):
+    """How much work may go into ln Z."""
+
     most_terms: float = 2e10  # of an exact sum: 24 hidden units under 784 pixels
     chains: int = 100
     steps: int = 20_000
@@ -33,8 +35,11 @@ class ScoringBudget(NamedTuple):
 
 @dataclass(frozen=True)
 class Score:
-    """In nats. `error` is one standard error of `log_z`. With `lower_bound`, `log_likelihood`
-    is a deep belief net's variational bound, and `log_z` is its top RBM's."""
+    """A mean log-likelihood, in nats.
+
+    `error` is one standard error of `log_z`. With `lower_bound`, `log_likelihood` is a deep belief
+    net's variational bound, and `log_z` is its top RBM's.
+    """
 
     log_likelihood: float
     log_z: float
@@ -52,7 +57,7 @@ def score(
     steps: int = ScoringBudget().steps,
     progress: Callable[[float], object] | None = None,
 ) -> Score:
-    """The mean ln P(v), with each unit drawn once, as on with chance level / 255."""
+    """The mean ln P(v), with each unit drawn once, as on with probability level / 255."""
     require_count("chains", chains, 2, 10_000)
     require_count("steps", steps, 1, 10**7)
     examples = as_examples(examples)

@@ -18,7 +18,9 @@ from simulator.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Stack:
-    """`layers[k]` takes the hidden units of `layers[k − 1]` as its visible ones.
+    """RBMs, one on top of another.
+
+    `layers[k]` takes the hidden units of `layers[k − 1]` as its visible ones.
 
     If `joined`, the top RBM has one more visible unit for each of `classes`, after the others.
     """

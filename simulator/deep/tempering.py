@@ -25,7 +25,10 @@ def tempered_visible_inputs(
 
 
 def ladder(count: int, visible: int) -> Singles:
-    """From β = 1 down. u varies by about √V, so rungs further apart than 1/√V would rarely swap."""
+    """The inverse temperatures, from β = 1 down.
+
+    u varies by about √V, so rungs further apart than 1/√V would rarely swap.
+    """
     spacing = min(1 / (count - 1), 1 / math.sqrt(visible))
     return (1 - spacing * np.arange(count)).astype(np.float32)
 
@@ -35,8 +38,8 @@ def temper(
 ) -> tuple[Singles, Bytes, Bytes, float]:
     """One Gibbs step on every rung, then swaps between every other pair of neighbours.
 
-    `hidden` is (rungs × C, H), rung by rung. Returns the visible chances and states on the first
-    rung, (C, V), all new hidden states, and the share of swaps that were accepted.
+    `hidden` is (rungs × C, H), rung by rung. Returns the visible probabilities and states on the
+    first rung, (C, V), all new hidden states, and the share of swaps that were accepted.
     """
     chains = len(hidden) // len(betas)
     column = np.repeat(betas, chains)[:, None]

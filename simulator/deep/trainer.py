@@ -51,7 +51,9 @@ class Trainer(ABC):
 
     @abstractmethod
     def _make_pass(self, number: int, draws: Draws) -> None:
-        """Raises DivergedError, having changed nothing, if the update would blow up."""
+        """Make pass `number` of the batch. An update that would blow up raises DivergedError, and
+        changes nothing.
+        """
 
     @property
     def updates(self) -> int:
@@ -71,7 +73,7 @@ class Trainer(ABC):
 
     @property
     def ticks_left(self) -> int:
-        """To the planned end; past that, to the end of the epoch."""
+        """The ticks to the planned end or, past that, to the end of the epoch."""
         epoch = PASSES * self.batches
         planned = 0 if self.ready_made else self.planned_epochs * epoch
         return max(planned - self.ticks, -self.ticks % epoch)

@@ -38,9 +38,11 @@ def check_plan(examples: Examples, parameters: StackParameters) -> None:
 
 
 class TrainingPlan:
-    """`trainers` are those begun so far; the last is at work, and past its planned end it goes on.
+    """Greedy training, layer by layer, and what follows it.
 
-    The layers of `start` that fit the recipe count as trained already.
+    `trainers` are those begun so far; the last is at work, and past its planned end it goes on.
+
+    The layers of `start` that fit the parameters count as trained already.
     """
 
     def __init__(
@@ -113,7 +115,7 @@ class TrainingPlan:
             self.begin_next()
 
     def ticks_left(self) -> list[int]:
-        """For the active trainer and each that is still to come."""
+        """The ticks that are left for the active trainer, and for each that is still to come."""
         parameters = self.parameters
         epoch = PASSES * self.active.batches
         epochs = [parameters.epochs] * len(parameters.sizes) + [parameters.tuning_epochs]
@@ -121,7 +123,7 @@ class TrainingPlan:
         return [self.active.ticks_left, *(count * epoch for count in later)]
 
     def work_left(self) -> float:
-        """In units that take about the same time throughout the plan."""
+        """The work that is left, in units that take about the same time throughout the plan."""
         parameters = self.parameters
         sizes = (self.examples.width, *self.parameters.sizes)
         weights = [a * b + 20_000 for a, b in itertools.pairwise(sizes)]

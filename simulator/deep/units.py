@@ -56,11 +56,11 @@ class Draws:
         return self._key, self._call
 
     def sample_bernoulli(self, inputs: Singles) -> Bytes:
-        """States that are on with chance σ(input). `inputs` is overwritten with those chances."""
+        """States that are on with probability σ(input), which overwrites `inputs`."""
         return layers.sample_bernoulli(inputs, *self._next())
 
     def levels(self, levels: Bytes) -> Bytes:
-        """States that are on with chance level / 255."""
+        """States that are on with probability level / 255."""
         return layers.draw_levels(np.require(levels, requirements=("C", "W")), *self._next())
 
     def uniforms(self, count: int) -> Floats:

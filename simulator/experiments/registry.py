@@ -54,7 +54,7 @@ def experiments_by_name() -> dict[str, type[AnyExperiment]]:
 
 
 def build_setup(fields: Mapping[str, Any]) -> object:
-    """From a scene's table: `build` names a builder, or an experiment that needs no set-up."""
+    """The set-up in a scene's table, whose `build` names a builder or else an experiment."""
     arguments = dict(fields)
     name = arguments.pop("build")
     for kind in EXPERIMENTS:

@@ -76,7 +76,8 @@ class Game:
     def _rate(self, of_generator: bool, ahead: Any = 0) -> Any:
         parameters = self.parameters
         first = parameters.g_rate if of_generator else parameters.d_rate
-        first *= parameters.frozen != ("g" if of_generator else "d")
+        if parameters.frozen == ("g" if of_generator else "d"):
+            first = 0.0
         return first * (1 - (1 - parameters.final_rate) * self._progress(ahead))
 
     def _memory(self, steps: Any) -> Any:
@@ -122,7 +123,9 @@ class Game:
         return Turn(*results, of_generator, self.parameters)
 
     def learn(self, turn: Turn) -> None:
-        """Raises DivergedError, having changed nothing, if the update would blow up."""
+        """Update the player whose `turn` it was. If that would blow up, raise DivergedError
+        instead.
+        """
         parameters = self.parameters
         rate = self.rate(turn.of_generator)
         try:

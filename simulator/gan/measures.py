@@ -15,9 +15,12 @@ _REFERENCE_POINTS = 1000
 
 
 class SampleQuality(NamedTuple):
-    """`kl` is KL(data ‖ generated) and `js` the Jensen-Shannon divergence, in nats, between
+    """How close generated samples are to the data.
+
+    `kl` is KL(data ‖ generated) and `js` the Jensen-Shannon divergence, in nats, between
     histograms. `covered` and `good` are shares: of the modes (or data) reached, and of the samples
-    that land on the data."""
+    that land on the data.
+    """
 
     kl: float
     js: float
@@ -26,14 +29,17 @@ class SampleQuality(NamedTuple):
 
 
 def divergences(data: Array, generated: Array) -> tuple[float, float]:
-    """From counts. The KL gives each bin a twentieth of a sample more, to stay finite."""
+    """KL(data ‖ generated) and the Jensen-Shannon divergence, from counts in bins.
+
+    The KL gives each bin a twentieth of a sample more, to stay finite.
+    """
     p = data / data.sum()
     q = generated / generated.sum()
     padded = (generated + 0.05) / (generated + 0.05).sum()
     middle = (p + q) / 2
-    return float(rel_entr(p, padded).sum()), float(
-        (rel_entr(p, middle) + rel_entr(q, middle)).sum() / 2
-    )
+    kl = rel_entr(p, padded).sum()
+    js = (rel_entr(p, middle) + rel_entr(q, middle)).sum() / 2
+    return float(kl), float(js)
 
 
 @lru_cache(maxsize=8)
@@ -48,7 +54,7 @@ def extent(target: Target) -> Floats:
 
 
 def _counts(target: Target, points: Array) -> Ints:
-    """On a grid over the data's box, with one more bin for all that lies outside."""
+    """The counts on a grid over the data's box, with one more bin for all that lies outside."""
     (low, high) = extent(target)
     bins = _BINS[target.width]
     cells = np.floor((points - low) / (high - low) * bins)
@@ -75,7 +81,7 @@ def _reference(target: Target) -> _Reference:
 
 
 def mode_hits(target: Target, samples: Floats) -> Ints:
-    """For samples in the data's own units: how many lie within 3σ of each mode."""
+    """How many samples, in the data's own units, lie within 3σ of each mode."""
     assert target.modes is not None
     distances, nearest = scipy.spatial.KDTree(target.modes).query(samples)
     return np.bincount(
@@ -84,7 +90,7 @@ def mode_hits(target: Target, samples: Floats) -> Ints:
 
 
 def fit_of(target: Target, samples: Array) -> SampleQuality:
-    """For points in one or two dimensions. A mode is covered by a tenth of its fair share."""
+    """The quality of points on a line or in the plane. A tenth of its fair share covers a mode."""
     real = _reference(target)
     kl, js = divergences(real.counts, _counts(target, samples))
     if target.modes is not None:

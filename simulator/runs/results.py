@@ -13,7 +13,7 @@ Range = tuple[float, float]
 
 
 class PinnedCurve(NamedTuple):
-    """`colour`, `mark` and `size` are as the window names them."""
+    """A curve of an earlier run. `colour`, `mark` and `size` are as the window names them."""
 
     name: str
     colour: str
@@ -47,7 +47,7 @@ class LikelihoodCurve(NamedTuple):
 
 @dataclass(frozen=True)
 class Results:
-    """Neither can be replayed: pinned runs are gone, and estimates are made as time allows."""
+    """What cannot be replayed: pinned runs, which are gone, and estimates made as time allowed."""
 
     pinned: tuple[PinnedPlot, ...] = ()
     likelihoods: tuple[LikelihoodCurve, ...] = ()

@@ -44,7 +44,7 @@ class Run:
         self._timeline = self._scene.timeline()
 
     def step(self, count: int = 1, grain: str | None = None) -> None:
-        """By default, of the scene's own grain."""
+        """Make `count` steps of `grain`, which by default is the scene's own."""
         require_count("count", count, 0)
         deque(self._timeline.stepping(grain or self._scene.grain, count), maxlen=0)
         while self._timeline.notes:

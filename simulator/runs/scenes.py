@@ -22,6 +22,8 @@ OPENING_SCENE = "necker-cube"
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene:
+    """An experiment as it is presented: its set-up, parameters, texts, pace and panels."""
+
     name: str
     tab: Tab
     title: str
@@ -69,7 +71,8 @@ class Scene:
             timeline.apply(SetParameters(changes))
         if seed is not None:
             timeline.reset(seed)
-        return replace(self, recording=timeline.recording(), steps=self.steps * (timeline.end > 0))
+        steps = self.steps if timeline.end > 0 else 0
+        return replace(self, recording=timeline.recording(), steps=steps)
 
 
 def already_built() -> object:
@@ -79,7 +82,7 @@ def already_built() -> object:
 
 @cache
 def bundled_scenes() -> dict[str, Scene]:
-    """By name, in teaching order. A file is named "<place in the order>-<name>.toml"."""
+    """The scenes by name, in teaching order, from files named "<place>-<name>.toml"."""
     scenes = {}
     for file in sorted((resources.files("assets") / "scenes").iterdir(), key=lambda f: f.name):
         fields = tomllib.loads(file.read_text(encoding="utf-8"))

@@ -29,7 +29,7 @@ def _script(opening: list[str], lines: list[str]) -> str:
 
 
 def script_of(scene: Scene, recording: Recording) -> str | None:
-    """None if the run rests on pasted data, drawings or the like; `replay_of` serves then."""
+    """A script that repeats the run, or None if that rests on pasted data or drawings."""
     if not scene.origin or recording.prelude is None:
         return None
     if not is_short(moves := [*recording.prelude, *recording.moves()]):

@@ -20,7 +20,7 @@ _ENDLESS = 2**50
 
 
 def parse_values(text: str) -> list[str]:
-    """Separated by commas, or by semicolons if there are any; 1..4 is 1, 2, 3, 4."""
+    """The values in a list with commas, or semicolons if it has any; 1..4 is 1, 2, 3, 4."""
     values: list[str] = []
     for word in filter(None, map(str.strip, text.split(";" if ";" in text else ","))):
         span = re.fullmatch(r"(\d{1,9})\s*\.\.\s*(\d{1,9})", word, re.ASCII)
@@ -34,6 +34,8 @@ def parse_values(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Outcome:
+    """The end of one run of a sweep."""
+
     place: int  # of its value
     seed: int
     metrics: dict[str, float]  # none, if the run diverged

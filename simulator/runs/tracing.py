@@ -13,13 +13,13 @@ Cells = list[object]
 
 
 class Tracer:
-    """A row has the step's number and the metrics; a neuron's step has its working too."""
+    """A row has the step's number and the metrics; a neuron's step has its details too."""
 
     def __init__(self, experiment: AnyExperiment, grain: str, metrics: bool = True) -> None:
         self._names = list(experiment.metrics()) if metrics or grain != "neuron" else []
-        self._update = [n for n in (*_UPDATE, "energy") if n not in self._names] * (
-            grain == "neuron"
-        )
+        self._update: list[str] = []
+        if grain == "neuron":
+            self._update = [name for name in (*_UPDATE, "energy") if name not in self._names]
         self.header = ["step", *self._names, *self._update]
 
     def row(self, step: int, experiment: AnyExperiment) -> Cells:

@@ -49,9 +49,12 @@ class ClassifierParameters(Parameters):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ClassifierState:
-    """`train` and `held_out` have rows of (y, x₁, x₂). `weights` (3,) are logistic regression's,
-    and `model` has a Gaussian for each class. `accuracy` has rows of the step and the former's
-    held-out accuracy."""
+    """The points, and both models of them.
+
+    `train` and `held_out` have rows of (y, x₁, x₂). `weights` (3,) are logistic regression's, and
+    `model` has a Gaussian for each class. `accuracy` has rows of the step and the former's held-out
+    accuracy.
+    """
 
     train: Floats
     held_out: Floats
@@ -96,8 +99,11 @@ def _accuracy(probabilities: Floats, rows: Floats) -> float:
 
 
 class ClassifierExperiment(Experiment[None, ClassifierParameters, ClassifierState]):
-    """The generative model, a Gaussian for each class, is fitted at once. In each step it makes
-    up a point, while logistic regression takes one step up its gradient."""
+    """A discriminative and a generative classifier.
+
+    The generative model, a Gaussian for each class, is fitted at once. In each step it makes up a
+    point, while logistic regression takes one step up its gradient.
+    """
 
     name = "classifiers"
     parameter_type = ClassifierParameters

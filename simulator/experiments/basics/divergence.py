@@ -82,7 +82,10 @@ def _values(integrands: tuple[Floats, ...]) -> list[float]:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DivergenceState:
-    """`fits` has a Q for each direction. `history` has rows of the step and the metrics."""
+    """The fitted Gaussians.
+
+    `fits` has a Q for each direction. `history` has rows of the step and the metrics.
+    """
 
     fits: tuple[Gaussian1D, ...]
     history: Curves
@@ -120,6 +123,8 @@ class DivergenceCodec(Codec[None, DivergenceParameters, DivergenceState]):
 
 
 class DivergenceExperiment(Experiment[None, DivergenceParameters, DivergenceState]):
+    """Fitting a Gaussian Q to P. A tick is one step down the divergence."""
+
     name = "divergence"
     parameter_type = DivergenceParameters
     codec = DivergenceCodec()

@@ -61,8 +61,11 @@ class IsingParameters(Parameters):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class IsingState:
-    """`series` has a row of (energy, magnetisation) a spin for each recent sweep; the last
-    `steady` were made as things are now. `measured` has rows of (T, energy, |magnetisation|)."""
+    """The `spins` (side, side), and what has been measured of them.
+
+    `series` has a row of (energy, magnetisation) a spin for each recent sweep; the last `steady`
+    were made as things are now. `measured` has rows of (T, energy, |magnetisation|).
+    """
 
     spins: Array
     temperature: float
@@ -119,6 +122,8 @@ def _moved_on(state: IsingState, temperature: float, field_was: float) -> IsingS
 
 
 class IsingExperiment(Experiment[None, IsingParameters, IsingState]):
+    """Gibbs sampling of the Ising lattice. A tick is a sweep."""
+
     name = "ising"
     grains = ("sweep",)
     parameter_type = IsingParameters

@@ -35,8 +35,11 @@ _CONVERGED = 1e-6  # nats a point, gained in an iteration
 
 @dataclass(frozen=True, eq=False)
 class MixtureSetup:
-    """`points` is (n, 2). `window` is the bottom left and top right corner of the view, which
-    also sets the scale of the narrowest component."""
+    """The points that a mixture is fitted to.
+
+    `points` is (n, 2). `window` is the bottom left and top right corner of the view, which also
+    sets the scale of the narrowest component.
+    """
 
     points: Floats
     window: Floats
@@ -93,6 +96,8 @@ class MixtureParameters(Parameters):
 
 @dataclass(frozen=True, eq=False)
 class UsePoints(Event):
+    """Start over on these points."""
+
     scatter: MixtureSetup
 
 
@@ -106,8 +111,11 @@ class Reseed(Event):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MixtureState:
-    """Odd ticks are E steps, which set the responsibilities `shares` (n, K); even ones are M
-    steps, which set `model`. `history` has rows of the iteration and the mean ln p(x)."""
+    """The mixture so far.
+
+    Odd ticks are E steps, which set the responsibilities `shares` (n, K); even ones are M steps,
+    which set `model`. `history` has rows of the iteration and the mean ln p(x).
+    """
 
     model: Mixture
     shares: Floats | None = None
@@ -160,6 +168,8 @@ class MixtureCodec(Codec[MixtureSetup, MixtureParameters, MixtureState]):
 
 
 class MixtureExperiment(Experiment[MixtureSetup, MixtureParameters, MixtureState]):
+    """Expectation-maximisation. A tick is an E step or an M step."""
+
     name = "mixture"
     grains = ("step", "iteration")
     events = (UsePoints, Reseed)

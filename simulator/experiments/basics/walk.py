@@ -103,8 +103,11 @@ class WalkParameters(Parameters):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class WalkState:
-    """`path` (moves, 2) ends with the present point. `noise` is what the last move drew: a uniform
-    number, and two standard normal ones."""
+    """The chain's way so far.
+
+    `path` (moves, 2) ends with the present point. `noise` is what the last move drew: a uniform
+    number, and two standard normal ones.
+    """
 
     path: Floats
     noise: Floats
@@ -129,7 +132,7 @@ class WalkSnapshot(Snapshot, WalkState):
 
     @property
     def proposal(self) -> Floats:
-        """Of the last Metropolis move."""
+        """The point that the last Metropolis move proposed."""
         return np.asarray(self.path[-2] + self.parameters.step * self.noise[1:])
 
 
@@ -146,6 +149,8 @@ class WalkCodec(Codec[None, WalkParameters, WalkState]):
 
 
 class WalkExperiment(Experiment[None, WalkParameters, WalkState]):
+    """A Markov chain in the plane. A tick is one move."""
+
     name = "walk"
     grains = ("move",)
     parameter_type = WalkParameters

@@ -47,7 +47,7 @@ def bundled_players(name: str) -> tuple[Perceptron, Perceptron]:
 
 
 def judged(pictures: Singles) -> tuple[SampleQuality, Floats]:
-    """By the stack's classifier: the fit over classes, and each class's share of the pictures."""
+    """The quality of these pictures by the stack's classifier, and each class's share of them."""
     probabilities = reader_of(bundled_model("classifier")).probabilities(pictures)
     counts = np.bincount(probabilities.argmax(axis=1), minlength=probabilities.shape[1])
     shares = counts / len(pictures)

@@ -42,7 +42,7 @@ def _step_schedule(turns: int) -> StepSchedule:
 
 
 class GanExperiment(Experiment[GanSetup, GanParameters, GanState]):
-    """A round is k turns of D and then one of G."""
+    """Training a GAN. A round is k turns of D and then one of G."""
 
     name = "gan"
     grains = ("sub-step", "turn", "round")

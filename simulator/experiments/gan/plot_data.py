@@ -23,8 +23,11 @@ _LINE_SAMPLES = 4000
 
 
 class PlaneData(NamedTuple):
-    """On the players' scale. `heat` is D on a grid over the extent, from the top left. `grid` is
-    G of the noise grid's lines, (2 × lines, points, 2), if z has no codes to break it up."""
+    """What is drawn of a game in the plane, on the players' scale.
+
+    `heat` is D on a grid over the extent, from the top left. `grid` is G of the noise grid's lines,
+    (2 × lines, points, 2), if z has no codes to break it up.
+    """
 
     heat: Singles
     real: Singles
@@ -62,8 +65,11 @@ def plane_of(match: MonitoredGame) -> PlaneData:
 
 
 class ProfileData(NamedTuple):
-    """In the data's own units. `best` is D*(x), NaN where neither density says anything; `zs` are
-    evenly spaced quantiles of z, and `images` what G makes of them."""
+    """What is drawn of a game on the line, in the data's own units.
+
+    `best` is D*(x), NaN where neither density says anything; `zs` are evenly spaced quantiles of z,
+    and `images` what G makes of them.
+    """
 
     xs: Floats
     data: Floats

@@ -29,8 +29,11 @@ class GanSetup:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GanState:
-    """`matches` are advanced on copies only. The round has had `turns` turns, and the turn under
-    way `sub_steps` of its sub-steps. If it is out of order, `extra` says whether it is G's."""
+    """The games, and where in its round they stand.
+
+    `matches` are advanced on copies only. The round has had `turns` turns, and the turn under way
+    `sub_steps` of its sub-steps. If it is out of order, `extra` says whether it is G's.
+    """
 
     matches: tuple[MonitoredGame, ...]
     turns: int = 0

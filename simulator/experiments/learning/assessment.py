@@ -26,7 +26,7 @@ _HISTORY_BYTES = 32 * 2**20
 
 @dataclass(frozen=True, eq=False)
 class Codes:
-    """For each pattern: P(hidden unit on), (P, L), and the number of its likeliest hidden state."""
+    """Each pattern's hidden code: P(hidden unit on), (P, L), and its likeliest state's number."""
 
     activity: Floats
     likeliest: Ints
@@ -37,13 +37,18 @@ class Codes:
 
 
 class ShiftTest(NamedTuple):
+    """The shifter's accuracy, as it was measured at this epoch."""
+
     epoch: int
     accuracy: Floats  # for 1 to 7 bits on
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """Each part is None where it does not apply or cannot be afforded."""
+    """How good a network's weights are.
+
+    Each part is None where it does not apply or cannot be afforded.
+    """
 
     network: Network
     fit: ExactFit | None
@@ -51,7 +56,7 @@ class Assessment:
 
 
 class Assessor:
-    """Judges weights under one recipe, and remembers its latest answers, which are dear."""
+    """Judges weights under one set of parameters, and remembers its latest, costly answers."""
 
     def __init__(self, task: LearningSetup, parameters: LearningParameters, seed: int) -> None:
         self.subject = task, parameters, seed

@@ -51,6 +51,8 @@ def _step_schedule(plans: tuple[PhasePlan, ...], update_ticks: int) -> StepSched
 
 
 class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningState]):
+    """A Boltzmann machine that learns. A tick is one neuron's update, or the weights'."""
+
     name = "learning"
     grains = ("neuron", "sweep", "pattern", "phase", "epoch")
     events = (SetLearningMode, SetCue, SetTask)

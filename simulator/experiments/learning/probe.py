@@ -17,7 +17,10 @@ _RESULTS_KEPT = 24
 
 
 class CompletionRuns:
-    """`cue` (K,) marks each visible unit OFF, ON or UNKNOWN. The weights stay as they are."""
+    """Annealed runs of a trained machine, one after another.
+
+    `cue` (K,) marks each visible unit OFF, ON or UNKNOWN. The weights stay as they are.
+    """
 
     def __init__(
         self,

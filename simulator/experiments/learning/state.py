@@ -14,7 +14,9 @@ from simulator.kernels.random import Stream, stream_key
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LearningState:
-    """`learner` and `probe` are advanced on copies only. There is a probe unless `mode` is "learn".
+    """The learner and its curves.
+
+    `learner` and `probe` are advanced on copies only. There is a probe unless `mode` is "learn".
 
     `cue` (K,) marks each visible unit OFF, ON or UNKNOWN, for completing.
     """

@@ -24,7 +24,7 @@ _SHIFTER_DENSITY = 0.3
 
 @dataclass(frozen=True, eq=False)
 class LearningSetup:
-    """`columns` is the width at which a pattern wraps into a picture."""
+    """The training patterns. `columns` is the width at which a pattern wraps into a picture."""
 
     data: Patterns
     columns: int

@@ -69,8 +69,11 @@ class Trial:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CapacityState:
-    """`tally` has a row of (probes, recalled) for each load, and `probes` rows of (load, final
-    overlap) for the latest ones. `trial` is the latest net."""
+    """The recall measured so far.
+
+    `tally` has a row of (probes, recalled) for each load, and `probes` rows of (load, final
+    overlap) for the latest ones. `trial` is the latest net.
+    """
 
     tally: Ints
     probes: Floats
@@ -137,7 +140,10 @@ class CapacityCodec(Codec[None, CapacityParameters, CapacityState]):
 
 
 class CapacityExperiment(Experiment[None, CapacityParameters, CapacityState]):
-    """A tick builds a net of fresh random patterns, and lets it settle from a few of them."""
+    """Recall against load.
+
+    A tick builds a net of fresh random patterns, and lets it settle from a few of them.
+    """
 
     name = "capacity"
     grains = ("net", "round")

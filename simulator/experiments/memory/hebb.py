@@ -36,12 +36,16 @@ class HebbParameters(Parameters):
 
 @dataclass(frozen=True)
 class FlipPixel(Event):
+    """Turn one pixel of a stored pattern over."""
+
     verb = "flip-pixel"
     pattern: int
     pixel: int
 
 
 class Growth(NamedTuple):
+    """The change that the latest tick made to the weight between two neurons."""
+
     first: int
     second: int
     change: float
@@ -91,7 +95,7 @@ class HebbCodec(Codec[HebbSetup, HebbParameters, HebbState]):
 
 
 class HebbExperiment(Experiment[HebbSetup, HebbParameters, HebbState]):
-    """A tick adds one pattern's share to one weight."""
+    """Storing patterns by Hebb's rule. A tick adds one pattern's share to one weight."""
 
     name = "hebb"
     grains = ("edge", "pattern")

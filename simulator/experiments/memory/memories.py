@@ -24,7 +24,10 @@ MOST_MEMORIES = 200
 
 @dataclass(frozen=True, eq=False)
 class Memories:
-    """`on` is (P, N); `shape` lays the N neurons out as a picture."""
+    """Named patterns for a Hopfield net.
+
+    `on` is (P, N); `shape` lays the N neurons out as a picture.
+    """
 
     names: tuple[str, ...]
     on: Bools
@@ -70,13 +73,13 @@ def unpack_memories(saved: Fields) -> Memories:
 
 
 def drawn(pictures: dict[str, str]) -> Memories:
-    """From pictures in text, a word for each row, with # for on."""
+    """Memories from pictures in text, with a word for each row and # for on."""
     grids = np.array([[list(row) for row in text.split()] for text in pictures.values()]) == "#"
     return Memories(tuple(pictures), frozen(grids.reshape(len(grids), -1)), grids.shape[1:])
 
 
 def memories_of(examples: Examples) -> Memories:
-    """Named by their labels if those all differ, otherwise by number."""
+    """The examples as memories, named by their labels if those all differ, or else by number."""
     labelled = examples.labels is not None and len(examples.classes) == len(examples)
     names = np.asarray(examples.labels if labelled else np.arange(len(examples)) + 1)
     return Memories(
@@ -98,6 +101,8 @@ Mask = Literal["none", "bottom", "top", "left", "right", "middle", "random"]
 
 
 class Damage(Parameters):
+    """The parameters that say how a picture is damaged."""
+
     mask: Annotated[
         Mask,
         FormField(

@@ -101,7 +101,7 @@ class CueFrom(Event):
 
 @dataclass(frozen=True)
 class Paint(Event):
-    """On the cue, which starts recall over, or on the running state."""
+    """Set pixels of the cue, which starts recall over, or of the running state."""
 
     verb = "paint"
     pixels: tuple[int, ...]
@@ -119,13 +119,18 @@ class Remember(Event):
 
 @dataclass(frozen=True)
 class Forget(Event):
+    """Take a memory out."""
+
     name: str
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RecallState:
-    """`earlier` holds the last two states of all-at-once updates, the latest last. `trace` has
-    rows of the time in sweeps, the energy, and the overlap with each memory."""
+    """The cue, and the net's way from it.
+
+    `earlier` holds the last two states of all-at-once updates, the latest last. `trace` has rows of
+    the time in sweeps, the energy, and the overlap with each memory.
+    """
 
     cue: Bools
     chain: Chain
@@ -199,7 +204,7 @@ class RecallSnapshot(Snapshot, RecallState):
 
 @lru_cache(maxsize=2)
 def _network_of(memories: Memories, storage: hopfield.StorageRule, states: Notation) -> Network:
-    """Kept between restarts, since each stroke on the cue is one."""
+    """The net that stores these memories. It is kept, since each stroke on the cue is a restart."""
     return hopfield.store(memories.on, storage).converted(states)
 
 
@@ -240,7 +245,10 @@ class RecallCodec(Codec[RecallSetup, RecallParameters, RecallState]):
 
 
 class RecallExperiment(Experiment[RecallSetup, RecallParameters, RecallState]):
-    """When all neurons update at once, one tick is a whole sweep."""
+    """A Hopfield net's recall. A tick is one neuron's update.
+
+    When all neurons update at once, one tick is a whole sweep.
+    """
 
     name = "recall"
     grains = ("neuron", "sweep")

@@ -145,7 +145,10 @@ class Cue:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RepairState:
-    """`errors` has rows of the step and the wrong pixels of the live sample and of the mean."""
+    """The machine, and its chains at work on the cue.
+
+    `errors` has rows of the step and the wrong pixels of the live sample and of the mean.
+    """
 
     plan: TrainingPlan | None  # while the machine is in training
     rbm: Rbm
@@ -263,8 +266,11 @@ def _unpack_training(saved: Fields, train: Examples, seed: int) -> TrainingPlan:
 
 
 class RepairExperiment(Experiment[RepairSetup, RepairParameters, RepairState]):
-    """A tick is a Gibbs step, after ten batches while in training. A trained machine becomes part
-    of the set-up, so it outlasts a restart."""
+    """Repairing a picture.
+
+    A tick is a Gibbs step, after ten batches while in training. A trained machine becomes part of
+    the set-up, so it outlasts a restart.
+    """
 
     name = "repair"
     events = (ShowPicture, Brush, TrainAgain)
@@ -394,6 +400,8 @@ class RepairExperiment(Experiment[RepairSetup, RepairParameters, RepairState]):
 
 
 class DigitRepairExperiment(RepairExperiment):
+    """Repairing one of the bundled digits."""
+
     name = "digit-repair"
     setup_type = DigitRepairSetup
     builders = MappingProxyType({"threes": _threes})

@@ -36,7 +36,7 @@ class EditableNetwork:
         return replace(self, network=network)
 
     def selecting(self, units: Ints, visible: int) -> "EditableNetwork":
-        """Only `units`, in that order."""
+        """The same network with only `units`, in that order."""
         old = self.network
         design = self.with_network(
             weights=old.sparse_weights[units][:, units],
@@ -48,6 +48,8 @@ class EditableNetwork:
 
 
 class Edit(Event, ABC):
+    """A change to the network or its state, which can be undone."""
+
     scriptable = True
 
     @abstractmethod
@@ -55,11 +57,15 @@ class Edit(Event, ABC):
 
 
 class Undo(Event):
+    """Take the last edit back."""
+
     verb = "undo"
     scriptable = True
 
 
 class Redo(Event):
+    """Make the last undone edit again."""
+
     verb = "redo"
     scriptable = True
 
@@ -72,6 +78,8 @@ def _toggled(flags: Bools, unit: int) -> Bools:
 
 @dataclass(frozen=True)
 class Flip(Edit):
+    """Turn a unit on if it is off, and off if it is on."""
+
     verb = "flip"
     unit: str
 
@@ -81,6 +89,8 @@ class Flip(Edit):
 
 @dataclass(frozen=True)
 class ToggleClamp(Edit):
+    """Clamp a unit at its present value, or release it."""
+
     verb = "clamp"
     unit: str
 
@@ -90,6 +100,8 @@ class ToggleClamp(Edit):
 
 @dataclass(frozen=True)
 class ToggleHidden(Edit):
+    """Make a visible unit hidden, or a hidden one visible."""
+
     verb = "hide"
     unit: str
 
@@ -147,6 +159,8 @@ class AddUnit(Edit):
 
 @dataclass(frozen=True)
 class RemoveUnit(Edit):
+    """Take a unit out, with its weights."""
+
     verb = "remove"
     unit: str
 

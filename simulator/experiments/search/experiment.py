@@ -57,7 +57,10 @@ def _posed(make: Callable[..., Puzzle], **arguments: Any) -> SearchSetup:
 
 
 class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
-    """A flip or clamp at tick 0 becomes part of the start; later ones last until a restart."""
+    """Sampling or annealing. A tick is one neuron's update.
+
+    A flip or clamp at tick 0 becomes part of the start; later ones last until a restart.
+    """
 
     name = "search"
     grains = ("neuron", "sweep")
@@ -228,7 +231,7 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
         return EditableNetwork(chain.network, chain.state > 0, chain.clamped)
 
     def _return_to(self, entry: UndoEntry) -> UndoEntry:
-        """Returns the entry that leads back to the present."""
+        """Go back to `entry`, and return the entry that leads from there to the present."""
         now = self._design
         self._edit(
             entry.design if entry.with_states else replace(now, network=entry.design.network)

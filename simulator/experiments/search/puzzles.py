@@ -21,7 +21,10 @@ class Interpretation(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Puzzle:
-    """`layout` (n, 2) places the units in the unit square, y downwards."""
+    """A problem as a scene poses it.
+
+    `layout` (n, 2) places the units in the unit square, y downwards.
+    """
 
     problem: Problem
     layout: Floats | None = None
@@ -39,8 +42,11 @@ def _grid_layout(side: int) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Cube(Interpretation):
-    """Units k and 8 + k say that corner k is near, or far, under the two readings. Corners 0 to 3
-    are the lower-left square, which the first reading puts in front."""
+    """The Necker cube.
+
+    Units k and 8 + k say that corner k is near, or far, under the two readings. Corners 0 to 3 are
+    the lower-left square, which the first reading puts in front.
+    """
 
     corners: Floats
     sides: tuple[tuple[int, int], ...]
@@ -78,7 +84,7 @@ def necker_cube() -> Puzzle:
 
 @dataclass(frozen=True, eq=False)
 class Cut(Interpretation):
-    """On and off are the two sides of the cut."""
+    """A cut of the graph, whose two sides are on and off."""
 
     def describe(self, network: Network, on: Bools) -> str:
         edges = edges_of(network)
@@ -100,7 +106,7 @@ def max_cut(units: int, edges: int, seed: int) -> Puzzle:
 
 @dataclass(frozen=True, eq=False)
 class Board(Interpretation):
-    """Unit `side` × row + column is a queen on that square."""
+    """A chessboard. Unit `side` × row + column is a queen on that square."""
 
     side: int
     attacks: Bools
@@ -129,7 +135,10 @@ def queens(side: int) -> Puzzle:
 
 @dataclass(frozen=True, eq=False)
 class Tour(Interpretation):
-    """Unit m × city + stop says that the city is that stop of the round trip."""
+    """A salesman's round trip.
+
+    Unit m × city + stop says that the city is that stop of the round trip.
+    """
 
     cities: Floats
     distances: Floats
@@ -142,7 +151,7 @@ class Tour(Interpretation):
         return np.argwhere(linked & (self.distances > 0))
 
     def length(self, on: Bools) -> float | None:
-        """None unless every city has one stop and every stop one city."""
+        """The length of the tour, or None unless each city has one stop and each stop one city."""
         stops = on.reshape(len(self.cities), -1)
         if np.any(stops.sum(axis=0) != 1) or np.any(stops.sum(axis=1) != 1):
             return None

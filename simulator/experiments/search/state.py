@@ -45,6 +45,8 @@ def search_setup(puzzle: Puzzle, start: Mapping[str, float] | None = None) -> Se
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SearchState:
+    """The chain, its schedule, and what has been measured along it."""
+
     chain: Chain
     origin: int  # the sweep at which the schedule began
     held: float | None  # the temperature, if it is set by hand

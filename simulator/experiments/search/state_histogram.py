@@ -43,7 +43,10 @@ def state_label(on: Bools, states: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class StateHistogram:
-    """`counts` has one sample for each sweep since the network or temperature last changed."""
+    """How often each state was visited.
+
+    `counts` has one sample for each sweep since the network or temperature last changed.
+    """
 
     space: StateSpace
     counts: Ints

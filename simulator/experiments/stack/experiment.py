@@ -47,7 +47,7 @@ def _training_schedule(batches: int) -> StepSchedule:
 
 
 class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
-    """While drawing or dreaming, a step of any grain is one pass."""
+    """Training a stack. A tick is one pass, and so is any step while drawing or dreaming."""
 
     name = "stack"
     grains = ("pass", "batch", "epoch")

@@ -13,7 +13,7 @@ from simulator.deep.units import Draws
 
 @dataclass(frozen=True, eq=False)
 class LayerPass:
-    """One layer's units, each (n,): input z (with `biases` in it), chance σ(z) and drawn state."""
+    """One layer's units, each (n,): the input z (with `biases` in it), σ(z) and the state."""
 
     biases: Singles
     inputs: Singles
@@ -23,8 +23,11 @@ class LayerPass:
 
 @dataclass(frozen=True, eq=False)
 class RoundTrip:
-    """`stops` runs up through the hidden layers and then down, to end on the pixels.
-    `label_probabilities` is the stack's reading of the picture, once it is at the top."""
+    """A picture's way up the stack and back down.
+
+    `stops` runs up through the hidden layers and then down, to end on the pixels.
+    `label_probabilities` is the stack's reading of the picture, once it is at the top.
+    """
 
     stack: Stack
     picture: Singles
@@ -37,7 +40,7 @@ class RoundTrip:
         return 2 * len(self.stack.layers)
 
     def stepped(self, draws: Draws) -> "RoundTrip":
-        """After the last stop, the picture that came down sets off again."""
+        """The trip one layer on. After its last, the picture that came down sets off again."""
         if len(self.stops) == self.length:
             return RoundTrip(self.stack, self.stops[-1].probabilities, trip=self.trip + 1).stepped(
                 draws

@@ -51,8 +51,11 @@ def reconstructed(trainer: RbmTrainer, states: Bytes) -> Singles:
 
 @dataclass(frozen=True, eq=False)
 class LayerMonitor:
-    """The curves' columns are epochs, the mean free energy of `train` and of `test`, and the mean
-    squared error of reconstructions."""
+    """The measurements of one RBM.
+
+    The curves' columns are epochs, the mean free energy of `train` and of `test`, and the mean
+    squared error of reconstructions.
+    """
 
     train: Bytes
     test: Bytes | None
@@ -87,7 +90,7 @@ class LayerMonitor:
         return replace(self, curves=self.curves.extended([trainer.epochs, *energies, error]))
 
     def likelihood(self, trainer: RbmTrainer) -> Generator[float, None, Score]:
-        """Of the RBM's own visible states, under its weights as they are now."""
+        """The log-likelihood of the RBM's own visible states, under its present weights."""
         rbm = trainer.rbm
         key = stream_key(trainer.seed, Stream.SCORING, trainer.ticks)
         log_z = yield from rbm_log_z(rbm, self.train, _LIVE_EFFORT, key)
@@ -97,10 +100,12 @@ class LayerMonitor:
 
 @dataclass(frozen=True, eq=False)
 class ClassifierMonitor:
-    """The curves' columns are epochs, then each classifier's accuracy on `examples`.
+    """The measurements of the classifiers.
 
-    `readings` are the classes that each names for them, and `gradients` its root mean square
-    ∂L/∂w in each layer, on one fixed batch of training examples.
+    The curves' columns are epochs, then each classifier's accuracy on `examples`.
+
+    `readings` are the classes that each names for them, and `gradients` its root mean square ∂L/∂w
+    in each layer, on one fixed batch of training examples.
     """
 
     examples: Examples
@@ -125,7 +130,7 @@ class ClassifierMonitor:
         return self._marked(trainer)._probed(trainer)
 
     def up_to_date(self, trainer: ClassifierTrainer) -> "ClassifierMonitor":
-        """For a snapshot between measurements: what a contest is about is cheap to take afresh."""
+        """The monitor for a snapshot between measurements, with whatever is cheap taken afresh."""
         if trainer.epochs == self.curves.rows[-1, 0] or trainer.parameters.then == "tune":
             return self
         return self._probed(trainer) if trainer.parameters.then == "race" else self._marked(trainer)
@@ -150,7 +155,7 @@ class ClassifierMonitor:
 
 @lru_cache(maxsize=MOST_LAYERS + 1)
 def _features(below: tuple[Rbm, ...], examples: Examples) -> Singles:
-    """Kept, since frozen RBMs give the same every time, and take longer than a frame."""
+    """What the frozen RBMs make of the examples. It is kept, as it takes longer than a frame."""
     if not below:
         return examples.probabilities(slice(None))
     return below[-1].hidden_means(_features(below[:-1], examples))

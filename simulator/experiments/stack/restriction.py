@@ -43,7 +43,7 @@ class RestrictionParameters(Parameters):
 
 @dataclass(frozen=True, eq=False)
 class LayerUpdateDetails:
-    """Each of `units` turned on if its draw fell below its chance σ(input)."""
+    """Each of `units` turned on if its draw fell below its probability σ(input)."""
 
     units: range
     inputs: Floats
@@ -120,8 +120,11 @@ def _cuts_of(whole: Network) -> Cuts:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RestrictionState:
-    """`chain` makes the first sweep, of the uncut network. `values` (n,) are the units' now, and
-    `layer` is the latest update of a whole layer."""
+    """The units' values.
+
+    `chain` makes the first sweep, of the uncut network. `values` (n,) are the units' now, and
+    `layer` is the latest update of a whole layer.
+    """
 
     chain: Chain
     values: Floats
@@ -177,7 +180,10 @@ def _unpack_layer(saved: Fields, network: Network) -> LayerUpdateDetails:
 
 
 class RestrictionExperiment(Experiment[None, RestrictionParameters, RestrictionState]):
-    """The weights are drawn from the seed, to one decimal so that sums are easy by hand."""
+    """Making an RBM of a Boltzmann machine.
+
+    The weights are drawn from the seed, to one decimal so that sums are easy by hand.
+    """
 
     name = "random-machine"
     parameter_type = RestrictionParameters

@@ -37,7 +37,10 @@ class StackSetup:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StackState:
-    """`plan` is advanced on copies only. `monitors` has one for each of its trainers."""
+    """The training so far, and any drawing or dreaming.
+
+    `plan` is advanced on copies only. `monitors` has one for each of its trainers.
+    """
 
     plan: TrainingPlan
     monitors: tuple[Monitor, ...]
