@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPen
+from PySide6.QtGui import QImage, QPainter, QPen, QPixmap
 
 from gui import theme
 from gui.graph import raster
@@ -14,6 +14,7 @@ from gui.theme import px
 from gui.widgets.canvas import CENTRE, sharpness, text_width, write
 from gui.widgets.numbers import number, signed_number
 from gui.widgets.pixels import blank_image, ramp
+from gui.widgets.sprites import sprite
 from simulator.arrays import Array, Floats, Ints
 from simulator.boltzmann.network import Edges
 
@@ -21,6 +22,7 @@ MOST_PAINTED_EDGES = 130
 MOST_PAINTED_UNITS = 130
 MOST_LABELLED_EDGES = 12
 _MOST_WIDENED = 60
+_SHADES = 16  # steps from off to on, so that few sprites are needed
 _MEAN_INK = 0.25  # over the whole graph, however many edges there are
 MOST_EDGES = 30_000  # beyond this only the strongest are drawn
 
@@ -182,39 +184,52 @@ def paint_halo(
     _outline(painter, centre, radius * 1.3 + px(5), hidden)
 
 
-def sprite_reach(radius: float) -> int:
-    return math.ceil(1.3 * radius + 5)
-
-
-@lru_cache(maxsize=1024)
-def unit_sprite(
-    name: str, shade: int, hidden: bool, clamped: bool, radius: float, ratio: float, _look: object
-) -> QImage:
-    """State by fill, hidden by shape, clamp by a lock. `shade` runs from 0 (off) to 16 (on)."""
-    side = 2 * sprite_reach(radius)
-    image = blank_image(QSize(side, side), ratio)
-    centre = QPointF(side / 2, side / 2)
+def _draw_unit(
+    painter: QPainter,
+    centre: QPointF,
+    radius: float,
+    name: str,
+    shade: int,
+    hidden: bool,
+    clamped: bool,
+) -> None:
     box = QRectF(0, 0, 2 * radius, 2 * radius)
     box.moveCenter(centre)
-    with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        rim = max(2.0, radius / 6) if clamped else min(radius / 5, 1.5 * theme.look.scale)
-        painter.setPen(QPen(theme.colour("clamped" if clamped else "muted"), rim))
-        painter.setBrush(theme.blend("off", "on", shade / 16))
-        _outline(painter, centre, radius, hidden)
-        height = min(radius * 0.92, px(17))
-        if text_width(name, theme.font_of_height(round(height), bold=True)) > 1.9 * radius:
-            height *= 0.75
-        font = theme.font_of_height(round(height), bold=True)
-        write(painter, box, name, CENTRE, "off" if shade > 8 else "on", font)
-        if clamped and radius >= 7:
-            badge = QRectF(0, 0, *(max(0.85 * radius, 10.0),) * 2)
-            badge.moveCenter(centre + QPointF(0.8 * radius, 0.8 * radius))
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.colour("clamped"))
-            painter.drawEllipse(badge)
-            theme.icon("lock", "card").paint(painter, badge.adjusted(1.5, 1.5, -1.5, -1.5).toRect())
-    return image
+    rim = max(2.0, radius / 6) if clamped else min(radius / 5, 1.5 * theme.look.scale)
+    painter.setPen(QPen(theme.colour("clamped" if clamped else "muted"), rim))
+    painter.setBrush(theme.blend("off", "on", shade / _SHADES))
+    _outline(painter, centre, radius, hidden)
+    height = min(radius * 0.92, px(17))
+    if text_width(name, theme.font_of_height(round(height), bold=True)) > 1.9 * radius:
+        height *= 0.75
+    font = theme.font_of_height(round(height), bold=True)
+    write(painter, box, name, CENTRE, "off" if shade > _SHADES / 2 else "on", font)
+    if clamped and radius >= 7:
+        side = max(0.85 * radius, 10.0)
+        badge = QRectF(0, 0, side, side)
+        badge.moveCenter(centre + QPointF(0.8 * radius, 0.8 * radius))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour("clamped"))
+        painter.drawEllipse(badge)
+        theme.icon("lock", "card").paint(painter, badge.adjusted(1.5, 1.5, -1.5, -1.5).toRect())
+
+
+def unit_sprite(
+    radius: float,
+    ratio: float,
+    name: str,
+    activity: float,
+    hidden: bool = False,
+    clamped: bool = False,
+) -> QPixmap:
+    """A neuron: its activity, from 0 to 1, by fill; hidden by shape; clamped by a lock."""
+    shade = round(_SHADES * activity)
+    return sprite(_draw_unit, 2 * sprite_reach(radius), ratio, radius, name, shade, hidden, clamped)
+
+
+def sprite_reach(radius: float) -> int:
+    """Half the side of a neuron's sprite."""
+    return math.ceil(1.3 * radius + 5)
 
 
 def paint_units(
@@ -237,10 +252,9 @@ def paint_units(
             painter.setPen(pens[1 if turn > 0 else -1])
             arc = QRectF(x - reach, y - reach, 2 * reach, 2 * reach)
             painter.drawArc(arc, 90 * 16, int(-turn * 180 * 16))
-        shade = round(16 * float(state.activity[unit]))
-        clamped = bool(state.clamped[unit])
-        sprite = unit_sprite(name, shade, hidden, clamped, radius, ratio, theme.look.key)
-        painter.drawImage(round(x) - half, round(y) - half, sprite)
+        activity = float(state.activity[unit])
+        picture = unit_sprite(radius, ratio, name, activity, hidden, bool(state.clamped[unit]))
+        painter.drawPixmap(round(x) - half, round(y) - half, picture)
 
 
 def paint_bias_tags(painter: QPainter, state: GraphState, points: Floats, radius: float) -> None:

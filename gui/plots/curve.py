@@ -1,26 +1,104 @@
-"""A plot that is given all its curves at once, and makes their key and hover text itself."""
+"""One curve or set of points in a plot: its data, its style, and how it is drawn."""
 
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
 
+from gui import theme
+from gui.plots.dots import DotStyle, draw_styled_dots
+from gui.plots.lines import draw_curves, polygon
+from gui.plots.pixel_map import PixelMap
+from gui.theme import px
+from gui.widgets.canvas import VectorPainter
 from gui.widgets.legend import Mark
-from simulator.arrays import Array, Floats
+from simulator.arrays import Array, Bools, Floats
 
+DOT_MARKS = ("dot", "ring", "outline")
 _MOST_POINTS = 500
 
 
-class Curve(NamedTuple):
-    """Without a `label` it has no key and no hover text. A "bar" is filled down to zero."""
+class Curve:
+    """Points (x, y), where a NaN leaves a gap. The mark "bar" fills the area down to zero.
 
-    label: str
-    colour_role: str
-    x: ArrayLike
-    y: ArrayLike
-    mark: Mark = "line"
-    size: float = 2
-    opacity: float = 1
+    A curve with a `label` is data: it has hover text, is exported, and can be pinned. One without
+    is a guide or a marker. `describe` gives the hover text of point k, in place of the usual one.
+    `values` are exported in place of `y`, where that is only a way of drawing them. A curve that
+    is `on_right` is read against the right-hand axis.
+    """
+
+    def __init__(
+        self,
+        label: str,
+        colour_role: str,
+        x: ArrayLike,
+        y: ArrayLike,
+        mark: Mark = "line",
+        size: float = 2,
+        opacity: float = 1,
+        *,
+        describe: Callable[[int], str] | None = None,
+        values: Array | None = None,
+        on_right: bool = False,
+    ) -> None:
+        self.label = label
+        self.colour_role = colour_role
+        self.x: Floats = np.asarray(x, dtype=float)
+        self.y: Floats = np.asarray(y, dtype=float)
+        self.mark = mark
+        self.size = size
+        self.opacity = opacity
+        self.describe = describe
+        self.values = values
+        self.on_right = on_right
+
+    def end_dot(self, size: float) -> "Curve":
+        """A marker on the last point."""
+        return Curve("", self.colour_role, self.x[-1:], self.y[-1:], "dot", size)
+
+    def appearance(self) -> tuple[object, ...]:
+        """Equal for two curves that are drawn alike."""
+        style = (self.colour_role, self.mark, self.size, self.opacity, self.on_right)
+        return (*style, self.x.tobytes(), self.y.tobytes())
+
+    def draw(self, painter: QPainter, pixel_map: PixelMap) -> None:
+        finite = np.isfinite(self.x + self.y)
+        if not finite.any():
+            return
+        points = np.column_stack([self.x, self.y])
+        pixels = pixel_map.to_screen(np.where(finite[:, None], points, np.nan))
+        if self.mark in DOT_MARKS:
+            style = DotStyle(
+                self.colour_role,
+                px(self.size),
+                square=self.mark == "outline",
+                hollow=self.mark != "dot",
+            )
+            draw_styled_dots(painter, pixels[finite], style, px(self.size + 4), self.opacity)
+            return
+        if self.mark == "bar":
+            floor = pixel_map.to_screen(points[finite][[-1, 0]] * (1, 0))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour(self.colour_role, 0.3))
+            painter.drawPolygon(polygon(np.vstack([pixels[finite], floor])))
+        self._draw_line(painter, pixels, finite)
+
+    def _draw_line(self, painter: QPainter, pixels: Floats, finite: Bools) -> None:
+        dashed = self.mark == "dashed"
+        pen = theme.pen(self.colour_role, self.size, self.opacity, dashed)
+        if dashed or isinstance(painter, VectorPainter):
+            pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+            painter.setPen(pen)
+            for stretch in np.split(pixels, np.flatnonzero(np.diff(finite)) + 1):
+                if np.isfinite(stretch).all():
+                    painter.drawPolyline(polygon(stretch))
+        else:
+            if self.opacity == 1:  # closes the seams between segments
+                pen.setCapStyle(Qt.PenCapStyle.SquareCap)
+            painter.setPen(pen)
+            draw_curves(painter, pixels)
 
 
 def thinned(x: Array, y: Array) -> tuple[Floats, Floats]:

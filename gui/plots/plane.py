@@ -1,12 +1,13 @@
-"""A labelled piece of the plane, with a key above it, that reports where it is dragged."""
+"""A labelled piece of the plane, with a legend above it, that reports where it is dragged."""
 
 from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QResizeEvent
 
 from gui import theme
+from gui.plots.axes import THICKNESS, OverlaidAxes
 from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets.canvas import Canvas
@@ -15,9 +16,17 @@ from gui.widgets.pixels import as_image
 from simulator.arrays import Array, Floats
 
 
+def plane_margins() -> tuple[int, int, int, int]:
+    """The room around a plane's box: to its left, above it, to its right and under it."""
+    return px(THICKNESS["left"]), px(22), px(12), px(THICKNESS["bottom"])
+
+
 class PlaneView(Canvas):
-    """`limits` holds the bottom left and top right corners. With `equal` scales, one side of it
-    is widened to fill the view. `paint` draws the contents, and `tell` words a point for hover."""
+    """`paint` draws the contents, and `describe_point` gives a point's hover text.
+
+    `limits`, (2, 2), holds the bottom left and top right corners. With `equal` scales, one side of
+    it is widened to fill the view. Call `refresh` after changing it, or the axes' `names`.
+    """
 
     pressed = Signal(float, float)
     dragged = Signal(float, float)  # the press too
@@ -26,28 +35,42 @@ class PlaneView(Canvas):
         self,
         name: str,
         paint: Callable[[QPainter, PixelMap], None],
-        tell: Callable[[Floats], str | None],
+        describe_point: Callable[[Floats], str | None] | None = None,
     ) -> None:
         super().__init__()
         self._paint = paint
-        self._tell = tell
+        self._describe_point = describe_point
         self.limits = np.array([[-1.0, -1.0], [1.0, 1.0]])
         self.equal = True
         self.names = ("x", "y")
         self.keys: Sequence[Key] = ()
         self.erasing = False  # whether the drag is with the right button
         self._backdrop: tuple[Hashable, QImage] | None = None
+        self._axes = OverlaidAxes(self)
         self.setAccessibleName(name)
         self.setCursor(Qt.CursorShape.CrossCursor)
 
     def axes(self) -> PixelMap:
-        box = QRectF(px(46), px(22), max(1, self.width() - px(58)), max(1, self.height() - px(55)))
+        left, top, right, bottom = plane_margins()
+        size = np.maximum([self.width() - left - right, self.height() - top - bottom], 1)
         middle = self.limits.mean(axis=0)
         half = np.ptp(self.limits, axis=0) / 2
         if self.equal:
-            size = np.array([box.width(), box.height()])
             half = size * (half / size).max()
-        return PixelMap(box, middle - half, middle + half)
+        return PixelMap(QRectF(left, top, *size.tolist()), middle - half, middle + half)
+
+    def _place_axes(self) -> None:
+        self._axes.surround(self.axes(), *self.names)
+
+    def refresh(self, part: QRect | None = None) -> None:
+        self._place_axes()
+        super().refresh(part)
+
+    def restyle(self) -> None:
+        self._place_axes()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_axes()
 
     def draw_backdrop(
         self, painter: QPainter, key: Hashable, colours: Callable[[Floats], Array], grain: int = 2
@@ -58,34 +81,47 @@ class PlaneView(Canvas):
         if self._backdrop is None or self._backdrop[0] != key:
             counts = (int(length) // px(grain) + 1 for length in box.size().toTuple())
             across, up = ((np.arange(count) + 0.5) / count for count in counts)
-            shares = np.stack(np.meshgrid(across, up[::-1]), axis=-1)
-            shades = colours((low + shares * (high - low)).reshape(-1, 2))
-            self._backdrop = key, as_image(shades.reshape(shares.shape[:2]))
+            fractions = np.stack(np.meshgrid(across, up[::-1]), axis=-1)
+            shades = colours((low + fractions * (high - low)).reshape(-1, 2))
+            self._backdrop = key, as_image(shades.reshape(fractions.shape[:2]))
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(box, self._backdrop[1])
 
     def draw(self, painter: QPainter) -> None:
-        axes = self.axes()
+        pixel_map = self.axes()
         painter.save()
-        painter.setClipRect(axes.box)
-        self._paint(painter, axes)
+        painter.setClipRect(pixel_map.box.toRect())
+        self._paint(painter, pixel_map)
         painter.restore()
-        axes.draw_frame(painter, self.names)
+        draw_border(painter, pixel_map.box)
         draw_keys(painter, QRectF(0, 0, self.width(), px(20)), self.keys)
 
+    def _point_at(self, pixel: QPointF) -> Floats | None:
+        pixel_map = self.axes()
+        return pixel_map.from_screen(pixel) if pixel_map.box.contains(pixel) else None
+
     def describe(self, point: QPointF) -> str | None:
-        axes = self.axes()
-        return self._tell(axes.from_screen(point)) if axes.box.contains(point) else None
+        place = self._point_at(point)
+        if place is None or self._describe_point is None:
+            return None
+        return self._describe_point(place)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.erasing = event.button() == Qt.MouseButton.RightButton
-        if (axes := self.axes()).box.contains(event.position()):
-            self.pressed.emit(*axes.from_screen(event.position()))
+        if (place := self._point_at(event.position())) is not None:
+            self.pressed.emit(*place)
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() and (axes := self.axes()).box.contains(event.position()):
-            self.dragged.emit(*axes.from_screen(event.position()))
+        if event.buttons() and (place := self._point_at(event.position())) is not None:
+            self.dragged.emit(*place)
+
+
+def draw_border(painter: QPainter, box: QRectF) -> None:
+    """A line just outside `box`, which meets those of the axes."""
+    painter.setPen(theme.colour("faint"))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(box.adjusted(-0.5, -0.5, 0.5, 0.5))
 
 
 def draw_marker(

@@ -10,7 +10,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QWidget
 
 from gui import theme
-from gui.plots.plot import Plot
+from gui.plots.axes import Axes
 from gui.widgets.canvas import LEFT, Canvas, VectorPainter, write
 
 _SCREEN_DPI = 96
@@ -63,9 +63,9 @@ def _paint(painter: QPainter, widget: QWidget, controls: bool) -> None:
     painter.setClipRect(box, Qt.ClipOperation.IntersectClip)
     if isinstance(widget, Canvas):
         widget.paint(painter)
-    elif isinstance(widget, Plot):
+    elif isinstance(widget, Axes):
         widget.print_onto(painter)
-        children.remove(widget.surface)
+        children = []
     elif isinstance(widget, QComboBox) and not controls:
         write(painter, box, widget.currentText(), LEFT, font=theme.font(bold=True))
         children = []

@@ -5,16 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 
 from gui import theme
+from gui.plots.axes import THICKNESS, OverlaidAxes
+from gui.plots.pixel_map import PixelMap
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, RIGHT, Canvas, write
+from gui.widgets.canvas import CENTRE, Canvas, write
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import SteadyScale, number
 from gui.widgets.pixels import draw_pattern, picture_shape
 from gui.widgets.sheets import Sheet
 from simulator.arrays import Bools, Floats
+
+_GRID_LINES = (0, 0.5, 1)  # as fractions of the scale
+_REST_WIDTH = 32  # of the bar for all other states
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +45,10 @@ class StateBars(Canvas):
         super().__init__()
         self.bars: Bars | None = None
         self._scale = SteadyScale()
+        self._top = 1.0  # of the scale
+        self._axes = OverlaidAxes(self)
+        self._axes.set_ticks("bottom", [])  # each state has a picture instead
+        self._axes.hide()
 
     def room_for(self, columns: int) -> int:
         """How many states fit across, each with a legible picture."""
@@ -48,12 +57,32 @@ class StateBars(Canvas):
     def set_bars(self, bars: Bars) -> None:
         self.bars = bars
         self.message = ""
+        tallest = max(float(heights.max()) for heights in self._heights(bars))
+        self._top = bars.top or min(1.0, self._scale.fit(tallest))
+        self._place_axes()
         self.refresh()
 
     def set_message(self, message: str) -> None:
         self.bars = None
         self.message = message
+        self._place_axes()
         self.refresh()
+
+    def restyle(self) -> None:
+        self._place_axes()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_axes()
+
+    def _place_axes(self) -> None:
+        self._axes.setVisible(self.bars is not None)
+        if self.bars is not None:
+            box, _, _ = self._geometry(self.bars)
+            pixel_map = PixelMap(box, np.zeros(2), np.array([1, self._top]))
+            levels = [fraction * self._top for fraction in _GRID_LINES]
+            self._axes.set_ticks("left", [(level, number(level, 2)) for level in levels])
+            below = self.height() - box.bottom()
+            self._axes.surround(pixel_map, self.bars.axis, "probability", below)
 
     def sheet(self) -> Sheet:
         if (bars := self.bars) is None:
@@ -62,78 +91,50 @@ class StateBars(Canvas):
         return [[bars.axis, bars.keys[0].label, bars.keys[1].label], *map(list, rows)]
 
     def _heights(self, bars: Bars) -> tuple[Floats, Floats]:
+        """The filled and the outlined bars' heights, with those of all other states last."""
         if not bars.others:
             return bars.filled, bars.outlined
-        rest = (
-            max(0.0, 1 - bars.filled.sum())
-            if bars.filled.any() or bars.outlined.sum() > 0.999
-            else 0
-        )
-        return np.append(bars.filled, rest), np.append(
-            bars.outlined, max(0.0, 1 - bars.outlined.sum())
-        )
+        filled_rest = 0.0
+        if bars.filled.any() or bars.outlined.sum() > 0.999:
+            filled_rest = max(0.0, 1 - bars.filled.sum())
+        outlined_rest = max(0.0, 1 - bars.outlined.sum())
+        return np.append(bars.filled, filled_rest), np.append(bars.outlined, outlined_rest)
 
     def _geometry(self, bars: Bars) -> tuple[QRectF, float, float]:
         """The plot's box, the width of a state's slot, and the size of a picture's cell."""
-        width = self.width() - px(48)
-        slot = (width - px(32) * bars.others) / len(bars.states)
+        left = px(THICKNESS["left"])
+        width = self.width() - left - px(2)
+        slot = (width - (px(_REST_WIDTH) if bars.others else 0)) / len(bars.states)
         rows, columns = picture_shape(max(bars.states.shape[1], 1), bars.columns)
         cell = min((slot - px(4)) / columns, 0.24 * self.height() / rows, px(11))
-        height = self.height() - px(28) - px(23) - cell * rows
-        return QRectF(px(46), px(28), width, height), slot, cell
+        height = round(self.height() - px(28) - px(23) - cell * rows)
+        return QRectF(left, px(28), width, height), slot, cell
 
     def draw(self, painter: QPainter) -> None:
         if (bars := self.bars) is None:
             return
-        (box, slot, cell) = self._geometry(bars)
-        small = theme.font(0.88)
-        filled, outlined = self._heights(bars)
-        top = bars.top or min(1.0, self._scale.fit(float(max(filled.max(), outlined.max()))))
+        box, slot, cell = self._geometry(bars)
         draw_keys(painter, QRectF(0, 0, self.width(), px(20)), bars.keys)
-        for share in (0, 0.5, 1):
-            y = box.bottom() - share * box.height()
-            painter.setPen(theme.pen("border"))
+        painter.setPen(theme.pen("border"))
+        for fraction in _GRID_LINES:
+            y = box.bottom() - fraction * box.height()
             painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
-            write(
-                painter,
-                QRectF(0, y - 10, px(42), 20),
-                number(share * top, 2),
-                RIGHT,
-                "muted",
-                small,
-            )
-        for k, (fill, outline) in enumerate(zip(filled, outlined, strict=True)):
-            left = box.left() + k * slot
-            named = k < len(bars.states)
-            width = slot if named else px(32)
-            bar = min(0.7 * slot, px(36))
-            middle = left + width / 2
+        bar_width = min(0.7 * slot, px(36))
+        rise = -box.height() / self._top
+        for k, (filled, outlined) in enumerate(zip(*self._heights(bars), strict=True)):
+            width = slot if k < len(bars.states) else px(_REST_WIDTH)
+            place = QRectF(box.left() + k * slot, box.top(), width, box.height())
             if k == bars.current:
-                column = QRectF(left, box.top(), width, self.height() - box.top() - px(17))
+                column = QRectF(place)
+                column.setBottom(self.height() - px(17))
                 painter.fillRect(column, theme.colour("halo", 0.3))
-            rise = -box.height() / top
-            painter.fillRect(
-                QRectF(middle - bar / 2, box.bottom(), bar, fill * rise).normalized(),
-                theme.colour(bars.keys[0].colour_role, 0.8),
-            )
+            bar = QRectF(place.center().x() - bar_width / 2, box.bottom(), bar_width, filled * rise)
+            painter.fillRect(bar.normalized(), theme.colour(bars.keys[0].colour_role, 0.8))
+            bar.setHeight(outlined * rise)
             painter.setPen(theme.pen(bars.keys[1].colour_role, 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(
-                QRectF(middle - bar / 2, box.bottom(), bar, outline * rise).normalized()
-            )
-            if bars.written or not named:
-                text = bars.label(bars.states[k]) if named else "rest"
-                write(
-                    painter, QRectF(left, box.bottom(), width, px(20)), text, CENTRE, "muted", small
-                )
-            elif bars.states.shape[1]:
-                corner = QPointF(middle - cell * bars.columns / 2, box.bottom() + px(4))
-                draw_pattern(painter, corner, cell, bars.states[k], bars.columns)
-        caption = QRectF(box.left(), self.height() - px(17), box.width(), px(17))
-        write(painter, caption, bars.axis, CENTRE, "muted", small)
-        painter.translate(px(7), box.center().y())
-        painter.rotate(-90)
-        write(painter, QRectF(-100, -10, 200, 20), "probability", CENTRE, "muted", small)
+            painter.drawRect(bar.normalized())
+            _draw_state(painter, bars, k, place, cell)
 
     def describe(self, point: QPointF) -> str | None:
         if (bars := self.bars) is None:
@@ -148,3 +149,15 @@ class StateBars(Canvas):
             f"{name}\n{bars.keys[0].label}: {number(filled[k])}\n"
             f"{bars.keys[1].label}: {number(outlined[k])}"
         )
+
+
+def _draw_state(painter: QPainter, bars: Bars, index: int, place: QRectF, cell: float) -> None:
+    """The picture or the name of a state, under the `place` of its bars."""
+    is_rest = index == len(bars.states)
+    if bars.written or is_rest:
+        text = "rest" if is_rest else bars.label(bars.states[index])
+        line = QRectF(place.left(), place.bottom(), place.width(), px(20))
+        write(painter, line, text, CENTRE, "muted", theme.font(0.88))
+    elif bars.states.shape[1]:
+        corner = QPointF(place.center().x() - cell * bars.columns / 2, place.bottom() + px(4))
+        draw_pattern(painter, corner, cell, bars.states[index], bars.columns)

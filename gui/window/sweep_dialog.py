@@ -70,9 +70,10 @@ class SweepPlot(Plot):
     def show_sweep(self, sweep: Sweep, x_label: str, metric: str) -> None:
         self.sweep = sweep
         places = np.arange(len(sweep.values))
-        self.relabel(x_label, metric.replace("_", " "))
+        self.axes.set_label("bottom", x_label)
+        self.axes.set_label("left", metric.replace("_", " "))
         names = [number(v) if isinstance(v, float) else str(v)[:14] for v in sweep.values]
-        self.axes["bottom"].setTicks([list(enumerate(names))[:: len(names) // 9 + 1]])
+        self.axes.set_ticks("bottom", list(enumerate(names))[:: len(names) // 9 + 1])
         means, spreads = sweep.summary(metric).T
         runs = np.array(
             [(r.place, r.metrics[metric]) for r in sweep.outcomes if metric in r.metrics]

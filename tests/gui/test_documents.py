@@ -205,11 +205,11 @@ def test_points_that_were_undone_stay_away_from_the_next_stroke(open_scene):
     user = open_scene("gan-plane")
     plane = user.tab.exhibit.plane
     user.press(Qt.Key_W)
-    centre = plane.data_axes().box.center().toPoint()
+    centre = plane.data_map().box.center().toPoint()
     user.drag(plane, centre - QPoint(80, 0), centre - QPoint(60, 0))
     while user.window.menus.undo.isEnabled():
         user.undo()
-    centre = plane.data_axes().box.center().toPoint()
+    centre = plane.data_map().box.center().toPoint()
     user.drag(plane, centre + QPoint(60, 0), centre + QPoint(80, 0))
     target = user.snapshot.setup.target
     assert target.in_own_units(target.data)[:, 0].min() > 0

@@ -128,7 +128,7 @@ def test_a_sweep_runs_in_the_background_and_can_be_cancelled(open_scene):
     user.click(dialog.start)
     user.wait_until(dialog.start.isEnabled)
     assert (dialog.status.text(), dialog.plotted.currentText()) == ("20 of 20 runs.", "success")
-    assert dialog.chart.shown[-1].y[0] < dialog.chart.shown[-1].y[1]
+    assert dialog.chart.curve("mean").y[0] < dialog.chart.curve("mean").y[1]
     dialog.values.setText("1000000")
     user.click(dialog.start)
     user.click(dialog.cancel)

@@ -52,7 +52,7 @@ def test_pointing_at_the_noise_shows_where_g_sends_it(open_scene):
     user = open_scene("gan-plane")
     user.click(user.transport.run_button)
     plane, game = user.tab.exhibit.plane, user.snapshot.matches[0].game
-    point = plane.noise_axes().box.center().toPoint() + QPoint(20, -10)
+    point = plane.noise_map().box.center().toPoint() + QPoint(20, -10)
     text = user.hover(plane, point).text().replace("−", "-")
     z, made = (
         np.array(line.partition("= (")[2][:-1].split(","), float) for line in text.split("\n")[:2]
@@ -68,7 +68,7 @@ def test_targets_are_chosen_drawn_or_opened(open_scene, tmp_path):
     user.settle()
     assert exhibit.profile.isVisible()
     user.press(Qt.Key_W)
-    box = exhibit.plane.data_axes().box.toRect()
+    box = exhibit.plane.data_map().box.toRect()
     user.drag(exhibit.plane, box.center(), box.center() + QPoint(box.width() // 4, 0))
     target = user.snapshot.setup.target
     points = target.in_own_units(target.data)

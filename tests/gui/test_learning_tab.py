@@ -58,10 +58,10 @@ def test_selecting_an_edge_plots_it(open_scene):
     user.click(user.tab.graph, user.edge(1, 2))
     edge = user.tab.edge
     assert (edge.isVisible(), edge.entry) == (True, (1, 2))
-    assert edge.sampled[1].y[-1] == pytest.approx(user.snapshot.rho_minus[1, 2])
-    assert edge.exact[1].y[-1] == pytest.approx(user.snapshot.exact_before.rho_minus[1, 2])
-    spot = edge.view.mapViewToScene(QPointF(3, edge.exact[1].y[-1])).toPoint()
-    assert "epoch 3" in user.hover(edge.surface.viewport(), spot).text()
+    assert edge.curve("sampled ρ⁻").y[-1] == pytest.approx(user.snapshot.rho_minus[1, 2])
+    assert edge.curve("exact ρ⁻").y[-1] == pytest.approx(user.snapshot.exact_before.rho_minus[1, 2])
+    spot = edge.axes.view_box.mapViewToScene(QPointF(3, edge.curve("exact ρ⁻").y[-1])).toPoint()
+    assert "epoch 3" in user.hover(edge.axes.viewport(), spot).text()
     user.click(user.tab.matrices, user.tab.matrices.boxes()[0].topLeft().toPoint() + QPoint(4, 4))
     assert user.tab.formula.title.text() == "Learning the bias of j = v1"
 

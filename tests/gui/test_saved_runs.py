@@ -9,6 +9,11 @@ from simulator.boltzmann.gibbs_sampler import Chain
 CTRL = Qt.ControlModifier
 
 
+def likelihood_points(plot):
+    curve = plot.curve("ln P(v)")
+    return dict(zip(curve.x, curve.y, strict=True))
+
+
 def pinned_rows(user):
     return [row for row in user.tab.slots[0].view.sheet() if row[0].startswith("pinned")]
 
@@ -33,18 +38,18 @@ def test_the_likelihood_curve_outlasts_a_rewind_a_restart_and_saving(open_scene,
     for _ in range(2):
         user.press(Qt.Key_Right)
     plot = user.tab.exhibit.likelihood
-    curve = dict(zip(plot.dots.x, plot.dots.y, strict=True))
+    curve = likelihood_points(plot)
     assert {0, 1, 2} <= curve.keys()
     user.press(Qt.Key_N)
     user.undo()
-    assert dict(zip(plot.dots.x, plot.dots.y, strict=True)) == curve
+    assert likelihood_points(plot) == curve
     user.click(user.transport.timeline, QPoint(0, 5))
     user.pick_file(Qt.Key_S, tmp_path / "mine.bms")
     later = open_scene(tmp_path / "mine.bms")
     later.tab.runner.seek(later.tab.shown.end)
     later.settle()
     plot = later.tab.exhibit.likelihood
-    assert dict(zip(plot.dots.x, plot.dots.y, strict=True)) == curve
+    assert likelihood_points(plot) == curve
 
 
 def test_back_under_another_sampler_keeps_the_saved_state_and_says_so(

@@ -80,9 +80,9 @@ def test_the_slider_and_the_schedules_handles_set_the_temperature(open_scene):
     user = open_scene("frustrated")
     user.choose(user.tab.slots[0].choice, "Energy and temperature")
     trace = user.tab.trace
-    handle = trace.surface.mapFromScene(trace.handles["start"].scenePos())
-    user.point_at(trace.surface.viewport(), handle)
-    user.drag(trace.surface.viewport(), handle, handle + QPoint(0, 40))
+    handle = trace.axes.mapFromScene(trace.handles["start"].scenePos())
+    user.point_at(trace.axes.viewport(), handle)
+    user.drag(trace.axes.viewport(), handle, handle + QPoint(0, 40))
     assert 0.5 < user.snapshot.parameters.start < 2.9
     user.click(user.tab.temperature_strip.slider, QPoint(1, 8))
     assert (user.snapshot.temperature, user.tab.temperature_strip.temperature.text()) == (

@@ -127,10 +127,10 @@ def test_the_likelihood_follows_training_and_forgets_what_is_rewound(open_scene)
     user.choose(user.transport.grain, "epoch")
     user.enter(user.transport.count, "3")
     user.click(user.transport.run_button)
-    assert plot.dots.x[-1] == 3
-    assert plot.dots.y[-1] > plot.dots.y[0] + 5
+    assert plot.curve("ln P(v)").x[-1] == 3
+    assert plot.curve("ln P(v)").y[-1] > plot.curve("ln P(v)").y[0] + 5
     user.click(user.transport.timeline, QPoint(0, 5))
-    assert plot.dots.x.tolist() == [0]
+    assert plot.curve("ln P(v)").x.tolist() == [0]
 
 
 def test_divergence_pauses_and_training_goes_on_at_a_lower_rate(open_scene):

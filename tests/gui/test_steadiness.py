@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QWidget
 from gui import theme
 from gui.graph.view import GraphView
 from gui.plots import printing
+from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.runtime import compiler
 from gui.runtime.frame_timer import FrameTimer
@@ -193,7 +194,7 @@ def test_a_pause_brings_every_panel_up_to_date_and_a_resting_window_wakes(open_s
     assert not user.window.frame_timer.resting
     user.press(Qt.Key_Space)
     assert user.tab.update_view.details is user.snapshot.details
-    assert user.tab.trace.energy.x[-1] == user.snapshot.trace[-1, 0]
+    assert user.tab.trace.curve("E").x[-1] == user.snapshot.trace[-1, 0]
     assert user.transport.clock.text() == user.snapshot.clock
 
 
@@ -233,13 +234,11 @@ def test_a_step_that_is_refused_is_not_tried_over_and_over(open_scene, monkeypat
 
 def test_a_curve_that_moves_within_its_axes_is_painted_anew(qtbot):
     qtbot.addWidget(plot := Plot("x", "y"))
-    series = plot.add("heat", size=6)
     plot.show()
-    plot.set_ranges((0, 1), (0, 1))
     for height in (0.2, 0.8):
-        series.set([0, 1], [height, height])
-        picture = plot.surface.grab().toImage()
-        spot = plot.view.mapViewToScene(QPointF(0.5, height)).toPoint()
+        plot.show_curves([Curve("", "heat", [0, 1], [height, height], size=6)], (0, 1), (0, 1))
+        picture = plot.axes.grab().toImage()
+        spot = plot.axes.view_box.mapViewToScene(QPointF(0.5, height)).toPoint()
         assert picture.pixelColor(spot) == theme.colour("heat")
 
 

@@ -67,7 +67,7 @@ class SamplingExhibit(TableExhibit[SamplingSnapshot]):
             ),
             "trace": SideView("X, sample by sample", self._trace, self._show_trace),
         }
-        self._trace.axes["left"].setTicks([[(0, "0"), (1, "1"), (1.6, "0"), (2.6, "1")]])
+        self._trace.axes.set_ticks("left", [(0, "0"), (1, "1"), (1.6, "0"), (2.6, "1")])
 
     def show(self, snapshot: SamplingSnapshot) -> None:
         joint = snapshot.joint

@@ -54,8 +54,7 @@ class TableExhibit(Exhibit[_Snapshot]):
         self.stage = QWidget()
         self.stage.setLayout(layout)
         self.formula = self.lines = FormulaView()
-        self.errors = Plot("samples", "distance", counted=True)
-        self.errors.take_logarithms_along_y()
+        self.errors = Plot("samples", "distance", counted=True, logarithmic=True)
 
     def _set_entry(self, place: int, text: str) -> None:
         self.tab.runner.apply(SetParameters({list(dict(self.now.parameters))[place]: text}))

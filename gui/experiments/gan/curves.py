@@ -1,11 +1,11 @@
 """The GAN's plots."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
 from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number, round_up
@@ -24,13 +24,9 @@ class Trace(NamedTuple):
 class RoundsPlot(Plot):
     """Columns of the readings against the round. A twin's curves are dashed."""
 
-    def __init__(self, y_label: str, *traces: Trace) -> None:
-        super().__init__("round", y_label)
-        self.count_along_x()
-        self._traces, self.guide = traces, self.add("faint", "dashed", 1.2)
-        marks: tuple[Mark, ...] = ("line", "dashed")
-        self.curves = [[self.add(trace.colour_role, mark) for trace in traces] for mark in marks]
-        self._dots = [self.add(trace.colour_role, "dot", 6) for trace in traces]
+    def __init__(self, y_label: str, *traces: Trace, logarithmic: bool = False) -> None:
+        super().__init__("round", y_label, counted=True, logarithmic=logarithmic)
+        self._traces = traces
 
     def _plotted(self, values: Floats) -> Floats:
         return values
@@ -42,37 +38,36 @@ class RoundsPlot(Plot):
         return f"{trace.name} {number(match.column(trace.column)[-1], 3)}"
 
     def _level(self, match: MonitoredGame) -> float | None:
-        """A value worth marking."""
+        """The height of a dashed guide line, if there is a value worth marking."""
         return None
 
+    def _curve(self, trace: Trace, match: MonitoredGame, mark: Mark) -> Curve:
+        label = f"{match.name} {trace.name}".strip()
+        rounds = match.column("round")
+        values = match.column(trace.column)
+
+        def describe(k: int) -> str:
+            return f"{label} = {number(values[k])}\nround {rounds[k]:,.0f}"
+
+        heights = self._plotted(values)
+        return Curve(label, trace.colour_role, rounds, heights, mark, describe=describe)
+
     def show_snapshot(self, snapshot: GanSnapshot) -> None:
-        lead = snapshot.matches[0]
-        twin = snapshot.matches[1:]
-        for curve in () if twin else self.curves[1]:
-            curve.set([], [])
-        for match, curves in zip(snapshot.matches, self.curves, strict=False):
-            rounds = match.column("round")
-            for trace, curve in zip(self._traces, curves, strict=True):
-                values = match.column(trace.column)
-                curve.set(rounds, self._plotted(values))
-                curve.name = f"{match.name} {trace.name}".strip()
-                curve.explain = _explainer(curve.name, rounds, values)
-        for dot, curve in zip(self._dots, self.curves[0], strict=True):
-            dot.set(curve.x[-1:], curve.y[-1:])
+        lead, *twins = snapshot.matches
+        curves = [self._curve(trace, lead, "line") for trace in self._traces]
+        dots = [curve.end_dot(6) for curve in curves]
         keys = [
-            Key(trace.name if twin else self._reading(trace, lead), trace.colour_role, "line")
+            Key(trace.name if twins else self._reading(trace, lead), trace.colour_role, "line")
             for trace in self._traces
         ]
-        self.legend.set_keys(keys + [Key(match.name, "muted", "dashed") for match in twin])
-        across = epoch_range(lead.game.rounds, snapshot.parameters.rounds, 100)
-        level = self._level(lead)
-        self.guide.set(*(([], []) if level is None else (across, [level] * 2)))
-        shown = np.hstack([self.guide.y, *(curve.y for curves in self.curves for curve in curves)])
-        self.set_ranges(across, self._range(shown, lead))
-
-
-def _explainer(name: str, rounds: Floats, values: Floats) -> Callable[[int], str]:
-    return lambda k: f"{name} = {number(values[k])}\nround {rounds[k]:,.0f}"
+        for twin in twins:
+            curves += [self._curve(trace, twin, "dashed") for trace in self._traces]
+            keys.append(Key(twin.name, "muted", "dashed"))
+        x_range = epoch_range(lead.game.rounds, snapshot.parameters.rounds, 100)
+        if (level := self._level(lead)) is not None:
+            curves.insert(0, Curve("", "faint", x_range, [level, level], "dashed", 1.2))
+        y_range = self._range(np.hstack([curve.y for curve in curves]), lead)
+        self.show_curves(curves + dots, x_range, y_range, keys)
 
 
 class LossPlot(RoundsPlot):
@@ -87,11 +82,9 @@ class VerdictPlot(RoundsPlot):
         )
 
     def _range(self, values: Floats, match: MonitoredGame) -> tuple[float, float]:
-        return (
-            (-0.05, 1.05)
-            if values.min() > -0.05 and values.max() < 1.05 and self._level(match)
-            else self.steady_y(values)
-        )
+        if values.min() > -0.05 and values.max() < 1.05 and self._level(match):
+            return -0.05, 1.05
+        return self.steady_y(values)
 
     def _level(self, match: MonitoredGame) -> float | None:
         return None if match.game.parameters.loss == "wasserstein" else 0.5
@@ -100,9 +93,11 @@ class VerdictPlot(RoundsPlot):
 class PlayerGradientPlot(RoundsPlot):
     def __init__(self) -> None:
         super().__init__(
-            "length", Trace("d_gradient", "D", "accent"), Trace("g_gradient", "G", "free")
+            "length",
+            Trace("d_gradient", "D", "accent"),
+            Trace("g_gradient", "G", "free"),
+            logarithmic=True,
         )
-        self.take_logarithms_along_y()
 
     def _plotted(self, values: Floats) -> Floats:
         return np.asarray(np.log10(values.clip(1e-12)))
@@ -142,22 +137,24 @@ class MeanPlot(RoundsPlot):
 
 
 class ClassPlot(Plot):
+    """How often each digit is generated, against the least that counts as covered."""
+
     def __init__(self) -> None:
-        super().__init__("digit, as the classifier reads it", "% of samples")
-        self.count_along_x()
-        self._floor, self._stems = (
-            self.add("heat", "dashed", 1.2),
-            self.add("free", size=9, opacity=0.8),
-        )
-        self._floor.set([-1, 10], [100 * LEAST_SHARE] * 2)
-        self.shares = self.name_points(self.add("free", "dot", 1), "% of samples")
-        self.legend.set_keys(
-            [Key("share of each class", "free", "bar"), Key(f"{LEAST_SHARE:.0%}", "heat", "dashed")]
-        )
+        super().__init__("digit, as the classifier reads it", "% of samples", counted=True)
 
     def show_snapshot(self, snapshot: GanSnapshot) -> None:
-        if (shares := snapshot.matches[0].class_shares) is not None:
-            digits = np.arange(len(shares))
-            self.shares.set(digits, 100 * shares)
-            self._stems.set(np.repeat(digits, 3), np.outer(shares, [0, 100, np.nan]).ravel())
-            self.set_ranges((-0.6, len(shares) - 0.4), (0, max(20, round_up(100 * shares.max()))))
+        if (shares := snapshot.matches[0].class_shares) is None:
+            return
+        digits = np.arange(len(shares))
+        stems = np.outer(shares, [0, 100, np.nan]).ravel()
+        curves = [
+            Curve("", "heat", [-1, 10], [100 * LEAST_SHARE] * 2, "dashed", 1.2),
+            Curve("", "free", np.repeat(digits, 3), stems, size=9, opacity=0.8),
+            Curve("% of samples", "free", digits, 100 * shares, "dot", 1),
+        ]
+        keys = [
+            Key("share of each class", "free", "bar"),
+            Key(f"{LEAST_SHARE:.0%}", "heat", "dashed"),
+        ]
+        top = max(20, round_up(100 * shares.max()))
+        self.show_curves(curves, (-0.6, len(shares) - 0.4), (0, top), keys)

@@ -1,295 +1,283 @@
 """Points in the plane over D's heat map, beside the noise that they come from."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QPixmap
+from PySide6.QtCore import QMargins, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from gui import theme
-from gui.experiments.gan.marks import draw_points, draw_pulls, hairline
-from gui.plots.lines import draw_curves, polygon
+from gui.experiments.gan.plane_drawing import (
+    draw_gradient_arrows,
+    draw_grid,
+    draw_heat_key,
+    draw_heat_map,
+    draw_points,
+)
+from gui.plots.lines import polygon
 from gui.plots.pixel_map import PixelMap
+from gui.plots.plane import PlaneView, plane_margins
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, sharpness, write
+from gui.widgets.canvas import CENTRE, Canvas, write
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number
 from gui.widgets.pictures import draw_arrow, fitted
-from gui.widgets.pixels import as_image, ramp
 from simulator.arrays import Array, Floats
 from simulator.experiments.gan.match import MonitoredGame
 from simulator.experiments.gan.plot_data import NOISE_REACH, PlaneData, noise_grid, plane_of
 from simulator.experiments.gan.snapshot import GanSnapshot, coverage
 from simulator.gan.measures import extent
 
-_HEAT = ("free", "card", "clamped")
-_HEAT_STRENGTH = 0.42  # pale, so that the points stand out on it
 BLANK_SHEET = np.array([[-1.0, -1.0], [1.0, 1.0]])
+_ARROW_ROOM = 32  # between the noise and the data's left axis
 
 
-def _heat_range(match: MonitoredGame, heat: Array) -> tuple[float, float]:
-    """A Wasserstein critic has no scale of its own."""
-    if match.game.parameters.loss != "wasserstein":
-        return 0.0, 1.0
-    return float(heat.min()), float(heat.max())
+class _TitledPlane(PlaneView):
+    """One plane of the GAN's view, which places it and takes the mouse for it."""
+
+    def __init__(
+        self, parent: QWidget, name: str, paint: Callable[[QPainter, PixelMap], None], bold: bool
+    ) -> None:
+        super().__init__(name, paint)
+        self.setParent(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+        self.equal = False
+        self.title = ""
+        self._bold = bold
+
+    def place(self, box: QRectF, limits: Floats, names: tuple[str, str]) -> None:
+        """Move so that the axes surround `box`, in the parent's coordinates."""
+        self.limits = limits
+        self.names = names
+        self.setGeometry(box.toRect().marginsAdded(QMargins(*plane_margins())))
+        self.show()
+        self.refresh()
+
+    def draw(self, painter: QPainter) -> None:
+        super().draw(painter)
+        if self.title:
+            box = self.axes().box
+            line = QRectF(box.left() - px(30), px(2), box.width() + px(42), px(18))
+            colour_role = "ink" if self._bold else "muted"
+            write(painter, line, self.title, CENTRE, colour_role, theme.font(bold=self._bold))
+
+
+class _Overlay(Canvas):
+    """A clear sheet over the planes, for what crosses from one to another."""
+
+    def __init__(self, parent: QWidget, paint: Callable[[QPainter], None]) -> None:
+        super().__init__()
+        self.setParent(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._paint = paint
+
+    def draw(self, painter: QPainter) -> None:
+        self._paint(painter)
 
 
 class GanPlaneView(Canvas):
-    """With a twin, the two games stand side by side in place of the noise."""
+    """The noise's plane and the data's. With a twin, its data takes the place of the noise."""
 
     sprayed = Signal(object)  # the points of one stroke, in the blank sheet's units
 
     def __init__(self) -> None:
         super().__init__()
         self.games: list[tuple[MonitoredGame, PlaneData]] = []
-        self.drawing = self.blank = False
+        self.drawing = False  # a drag adds points
+        self.blank = False  # none has been added yet
         self.layers = {"heat": True, "arrows": True, "grid": True}
         self._stroke: list[Floats] | None = None
         self._pen = QPointF()
-        self._still: tuple[object, QPixmap] | None = None
         self._scatter = np.random.default_rng(0)
+        self._setup: object = None
+        self._extent = BLANK_SHEET
+        self._noise_plane = _TitledPlane(self, "Noise", self._draw_noise, bold=False)
+        self._data_planes = [
+            _TitledPlane(self, name, partial(self._draw_data, place), bold=True)
+            for place, name in enumerate(("Data", "The twin's data"))
+        ]
+        self._overlay = _Overlay(self, self._draw_link)
         self.setAccessibleName("Real and generated points")
 
     def show_snapshot(self, snapshot: GanSnapshot) -> None:
         self.games = [(match, plane_of(match)) for match in snapshot.matches]
-        self.refresh()
+        for plane, match in zip(self._data_planes, snapshot.matches, strict=False):
+            plane.title = _game_title(match)
+        lead = snapshot.matches[0]
+        setup = (self.blank, len(self.games), lead.game.target, lead.key, lead.game.parameters)
+        if setup != self._setup:
+            self._setup = setup
+            self._extent = extent(lead.game.target)
+            self._place_planes()
+            self.refresh()
+        elif self.hover.point or len(self.games) > 1 or lead.game.parameters.loss == "wasserstein":
+            self.refresh()  # the link, the titles or the heat map's scale move too
+        else:
+            self.refresh(self.data_map().box.toRect())
 
-    def data_axes(self, place: int = 0) -> PixelMap:
-        """On the players' scale."""
+    def restyle(self) -> None:
+        self._place_planes()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_planes()
+
+    def data_map(self, place: int = 0) -> PixelMap:
+        """Where a game's data lies in this view, on the players' scale."""
         twin = len(self.games) > 1
-        room = QRectF(self.rect()).adjusted(0, px(20 if twin else 3), -px(8), -px(52))
-        share = (place / 2, 0.5) if twin else (0.4, 0.6)
-        room = QRectF(room.width() * share[0], room.top(), room.width() * share[1], room.height())
-        box = fitted(room.adjusted(px(46), 0, 0, 0), (1, 1))
-        return PixelMap(box, *extent(self.games[place][0].game.target))
+        left, _, _, below = plane_margins()
+        room = QRectF(self.rect()).adjusted(0, px(20 if twin else 6), -px(12), -below - px(18))
+        start, fraction = (place / 2, 0.5) if twin else (0.41, 0.59)
+        room = QRectF(room.width() * start, room.top(), room.width() * fraction, room.height())
+        box = fitted(room.adjusted(left, 0, 0, 0), (1, 1))
+        return PixelMap(QRectF(box.toRect()), *self._extent)
 
-    def noise_axes(self) -> PixelMap | None:
+    def noise_map(self) -> PixelMap | None:
+        """Where the noise lies in this view, or None if a twin takes its place."""
         if len(self.games) != 1:
             return None
-        data = self.data_axes().box
+        data = self.data_map().box
+        left = plane_margins()[0]
         reach = 1.4 * NOISE_REACH[self.games[0][0].game.parameters.noise]
-        room = QRectF(px(44), data.top(), data.left() - px(44 + 46 + 40), data.height())
-        return PixelMap(fitted(room, (1, 1)), np.full(2, -reach), np.full(2, reach))
+        room = QRectF(left, data.top(), data.left() - 2 * left - px(_ARROW_ROOM), data.height())
+        room.setTop(max(room.top(), px(22)))  # for its title
+        box = fitted(room, (1, 1))
+        return PixelMap(QRectF(box.toRect()), np.full(2, -reach), np.full(2, reach))
 
-    def draw(self, painter: QPainter) -> None:
+    def _place_planes(self) -> None:
+        self._overlay.setGeometry(self.rect())
         if not self.games:
             return
-        self._draw_each(painter, self._draw_field)
-        painter.drawPixmap(0, 0, self._scenery(sharpness(painter)))
-        self._draw_each(painter, self._draw_fakes)
-        for place, (match, _) in enumerate(self.games):
-            box = self.data_axes(place).box
-            modes = match.game.target.modes
-            outcome = f": {coverage(match)}" if modes is not None and len(modes) > 1 else ""
-            title = QRectF(box.left() - px(30), 0, box.width() + px(38), px(18))
-            if match.name:
-                write(painter, title, match.name + outcome, CENTRE, "ink", theme.font(bold=True))
-        if self._stroke:
-            sheet = PixelMap(self.data_axes().box, *BLANK_SHEET)
+        game = self.games[0][0].game
+        corners = BLANK_SHEET if self.blank else game.target.in_own_units(self._extent)
+        corners = corners + np.outer([-1, 1], corners[0] == corners[1])  # a constant column
+        names = (game.target.names[0], game.target.names[1])
+        for place, plane in enumerate(self._data_planes):
+            if place < len(self.games):
+                plane.place(self.data_map(place).box, corners, names)
+            else:
+                plane.hide()
+        if (noise := self.noise_map()) is None:
+            self._noise_plane.hide()
+            return
+        size = game.parameters.noise_size
+        self._noise_plane.title = _noise_title(size, game.parameters.codes)
+        names = ("z₁", "z₂" if size > 1 else "(z has one dimension)")
+        self._noise_plane.place(noise.box, np.array([noise.low, noise.high]), names)
+
+    def draw(self, painter: QPainter) -> None:
+        """What lies between and under the planes, which draw themselves."""
+        if not self.games or self.data_map().box.contains(QRectF(self.exposed)):
+            return
+        if noise := self.noise_map():
+            start = QPointF(noise.box.right() + px(6), noise.box.center().y())
+            end = QPointF(self.data_map().box.left() - plane_margins()[0] - px(2), start.y())
+            draw_arrow(painter, start, end, "free", 2.5)
+            above = QRectF(start - QPointF(0, px(26)), end)
+            write(painter, above, "G", CENTRE, "free", theme.font(1.2, bold=True))
+        footer = QRectF(0, self.height() - px(18), self.width(), px(18))
+        draw_keys(painter, footer.adjusted(0, 0, -px(150), 0), self._keys())
+        if self.layers["heat"]:
+            draw_heat_key(painter, footer, *_heat_range(*self.games[0]))
+
+    def _keys(self) -> list[Key]:
+        keys = [Key("real", "clamped", "bar"), Key("generated", "free", "dot")]
+        if self.layers["arrows"]:
+            keys.append(Key("where G is pulled", "ink", "arrow"))
+        if self.layers["grid"] and self.games[0][1].grid is not None:
+            keys.append(Key("G of the grid", "muted", "line"))
+        return keys
+
+    def _draw_data(self, place: int, painter: QPainter, own_units: PixelMap) -> None:
+        box = own_units.box
+        if not self.blank and place < len(self.games):
+            self._draw_game(painter, PixelMap(box, *self._extent), *self.games[place])
+        if place == 0 and self._stroke:
+            sheet = PixelMap(box, *BLANK_SHEET)
             draw_points(painter, sheet.to_screen(np.vstack(self._stroke)), real=True)
-        elif self.blank:
-            write(painter, self.data_axes().box, "Drag here to draw points", CENTRE, "muted")
-        self._draw_heat_key(painter)
-        self._draw_link(painter)
+        elif place == 0 and self.blank:
+            write(painter, box, "Drag here to draw points", CENTRE, "muted")
 
-    def _draw_each(
-        self,
-        painter: QPainter,
-        part: Callable[[QPainter, PixelMap, MonitoredGame, PlaneData], None],
-    ) -> None:
-        for place, (match, plane) in enumerate(() if self.blank else self.games):
-            axes = self.data_axes(place)
-            painter.setClipRect(axes.box.toRect())
-            part(painter, axes, match, plane)
-        painter.setClipping(False)
-
-    def _draw_field(
-        self, painter: QPainter, axes: PixelMap, match: MonitoredGame, plane: PlaneData
+    def _draw_game(
+        self, painter: QPainter, pixel_map: PixelMap, match: MonitoredGame, data: PlaneData
     ) -> None:
         if self.layers["heat"]:
-            low, high = _heat_range(match, plane.heat)
-            shares = ((plane.heat - low) / ((high - low) or 1)).clip(0, 1)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(
-                axes.box, as_image(ramp(_HEAT, 0.5 + _HEAT_STRENGTH * (shares - 0.5)))
-            )
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        if self.layers["grid"] and plane.grid is not None:
-            painter.setPen(hairline("muted", 0.55))
-            draw_curves(painter, axes.to_screen(plane.grid))
-
-    def _draw_fakes(
-        self, painter: QPainter, axes: PixelMap, match: MonitoredGame, plane: PlaneData
-    ) -> None:
-        fakes = axes.to_screen(plane.fakes)
+            draw_heat_map(painter, pixel_map.box, data.heat, *_heat_range(match, data))
+        if self.layers["grid"] and data.grid is not None:
+            draw_grid(painter, pixel_map.to_screen(data.grid))
+        draw_points(painter, pixel_map.to_screen(data.real), real=True)
+        fakes = pixel_map.to_screen(data.fakes)
         if self.layers["arrows"]:
-            aspect = (axes.high - axes.low)[::-1] * (1, -1)
+            aspect = (pixel_map.high - pixel_map.low)[::-1] * (1, -1)
             # One scale for both twins, on which a typical arrow is legible.
             lengths = (np.linalg.norm(each.pulls * aspect, axis=1) for _, each in self.games)
             typical = max(float(np.sort(values)[len(values) * 5 // 6]) for values in lengths) or 1
-            draw_pulls(painter, fakes, plane.pulls * aspect / typical)
+            draw_gradient_arrows(painter, fakes, data.pulls * aspect / typical)
         draw_points(painter, fakes, real=False)
 
-    def _scenery(self, ratio: float) -> QPixmap:
-        """All that holds still while the game runs: axes, real points, the noise and the key."""
-        match = self.games[0][0]
-        look = (self.size(), ratio, theme.look.key, *self.layers.values())
-        key = (
-            *look,
-            self.blank,
-            len(self.games),
-            match.game.target,
-            match.key,
-            match.game.parameters,
-        )
-        if self._still is None or self._still[0] != key:
-            picture = QPixmap(self.size() * ratio)
-            picture.setDevicePixelRatio(ratio)
-            picture.fill(Qt.GlobalColor.transparent)
-            with QPainter(picture) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                self._draw_data(painter)
-                self._draw_noise(painter)
-                self._draw_key(painter)
-            self._still = key, picture
-        return self._still[1]
-
-    def _draw_data(self, painter: QPainter) -> None:
-        self._draw_each(
-            painter, lambda p, axes, _, plane: draw_points(p, axes.to_screen(plane.real), True)
-        )
-        target = self.games[0][0].game.target
-        corners = BLANK_SHEET if self.blank else target.in_own_units(extent(target))
-        corners = corners + np.outer([-1, 1], corners[0] == corners[1])  # a constant column
-        for place in range(len(self.games)):
-            axes = PixelMap(self.data_axes(place).box, *corners)
-            axes.draw_frame(painter, (target.names[0], target.names[1]))
-
-    def _draw_noise(self, painter: QPainter) -> None:
-        if (axes := self.noise_axes()) is None:
+    def _draw_noise(self, painter: QPainter, pixel_map: PixelMap) -> None:
+        if not self.games:
             return
-        (match, plane) = self.games[0]
-        data = self.data_axes()
-        size = match.game.parameters.noise_size
-        codes = match.game.parameters.codes
-        painter.save()
-        painter.setClipRect(axes.box)
-        if self.layers["grid"] and plane.grid is not None:
-            painter.setPen(hairline("muted", 0.55))
-            draw_curves(painter, axes.to_screen(noise_grid(match)[:, [0, -1]]))
-        draw_points(painter, axes.to_screen(_in_plane(plane.noise, size)), real=False)
-        painter.restore()
-        axes.draw_frame(painter, ("z₁", "z₂" if size > 1 else "(z has one dimension)"))
-        title = QRectF(0, axes.box.top() - px(21), axes.box.center().x() * 2, px(18))
-        more = f", 2 of {size}" if size > 2 else ""
-        write(painter, title, f"noise{more}{f' + {codes} codes' if codes else ''}", CENTRE, "muted")
-        start = QPointF(axes.box.right() + px(8), axes.box.center().y())
-        end = QPointF(data.box.left() - px(50), start.y())
-        draw_arrow(painter, start, end, "free", 2.5)
-        write(
-            painter,
-            QRectF(start - QPointF(0, px(26)), end),
-            "G",
-            CENTRE,
-            "free",
-            theme.font(1.2, True),
-        )
+        match, data = self.games[0]
+        if self.layers["grid"] and data.grid is not None:
+            draw_grid(painter, pixel_map.to_screen(noise_grid(match)[:, [0, -1]]))
+        draw_points(painter, pixel_map.to_screen(_in_plane(match, data.noise)), real=False)
 
     def _draw_link(self, painter: QPainter) -> None:
-        axes = self.noise_axes()
-        if axes and self.hover.point and (link := self._link(self.hover.point)):
-            ends = axes.to_screen(link[0]), self.data_axes().to_screen(link[1])
+        point = self.hover.point
+        if point and (noise := self.noise_map()) and (link := self._link(point)):
+            ends = np.array([noise.to_screen(link[0]), self.data_map().to_screen(link[1])])
             painter.setPen(theme.pen("ink", 1.2, dashed=True))
-            painter.drawPolyline(polygon(np.array(ends)))
+            painter.drawPolyline(polygon(ends))
             painter.setPen(theme.pen("halo", 3))
             painter.setBrush(theme.colour("free"))
-            for end_point in ends:
-                painter.drawEllipse(QPointF(*end_point), px(6), px(6))
+            for end in ends:
+                painter.drawEllipse(QPointF(*end), px(6), px(6))
 
     def _link(self, point: QPointF) -> tuple[Array, Array] | None:
         """A z and its G(z): the z under the pointer, or the generated point nearest to it."""
-        if (axes := self.noise_axes()) is None or self.drawing:
+        if (noise_map := self.noise_map()) is None or self.drawing:
             return None
-        match, plane = self.games[0]
-        size = match.game.parameters.noise_size
-        if axes.box.contains(point):
-            noise = match.noise_at(axes.from_screen(point)[None])
-            return _in_plane(noise, size)[0], match.game.generate(noise)[0]
-        gaps = np.linalg.norm(self.data_axes().to_screen(plane.fakes) - point.toTuple(), axis=1)
+        match, data = self.games[0]
+        if noise_map.box.contains(point):
+            noise = match.noise_at(noise_map.from_screen(point)[None])
+            return _in_plane(match, noise)[0], match.game.generate(noise)[0]
+        gaps = np.linalg.norm(self.data_map().to_screen(data.fakes) - point.toTuple(), axis=1)
         nearest = int(gaps.argmin())
-        return (
-            (_in_plane(plane.noise, size)[nearest], plane.fakes[nearest])
-            if gaps[nearest] < px(10)
-            else None
-        )
-
-    def _draw_key(self, painter: QPainter) -> None:
-        _, plane = self.games[0]
-        keys = [Key("real", "clamped", "bar"), Key("generated", "free", "dot")]
-        keys += [Key("where G is pulled", "ink", "arrow")] * self.layers["arrows"]
-        keys += [Key("G of the grid", "muted", "line")] * (
-            self.layers["grid"] and plane.grid is not None
-        )
-        draw_keys(painter, self._footer().adjusted(0, 0, -px(150), 0), keys)
-
-    def _footer(self) -> QRectF:
-        return QRectF(0, self.height() - px(18), self.width(), px(18))
-
-    def _draw_heat_key(self, painter: QPainter) -> None:
-        line = self._footer()
-        (match, plane) = self.games[0]
-        if self.layers["heat"]:
-            low, high = (number(end, 2) for end in _heat_range(match, plane.heat))
-            bar = QRectF(line.right() - px(92), line.top() + px(4), px(56), px(10))
-            small = theme.font(0.88)
-            shares = 0.5 + _HEAT_STRENGTH * np.linspace(-0.5, 0.5, 32)[None]
-            painter.drawImage(bar, as_image(ramp(_HEAT, shares)))
-            write(
-                painter,
-                QRectF(bar.left() - px(74), line.top(), px(70), px(18)),
-                f"D: {low}",
-                RIGHT,
-                "muted",
-                small,
-            )
-            write(
-                painter,
-                QRectF(bar.right() + px(4), line.top(), px(34), px(18)),
-                high,
-                LEFT,
-                "muted",
-                small,
-            )
+        if gaps[nearest] < px(10):
+            return _in_plane(match, data.noise)[nearest], data.fakes[nearest]
+        return None
 
     def describe(self, point: QPointF) -> str | None:
         if self.drawing or not self.games:
             return None
-        target = self.games[0][0].game.target
-
-        def pair(values: Array) -> str:
-            return f"({number(values[0], 3)}, {number(values[1], 3)})"
-
+        lead = self.games[0][0]
+        in_own_units = lead.game.target.in_own_units
         if link := self._link(point):
-            verdict = number(float(self.games[0][0].judge(link[1][None])[0][0]), 3)
-            made = pair(target.in_own_units(link[1]))
-            return f"z = {pair(link[0])}\nG(z) = {made}\nD(G(z)) = {verdict}"
+            noise, fake = link
+            return (
+                f"z = {_pair(noise)}\nG(z) = {_pair(in_own_units(fake))}\n"
+                f"D(G(z)) = {_output_of_d(lead, fake)}"
+            )
         for place, (match, _) in enumerate(self.games):
-            if (axes := self.data_axes(place)).box.contains(point):
-                at = axes.from_screen(point)
-                verdict = number(float(match.judge(at[None])[0][0]), 3)
-                return f"D{pair(target.in_own_units(at))} = {verdict}"
+            if (pixel_map := self.data_map(place)).box.contains(point):
+                at = pixel_map.from_screen(point)
+                return f"D{_pair(in_own_units(at))} = {_output_of_d(match, at)}"
         return None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.drawing and self.games and self.data_axes().box.contains(event.position()):
+        if self.drawing and self.games and self.data_map().box.contains(event.position()):
             self._stroke = []
             self._pen = event.position()
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._stroke is not None:
-            sheet = PixelMap(self.data_axes().box, *BLANK_SHEET)
-            start, end = (sheet.from_screen(p).clip(-1, 1) for p in (self._pen, event.position()))
+            sheet = PixelMap(self.data_map().box, *BLANK_SHEET)
+            start = sheet.from_screen(self._pen).clip(-1, 1)
+            end = sheet.from_screen(event.position()).clip(-1, 1)
             count = 2 + int(150 * np.linalg.norm(end - start)) if self._stroke else 20
             self._stroke.append(self._scatter.normal(np.linspace(start, end, count), 0.03))
             self._pen = event.position()
@@ -305,5 +293,33 @@ class GanPlaneView(Canvas):
             self.sprayed.emit(np.vstack(stroke))
 
 
-def _in_plane(noise: Array, size: int) -> Array:
-    return noise[:, :2] if size > 1 else noise[:, :1] * (1, 0)
+def _heat_range(match: MonitoredGame, data: PlaneData) -> tuple[float, float]:
+    """The ends of the heat map's scale. A Wasserstein critic has no scale of its own."""
+    if match.game.parameters.loss != "wasserstein":
+        return 0.0, 1.0
+    return float(data.heat.min()), float(data.heat.max())
+
+
+def _in_plane(match: MonitoredGame, noise: Array) -> Array:
+    """The first two coordinates of `noise`; the second is 0 if z has only one."""
+    return noise[:, :2] if match.game.parameters.noise_size > 1 else noise[:, :1] * (1, 0)
+
+
+def _game_title(match: MonitoredGame) -> str:
+    modes = match.game.target.modes
+    if match.name and modes is not None and len(modes) > 1:
+        return f"{match.name}: {coverage(match)}"
+    return match.name
+
+
+def _noise_title(size: int, codes: int) -> str:
+    title = f"noise, 2 of {size}" if size > 2 else "noise"
+    return f"{title} + {codes} codes" if codes else title
+
+
+def _pair(point: Array) -> str:
+    return f"({number(point[0], 3)}, {number(point[1], 3)})"
+
+
+def _output_of_d(match: MonitoredGame, point: Array) -> str:
+    return number(float(match.judge(point[None])[0][0]), 3)

@@ -2,13 +2,15 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 
 from gui import theme
+from gui.plots.axes import THICKNESS, OverlaidAxes
 from gui.plots.lines import draw_curves, polygon
 from gui.plots.pixel_map import PixelMap
+from gui.plots.plane import draw_border
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, write, write_upwards
+from gui.widgets.canvas import CENTRE, RIGHT, Canvas, write
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number, round_up
 from gui.widgets.pictures import draw_arrow
@@ -21,27 +23,59 @@ _NOISE_REACH = 2.6
 
 
 class ProfileView(Canvas):
+    """D is read on the left axis and the densities on the right. A twin stands alongside."""
+
     def __init__(self) -> None:
         super().__init__()
         self.games: list[tuple[MonitoredGame, ProfileData]] = []
+        self._axes = [OverlaidAxes(self, right_axis=True) for _ in range(2)]
+        for axes in self._axes:
+            axes.set_label("right", "density")
+            axes.hide()
 
     def show_snapshot(self, snapshot: GanSnapshot) -> None:
         self.games = [(match, profile_of(match)) for match in snapshot.matches]
+        self._place_axes()
         self.refresh()
 
-    def _axes(self, place: int) -> PixelMap:
-        """With D's scale upwards."""
-        width = self.width() / len(self.games)
-        (match, profile) = self.games[place]
-        box = QRectF(place * width + px(46), px(28), width - px(92), self.height() - px(28 + 88))
+    def restyle(self) -> None:
+        self._place_axes()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_axes()
+
+    def _place_axes(self) -> None:
+        for place, axes in enumerate(self._axes):
+            axes.setVisible(place < len(self.games))
+            if place < len(self.games):
+                axes.surround(self._output_map(place), "", "D(x)")
+                axes.set_right_range((0, _density_top(self.games[place][1])))
+
+    def _output_map(self, place: int) -> PixelMap:
+        """The mapping for a game's x and D(x)."""
+        match, profile = self.games[place]
+        width = self.width() // len(self.games)
+        box = QRectF(place * width, 0, width, self.height())
+        box.adjust(px(THICKNESS["left"]), px(28), -px(THICKNESS["right"] + 2), -px(88))
         low, high = 0.0, 1.0
         if match.game.parameters.loss == "wasserstein":
-            low, high = -(reach := round_up(float(np.abs(profile.verdicts).max()))), reach
+            high = round_up(float(np.abs(profile.verdicts).max()))
+            low = -high
         return PixelMap(box, np.array([profile.xs[0], low]), np.array([profile.xs[-1], high]))
 
     def draw(self, painter: QPainter) -> None:
         for place, (match, profile) in enumerate(self.games):
-            self._draw_game(painter, self._axes(place), match, profile)
+            outputs = self._output_map(place)
+            box = outputs.box
+            painter.save()
+            painter.setClipRect(box.adjusted(0, -2, 0, 2))
+            _draw_densities(painter, box, profile)
+            _draw_outputs(painter, outputs, match, profile)
+            painter.restore()
+            draw_border(painter, box)
+            title = QRectF(box.left(), box.top() + px(2), box.width(), px(18))
+            write(painter, title, match.name, CENTRE, "ink", theme.font(bold=True))
+            self._draw_mapping(painter, outputs, match, profile)
         keys = [
             Key("data", "clamped", "bar"),
             Key("generated", "free", "line"),
@@ -51,96 +85,71 @@ class ProfileView(Canvas):
             keys.append(Key("best D*(x) = data / (data + generated)", "ink", "dashed"))
         draw_keys(painter, QRectF(0, 0, self.width(), px(20)), keys)
 
-    def _draw_game(
-        self, painter: QPainter, axes: PixelMap, match: MonitoredGame, profile: ProfileData
-    ) -> None:
-        box = axes.box
-        xs = profile.xs
-        top = round_up(1.3 * profile.data.max())
-        densities = PixelMap(box, np.array([xs[0], 0]), np.array([xs[-1], top]))
-        painter.save()
-        painter.setClipRect(box.adjusted(0, -2, 0, 2))
-        painter.setPen(Qt.PenStyle.NoPen)
-        for values, colour_role, opacity in (
-            (profile.data, "clamped", 0.3),
-            (profile.generated, "free", 0.12),
-        ):
-            outline = np.column_stack([[xs[0], *xs, xs[-1]], [0, *values.clip(0, 1.1 * top), 0]])
-            painter.setBrush(theme.colour(colour_role, opacity))
-            painter.drawPolygon(polygon(densities.to_screen(outline)))
-        painter.setPen(theme.pen("free", 2.5))
-        draw_curves(painter, densities.to_screen(np.column_stack([xs, profile.generated])))
-        painter.setPen(theme.pen("accent", 3))
-        draw_curves(painter, axes.to_screen(np.column_stack([xs, profile.verdicts])))
-        if match.game.parameters.loss != "wasserstein":
-            painter.setPen(theme.pen("ink", 1.6))
-            dashed = np.where(np.arange(len(xs)) % 3 == 2, np.nan, profile.best)
-            draw_curves(painter, axes.to_screen(np.column_stack([xs, dashed])))
-        painter.restore()
-        axes.draw_frame(painter, ("", "D(x)"))
-        write(
-            painter,
-            box.adjusted(0, px(2), 0, px(20) - box.height()),
-            match.name,
-            CENTRE,
-            "ink",
-            theme.font(bold=True),
-        )
-        for value, y in ((0, box.bottom()), (top, box.top())):
-            write(
-                painter,
-                QRectF(box.right() + px(4), y - px(8), px(42), px(16)),
-                number(value, 2),
-                LEFT,
-                "muted",
-                theme.font(0.88),
-            )
-        write_upwards(
-            painter, QRectF(box.right() + px(14), box.top(), px(16), box.height()), "density"
-        )
-        self._draw_mapping(painter, axes, match, profile)
-
     def _draw_mapping(
-        self, painter: QPainter, axes: PixelMap, match: MonitoredGame, profile: ProfileData
+        self, painter: QPainter, outputs: PixelMap, match: MonitoredGame, profile: ProfileData
     ) -> None:
-        box = axes.box
+        """The number line of z, with an arrow from each z up to its G(z)."""
+        box = outputs.box
         floor = self.height() - px(18)
         starts = box.center().x() + profile.zs / _NOISE_REACH * box.width() / 2
-        ends = axes.to_screen(np.column_stack([profile.images] * 2))[:, 0].clip(
-            box.left(), box.right()
-        )
-        for start, end in zip(starts, ends, strict=True):
-            draw_arrow(
-                painter, QPointF(start, floor), QPointF(end, box.bottom() + px(17)), "free", 1.3
-            )
+        ends = outputs.to_screen(np.column_stack([profile.images] * 2))[:, 0]
+        for start, end in zip(starts, ends.clip(box.left(), box.right()), strict=True):
+            tip = QPointF(end, box.bottom() + px(20))
+            draw_arrow(painter, QPointF(start, floor), tip, "free", 1.3)
         painter.setPen(theme.pen("faint"))
         painter.drawLine(QPointF(box.left(), floor), QPointF(box.right(), floor))
         for z in range(-2, 3):
             x = box.center().x() + z / _NOISE_REACH * box.width() / 2
-            write(
-                painter,
-                QRectF(x - px(20), floor + 1, px(40), px(15)),
-                number(z),
-                CENTRE,
-                "muted",
-                theme.font(0.88),
-            )
+            tick = QRectF(x - px(20), floor + 1, px(40), px(15))
+            write(painter, tick, number(z), CENTRE, "muted", theme.font(0.88))
         for name, y in ((match.game.target.names[0], box.bottom() + px(14)), ("z", floor - px(9))):
             write(painter, QRectF(box.left() - px(46), y, px(40), px(18)), name, RIGHT, "ink")
 
     def describe(self, point: QPointF) -> str | None:
         for place, (_, profile) in enumerate(self.games):
-            if (axes := self._axes(place)).box.contains(point):
-                k = int(np.abs(profile.xs - axes.from_screen(point)[0]).argmin())
-                curves: tuple[Array, ...] = (
-                    profile.xs,
-                    profile.data,
-                    profile.generated,
-                    profile.verdicts,
-                    profile.best,
-                )
-                names = ("x", "data", "generated", "D(x)", "D*(x)")
+            if (outputs := self._output_map(place)).box.contains(point):
+                k = int(np.abs(profile.xs - outputs.from_screen(point)[0]).argmin())
+                curves: dict[str, Array] = {
+                    "x": profile.xs,
+                    "data": profile.data,
+                    "generated": profile.generated,
+                    "D(x)": profile.verdicts,
+                    "D*(x)": profile.best,
+                }
                 return "\n".join(
-                    f"{n} = {number(float(v[k]), 3)}" for n, v in zip(names, curves, strict=True)
+                    f"{name} = {number(float(values[k]), 3)}" for name, values in curves.items()
                 )
         return None
+
+
+def _density_top(profile: ProfileData) -> float:
+    return round_up(1.3 * profile.data.max())
+
+
+def _draw_densities(painter: QPainter, box: QRectF, profile: ProfileData) -> None:
+    xs = profile.xs
+    top = _density_top(profile)
+    densities = PixelMap(box, np.array([xs[0], 0]), np.array([xs[-1], top]))
+    painter.setPen(Qt.PenStyle.NoPen)
+    for values, colour_role, opacity in (
+        (profile.data, "clamped", 0.3),
+        (profile.generated, "free", 0.12),
+    ):
+        outline = np.column_stack([[xs[0], *xs, xs[-1]], [0, *values.clip(0, 1.1 * top), 0]])
+        painter.setBrush(theme.colour(colour_role, opacity))
+        painter.drawPolygon(polygon(densities.to_screen(outline)))
+    painter.setPen(theme.pen("free", 2.5))
+    draw_curves(painter, densities.to_screen(np.column_stack([xs, profile.generated])))
+
+
+def _draw_outputs(
+    painter: QPainter, outputs: PixelMap, match: MonitoredGame, profile: ProfileData
+) -> None:
+    """D(x), and dashed, the best D*(x) = data / (data + generated)."""
+    xs = profile.xs
+    painter.setPen(theme.pen("accent", 3))
+    draw_curves(painter, outputs.to_screen(np.column_stack([xs, profile.verdicts])))
+    if match.game.parameters.loss != "wasserstein":
+        painter.setPen(theme.pen("ink", 1.6))
+        dashed = np.where(np.arange(len(xs)) % 3 == 2, np.nan, profile.best)
+        draw_curves(painter, outputs.to_screen(np.column_stack([xs, dashed])))

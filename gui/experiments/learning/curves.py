@@ -1,17 +1,28 @@
 """The Learning tab's plots."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
 from gui.plots.state_bars import Bars, StateBars
-from gui.widgets.legend import Key
+from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number, round_up
+from simulator.arrays import Floats, Ints
 from simulator.boltzmann.exact import decode, encode, enumeration_cost
 from simulator.boltzmann.learner import MOST_EXACT_UNITS, parameter_matrix
 from simulator.experiments.learning.snapshot import LearningSnapshot
 from simulator.experiments.search.state_histogram import state_label
 
 _PHASE_KEYS = [Key("clamped", "clamped", "line"), Key("free", "free", "line")]
+# Each with its mark, size and opacity, in the order of an entry's history.
+_RHO_CURVES: list[tuple[str, str, tuple[Mark, float, float]]] = [
+    ("sampled ρ⁺", "clamped", ("dot", 3.5, 0.55)),
+    ("sampled ρ⁻", "free", ("dot", 3.5, 0.55)),
+    ("exact ρ⁺", "clamped", ("line", 2, 1)),
+    ("exact ρ⁻", "free", ("line", 2, 1)),
+]
 _MOST_SCATTERED = 300
 _MOST_RUNS_SHOWN = 8  # of each phase
 
@@ -21,187 +32,183 @@ def _unaffordable(snapshot: LearningSnapshot) -> str:
     return f"This needs Z, which is followed live up to {MOST_EXACT_UNITS} units. {cost}"
 
 
-class _EpochPlot(Plot):
-    def __init__(self, y_label: str, right_label: str = "") -> None:
-        super().__init__("epoch", y_label, right_label=right_label)
-        self.count_along_x()
-
-    def epoch_range(self, snapshot: LearningSnapshot) -> tuple[float, float]:
-        return epoch_range(snapshot.epoch, snapshot.parameters.epochs)
+def _epochs_shown(snapshot: LearningSnapshot) -> tuple[float, float]:
+    return epoch_range(snapshot.epoch, snapshot.parameters.epochs)
 
 
-class FitPlot(_EpochPlot):
+class FitPlot(Plot):
     """One curve under two axes: the log-likelihood is a constant minus the KL."""
 
     def __init__(self) -> None:
-        super().__init__("KL", "log-lik.")
-        self.kl = self.add("accent")
-        self._now = self.add("accent", "dot", 7)
+        super().__init__("epoch", "KL", counted=True, right_label="log-lik.")
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
-        fit = snapshot.assessment.fit
-        history = snapshot.history
-        self.set_message("" if fit else _unaffordable(snapshot))
-        if fit is None:
+        if (fit := snapshot.assessment.fit) is None:
+            self.set_message(_unaffordable(snapshot))
             return
-        epochs = np.append(history.column("epoch"), snapshot.epoch)
-        kl = np.append(history.column("kl"), fit.kl)
+        epochs = np.append(snapshot.history.column("epoch"), snapshot.epoch)
+        kl = np.append(snapshot.history.column("kl"), fit.kl)
         best = fit.log_likelihood + fit.kl
-        self.kl.set(epochs, kl)
-        self.kl.explain = lambda k: (
-            f"KL = {number(kl[k])}\nlog-likelihood = {number(best - kl[k])}\nepoch {epochs[k]:,.0f}"
-        )
-        self._now.set(epochs[-1:], kl[-1:])
+
+        def describe(k: int) -> str:
+            return (
+                f"KL = {number(kl[k])}\nlog-likelihood = {number(best - kl[k])}\n"
+                f"epoch {epochs[k]:,.0f}"
+            )
+
+        curve = Curve("KL", "accent", epochs, kl, describe=describe)
+        keys = [
+            Key(f"KL = {fit.kl:.3f}", "accent", "line"),
+            Key(f"log-likelihood = {number(fit.log_likelihood)}"),
+            Key("(exact, nats)", "muted"),
+        ]
         top = round_up(float(kl.max()) * 1.03)
-        self.set_ranges(self.epoch_range(snapshot), (0, top))
-        self.axes["right"].setRange(best - self.y_range[0], best - self.y_range[1])
-        self.legend.set_keys(
-            [
-                Key(f"KL = {fit.kl:.3f}", "accent", "line"),
-                Key(f"log-likelihood = {number(fit.log_likelihood)}"),
-                Key("(exact, nats)", "muted"),
-            ]
-        )
+        self.show_curves([curve, curve.end_dot(7)], _epochs_shown(snapshot), (0, top), keys)
+        self.axes.set_right_range((best - self.y_range[0], best - self.y_range[1]))
 
 
 class ScatterPlot(Plot):
+    """ρ⁺ against ρ⁻ for each weight and bias. Learning ends when all lie on the diagonal."""
+
     def __init__(self) -> None:
         super().__init__("ρ⁻, running free", "ρ⁺, clamped")
-        self._diagonal = self.add("muted", "dashed", 1.2)
-        self.weights = self.add("accent", "dot", 6, 0.6)
-        self.biases = self.add("ink", "outline", 6)
+        self._points: list[Curve] = []
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
-        low = -1 if snapshot.network.states == "pm1" else 0
-        self._diagonal.set([low, 1], [low, 1])
-        self.set_ranges((low - 0.06, 1.06), (low - 0.08, 1.08))
         first, second = np.nonzero(np.triu(snapshot.mask, 1))
         stride = 1 + len(first) // _MOST_SCATTERED
-        weights = Key("weight" if stride == 1 else f"1 weight in {stride:,}", "accent", "dot")
-        self.legend.set_keys(
-            [weights, Key("bias", "ink", "outline"), Key("ρ⁺ = ρ⁻: learned", "muted", "dashed")]
-        )
         plus = snapshot.rho_plus
         minus = snapshot.rho_minus
-        names = snapshot.network.names
-        if plus is None or minus is None:  # mid-epoch, the last complete pair stays on show
-            if not snapshot.epoch:
-                self.weights.set([], [])
-                self.biases.set([], [])
-            return
-        first, second = first[::stride], second[::stride]
-        self.weights.set(minus[first, second], plus[first, second])
-        self.biases.set(minus.diagonal(), plus.diagonal())
-
-        def values(j: int, i: int) -> str:
-            return f"ρ⁺ = {number(plus[j, i])}\nρ⁻ = {number(minus[j, i])}"
-
-        self.weights.name = "weights"
-        self.biases.name = "biases"
-        self.weights.explain = lambda k: (
-            f"Weight {names[first[k]]} – {names[second[k]]}\n{values(first[k], second[k])}"
-        )
-        self.biases.explain = lambda k: f"Bias of {names[k]}\n{values(k, k)}"
+        if plus is not None and minus is not None:
+            names = snapshot.network.names
+            self._points = _rho_points(plus, minus, first[::stride], second[::stride], names)
+        elif not snapshot.epoch:  # later, the last complete pair stays on show mid-epoch
+            self._points = []
+        low = -1 if snapshot.network.states == "pm1" else 0
+        diagonal = Curve("", "muted", [low, 1], [low, 1], "dashed", 1.2)
+        keys = [
+            Key("weight" if stride == 1 else f"1 weight in {stride:,}", "accent", "dot"),
+            Key("bias", "ink", "outline"),
+            Key("ρ⁺ = ρ⁻: learned", "muted", "dashed"),
+        ]
+        self.show_curves([diagonal, *self._points], (low - 0.06, 1.06), (low - 0.08, 1.08), keys)
 
 
-class EnergyPlot(_EpochPlot):
+def _rho_points(
+    plus: Floats, minus: Floats, first: Ints, second: Ints, names: Sequence[str]
+) -> list[Curve]:
+    """The points of the weights between `first` and `second`, and those of all biases."""
+
+    def values(j: int, i: int) -> str:
+        return f"ρ⁺ = {number(plus[j, i])}\nρ⁻ = {number(minus[j, i])}"
+
+    def describe_weight(k: int) -> str:
+        return f"Weight {names[first[k]]} – {names[second[k]]}\n{values(first[k], second[k])}"
+
+    def describe_bias(k: int) -> str:
+        return f"Bias of {names[k]}\n{values(k, k)}"
+
+    weights = minus[first, second], plus[first, second]
+    biases = minus.diagonal(), plus.diagonal()
+    return [
+        Curve("weights", "accent", *weights, "dot", 6, 0.6, describe=describe_weight),
+        Curve("biases", "ink", *biases, "outline", 6, describe=describe_bias),
+    ]
+
+
+class EnergyPlot(Plot):
     def __init__(self) -> None:
-        super().__init__("mean energy")
-        self.clamped = self.name_points(self.add("clamped"), "clamped: mean E")
-        self.free = self.name_points(self.add("free"), "free: mean E")
-        self.legend.set_keys(_PHASE_KEYS)
+        super().__init__("epoch", "mean energy", counted=True)
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         history = snapshot.history
-        self.clamped.set(history.column("epoch"), history.column("clamped_energy"))
-        self.free.set(history.column("epoch"), history.column("free_energy"))
-        self.set_ranges(self.epoch_range(snapshot), self.steady_y([self.clamped.y, self.free.y]))
+        epochs = history.column("epoch")
+        curves = [
+            Curve("clamped: mean E", "clamped", epochs, history.column("clamped_energy")),
+            Curve("free: mean E", "free", epochs, history.column("free_energy")),
+        ]
+        self.show_curves(curves, _epochs_shown(snapshot), keys=_PHASE_KEYS)
 
 
 class RunEnergyPlot(Plot):
     """The latest few runs of each phase, laid over each other as they anneal."""
 
     def __init__(self) -> None:
-        super().__init__("sweep within a run", "energy E")
-        self.count_along_x()
-        self.curves = [
-            self.name_points(self.add(key.colour_role, size=1.6, opacity=0.7), f"{key.label}: E")
-            for key in _PHASE_KEYS
-        ]
-        self.legend.set_keys([*_PHASE_KEYS, Key("one line a run", "muted")])
+        super().__init__("sweep within a run", "energy E", counted=True)
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
-        exact = snapshot.parameters.estimator == "exact"
-        self.set_message("The exact estimator makes no runs." if exact else "")
+        if snapshot.parameters.estimator == "exact":
+            self.set_message("The exact estimator makes no runs.")
+            return
         sweeps = len(snapshot.parameters.run_temperatures())
-        for curve, energies in zip(self.curves, snapshot.run_energies, strict=True):
+        curves = []
+        for key, energies in zip(_PHASE_KEYS, snapshot.run_energies, strict=True):
             runs = np.zeros((0, 2)) if energies is None else energies
             runs = runs[np.isfinite(runs[:, 0])][-_MOST_RUNS_SHOWN:]
-            runs = np.repeat(runs, sweeps + 1, axis=1) if runs.shape[1] == 1 else runs
+            if runs.shape[1] == 1:  # all units were clamped, so the energy never changed
+                runs = np.repeat(runs, sweeps + 1, axis=1)
             gapped = np.column_stack([runs, np.full(len(runs), np.nan)])
-            curve.set(np.tile(np.arange(gapped.shape[1]), len(runs)), gapped.ravel())
-        self.set_ranges((0, sweeps), self.steady_y(np.hstack([curve.y for curve in self.curves])))
+            x = np.tile(np.arange(gapped.shape[1]), len(runs))
+            label = f"{key.label}: E"
+            curves.append(Curve(label, key.colour_role, x, gapped.ravel(), size=1.6, opacity=0.7))
+        self.show_curves(curves, (0, sweeps), keys=[*_PHASE_KEYS, Key("one line a run", "muted")])
 
 
-class EdgePlot(_EpochPlot):
+class EdgePlot(Plot):
     """One entry's ρ⁺ and ρ⁻, with its weight under the right-hand axis."""
 
     def __init__(self) -> None:
-        super().__init__("ρ", "weight")
+        super().__init__("epoch", "ρ", counted=True, right_label="weight")
         self.entry = (0, 0)
-        colour_roles = {"ρ⁺": "clamped", "ρ⁻": "free"}
-        self.sampled = [
-            self.name_points(self.add(t, "dot", 3.5, 0.55), f"sampled {n}")
-            for n, t in colour_roles.items()
-        ]
-        self.exact = [self.name_points(self.add(t), f"exact {n}") for n, t in colour_roles.items()]
-        self.weight = self.add("ink", "dashed", 1.6)
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         epochs = snapshot.history.column("epoch")
         values = snapshot.entry_over_time(*self.entry)
-        values = values.reshape(len(epochs), -1 if len(epochs) else 3).T
-        low = -1.08 if snapshot.network.states == "pm1" else -0.06
-        for k, series in enumerate((*self.sampled, *self.exact), start=1):
-            known = values[k : k + 1].ravel()  # the exact values may be missing
-            series.set(epochs[: len(known)], known)
+        past_weights, *rhos = values.reshape(len(epochs), -1 if len(epochs) else 3).T
+        curves = [
+            Curve(label, colour_role, epochs, rho, *style)
+            # The exact values may be missing.
+            for (label, colour_role, style), rho in zip(_RHO_CURVES, rhos, strict=False)
+        ]
         times = np.append(epochs, snapshot.epoch)
-        weights = np.append(values[0], parameter_matrix(snapshot.network)[self.entry])
-        reach = round_up(1.05 * float(np.abs(weights).max()))
-        self.weight.set(times, low + (weights / reach + 1) / 2 * (1.08 - low))
-        self.weight.name = "weight"
-        self.weight.values = weights
-        self.weight.explain = lambda k: f"weight = {number(weights[k])}\nepoch {times[k]:,.0f}"
-        self.set_ranges(self.epoch_range(snapshot), (low, 1.08))
-        self.axes["right"].setRange(-reach, reach)
+        weights = np.append(past_weights, parameter_matrix(snapshot.network)[self.entry])
+
+        def describe(k: int) -> str:
+            return f"weight = {number(weights[k])}\nepoch {times[k]:,.0f}"
+
+        curves.append(
+            Curve("weight", "ink", times, weights, "dashed", 1.6, describe=describe, on_right=True)
+        )
         first, second = (snapshot.network.names[unit][:6] for unit in self.entry)
         name = f"b({first})" if self.entry[0] == self.entry[1] else f"w({first}, {second})"
         keys = [Key("ρ⁺", "clamped", "dot"), Key("ρ⁻", "free", "dot"), Key(name, "ink", "dashed")]
-        self.legend.set_keys(
-            keys + [Key("exact ρ", "muted", "line")] * bool(snapshot.assessment.fit)
-        )
+        if snapshot.assessment.fit:
+            keys.append(Key("exact ρ", "muted", "line"))
+        reach = round_up(1.05 * float(np.abs(weights).max()))
+        self.axes.set_right_range((-reach, reach))
+        low = -1.08 if snapshot.network.states == "pm1" else -0.06
+        self.show_curves(curves, _epochs_shown(snapshot), (low, 1.08), keys)
 
 
 class ShifterAccuracyPlot(Plot):
     def __init__(self) -> None:
-        super().__init__("bits on in the first row", "% correct")
-        self.count_along_x()
-        self._chance = self.add("muted", "dashed", 1.2)
-        self._chance.set([0, 8], [100 / 3] * 2)
-        self._line = self.add("accent")
-        self.accuracy = self.name_points(self.add("accent", "dot", 8), "% correct")
-
-        self.set_ranges((0.6, 7.4), (0, 104))
+        super().__init__("bits on in the first row", "% correct", counted=True)
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
-        shifter = snapshot.task.kind == "shifter"
-        self.set_message("" if shifter else "This test belongs to the shifter scene.")
+        if snapshot.task.kind != "shifter":
+            self.set_message("This test belongs to the shifter scene.")
+            return
         test = snapshot.shift_test
-        shares = 100 * test.accuracy if test else np.zeros(0)
+        accuracy = 100 * test.accuracy if test else np.zeros(0)
+        bits = 1 + np.arange(len(accuracy))
+        curves = [
+            Curve("", "muted", [0, 8], [100 / 3] * 2, "dashed", 1.2),
+            Curve("", "accent", bits, accuracy),
+            Curve("% correct", "accent", bits, accuracy, "dot", 8),
+        ]
         tested = f"shift named, at epoch {test.epoch:,}" if test else "shift named"
-        self.legend.set_keys([Key("chance", "muted", "dashed"), Key(tested, "accent", "line")])
-        for series in (self._line, self.accuracy):
-            series.set(1 + np.arange(len(shares)), shares)
+        keys = [Key("chance", "muted", "dashed"), Key(tested, "accent", "line")]
+        self.show_curves(curves, (0.6, 7.4), (0, 104), keys)
 
 
 class DataBars(StateBars):
@@ -215,7 +222,8 @@ class DataBars(StateBars):
         total = 1 << data.width
         codes = encode(data.on)
         if data.width <= 4:
-            room, columns = total, data.width if total <= room else 1
+            columns = data.width if total <= room else 1
+            room = total
         shares = np.zeros(total)
         shares[codes] = data.shares
         shown = (

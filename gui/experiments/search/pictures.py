@@ -1,16 +1,15 @@
 """What the state means: the cube, the cut, the chessboard or the tour."""
 
-from functools import lru_cache
-
 import numpy as np
-from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPixmap, QPolygonF
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPolygonF
 
 from gui import theme
 from gui.graph.drawing import sprite_reach, unit_sprite
 from gui.plots.lines import draw_curves, draw_segments
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, sharpness, write
+from gui.widgets.sprites import sprite
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.network import Network, edges_of
 from simulator.experiments.search.puzzles import Board, Cube, Cut, Interpretation, Tour
@@ -23,10 +22,8 @@ def _within(box: QRectF, places: Floats) -> list[QPointF]:
 
 
 def _draw_dot(painter: QPainter, centre: QPointF, radius: float, on: bool, name: str = "") -> None:
-    sprite = unit_sprite(
-        name, 16 * bool(on), False, False, radius, sharpness(painter), theme.look.key
-    )
-    painter.drawImage(centre.toPoint() - QPoint(1, 1) * sprite_reach(radius), sprite)
+    picture = unit_sprite(radius, sharpness(painter), name, float(on))
+    painter.drawPixmap(centre.toPoint() - QPoint(1, 1) * sprite_reach(radius), picture)
 
 
 def _draw_cube(painter: QPainter, box: QRectF, cube: Cube, on: Bools) -> None:
@@ -95,9 +92,8 @@ def _draw_cut_shares(painter: QPainter, box: QRectF, on: Bools, crossing: Bools)
         painter.fillRect(line, theme.colour(colour_role))
 
 
-@lru_cache(maxsize=4)
-def _queen(colour_role: str, side: int, ratio: float, _look: object) -> QPixmap:
-    return theme.icon("chess-queen", colour_role).pixmap(QSize(side, side), ratio)
+def _draw_queen(painter: QPainter, _centre: QPointF, side: int, colour_role: str) -> None:
+    theme.icon("chess-queen", colour_role).paint(painter, 0, 0, side, side)
 
 
 def _draw_board(painter: QPainter, box: QRectF, board: Board, on: Bools) -> None:
@@ -113,10 +109,11 @@ def _draw_board(painter: QPainter, box: QRectF, board: Board, on: Bools) -> None
     painter.setPen(theme.pen("heat", 2.5, 0.8))
     for first, second in clashes[:100]:
         painter.drawLine(squares[first].center(), squares[second].center())
+    side = max(1, round(cell) - 2)
     for unit in np.flatnonzero(on):
         colour_role = "heat" if unit in clashes else "ink"
         place = squares[unit].topLeft().toPoint()
-        queen = _queen(colour_role, max(1, round(cell) - 2), sharpness(painter), theme.look.key)
+        queen = sprite(_draw_queen, side, sharpness(painter), side, colour_role)
         painter.drawPixmap(place + QPoint(1, 1), queen)
 
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QHideEvent, QPainter
 
 from gui import theme
+from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.runtime import compiler
 from gui.runtime.background import LatestTask
@@ -63,16 +64,9 @@ class RaceView(Plot):
     """Runs afresh, behind the live chain, whenever the network or the schedule changes."""
 
     def __init__(self) -> None:
-        super().__init__("sweep", "mean energy")
-        self.count_along_x()
-        self._target = self.add("clamped", "dashed", 1.2)
-        self.curves = [
-            self.name_points(self.add(colour_role, size=2.5), f"{name}: mean E")
-            for name, colour_role in _SIDES.items()
-        ]
+        super().__init__("sweep", "mean energy", counted=True)
         self.bars = _SuccessBars()
-        if layout := self.layout():
-            layout.addWidget(self.bars)
+        self.rows.addWidget(self.bars)
         self.background = LatestTask[Race]("The race", compiler.ready["annealing"])
         self._setting: object = None
 
@@ -116,19 +110,21 @@ class RaceView(Plot):
             return
         self.bars.race = race
         self.bars.refresh()
-        if race is None:
-            return
-        means = race.greedy.mean(axis=0), race.annealed.mean(axis=0)
-        for curve, mean in zip(self.curves, means, strict=True):
-            curve.set(race.sweeps, mean)
-        self._target.set(race.sweeps[[0, -1]], [race.target] * 2)
+        if race is not None:
+            self._show_race(race)
+
+    def _show_race(self, race: Race) -> None:
+        greedy = race.greedy.mean(axis=0)
+        annealed = race.annealed.mean(axis=0)
+        curves = [Curve("", "clamped", race.sweeps[[0, -1]], [race.target] * 2, "dashed", 1.2)]
+        keys = []
+        for (name, colour_role), mean in zip(_SIDES.items(), (greedy, annealed), strict=True):
+            curves.append(Curve(f"{name}: mean E", colour_role, race.sweeps, mean, size=2.5))
+            keys.append(Key(name.lower(), colour_role, "line"))
+        keys.append(Key("minimum" if race.proven else "lowest found", "clamped", "dashed"))
         # The random start can lie so high that it would flatten everything after it.
-        on_show = np.hstack([means[0][-1], means[1][min(3, len(race.sweeps) - 1) :], race.target])
-        self.set_ranges((0, race.sweeps[-1]), self.steady_y(on_show))
-        keys = [Key(name.lower(), colour_role, "line") for name, colour_role in _SIDES.items()]
-        self.legend.set_keys(
-            [*keys, Key("minimum" if race.proven else "lowest found", "clamped", "dashed")]
-        )
+        on_show = np.hstack([greedy[-1], annealed[min(3, len(race.sweeps) - 1) :], race.target])
+        self.show_curves(curves, (0, race.sweeps[-1]), self.steady_y(on_show), keys)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.busy and not event.spontaneous():

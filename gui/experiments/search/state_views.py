@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from gui.plots.curve import Curve
 from gui.plots.plot import Plot
-from gui.plots.series import Series
 from gui.plots.state_bars import Bars, StateBars
-from gui.widgets.legend import Key
+from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number
 from simulator.arrays import Ints
 from simulator.boltzmann.exact import decode, enumeration_cost
 from simulator.boltzmann.landscape import Landscape
 from simulator.experiments.search.snapshot import SearchSnapshot
-from simulator.experiments.search.state_histogram import MOST_UNITS, state_label
+from simulator.experiments.search.state_histogram import MOST_UNITS, StateSpace, state_label
 
 _MOST_OUTLINE_POINTS = 400
 _MOST_MARKED_MINIMA = 200
@@ -58,57 +58,68 @@ class FrequencyBars(StateBars):
 
 
 class LandscapePlot(Plot):
-    def pin(self) -> int:
-        """Its points are states, not results."""
-        return 0
+    """The energy of every state, with the present state and its neighbours marked."""
 
     def __init__(self) -> None:
         super().__init__("states, grouped by the minimum they descend to", "energy E")
-        self.axes["bottom"].setTicks([[]])
-        self._outline = self.add("faint")
-        self._links = self.add("accent", size=1, opacity=0.4)
-        self._neighbours = self.add("accent", "dot", 5)
-        self.minima = self.add("clamped", "ring", 10)
-        self._halo = self.add("halo", "dot", 20, 0.8)
-        self.current = self.add("ink", "dot", 11)
-        self._drawn: Landscape | None = None
+        self.axes.set_ticks("bottom", [])
+        self._outline: tuple[Landscape, Curve, Curve] | None = None
 
-    def show_snapshot(self, snapshot: SearchSnapshot) -> None:
-        histogram = snapshot.histogram
-        self.set_message("" if histogram else _too_many(snapshot))
-        if histogram is None:
-            return
-        landscape = histogram.space.landscape
-        energies = landscape.energies
-        places = landscape.places
-        state = histogram.current
+    def pin(self) -> int:
+        """Nothing is pinned, since the points are states and not results."""
+        return 0
 
-        def mark(series: Series, states: Ints) -> None:
-            series.set(places[states], energies[states])
-            series.explain = lambda k: (
-                f"State {histogram.space.label(states[k])}\nE = {number(energies[states[k]])}"
-            )
-
-        if landscape is not self._drawn:
-            self._drawn = landscape
+    def _outline_and_minima(self, space: StateSpace) -> tuple[Curve, Curve]:
+        landscape = space.landscape
+        if self._outline is None or self._outline[0] is not landscape:
+            energies = landscape.energies
             minima = landscape.minima[np.argsort(energies[landscape.minima])[:_MOST_MARKED_MINIMA]]
             even = np.linspace(0, len(energies) - 1, _MOST_OUTLINE_POINTS).astype(int)
-            outline = landscape.order[np.union1d(even, places[minima])]
-            mark(self._outline, outline)
-            mark(self.minima, minima)
-        neighbours = landscape.neighbours(state)
-        mark(self._neighbours, neighbours)
-        mark(self.current, np.array([state]))
-        self._halo.set(self.current.x, self.current.y)
-        spokes = np.column_stack([np.full(len(neighbours), state), neighbours]).ravel()
-        self._links.set(places[spokes], energies[spokes])
-        margin = 0.04 * len(energies)
-        self.set_ranges((-margin, len(energies) - 1 + margin), self.steady_y(energies))
+            outline = landscape.order[np.union1d(even, landscape.places[minima])]
+            self._outline = (
+                landscape,
+                _states_curve(space, outline, "faint", "line", 2),
+                _states_curve(space, minima, "clamped", "ring", 10),
+            )
+        return self._outline[1:]
+
+    def show_snapshot(self, snapshot: SearchSnapshot) -> None:
+        if (histogram := snapshot.histogram) is None:
+            self.set_message(_too_many(snapshot))
+            return
+        space = histogram.space
+        landscape = space.landscape
+        energies = landscape.energies
+        outline, minima = self._outline_and_minima(space)
+        neighbours = landscape.neighbours(histogram.current)
+        spokes = np.column_stack([np.full(len(neighbours), histogram.current), neighbours]).ravel()
+        current = _states_curve(space, np.array([histogram.current]), "ink", "dot", 11)
+        curves = [
+            outline,
+            Curve("", "accent", landscape.places[spokes], energies[spokes], size=1, opacity=0.4),
+            _states_curve(space, neighbours, "accent", "dot", 5),
+            minima,
+            Curve("", "halo", current.x, current.y, "dot", 20, 0.8),
+            current,
+        ]
         count = len(landscape.minima)
-        self.legend.set_keys(
-            [
-                Key("now", "ink", "dot"),
-                Key("one flip away", "accent", "line"),
-                Key(f"{count:,} local minim{'um' if count == 1 else 'a'}", "clamped", "ring"),
-            ]
-        )
+        keys = [
+            Key("now", "ink", "dot"),
+            Key("one flip away", "accent", "line"),
+            Key(f"{count:,} local minim{'um' if count == 1 else 'a'}", "clamped", "ring"),
+        ]
+        margin = 0.04 * len(energies)
+        x_range = (-margin, len(energies) - 1 + margin)
+        self.show_curves(curves, x_range, self.steady_y(energies), keys)
+
+
+def _states_curve(
+    space: StateSpace, states: Ints, colour_role: str, mark: Mark, size: float
+) -> Curve:
+    places = space.landscape.places[states]
+    energies = space.landscape.energies[states]
+
+    def describe(k: int) -> str:
+        return f"State {space.label(states[k])}\nE = {number(energies[k])}"
+
+    return Curve("energy E", colour_role, places, energies, mark, size, describe=describe)

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterable, Iterator
 import numpy as np
 
 from gui.experiments.stack.focus import Focus, layer_name
+from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
 from gui.runtime import compiler
 from gui.runtime.background import LatestTask
@@ -39,8 +40,6 @@ class LikelihoodPlot(Plot):
         super().__init__("epoch", "ln P(v)")
         self._focus = focus
         self.background = LatestTask[LikelihoodPoint]("Estimating ln Z", compiler.ready["stack"])
-        self._bars, self._line = self.add("accent", size=1.6, opacity=0.6), self.add("accent")
-        self.dots = self.add("accent", "dot", 6)
         self.points: dict[object, list[LikelihoodPoint]] = {}  # by the trainer's token
         self._subject: tuple[RbmTrainer, LayerMonitor] | None = None
         self._name = ""
@@ -122,20 +121,26 @@ class LikelihoodPlot(Plot):
         epochs = np.array([point.epochs for point in points])
         values = np.array([point.score.log_likelihood for point in points])
         spans = _ERRORS_SHOWN * np.array([point.score.error for point in points])
-        self._line.set(epochs, values)
-        self.dots.set(epochs, values)
         ends = np.column_stack([values - spans, values + spans, values * np.nan]).ravel()
-        self._bars.set(np.repeat(epochs, 3), ends)
-        self.dots.explain = lambda k: (
-            f"log-likelihood = {number(values[k], 5)}\nln Z = {number(points[k].score.log_z, 5)}\n"
-            f"epoch {number(epochs[k])}"
-        )
+
+        def describe(k: int) -> str:
+            return (
+                f"log-likelihood = {number(values[k], 5)}\n"
+                f"ln Z = {number(points[k].score.log_z, 5)}\nepoch {number(epochs[k])}"
+            )
+
+        curves = [
+            Curve("", "accent", np.repeat(epochs, 3), ends, size=1.6, opacity=0.6),
+            Curve("", "accent", epochs, values),
+            Curve("ln P(v)", "accent", epochs, values, "dot", 6, describe=describe),
+        ]
         exact = points[-1].score.method == "exact"
         latest = number(values[-1]) + ("" if exact else f" ± {number(spans[-1], 2)}")
         source = "training" if monitor.test is None else "held out"
         method = Key(f"{source}, {'exact' if exact else 'AIS ± 3σ'}", "muted")
-        self.legend.set_keys([Key(f"{self._name}{latest} nats", "accent", "dot"), method])
-        self.set_ranges(
+        self.show_curves(
+            curves,
             epoch_range(trainer.epochs, trainer.planned_epochs, 2),
             self.steady_y([*ends, values[0] + 10]),
+            [Key(f"{self._name}{latest} nats", "accent", "dot"), method],
         )

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from gui.graph.model import GraphState
 from gui.graph.tools import graph_keys, graph_tools
 from gui.graph.view import GraphView
+from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.plots.state_bars import Bars, StateBars
 from gui.plots.update_view import UpdateView
@@ -102,13 +103,7 @@ class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
         self._formulas.addWidget(self.lines)
         self.formula = self._formulas
         self._bars = StateBars()
-        self._plot = Plot("edges cut", "KL")
-        self._plot.count_along_x()
-        self._plot.legend.set_keys([Key("KL from P(h | v) to the product", "accent", "line")])
-        self._curves = (
-            self._plot.add("accent"),
-            self._plot.name_points(self._plot.add("accent", "dot", 7), "KL"),
-        )
+        self._plot = Plot("edges cut", "KL", counted=True)
         self.views = {
             "conditional": SideView("Hidden states, given v", self._bars, self._show_bars),
             "dependence": SideView("How the hidden units interact", self._plot, self._show_plot),
@@ -165,7 +160,12 @@ class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
         )
 
     def _show_plot(self, snapshot: RestrictionSnapshot) -> None:
-        for curve in self._curves:
-            curve.set(np.arange(len(snapshot.dependence)), snapshot.dependence)
-        top = round_up(1.05 * snapshot.dependence.max())
-        self._plot.set_ranges((-0.3, snapshot.pairs + 0.3), (-0.04 * top, top))
+        kl = snapshot.dependence
+        cuts = np.arange(len(kl))
+        top = round_up(1.05 * kl.max())
+        self._plot.show_curves(
+            [Curve("", "accent", cuts, kl), Curve("KL", "accent", cuts, kl, "dot", 7)],
+            (-0.3, snapshot.pairs + 0.3),
+            (-0.04 * top, top),
+            [Key("KL from P(h | v) to the product", "accent", "line")],
+        )

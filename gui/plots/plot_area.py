@@ -1,0 +1,120 @@
+"""The part of a plot under its legend: the axes, with the curves or a message between them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSizePolicy
+
+from gui import theme
+from gui.plots.axes import Axes
+from gui.plots.curve import Curve
+from gui.plots.pixel_map import PixelMap
+from gui.theme import px
+from gui.widgets.canvas import write_paragraph
+from gui.widgets.hover import Hover
+from gui.widgets.numbers import number
+from simulator.arrays import Array
+
+_HOVER_REACH = 24  # pixels
+
+
+class PlotArea(Axes):
+    def __init__(self, right_axis: bool) -> None:
+        super().__init__(right_axis)
+        self.curves: Sequence[Curve] = ()
+        self.pinned_curves: Sequence[Curve] = ()  # drawn under the others
+        self.message = ""
+        self.hover = Hover(self.viewport(), self._describe)
+        self._appearance: list[object] = []
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def restyle(self) -> None:
+        super().restyle()
+        self.setBackground(theme.colour("card"))
+
+    def set_curves(self, curves: Sequence[Curve]) -> None:
+        self.curves = curves
+        appearance: list[object] = [curve.appearance() for curve in curves]
+        if appearance != self._appearance:
+            self._appearance = appearance
+            self.viewport().update()
+        self.hover.refresh()
+
+    def set_pinned_curves(self, curves: Sequence[Curve]) -> None:
+        self.pinned_curves = curves
+        self.viewport().update()
+
+    def set_message(self, message: str) -> None:
+        self.message = message
+        self.viewport().update()
+
+    def data_curves(self) -> list[Curve]:
+        """The curves on show that hold data, as against guides and markers."""
+        if self.message:
+            return []
+        return [curve for curve in (*self.curves, *self.pinned_curves) if curve.label]
+
+    def values_of(self, curve: Curve) -> Array:
+        """The numbers that the curve's heights stand for."""
+        if curve.values is not None:
+            return curve.values
+        return 10**curve.y if self.sides["left"].powers_of_ten else curve.y
+
+    def _pixel_map(self, curve: Curve) -> PixelMap | None:
+        """The mapping for `curve`, or None while one of its ranges is empty."""
+        y_range = self.ranges["right" if curve.on_right else "left"]
+        low, high = np.array([self.ranges["bottom"], y_range], float).T
+        return None if (low == high).any() else PixelMap(self.view_box.geometry(), low, high)
+
+    def _draw_curves(self, painter: QPainter) -> None:
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(self.view_box.geometry().toRect())
+        for curve in (*self.pinned_curves, *self.curves):
+            if len(curve.x) and (pixel_map := self._pixel_map(curve)):
+                curve.draw(painter, pixel_map)
+        painter.restore()
+
+    def drawBackground(self, painter: QPainter, area: QRectF) -> None:
+        painter.fillRect(area, theme.colour("card"))
+        if not (self.printing or self.message):
+            self._draw_curves(painter)
+
+    def drawForeground(self, painter: QPainter, area: QRectF) -> None:
+        if self.message:
+            painter.fillRect(area, theme.colour("card"))
+            write_paragraph(painter, QRectF(self.rect()).adjusted(8, 0, -8, 0), self.message)
+
+    def print_onto(self, painter: QPainter) -> None:
+        super().print_onto(painter)
+        if self.message:
+            return
+        box = self.view_box.geometry()
+        painter.setClipRect(self.rect())
+        painter.setPen(theme.pen("faint"))  # pyqtgraph's own lines do not survive in SVG
+        painter.drawPolyline([box.topLeft(), box.bottomLeft(), box.bottomRight()])
+        self._draw_curves(painter)
+
+    def _describe(self, point: QPointF) -> str | None:
+        """The hover text of the data point nearest to `point`."""
+        nearest = float(px(_HOVER_REACH))
+        text = None
+        for curve in self.data_curves():
+            pixel_map = self._pixel_map(curve)
+            if pixel_map is None or not np.isfinite(curve.x + curve.y).any():
+                continue
+            pixels = pixel_map.to_screen(np.column_stack([curve.x, curve.y]))
+            distances = np.linalg.norm(pixels - point.toTuple(), axis=1)
+            index = int(np.nanargmin(distances))
+            if distances[index] <= nearest:
+                nearest = float(distances[index])
+                text = self._describe_point(curve, index)
+        return text
+
+    def _describe_point(self, curve: Curve, index: int) -> str:
+        if curve.describe:
+            return curve.describe(index)
+        value = number(self.values_of(curve)[index])
+        return f"{curve.label} = {value}\n{self.labels['bottom']} {number(curve.x[index])}"
