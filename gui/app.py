@@ -25,7 +25,7 @@ from gui.runtime.overrides import shield_overrides
 from gui.runtime.upkeep import keep_responsive, share_one_heap
 from gui.window.errors import faults_reported
 from gui.window.main_window import MainWindow
-from simulator.cli.input_files import reading_of
+from simulator.cli.input_files import read_options_of
 from simulator.cli.reporting import Report, progress_bar
 from simulator.cli.scene_commands import chosen_scene
 from simulator.errors import require_choice, require_count
@@ -50,7 +50,7 @@ def qt_application() -> QApplication:
 def open_window(options: Namespace) -> int:
     preferences = Preferences.of_user()
     scene = bundled_scene(options.scene or OPENING_SCENE)
-    is_lesson = (options.file or "").lower().endswith(lesson_files.SUFFIX)
+    is_lesson = lesson_files.is_lesson_file(options.file or "")
     wanted = options.file if is_lesson else options.lesson
     if not (
         options.file or options.scene or wanted or options.present or preferences.values.toured
@@ -62,7 +62,7 @@ def open_window(options: Namespace) -> int:
         scene = replace(scene_of_step(lesson, lesson.steps[0]), preparation=None)
     elif options.file:
         with progress_bar("Reading") as progress, listening(progress):
-            scene = find_scene(options.file, reading_of(options))
+            scene = find_scene(options.file, read_options_of(options))
         if Path(options.file).exists():
             preferences.used(Path(options.file))
     application = qt_application()

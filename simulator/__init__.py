@@ -15,10 +15,10 @@ from simulator.deep.scoring import Score, score
 from simulator.deep.stack import Stack
 from simulator.deep.training import train_stack
 from simulator.errors import InputError
-from simulator.files.arrays.stack_npz import read_model, write_stack
+from simulator.files.arrays.stack_npz import write_stack
 from simulator.files.bundled import bundled_digits
-from simulator.files.data_source import read_examples, read_patterns, read_problem
 from simulator.files.networks.network_json import write_network
+from simulator.files.read_functions import read_examples, read_model, read_patterns, read_problem
 from simulator.gan.training import Generator, train_gan
 from simulator.runs.run import Run
 

@@ -15,7 +15,7 @@ from gui.widgets import dialogs
 from gui.widgets.controls import action
 from simulator.errors import InputError
 from simulator.files.data_source import Source
-from simulator.files.images.image_reader import is_image
+from simulator.files.formats.registry import can_read_together
 from simulator.files.read_options import ReadOptions
 from simulator.lessons import lesson_files
 from simulator.lessons.schema import Lesson
@@ -62,9 +62,9 @@ class Opener:
             self._jobs.complain(InputError("Copy some cells, or a file on this computer, first."))
 
     def open(self, paths: Sequence[Path], use: str = "") -> None:
-        if len(paths) > 1 and not all(is_image(path) or path.is_dir() for path in paths):
+        if len(paths) > 1 and not can_read_together(paths):
             self._jobs.complain(InputError("Open one file at a time, or several images together."))
-        elif paths[0].suffix.lower() == lesson_files.SUFFIX:
+        elif lesson_files.is_lesson_file(paths[0]):
             self._preferences.used(paths[0])
             read = partial(lesson_files.read_lesson, paths[0])
             self._jobs.start(f"Checking {paths[0].name}", read, self._teach)
@@ -88,7 +88,7 @@ class Opener:
     def _review(
         self, source: Source, outcome: Opened | InputError, use: Callable[[Opened], None]
     ) -> None:
-        if source.correctable:
+        if source.corrections:
             preview = Preview(self._window, self._jobs, source, use)
             preview.show_outcome(outcome)
             preview.open()

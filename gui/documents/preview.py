@@ -19,7 +19,7 @@ from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Dataset
 from simulator.errors import InputError
 from simulator.files.data_source import Source
-from simulator.files.detect import Content
+from simulator.files.formats.reader import Content
 from simulator.files.networks.weight_matrix import AsymmetryError
 from simulator.files.read_options import ReadOptions
 from simulator.gan.targets import Target
@@ -28,13 +28,6 @@ from simulator.runs.opening import Opened, open_source
 _ROWS = 40
 _COLUMNS = 40
 _PICTURES = 24
-_OF_PICTURES = ("width", "threshold", "polarity")
-_CONTROLS = {
-    "text": ("use", "header", "labels", "skip", "examples", *_OF_PICTURES),
-    "workbook": ("use", "sheet", "header", "labels", "skip", "examples", *_OF_PICTURES),
-    "arrays": ("use", "examples", "white", *_OF_PICTURES),
-    "images": ("use", *_OF_PICTURES),
-}
 _TABS = {"stack": "RBM stack", "gan": "GAN"}
 
 
@@ -66,7 +59,7 @@ class Preview(QDialog):
         self._job: Job | None = None
         self.opened: Opened | None = None
         self.form = ParameterForm(ReadOptions)
-        self.form.choose(_CONTROLS[source.form])
+        self.form.choose(source.corrections)
         self.form.edited.connect(self.correct)
         self.form.setFixedWidth(px(270))
         self.summary = label("", "heading", wrap=True)
@@ -103,9 +96,9 @@ class Preview(QDialog):
 
     def correct(self, name: str, value: object) -> None:
         try:
-            self.source = self.source.read_as(self.source.reading.changed({name: value}))
+            self.source = self.source.with_options(self.source.options.changed({name: value}))
         except InputError as error:
-            self.form.show_values(self.source.reading, {})
+            self.form.show_values(self.source.options, {})
             self.fault.setText(str(error))
             self.fault.show()
             return
@@ -118,7 +111,7 @@ class Preview(QDialog):
 
     def show_outcome(self, outcome: Opened | InputError) -> None:
         self.opened = outcome if isinstance(outcome, Opened) else None
-        self.form.show_values(self.source.reading, {})
+        self.form.show_values(self.source.options, {})
         self.confirm.setEnabled(self.opened is not None)
         self.average.setVisible(isinstance(outcome, AsymmetryError))
         self.fault.setVisible(self.opened is None)

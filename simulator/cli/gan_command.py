@@ -6,10 +6,9 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from simulator.cli.input_files import read
+from simulator.cli.input_files import open_input
 from simulator.cli.reporting import Report, progress_bar
 from simulator.errors import InputError, require_count
-from simulator.files.data_source import Source
 from simulator.files.export.writing import spreadsheet_text, writing_text
 from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import TITLES, Target, bundled_target
@@ -22,7 +21,8 @@ def _find_target(options: Namespace) -> Target:
     if name in TITLES:
         return bundled_target(name)
     if Path(name).exists() or not name.isalnum():
-        return read(options, name, Source.points)
+        with open_input(options, name) as reader:
+            return reader.points()
     close = difflib.get_close_matches(name, TITLES, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"the bundled ones are {', '.join(TITLES)}"
     raise InputError(f"no target or file is named {name!r}; {hint}")

@@ -1,20 +1,21 @@
-"""Reading a command's input, with its `--read` corrections and a progress bar."""
+"""Reading a command's input file, with its `--read` corrections and a progress bar."""
 
 from argparse import Namespace
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from simulator.cli.reporting import progress_bar
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
+from simulator.files.formats.reader import Reader
+from simulator.files.formats.registry import reader_for
 from simulator.files.progress import listening
 from simulator.files.read_options import ReadOptions
 from simulator.parameters import parse_settings
 
-_Content = TypeVar("_Content")
 
-
-def reading_of(options: Namespace) -> ReadOptions:
+def read_options_of(options: Namespace) -> ReadOptions:
+    """The corrections given with `--read`."""
     with naming("--read"):
         given = parse_settings(options.read)
         return ReadOptions.checked(
@@ -22,10 +23,11 @@ def reading_of(options: Namespace) -> ReadOptions:
         )
 
 
-def read(options: Namespace, path: str, reader: Callable[[Source], _Content]) -> _Content:
-    """What was left out or assumed goes to `options.notes`, to be told once the command is done."""
-    source = Source(path, reading_of(options))
+@contextmanager
+def open_input(options: Namespace, path: str) -> Iterator[Reader]:
+    """Yields the reader of `path`. What it leaves out or assumes goes to `options.notes`, to be
+    printed once the command is done."""
+    source = Source(path, read_options_of(options))
     with naming(path), progress_bar("Reading") as progress, listening(progress):
-        content = reader(source)
+        yield reader_for(source)
     options.notes += [f"{path}: {note}" for note in source.notes]
-    return content

@@ -7,9 +7,8 @@ from argparse import Namespace
 from simulator.boltzmann.annealing import anneal
 from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Sampler
 from simulator.boltzmann.training import learn
-from simulator.cli.input_files import read
+from simulator.cli.input_files import open_input
 from simulator.cli.reporting import Report, progress_bar
-from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
 from simulator.files.export.writing import (
     spreadsheet_text,
@@ -19,7 +18,8 @@ from simulator.files.networks.network_json import format_network
 
 
 def sample_network(options: Namespace) -> Report:
-    network = read(options, options.network, Source.problem).network
+    with open_input(options, options.network) as reader:
+        network = reader.problem().network
     sampler = Sampler(network, seed=options.seed, rule=options.rule, order=options.order)
     total = options.burn_in + options.sweeps
     stride = max(1, UPDATES_PER_CALL // network.size)
@@ -37,7 +37,8 @@ def sample_network(options: Namespace) -> Report:
 
 
 def anneal_network(options: Namespace) -> Report:
-    problem = read(options, options.network, Source.problem)
+    with open_input(options, options.network) as reader:
+        problem = reader.problem()
     problem = problem.as_maximization() if options.maximize else problem
     settings = {name: getattr(options, name) for name in ("rule", "order", "seed", "threads")}
     anneal(problem.network, reads=1, sweeps=1, **settings)  # compile outside the timing
@@ -66,7 +67,8 @@ def anneal_network(options: Namespace) -> Report:
 
 
 def learn_patterns(options: Namespace) -> Report:
-    data = read(options, options.data, Source.patterns)
+    with open_input(options, options.data) as reader:
+        data = reader.patterns()
     given = {name: getattr(options, name) for name in ("epochs", "states")}
     settings = {name: value for name, value in given.items() if value is not None}
     with writing_text(options.out) as file, progress_bar("Learning") as progress:

@@ -17,8 +17,8 @@ from simulator.experiments.gan.digits import arrays_of_players, digits_target
 from simulator.experiments.memory.repair import RepairParameters, pictures_of, training_parameters
 from simulator.files import bundled
 from simulator.files.arrays.stack_npz import arrays_of, save_arrays
-from simulator.files.data_source import read_examples
 from simulator.files.download import FILES
+from simulator.files.read_functions import read_examples
 from simulator.gan.game import Game
 from simulator.gan.parameters import GanParameters
 from simulator.gan.training import play_out

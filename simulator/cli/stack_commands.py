@@ -8,31 +8,36 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from simulator.boltzmann.network import OFF_VALUE
-from simulator.cli.input_files import read
+from simulator.cli.input_files import open_input
 from simulator.cli.reporting import Report, progress_bar
 from simulator.deep.completion import complete
-from simulator.deep.examples import Dataset
+from simulator.deep.examples import Dataset, Examples
 from simulator.deep.scoring import score
 from simulator.deep.stack import Stack, require_width
 from simulator.deep.training import run_plan, suggested_parameters
 from simulator.deep.training_plan import TrainingPlan
 from simulator.errors import InputError
-from simulator.files.arrays.stack_npz import arrays_of, read_model, save_arrays
-from simulator.files.data_source import Source, with_labels
+from simulator.files.arrays.stack_npz import arrays_of, save_arrays
 from simulator.files.error_messages import naming
 from simulator.files.export.writing import replacing, writing_text
-from simulator.files.tables.rows_with_gaps import cues_in
+from simulator.files.read_functions import read_model, with_labels
 from simulator.parameters import parse_settings
 from simulator.runs.warm_up import warm_up_classifier, warm_up_stack
+
+
+def _read_examples(options: Namespace, path: str, labels: str | None = None) -> Examples:
+    with open_input(options, path) as reader:
+        examples = reader.examples()
+    return with_labels(examples, labels)
 
 
 def _data_to_stack(options: Namespace) -> Dataset:
     if options.test_labels and not options.test:
         raise InputError("--test-labels needs --test")
-    train = with_labels(read(options, options.data, Source.examples), options.labels)
+    train = _read_examples(options, options.data, options.labels)
     if not options.test:
         return Dataset(options.data, train)
-    test = with_labels(read(options, options.test, Source.examples), options.test_labels)
+    test = _read_examples(options, options.test, options.test_labels)
     if not train.classes:
         raise InputError("--test measures a classifier, so it needs --labels")
     if not test.classes:
@@ -70,7 +75,7 @@ def train_stack(options: Namespace) -> Report:
 
 def score_model(options: Namespace) -> Report:
     model = read_model(options.model)
-    examples = read(options, options.data, Source.examples)
+    examples = _read_examples(options, options.data)
     if options.layers:
         if not isinstance(model, Stack) or options.layers > len(model.layers):
             raise InputError(f"--layers: {options.model} has fewer than {options.layers} RBMs")
@@ -97,7 +102,8 @@ def complete_rows(options: Namespace) -> Report:
         if isinstance(model, Stack)
         else (model.visible, int(OFF_VALUE[model.states]))
     )
-    values, off = read(options, options.data, lambda source: cues_in(source, width))
+    with open_input(options, options.data) as reader:
+        values, off = reader.cues(width)
     with writing_text(options.out) as file, progress_bar("Completing") as progress:
         probabilities = complete(model, values, seed=options.seed, progress=progress)
         filled = np.where(probabilities > 0.5, 1, usual if off is None else off)

@@ -11,7 +11,7 @@ import platformdirs
 from simulator.arrays import frozen
 from simulator.deep.examples import Dataset, Examples
 from simulator.errors import InputError
-from simulator.files.data_source import read_examples
+from simulator.files.read_functions import read_examples
 
 FILES = tuple(
     f"{part}-{kind}-ubyte.gz"

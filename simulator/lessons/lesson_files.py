@@ -33,6 +33,10 @@ class _MistakeError(InputError):
         self.place = place
 
 
+def is_lesson_file(path: str | Path) -> bool:
+    return str(path).lower().endswith(SUFFIX)
+
+
 @cache
 def bundled_lesson(name: str) -> Lesson:
     return _parsed((ASSETS / "lessons" / f"{name}{SUFFIX}").read_text(encoding="utf-8"))

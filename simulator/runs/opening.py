@@ -30,8 +30,9 @@ from simulator.experiments.search.state import search_setup
 from simulator.experiments.stack.state import StackSetup
 from simulator.files.bundled import digit_set
 from simulator.files.data_source import Source
-from simulator.files.detect import Content, dataset_in, guessed_content
 from simulator.files.error_messages import naming
+from simulator.files.formats.reader import Content, Reader
+from simulator.files.formats.registry import reader_for
 from simulator.files.held_out import with_held_out
 from simulator.files.read_options import ReadOptions
 from simulator.gan import training as gan_training
@@ -49,37 +50,38 @@ class Opened(NamedTuple):
     content: Content | None
 
 
-def find_scene(name_or_path: str | Path, reading: ReadOptions | None = None) -> Scene:
+def find_scene(name_or_path: str | Path, options: ReadOptions | None = None) -> Scene:
     path = Path(name_or_path)
     name = str(name_or_path)
     looks_like_file = bool(path.suffix) or len(path.parts) > 1 or path.exists()
     if looks_like_file and name not in bundled_scenes():
-        return open_source(Source(path, reading)).scene
+        return open_source(Source(path, options)).scene
     return bundled_scene(name)
 
 
 def open_source(source: Source) -> Opened:
     with naming(source.name):
-        if source.form == "saved":
-            return Opened(replace(read_saved(source.paths[0]), title=source.title), None)
-        scene, content = _USES[source.reading.use](source)
+        reader = reader_for(source)
+        if saved := reader.saved_run():
+            return Opened(replace(read_saved(saved), title=source.title), None)
+        scene, content = _USES[source.options.use](reader)
         scene.experiment()  # refuse a file that is too large now, before any work is replaced
-    plain = len(source.paths) == 1 and source.reading == ReadOptions()
+    plain = len(source.paths) == 1 and source.options == ReadOptions()
     origin = str(source.paths[0].resolve()) if plain else ""
     unsaved = source.pasted is not None
     scene = replace(scene, name=source.name, title=source.title, origin=origin, unsaved=unsaved)
     return Opened(scene, content)
 
 
-def _usual(content: Content, source: Source) -> Opened:
-    path = Path(source.title)
+def _usual(content: Content, reader: Reader) -> Opened:
+    path = Path(reader.source.title)
     match content:
         case Dataset() | Stack():
             return Opened(_stack_scene(content, path), content)
         case Target():
             return Opened(_gan_scene(content, path), content)
         case _:
-            return Opened(scene_of(content, path, source.reading.width), content)
+            return Opened(scene_of(content, path, reader.options.width), content)
 
 
 def _like(name: str, subject: object, caption: str) -> Scene:
@@ -89,40 +91,40 @@ def _like(name: str, subject: object, caption: str) -> Scene:
     return replace(scene, subject=lambda: subject, caption=caption, controls=controls)
 
 
-def _for_recall(source: Source) -> Opened:
-    memories = memories_of(examples := source.examples(bits=True))
+def _for_recall(reader: Reader) -> Opened:
+    memories = memories_of(examples := reader.examples(bits=True))
     caption = f"{len(memories)} patterns, stored in a Hopfield net of {memories.size:,} neurons."
     scene = _like("hopfield", RecallSetup(memories, memories.on[0]), caption)
-    return Opened(scene.varied({"noise": 0.1}), Dataset(source.title, examples))
+    return Opened(scene.varied({"noise": 0.1}), Dataset(reader.source.title, examples))
 
 
-def _for_repair(source: Source) -> Opened:
-    pictures = replace(source.examples(bits=True), labels=None)
-    data = with_held_out(source.title, pictures, least=12)
+def _for_repair(reader: Reader) -> Opened:
+    pictures = replace(reader.examples(bits=True), labels=None)
+    data = with_held_out(reader.source.title, pictures, least=12)
     caption = f"An RBM learns from {len(data.train):,} of these pictures, and then repairs one."
     scene = _like("repair-a-three", RepairSetup(data), caption)
     return Opened(replace(scene, suggestion="Play to train it. Then erase part of it."), data)
 
 
-def _for_mixture(source: Source) -> Opened:
-    points = source.points()
+def _for_mixture(reader: Reader) -> Opened:
+    points = reader.points()
     caption = f"A mixture of Gaussians for {len(points.data):,} points."
     return Opened(_like("em", scatter_of(points), caption), points)
 
 
-def _for_gan(source: Source) -> Opened:
-    if (points := source.points()).width > 2:
+def _for_gan(reader: Reader) -> Opened:
+    if (points := reader.points()).width > 2:
         raise InputError(
             f"the window shows points of one or two columns; these have {points.width}"
         )
-    return _usual(points, source)
+    return _usual(points, reader)
 
 
-_USES: dict[str, Callable[[Source], Opened]] = {
-    "auto": lambda source: _usual(guessed_content(source), source),
-    "search": lambda source: _usual(source.problem(), source),
-    "learning": lambda source: _usual(source.patterns(), source),
-    "stack": lambda source: _usual(dataset_in(source), source),
+_USES: dict[str, Callable[[Reader], Opened]] = {
+    "auto": lambda reader: _usual(reader.guess_content(), reader),
+    "search": lambda reader: _usual(reader.problem(), reader),
+    "learning": lambda reader: _usual(reader.patterns(), reader),
+    "stack": lambda reader: _usual(reader.dataset(), reader),
     "recall": _for_recall,
     "repair": _for_repair,
     "gan": _for_gan,

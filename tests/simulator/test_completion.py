@@ -11,7 +11,7 @@ from simulator import InputError, complete
 from simulator.deep import completion
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
-from simulator.files.tables.rows_with_gaps import cues_in
+from simulator.files.formats.registry import reader_for
 from tests.support import (
     bit_rows,
     plain_distribution,
@@ -53,7 +53,7 @@ def read(tmp_path_factory):
     def read(text):
         path.write_text(text, encoding="utf-8")
         with naming(path):
-            return cues_in(Source(path), 4)
+            return reader_for(Source(path)).cues(4)
 
     return read
 

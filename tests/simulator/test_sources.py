@@ -13,10 +13,10 @@ from PIL import Image, ImageOps
 from simulator import InputError, read_examples, read_patterns, read_problem
 from simulator.experiments.memory.memories import glyphs
 from simulator.files.data_source import Source
+from simulator.files.formats.registry import reader_for
 from simulator.files.progress import listening
 from simulator.files.read_options import ReadOptions
 from simulator.files.tables import csv_reader
-from simulator.files.tables.rows_with_gaps import cues_in
 from tests.support import SAMPLES, random_network, read_anything
 
 
@@ -67,7 +67,7 @@ def test_workbooks_hold_any_table(folder):
     with pytest.raises(InputError, match=r"several sheets.*1: 'first', 2: 'second'"):
         read_anything(path)
     assert points(path, sheet=1) == pytest.approx(np.array([[1.234, 5.678], [2, 3.5], [9, 1]]))
-    assert np.isnan(cues_in(Source(path, ReadOptions(sheet=2)), 3).values).sum() == 3
+    assert np.isnan(reader_for(Source(path, ReadOptions(sheet=2))).cues(3).values).sum() == 3
     with pytest.raises(InputError, match="line 2, column 1"):
         read_patterns(workbook(path, s=[[1, 0, 1], ["=1*1", 0, 1], [1, 1, 1]]))
 
@@ -112,9 +112,12 @@ def test_corrections(folder):
     assert data.levels.tolist() == [[255, 255], [255, 255]]
     assert read_anything(text(folder, "a,1,0,0\nb,1,1,0"), examples="columns").names == ("a", "b")
     numbered = Source(text(folder, "1,0,1\n2,1,1\n3,0,0\n4,1,0"))
-    assert (numbered.patterns().width, numbered.notes) == (2, ["Column 1 is left out."])
+    assert (reader_for(numbered).patterns().width, numbered.notes) == (2, ["Column 1 is left out."])
     noted = Source(text(folder, "x,note,y\n1.5,fine,2\n2,wet day,4\n3,fine,1"))
-    assert (noted.points().names, noted.notes) == (("x", "y"), ["Column 2 is left out."])
+    assert (reader_for(noted).points().names, noted.notes) == (
+        ("x", "y"),
+        ["Column 2 is left out."],
+    )
     averaged = read_anything(SAMPLES / "not-symmetric.csv", asymmetry="average").network.weights
     raw = np.loadtxt(SAMPLES / "not-symmetric.csv", delimiter=",")
     assert averaged == pytest.approx((raw + raw.T) / 2)
@@ -182,7 +185,7 @@ def test_images_of_any_size_colour_transparency_and_polarity(tmp_path):
     (tmp_path / "b/.DS_Store").write_text("x")
     (tmp_path / "notes.txt").write_text("x")
     source = Source(tmp_path)
-    examples = source.examples()
+    examples = reader_for(source).examples()
     assert ((examples.levels > 127) == np.pad(on, 1).ravel()).all()
     assert "".join(examples.labels) == "aaaabbbb"
     assert [note.split()[0] for note in source.notes] == ["Files", "Scaled", "Inverted,"]

@@ -11,7 +11,7 @@ from simulator.files.tables.patterns import scaled
 
 
 def examples_from_arrays(
-    arrays: Mapping[str, Array], part: str = "train", reading: ReadOptions | None = None
+    arrays: Mapping[str, Array], part: str = "train", options: ReadOptions | None = None
 ) -> Examples:
     """The one table, or the one whose name has `part` in it, with the list that goes with it."""
     named = {name: array for name, array in arrays.items() if part in name.lower()} or arrays
@@ -24,8 +24,8 @@ def examples_from_arrays(
     table = named[tables[0]]
     if table.ndim < 2:
         raise InputError("this is one list, such as labels; examples need a row or picture each")
-    reading = reading or ReadOptions()
-    table = scaled(table.T if reading.examples == "columns" else table, reading.white)
+    options = options or ReadOptions()
+    table = scaled(table.T if options.examples == "columns" else table, options.white)
     count = len(table)
     lists = [
         a for a in named.values() if a is not named[tables[0]] and a.shape in ((count,), (count, 1))

@@ -2,62 +2,29 @@
 taken, and nothing is ever unpickled."""
 
 import gzip
-import lzma
 import math
 import tokenize
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, Literal, cast
+from typing import IO, Any, cast
 
 import numpy as np
 
 from simulator.arrays import Array, frozen
 from simulator.errors import InputError
 from simulator.files.progress import report
+from simulator.files.zip_files import ZIP_SIGNATURE, open_zip, reporting_damage
 
 MOST_BYTES = 2**31
-MANIFEST = "experiment.json"  # the member that marks a saved experiment
 _CHUNK = 1 << 22
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 _GZIP = b"\x1f\x8b"
-_ZIP = b"PK\x03\x04"
 _NPY = b"\x93NUMPY"
-_DAMAGE = (
-    zipfile.BadZipFile,
-    gzip.BadGzipFile,
-    zlib.error,
-    lzma.LZMAError,
-    EOFError,
-    NotImplementedError,
-)
 _BAD_HEADER = (ValueError, SyntaxError, TypeError, tokenize.TokenError)
 
 
-def form_of(path: Path) -> Literal["text", "workbook", "arrays", "saved"]:
-    """By content, since extensions are often wrong or missing."""
-    if path.exists() and not path.is_file():
-        return "text"  # a pipe can be read only once
-    with path.open("rb") as file:
-        start = file.read(6)
-    if not start.startswith(_ZIP):
-        binary = start.startswith((_GZIP, _NPY)) or _is_idx(start)
-        return "saved" if path.suffix.lower() == ".bms" else "arrays" if binary else "text"
-    with reporting_damage(), open_zip(path) as archive:
-        names = archive.namelist()
-    if "content.xml" in names:
-        raise InputError("OpenDocument sheets are not read; save it as xlsx or CSV")
-    workbook = any(name.startswith("xl/") for name in names)
-    return "saved" if MANIFEST in names else "workbook" if workbook else "arrays"
-
-
-def open_zip(file: Path | IO[bytes]) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(file)
-    except ValueError:
-        raise zipfile.BadZipFile("its list of contents cannot be read") from None
+def is_npy_or_idx(signature: bytes) -> bool:
+    """Whether a file's first bytes are those of npy, of IDX, or of gzip, which may hold IDX."""
+    return signature.startswith((_GZIP, _NPY)) or _is_idx(signature)
 
 
 def read_arrays(path: Path) -> dict[str, Array]:
@@ -65,20 +32,12 @@ def read_arrays(path: Path) -> dict[str, Array]:
     with path.open("rb") as file, reporting_damage():
         start = file.read(6)
         file.seek(0)
-        if start.startswith(_ZIP):
+        if start.startswith(ZIP_SIGNATURE):
             return _read_npz(file)
         if start.startswith(_NPY):
             return {"": _read_npy(file)}
         source = gzip.GzipFile(fileobj=file) if start.startswith(_GZIP) else file
         return {"": _read_idx(cast("IO[bytes]", source))}
-
-
-@contextmanager
-def reporting_damage() -> Iterator[None]:
-    try:
-        yield
-    except _DAMAGE as error:
-        raise InputError(f"the file is damaged or cut short ({error})") from None
 
 
 def _is_idx(start: bytes) -> bool:

@@ -7,25 +7,14 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Array
-from simulator.boltzmann.network import Network
 from simulator.deep.perceptron import Perceptron
 from simulator.deep.rbm import Rbm, checked_singles
 from simulator.deep.stack import Stack, without_labels
 from simulator.errors import InputError
-from simulator.files.data_source import Source
 from simulator.files.error_messages import naming, quoted
 from simulator.files.export.writing import replacing
 
 FORMAT = 1
-
-
-def read_model(path: str | Path) -> Stack | Network:
-    """An npz file gives a Stack; any of the network forms gives a Network."""
-    with naming(path):
-        source = Source(path)
-        if source.form == "arrays" and list(source.arrays) != [""]:
-            return stack_from_arrays(source.arrays)
-        return source.problem().network
 
 
 def write_stack(stack: Stack, path: str | Path) -> None:

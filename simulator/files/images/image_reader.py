@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -54,7 +54,9 @@ def _files_in(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _listed(paths: Sequence[Path], notes: list[str]) -> tuple[list[Path], list[str] | None]:
+def _listed(
+    paths: Sequence[Path], add_note: Callable[[str], None]
+) -> tuple[list[Path], list[str] | None]:
     """The images, and the name of the subfolder that each is in."""
     root = paths[0] if len(paths) == 1 and paths[0].is_dir() else paths[0].parent
     files = []
@@ -67,9 +69,7 @@ def _listed(paths: Sequence[Path], notes: list[str]) -> tuple[list[Path], list[s
     if not images:
         raise InputError("it holds no images (PNG, JPEG, BMP, GIF, TIFF, WebP or PNM)")
     if others := [file.name for file in files if not is_image(file)]:
-        notes.append(
-            f"Files that are not images are left out: {len(others):,}, such as {others[0]}."
-        )
+        add_note(f"Files that are not images are left out: {len(others):,}, such as {others[0]}.")
     loose = [image for image in images if image.parent == root or root not in image.parents]
     if loose and len(loose) < len(images):
         raise InputError(
@@ -141,22 +141,24 @@ def _levels(path: Path, size: tuple[int, int], automatic: bool) -> tuple[Bytes, 
     return np.asarray(page), inverted
 
 
-def read_images(paths: Sequence[Path], reading: ReadOptions, notes: list[str]) -> Examples:
+def read_images(
+    paths: Sequence[Path], options: ReadOptions, add_note: Callable[[str], None]
+) -> Examples:
     """From files and folders. Each image is scaled to fit the commonest size, keeping its shape."""
-    images, labels = _listed(paths, notes)
+    images, labels = _listed(paths, add_note)
     sizes: list[tuple[int, int]] = []
     for image in images:
         report(len(sizes) / len(images) / 4)
         sizes.append(_upright_size(image))
-    size = _common_size(sizes, reading.width)
+    size = _common_size(sizes, options.width)
     inverted = 0
     levels = np.empty((len(images), size[1], size[0]), np.uint8)
     for k, image in enumerate(images):
         report(0.25 + 0.75 * k / len(images))
-        levels[k], flipped = _levels(image, size, reading.polarity == "auto")
+        levels[k], flipped = _levels(image, size, options.polarity == "auto")
         inverted += flipped
     if resized := sum(other != size for other in sizes):
-        notes.append(f"Scaled to {size[0]} × {size[1]}: {resized:,} of {len(images):,} images.")
+        add_note(f"Scaled to {size[0]} × {size[1]}: {resized:,} of {len(images):,} images.")
     if inverted:
-        notes.append(f"Inverted, so that dark ink is on: {inverted:,} of {len(images):,} images.")
+        add_note(f"Inverted, so that dark ink is on: {inverted:,} of {len(images):,} images.")
     return as_examples(Examples(frozen(levels.reshape(len(images), -1)), size[::-1]), labels)

@@ -10,7 +10,8 @@ from simulator.boltzmann.network import Edges, Network, Notation, symmetric_matr
 from simulator.boltzmann.problem import Problem
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
-from simulator.files.text_decoding import Lines
+from simulator.files.networks.text_form import TextForm
+from simulator.files.text_decoding import Lines, numbered_lines
 from simulator.files.value_parsing import parse_number
 
 MOST_UNITS = 1_000_000
@@ -30,7 +31,7 @@ def _without_comments(lines: Lines) -> Lines:
     return [(n, line) for n, line in lines if not re.match(r"[#%]|c(\s|$)", line)]
 
 
-def has_size_line(lines: Lines) -> bool:
+def _has_size_line(lines: Lines) -> bool:
     """Whether the file opens with "n m", the counts of units and terms."""
     body = [line for _, line in _without_comments(lines[:200])]
     if not body or not (sizes := _SIZES.fullmatch(body[0])):
@@ -38,31 +39,32 @@ def has_size_line(lines: Lines) -> bool:
     return int(sizes[1]) > 1  # a pattern or a weight matrix opens with 0 or 1
 
 
-def has_qubo_line(lines: Lines) -> bool:
+def _has_qubo_line(lines: Lines) -> bool:
     return any(re.match(r"p\s+qubo\b", line) for _, line in lines[:200])
 
 
-def has_vartype(lines: Lines) -> bool:
+def _has_vartype(lines: Lines) -> bool:
     return any(_VARTYPE.match(line) for _, line in lines[:200])
 
 
-def read_gset(lines: Lines) -> Problem:
+def _parse_gset(text: str) -> Problem:
     """A graph for max-cut. A loop is never cut, so it adds nothing."""
-    size, terms = _sized_terms(lines)
+    size, terms = _sized_terms(numbered_lines(text))
     pairs = terms.first != terms.second
     edges = Edges(terms.first[pairs], terms.second[pairs], -terms.values[pairs])
     return Problem(Network(symmetric_matrix(edges, size)), "cut")
 
 
-def read_biqmac(lines: Lines) -> Problem:
+def _parse_biqmac(text: str) -> Problem:
     """xᵀQx for a symmetric Q given by one triangle, so each pair counts twice."""
-    size, terms = _sized_terms(lines)
+    size, terms = _sized_terms(numbered_lines(text))
     doubled = np.where(terms.first == terms.second, 1, 2) * terms.values
     return _sum_of_terms(terms._replace(values=doubled), size, "01", first_index=1)
 
 
-def read_qubo(lines: Lines) -> Problem:
-    body = _without_comments(lines)
+def _parse_qubo(text: str) -> Problem:
+    """qbsolv's form: a "p qubo" line, then the terms of Σ q x_i x_j over 0/1 units from 0."""
+    body = _without_comments(numbered_lines(text))
     start = next((place for place, (_, line) in enumerate(body) if line.startswith("p")), None)
     if start is None:
         raise InputError("the file holds no problem: it has no 'p qubo' line")
@@ -78,7 +80,9 @@ def read_qubo(lines: Lines) -> Problem:
     return _sum_of_terms(terms, size, "01", first_index=0)
 
 
-def read_coo(lines: Lines) -> Problem:
+def _parse_coo(text: str) -> Problem:
+    """dimod's form: a "# vartype" line, then terms over ±1 or 0/1 units from 0."""
+    lines = numbered_lines(text)
     declared = [(n, match[1].upper()) for n, line in lines if (match := _VARTYPE.match(line))]
     if not declared or declared[0][1] not in ("SPIN", "BINARY"):
         place = declared[0][0] if declared else 1
@@ -143,3 +147,9 @@ def _read_terms(lines: Lines, base: int, size: int, promise: tuple[int, int] | N
         raise InputError("the file holds no problem: it lists no terms")
     first, second = np.array(pairs).T
     return _Terms(first, second, np.array(values))
+
+
+QBSOLV = TextForm("qbsolv", _parse_qubo, suffixes=(".qubo",), resembles=_has_qubo_line)
+DIMOD_COO = TextForm("dimod COO", _parse_coo, suffixes=(".coo",), resembles=_has_vartype)
+BIQ_MAC = TextForm("Biq Mac", _parse_biqmac, suffixes=(".sparse",))  # it looks like G-set
+G_SET = TextForm("G-set", _parse_gset, resembles=_has_size_line)

@@ -1,14 +1,17 @@
 """Our own network format: JSON that is short enough to type."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from simulator.boltzmann.network import Network
+from simulator.boltzmann.problem import Problem
 from simulator.errors import InputError
 from simulator.files.export.writing import writing_text
+from simulator.files.networks.text_form import TextForm
 from simulator.parameters import explain
 
 FORMAT = 1
@@ -100,3 +103,11 @@ def write_network(network: Network, path: str | Path) -> None:
     """Save as network JSON. An existing file is replaced only once the new one is whole."""
     with writing_text(path) as file:
         file.write(format_network(network))
+
+
+NETWORK_JSON = TextForm(
+    "network JSON",
+    lambda text: Problem(parse_network(text)),
+    suffixes=(".json",),
+    signature=re.compile(r"\A\s*[{\[]"),
+)

@@ -8,6 +8,7 @@ from simulator.errors import InputError
 from simulator.files.error_messages import quoted
 from simulator.files.read_options import ReadOptions
 from simulator.files.tables.csv_reader import Row, Table
+from simulator.files.tables.header_detection import has_bare_digits
 from simulator.files.value_parsing import parse_number
 
 _MOST_UNITS = 10_000
@@ -52,10 +53,10 @@ def network_in_table(table: Table) -> Network:
         names = names or header
     weights = np.array([_read_row(row, int(labelled), len(body)) for row in body])
     _check_gaps(weights, body, int(labelled))
-    return network_in_array(np.nan_to_num(weights), table.reading, names)
+    return network_in_array(np.nan_to_num(weights), table.options, names)
 
 
-def network_in_array(array: Array, reading: ReadOptions, names: list[str] | None = None) -> Network:
+def network_in_array(array: Array, options: ReadOptions, names: list[str] | None = None) -> Network:
     if array.dtype.kind not in "biuf" or array.ndim != 2 or len(array) != array.shape[1]:
         raise InputError(f"expected a square matrix of numbers; got shape {array.shape}")
     weights = array.astype(float)
@@ -65,7 +66,7 @@ def network_in_array(array: Array, reading: ReadOptions, names: list[str] | None
         weights = weights + weights.T - np.diag(weights.diagonal())
     averaged = Network((weights + weights.T) / 2, names=names)
     # Rounding, as in a matrix that was computed, is no asymmetry.
-    if reading.asymmetry == "average" or np.allclose(weights, weights.T, rtol=1e-12, atol=0):
+    if options.asymmetry == "average" or np.allclose(weights, weights.T, rtol=1e-12, atol=0):
         return averaged
     try:
         return Network(weights, names=names)
@@ -99,3 +100,15 @@ def _check_gaps(weights: Floats, body: list[Row], skipped: int) -> None:
             f"line {body[row].line}, column {skipped + column + 1}: a weight is missing; "
             f"a matrix of {len(weights)} rows needs {len(weights)} columns, or one full triangle"
         )
+
+
+def resembles_weight_matrix(table: Table) -> bool:
+    """Whether the table is square, give or take headings, with values that no pattern has."""
+    if len(table) > 2 * len(table.rows[-1].cells) + 20 or has_bare_digits(table):
+        return False
+    values = [[_number(cell) for cell in row.cells] for row in table.rows]
+    values = [row for row in values if any(value is not None for value in row)]
+    if not values or abs(len(values) + len(table.later) - max(map(len, values))) > 1:
+        return False
+    numbers = {value for row in values for value in row if value is not None}
+    return not (numbers <= {0, 1} or numbers <= {-1, 1})

@@ -14,7 +14,9 @@ from simulator.arrays import Array
 from simulator.errors import InputError
 from simulator.files.arrays import npy_and_idx
 from simulator.files.saved.fields import Packed
+from simulator.files.zip_files import open_zip, reporting_damage
 
+MANIFEST = "experiment.json"  # the member that marks a saved experiment
 _STATE = "state.json"
 _MOST_TEXT = 2**28
 
@@ -98,7 +100,7 @@ def write_archive(path: Path, archive: Archive, summary: dict[str, Any]) -> None
         raise InputError(f"the file would exceed the limit of {npy_and_idx.MOST_BYTES >> 30} GB")
     manifest = {"format": archive.format, **summary, "sha256": _checksum(text, archive.arrays)}
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
-        file.writestr(npy_and_idx.MANIFEST, json.dumps(manifest, indent=1))
+        file.writestr(MANIFEST, json.dumps(manifest, indent=1))
         file.writestr(_STATE, text)
         for number, array in enumerate(archive.arrays):
             with file.open(f"arrays/{number}.npy", "w") as member:
@@ -108,8 +110,8 @@ def write_archive(path: Path, archive: Archive, summary: dict[str, Any]) -> None
 def read_archive(path: Path, newest: int) -> Archive:
     """A file in any format up to `newest`."""
     try:
-        with npy_and_idx.reporting_damage(), npy_and_idx.open_zip(path) as file:
-            manifest = json.loads(_member(file, npy_and_idx.MANIFEST))
+        with reporting_damage(), open_zip(path) as file:
+            manifest = json.loads(_member(file, MANIFEST))
             if manifest["format"] not in range(1, newest + 1):
                 raise InputError(
                     f"format {str(manifest['format'])[:20]} is not known to this Boltzmann Studio, "

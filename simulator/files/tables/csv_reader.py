@@ -33,7 +33,7 @@ class Table:
     """
 
     rows: list[Row]
-    reading: ReadOptions = field(default_factory=ReadOptions)
+    options: ReadOptions = field(default_factory=ReadOptions)
     later: Lines = field(default_factory=list)
     separator: str | None = None
     margin: int = 0
@@ -63,31 +63,31 @@ class Table:
         return replace(self, rows=self.rows + later, later=[])
 
 
-def split_table(text: str, reading: ReadOptions | None = None, trim: bool = True) -> Table:
+def split_table(text: str, options: ReadOptions | None = None, trim: bool = True) -> Table:
     """The rows that hold anything, without comment lines (#) and wholly empty outer columns.
     Without `trim`, empty cells count: those columns stay, and so do rows of separators alone.
 
     The separator is the one in the last lines, which hold data rather than titles. A comma comes
     after the semicolon and the tab, since next to those it is a decimal comma.
     """
-    reading = reading or ReadOptions()
+    options = options or ReadOptions()
     lines = numbered_lines(text, strip=False)
     last = [line for _, line in lines[-200:] if not line.lstrip().startswith("#")][-2:]
     ending = re.sub(r'"[^"]*"', "", "".join(line.strip() if trim else line for line in last))
     ending += "\t" * (not trim and "\t" in text[-2000:].rstrip("\r\n"))
     guess = next((mark for mark in ";\t|," if mark in ending), None)
-    separator = _SEPARATORS.get(reading.separator, guess)
-    lazy = trim and len(text) > _LARGE and reading.examples == "rows"
+    separator = _SEPARATORS.get(options.separator, guess)
+    lazy = trim and len(text) > _LARGE and options.examples == "rows"
     if not lazy or any(line.count('"') % 2 for _, line in lines):  # a cell may span lines
-        return table_of(_split(text, separator), reading, separator, trim)
+        return table_of(_split(text, separator), options, separator, trim)
     rows = [
         r for number, line in lines[:_SAMPLED_LINES] for r in _split(line, separator, number - 1)
     ]
-    return replace(table_of(rows, reading, separator), later=lines[_SAMPLED_LINES:])
+    return replace(table_of(rows, options, separator), later=lines[_SAMPLED_LINES:])
 
 
 def table_of(
-    rows: list[Row], reading: ReadOptions, separator: str | None, trim: bool = True
+    rows: list[Row], options: ReadOptions, separator: str | None, trim: bool = True
 ) -> Table:
     rows = [
         r for r in rows if (any(r.cells) or (len(r.cells) > 1 and not trim)) and not _is_remark(r)
@@ -95,7 +95,7 @@ def table_of(
     if not rows:
         raise InputError("there are no rows of values")
     seen = decimal_marks({cell for row in rows for cell in row.cells})
-    marks = _MARKS.get(reading.decimal) or seen or ({".", ","} if separator == ";" else set())
+    marks = _MARKS.get(options.decimal) or seen or ({".", ","} if separator == ";" else set())
     rows = _without_groups(rows, marks)
     margin = 0
     if trim:
@@ -104,9 +104,9 @@ def table_of(
         margin = min(next(k for k, cell in enumerate(row.cells) if cell) for row in wide)
         end = max(len(without_padding(row.cells)) for row in rows)
         rows = [Row(r.line, r.cells[0 if any(r.cells[:margin]) else margin : end]) for r in rows]
-    if reading.examples == "columns":
+    if options.examples == "columns":
         rows = _turned(rows)
-    return Table(rows, reading, separator=separator, margin=margin, marks=marks)
+    return Table(rows, options, separator=separator, margin=margin, marks=marks)
 
 
 def without_padding(cells: list[str]) -> list[str]:

@@ -81,7 +81,7 @@ def layout_of(table: Table, expected: str, bits: bool) -> Layout:
     bare = bits and has_bare_digits(table)
     rows = [spread_digits(row) for row in table.rows] if bare else table.rows
     usual = len(without_padding(rows[-1].cells))
-    told = table.reading.header
+    told = table.options.header
     start = next((place for place, row in enumerate(rows) if _holds_values(row, usual)), None)
     if told != "auto":
         wide = next(k for k, row in enumerate(rows) if len(without_padding(row.cells)) >= usual)
@@ -127,16 +127,16 @@ def _columns(
     table: Table, header: list[str], body: list[Row], width: int, numbered: bool
 ) -> tuple[list[int], int | None]:
     """Those that hold values, and the one that holds labels."""
-    reading = table.reading
+    options = table.options
     headings = [cell.lower() for cell in header]
-    if (beyond := max(reading.labels or 0, max(reading.skipped, default=0) + 1)) > width:
+    if (beyond := max(options.labels or 0, max(options.skipped, default=0) + 1)) > width:
         raise InputError(f"there is no column {beyond:,}; the table has {width:,}")
     labels = headings.index("label") if "label" in headings else None
-    labels = reading.labels - 1 if reading.labels else labels
+    labels = options.labels - 1 if options.labels else labels
     unwanted = {k for k, name in enumerate(headings) if name in NOT_DATA}
     unwanted |= {0} if numbered else set()
     unwanted |= {
         k for k in range(len(header)) if len(body) > 2 and all(_is_text(r, k) for r in body)
     }
-    unwanted = reading.skipped if reading.skip == "none" else unwanted | reading.skipped
+    unwanted = options.skipped if options.skip == "none" else unwanted | options.skipped
     return [k for k in range(width) if k not in unwanted and k != labels], labels

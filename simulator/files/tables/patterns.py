@@ -32,7 +32,7 @@ def numbers_in(table: Table) -> tuple[Floats, tuple[str, ...] | None]:
 
 def examples_in(table: Table) -> Examples:
     layout = layout_of(table, _A_PATTERN, bits=True)
-    white = table.reading.white
+    white = table.options.white
     values = read_values(
         layout,
         lambda values: (values == -1) | ((values >= 0) & (values <= (white or 255))),

@@ -7,7 +7,6 @@ import numpy as np
 
 from simulator.arrays import Array, Floats
 from simulator.errors import InputError
-from simulator.files.data_source import Source
 from simulator.files.error_messages import quoted
 from simulator.files.tables.csv_reader import Row
 from simulator.files.tables.header_detection import NOT_DATA, cell_value
@@ -21,12 +20,18 @@ class Cues(NamedTuple):
     off: int | None
 
 
-def cues_in(source: Source, width: int) -> Cues:
-    """The model's `width` is needed, since a gap at the end of a row looks like padding."""
-    if source.form == "arrays":
-        values = _from_array(source.one_array("rows"), width)
-    else:
-        values = _from_rows(source.cells(trim=False).rows, width)
+def cues_in_rows(rows: list[Row], width: int) -> Cues:
+    """The cues in a table's rows. The model's `width` is needed, since a gap at the end of a row
+    looks like padding."""
+    return _as_cues(_from_rows(rows, width))
+
+
+def cues_in_array(array: Array, width: int) -> Cues:
+    """The cues in an array of `width` numbers a row, with NaN for a gap."""
+    return _as_cues(_from_array(array, width))
+
+
+def _as_cues(values: Floats) -> Cues:
     offs = [off for off in (0, -1) if (values == off).any()]
     if len(offs) == 2:
         zero, minus = (np.argmax((values == off).any(axis=1)) + 1 for off in offs)

@@ -17,11 +17,11 @@ from simulator.files.text_decoding import MOST_BYTES
 _MOST_CELLS = 30_000_000
 
 
-def read_workbook(path: Path, reading: ReadOptions, trim: bool = True) -> Table:
+def read_workbook(path: Path, options: ReadOptions, trim: bool = True) -> Table:
     with zipfile.ZipFile(path) as archive:
         if sum(item.file_size for item in archive.infolist()) > MOST_BYTES:
             raise InputError(f"unpacked, the workbook exceeds the limit of {MOST_BYTES >> 30} GB")
-    sheets = _sheets(path, reading.sheet)
+    sheets = _sheets(path, options.sheet)
     filled = [name for name, rows in sheets.items() if _has_values(rows)]
     if len(filled) > 1:
         listing = ", ".join(f"{k + 1}: {quoted(n)}" for k, n in enumerate(sheets) if n in filled)
@@ -34,7 +34,7 @@ def read_workbook(path: Path, reading: ReadOptions, trim: bool = True) -> Table:
     rows = sheets[filled[0]]
     width = max(len(row.cells) for row in rows)
     rows = [Row(row.line, row.cells + [""] * (width - len(row.cells)) * (not trim)) for row in rows]
-    return table_of(rows, reading, "\t", trim)
+    return table_of(rows, options, "\t", trim)
 
 
 def _has_values(rows: list[Row]) -> bool:

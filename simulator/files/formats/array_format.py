@@ -1,0 +1,118 @@
+"""Binary arrays: npy, npz and IDX."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from simulator.arrays import Array
+from simulator.boltzmann.network import Network
+from simulator.boltzmann.problem import Problem
+from simulator.deep.examples import Dataset, Examples
+from simulator.deep.stack import Stack
+from simulator.errors import InputError
+from simulator.files.arrays.examples import examples_from_arrays
+from simulator.files.arrays.npy_and_idx import is_npy_or_idx, read_arrays
+from simulator.files.arrays.stack_npz import is_model, stack_from_arrays
+from simulator.files.data_source import Source
+from simulator.files.error_messages import naming
+from simulator.files.formats.reader import PICTURE_CORRECTIONS, WIDEST_PATTERNS, Content, Reader
+from simulator.files.held_out import with_held_out
+from simulator.files.networks.weight_matrix import network_in_array
+from simulator.files.tables.rows_with_gaps import Cues, cues_in_array
+from simulator.gan.targets import Target, points_target
+
+_SAMPLED_ROWS = 1000
+_IMAGES_TO_LABELS = {"images": "labels", "idx3": "idx1"}  # in the names of MNIST's files
+
+
+class ArrayReader(Reader):
+    """Another format of named arrays need only override `name`, `recognises` and `arrays`."""
+
+    name = "a file of arrays"
+    corrections = ("use", "examples", "white", *PICTURE_CORRECTIONS)
+
+    @classmethod
+    def recognises(cls, source: Source) -> bool:
+        return source.is_zip or is_npy_or_idx(source.signature)
+
+    @cached_property
+    def arrays(self) -> dict[str, Array]:
+        """The arrays by name. An array without one is named ""."""
+        return read_arrays(self.source.paths[0])
+
+    def problem(self) -> Problem:
+        return Problem(network_in_array(self._only_array("weights"), self.options))
+
+    def raw_examples(self) -> Examples:
+        arrays = self.arrays  # no option can mend a damaged file
+        self.offer_corrections()
+        return examples_from_arrays(arrays, options=self.options)
+
+    def points(self) -> Target:
+        return points_target(self.source.title, self._only_array("points"))
+
+    def cues(self, width: int) -> Cues:
+        return cues_in_array(self._only_array("rows"), width)
+
+    def labels(self, count: int) -> Array:
+        return self._only_array("labels")
+
+    def model(self) -> Stack | Network:
+        """Named arrays are a stack of RBMs, and a single one is a weight matrix."""
+        return super().model() if list(self.arrays) == [""] else stack_from_arrays(self.arrays)
+
+    def dataset(self) -> Dataset:
+        """With the test set that an npz file has in it, or with the labels and test set that lie
+        beside an IDX file under MNIST's names."""
+        title = self.source.title
+        train = self.examples()
+        names = [name.lower() for name in self.arrays]
+        if all(any(part in name for name in names) for part in ("train", "test")):
+            test = examples_from_arrays(self.arrays, "test", self.options)
+            return Dataset(title, train, self.adjusted(test))
+        if "idx3" in title:
+            path = self.source.paths[0]
+            train = self._with_labels_beside(path, train)
+            if test_path := _sibling(path, {"train": "t10k"}) or _sibling(path, {"train": "test"}):
+                test = self.reader_for(Source(test_path, self.options)).examples()
+                return Dataset(title, train, self._with_labels_beside(test_path, test))
+        return with_held_out(title, train)
+
+    def guess_content(self) -> Content:
+        if is_model(self.arrays):
+            return stack_from_arrays(self.arrays)
+        table = next(iter(self.arrays.values()))
+        if len(self.arrays) == 1 and table.ndim == 2 and table.dtype.kind in "bif":
+            rows, columns = table.shape
+            sample = table[:_SAMPLED_ROWS]
+            if np.isin(sample, (0, 1)).all() or np.isin(sample, (-1, 1)).all():
+                return self.patterns() if columns <= WIDEST_PATTERNS else self.dataset()
+            if rows == columns and not table.diagonal().any():
+                return self.problem()
+            if columns <= 2:
+                return self.points()
+        return self.dataset()
+
+    def _only_array(self, expected: str) -> Array:
+        first, *others = self.arrays.values()
+        self.offer_corrections()
+        if others:
+            raise InputError(f"expected one array of {expected}, but found {len(others) + 1}")
+        return first.T if self.options.examples == "columns" else first
+
+    def _with_labels_beside(self, images_path: Path, examples: Examples) -> Examples:
+        labels_path = _sibling(images_path, _IMAGES_TO_LABELS)
+        if labels_path is None:
+            return examples
+        with naming(labels_path):
+            return self.reader_for(Source(labels_path)).add_labels_to(examples)
+
+
+def _sibling(path: Path, replacements: dict[str, str]) -> Path | None:
+    """The file in the same folder whose name differs by `replacements`, if there is one."""
+    name = path.name
+    for old, new in replacements.items():
+        name = name.replace(old, new)
+    sibling = path.with_name(name)
+    return sibling if sibling != path and sibling.is_file() else None
