@@ -110,6 +110,7 @@ class Axes(pg.GraphicsView):
         if text != self.labels[side]:
             self.labels[side] = text
             self.sides[side].setLabel(html.escape(text))
+            self.sides[side].resizeEvent()  # only then does pyqtgraph centre the label
 
     def set_ticks(self, side: Side, ticks: Sequence[tuple[float, str]]) -> None:
         """Put these ticks, each a value and its text, in place of the round numbers."""

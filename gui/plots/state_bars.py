@@ -81,7 +81,7 @@ class StateBars(Canvas):
             pixel_map = PixelMap(box, np.zeros(2), np.array([1, self._top]))
             levels = [fraction * self._top for fraction in _GRID_LINES]
             self._axes.set_ticks("left", [(level, number(level, 2)) for level in levels])
-            below = self.height() - box.bottom()
+            below = self.height() - box.bottom() - px(2)
             self._axes.surround(pixel_map, self.bars.axis, "probability", below)
 
     def sheet(self) -> Sheet:
