@@ -26,12 +26,13 @@ def bundled_digits(small: bool = False) -> tuple[Examples, Examples]:
 def _digits(small: bool) -> tuple[Examples, Examples]:
     if small:
         train, test = _digits(False)
-        return _halved(train), _halved(test)
+        return _downsampled(train), _downsampled(test)
     arrays = read_arrays(DIGITS)
     return examples_from_arrays(arrays, "train"), examples_from_arrays(arrays, "test")
 
 
-def _halved(examples: Examples) -> Examples:
+def _downsampled(examples: Examples) -> Examples:
+    """The pictures at half their width and height: the rounded mean of each 2 × 2 block."""
     rows, columns = (side // 2 for side in examples.shape)
     blocks = examples.levels.reshape(-1, rows, 2, columns, 2).astype(np.uint16)
     sums = (
@@ -45,6 +46,7 @@ def _halved(examples: Examples) -> Examples:
 
 
 def digit_set(small: bool = False) -> Dataset:
+    """The bundled digits as one data set."""
     return Dataset("Digits, 14 × 14" if small else "Digits, 28 × 28", *bundled_digits(small))
 
 
@@ -54,4 +56,5 @@ def model_path(name: str) -> Path:
 
 @cache
 def bundled_model(name: str) -> Stack:
+    """The trained stack of this name in assets/models."""
     return stack_from_arrays(read_arrays(model_path(name)))

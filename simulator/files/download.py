@@ -18,11 +18,13 @@ FILES = tuple(
     for part in ("train", "t10k")
     for kind in ("images-idx3", "labels-idx1")
 )
-_PATIENCE_SECONDS = 15
+_TIMEOUT_SECONDS = 15
 
 
 @dataclass(frozen=True)
 class RemoteDataset:
+    """A data set in MNIST's four IDX files, and where to get it."""
+
     title: str
     mirrors: tuple[str, ...]
     checksums: tuple[str, ...]  # the published MD5 of each of FILES
@@ -74,18 +76,18 @@ SOURCES: Mapping[str, RemoteDataset] = {
 }
 
 
-class _Meter:
+class _ProgressAdapter:
     """The part of a progress bar that pooch uses, for the files of one source."""
 
     def __init__(self, report: Callable[[int], object]) -> None:
         self._report = report
-        self.earlier = 0
+        self.earlier_bytes = 0
         self.received = 0
         self.total = 0  # of the present file, if the server says
 
     def update(self, count: int) -> None:
         self.received = min(self.received + count, self.total or 1 << 40)
-        self._report(self.earlier + self.received)
+        self._report(self.earlier_bytes + self.received)
 
     def reset(self) -> None:
         """pooch rewinds a finished bar only to fill it again."""
@@ -99,26 +101,29 @@ def cache_folder(source: RemoteDataset) -> Path:
 
 
 def fetch(source: RemoteDataset, progress: Callable[[float], object]) -> Dataset:
-    """Files that are cached and whole are not fetched again. To cancel, raise from `progress`:
-    nothing partial is kept."""
+    """Downloads and reads a data set. Files that are cached and whole are not fetched again. To
+    cancel, raise from `progress`: nothing partial is kept."""
     folder = cache_folder(source)
-    meter = _Meter(lambda n: progress(n / source.megabytes / 1e6))
+    meter = _ProgressAdapter(lambda n: progress(n / source.megabytes / 1e6))
     paths = []
     for name, checksum in zip(FILES, source.checksums, strict=True):
         paths.append(_fetch_file(source, name, checksum, folder, meter))
-        meter.earlier += paths[-1].stat().st_size
-    train, test = (_named(read_examples(*paths[k : k + 2]), source) for k in (0, 2))
+        meter.earlier_bytes += paths[-1].stat().st_size
+    train_images, train_labels, test_images, test_labels = paths
+    train = _with_class_names(read_examples(train_images, train_labels), source)
+    test = _with_class_names(read_examples(test_images, test_labels), source)
     return Dataset(source.title, train, test)
 
 
 def _fetch_file(
-    source: RemoteDataset, name: str, checksum: str, folder: Path, meter: _Meter
+    source: RemoteDataset, name: str, checksum: str, folder: Path, meter: _ProgressAdapter
 ) -> Path:
+    """The path of one file in the cache, from the first mirror that has it whole."""
     import pooch  # slow to import, and seldom needed
     import requests
 
     pooch.get_logger().setLevel(logging.WARNING)
-    downloader = pooch.HTTPDownloader(meter, chunk_size=1 << 15, timeout=_PATIENCE_SECONDS)
+    downloader = pooch.HTTPDownloader(meter, chunk_size=1 << 15, timeout=_TIMEOUT_SECONDS)
     for mirror in source.mirrors:
         meter.received = 0
         try:
@@ -139,7 +144,7 @@ def _fetch_file(
     )
 
 
-def _named(examples: Examples, source: RemoteDataset) -> Examples:
+def _with_class_names(examples: Examples, source: RemoteDataset) -> Examples:
     if not source.class_names or examples.labels is None:
         return examples
     return replace(

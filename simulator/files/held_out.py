@@ -8,7 +8,8 @@ _LEAST_TO_SPLIT = 300
 
 
 def with_held_out(title: str, examples: Examples, least: int = _LEAST_TO_SPLIT) -> Dataset:
-    """Holds out a random sixth of a large set, the same each time."""
+    """The examples as a data set. Of `least` or more, a random sixth is held out for testing, the
+    same each time."""
     if len(examples) < least:
         return Dataset(title, examples)
     held = np.random.default_rng(0).permutation(len(examples)) < len(examples) // 6

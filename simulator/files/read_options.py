@@ -22,6 +22,8 @@ _AUTOMATIC = {"auto": "Automatic"}
 
 
 class ReadOptions(Parameters):
+    """The corrections that the preview offers, and that `--read` takes."""
+
     use: Annotated[Use, FormField("Open as", "What the file holds, and so its tab.", USES)] = "auto"
     sheet: Annotated[
         Annotated[int, Field(ge=1, le=10**4)] | None,
@@ -104,5 +106,5 @@ class ReadOptions(Parameters):
 
     @property
     def skipped(self) -> set[int]:
-        """Counted from 0."""
+        """The columns named in `skip`, counted from 0."""
         return {int(word) - 1 for word in re.findall(r"\d+", self.skip)}

@@ -8,17 +8,18 @@ import charset_normalizer
 
 from simulator.errors import InputError
 
-Lines = list[tuple[int, str]]
+Lines = list[tuple[int, str]]  # each with its number, from 1
 MOST_BYTES = 2**30
-_MOST_PIPED = 2**28
-_PIECE = 2**20
+_MOST_PIPED_BYTES = 2**28
+_CHUNK_CHARACTERS = 2**20
 
 
 def read_text(path: Path) -> str:
+    """The text of a file or a pipe. Raises InputError if it is binary, empty or too large."""
     with path.open("rb") as file:
         # A pipe or a device has no size to check beforehand.
         size = os.fstat(file.fileno()).st_size
-        content = file.read(size or _MOST_PIPED) if size <= MOST_BYTES else b""
+        content = file.read(size or _MOST_PIPED_BYTES) if size <= MOST_BYTES else b""
         if file.read(1):
             raise InputError(f"the file is larger than the limit of {MOST_BYTES >> 30} GB")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
@@ -32,7 +33,8 @@ def read_text(path: Path) -> str:
 
 
 def _decoded(content: bytes) -> str | None:
-    """Bytes that are valid UTF-8 are UTF-8, though another reading may score better."""
+    """The bytes as text, or None. Bytes that are valid UTF-8 are UTF-8, though another encoding may
+    score better."""
     if b"\0" not in content[:1000]:
         with suppress(UnicodeDecodeError):
             return content.decode("utf-8-sig")
@@ -48,10 +50,10 @@ def numbered_lines(text: str, strip: bool = True) -> Lines:
     lines: list[str] = []
     start = 0
     while start < len(text):  # in pieces, since one long call would hold up the window's thread
-        end = text.find("\n", start + _PIECE) + 1 or len(text)
-        piece = text[start:end].replace("\r\n", "\n").replace("\r", "\n")
+        end = text.find("\n", start + _CHUNK_CHARACTERS) + 1 or len(text)
+        chunk = text[start:end].replace("\r\n", "\n").replace("\r", "\n")
         start = end
-        lines += piece.removesuffix("\n").split("\n")
+        lines += chunk.removesuffix("\n").split("\n")
     return [
         (number, line.strip() if strip else line)
         for number, line in enumerate(lines, start=1)

@@ -21,12 +21,12 @@ def parse_number(text: str, decimal_comma: bool = False) -> float | None:
 
 
 def is_missing(cell: str) -> bool:
-    """Blank, or how a program or a spreadsheet writes that there is no value."""
+    """Whether a cell is blank, or says in a program's or spreadsheet's way that it has no value."""
     return bool(_MISSING.fullmatch(cell))
 
 
 def parse_label(cell: str, line: int) -> str:
-    """One spelling for each label: "3.0" is "3", and accents are composed."""
+    """A label in its one spelling: "3.0" is "3", and accents are composed."""
     if is_missing(cell):
         raise InputError(f"line {line}: the label is missing")
     value = parse_number(cell)

@@ -37,7 +37,7 @@ def workbook(path, **sheets):
 
 
 def text(folder, content):
-    (path := folder / "csv_reader.csv").write_text(content, encoding="utf-8")
+    (path := folder / "table.csv").write_text(content, encoding="utf-8")
     return path
 
 
@@ -142,7 +142,7 @@ def test_large_tables_read_like_small_ones(folder, data):
     path, outcomes = text(folder, "\n".join(lines)), []
     for large in (1 << 20, 0):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(csv_reader, "_LARGE", large)
+            patch.setattr(csv_reader, "_LARGE_CHARACTERS", large)
             try:
                 examples = read_examples(path)
                 outcomes.append((examples.levels.tolist(), examples.labels.tolist()))

@@ -1,4 +1,4 @@
-"""Finding examples among arrays and labels in a table, and holding some examples out."""
+"""Finding the examples and their labels among named arrays."""
 
 from collections.abc import Mapping
 
@@ -13,7 +13,8 @@ from simulator.files.tables.patterns import scaled
 def examples_from_arrays(
     arrays: Mapping[str, Array], part: str = "train", options: ReadOptions | None = None
 ) -> Examples:
-    """The one table, or the one whose name has `part` in it, with the list that goes with it."""
+    """The examples in the only table, or in the one whose name has `part` in it. A list of the same
+    length gives their labels."""
     named = {name: array for name, array in arrays.items() if part in name.lower()} or arrays
     tables = [name for name, array in named.items() if array.ndim > 1 and array[:1].size > 1]
     if len(named) == 1:
@@ -27,7 +28,6 @@ def examples_from_arrays(
     options = options or ReadOptions()
     table = scaled(table.T if options.examples == "columns" else table, options.white)
     count = len(table)
-    lists = [
-        a for a in named.values() if a is not named[tables[0]] and a.shape in ((count,), (count, 1))
-    ]
+    others = (array for name, array in named.items() if name != tables[0])
+    lists = [array for array in others if array.shape in ((count,), (count, 1))]
     return as_examples(table, lists[0] if len(lists) == 1 else None)

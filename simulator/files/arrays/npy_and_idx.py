@@ -28,7 +28,7 @@ def is_npy_or_idx(signature: bytes) -> bool:
 
 
 def read_arrays(path: Path) -> dict[str, Array]:
-    """By name; a file with a single array names it ""."""
+    """The arrays in a file, by name. A file with a single array names it ""."""
     with path.open("rb") as file, reporting_damage():
         start = file.read(6)
         file.seek(0)
@@ -51,20 +51,26 @@ def _read_idx(file: IO[bytes]) -> Array:
     shape = _read_values(file, (start[3],), np.dtype(">u4"))
     values = _read_values(file, tuple(shape.tolist()), np.dtype(_IDX_TYPES[start[2]]))
     if file.read(1):
-        raise InputError(f"there are more values than the header's {_spelled(values.shape)}")
+        raise InputError(f"there are more values than the header's {_shape_text(values.shape)}")
     return values
 
 
 def _read_npy(file: IO[bytes]) -> Array:
     try:
-        old = np.lib.format.read_magic(file) == (1, 0)
-        header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
-        shape, by_column, kind = header(file)
+        is_version_1 = np.lib.format.read_magic(file) == (1, 0)
+        read_header = (
+            np.lib.format.read_array_header_1_0
+            if is_version_1
+            else np.lib.format.read_array_header_2_0
+        )
+        shape, fortran_order, dtype = read_header(file)
     except _BAD_HEADER:
         raise InputError("the array's header is damaged") from None
-    if kind.kind not in "biufUS" or not kind.itemsize or min(shape, default=0) < 0:
+    if dtype.kind not in "biufUS" or not dtype.itemsize or min(shape, default=0) < 0:
         raise InputError("only arrays of real numbers or text are read, never pickled objects")
-    return _read_values(file, shape[::-1], kind).T if by_column else _read_values(file, shape, kind)
+    if fortran_order:
+        return _read_values(file, shape[::-1], dtype).T
+    return _read_values(file, shape, dtype)
 
 
 def _read_npz(file: IO[bytes]) -> dict[str, Array]:
@@ -84,18 +90,18 @@ def _read_npz(file: IO[bytes]) -> dict[str, Array]:
     return arrays
 
 
-def _read_values(file: IO[bytes], shape: tuple[int, ...], kind: np.dtype[Any]) -> Array:
-    if math.prod(max(1, side) for side in shape) * kind.itemsize > MOST_BYTES:
-        raise InputError(f"{_spelled(shape)} values exceed the limit of {MOST_BYTES >> 30} GB")
-    size = math.prod(shape) * kind.itemsize
+def _read_values(file: IO[bytes], shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    if math.prod(max(1, side) for side in shape) * dtype.itemsize > MOST_BYTES:
+        raise InputError(f"{_shape_text(shape)} values exceed the limit of {MOST_BYTES >> 30} GB")
+    size = math.prod(shape) * dtype.itemsize
     content = bytearray()
     while len(content) < size:
         if not (chunk := file.read(min(_CHUNK, size - len(content)))):
-            raise InputError(f"the file is cut short: it should hold {_spelled(shape)} values")
+            raise InputError(f"the file is cut short: it should hold {_shape_text(shape)} values")
         content += chunk
         report(len(content) / size)
-    return frozen(np.frombuffer(content, kind).reshape(shape))
+    return frozen(np.frombuffer(content, dtype).reshape(shape))
 
 
-def _spelled(shape: tuple[int, ...]) -> str:
+def _shape_text(shape: tuple[int, ...]) -> str:
     return " × ".join(f"{side:,}" for side in shape) or "1"

@@ -18,7 +18,7 @@ FORMAT = 1
 
 
 def write_stack(stack: Stack, path: str | Path) -> None:
-    """An existing file is replaced only once the new one is whole."""
+    """Save as npz. An existing file is replaced only once the new one is whole."""
     with replacing(path) as scratch:
         save_arrays(arrays_of(stack), scratch)
 
@@ -29,10 +29,13 @@ def save_arrays(arrays: Mapping[str, Any], path: Path) -> None:
 
 
 def is_model(arrays: Mapping[str, Array]) -> bool:
+    """Whether the arrays are named as an RBM's or a stack's are."""
     return "W0" in arrays or "W" in arrays
 
 
 def arrays_of(stack: Stack) -> dict[str, Array]:
+    """The arrays of a stack's npz file, by name. RBM k has the weights Wk, of shape (visible,
+    hidden), the visible biases ak and the hidden biases bk."""
     arrays: dict[str, Array] = {"format": np.array(FORMAT)}
     for k in range(len(stack.layers)):
         arrays |= _rbm_arrays(without_labels(stack, k), "", str(k))
@@ -44,8 +47,9 @@ def arrays_of(stack: Stack) -> dict[str, Array]:
         top = stack.layers[-1]
         count = len(stack.classes)
         arrays |= {"label_W": top.weights[-count:], "label_a": top.visible_biases[-count:]}
-    for k, (weights, biases) in enumerate(stack.classifier.layers() if stack.classifier else ()):
-        arrays |= {f"tuned_W{k}": weights, f"tuned_b{k}": biases}
+    if stack.classifier:
+        for k, (weights, biases) in enumerate(stack.classifier.layers()):
+            arrays |= {f"tuned_W{k}": weights, f"tuned_b{k}": biases}
     if stack.machine:
         arrays |= _rbm_arrays(stack.machine, "machine_", "")
     return arrays
@@ -57,6 +61,7 @@ def _rbm_arrays(rbm: Rbm, prefix: str, suffix: str) -> dict[str, Array]:
 
 
 def stack_from_arrays(arrays: Mapping[str, Array]) -> Stack:
+    """The reverse of `arrays_of`, with every shape checked. One RBM may be named W, a and b."""
     version = arrays.get("format", np.array(FORMAT)).ravel().tolist()
     if version != [FORMAT]:
         raise InputError(
@@ -70,9 +75,10 @@ def stack_from_arrays(arrays: Mapping[str, Array]) -> Stack:
     layers = [_rbm(arrays, "", suffix) for suffix in list(map(str, range(count))) or [""]]
     sizes = Stack(tuple(layers)).sizes
     classes = tuple(map(str, arrays.get("classes", np.zeros(0)).ravel().tolist()))
-    if joined := "label_W" in arrays:
-        weights = _shaped(arrays, "label_W", (len(classes) or 1, sizes[-1]))
-        biases = _shaped(arrays, "label_a", (len(classes),))
+    joined = "label_W" in arrays
+    if joined:
+        weights = _with_shape(arrays, "label_W", (len(classes) or 1, sizes[-1]))
+        biases = _with_shape(arrays, "label_a", (len(classes),))
         top = layers[-1]
         layers[-1] = Rbm(
             np.vstack([top.weights, weights]),
@@ -85,25 +91,25 @@ def stack_from_arrays(arrays: Mapping[str, Array]) -> Stack:
         joined=joined,
         shape=_picture_shape(arrays, sizes[0]),
         classifier=_classifier(arrays, (*sizes, len(classes))) if "tuned_W0" in arrays else None,
-        machine=_machine(arrays, sizes) if "machine_W" in arrays else None,
+        machine=_deep_machine(arrays, sizes) if "machine_W" in arrays else None,
     )
 
 
-def _present(arrays: Mapping[str, Array], name: str) -> Array:
+def _required(arrays: Mapping[str, Array], name: str) -> Array:
     if name not in arrays:
         raise InputError(f"the array {name} is missing")
     return arrays[name]
 
 
-def _shaped(arrays: Mapping[str, Array], name: str, shape: tuple[int, ...]) -> Array:
-    if (array := _present(arrays, name)).shape != shape or not array.size:
+def _with_shape(arrays: Mapping[str, Array], name: str, shape: tuple[int, ...]) -> Array:
+    if (array := _required(arrays, name)).shape != shape or not array.size:
         raise InputError(f"{name} must have shape {shape}, to fit the rest; got {array.shape}")
     return checked_singles(name, array)
 
 
 def _rbm(arrays: Mapping[str, Array], prefix: str, suffix: str) -> Rbm:
     names = [f"{prefix}{letter}{suffix}" for letter in "Wab"]
-    parts = [_present(arrays, name) for name in names]
+    parts = [_required(arrays, name) for name in names]
     with naming(", ".join(names)):
         return Rbm(*parts)
 
@@ -111,7 +117,7 @@ def _rbm(arrays: Mapping[str, Array], prefix: str, suffix: str) -> Rbm:
 def _picture_shape(arrays: Mapping[str, Array], visible: int) -> tuple[int, int] | None:
     if "shape" not in arrays:
         return None
-    rows, columns = map(int, _shaped(arrays, "shape", (2,)))
+    rows, columns = map(int, _with_shape(arrays, "shape", (2,)))
     if not (columns > 0 and (rows - 1) * columns < visible <= rows * columns):
         raise InputError(f"shape: {rows} × {columns} does not fit {visible} visible units")
     return rows, columns
@@ -121,14 +127,14 @@ def _classifier(arrays: Mapping[str, Array], sizes: tuple[int, ...]) -> Perceptr
     return Perceptron.of(
         [
             (
-                _shaped(arrays, f"tuned_W{k}", sizes[k : k + 2]),
-                _shaped(arrays, f"tuned_b{k}", sizes[k + 1 : k + 2]),
+                _with_shape(arrays, f"tuned_W{k}", sizes[k : k + 2]),
+                _with_shape(arrays, f"tuned_b{k}", sizes[k + 1 : k + 2]),
             )
             for k in range(len(sizes) - 1)
         ]
     )
 
 
-def _machine(arrays: Mapping[str, Array], sizes: tuple[int, ...]) -> Rbm:
-    _shaped(arrays, "machine_W", (sizes[0] + sizes[-1], sizes[1]))
+def _deep_machine(arrays: Mapping[str, Array], sizes: tuple[int, ...]) -> Rbm:
+    _with_shape(arrays, "machine_W", (sizes[0] + sizes[-1], sizes[1]))
     return _rbm(arrays, "machine_", "")

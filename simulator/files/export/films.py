@@ -17,12 +17,13 @@ _LAST_FRAME_MILLISECONDS = 1500
 
 
 def require_video() -> None:
+    """Raises InputError unless the extra that writes MP4 is installed."""
     if importlib.util.find_spec("av") is None:
         raise InputError('MP4 needs an extra: pip install "boltzmann-studio[video]". GIF does not.')
 
 
 class Film:
-    """Every frame is scaled to the size of the first."""
+    """A sequence of frames. Every frame is scaled to the size of the first."""
 
     def __init__(self) -> None:
         self._frames: list[tuple[tuple[int, int], bytes]] = []
@@ -33,33 +34,35 @@ class Film:
     def add(self, size: tuple[int, int], rgbx: bytes) -> None:
         self._frames.append((size, zlib.compress(rgbx, 1)))
 
-    def _image(self, place: int, size: tuple[int, int]) -> Image.Image:
-        own, packed = self._frames[place]
-        image = Image.frombytes("RGB", own, zlib.decompress(packed), "raw", "RGBX")
+    def _image(self, index: int, size: tuple[int, int]) -> Image.Image:
+        frame_size, compressed = self._frames[index]
+        image = Image.frombytes("RGB", frame_size, zlib.decompress(compressed), "raw", "RGBX")
         return image.resize(size, Image.Resampling.LANCZOS)
 
     def _images(self, size: tuple[int, int]) -> Iterator[Image.Image]:
-        for place in range(len(self)):
-            report(place / len(self))
-            yield self._image(place, size)
+        for index in range(len(self)):
+            report(index / len(self))
+            yield self._image(index, size)
 
     def write(self, path: Path) -> None:
-        """The suffix chooses the format."""
-        (self._write_mp4 if path.suffix.lower() == ".mp4" else self._write_gif)(path)
+        """Writes an MP4 if the suffix says so, and otherwise a GIF."""
+        if path.suffix.lower() == ".mp4":
+            self._write_mp4(path)
+        else:
+            self._write_gif(path)
 
     def _write_gif(self, path: Path) -> None:
-        """One palette for all frames, so that nothing flickers."""
+        """Writes with one palette for all frames, so that nothing flickers."""
         width, height = self._frames[0][0]
         size = min(width, _WIDEST_GIF), round(height * min(1, _WIDEST_GIF / width))
-        sheet = Image.new("RGB", (size[0], 4 * size[1]))
+        samples = Image.new("RGB", (size[0], 4 * size[1]))
         for k in range(4):
-            sheet.paste(self._image(k * (len(self) - 1) // 3, size), (0, k * size[1]))
-        palette = sheet.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
+            samples.paste(self._image(k * (len(self) - 1) // 3, size), (0, k * size[1]))
+        palette = samples.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
         frames = (i.quantize(palette=palette, dither=Image.Dither.NONE) for i in self._images(size))
         durations = [1000 // FRAME_RATE] * (len(self) - 1) + [_LAST_FRAME_MILLISECONDS]
-        next(frames).save(
-            path, "GIF", save_all=True, append_images=frames, duration=durations, loop=0
-        )
+        first = next(frames)
+        first.save(path, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
 
     def _write_mp4(self, path: Path) -> None:
         require_video()

@@ -1,4 +1,4 @@
-"""Scratch files, and sweeping away those that a killed program left.
+"""Scratch files, and deleting those that a killed program left.
 
 Each has an empty lock file beside it, which its writer holds. The system frees the lock when the
 writer dies, so a scratch file's age never decides whether it is in use.
@@ -32,11 +32,11 @@ else:
 
 @contextmanager
 def scratch_file(folder: Path, suffix: str) -> Iterator[Path]:
-    """An empty file that no sweep touches. The caller moves or deletes it, or else it stays."""
+    """An empty file that is locked as in use. The caller moves or deletes it, or else it stays."""
     lock = folder / f"{_PREFIX}{secrets.token_hex(6)}.lock"
     held = lock.open("xb")
     try:
-        with suppress(OSError):  # a drive without locks refuses the sweeper's too
+        with suppress(OSError):  # a drive without locks refuses `delete_abandoned` too
             _lock(held)
         scratch = lock.with_suffix(f".part{suffix}")
         scratch.touch(exist_ok=False)
@@ -47,7 +47,7 @@ def scratch_file(folder: Path, suffix: str) -> Iterator[Path]:
             lock.unlink()
 
 
-def sweep(folder: Path) -> None:
+def delete_abandoned(folder: Path) -> None:
     """Delete the scratch files in `folder` whose writers have died."""
     with suppress(OSError):
         for lock in folder.glob(f"{_PREFIX}*.lock"):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TextIO
 
 from simulator.errors import InputError
-from simulator.files.export.scratch_files import scratch_file, sweep
+from simulator.files.export.scratch_files import delete_abandoned, scratch_file
 from simulator.files.value_parsing import parse_number
 
 _LONGEST_STEM = 50  # characters of up to four bytes, in a name of at most 255
@@ -31,7 +31,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     try:
         _require_writable(target)
-        sweep(target.parent)
+        delete_abandoned(target.parent)
         with scratch_file(target.parent, target.suffix) as scratch:
             try:
                 _copy_permissions(target, scratch)
@@ -73,7 +73,8 @@ def _require_writable(target: Path) -> None:
 
 
 def _copy_permissions(target: Path, scratch: Path) -> None:
-    """As far as the drive and the user's rights allow. A new file keeps the usual ones."""
+    """Gives `scratch` the target's mode and owner, as far as the drive and the user's rights allow.
+    A new file keeps the usual ones."""
     with suppress(OSError):
         old = target.stat()
         scratch.chmod(stat.S_IMODE(old.st_mode))
@@ -104,6 +105,7 @@ def _keep_beside(target: Path, scratch: Path) -> Path:
 
 @contextmanager
 def writing_text(path: str | Path) -> Iterator[TextIO]:
+    """As `replacing`, but yields a file that is open for UTF-8 text."""
     with (
         replacing(path) as scratch,
         scratch.open("w", encoding="utf-8", errors="replace", newline="") as file,
@@ -112,16 +114,18 @@ def writing_text(path: str | Path) -> Iterator[TextIO]:
 
 
 def spreadsheet_text(text: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running a name like "=1+1" as a formula."""
+    """`text`, safe in a spreadsheet: a leading apostrophe stops a name like "=1+1" from running as
+    a formula."""
     runs = text.startswith(("=", "+", "-", "@", "\t", "\r")) and parse_number(text) is None
     return f"'{text}" if runs else text
 
 
 def as_cells(row: Iterable[object]) -> list[object]:
+    """A row for a CSV file, with its text made safe in a spreadsheet."""
     return [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
 
 
 def write_rows(path: str | Path, rows: Iterable[Iterable[object]]) -> None:
-    """As CSV, in which text stays text."""
+    """Writes a CSV file, in which text stays text."""
     with writing_text(path) as file:
         csv.writer(file, lineterminator="\n").writerows(map(as_cells, rows))

@@ -30,20 +30,29 @@ SUFFIXES = {
     ".pgm",
     ".ppm",
 }
-_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")  # none of which runs a program
+_PILLOW_FORMATS = (
+    "PNG",
+    "JPEG",
+    "BMP",
+    "GIF",
+    "TIFF",
+    "WEBP",
+    "PPM",
+)  # none of which runs a program
 _MOST_IMAGES = 200_000
 _MOST_PIXELS = 64_000_000
-_LARGEST_KEPT = 64
-_USUAL_SIDE = 28
+_LARGEST_UNSCALED_SIDE = 64
+_DEFAULT_SIDE = 28
 _WIDEST = 256
+_EXIF_ORIENTATION = 0x0112  # values above 4 mean a quarter turn
 
 
 def is_image(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
-def _in_order(path: Path) -> list[object]:
-    """2.png comes before 10.png."""
+def _natural_order(path: Path) -> list[object]:
+    """A sort key by which 2.png comes before 10.png."""
     return [int(p) if k % 2 else p for k, p in enumerate(re.split(r"([0-9]{1,18})", str(path)))]
 
 
@@ -54,7 +63,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _listed(
+def _images_and_labels(
     paths: Sequence[Path], add_note: Callable[[str], None]
 ) -> tuple[list[Path], list[str] | None]:
     """The images, and the name of the subfolder that each is in."""
@@ -65,24 +74,24 @@ def _listed(
             files.append(file)
             if len(files) > _MOST_IMAGES:
                 raise InputError(f"there are more than the limit of {_MOST_IMAGES:,} files")
-    images = sorted(filter(is_image, files), key=_in_order)
+    images = sorted(filter(is_image, files), key=_natural_order)
     if not images:
         raise InputError("it holds no images (PNG, JPEG, BMP, GIF, TIFF, WebP or PNM)")
     if others := [file.name for file in files if not is_image(file)]:
         add_note(f"Files that are not images are left out: {len(others):,}, such as {others[0]}.")
-    loose = [image for image in images if image.parent == root or root not in image.parents]
-    if loose and len(loose) < len(images):
+    unlabelled = [image for image in images if image.parent == root or root not in image.parents]
+    if unlabelled and len(unlabelled) < len(images):
         raise InputError(
-            f"{loose[0].name} is in no subfolder, so unlike the others it has no label"
+            f"{unlabelled[0].name} is in no subfolder, so unlike the others it has no label"
         )
-    return images, None if loose else [image.parent.name for image in images]
+    return images, None if unlabelled else [image.parent.name for image in images]
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
     with naming(path.name), path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
-            with Image.open(file, formats=_FORMATS) as image:
+            with Image.open(file, formats=_PILLOW_FORMATS) as image:
                 if image.width * image.height > _MOST_PIXELS:
                     raise Image.DecompressionBombError
                 yield image
@@ -94,22 +103,24 @@ def _opened(path: Path) -> Iterator[Image.Image]:
 
 def _upright_size(path: Path) -> tuple[int, int]:
     with _opened(path) as image:
-        return image.size[::-1] if image.getexif().get(0x0112, 1) > 4 else image.size
+        return image.size[::-1] if image.getexif().get(_EXIF_ORIENTATION, 1) > 4 else image.size
 
 
 def _common_size(sizes: list[tuple[int, int]], width: int | None) -> tuple[int, int]:
-    usual = Counter(sizes).most_common(1)[0][0]
-    if width is None and max(usual) <= _LARGEST_KEPT:
-        return usual
-    scale = width / usual[0] if width else _USUAL_SIDE / max(usual)
-    size = max(1, round(usual[0] * scale)), max(1, round(usual[1] * scale))
+    """The (width, height) that all the images are scaled to."""
+    commonest = Counter(sizes).most_common(1)[0][0]
+    if width is None and max(commonest) <= _LARGEST_UNSCALED_SIDE:
+        return commonest
+    scale = width / commonest[0] if width else _DEFAULT_SIDE / max(commonest)
+    size = max(1, round(commonest[0] * scale)), max(1, round(commonest[1] * scale))
     if max(size) > _WIDEST or len(sizes) * size[0] * size[1] > 2**30:
         raise InputError(f"pictures of {size[0]} × {size[1]} are too large; choose a smaller width")
     return size
 
 
 def _grey(image: Image.Image) -> Image.Image:
-    """Whatever is transparent becomes the shade that the rest stands out against."""
+    """The image in 8-bit grey. Whatever is transparent becomes the shade that the rest stands out
+    against."""
     if image.mode.startswith(("I", "F")):
         values = np.nan_to_num(np.asarray(image, np.float32))
         white = 65535 if values.max() > 255 else 255 if values.max() > 1 else 1
@@ -122,30 +133,33 @@ def _grey(image: Image.Image) -> Image.Image:
     return Image.composite(grey, Image.new("L", grey.size, 255 if dark else 0), alpha)
 
 
-def _on_light_ground(grey: Image.Image) -> bool:
+def _has_light_background(grey: Image.Image) -> bool:
     levels = np.asarray(grey)
     border = np.hstack([levels[0], levels[-1], levels[:, 0], levels[:, -1]])
     return bool((border > 127).mean() >= 0.75)
 
 
-def _levels(path: Path, size: tuple[int, int], automatic: bool) -> tuple[Bytes, bool]:
+def _levels(path: Path, size: tuple[int, int], may_invert: bool) -> tuple[Bytes, bool]:
+    """One image's grey levels, centred in `size`, and whether it was inverted."""
     with _opened(path) as image:
         grey = _grey(ImageOps.exif_transpose(image))
-    inverted = automatic and _on_light_ground(grey)
-    grey = ImageOps.invert(grey) if inverted else grey
+    inverted = may_invert and _has_light_background(grey)
+    if inverted:
+        grey = ImageOps.invert(grey)
     scale = min(size[0] / grey.width, size[1] / grey.height)
     fitted = max(1, round(grey.width * scale)), max(1, round(grey.height * scale))
-    page = Image.new("L", size, 255 if _on_light_ground(grey) else 0)
+    canvas = Image.new("L", size, 255 if _has_light_background(grey) else 0)
     corner = (size[0] - fitted[0]) // 2, (size[1] - fitted[1]) // 2
-    page.paste(grey.resize(fitted, Image.Resampling.BOX), corner)
-    return np.asarray(page), inverted
+    canvas.paste(grey.resize(fitted, Image.Resampling.BOX), corner)
+    return np.asarray(canvas), inverted
 
 
 def read_images(
     paths: Sequence[Path], options: ReadOptions, add_note: Callable[[str], None]
 ) -> Examples:
-    """From files and folders. Each image is scaled to fit the commonest size, keeping its shape."""
-    images, labels = _listed(paths, add_note)
+    """The examples in image files and folders. Each image is scaled to fit the commonest size,
+    keeping its shape."""
+    images, labels = _images_and_labels(paths, add_note)
     sizes: list[tuple[int, int]] = []
     for image in images:
         report(len(sizes) / len(images) / 4)

@@ -16,12 +16,14 @@ from simulator.files.value_parsing import parse_number
 
 MOST_UNITS = 1_000_000
 
-_WHOLE = re.compile(r"\d{1,18}", re.ASCII)
+_INTEGER = re.compile(r"\d{1,18}", re.ASCII)
 _SIZES = re.compile(r"(\d{1,18})\s+(\d{1,18})(\s+[A-Za-z]\S*)*", re.ASCII)
 _VARTYPE = re.compile(r"#\s*vartype\s*[=:]\s*(\w*)", re.IGNORECASE)
 
 
 class _Terms(NamedTuple):
+    """The terms q x_i x_j of an objective: their units i and j, from 0, and their values q."""
+
     first: Ints
     second: Ints
     values: Floats
@@ -49,7 +51,7 @@ def _has_vartype(lines: Lines) -> bool:
 
 def _parse_gset(text: str) -> Problem:
     """A graph for max-cut. A loop is never cut, so it adds nothing."""
-    size, terms = _sized_terms(numbered_lines(text))
+    size, terms = _size_and_terms(numbered_lines(text))
     pairs = terms.first != terms.second
     edges = Edges(terms.first[pairs], terms.second[pairs], -terms.values[pairs])
     return Problem(Network(symmetric_matrix(edges, size)), "cut")
@@ -57,7 +59,7 @@ def _parse_gset(text: str) -> Problem:
 
 def _parse_biqmac(text: str) -> Problem:
     """xᵀQx for a symmetric Q given by one triangle, so each pair counts twice."""
-    size, terms = _sized_terms(numbered_lines(text))
+    size, terms = _size_and_terms(numbered_lines(text))
     doubled = np.where(terms.first == terms.second, 1, 2) * terms.values
     return _sum_of_terms(terms._replace(values=doubled), size, "01", first_index=1)
 
@@ -65,18 +67,18 @@ def _parse_biqmac(text: str) -> Problem:
 def _parse_qubo(text: str) -> Problem:
     """qbsolv's form: a "p qubo" line, then the terms of Σ q x_i x_j over 0/1 units from 0."""
     body = _without_comments(numbered_lines(text))
-    start = next((place for place, (_, line) in enumerate(body) if line.startswith("p")), None)
+    start = next((index for index, (_, line) in enumerate(body) if line.startswith("p")), None)
     if start is None:
         raise InputError("the file holds no problem: it has no 'p qubo' line")
-    if start and _WHOLE.match(body[0][1]):
+    if start and _INTEGER.match(body[0][1]):
         raise InputError(f"line {body[0][0]}: a term stands before the 'p qubo' line")
     number = body[start][0]
     words = body[start][1].split()
-    if len(words) != 6 or words[1] != "qubo" or not all(map(_WHOLE.fullmatch, words[3:])):
+    if len(words) != 6 or words[1] != "qubo" or not all(map(_INTEGER.fullmatch, words[3:])):
         raise InputError(f"line {number}: expected 'p qubo TOPOLOGY UNITS DIAGONALS COUPLERS'")
     size = _checked_size(number, int(words[3]))
-    promised = int(words[4]) + int(words[5])
-    terms = _read_terms(body[start + 1 :], 0, size, (number, promised))
+    count = int(words[4]) + int(words[5])
+    terms = _read_terms(body[start + 1 :], 0, size, (number, count))
     return _sum_of_terms(terms, size, "01", first_index=0)
 
 
@@ -85,8 +87,8 @@ def _parse_coo(text: str) -> Problem:
     lines = numbered_lines(text)
     declared = [(n, match[1].upper()) for n, line in lines if (match := _VARTYPE.match(line))]
     if not declared or declared[0][1] not in ("SPIN", "BINARY"):
-        place = declared[0][0] if declared else 1
-        raise InputError(f"line {place}: expected '# vartype=SPIN' or '# vartype=BINARY'")
+        number = declared[0][0] if declared else 1
+        raise InputError(f"line {number}: expected '# vartype=SPIN' or '# vartype=BINARY'")
     terms = _read_terms(_without_comments(lines), 0, MOST_UNITS, None)
     size = int(max(terms.first.max(), terms.second.max())) + 1
     return _sum_of_terms(terms, size, "pm1" if declared[0][1] == "SPIN" else "01", first_index=0)
@@ -107,7 +109,7 @@ def _checked_size(line: int, size: int) -> int:
     return size
 
 
-def _sized_terms(lines: Lines) -> tuple[int, _Terms]:
+def _size_and_terms(lines: Lines) -> tuple[int, _Terms]:
     body = _without_comments(lines)
     if not body:
         raise InputError("the file holds no problem: it has only comments")
@@ -118,14 +120,15 @@ def _sized_terms(lines: Lines) -> tuple[int, _Terms]:
     return size, _read_terms(body[1:], 1, size, (number, int(sizes[2])))
 
 
-def _read_terms(lines: Lines, base: int, size: int, promise: tuple[int, int] | None) -> _Terms:
-    """`promise` is the header's line number and the count of terms that it announces."""
+def _read_terms(lines: Lines, base: int, size: int, announced: tuple[int, int] | None) -> _Terms:
+    """One term a line, with units numbered from `base`. `announced` is the header's line number and
+    its count of terms."""
     pairs = []
     values = []
     for number, line in lines:
         words = line.split()
         value = parse_number(words[2]) if len(words) == 3 else None
-        if value is None or not (_WHOLE.fullmatch(words[0]) and _WHOLE.fullmatch(words[1])):
+        if value is None or not (_INTEGER.fullmatch(words[0]) and _INTEGER.fullmatch(words[1])):
             raise InputError(
                 f"line {number}: expected two unit numbers and a value, but found {quoted(line)}"
             )
@@ -137,10 +140,10 @@ def _read_terms(lines: Lines, base: int, size: int, promise: tuple[int, int] | N
                 )
         pairs.append(pair)
         values.append(value)
-    if promise and promise[1] != len(values):
-        verdict = "is truncated" if len(values) < promise[1] else "has more"
+    if announced and announced[1] != len(values):
+        verdict = "is truncated" if len(values) < announced[1] else "has more"
         raise InputError(
-            f"line {promise[0]} announces {promise[1]:,} terms, but the file {verdict}: "
+            f"line {announced[0]} announces {announced[1]:,} terms, but the file {verdict}: "
             f"it holds {len(values):,}"
         )
     if not values:

@@ -41,11 +41,12 @@ def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def parse_network(text: str) -> Network:
+    """The network in JSON text. An error names the line where it can."""
     try:
-        fields = json.loads(text, object_pairs_hook=_refuse_repeats, parse_int=_whole_or_huge)
+        fields = json.loads(text, object_pairs_hook=_refuse_repeats, parse_int=_parse_integer)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"{place}: this is not valid JSON ({error.msg.lower()})") from None
+        position = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"{position}: this is not valid JSON ({error.msg.lower()})") from None
     except RecursionError:
         raise InputError("the brackets are nested too deeply") from None
     if not isinstance(fields, dict):
@@ -53,21 +54,23 @@ def parse_network(text: str) -> Network:
     try:
         return network_from_fields(fields)
     except InputError as error:
-        raise InputError(f"{_line_of(text, str(error))}{error}") from None
+        raise InputError(f"{_line_prefix(text, str(error))}{error}") from None
 
 
-def _whole_or_huge(digits: str) -> float:
+def _parse_integer(digits: str) -> float:
+    """An integer, or a float if it is too long for 64 bits."""
     return int(digits) if len(digits) < 19 else float(digits)
 
 
-def _line_of(text: str, message: str) -> str:
-    """Messages open with the name of the faulty field; this finds that field's line."""
+def _line_prefix(text: str, message: str) -> str:
+    """ "line N: " for the faulty field, whose name opens `message`; or "" if it is not found."""
     key = message.replace(",", " ").replace(":", " ").split()[0]
-    place = text.find(f'"{key}"')
-    return f"line {text.count(chr(10), 0, place) + 1}: " if place >= 0 else ""
+    position = text.find(f'"{key}"')
+    return f"line {text.count(chr(10), 0, position) + 1}: " if position >= 0 else ""
 
 
 def network_from_fields(fields: dict[str, Any]) -> Network:
+    """The network in the decoded JSON object."""
     version = fields.get("format")
     if isinstance(version, int) and version > FORMAT:
         raise InputError(f"format {version} comes from a newer Boltzmann Studio; please upgrade")
@@ -87,7 +90,7 @@ def network_from_fields(fields: dict[str, Any]) -> Network:
 
 
 def format_network(network: Network) -> str:
-    """One row of weights a line; every number reads back exactly."""
+    """The network as JSON, one row of weights a line. Every number reads back exactly."""
     if network.size > MOST_UNITS_WRITTEN:
         raise InputError(f"network JSON holds at most {MOST_UNITS_WRITTEN:,} units")
     rows = ",\n  ".join(json.dumps(row) for row in (network.weights + 0.0).tolist())

@@ -8,7 +8,7 @@ from simulator.errors import InputError
 from simulator.files.error_messages import quoted
 from simulator.files.read_options import ReadOptions
 from simulator.files.tables.csv_reader import Row, Table
-from simulator.files.tables.header_detection import has_bare_digits
+from simulator.files.tables.header_detection import counts_up, has_bare_digits
 from simulator.files.value_parsing import parse_number
 
 _MOST_UNITS = 10_000
@@ -28,35 +28,41 @@ def _mostly_numbers(row: Row) -> bool:
 
 
 def network_in_table(table: Table) -> Network:
+    """The network whose weights a table holds, with any names from its header or first column."""
     if len(table) > _MOST_UNITS + 100:
         raise InputError(
             f"a weight matrix has at most {_MOST_UNITS:,} rows; this has {len(table):,}"
         )
     rows = table.whole().rows
-    start = next((place for place, row in enumerate(rows) if _mostly_numbers(row)), None)
-    if start is None:
-        raise InputError(f"line {rows[0].line}: expected a network, but found no row of numbers")
-    first = [cell for cell in rows[start].cells if cell]
-    counting = [str(k) for k in range(len(first) + 1)]
-    remaining = len(rows) - start - 1
-    if len(first) == remaining > 1 and first in (counting[:-1], counting[1:]):
-        start += 1  # numbered columns
+    start = _first_row_of_weights(rows)
     body = rows[start:]
     header = [cell for cell in rows[start - 1].cells if cell] if start else []
     labelled = all(row.cells[0] and _number(row.cells[0]) is None for row in body) or (
         len(header) == len(body) and not rows[start - 1].cells[0]
     )
     names = [row.cells[0] for row in body] if labelled else None
-    if len(header) - labelled <= len(body) <= len(header) and len(header) > 1:
+    name_columns = 1 if labelled else 0
+    if len(header) - name_columns <= len(body) <= len(header) and len(header) > 1:
         if names and names != header[-len(body) :] and set(names) == set(header[-len(body) :]):
             raise InputError(f"line {rows[start - 1].line}: the columns are not in the rows' order")
         names = names or header
-    weights = np.array([_read_row(row, int(labelled), len(body)) for row in body])
-    _check_gaps(weights, body, int(labelled))
+    weights = np.array([_read_row(row, name_columns, len(body)) for row in body])
+    _check_gaps(weights, body, name_columns)
     return network_in_array(np.nan_to_num(weights), table.options, names)
 
 
+def _first_row_of_weights(rows: list[Row]) -> int:
+    start = next((index for index, row in enumerate(rows) if _mostly_numbers(row)), None)
+    if start is None:
+        raise InputError(f"line {rows[0].line}: expected a network, but found no row of numbers")
+    first = [cell for cell in rows[start].cells if cell]
+    remaining = len(rows) - start - 1
+    numbers_the_columns = len(first) == remaining > 1 and counts_up(first)
+    return start + 1 if numbers_the_columns else start
+
+
 def network_in_array(array: Array, options: ReadOptions, names: list[str] | None = None) -> Network:
+    """The network with these weights, of shape (units, units). One triangle is mirrored."""
     if array.dtype.kind not in "biuf" or array.ndim != 2 or len(array) != array.shape[1]:
         raise InputError(f"expected a square matrix of numbers; got shape {array.shape}")
     weights = array.astype(float)
@@ -74,30 +80,31 @@ def network_in_array(array: Array, options: ReadOptions, names: list[str] | None
         raise AsymmetryError(f"{error}; --read asymmetry=average takes their mean") from None
 
 
-def _read_row(row: Row, skipped: int, size: int) -> list[float]:
-    """Empty cells come back as NaN."""
-    if any(row.cells[skipped + size :]):
+def _read_row(row: Row, name_columns: int, size: int) -> list[float]:
+    """One row's `size` weights, with NaN for an empty cell."""
+    if any(row.cells[name_columns + size :]):
         raise InputError(
-            f"line {row.line} has {len(row.cells) - skipped} values, but a weight matrix of "
+            f"line {row.line} has {len(row.cells) - name_columns} values, but a weight matrix of "
             f"{size} rows must have {size}"
         )
     values = [np.nan] * size
-    for place, cell in enumerate(row.cells[skipped : skipped + size]):
-        if cell and (value := _number(cell)) is None:
-            column = skipped + place + 1
+    for index, cell in enumerate(row.cells[name_columns : name_columns + size]):
+        if not cell:
+            continue
+        if (value := _number(cell)) is None:
+            column = name_columns + index + 1
             raise InputError(f"line {row.line}, column {column}: {quoted(cell)} is not a number")
-        if cell and value is not None:
-            values[place] = value
+        values[index] = value
     return values
 
 
-def _check_gaps(weights: Floats, body: list[Row], skipped: int) -> None:
-    """A gap in both triangles is a missing weight, or a table that is not square at all."""
+def _check_gaps(weights: Floats, body: list[Row], name_columns: int) -> None:
+    """Refuses a gap in both triangles: a missing weight, or a table that is not square at all."""
     missing = np.isnan(weights) & np.isnan(weights.T) & ~np.eye(len(weights), dtype=bool)
     if missing.any():
         row, column = np.argwhere(missing)[0]
         raise InputError(
-            f"line {body[row].line}, column {skipped + column + 1}: a weight is missing; "
+            f"line {body[row].line}, column {name_columns + column + 1}: a weight is missing; "
             f"a matrix of {len(weights)} rows needs {len(weights)} columns, or one full triangle"
         )
 
@@ -108,7 +115,7 @@ def resembles_weight_matrix(table: Table) -> bool:
         return False
     values = [[_number(cell) for cell in row.cells] for row in table.rows]
     values = [row for row in values if any(value is not None for value in row)]
-    if not values or abs(len(values) + len(table.later) - max(map(len, values))) > 1:
+    if not values or abs(len(values) + len(table.unsplit) - max(map(len, values))) > 1:
         return False
     numbers = {value for row in values for value in row if value is not None}
     return not (numbers <= {0, 1} or numbers <= {-1, 1})

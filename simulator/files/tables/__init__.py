@@ -1,1 +1,1 @@
-"""Tables: CSV and other delimited text, workbooks, and the patterns in them."""
+"""Tables: CSV and other delimited text, workbooks, and the values in them."""

@@ -26,7 +26,7 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
     return marks - {""}
 
 
-def ungrouped(cell: str, marks: set[str], line: int) -> str:
+def without_thousands_separators(cell: str, marks: set[str], line: int) -> str:
     """`cell` without any separators of thousands, given the table's decimal `marks`."""
     if not (grouped := _GROUPED.fullmatch(cell)):
         return cell

@@ -1,4 +1,4 @@
-"""Finding a table's titles, header, labels and values, and reading those values."""
+"""Finding a table's titles, its header, and the columns that hold values and labels."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
+from simulator.files.read_options import ReadOptions
 from simulator.files.tables.csv_reader import Row, Table, without_padding
 from simulator.files.value_parsing import is_missing, parse_number
 
@@ -16,13 +17,14 @@ _WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 
 @lru_cache(maxsize=1024)  # cells repeat a great deal
 def cell_value(cell: str) -> float | None:
+    """A cell's number, with true and yes as 1 and false and no as 0; or None."""
     return _WORDS.get(cell.lower(), parse_number(cell, decimal_comma=True))
 
 
 def _holds_values(row: Row, width: int) -> bool:
     """Whether this is data, if faulty, rather than a title or a header. `width` is the table's."""
     cells = [cell for cell in row.cells if cell]
-    if len(cells) > 2 and _counts_up(cells):
+    if len(cells) > 2 and counts_up(cells):
         return False  # numbered columns
     values = [cell_value(cell) for cell in cells]
     words = sum(v is None and not is_missing(cell) for v, cell in zip(values, cells, strict=True))
@@ -30,7 +32,8 @@ def _holds_values(row: Row, width: int) -> bool:
     return 2 * words <= len(cells) and like_data
 
 
-def _counts_up(cells: list[str]) -> bool:
+def counts_up(cells: list[str]) -> bool:
+    """Whether the cells are 0, 1, 2, ... or 1, 2, 3, ..."""
     counting = [str(k) for k in range(len(cells) + 1)]
     return cells in (counting[:-1], counting[1:])
 
@@ -46,6 +49,7 @@ def _heading_row(above: list[Row], width: int) -> Row:
 
 
 def spread_digits(row: Row) -> Row:
+    """A row like 0110, with a cell for each digit. Any other row is unchanged."""
     cells = [cell for cell in row.cells if cell]
     if len(cells) == 1 and re.fullmatch(r"[01]\w+|\w[01]{2,}", cells[0], re.ASCII):
         return Row(row.line, list(cells[0]))
@@ -53,22 +57,25 @@ def spread_digits(row: Row) -> Row:
 
 
 def has_bare_digits(table: Table) -> bool:
-    """Rows like 0110."""
+    """Whether the rows are digits without separators, like 0110."""
     cells = table.rows[-1].cells
     return bool(re.fullmatch(r"[01]{2,}", cells[0])) and not any(cells[1:])
 
 
 class Layout(NamedTuple):
+    """Where a table's values are: in the `body` rows, each `width` cells wide."""
+
     table: Table
     body: list[Row]
     width: int
     kept: list[int]  # the columns that hold values
-    labels: int | None
+    labels: int | None  # the column that holds labels
     header: Row  # without cells, if there is none
-    bare: bool
+    bare: bool  # whether the rows are digits without separators
 
     @property
     def names(self) -> tuple[str, ...] | None:
+        """The headings of the columns of values, or None without a header."""
         names = tuple(self.header.cells[k] for k in self.kept) if self.header.cells else None
         if names and len(set(names)) < len(names):
             repeated = Counter(names).most_common(1)[0][0]
@@ -77,18 +84,11 @@ class Layout(NamedTuple):
 
 
 def layout_of(table: Table, expected: str, bits: bool) -> Layout:
-    """With `bits`, rows may be bare digits."""
+    """The table's layout. With `bits`, rows may be bare digits. `expected` describes a row of
+    data, for the error if there is none."""
     bare = bits and has_bare_digits(table)
     rows = [spread_digits(row) for row in table.rows] if bare else table.rows
-    usual = len(without_padding(rows[-1].cells))
-    told = table.options.header
-    start = next((place for place, row in enumerate(rows) if _holds_values(row, usual)), None)
-    if told != "auto":
-        wide = next(k for k, row in enumerate(rows) if len(without_padding(row.cells)) >= usual)
-        start = wide + (told == "yes")
-    if start is None or start == len(rows):
-        found = quoted(" ".join(rows[-1].cells))
-        raise InputError(f"line {rows[-1].line}: expected {expected}, but found {found}")
+    start = _first_data_row(rows, table.options, expected)
     body = [Row(row.line, without_padding(row.cells)) for row in rows[start:]]
     width = Counter(len(row.cells) for row in body).most_common(1)[0][0]
     heading = _heading_row(rows[:start], width)
@@ -96,7 +96,8 @@ def layout_of(table: Table, expected: str, bits: bool) -> Layout:
     if len(header) > width and len(rows[start].cells) >= len(header):
         width = len(header)  # a headed column that is empty throughout is a fault, not padding
         body = [Row(row.line, row.cells[:width]) for row in rows[start:]]
-    numbered = len(body) > 3 and width > 2 - bits and _counts_up([row.cells[0] for row in body])
+    least_width = 2 if bits else 3  # of two numbers a row, the first may well be x
+    numbered = len(body) > 3 and width >= least_width and counts_up([row.cells[0] for row in body])
     if numbered and len(header) == width - 1:
         header = ["", *header]  # as R writes it
     if len(header) != width or sum(map(bool, header)) < max(min(2, width), width - 1):
@@ -104,17 +105,33 @@ def layout_of(table: Table, expected: str, bits: bool) -> Layout:
     kept, labels = _columns(table, header, body, width, numbered and (bits or not header))
     if not kept:
         raise InputError(f"line {heading.line or body[0].line}: no column holds values")
+    table.notes.clear()
+    header_rows = 1 if header else 0
+    if start > header_rows:
+        first_line = heading.line if header else body[0].line
+        table.notes.append(f"The lines above line {first_line} are taken for titles.")
     left_out = sorted(set(range(width)) - {*kept, labels})
-    first = heading.line if header else body[0].line
-    table.notes[:] = [
-        *[f"The lines above line {first} are taken for titles."] * (start > bool(header)),
-        *(f"Column {k + 1} is left out." for k in left_out[:5]),
-    ]
+    table.notes.extend(f"Column {column + 1} is left out." for column in left_out[:5])
     return Layout(table, body, width, kept, labels, Row(heading.line, header), bare)
 
 
+def _first_data_row(rows: list[Row], options: ReadOptions, expected: str) -> int:
+    """The index of the first row below any titles and header."""
+    width = len(without_padding(rows[-1].cells))
+    if options.header == "auto":
+        start = next((k for k, row in enumerate(rows) if _holds_values(row, width)), len(rows))
+    else:
+        start = next(k for k, row in enumerate(rows) if len(without_padding(row.cells)) >= width)
+        if options.header == "yes":
+            start += 1
+    if start == len(rows):
+        found = quoted(" ".join(rows[-1].cells))
+        raise InputError(f"line {rows[-1].line}: expected {expected}, but found {found}")
+    return start
+
+
 def _is_text(row: Row, column: int) -> bool:
-    """Words, as against a value or a slip in one."""
+    """Whether a cell holds words, as against a value or a mistyped one."""
     cell = "".join(row.cells[column : column + 1])
     return (
         cell_value(cell) is None
@@ -126,17 +143,22 @@ def _is_text(row: Row, column: int) -> bool:
 def _columns(
     table: Table, header: list[str], body: list[Row], width: int, numbered: bool
 ) -> tuple[list[int], int | None]:
-    """Those that hold values, and the one that holds labels."""
+    """The columns that hold values, and the one that holds labels. With `numbered`, the first
+    column holds row numbers."""
     options = table.options
     headings = [cell.lower() for cell in header]
     if (beyond := max(options.labels or 0, max(options.skipped, default=0) + 1)) > width:
         raise InputError(f"there is no column {beyond:,}; the table has {width:,}")
-    labels = headings.index("label") if "label" in headings else None
-    labels = options.labels - 1 if options.labels else labels
-    unwanted = {k for k, name in enumerate(headings) if name in NOT_DATA}
-    unwanted |= {0} if numbered else set()
-    unwanted |= {
-        k for k in range(len(header)) if len(body) > 2 and all(_is_text(r, k) for r in body)
-    }
-    unwanted = options.skipped if options.skip == "none" else unwanted | options.skipped
+    labels = None
+    if options.labels:
+        labels = options.labels - 1
+    elif "label" in headings:
+        labels = headings.index("label")
+    unwanted = set(options.skipped)
+    if options.skip != "none":
+        unwanted |= {k for k, name in enumerate(headings) if name in NOT_DATA}
+        if numbered:
+            unwanted.add(0)
+        if len(body) > 2:
+            unwanted |= {k for k in range(len(header)) if all(_is_text(row, k) for row in body)}
     return [k for k in range(width) if k not in unwanted and k != labels], labels

@@ -17,45 +17,48 @@ MOST_CELLS = 250_000_000
 
 
 class Values(NamedTuple):
+    """A table's `numbers`, of shape (rows, columns), with each row's line and label."""
+
     numbers: Array
     lines: Ints
     labels: list[str] | None
 
 
 def read_values(
-    layout: Layout, allowed: Callable[[Array], Bools], expected: str, kind: type = np.float64
+    layout: Layout, allowed: Callable[[Array], Bools], expected: str, dtype: type = np.float64
 ) -> Values:
+    """The numbers in the layout's columns. `allowed` says which are valid, and `expected` describes
+    those for the error."""
     table = layout.table
-    count = len(layout.body) + len(layout.table.later)
+    count = len(layout.body) + len(table.unsplit)
     if count * layout.width > MOST_CELLS:
         raise InputError(f"{count:,} × {layout.width:,} values exceed the limit of {MOST_CELLS:,}")
-    numbers: Array = np.empty((count, len(layout.kept)), kind)
+    numbers: Array = np.empty((count, len(layout.kept)), dtype)
     lines: list[int] = []
     labels: list[str] = []
 
-    def keep(values: Array, places: list[int], names: list[str]) -> None:
+    def keep(values: Array, line_numbers: list[int], names: list[str]) -> None:
         numbers[len(lines) : len(lines) + len(values)] = values
-        lines.extend(places)
+        lines.extend(line_numbers)
         labels.extend(names)
 
-    keep(*_by_cell(layout, layout.body, allowed, expected))
+    keep(*_parse_by_cell(layout, layout.body, allowed, expected))
     for block in table.blocks():
-        if (quick := _at_once(layout, block)) and allowed(quick[0]).all():
-            keep(*quick)
+        if (parsed := _parse_with_numpy(layout, block)) and allowed(parsed[0]).all():
+            keep(*parsed)
             continue
         rows = [Row(row.line, without_padding(row.cells)) for row in table.split(block)]
-        keep(
-            *_by_cell(
-                layout, [*map(spread_digits, rows)] if layout.bare else rows, allowed, expected
-            )
-        )
+        if layout.bare:
+            rows = [spread_digits(row) for row in rows]
+        keep(*_parse_by_cell(layout, rows, allowed, expected))
     names = None if layout.labels is None else [*map(parse_label, labels, lines)]
     return Values(numbers[: len(lines)], np.array(lines), names)
 
 
-def _by_cell(
+def _parse_by_cell(
     layout: Layout, rows: list[Row], allowed: Callable[[Array], Bools], expected: str
 ) -> tuple[Array, list[int], list[str]]:
+    """The numbers, lines and labels of `rows`. Slow, but it can name a faulty cell."""
     width = layout.width
     kept = layout.kept
     numbers = np.empty((len(rows), len(kept)))
@@ -65,8 +68,9 @@ def _by_cell(
                 f"line {row.line} has {len(row.cells)} values, but the others have {width}"
             )
         values[:] = [cell_value(row.cells[column]) for column in kept]  # None becomes NaN
-        if not (sound := allowed(values)).all():
-            cell = row.cells[column := kept[sound.argmin()]]
+        if not (valid := allowed(values)).all():
+            column = kept[valid.argmin()]
+            cell = row.cells[column]
             raise InputError(
                 f"line {row.line}, column {column + 1}: expected {expected}, "
                 f"but found {quoted(cell) if cell else 'an empty cell'}"
@@ -75,8 +79,9 @@ def _by_cell(
     return numbers, [row.line for row in rows], labels
 
 
-def _at_once(layout: Layout, block: Lines) -> tuple[Array, list[int], list[str]] | None:
-    """NumPy's parser is some ten times as fast. None if anything calls for a closer look."""
+def _parse_with_numpy(layout: Layout, block: Lines) -> tuple[Array, list[int], list[str]] | None:
+    """As `_parse_by_cell` but some ten times as fast, or None if anything calls for a closer
+    look."""
     table = layout.table
     texts = [line for _, line in block]
     separator = None if layout.bare else table.separator
@@ -90,8 +95,8 @@ def _at_once(layout: Layout, block: Lines) -> tuple[Array, list[int], list[str]]
     if table.margin or widths != {layout.width} or any(t.lstrip().startswith("#") for t in texts):
         return None
 
-    def load(columns: list[int], kind: type) -> Array:
-        return np.loadtxt(texts, kind, None, separator, usecols=columns, ndmin=2, quotechar='"')
+    def load(columns: list[int], dtype: type) -> Array:
+        return np.loadtxt(texts, dtype, None, separator, usecols=columns, ndmin=2, quotechar='"')
 
     try:
         try:

@@ -13,11 +13,12 @@ _A_PATTERN = "a pattern of 0/1, ±1 or true/false"
 
 
 def parse_table(text: str) -> tuple[Floats, tuple[str, ...] | None]:
+    """`bits_in` for a table that is given as text."""
     return bits_in(split_table(text))
 
 
 def bits_in(table: Table) -> tuple[Floats, tuple[str, ...] | None]:
-    """Every row as it stands, repeats included, and the columns' names if there are any."""
+    """The rows of on/off values as they stand, repeats included, and any names of the columns."""
     layout = layout_of(table, _A_PATTERN, bits=True)
     unlabelled = layout._replace(labels=None)
     values = read_values(unlabelled, _are_bits, "0, 1, -1, true or false", np.float32)
@@ -26,11 +27,13 @@ def bits_in(table: Table) -> tuple[Floats, tuple[str, ...] | None]:
 
 
 def numbers_in(table: Table) -> tuple[Floats, tuple[str, ...] | None]:
+    """The rows of finite numbers, and any names of the columns."""
     layout = layout_of(table, "a row of numbers", bits=False)
     return read_values(layout._replace(labels=None), np.isfinite, "a number").numbers, layout.names
 
 
 def examples_in(table: Table) -> Examples:
+    """The rows of bits or grey levels, with any labels."""
     layout = layout_of(table, _A_PATTERN, bits=True)
     white = table.options.white
     values = read_values(
@@ -48,6 +51,7 @@ def examples_in(table: Table) -> Examples:
 
 
 def scaled(levels: Array, white: float | None) -> Array:
+    """`levels` divided by `white`, the value that means fully on, if that is given."""
     if white is None or levels.dtype.kind not in "biuf":
         return levels
     if levels.size and levels.max() > np.float32(min(white, 1e38)):

@@ -1,4 +1,4 @@
-"""Rows of on/off values with gaps in them."""
+"""Cues: rows of on/off values with gaps in them, for a model to complete."""
 
 import re
 from typing import NamedTuple
@@ -9,12 +9,13 @@ from simulator.arrays import Array, Floats
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
 from simulator.files.tables.csv_reader import Row
-from simulator.files.tables.header_detection import NOT_DATA, cell_value
+from simulator.files.tables.header_detection import NOT_DATA, cell_value, counts_up
 from simulator.files.value_parsing import is_missing
 
 
 class Cues(NamedTuple):
-    """`values` has NaN for a gap. `off` is how the file writes off, if it ever does."""
+    """Rows to complete. `values` has shape (rows, visible units), with NaN for a gap. `off` is how
+    the file writes off, 0 or −1, if it ever does."""
 
     values: Floats
     off: int | None
@@ -43,8 +44,8 @@ def _from_array(array: Array, width: int) -> Floats:
     if array.dtype.kind not in "biuf" or array.ndim < 2 or array[:1].size != width:
         raise InputError(f"expected one array with {width:,} numbers a row, as the model has")
     values = array.reshape(len(array), width).astype(float)
-    if not (sound := np.isnan(values) | np.isin(values, (0, 1, -1))).all():
-        row, column = np.argwhere(~sound)[0] + 1
+    if not (valid := np.isnan(values) | np.isin(values, (0, 1, -1))).all():
+        row, column = np.argwhere(~valid)[0] + 1
         raise InputError(f"row {row}, column {column}: expected 0, 1, -1 or NaN")
     return values
 
@@ -54,18 +55,17 @@ def _is_gap(cell: str) -> bool:
 
 
 def _is_heading(row: Row, width: int) -> bool:
-    """Mostly words, or numbered columns."""
+    """Whether a row is mostly words, or numbers the columns."""
     filled = [cell for cell in row.cells if not _is_gap(cell)]
-    counting = [str(k) for k in range(width + 1)]
-    numbered = width > 2 and filled in (counting[:-1], counting[1:])
+    numbered = width > 2 and len(filled) == width and counts_up(filled)
     return numbered or 2 * sum(cell_value(cell) is None for cell in filled) > len(filled)
 
 
 def _from_rows(rows: list[Row], width: int) -> Floats:
     bare = re.compile(rf"[01?]{{{width}}}")
     rows = [
-        Row(r.line, list(r.cells[0])) if bare.fullmatch(r.cells[0]) and width > 1 else r
-        for r in rows
+        Row(row.line, list(row.cells[0])) if bare.fullmatch(row.cells[0]) and width > 1 else row
+        for row in rows
     ]
     first_value = (
         k for k, row in enumerate(rows) if any(row.cells) and not _is_heading(row, width)
@@ -73,9 +73,13 @@ def _from_rows(rows: list[Row], width: int) -> Floats:
     if (start := next(first_value, None)) is None:
         raise InputError(f"line {rows[-1].line}: expected a row of 0/1 or ±1, with ? for a gap")
     above = [k for k, row in enumerate(rows[:start]) if any(row.cells)]
-    header, rows = (rows[above[-1]].cells, rows[above[-1] + 1 :]) if above else (None, rows)
-    skipped = [k for k, name in enumerate(header or ()) if name.lower() in NOT_DATA]
-    skipped = skipped if len(header or ()) - len(skipped) == width else []
+    header = []
+    if above:
+        header = rows[above[-1]].cells
+        rows = rows[above[-1] + 1 :]
+    skipped = [k for k, name in enumerate(header) if name.lower() in NOT_DATA]
+    if len(header) - len(skipped) != width:
+        skipped = []
     return np.array([_read_row(row, width, skipped) for row in rows])
 
 

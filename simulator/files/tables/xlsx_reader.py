@@ -2,7 +2,6 @@
 
 import warnings
 import zipfile
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ _MOST_CELLS = 30_000_000
 
 
 def read_workbook(path: Path, options: ReadOptions, trim: bool = True) -> Table:
+    """The chosen sheet, or else the only one with values. `trim` is as in `split_table`."""
     with zipfile.ZipFile(path) as archive:
         if sum(item.file_size for item in archive.infolist()) > MOST_BYTES:
             raise InputError(f"unpacked, the workbook exceeds the limit of {MOST_BYTES >> 30} GB")
@@ -32,13 +32,14 @@ def read_workbook(path: Path, options: ReadOptions, trim: bool = True) -> Table:
     if not filled:
         raise InputError("no sheet holds any values; formulas need their results saved with them")
     rows = sheets[filled[0]]
-    width = max(len(row.cells) for row in rows)
-    rows = [Row(row.line, row.cells + [""] * (width - len(row.cells)) * (not trim)) for row in rows]
+    if not trim:
+        width = max(len(row.cells) for row in rows)
+        rows = [Row(row.line, row.cells + [""] * (width - len(row.cells))) for row in rows]
     return table_of(rows, options, "\t", trim)
 
 
 def _has_values(rows: list[Row]) -> bool:
-    """A sheet of notes may have a number or two in it."""
+    """Whether a sheet holds data. A sheet of notes may have a number or two in it."""
     cells = [cell for row in rows[:200] for cell in row.cells if cell]
     return 3 * sum(cell_value(cell) is not None or cell == "?" for cell in cells) > len(cells)
 
@@ -51,7 +52,9 @@ def _sheets(path: Path, chosen: int | None) -> dict[str, list[Row]]:
             sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
             if chosen and chosen > len(sheets):
                 raise InputError(f"there is no sheet {chosen}; the workbook has {len(sheets)}")
-            return {s.title: _rows(s) for s in (sheets[chosen - 1 : chosen] if chosen else sheets)}
+            if chosen:
+                sheets = [sheets[chosen - 1]]
+            return {sheet.title: _rows(sheet) for sheet in sheets}
         except InputError:
             raise
         except Exception as error:  # openpyxl lets through whatever its parsers raise
@@ -64,19 +67,22 @@ def _rows(sheet: Any) -> list[Row]:
     cells = 0
     sheet.reset_dimensions()  # some programs write a wrong size, which would cut the table short
     for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
-        if (cells := cells + len(values) + 1) > _MOST_CELLS:
+        cells += len(values) + 1
+        if cells > _MOST_CELLS:
             raise InputError(
                 f"the sheet exceeds the limit of {_MOST_CELLS:,} cells; save it as CSV"
             )
-        if texts := without_padding(_as_text(values)):
+        if texts := without_padding([_as_text(value) for value in values]):
             rows.append(Row(line, texts))
         report(min(1, line / expected))
     return rows
 
 
-def _as_text(values: Iterable[object]) -> list[str]:
-    """A number gets an exponent, so that no later rule takes its point for a thousands' mark."""
-    return [
-        "" if v is None else f"{v:.17e}" if isinstance(v, float) and v % 1 else str(v).strip()
-        for v in values
-    ]
+def _as_text(value: object) -> str:
+    """A cell's value as text. A fraction gets an exponent, so that no later rule takes its point
+    for a separator of thousands."""
+    if value is None:
+        return ""
+    if isinstance(value, float) and value % 1:
+        return f"{value:.17e}"
+    return str(value).strip()
