@@ -1,1 +1,1 @@
-"""The headless commands."""
+"""The command line: its parser, and the commands that need no display."""

@@ -1,4 +1,4 @@
-"""What `gan` does."""
+"""The command `gan`."""
 
 import csv
 import difflib
@@ -17,6 +17,7 @@ from simulator.parameters import parse_settings
 
 
 def _find_target(options: Namespace) -> Target:
+    """The bundled target, or the file of points, that the command names."""
     name = options.target
     if name in TITLES:
         return bundled_target(name)
@@ -32,9 +33,9 @@ def train_on_points(options: Namespace) -> Report:
     target = _find_target(options)
     require_count("--samples", options.samples, 1, MOST_SAMPLES)
     settings = suggested_settings(target.width) | parse_settings(options.set)
-    parameters = GanParameters.checked(
-        settings | ({"rounds": options.steps} if options.steps else {})
-    )
+    if options.steps:
+        settings["rounds"] = options.steps
+    parameters = GanParameters.checked(settings)
     with writing_text(options.out) as file, progress_bar("Training") as progress:
         train_gan(target, rounds=1)  # compile outside the timing
         began = time.perf_counter()

@@ -16,6 +16,8 @@ from simulator.files.export.writing import (
 )
 from simulator.files.networks.network_json import format_network
 
+_UNITS_PRINTED = 64
+
 
 def sample_network(options: Namespace) -> Report:
     with open_input(options, options.network) as reader:
@@ -39,7 +41,8 @@ def sample_network(options: Namespace) -> Report:
 def anneal_network(options: Namespace) -> Report:
     with open_input(options, options.network) as reader:
         problem = reader.problem()
-    problem = problem.as_maximization() if options.maximize else problem
+    if options.maximize:
+        problem = problem.as_maximization()
     settings = {name: getattr(options, name) for name in ("rule", "order", "seed", "threads")}
     anneal(problem.network, reads=1, sweeps=1, **settings)  # compile outside the timing
     with progress_bar("Annealing") as progress:
@@ -58,7 +61,9 @@ def anneal_network(options: Namespace) -> Report:
     state = result.states[winner].tolist()
     hits = int((abs(objectives - best) <= 1e-9 * abs(best)).sum())
     name = "cut" if problem.kind == "cut" else "objective"
-    shown = " ".join(map(str, state[:64])) + (" … (--json has all)" if len(state) > 64 else "")
+    shown = " ".join(map(str, state[:_UNITS_PRINTED]))
+    if len(state) > _UNITS_PRINTED:
+        shown += " … (--json has all)"
     return Report(
         {"state": state, "objective": best, "objectives": objectives.tolist(), "seconds": seconds},
         f"Best {name}: {best:.10g}, in {hits} of {options.reads} reads ({seconds:.2f} s).\n"

@@ -39,6 +39,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _at_least(least: int) -> Callable[[str], int]:
+    """An argparse type for whole numbers from `least` up."""
+
     def whole_number(text: str) -> int:
         if not re.fullmatch(r"\d{1,18}", text, re.ASCII) or int(text) < least:
             raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
@@ -55,7 +57,8 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    """`command` is None when the window is to open."""
+    """The parsed arguments. `command` is None when the window is to open; otherwise `perform` is
+    the function that carries it out."""
     if arguments and arguments[0] in _COMMANDS:
         return _command_parser(arguments[0]).parse_args(arguments[1:])
     listing = "\n".join(f"  {name:<10}{purpose}" for name, purpose in _COMMANDS.items())
@@ -213,12 +216,12 @@ def _define_stack(parser: _Parser) -> None:
 
 def _define_score(parser: _Parser) -> None:
     add = parser.add_argument
-    usual = ScoringBudget()
+    defaults = ScoringBudget()
     add("model", metavar="MODEL", help="an npz stack, or a network")
     add("data", metavar="DATA", help=_DATA_HELP)
     add("--layers", type=_at_least(1), metavar="N", help="score only a stack's lowest N RBMs")
-    add("--chains", type=_at_least(2), default=usual.chains, help="of AIS; default: %(default)s")
-    add("--steps", type=_at_least(1), default=usual.steps, help="of AIS; default: %(default)s")
+    add("--chains", type=_at_least(2), default=defaults.chains, help="of AIS; default: %(default)s")
+    add("--steps", type=_at_least(1), default=defaults.steps, help="of AIS; default: %(default)s")
     _add_seed(parser)
     parser.set_defaults(perform=stack_commands.score_model)
 

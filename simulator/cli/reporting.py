@@ -1,4 +1,4 @@
-"""How commands speak: results on standard output, progress on standard error."""
+"""The commands' output: results on standard output, progress on standard error."""
 
 import json
 import sys
@@ -10,6 +10,8 @@ from tqdm import tqdm
 
 
 class Report(NamedTuple):
+    """A command's result: `fields` for `--json`, and otherwise the `summary`."""
+
     fields: dict[str, Any]
     summary: str
 

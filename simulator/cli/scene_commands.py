@@ -1,4 +1,4 @@
-"""What each headless command does."""
+"""The commands `scenes`, `run` and `sweep`."""
 
 import csv
 from argparse import Namespace
@@ -49,7 +49,8 @@ def run_scene(options: Namespace) -> Report:
         # Checkpoints are of use only to whoever steps back in the saved file.
         timeline = scene.timeline() if options.save else scene.timeline(memory_budget=0)
     grain = options.grain or scene.grain
-    done = scene.steps + _run_and_write(options, scene, timeline, grain)
+    steps_made = _run_and_write(options, scene, timeline, grain)
+    done = scene.steps + steps_made
     options.notes += timeline.notes
     metrics = timeline.experiment.metrics()
     lines = [f"{scene.title}, after {done:,} × {grain}:"]
@@ -58,7 +59,8 @@ def run_scene(options: Namespace) -> Report:
 
 
 def _run_and_write(options: Namespace, scene: Scene, timeline: Timeline, grain: str) -> int:
-    """The number of steps made. Once the run has begun, neither file's failure costs the other."""
+    """Runs the steps, writes any trace and saved file, and returns the number of steps made. Once
+    the run has begun, neither file's failure costs the other."""
     if options.save and options.trace and realpath(options.save) == realpath(options.trace):
         raise InputError(f"{options.save}: --save and --trace need a file each")
     done = 0
@@ -101,7 +103,7 @@ def _collecting(failures: list[WriteError]) -> Iterator[None]:
 
 def sweep_scene(options: Namespace) -> Report:
     scene = chosen_scene(options)
-    (name, _, values) = options.vary.partition("=")
+    name, _, values = options.vary.partition("=")
     start = scene.experiment()
     grain = options.grain or scene.grain
     work = sweeping(start, name.strip(), parse_values(values), options.seeds, grain, options.steps)

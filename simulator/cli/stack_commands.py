@@ -1,4 +1,4 @@
-"""What `stack`, `score` and `complete` do."""
+"""The commands `stack`, `score` and `complete`."""
 
 import csv
 import time
@@ -31,7 +31,7 @@ def _read_examples(options: Namespace, path: str, labels: str | None = None) -> 
     return with_labels(examples, labels)
 
 
-def _data_to_stack(options: Namespace) -> Dataset:
+def _training_data(options: Namespace) -> Dataset:
     if options.test_labels and not options.test:
         raise InputError("--test-labels needs --test")
     train = _read_examples(options, options.data, options.labels)
@@ -47,7 +47,7 @@ def _data_to_stack(options: Namespace) -> Dataset:
 
 
 def train_stack(options: Namespace) -> Report:
-    data = _data_to_stack(options)
+    data = _training_data(options)
     flags = {name: getattr(options, name) for name in ("hidden", "epochs", "batch", "method", "k")}
     settings = {name: value for name, value in flags.items() if value is not None}
     parameters = suggested_parameters(data.train, settings | parse_settings(options.set))
@@ -83,30 +83,33 @@ def score_model(options: Namespace) -> Report:
             model = replace(model, layers=model.layers[: options.layers], joined=False)
     with naming(options.data):
         require_width(examples, model.sizes[0] if isinstance(model, Stack) else model.visible)
-    effort = {"chains": options.chains, "steps": options.steps}
+    budget = {"chains": options.chains, "steps": options.steps}
     with progress_bar("Scoring") as progress:
-        result = score(model, examples, seed=options.seed, progress=progress, **effort)
+        result = score(model, examples, seed=options.seed, progress=progress, **budget)
     how = "exact" if result.method == "exact" else f"by AIS, standard error {result.error:.2f}"
+    bound = "at least " if result.lower_bound else ""
+    whose = " of the top RBM" if result.lower_bound else ""
     return Report(
         asdict(result),
-        f"Log-likelihood: {'at least ' * result.lower_bound}{result.log_likelihood:.4f} nats a "
+        f"Log-likelihood: {bound}{result.log_likelihood:.4f} nats a "
         f"row, over {len(examples):,} rows.\n"
-        f"log Z{' of the top RBM' * result.lower_bound}: {result.log_z:.4f} ({how}).",
+        f"log Z{whose}: {result.log_z:.4f} ({how}).",
     )
 
 
 def complete_rows(options: Namespace) -> Report:
     model = read_model(options.model)
-    width, usual = (
-        (model.sizes[0], 0)
-        if isinstance(model, Stack)
-        else (model.visible, int(OFF_VALUE[model.states]))
-    )
+    if isinstance(model, Stack):
+        width = model.sizes[0]
+        default_off = 0
+    else:
+        width = model.visible
+        default_off = int(OFF_VALUE[model.states])
     with open_input(options, options.data) as reader:
         values, off = reader.cues(width)
     with writing_text(options.out) as file, progress_bar("Completing") as progress:
         probabilities = complete(model, values, seed=options.seed, progress=progress)
-        filled = np.where(probabilities > 0.5, 1, usual if off is None else off)
+        filled = np.where(probabilities > 0.5, 1, default_off if off is None else off)
         csv.writer(file, lineterminator="\n").writerows(filled.tolist())
     gaps = int(np.isnan(values).sum())
     return Report(

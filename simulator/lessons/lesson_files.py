@@ -23,14 +23,16 @@ from simulator.parameters import cause_of
 BUNDLED = ("tour", "lecture-a", "lecture-b")
 SUFFIX = ".toml"
 _BASE_64 = re.compile(r"[A-Za-z0-9+/=\n]*")
-_NOUGHT = "0\n"
-_Place = Sequence[str | int]
+_PLACEHOLDER = "0\n"  # how tomli-w writes the value 0, which stands in for a state
+_Location = Sequence[str | int]  # keys and indices, from the top of the file down
 
 
-class _MistakeError(InputError):
-    def __init__(self, place: _Place, cause: str) -> None:
+class _LessonError(InputError):
+    """A mistake in a lesson, and where it is."""
+
+    def __init__(self, location: _Location, cause: str) -> None:
         super().__init__(cause)
-        self.place = place
+        self.location = location
 
 
 def is_lesson_file(path: str | Path) -> bool:
@@ -39,10 +41,11 @@ def is_lesson_file(path: str | Path) -> bool:
 
 @cache
 def bundled_lesson(name: str) -> Lesson:
-    return _parsed((ASSETS / "lessons" / f"{name}{SUFFIX}").read_text(encoding="utf-8"))
+    return _parse_lesson((ASSETS / "lessons" / f"{name}{SUFFIX}").read_text(encoding="utf-8"))
 
 
 def find_lesson(name_or_path: str) -> Lesson:
+    """The bundled lesson of this name, or else the lesson in this file."""
     if name_or_path in BUNDLED:
         return bundled_lesson(name_or_path)
     if not Path(name_or_path).suffix and not Path(name_or_path).exists():
@@ -51,26 +54,28 @@ def find_lesson(name_or_path: str) -> Lesson:
 
 
 def read_draft(path: Path) -> Lesson:
-    """Unchecked, so that it can be mended."""
+    """A lesson whose steps are not tried out, so that it can be mended."""
     with naming(path):
-        return _parsed(read_text(path))
+        return _parse_lesson(read_text(path))
 
 
 def read_lesson(path: Path) -> Lesson:
-    """Every step is tried out, so that no mistake waits for the lecture."""
+    """The lesson in a file. Every step is tried out, so that no mistake waits for the lecture."""
     with naming(path):
         text = read_text(path)
         try:
-            check(lesson := _parsed(text))
-        except _MistakeError as error:
-            raise InputError(f"{_spelled(error.place, text)}: {error}") from None
+            lesson = _parse_lesson(text)
+            _check_lesson(lesson)
+        except _LessonError as error:
+            raise InputError(f"{_describe_location(error.location, text)}: {error}") from None
     return lesson
 
 
 def write_lesson(lesson: Lesson, path: Path) -> None:
+    """Writes a lesson as TOML, with only the states that its steps use."""
     fields = lesson.model_dump(by_alias=True, exclude_defaults=True)
     used = {step.state for step in lesson.steps}
-    states = {key: packed for key, packed in lesson.states.items() if key in used}
+    states = {key: encoded for key, encoded in lesson.states.items() if key in used}
     with writing_text(path) as file:
         file.write(tomli_w.dumps({"format": FORMAT, "title": lesson.title}))
         for step in fields.get("step", ()):
@@ -79,82 +84,89 @@ def write_lesson(lesson: Lesson, path: Path) -> None:
             file.write(f"\n[[step]]\n{written}")
         if states:
             file.write("\n[states]\n")
-        for key, packed in states.items():
-            if _BASE_64.fullmatch(packed):  # tomli-w would take a minute to escape a large one
-                file.write(f"{tomli_w.dumps({key: 0}).removesuffix(_NOUGHT)}'''\n{packed}'''\n")
+        for key, encoded in states.items():
+            if _BASE_64.fullmatch(encoded):  # tomli-w would take a minute to escape a large one
+                file.write(
+                    f"{tomli_w.dumps({key: 0}).removesuffix(_PLACEHOLDER)}'''\n{encoded}'''\n"
+                )
             else:
-                file.write(tomli_w.dumps({key: packed}))
+                file.write(tomli_w.dumps({key: encoded}))
 
 
-def _parsed(text: str) -> Lesson:
+def _parse_lesson(text: str) -> Lesson:
     try:
         fields = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
         raise InputError(f"this is not valid TOML: {error}") from None
-    if isinstance(version := fields.get("format"), int) and version > FORMAT:
+    version = fields.get("format")
+    if isinstance(version, int) and version > FORMAT:
         raise InputError(f"format {version} comes from a newer Boltzmann Studio; please upgrade")
     try:
         return Lesson.model_validate(fields)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise _MistakeError(fault["loc"], cause_of(fault)) from None
+        raise _LessonError(fault["loc"], cause_of(fault)) from None
 
 
-def _spelled(place: _Place, text: str) -> str:
-    """As "line 12: step 3, actions 2, run"; the line is the key's, or else the step's."""
+def _describe_location(location: _Location, text: str) -> str:
+    """A location as "line 12: step 3, actions 2, run". The line is the key's, or else the
+    step's."""
     words = re.sub(
-        r", (\d+)", r" \1", ", ".join(str(p + 1 if isinstance(p, int) else p) for p in place)
+        r", (\d+)", r" \1", ", ".join(str(p + 1 if isinstance(p, int) else p) for p in location)
     )
     starts = [match.start() for match in re.finditer(r"(?m)^[ \t]*\[\[step\]\]", text)]
-    at = 0
+    position = 0
     end = len(text)
-    if len(place) > 1 and isinstance(place[1], int) and place[1] < len(starts):
-        at = starts[place[1]]
-        end = [*starts, end][place[1] + 1]
-    for key in (part for part in place[2 * (len(place) > 1) :] if isinstance(part, str)):
-        found = re.compile(rf"\b{re.escape(key)}\s*[=\]]").search(text, at, end)
-        at = found.start() if found else at
-    return f"line {text.count(chr(10), 0, at) + 1}: {words}"
+    if len(location) > 1 and isinstance(location[1], int) and location[1] < len(starts):
+        position = starts[location[1]]
+        end = [*starts, end][location[1] + 1]
+    within_step = location[2:] if len(location) > 1 else location
+    for key in (part for part in within_step if isinstance(part, str)):
+        found = re.compile(rf"\b{re.escape(key)}\s*[=\]]").search(text, position, end)
+        if found:
+            position = found.start()
+    return f"line {text.count(chr(10), 0, position) + 1}: {words}"
 
 
-def check(lesson: Lesson) -> None:
+def _check_lesson(lesson: Lesson) -> None:
     if not lesson.steps:
-        raise _MistakeError(["step"], "a lesson needs at least one [[step]]")
+        raise _LessonError(["step"], "a lesson needs at least one [[step]]")
     if excess := next(lesson.excesses(), None):
-        within: _Place = [] if excess.step is None else ["step", excess.step]
+        within: _Location = [] if excess.step is None else ["step", excess.step]
         key = {"try_": "try", "steps": "step"}.get(excess.field, excess.field)
-        raise _MistakeError([*within, key], f"it {excess.cause}")
+        raise _LessonError([*within, key], f"it {excess.cause}")
     for number, step in enumerate(lesson.steps):
         report(number / len(lesson.steps))
-        place: list[str | int] = []
+        location: list[str | int] = []
         try:
-            _check_step(lesson, step, place)
+            _check_step(lesson, step, location)
         except InputError as error:
-            raise _MistakeError(["step", number, *place], str(error)) from None
+            raise _LessonError(["step", number, *location], str(error)) from None
 
 
-def _check_step(lesson: Lesson, step: Step, place: list[str | int]) -> None:
-    """`place` follows along. Settings and edits are made, but no steps are."""
-    place[:] = ["formula"]
+def _check_step(lesson: Lesson, step: Step, location: list[str | int]) -> None:
+    """Tries out a step's settings and edits, but runs nothing. `location` is kept at the key being
+    checked, for the caller's message."""
+    location[:] = ["formula"]
     for line in step.formula_lines:
         outline_of(line)
-    place[:] = ["scene" if step.scene else "state"]
+    location[:] = ["scene" if step.scene else "state"]
     scene_of_step(lesson, step.model_copy(update={"set": {}}))
-    place[:] = ["set"]
+    location[:] = ["set"]
     scene = scene_of_step(lesson, step.model_copy(update={"prepare": []}))
     timeline = scene.timeline()
     grains = timeline.experiment.grains
     parameters = type(timeline.experiment.parameters)
-    place[:] = ["grain"]
+    location[:] = ["grain"]
     require_choice("it", scene.grain, grains)
-    place[:] = ["controls"]
+    location[:] = ["controls"]
     for name in scene.controls:
         require_choice("each", name, parameters.model_fields)
     for key in ("prepare", "actions"):
         for number, action in enumerate(getattr(step, key)):
-            place[:] = [key, number]
+            location[:] = [key, number]
             require_choice("the grain", action.grain or scene.grain, grains)
             list(acting(action.model_copy(update={"step": 0}), timeline, scene.grain))
     if step.question:
-        place[:] = ["question", "measure"]
+        location[:] = ["question", "measure"]
         require_choice("it", step.question.measure, timeline.experiment.readings())

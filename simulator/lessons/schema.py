@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 FORMAT = 1
-# A draft may pass the limits on what the editor can change, so `check` enforces those.
+# A draft may pass the limits on what the editor can change, so `read_lesson` enforces those.
 MOST_STEPS = 500
 LONGEST_TEXT = 2000
 LONGEST_IN_STEP = {
@@ -23,15 +23,17 @@ _Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
 
 
 def lines_of(formula: str) -> list[str]:
-    """Two backslashes break a line."""
+    """The lines of a formula, which two backslashes separate."""
     return [line.strip() for line in formula.split(r"\\") if line.strip()]
 
 
-class _Part(BaseModel):
+class _LessonTable(BaseModel):
+    """A table in a lesson's TOML file."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, populate_by_name=True)
 
 
-class Action(_Part):
+class Action(_LessonTable):
     """One click. Its parts are carried out in this order."""
 
     say: _Text = ""
@@ -47,8 +49,9 @@ class Action(_Part):
     play: bool = False  # to the planned end
 
 
-class Question(_Part):
-    """The model answers it: with the reading named `measure`, or the choice whose range has it."""
+class Question(_LessonTable):
+    """A question that the running model answers: with the reading named `measure`, or with the
+    choice whose range holds that reading."""
 
     ask: _Text
     measure: str
@@ -62,7 +65,9 @@ class Question(_Part):
         )
 
 
-class Step(_Part):
+class Step(_LessonTable):
+    """One page of a lesson: a scene, its text, and what each click does."""
+
     topic: _Text = ""
     title: str
     text: str = ""
@@ -95,8 +100,8 @@ class Step(_Part):
 
     @property
     def clicks(self) -> int:
-        """Before the next step: one for each action, and one to reveal any answer."""
-        return len(self.actions) + (self.question is not None)
+        """The clicks before the next step: one for each action, and one to reveal any answer."""
+        return len(self.actions) + (1 if self.question else 0)
 
 
 class Excess(NamedTuple):
@@ -113,7 +118,9 @@ class Excess(NamedTuple):
         return f"has {self.length:,} {unit}, and the limit is {self.limit:,}"
 
 
-class Lesson(_Part):
+class Lesson(_LessonTable):
+    """A whole lesson file."""
+
     format: Literal[1] = 1
     title: str
     steps: list[Step] = Field(default=[], alias="step")
@@ -125,13 +132,13 @@ class Lesson(_Part):
             yield Excess(None, "title", len(self.title), LONGEST_TEXT)
         if len(self.steps) > MOST_STEPS:
             yield Excess(None, "steps", len(self.steps), MOST_STEPS)
-        for place, step in enumerate(self.steps):
+        for index, step in enumerate(self.steps):
             for field, limit in LONGEST_IN_STEP.items():
                 if (length := len(getattr(step, field))) > limit:
-                    yield Excess(place, field, length, limit)
+                    yield Excess(index, field, length, limit)
 
     def followed_by(self, steps: Iterable[Step], states: Mapping[str, str]) -> Self:
-        """With more steps. A state of theirs is renamed if its key has another meaning here."""
+        """This lesson with more steps. A state of theirs is renamed if its key is taken here."""
         all_steps = list(self.steps)
         all_states = dict(self.states)
         for step in steps:

@@ -23,7 +23,8 @@ _QUICK_SECONDS = 0.1  # of computing, up to which a view is stored as the moves 
 
 
 def acting(action: Action, timeline: Timeline, grain: str) -> Iterator[int]:
-    """All of `action` but its `run` or `play`. None of it counts as the user's own work."""
+    """Carries out all of `action` but its `run` or `play`, yielding counts of steps made. None of
+    it counts as the user's own work."""
     effort = timeline.effort
     try:
         if action.reset or action.seed is not None:
@@ -38,11 +39,11 @@ def acting(action: Action, timeline: Timeline, grain: str) -> Iterator[int]:
 
 
 def perform(action: Action, timeline: Timeline, grain: str) -> None:
-    """To its end, at full speed. Play without a planned end makes no step."""
+    """Carries out all of `action`, at full speed. Play without a planned end makes no step."""
     deque(acting(action, timeline, grain), maxlen=0)
-    ending = action.play and timeline.experiment.ends_by_itself
-    steps = 2**50 if ending else action.run
-    deque(timeline.stepping(action.grain or grain, steps, until_finished=ending), maxlen=0)
+    to_the_end = action.play and timeline.experiment.ends_by_itself
+    steps = 2**50 if to_the_end else action.run
+    deque(timeline.stepping(action.grain or grain, steps, until_finished=to_the_end), maxlen=0)
 
 
 def _prepare(step: Step, grain: str, timeline: Timeline) -> None:
@@ -51,19 +52,16 @@ def _prepare(step: Step, grain: str, timeline: Timeline) -> None:
 
 
 def scene_of_step(lesson: Lesson, step: Step) -> Scene:
-    scene = bundled_scene(step.scene) if step.scene else _unpacked(lesson, step.state)
+    """The scene that a step opens on, with the step's settings."""
+    scene = bundled_scene(step.scene) if step.scene else _decode_state(lesson, step.state)
     scene = scene.varied(step.set, step.seed)
-    given = {}
-    for name in ("panels", "controls"):
-        if (names := getattr(step, name)) is not None:
-            given[name] = tuple(names)
     grain = step.grain or scene.grain
     return replace(
         scene,
         grain=grain,
         speed=step.speed or scene.speed,
-        panels=given.get("panels", scene.panels),
-        controls=given.get("controls", scene.controls),
+        panels=scene.panels if step.panels is None else tuple(step.panels),
+        controls=scene.controls if step.controls is None else tuple(step.controls),
         show_formula=step.working,
         staged=True,
         preparation=partial(_prepare, step, grain) if step.prepare else None,
@@ -71,24 +69,28 @@ def scene_of_step(lesson: Lesson, step: Step) -> Scene:
 
 
 def readied(scene: Scene) -> Scene:
-    """With its preparation done, so that it opens at once."""
+    """The scene with its preparation done, so that it opens at once."""
     return replace(scene, recording=scene.timeline().recording(), preparation=None)
 
 
-def _unpacked(lesson: Lesson, key: str) -> Scene:
+def _decode_state(lesson: Lesson, key: str) -> Scene:
+    """The saved experiment that the lesson holds under `key`."""
     if key not in lesson.states:
         raise InputError(f"there is no state named {key[:40]!r}")
     with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "state.bms"
         try:
-            (path := Path(folder) / "state.bms").write_bytes(base64.b64decode(lesson.states[key]))
+            path.write_bytes(base64.b64decode(lesson.states[key]))
         except ValueError:
             raise InputError(f"the state {key[:40]!r} is damaged") from None
         return replace(read_saved(path), name=key)
 
 
-def _packed(scene: Scene) -> str:
+def _encode_state(scene: Scene) -> str:
+    """The scene as a saved experiment, in base 64."""
     with tempfile.TemporaryDirectory() as folder:
-        fill_saved(scene, path := Path(folder) / "state.bms")
+        path = Path(folder) / "state.bms"
+        fill_saved(scene, path)
         return base64.encodebytes(path.read_bytes()).decode()
 
 
@@ -111,16 +113,20 @@ def with_view(lesson: Lesson, scene: Scene, seconds: float) -> Lesson:
     fields["working"] = scene.show_formula
     moves = [*(recording.prelude or ()), *recording.moves()]
     states = lesson.states
-    blank = any(None in m.changes.values() for m in moves if isinstance(m, SetParameters))
-    usual = bundled_scenes().get(scene.origin)
-    plain = usual and not (scene.staged or scene.unsaved) and usual.parameters == scene.parameters
-    spelled = recording.prelude is not None and is_short(moves) and not blank  # TOML has no None
-    if plain and spelled and seconds < _QUICK_SECONDS and not scene.places:
+    # TOML has no None, so a blank parameter cannot be written as an action.
+    has_blank = any(None in m.changes.values() for m in moves if isinstance(m, SetParameters))
+    bundled = bundled_scenes().get(scene.origin)
+    is_bundled = (
+        bundled and not (scene.staged or scene.unsaved) and bundled.parameters == scene.parameters
+    )
+    can_replay = recording.prelude is not None and is_short(moves) and not has_blank
+    if is_bundled and can_replay and seconds < _QUICK_SECONDS and not scene.places:
         prepare = [_action_for(move, recording.now.grains[0]) for move in moves]
         fields |= {"scene": scene.origin, "seed": scene.seed, "prepare": prepare}
     else:
-        packed = _packed(scene)
-        fields["state"] = key = hashlib.sha256(packed.encode()).hexdigest()[:8]
-        states = {**states, key: packed}
+        encoded = _encode_state(scene)
+        key = hashlib.sha256(encoded.encode()).hexdigest()[:8]
+        fields["state"] = key
+        states = {**states, key: encoded}
     steps = [*lesson.steps, Step.model_validate(fields)]
     return lesson.model_copy(update={"steps": steps, "states": states})

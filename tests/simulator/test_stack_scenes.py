@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simulator import Exact, InputError, bundled_digits
-from simulator.cli.rebuild import MODELS
+from simulator.cli.rebuild.bundled_models import MODELS
 from simulator.core.events import SetParameters
 from simulator.core.timeline import Timeline
 from simulator.deep.examples import Dataset

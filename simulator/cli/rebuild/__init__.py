@@ -1,0 +1,1 @@
+"""Making the digits and trained models in assets/ again."""
