@@ -24,6 +24,9 @@ from simulator.runs.scenes import Scene
 
 
 class Opener:
+    """Reads what the user opens, drops or pastes, in the background. A scene goes to `load`, after
+    the preview if it has anything to correct, and a lesson goes to `teach`."""
+
     def __init__(
         self,
         window: QWidget,
@@ -52,7 +55,7 @@ class Opener:
         dialogs.choose_files(self._window, self._preferences, folder, partial(self.open, use=use))
 
     def take(self, offered: QMimeData | None) -> None:
-        """What was dropped or pasted."""
+        """Opens what was dropped or pasted."""
         urls = offered.urls() if offered else []
         if paths := [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]:
             self.open(paths)

@@ -25,13 +25,14 @@ from simulator.files.read_options import ReadOptions
 from simulator.gan.targets import Target
 from simulator.runs.opening import Opened, open_source
 
-_ROWS = 40
-_COLUMNS = 40
-_PICTURES = 24
-_TABS = {"stack": "RBM stack", "gan": "GAN"}
+_ROWS_SHOWN = 40
+_COLUMNS_SHOWN = 40
+_PICTURES_SHOWN = 24
+_TAB_TITLES = {"stack": "RBM stack", "gan": "GAN"}
 
 
 def _summary(content: Content | None) -> str:
+    """One sentence on what was read."""
     match content:
         case Problem():
             weights = content.network.sparse_weights.nnz // 2
@@ -50,11 +51,15 @@ def _summary(content: Content | None) -> str:
 
 
 class Preview(QDialog):
+    """The dialog between reading a file and opening it. It offers the corrections that the file's
+    format declares, and calls `use` if the user accepts."""
+
     def __init__(
         self, window: QWidget, jobs: Jobs, source: Source, use: Callable[[Opened], None]
     ) -> None:
         super().__init__(window)
         self._jobs = jobs
+        self._use = use
         self.source = source
         self._job: Job | None = None
         self.opened: Opened | None = None
@@ -86,15 +91,20 @@ class Preview(QDialog):
             column(row(column(self.form, None), right, gap=16), buttons),
         )
         self.resize(px(880), px(480))
-        self.accepted.connect(lambda: use(self.opened) if self.opened else None)
-        self.finished.connect(self._end)
+        self.accepted.connect(self._open)
+        self.finished.connect(self._dispose)
 
-    def _end(self) -> None:
+    def _open(self) -> None:
+        if self.opened:
+            self._use(self.opened)
+
+    def _dispose(self) -> None:
         if self._job:
             self._job.task.cancel()
         self.deleteLater()
 
     def correct(self, name: str, value: object) -> None:
+        """Reads the source again, with one option changed."""
         try:
             self.source = self.source.with_options(self.source.options.changed({name: value}))
         except InputError as error:
@@ -110,13 +120,14 @@ class Preview(QDialog):
         self._job = self._jobs.start("Reading", work, self.show_outcome, self.show_outcome)
 
     def show_outcome(self, outcome: Opened | InputError) -> None:
+        """Shows what was read, or the error beside the file's first rows."""
         self.opened = outcome if isinstance(outcome, Opened) else None
         self.form.show_values(self.source.options, {})
         self.confirm.setEnabled(self.opened is not None)
         self.average.setVisible(isinstance(outcome, AsymmetryError))
         self.fault.setVisible(self.opened is None)
         if isinstance(outcome, Opened):
-            tab = _TABS.get(outcome.scene.tab, outcome.scene.tab.capitalize())
+            tab = _TAB_TITLES.get(outcome.scene.tab, outcome.scene.tab.capitalize())
             self.summary.setText(_summary(outcome.content))
             self.notes.setText(" ".join([*self.source.notes, f"It opens in the {tab} tab."]))
             self._show_content(outcome.content)
@@ -126,9 +137,9 @@ class Preview(QDialog):
         self.summary.setText("This cannot be opened as it stands.")
         self.fault.setText(message.partition("; --read")[0])
         self.notes.setText("Correct the settings on the left, or the file itself.")
-        rows = self.source.first_rows[:_ROWS]
+        rows = self.source.first_rows[:_ROWS_SHOWN]
         self._show_cells(
-            [row.cells[:_COLUMNS] for row in rows], (), [str(row.line) for row in rows]
+            [row.cells[:_COLUMNS_SHOWN] for row in rows], (), [str(row.line) for row in rows]
         )
 
     def _show_cells(
@@ -138,31 +149,31 @@ class Preview(QDialog):
         table.clear()
         table.setRowCount(len(rows))
         table.setColumnCount(max(map(len, rows), default=0))
-        table.setHorizontalHeaderLabels([name[:24] for name in columns[:_COLUMNS]])
-        table.setVerticalHeaderLabels([name[:24] for name in names[:_ROWS]])
-        for down, cells in enumerate(rows):
-            for across, cell in enumerate(cells):
-                table.setItem(down, across, QTableWidgetItem(cell[:40]))
+        table.setHorizontalHeaderLabels([name[:24] for name in columns[:_COLUMNS_SHOWN]])
+        table.setVerticalHeaderLabels([name[:24] for name in names[:_ROWS_SHOWN]])
+        for row_index, cells in enumerate(rows):
+            for column_index, cell in enumerate(cells):
+                table.setItem(row_index, column_index, QTableWidgetItem(cell[:40]))
         table.resizeColumnsToContents()
         self._pages.setCurrentWidget(table)
 
     def _show_numbers(
         self, values: Array, columns: Sequence[str], names: Sequence[str] = ()
     ) -> None:
-        shown = np.asarray(values[:_ROWS, :_COLUMNS], float)
+        shown = np.asarray(values[:_ROWS_SHOWN, :_COLUMNS_SHOWN], float)
         self._show_cells([[number(value, 6) for value in row] for row in shown], columns, names)
 
     def _show_content(self, content: Content | None) -> None:
         match content:
             case Problem(network):
-                corner = network.sparse_weights[:_ROWS, :_COLUMNS].toarray()
+                corner = network.sparse_weights[:_ROWS_SHOWN, :_COLUMNS_SHOWN].toarray()
                 self._show_numbers(corner, network.names, network.names)
             case Patterns():
                 self._show_numbers(content.on, content.names or ())
             case Target():
-                self._show_numbers(content.in_own_units(content.data[:_ROWS]), content.names)
+                self._show_numbers(content.in_own_units(content.data[:_ROWS_SHOWN]), content.names)
             case Dataset(_, train, _):
-                shown = train.subset(train.spread_rows(_PICTURES))
+                shown = train.subset(train.spread_rows(_PICTURES_SHOWN))
                 labels = [] if shown.labels is None else shown.labels.tolist()
                 pictures = Pictures(shown.probabilities(slice(None)), shown.shape)
                 self.pictures.show_pictures(pictures, "From all through the set", labels)

@@ -3,14 +3,13 @@
 import threading
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QMetaObject, Qt
 from PySide6.QtWidgets import QApplication
 
 from simulator.boltzmann.patterns import as_patterns
-from simulator.runs.opening import scene_of
+from simulator.runs.data_scenes import scene_of
 from simulator.runs.scenes import bundled_scenes
 from tests.benchmarks.screen import frame_rate, full_window, open_and_wait, seconds_until, wait
 from tests.support import scene_from_file
@@ -51,7 +50,7 @@ def large_scenes(data):
     patterns = as_patterns(np.random.default_rng(0).integers(0, 2, (8, 96)))
     yield (
         "128 units learning",
-        scene_of(patterns, Path("dense")).varied({"hidden": 32, "repeats": 2}),
+        scene_of(patterns, "dense").varied({"hidden": 32, "repeats": 2}),
     )
     yield "G22 annealing", scene_from_file(data / "gset/G22.txt")
     yield "256 × 256 lattice", bundled_scenes()["ising"].varied({"side": 256})
