@@ -15,6 +15,7 @@ from simulator.deep.rbm import visible_inputs
 from simulator.deep.stack import Stack, shape_of
 from simulator.deep.training import suggested_parameters
 from simulator.deep.units import Draws, sigmoid
+from simulator.errors import InputError
 from simulator.experiments.basics.mixture import scatter_of
 from simulator.experiments.gan.state import GanSetup
 from simulator.experiments.learning.tasks import plain_task
@@ -122,6 +123,10 @@ def _search_scene(problem: Problem, title: str) -> Scene:
 
 
 def _gan_scene(target: Target, title: str) -> Scene:
+    if target.width > 2:
+        raise InputError(
+            f"the window shows points of one or two columns; these have {target.width}"
+        )
     return Scene(
         name=title,
         tab="gan",

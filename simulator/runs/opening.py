@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simulator.deep.examples import Dataset
-from simulator.errors import InputError
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
 from simulator.files.formats.reader import Content, Reader
@@ -67,12 +66,5 @@ def _read_content(reader: Reader, use: Use) -> Content:
         case "repair":
             pictures = replace(reader.examples(bits=True), labels=None)
             return with_held_out(reader.source.title, pictures, least=12)
-        case "mixture":
+        case "mixture" | "gan":
             return reader.points()
-        case "gan":
-            points = reader.points()
-            if points.width > 2:
-                raise InputError(
-                    f"the window shows points of one or two columns; these have {points.width}"
-                )
-            return points

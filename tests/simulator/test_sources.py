@@ -151,6 +151,23 @@ def test_large_tables_read_like_small_ones(folder, data):
     assert outcomes[0] == outcomes[1]
 
 
+def test_a_blank_last_label_gets_one_message_in_small_and_large_tables(folder, monkeypatch):
+    rows = [f"{k},{255 - k},c{k % 3}" for k in range(130)]
+    rows[120] = "7,200,"
+    path = text(folder, "\n".join(["a,b,label", *rows]))
+    for large in (1 << 20, 0):
+        monkeypatch.setattr(csv_reader, "_LARGE_CHARACTERS", large)
+        with pytest.raises(InputError, match="line 122 has 2 values, but the others have 3"):
+            read_examples(path)
+
+
+@pytest.mark.parametrize("use", ["auto", "gan"])
+def test_points_too_wide_for_the_window_are_refused_however_they_are_opened(folder, use):
+    np.save(path := folder / "wide.npy", np.random.default_rng(0).random((30, 2)))
+    with pytest.raises(InputError, match="one or two columns; these have 30"):
+        read_anything(path, examples="columns", use=use)
+
+
 def test_a_large_table_reports_progress(folder):
     levels, shares = np.random.default_rng(0).integers(0, 256, (700, 784)), []
     np.savetxt(path := folder / "large.csv", levels, "%d", ",")

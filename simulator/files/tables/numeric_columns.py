@@ -106,6 +106,7 @@ def _parse_with_numpy(layout: Layout, block: Lines) -> tuple[Array, list[int], l
         labels = [] if layout.labels is None else load([layout.labels], object)[:, 0].tolist()
     except ValueError:
         return None
-    if len(numbers) != len(block):
+    labels = [label.strip() for label in labels]
+    if len(numbers) != len(block) or "" in labels:
         return None
-    return numbers, [number for number, _ in block], [label.strip() for label in labels]
+    return numbers, [number for number, _ in block], labels
