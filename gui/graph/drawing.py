@@ -49,12 +49,12 @@ def widest_edge(count: int) -> float:
 def _strokes(
     edges: Edges, scale: float, widest: float, fade: bool = True
 ) -> tuple[list[str], Floats, Floats, Floats]:
-    """Sign by colour and dash, size by width: the tints, widths, opacities and dash patterns."""
+    """The colour roles, widths, opacities and dashes: sign by colour and dash, size by width."""
     widths = edge_widths(edges, scale, widest)
     weights = edges.weights
     opacities = 0.35 + 0.55 * np.minimum(np.abs(weights) / scale, 1) if fade else 1
     colour_roles = [theme.signed(weight) if weight else "faint" for weight in weights.tolist()]
-    dashes = np.column_stack([9 + widths, 3 * (weights < 0)])
+    dashes = np.column_stack([9 + widths, np.where(weights < 0, 3, 0)])
     return colour_roles, widths, np.where(weights, opacities, 0.8), dashes
 
 
@@ -102,15 +102,15 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
     lengths = np.minimum(np.hypot(*(ends[:, :2] - ends[:, 2:]).T), view.min() * ratio)
     crowding = lengths @ inks / area
     inks *= min(1.5, _MEAN_INK / max(crowding, 1e-9))
-    colour_roles = np.array(
+    sign_colours = np.array(
         [theme.colour(name).rgb() for name in ("positive", "negative")], np.uint32
     )
-    raster.draw_hairlines(pixels, ends, np.maximum(inks, 0.01), signs, colour_roles)
+    raster.draw_hairlines(pixels, ends, np.maximum(inks, 0.01), signs, sign_colours)
     # The few weights that stand out from the crowd also get their width.
     strong = np.flatnonzero(strengths > 1.001 * strengths[-_MOST_WIDENED - 1])
     widths = edge_widths(subset(edges, strong), scale, widest) * unit
     opacities = 0.8 * strengths[strong] ** 0.5
-    colours = colour_roles[(signs[strong] < 0) * 1]
+    colours = sign_colours[(signs[strong] < 0).astype(int)]
     solid = np.zeros((len(strong), 2))
     raster.draw_lines(pixels, ends[strong], widths, opacities, colours, solid)
     return image

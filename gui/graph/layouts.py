@@ -12,6 +12,7 @@ MOST_SPRUNG_UNITS = 250
 
 
 def _filling(positions: Floats) -> Floats:
+    """`positions`, stretched to fill the unit square."""
     low = positions.min(axis=0)
     span = np.ptp(positions, axis=0)
     return np.where(span > 1e-9, (positions - low) / np.maximum(span, 1e-9), 0.5)
@@ -20,7 +21,8 @@ def _filling(positions: Floats) -> Floats:
 def circle(network: Network) -> Floats:
     """No three units are in line, so no edge hides another. Hidden units sit at the top."""
     hidden = network.size - network.visible
-    angles = 2 * np.pi * (np.arange(network.size) + (hidden + 1) / 2 * bool(hidden)) / network.size
+    start = (hidden + 1) / 2 if hidden else 0
+    angles = 2 * np.pi * (np.arange(network.size) + start) / network.size
     turn = -1 if hidden else 1  # either way, the visible units read from left to right
     return _filling(np.column_stack([turn * np.sin(angles), -np.cos(angles)]))
 
@@ -38,7 +40,8 @@ def grid(network: Network) -> Floats:
 
 def layers(network: Network, columns: int | None = None) -> Floats:
     """Hidden units above, visible ones below."""
-    visible, hidden = network.visible, network.size - network.visible
+    visible = network.visible
+    hidden = network.size - visible
     columns = columns or max(12, math.ceil(1.5 * math.sqrt(network.size)))
     above = _rows(hidden, max(1, min(hidden, max(columns, 12))))
     below = _rows(visible, max(1, min(visible, columns)))
@@ -84,11 +87,9 @@ def springs(network: Network) -> Floats:
 
 def automatic(network: Network) -> Floats:
     dense = network.sparse_weights.nnz > 0.3 * network.size**2
-    return (
-        circle(network)
-        if network.size <= 12 or (dense and network.size <= 130)
-        else springs(network)
-    )
+    if network.size <= 12 or (dense and network.size <= 130):
+        return circle(network)
+    return springs(network)
 
 
 LAYOUTS: dict[str, Callable[[Network], Floats]] = {

@@ -38,7 +38,8 @@ def _walk(
     y1 = ends[3]
     steep = abs(y1 - y0) > abs(x1 - x0)
     if (y1 < y0) if steep else (x1 < x0):
-        x0, y0, x1, y1 = x1, y1, x0, y0
+        x0, x1 = x1, x0
+        y0, y1 = y1, y0
     if steep:
         return y0, x0, y1, x1, height, width, width, 1
     return x0, y0, x1, y1, width, height, 1, width
@@ -51,19 +52,18 @@ def _crossing(start: float, slope: float, a0: int, a1: int, size: int) -> tuple[
         return (a0, a1) if 0.5 <= start <= size - 2.5 else (0, 0)
     enters = (0.5 - start) / slope
     leaves = (size - 2.5 - start) / slope
-    first, last = max(float(a0), min(enters, leaves) + 1), min(float(a1), max(enters, leaves))
+    first = max(float(a0), min(enters, leaves) + 1)
+    last = min(float(a1), max(enters, leaves))
     return (int(first), int(last)) if first < last else (0, 0)
 
 
 @kernel
-def draw_hairlines(
-    image: Array, ends: Floats, inks: Floats, signs: Array, colour_roles: Array
-) -> None:
+def draw_hairlines(image: Array, ends: Floats, inks: Floats, signs: Array, colours: Array) -> None:
     """Fill a blank image with a crowd of one-pixel lines, several times faster than `draw_lines`.
 
     Each line adds its ink to two pixels a step (Wu's method): to a pixel's low half if its sign is
     positive, the high half if negative, and both if zero. Only then are the sums turned into the
-    two `colour_roles`, with opacity s / (s + ½) for a total ink of s.
+    two `colours`, with opacity s / (s + ½) for a total ink of s.
     """
     height, width = image.shape
     pixels = image.reshape(-1)
@@ -77,16 +77,17 @@ def draw_hairlines(
         first, last = _crossing(start, slope, max(0, int(a0)), min(a_size, int(a1)), b_size)
         halves = 1 if signs[line] > 0 else 1 << 16 if signs[line] < 0 else 1 << 16 | 1
         ink = int(full * inks[line] * math.sqrt(1.0 + slope * slope) + 0.5)
-        b, step = int((start + slope * first) * 2.0**32), int(slope * 2.0**32)  # fixed point
+        b = int((start + slope * first) * 2.0**32)  # fixed point
+        step = int(slope * 2.0**32)
         for a in range(first, last):
             place = a * a_stride + (b >> 32) * b_stride
             spill = ink * (b & 0xFFFFFFFF) >> 32
             pixels[np.uint64(place)] += (ink - spill) * halves
             pixels[np.uint64(place + b_stride)] += spill * halves
             b += step
-    red = (colour_roles >> 16 & 255).astype(np.float32)
-    green = (colour_roles >> 8 & 255).astype(np.float32)
-    blue = (colour_roles & 255).astype(np.float32)
+    red = (colours >> 16 & 255).astype(np.float32)
+    green = (colours >> 8 & 255).astype(np.float32)
+    blue = (colours & 255).astype(np.float32)
     red0 = red[0]
     red1 = red[1]
     green0 = green[0]
@@ -97,7 +98,8 @@ def draw_hairlines(
         plus = np.float32(np.int32(pixels[place] & 0xFFFF))
         minus = np.float32(np.int32(pixels[place] >> 16))
         share = np.float32(1) / (plus + minus + np.float32(full / 2))
-        plus, minus = plus * share, minus * share
+        plus *= share
+        minus *= share
         pixels[place] = (
             np.int32((plus + minus) * np.float32(255)) << 24
             | np.int32(plus * red0 + minus * red1) << 16

@@ -27,7 +27,8 @@ def graph_keys(state: GraphState) -> list[Key]:
     network = state.network
     on, off = ("+1", "−1") if network.states == "pm1" else ("1", "0")
     keys = [Key(f"on ({on})", "on", "dot"), Key(f"off ({off})", "muted", "ring")]
-    keys += [Key("hidden", "muted", "outline")] * (network.visible < network.size)
+    if network.visible < network.size:
+        keys.append(Key("hidden", "muted", "outline"))
     keys += [Key("w > 0", "positive", "line"), Key("w < 0", "negative", "dashed")]
     keys += [Key("bias", "positive", "arc"), Key("clamped", "clamped", "lock")]
     return [

@@ -1,6 +1,6 @@
 """The graph widget: places neurons, and lets the user point, select, drag, zoom and pan."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
@@ -9,12 +9,13 @@ from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from gui import theme
 from gui.graph import drawing, layouts, raster
 from gui.graph.model import GraphState, Selection
+from gui.graph.placement import Layout, Placement
 from gui.theme import px
 from gui.widgets.canvas import LEFT, Canvas, VectorPainter, sharpness, write
 from gui.widgets.numbers import SteadyScale, number, signed_number
 from gui.widgets.sheets import Sheet, network_sheet
 from simulator.arrays import Floats
-from simulator.boltzmann.network import Edges, Network
+from simulator.boltzmann.network import Edges
 
 _MOST_STRETCH = 1.6
 _MOST_GLOWING = 6
@@ -31,29 +32,32 @@ class GraphView(Canvas):
         super().__init__()
         self.state: GraphState | None = None
         self.selection: Selection | None = None
-        self._layout: Callable[[Network], Floats] = layouts.automatic
-        # By name, so that a neuron keeps its place as others come and go.
-        self.places: dict[str, tuple[float, float]] = {}
-        self.positions = np.zeros((0, 2))
-        self._spacing, self.rearranged = 1.0, False  # by the user
+        self._placement = Placement(layouts.automatic)
+        self.rearranged = False  # by the user
         self._edges = Edges(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
         self._weight_scale = SteadyScale()
         self._bias_scale = SteadyScale()
         self._zoom = 1.0
         self._pan = np.zeros(2)
-        self._layer: tuple[object, QImage] | None = None
+        self._edge_image: tuple[object, QImage] | None = None
         self._pressed: QPointF | None = None
         self._held_unit: str | None = None
-        self._dragging = self._linking = False
+        self._dragging = False
+        self._linking = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Network graph")
+
+    @property
+    def places(self) -> dict[str, tuple[float, float]]:
+        """Each neuron's place in the unit square, by its name."""
+        return self._placement.places
 
     def set_state(self, state: GraphState) -> None:
         old = self.state
         self.state = state
         if old is None or old.network is not state.network or old.mask is not state.mask:
             self._edges = state.edges()
-            self._layer = None
+            self._edge_image = None
             self._weight_scale.fit(
                 float(np.abs(self._edges.weights).max(initial=state.least_scale))
             )
@@ -64,7 +68,7 @@ class GraphView(Canvas):
                 self.select(None)
         self.refresh()
 
-    def clear(self, layout: Callable[[Network], Floats]) -> None:
+    def clear(self, layout: Layout) -> None:
         """Get ready for an unrelated network."""
         self.state = None
         self._weight_scale = SteadyScale()
@@ -73,15 +77,14 @@ class GraphView(Canvas):
         self.arrange(layout)
         self.rearranged = False
 
-    def arrange(self, layout: Callable[[Network], Floats]) -> None:
-        self._layout = layout
-        self.places = {}
+    def arrange(self, layout: Layout) -> None:
+        self._placement = Placement(layout)
         self.rearranged = True
         self._place_units()
         self.fit()
 
     def restore(self, places: Mapping[str, tuple[float, float]]) -> None:
-        self.places = dict(places)
+        self._placement = Placement(self._placement.layout, places)
         self.rearranged = True
         self._place_units()
         self.update()
@@ -104,35 +107,26 @@ class GraphView(Canvas):
         """Say where a neuron that is about to be added goes; by default, the emptiest spot."""
         self.rearranged = True
         if point is None:
-            spots = np.stack(np.meshgrid(*[np.linspace(0, 1, 9)] * 2), axis=-1).reshape(-1, 2)
-            gaps = np.linalg.norm(spots[:, None] - self.positions[:500], axis=2).min(axis=1)
-            self.places[name] = tuple(spots[gaps.argmax()].tolist())
+            place = self._placement.emptiest_spot()
         else:
             origin, extent = self._frame()
-            self.places[name] = tuple((np.array(point.toTuple()) - origin) / extent)
+            place = (np.array(point.toTuple()) - origin) / extent
+        self._placement.places[name] = tuple(place.tolist())
 
     def _place_units(self) -> None:
-        self._layer = None
-        if self.state is None:
-            return
-        names = self.state.network.names
-        if not self.places.keys() >= set(names):
-            planned = self._layout(self.state.network)
-            if len(planned) != len(names):
-                planned = layouts.automatic(self.state.network)
-            self.places = dict(zip(names, map(tuple, planned.tolist()), strict=True))
-        self.positions = np.array([self.places[name] for name in names])
-        sample = self.positions[:: max(1, len(names) // 60)]
-        gaps = np.linalg.norm(sample[:, None] - self.positions, axis=2)
-        self._spacing = float(np.quantile(np.where(gaps > 0, gaps, 1).min(axis=1), 0.25))
+        self._edge_image = None
+        if self.state is not None:
+            self._placement.follow(self.state.network)
 
     @property
     def _tagged(self) -> bool:
-        return len(self._edges.weights) <= drawing.MOST_LABELLED_EDGES and len(self.positions) <= 8
+        """Whether the network is small enough for its weights and biases to be written out."""
+        few_edges = len(self._edges.weights) <= drawing.MOST_LABELLED_EDGES
+        return few_edges and len(self._placement.positions) <= 8
 
     def _radius_at(self, zoom: float) -> float:
         room = min(self.width(), self.height()) * 0.85 * zoom
-        return min(max(0.34 * self._spacing * room, 1.2), px(24), max(room / 13, 3))
+        return min(max(0.34 * self._placement.spacing * room, 1.2), px(24), max(room / 13, 3))
 
     def _frame(self) -> tuple[Floats, Floats]:
         """Where the unit square lies on screen: its corner and its size."""
@@ -146,7 +140,7 @@ class GraphView(Canvas):
     def points(self) -> Floats:
         """Each neuron's centre on screen, (n, 2)."""
         origin, extent = self._frame()
-        return origin + self.positions * extent
+        return origin + self._placement.positions * extent
 
     def unit_at(self, point: QPointF) -> int | None:
         if self.state is None:
@@ -160,12 +154,11 @@ class GraphView(Canvas):
             return None
         points = self.points() @ np.array([1, 1j])
         start = points[self._edges.first]
-        along = points[self._edges.second]
-        along = along - start
+        along = points[self._edges.second] - start
         offset = complex(point.x(), point.y()) - start
-        share = (offset * along.conj()).real / np.maximum(np.abs(along) ** 2, 1e-9)
+        fraction = (offset * along.conj()).real / np.maximum(np.abs(along) ** 2, 1e-9)
         # Of edges that lie along one line, the shortest is the one meant.
-        distances = np.abs(offset - share.clip(0, 1) * along) + 1e-4 * np.abs(along)
+        distances = np.abs(offset - fraction.clip(0, 1) * along) + 1e-4 * np.abs(along)
         edge = int(distances.argmin())
         return edge if distances[edge] <= px(7) else None
 
@@ -230,8 +223,8 @@ class GraphView(Canvas):
         widest = drawing.widest_edge(len(edges.weights))
         look = (theme.look.key, ratio, raster.compiled.is_set())
         key = (self.size(), self._zoom, tuple(self._pan), look)
-        if self._layer is None or self._layer[0] != key:
-            self._layer = key, drawing.edge_layer(edges, points, scale, self.size(), ratio)
+        if self._edge_image is None or self._edge_image[0] != key:
+            self._edge_image = key, drawing.edge_layer(edges, points, scale, self.size(), ratio)
         if state.changes is not None:
             steps = np.abs(state.changes[edges.first, edges.second])
             for edge in np.argsort(steps)[-_MOST_GLOWING:]:
@@ -247,7 +240,7 @@ class GraphView(Canvas):
         if isinstance(painter, VectorPainter) and len(edges.weights) <= drawing.MOST_PAINTED_EDGES:
             drawing.paint_edges(painter, edges, points, scale, widest)
         else:
-            painter.drawImage(0, 0, self._layer[1])
+            painter.drawImage(0, 0, self._edge_image[1])
         painter.setOpacity(1.0)
         if focus is not None:
             own = np.flatnonzero((edges.first == focus) | (edges.second == focus))
@@ -258,7 +251,8 @@ class GraphView(Canvas):
         if event.button() == Qt.MouseButton.RightButton:
             self.select(self.item_at(event.position()))
             return
-        self._pressed, unit = event.position(), self.unit_at(event.position())
+        self._pressed = event.position()
+        unit = self.unit_at(event.position())
         self._held_unit = (
             self.state.network.names[unit] if self.state and unit is not None else None
         )
@@ -280,9 +274,8 @@ class GraphView(Canvas):
         elif not self._linking and self._held_unit in names:
             unit = names.index(self._held_unit)
             self.rearranged = True
-            self.positions[unit] += move / self._frame()[1]
-            self.places[self._held_unit] = tuple(self.positions[unit])
-            self._layer = None
+            self._placement.move(unit, self._held_unit, move / self._frame()[1])
+            self._edge_image = None
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         item = self.item_at(event.position())

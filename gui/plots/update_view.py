@@ -30,7 +30,7 @@ _DRAW = latex("u")
 _MOST_LISTED_TERMS = 24
 
 
-def _chance(probability: float) -> str:
+def _probability_text(probability: float) -> str:
     return number(probability, 2) if probability < 1e-3 else f"{probability:.4f}"
 
 
@@ -77,10 +77,12 @@ def _probability_line(details: UpdateDetails) -> Line:
     else:
         cost = factor(details.flip_cost)
         pieces = [_METROPOLIS, Piece(f" = min(1, exp(−{cost} / {temperature})) = ")]
-    result = Piece(_chance(details.probability), colour_role="accent")
+    result = Piece(_probability_text(details.probability), colour_role="accent")
     if details.field == 0 and (details.temperature == 0 or not gibbs):
         return [pieces[0], words("  but a tie is a fair coin:  "), result]
-    return [*pieces, result, *([words("  in the limit")] if details.temperature == 0 else [])]
+    if details.temperature == 0:
+        return [*pieces, result, words("  in the limit")]
+    return [*pieces, result]
 
 
 def _decision_lines(details: UpdateDetails, name: str) -> list[Line]:
@@ -95,7 +97,7 @@ def _decision_lines(details: UpdateDetails, name: str) -> list[Line]:
             _DRAW,
             Piece(" = "),
             Piece(f"{details.draw:.4f}", colour_role="heat"),
-            Piece(f" {comparison} {_chance(details.probability)}"),
+            Piece(f" {comparison} {_probability_text(details.probability)}"),
             words(",  so  "),
             *symbol(STATE_LETTER[details.off], name),
             Piece(outcome, colour_role="accent"),
@@ -113,7 +115,7 @@ class UpdateView(Canvas):
         super().__init__()
         self.details: UpdateDetails | None = None
         self._names: tuple[str, ...] = ()
-        self._law = _GIBBS[-1.0]
+        self._rule = _GIBBS[-1.0]
         self._off = -1.0
         self._reach = SteadyScale()
         self.lines: list[Line] = []  # as last drawn
@@ -122,7 +124,7 @@ class UpdateView(Canvas):
         self.details = details
         self._names = network.names
         self._off = OFF_VALUE[network.states]
-        self._law = _GIBBS[self._off] if rule == "gibbs" else _METROPOLIS
+        self._rule = _GIBBS[self._off] if rule == "gibbs" else _METROPOLIS
         self.refresh()
 
     @property
@@ -143,8 +145,8 @@ class UpdateView(Canvas):
         if (details := self.details) is None:
             lines: list[Line] = [
                 [_FIELD[self._off], words("    the input to neuron j")],
-                [self._law, words("    its chance at temperature T")],
-                [words("A random draw  "), _DRAW, words("  below that chance decides it")],
+                [self._rule, words("    its probability at temperature T")],
+                [words("A random draw  "), _DRAW, words("  below that probability decides it")],
                 [_ENERGY[self._off], words("    Step (→) puts the numbers in")],
             ]
             formula.draw_lines(painter, whole, lines, formula.size_for(whole, 4))
@@ -153,11 +155,12 @@ class UpdateView(Canvas):
         rows = 1 if len(self._names) <= 3 else 2 if text.height() < px(250) else 6
         size = formula.size_for(text, 3 + rows)
         lines = _sum_lines(details, text.width(), size, rows)
-        self.lines = lines = lines + _decision_lines(details, self._names[details.unit])
-        formula.draw_lines(painter, text, lines, size)
+        self.lines = lines + _decision_lines(details, self._names[details.unit])
+        formula.draw_lines(painter, text, self.lines, size)
         self._draw_curve(painter, curve, details)
 
     def _draw_curve(self, painter: QPainter, outer: QRectF, details: UpdateDetails) -> None:
+        """The probability against z or ΔE: an inset, too small for the margins of `Axes`."""
         gibbs = details.rule == "gibbs"
         small = theme.font(0.85)
         argument = details.field if gibbs else details.flip_cost
@@ -174,8 +177,9 @@ class UpdateView(Canvas):
         painter.drawLine(place(0, 0), place(0, 1))
         xs = np.linspace(-reach, reach, 80)
         painter.setPen(theme.pen("ink", 1.8))
-        axes = PixelMap(box, np.array([-reach, 0]), np.array([reach, 1]))
-        painter.drawPolyline(polygon(axes.to_screen(np.column_stack([xs, details.response(xs)]))))
+        pixel_map = PixelMap(box, np.array([-reach, 0]), np.array([reach, 1]))
+        response = np.column_stack([xs, details.response(xs)])
+        painter.drawPolyline(polygon(pixel_map.to_screen(response)))
         painter.setPen(theme.pen("heat", 1.5, dashed=True))
         painter.drawLine(QLineF(place(-reach, details.draw), place(reach, details.draw)))
         painter.setPen(theme.pen("accent", 1.2))

@@ -72,7 +72,7 @@ def _style_sheet() -> str:
         theme.colour(name).name()
         for name in ("window", "card", "field", "border", "ink", "muted", "faint", "accent")
     )
-    colour_role = theme.blend("card", "accent", 0.14).name()
+    highlight = theme.blend("card", "accent", 0.14).name()
     alarm = theme.blend("card", "heat", 0.14).name()
     text = theme.font().pixelSize()
     radius = px(6)
@@ -82,7 +82,7 @@ def _style_sheet() -> str:
     *:disabled {{ color: {faint}; }}
     QMainWindow, QDialog, QMenuBar {{ background: {window}; }}
     QMenuBar::item {{ padding: {px(4)}px {px(9)}px; background: none; }}
-    QMenuBar::item:selected, QMenu::item:selected {{ background: {colour_role}; }}
+    QMenuBar::item:selected, QMenu::item:selected {{ background: {highlight}; }}
     QMenu {{ background: {card}; border: 1px solid {border}; padding: {px(4)}px; }}
     QMenu::item {{ padding: {px(5)}px {px(18)}px {px(5)}px {px(10)}px; }}
     QMenu::separator {{ height: 1px; background: {border}; margin: {px(4)}px; }}
@@ -99,7 +99,7 @@ def _style_sheet() -> str:
     #prompt {{ font-size: {px(15)}px; font-weight: 600; }}
     #answer {{ font-size: {px(14)}px; font-weight: 600; color: {accent}; }}
     QListWidget, QTextBrowser {{ background: {card}; border: 1px solid {border}; }}
-    QListWidget::item:selected {{ background: {colour_role}; color: {ink}; }}
+    QListWidget::item:selected {{ background: {highlight}; color: {ink}; }}
     #muted {{ color: {muted}; }}
     #readout {{ font-size: {px(18)}px; font-weight: 600; }}
     #aside {{ background: {field}; border-radius: {radius}px; padding: {px(7)}px; }}
@@ -107,7 +107,7 @@ def _style_sheet() -> str:
     QRadioButton::indicator {{ width: {px(5) * 2}px; height: {px(5) * 2}px; background: {card};
         border: 2px solid {faint}; border-radius: {px(5) + 2}px; }}
     QRadioButton::indicator:checked {{ background: {accent}; border-color: {accent}; }}
-    #notice {{ background: {colour_role}; border-radius: {radius}px; }}
+    #notice {{ background: {highlight}; border-radius: {radius}px; }}
     #notice[error="true"] {{ background: {alarm};
         border: 1px solid {theme.colour("heat").name()}; }}
     QScrollArea, #plain {{ background: transparent; border: none; }}
@@ -119,7 +119,7 @@ def _style_sheet() -> str:
     QAbstractSpinBox QLineEdit {{ border: none; padding: 0; background: transparent; }}
     QComboBox:focus, QAbstractSpinBox:focus, QLineEdit:focus, QPushButton:focus,
     QToolButton:focus {{ border-color: {accent}; }}
-    QPushButton:hover, QToolButton:hover {{ background: {colour_role}; }}
+    QPushButton:hover, QToolButton:hover {{ background: {highlight}; }}
     QPushButton:checked, QPushButton:default, #play {{ background: {accent}; color: {card}; }}
     QToolButton {{ border: 1px solid transparent; border-radius: {radius}px; padding: {px(2)}px; }}
     QToolButton::menu-indicator {{ image: none; }}
@@ -131,7 +131,7 @@ def _style_sheet() -> str:
     QComboBox#heading {{ background: transparent; border-color: transparent; padding-left: 0; }}
     QComboBox#heading:focus {{ border-color: {accent}; }}
     QComboBox QAbstractItemView {{ background: {card}; border: 1px solid {border};
-        selection-background-color: {colour_role}; selection-color: {ink}; outline: none; }}
+        selection-background-color: {highlight}; selection-color: {ink}; outline: none; }}
     QComboBox QAbstractItemView::item {{ min-height: {px(25)}px; padding: 0 {px(4)}px; }}
     QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none;
         width: {px(18)}px; }}

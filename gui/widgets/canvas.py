@@ -16,7 +16,7 @@ _ONE_LINE = int(Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip)
 
 
 class VectorPainter(QPainter):
-    """One that paints into an SVG or PDF file."""
+    """A painter that paints into an SVG or PDF file."""
 
 
 def sharpness(painter: QPainter) -> float:
@@ -61,7 +61,7 @@ def text_width(text: str, font: QFont | None = None) -> float:
 
 @lru_cache(maxsize=4096)
 def advance(text: str, font: QFont) -> float:
-    """Cached, since most calls into Qt hand the GIL to the worker and must wait to get it back."""
+    """The width of `text`. It is cached, since most calls into Qt must wait to regain the GIL."""
     return QFontMetricsF(font).horizontalAdvance(text)
 
 

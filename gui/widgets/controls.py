@@ -73,7 +73,7 @@ def column(*items: QWidget | QLayout | None, gap: int = 6) -> QBoxLayout:
 def action(
     owner: QWidget, text: str, perform: Callable[[], object], keys: str = "", tip: str = ""
 ) -> QAction:
-    """One declaration serves the menu, the shortcut and any button."""
+    """An action. One declaration serves the menu, the shortcut and any button."""
     made = QAction(text, owner)
     made.setShortcuts([QKeySequence(key) for key in keys.split()])
     shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
@@ -84,7 +84,7 @@ def action(
 
 @lru_cache(maxsize=256)
 def _drawn_icon(name: str, colour_role: str, ratio: float, _look: object) -> QIcon:
-    """The font's own icons are drawn in Python at every repaint."""
+    """An icon as pixmaps, since the font's own icons are drawn in Python at every repaint."""
     drawn = QIcon()
     source = theme.icon(name, colour_role)
     for mode in (QIcon.Mode.Normal, QIcon.Mode.Disabled):
@@ -137,7 +137,7 @@ class MenuButton(ActionButton):
 
 
 class Choice(QComboBox):
-    """Ignores the wheel, so that scrolling past it changes nothing."""
+    """A drop-down list. It ignores the wheel, so that scrolling past it changes nothing."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -150,7 +150,7 @@ class Choice(QComboBox):
 
 
 class Slider(QSlider):
-    """Jumps to where it is clicked. `moved` fires for the user's changes only."""
+    """A slider that jumps to where it is clicked. `moved` fires for the user's changes only."""
 
     moved = Signal(int)
 

@@ -13,7 +13,7 @@ from gui.theme.styling import restyle_all
 
 
 def button(text: str, perform: Callable[[], object]) -> QPushButton:
-    """Never pressed by Return in a field, which only enters that field's value."""
+    """A button that Return in a field never presses: that only enters the field's value."""
     made = QPushButton(text, autoDefault=False)
     made.clicked.connect(lambda: perform())
     return made
@@ -27,7 +27,7 @@ def furnish(dialog: QDialog, title: str, layout: QLayout) -> None:
 
 
 def ask(window: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> QMessageBox:
-    """The first answer is the usual one, and Esc gives the last."""
+    """A question, with a button for each answer. The first is the usual one; Esc, the last."""
     box = QMessageBox(window)
     box.setWindowTitle("Boltzmann Studio")
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -59,7 +59,7 @@ def choose_files(
 def choose_target(
     window: QWidget, preferences: Preferences, name: str, suffix: str, then: Callable[[Path], None]
 ) -> QFileDialog:
-    """Where to write. `name` suggests the file's."""
+    """A dialog that asks where to write a file, and suggests a name made from `name`."""
     dialog = QFileDialog(window, f"Save as {suffix[1:].upper()}", str(preferences.folder))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setNameFilter(f"{suffix[1:].upper()} files (*{suffix})")

@@ -70,7 +70,7 @@ class ParameterForm(QWidget):
             most = min((getattr(rule, "le", math.inf) for rule in field.metadata), default=math.inf)
             editor = box = NumberBox(field.annotation is int, least, most)
             box.multiple = max(getattr(rule, "multiple_of", 1) for rule in field.metadata)
-            box.blank = "auto" * (field.default is None)
+            box.blank = "auto" if field.default is None else ""
             box.entered.connect(partial(self.edited.emit, name))
         restart = " Changing it starts the run over." if shown.restarts else ""
         explain(editor, shown.label, shown.help + restart)
@@ -96,6 +96,10 @@ class ParameterForm(QWidget):
         for caption in self._labels.values():
             caption.setFixedWidth(px(108))
 
+    def _form_of(self, name: str) -> QFormLayout:
+        chosen, advanced = self._forms
+        return chosen if name in self._chosen else advanced
+
     def choose(self, names: Sequence[str]) -> None:
         if names == self._chosen and any(form.rowCount() for form in self._forms):
             return
@@ -105,14 +109,14 @@ class ParameterForm(QWidget):
         self._chosen = names
         self.more.setVisible(len(names) < len(self.editors))
         for name in dict.fromkeys((*names, *self.editors)):
-            self._forms[name not in names].addRow(self._labels[name], self.editors[name])
+            self._form_of(name).addRow(self._labels[name], self.editors[name])
             if name in self.sliders:
-                self._forms[name not in names].addRow(self.sliders[name])
+                self._form_of(name).addRow(self.sliders[name])
 
     def show_values(self, parameters: Parameters, automatic: Mapping[str, float]) -> None:
         for name, editor in self.editors.items():
             value = getattr(parameters, name)
-            form = self._forms[name not in self._chosen]
+            form = self._form_of(name)
             form.setRowVisible(editor, parameters.applies(name))
             if span := self._kind.shown(name).slider:
                 form.setRowVisible(self.sliders[name], parameters.applies(name))

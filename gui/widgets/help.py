@@ -1,6 +1,7 @@
 """The overlay of keys, the glossary and the About box."""
 
 import html
+import math
 import tomllib
 from collections.abc import Sequence
 from importlib import metadata
@@ -41,7 +42,7 @@ def application_icon() -> QIcon:
 
 
 class KeysOverlay(QWidget):
-    """Its list is taken from the menus themselves."""
+    """The list of keys and mouse gestures. The keys are taken from the menus themselves."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -61,7 +62,7 @@ class KeysOverlay(QWidget):
         self.raise_()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        rows = -(-len(self.entries) // _COLUMNS)
+        rows = math.ceil(len(self.entries) / _COLUMNS)
         margin = self.width() // 30
         pitch = min(px(30), (self.height() - 2 * margin) // (rows + 3))
         card = QRect(margin, 0, self.width() - 2 * margin, pitch * (rows + 3))
@@ -84,10 +85,8 @@ class KeysOverlay(QWidget):
                 line = QRect(
                     card.left() + across * width, card.top() + (down + 2) * pitch, width, pitch
                 )
-                left, right = (
-                    line.toRectF().adjusted(a * width, 0, b * width, 0)
-                    for a, b in ((0, -0.7), (0.33, 0))
-                )
+                left = line.toRectF().adjusted(0, 0, -0.7 * width, 0)
+                right = line.toRectF().adjusted(0.33 * width, 0, 0, 0)
                 write(painter, left, key, RIGHT, "accent", theme.font_of_height(size, True))
                 write(painter, right, meaning, LEFT, "ink", theme.font_of_height(size))
 
@@ -120,7 +119,8 @@ class Glossary(QDialog):
                 for term, meaning in entries.items()
                 if text.strip().casefold() in f"{term} {meaning}".casefold()
             ]
-            parts += [f"<h2>{title}</h2>", *found] if found else []
+            if found:
+                parts += [f"<h2>{title}</h2>", *found]
         self.page.setHtml("".join(parts) or "Nothing matches.")
 
 

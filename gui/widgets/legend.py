@@ -90,8 +90,5 @@ class Legend(Canvas):
             self.update()
 
     def draw(self, painter: QPainter) -> None:
-        draw_keys(
-            painter,
-            QRectF(self.rect()),
-            [Key("pale: pinned", "muted")] * self._pinned + [*self.keys],
-        )
+        keys = (Key("pale: pinned", "muted"), *self.keys) if self._pinned else self.keys
+        draw_keys(painter, QRectF(self.rect()), keys)

@@ -34,7 +34,7 @@ class Pictures:
         return len(self.values)
 
     @cached_property
-    def _sheet(self) -> QImage:
+    def _strip(self) -> QImage:
         """All the pictures, one under another."""
         colours = np.zeros((len(self), self.shape[0] * self.shape[1]), np.uint32)
         if self.values.dtype == bool:  # a lattice has too many cells for the ramp
@@ -51,21 +51,21 @@ class Pictures:
     def draw(self, painter: QPainter, boxes: Sequence[QRectF], frame: str = "border") -> None:
         """Picture k goes in box k."""
         rects = [box.toRect() for box in boxes]
-        (rows, columns) = self.shape
+        rows, columns = self.shape
         painter.save()
         # Cells of one or two screen pixels would be visibly uneven.
-        sheet = self._sheet
+        strip = self._strip
         pixels = rects[0].size() * sharpness(painter)
         if 0 < pixels.height() * len(self) < 1 << 15 and 0 < pixels.width() < 3 * columns:
             # All at once, since QPainter's own smoothing is slow and holds the GIL.
             columns, rows = pixels.width(), pixels.height()
-            sheet = sheet.scaled(
+            strip = strip.scaled(
                 columns, rows * len(self), mode=Qt.TransformationMode.SmoothTransformation
             )
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, pixels.width() < columns)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for index, rect in enumerate(rects):
-            painter.drawImage(rect, sheet, QRect(0, index * rows, columns, rows))
+            painter.drawImage(rect, strip, QRect(0, index * rows, columns, rows))
         painter.setPen(
             theme.colour(frame) if frame in ("border", "faint") else theme.pen(frame, 2.5)
         )
@@ -82,8 +82,8 @@ class Pictures:
         return cell if (cell := row * columns + column) < self.values.shape[1] else None
 
     def mark(self, painter: QPainter, box: QRectF, cell: int) -> None:
-        (rows, columns) = self.shape
-        (row, column) = divmod(cell, self.shape[1])
+        rows, columns = self.shape
+        row, column = divmod(cell, self.shape[1])
         width, height = box.width() / columns, box.height() / rows
         place = QRectF(box.left() + column * width, box.top() + row * height, width, height)
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -120,7 +120,10 @@ def draw_arrow(
 def draw_footer(painter: QPainter, line: QRectF, remark: str, signed: bool) -> None:
     """A remark on the left, and the colour key on the right."""
     key = QRectF(line.right() - px(74), line.top(), px(74), line.height())
-    draw_colour_key(painter, key, *(("−", "+") if signed else ("0", "1")), 1 if signed else None)
+    if signed:
+        draw_colour_key(painter, key, "−", "+")
+    else:
+        draw_colour_key(painter, key, "0", "1", curve=None)
     write(painter, line.adjusted(0, 0, -px(80), 0), remark, LEFT, "muted", theme.font(0.88))
 
 
@@ -130,7 +133,7 @@ def _grid(
 ) -> list[QRectF]:
     """The largest boxes that fit, with room `below` each. They are shared, so not to be changed."""
     room = QRectF(*area)
-    (high, wide) = shape
+    high, wide = shape
 
     def cell(columns: int) -> float:
         across = (room.width() + gap) / columns - gap
@@ -151,7 +154,7 @@ def _grid(
 
 
 class PictureGrid(Canvas):
-    """As large as the pictures can be. With `row_names`, there is one row for each name."""
+    """Pictures in a grid, as large as they can be. `row_names` gives each row a name."""
 
     picture_clicked = Signal(int)
     pixel_clicked = Signal(int, int)
@@ -174,7 +177,9 @@ class PictureGrid(Canvas):
         room = self._room()
         side = max(px(self._least_side), math.sqrt(room.width() * room.height() / 160))
         width, height = (side * length / max(shape) + px(3) for length in shape[::-1])
-        rows = int(room.height() // (height + px(16) * captioned))
+        if captioned:
+            height += px(16)
+        rows = int(room.height() // height)
         return max(1, rows), max(1, int(room.width() // width))
 
     def show_pictures(self, pictures: Pictures, remark: str, captions: Sequence[str] = ()) -> None:
@@ -194,9 +199,8 @@ class PictureGrid(Canvas):
             return []
         names = [*map(self.name_of, range(len(self.pictures)))]
         values = self.pictures.values
-        return matrix_sheet(
-            values * 1, names, "picture", [str(k + 1) for k in range(values.shape[1])]
-        )
+        numbers = values.astype(int) if values.dtype == bool else values
+        return matrix_sheet(numbers, names, "picture", [str(k + 1) for k in range(values.shape[1])])
 
     def _room(self) -> QRectF:
         indent = max((text_width(name) + px(6) for name in self.row_names), default=0)
@@ -212,9 +216,9 @@ class PictureGrid(Canvas):
         return _grid(self._room().getRect(), *contents, gap, self._caption_height())
 
     def _caption_height(self) -> int:
-        return px(24 if len(self.captions) <= 12 and self.height() > px(280) else 16) * bool(
-            self.captions
-        )
+        if not self.captions:
+            return 0
+        return px(24 if len(self.captions) <= 12 and self.height() > px(280) else 16)
 
     def draw(self, painter: QPainter) -> None:
         if not self.pictures:

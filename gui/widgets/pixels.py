@@ -1,4 +1,4 @@
-"""Patterns as small pictures."""
+"""Arrays as images: colour ramps and their keys, and patterns as small pictures."""
 
 import itertools
 import math
@@ -18,7 +18,7 @@ _FORMAT = QImage.Format.Format_ARGB32_Premultiplied  # the one that Qt draws wit
 
 
 def blank_image(size: QSize, ratio: float) -> QImage:
-    """At least one pixel, since a squeezed view may ask for less, and Qt cannot paint on that."""
+    """A clear image of at least one pixel, which a squeezed view may not have."""
     image = QImage((size * ratio).expandedTo(QSize(1, 1)), _FORMAT)
     image.fill(0)
     image.setDevicePixelRatio(ratio)
@@ -26,7 +26,7 @@ def blank_image(size: QSize, ratio: float) -> QImage:
 
 
 def as_image(colours: Array) -> QImage:
-    """From (rows, columns) of 0xFFRRGGBB, or 0 for a clear pixel."""
+    """An image from (rows, columns) of 0xFFRRGGBB, or 0 for a clear pixel."""
     pixels = np.ascontiguousarray(colours, np.uint32)
     height, width = pixels.shape
     return QImage(pixels.data, width, height, 4 * width, _FORMAT).copy()
@@ -38,10 +38,10 @@ def _palette(stops: tuple[str, ...], _theme: str) -> Array:
     return np.array([*legs, theme.colour(stops[-1]).rgb()], np.uint32)
 
 
-def ramp(stops: tuple[str, ...], shares: Array) -> Array:
-    """Colours `shares` of the way, from 0 to 1, through the named `stops`."""
+def ramp(stops: tuple[str, ...], fractions: Array) -> Array:
+    """Colours `fractions` of the way, from 0 to 1, through the named `stops`."""
     palette = _palette(stops, theme.look.name)
-    return np.asarray(palette[(shares * (len(palette) - 1) + 0.5).astype(int)])
+    return np.asarray(palette[(fractions * (len(palette) - 1) + 0.5).astype(int)])
 
 
 def overlay_of(flags: Array, colour_role: str, strength: float = 1) -> Array:
@@ -99,11 +99,11 @@ def cell_at(point: QPointF, corner: QPointF, cell: float, cells: int, columns: i
     return index if 0 <= column < columns and 0 <= index < cells else None
 
 
-def signed_colours(shares: Array, curve: float = 1.0) -> Array:
-    """For values from −1 to 1. A `curve` under 1 lifts the small ones."""
-    shares = shares.clip(-1, 1)
+def signed_colours(fractions: Array, curve: float = 1.0) -> Array:
+    """Colours for values from −1 to 1. A `curve` under 1 lifts the small ones."""
+    fractions = fractions.clip(-1, 1)
     return ramp(
-        ("negative", "card", "positive"), (np.sign(shares) * np.abs(shares) ** curve + 1) / 2
+        ("negative", "card", "positive"), (np.sign(fractions) * np.abs(fractions) ** curve + 1) / 2
     )
 
 
@@ -120,5 +120,7 @@ def draw_colour_key(
 
 @cache
 def _key_image(curve: float | None, _theme: str) -> QImage:
-    shares = np.linspace(0, 1, 129)[None]
-    return as_image(signed_colours(2 * shares - 1, curve) if curve else ramp(("off", "on"), shares))
+    fractions = np.linspace(0, 1, 129)[None]
+    return as_image(
+        signed_colours(2 * fractions - 1, curve) if curve else ramp(("off", "on"), fractions)
+    )

@@ -39,5 +39,5 @@ def tabulated_in(root: QWidget) -> list[Tabulated]:
 
 
 def sheet_of(root: QWidget) -> Sheet:
-    """Of every view in `root`, with an empty row between them."""
+    """The sheets of every view in `root`, with an empty row between them."""
     return [row for view in tabulated_in(root) if (own := view.sheet()) for row in [[], *own]][1:]

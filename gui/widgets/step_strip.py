@@ -22,7 +22,8 @@ class StepStrip(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.steps: Sequence[StripStep] = ()
-        self.narration = self.aside = ""
+        self.narration = ""
+        self.aside = ""  # a remark at the right end of the narration
         self._in_turn = True
 
     def restyle(self) -> None:
@@ -49,7 +50,7 @@ class StepStrip(Canvas):
         return boxes
 
     def draw(self, painter: QPainter) -> None:
-        tip = px(8) * self._in_turn
+        tip = px(8) if self._in_turn else 0
         for (name, colour_role, _, current), box in self._boxes():
             left = box.left()
             right = box.right() - px(3)

@@ -83,5 +83,8 @@ class IntervalView(Canvas):
                 draw = round((point.x() - box.left()) / box.width(), 2)
                 outcome = line.outcomes[line.hit(draw)]
                 probability = line.probabilities[line.hit(draw)]
-                return f"u = {draw:.2f} would give {outcome}\nwhose chance is {number(probability)}"
+                return (
+                    f"u = {draw:.2f} would give {outcome}\n"
+                    f"whose probability is {number(probability)}"
+                )
         return None

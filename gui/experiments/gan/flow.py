@@ -52,7 +52,7 @@ _STEPS = (
     StripStep("G learns", "free", "The gradient passes back through D, which holds still, into G."),
 )
 _LOG_VALUE = r"V=\langle\ln D(x)\rangle+\langle\ln(1-D(G(z)))\rangle"
-_D_LAWS = {
+_D_OBJECTIVES = {
     "minimax": (_LOG_VALUE, "D raises  "),
     "non-saturating": (_LOG_VALUE, "D raises  "),
     "least-squares": (
@@ -61,7 +61,7 @@ _D_LAWS = {
     ),
     "wasserstein": (r"V=\langle D(x)\rangle-\langle D(G(z))\rangle", "D raises  "),
 }
-_G_LAWS = {
+_G_OBJECTIVES = {
     "minimax": r"\langle\ln(1-D(G(z)))\rangle",
     "non-saturating": r"\text{−}\langle\ln D(G(z))\rangle",
     "least-squares": r"\frac{1}{2}\langle(D(G(z))-1)^2\rangle",
@@ -74,7 +74,7 @@ def strip_for(snapshot: GanSnapshot, lit: bool) -> tuple[list[StripStep], str]:
     parameters = snapshot.parameters
     if (turn := match.turn) is None:
         return list(_STEPS), "Play, or step: D takes its turn, and then G."
-    current = 3 * turn.of_generator + snapshot.sub_step - 1
+    current = (3 if turn.of_generator else 0) + snapshot.sub_step - 1
     steps = [step._replace(current=lit and k == current) for k, step in enumerate(_STEPS)]
     if not lit:
         planned = f" of {parameters.rounds:,}" if snapshot.rounds_left else ""
@@ -89,16 +89,21 @@ def strip_for(snapshot: GanSnapshot, lit: bool) -> tuple[list[StripStep], str]:
 def value_lines(match: MonitoredGame) -> list[Line]:
     loss = match.game.parameters.loss
     judged = match.judged
-    law, aim = _D_LAWS[loss]
+    objective, aim = _D_OBJECTIVES[loss]
     terms = value_terms(judged[False])
     sign = " − " if loss == "wasserstein" else " + "
     total = terms[0] - terms[1] if loss == "wasserstein" else sum(terms)
     details = f" = {number(terms[0], 3)}{sign}{factor(terms[1], 3)} = "
     return [
-        [words(aim), latex(law), Piece(details), Piece(number(total, 3), colour_role="accent")],
+        [
+            words(aim),
+            latex(objective),
+            Piece(details),
+            Piece(number(total, 3), colour_role="accent"),
+        ],
         [
             words("G lowers  "),
-            latex(_G_LAWS[loss]),
+            latex(_G_OBJECTIVES[loss]),
             Piece(" = "),
             Piece(number(judged[True].loss, 3), colour_role="free"),
         ],
@@ -155,10 +160,10 @@ class FlowView(Canvas):
                 ends = (ends[0] + nudge, ends[1]) if first == "D" else (ends[0], ends[1] + nudge)
             if (second, first) in lit:
                 draw_arrow(painter, ends[1], ends[0], "heat", 3)
+            elif (first, second) in lit:
+                draw_arrow(painter, *ends, "ink", 3)
             else:
-                draw_arrow(
-                    painter, *ends, *(("ink", 3) if (first, second) in lit else ("faint", 1.5))
-                )
+                draw_arrow(painter, *ends, "faint", 1.5)
         for name, (_, _, colour_role) in _BOXES.items():
             box = self._box(name)
             on = any(name in path for path in self.lit)
@@ -171,9 +176,6 @@ class FlowView(Canvas):
         formula.draw_lines(painter, below, self.lines, formula.size_for(below, 2))
 
     def describe(self, point: QPointF) -> str | None:
-        near = point.y() < 0.5 * self.height() and bool(self.lines)
-        return (
-            "Means over each player's latest batch.\nRed arrows carry the gradient back."
-            if near
-            else None
-        )
+        if self.lines and point.y() < 0.5 * self.height():
+            return "Means over each player's latest batch.\nRed arrows carry the gradient back."
+        return None

@@ -125,7 +125,7 @@ class PatternGallery(Canvas):
         bottom = box.top()
         for k, (role, caption, values) in enumerate(leading):
             across = box.width() / (1 if stacked else len(leading))
-            top = bottom + px(26) * bool(k) if stacked else box.top()
+            top = bottom + px(26) if stacked and k else box.top()
             part = QRectF(
                 box.left() + (0 if stacked else k * across), top, across, 0.3 * box.height()
             )
@@ -169,9 +169,9 @@ class PatternGallery(Canvas):
     def describe(self, point: QPointF) -> str | None:
         if self.snapshot is None or (found := self._pixel_at(point)) is None:
             return None
-        (tile, pixel) = found
+        tile, pixel = found
         network = self.snapshot.network
-        name = network.names[pixel + network.visible * (tile.role == "code")]
+        name = network.names[network.visible + pixel if tile.role == "code" else pixel]
         value = float(tile.values[pixel])
         if tile.role in ("code", "mean"):
             return f"P({name} is on) = {value:.3f}" if value >= 0 else "No run has finished yet"

@@ -38,7 +38,8 @@ class _PatternGrid(Canvas):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows, self.columns = np.zeros((1, 1), bool), 1
+        self.rows = np.zeros((1, 1), bool)
+        self.columns = 1
         self._ink = True
 
     def tiles(self) -> tuple[float, list[QPointF]]:
@@ -68,7 +69,8 @@ class _PatternGrid(Canvas):
         cell, corners = self.tiles()
         for values, corner in zip(self.rows, corners, strict=False):
             if (pixel := cell_at(point, corner, cell, len(values), self.columns)) is not None:
-                self._ink = not values[pixel] if starting else self._ink
+                if starting:
+                    self._ink = not values[pixel]
                 values[pixel] = self._ink
                 self.painted.emit()
 

@@ -51,7 +51,7 @@ class MatricesView(Canvas):
     def boxes(self) -> list[QRectF]:
         gap = px(8)
         large = self.height() > px(330)
-        margin = px(30) * large  # for the units' names
+        margin = px(30) if large else 0  # for the units' names
         side = min((self.width() - 2 * gap - px(4)) / 3 - margin, self.height() - px(40) - margin)
         pitch = min((self.width() - gap - px(4)) / 2, self.height() / 2 - px(44))
         if pitch - margin > side:  # in a tall panel, Δw goes under the other two
@@ -86,7 +86,9 @@ class MatricesView(Canvas):
         reach = zoom * reach
         named = self.height() > px(330) and boxes[0].width() / snapshot.network.size >= px(15)
         for box, matrix, limit, title in zip(boxes, matrices, (1, 1, reach), _TITLES, strict=True):
-            heading = QRectF(box.left(), box.top() - px(19) - px(20) * named, box.width(), px(18))
+            heading = QRectF(box.left(), box.top() - px(19), box.width(), px(18))
+            if named:
+                heading.translate(0, -px(20))
             name = f"Δw × {zoom:,}" if title == "Δw" and zoom > 1 else title
             write(painter, heading, name, CENTRE, _TITLES[title], theme.font(bold=True))
             if matrix is None:
@@ -109,8 +111,8 @@ class MatricesView(Canvas):
         snapshot: LearningSnapshot,
     ) -> None:
         stride = max(1, int(len(matrix) / box.width()))  # no more cells than pixels
-        shares = (matrix[::stride, ::stride] / limit).clip(-1, 1)
-        colours = signed_colours(shares, _CURVE)
+        fractions = (matrix[::stride, ::stride] / limit).clip(-1, 1)
+        colours = signed_colours(fractions, _CURVE)
         colours[~snapshot.mask[::stride, ::stride]] = theme.colour("border").rgb()
         painter.drawImage(box, as_image(colours))
         cell = box.width() / len(matrix)
@@ -187,7 +189,8 @@ class MatricesView(Canvas):
             return f"{first} and {second} are not connected"
         lines = [f"Bias of {first}" if entry[0] == entry[1] else f"Weight {first} – {second}"]
         for name, matrix in zip(("ρ⁺", "ρ⁻", "Δ"), self._matrices(self.snapshot), strict=True):
-            lines += [] if matrix is None else [f"{name} = {number(matrix[entry])}"]
+            if matrix is not None:
+                lines.append(f"{name} = {number(matrix[entry])}")
         return "\n".join(lines)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

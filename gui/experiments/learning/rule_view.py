@@ -8,10 +8,13 @@ from simulator.boltzmann.network import OFF_VALUE
 from simulator.experiments.learning.snapshot import LearningSnapshot
 
 
-def _law(parameters: LearningParameters, symbol: str, decays: bool) -> str:
+def _rule_latex(parameters: LearningParameters, symbol: str, decays: bool) -> str:
+    """The learning rule in LaTeX: Δw = η (ρ⁺ − ρ⁻), with any sign, decay and momentum."""
     gap = r"\rho^+ - \rho^-"
-    gap = rf"\text{{sign}}({gap})" if parameters.rule == "sign" else gap
-    gap += r" - \lambda w" if decays else ""
+    if parameters.rule == "sign":
+        gap = rf"\text{{sign}}({gap})"
+    if decays:
+        gap += r" - \lambda w"
     rate = r"(\epsilon/T)" if parameters.rule == "scaled" else r"\eta"
     bracketed = rf"\,{gap}" if parameters.rule == "sign" and not decays else rf"\,({gap})"
     carried = rf" + \mu\,\Delta {symbol}'" if parameters.momentum else ""
@@ -43,16 +46,19 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
                 name = "the exact value without noise" if noisy else "the exact value"
                 line.append(words(f"    sampled; {name} is {number(truth)}"))
         lines.append(line)
-    law = latex(_law(parameters, symbol, decays))
+    rule = latex(_rule_latex(parameters, symbol, decays))
     if update is None:
         value = parameter_matrix(snapshot.network)[entry]
-        return [*lines, [law], [latex(symbol), Piece(f" = {number(value)}")]]
+        return [*lines, [rule], [latex(symbol), Piece(f" = {number(value)}")]]
     before = parameter_matrix(update.before)[entry]
     step = update.step[entry]
     gap = f"{number(update.rho_plus[entry])} − {factor(update.rho_minus[entry])}"
-    gap = f"sign({gap})" if parameters.rule == "sign" else gap
-    gap += f" − {number(parameters.decay)} × {factor(before)}" if decays else ""
-    gap = gap if parameters.rule == "sign" and not decays else f"({gap})"
+    if parameters.rule == "sign":
+        gap = f"sign({gap})"
+    if decays:
+        gap += f" − {number(parameters.decay)} × {factor(before)}"
+    if decays or parameters.rule != "sign":
+        gap = f"({gap})"
     rate = number(update.step_size)
     if parameters.rule == "scaled":
         temperature = parameters.temperature
@@ -69,8 +75,8 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
     if crowded:
         return [
             [*lines[0], words("      "), *lines[1]],
-            [law],
+            [rule],
             [words("        "), details, result],
             change,
         ]
-    return [*lines, [law, details, result], change]
+    return [*lines, [rule, details, result], change]

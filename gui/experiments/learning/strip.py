@@ -39,7 +39,8 @@ def narration(snapshot: LearningSnapshot) -> str:
     if not moment.runs:
         return f"{phase}, summed exactly over every state. Shades are mean states."
     run = f"{phase}, run {moment.run + 1} of {moment.runs}" if learning else "Weights fixed"
-    run += ", with noisy bits" if snapshot.parameters.noisy and snapshot.pattern is not None else ""
+    if snapshot.parameters.noisy and snapshot.pattern is not None:
+        run += ", with noisy bits"
     if not moment.sweeps:
         return f"{run}: every unit is clamped, so there is nothing to settle."
     sweeps = f"{moment.sweeps_done} of {moment.sweeps} sweeps done"

@@ -39,7 +39,8 @@ class PatternCanvas(Canvas):
         self.large: Sequence[LabelledPicture] = ()
         self.small: Sequence[LabelledPicture] = ()
         self.keys: Sequence[Key] = ()
-        self.wide_brush = self.right_button = False
+        self.wide_brush = False
+        self.right_button = False
         self._small_share = small_share
         self._held: tuple[int, Floats] | None = None
         self.setAccessibleName(name)
@@ -59,10 +60,10 @@ class PatternCanvas(Canvas):
         return [[f.title, *(f.picture.values[0] * 1).tolist()] for f in (*self.large, *self.small)]
 
     def boxes(self) -> list[QRectF]:
-        """Of the large pictures, and then the small."""
+        """The boxes of the large pictures, and then those of the small."""
         if not self.large:
             return []
-        (rows, columns) = self.large[0].picture.shape
+        rows, columns = self.large[0].picture.shape
         labels = px(42)
         room = max(10, self.height() - px(22) - 2 * labels)
 
@@ -115,7 +116,8 @@ class PatternCanvas(Canvas):
             return None
         _, frame, pixel = found
         value = number(float(frame.picture.values[0, pixel]))
-        return f"{frame.title}\npixel {pixel + 1}: {value}" + "\nDrag to paint" * frame.paintable
+        text = f"{frame.title}\npixel {pixel + 1}: {value}"
+        return f"{text}\nDrag to paint" if frame.paintable else text
 
     def _in_cells(self, index: int, point: QPointF) -> Floats:
         box = self.boxes()[index]
@@ -137,7 +139,7 @@ class PatternCanvas(Canvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held is None:
             return
-        (index, start) = self._held
+        index, start = self._held
         wide = self.wide_brush
         picture = self.large[index].picture
         end = self._in_cells(index, event.position())

@@ -41,10 +41,11 @@ def _draw_cube(painter: QPainter, box: QRectF, cube: Cube, on: Bools) -> None:
         painter.setBrush(theme.colour("accent", shade * abs(lead)))
         painter.drawPolygon(QPolygonF([corners[k] for k in face]))
     for side in cube.sides:
-        painter.setPen(theme.pen("ink", 2.5, 1 - 0.88 * abs(lead) * (hidden_corner in side)))
+        opacity = 1 - 0.88 * abs(lead) if hidden_corner in side else 1
+        painter.setPen(theme.pen("ink", 2.5, opacity))
         painter.drawLine(corners[side[0]], corners[side[1]])
     for k, corner in enumerate(corners):
-        painter.setOpacity(1 - 0.7 * abs(lead) * (k == hidden_corner))
+        painter.setOpacity(1 - 0.7 * abs(lead) if k == hidden_corner else 1)
         _draw_dot(painter, corner, px(10), False, "ABCDEFGH"[k])
     painter.setOpacity(1)
 
@@ -69,9 +70,8 @@ def _draw_cut(painter: QPainter, box: QRectF, network: Network, on: Bools) -> No
     starts = pixels[first, None]
     ends = pixels[second, None]
     along = np.linspace(0, 1, 18)[:, None]
-    bows = (0.4 * box.width() + 0.3 * np.abs(ends - starts)[..., 1:]) * (
-        2 * on[first, None, None] - 1
-    )
+    outwards = np.where(on[first, None, None], 1, -1)
+    bows = (0.4 * box.width() + 0.3 * np.abs(ends - starts)[..., 1:]) * outwards
     arcs = starts + along * (ends - starts) + along * (1 - along) * bows * (1, 0)
     painter.setPen(theme.pen("heat", 2.2))
     draw_curves(painter, arcs.reshape(-1, 3, 2))  # dashes, each of two segments

@@ -35,12 +35,10 @@ class TemperatureStrip(QObject):
         self._hottest = 10.0
 
     def _temperature_at(self, place: int) -> float:
-        share = (place - 1) / (_STEPS - 1)
-        return (
-            float(f"{self._coldest * (self._hottest / self._coldest) ** share:.2g}")
-            if place
-            else 0.0
-        )
+        if not place:
+            return 0.0
+        fraction = (place - 1) / (_STEPS - 1)
+        return float(f"{self._coldest * (self._hottest / self._coldest) ** fraction:.2g}")
 
     def show(self, snapshot: SearchSnapshot) -> None:
         hot, cold = snapshot.default_range
@@ -49,8 +47,10 @@ class TemperatureStrip(QObject):
         temperature = snapshot.temperature
         place = 0
         if temperature:
-            share = math.log(temperature / self._coldest) / math.log(self._hottest / self._coldest)
-            place = min(max(1 + round(share * (_STEPS - 1)), 1), _STEPS)
+            fraction = math.log(temperature / self._coldest) / math.log(
+                self._hottest / self._coldest
+            )
+            place = min(max(1 + round(fraction * (_STEPS - 1)), 1), _STEPS)
         self.slider.follow(place)
         self.temperature.setText(f"T = {number(temperature, 3)}")
         self.energy.setText(f"E = {number(snapshot.energy)}")

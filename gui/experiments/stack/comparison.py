@@ -110,7 +110,7 @@ class ComparisonView(Canvas):
                 pictures.draw(painter, self._boxes(side, row, pictures))
 
     def _draw_net(self, painter: QPainter, side: int) -> None:
-        (title, colour_role, links, reading) = _SIDES[side]
+        title, colour_role, links, inference = _SIDES[side]
         half = self._half(side)
         bars = self._bars(side)
         write(
@@ -127,17 +127,17 @@ class ComparisonView(Canvas):
             painter.drawRoundedRect(bar, px(5), px(5))
             write(painter, bar, f"{name}: {size:,} units")
         for below, above, link in zip(bars, bars[1:], links, strict=False):
-            for share in (0.1, 0.2, 0.8, 0.9):
-                x = below.left() + share * below.width()
+            for fraction in (0.1, 0.2, 0.8, 0.9):
+                x = below.left() + fraction * below.width()
                 high, low = QPointF(x, above.bottom() + 2), QPointF(x, below.top() - 2)
-                draw_arrow(
-                    painter, (high + low) / 2 if link != "points down" else high, low, colour_role
-                )
-                if link != "points down":
+                if link == "points down":
+                    draw_arrow(painter, high, low, colour_role)
+                else:
+                    draw_arrow(painter, (high + low) / 2, low, colour_role)
                     draw_arrow(painter, (high + low) / 2, high, colour_role)
             write(painter, QRectF(above.bottomLeft(), below.topRight()), link, CENTRE, colour_role)
         line = QRectF(half.left(), bars[0].bottom() + 2, half.width(), px(20))
-        write(painter, line, reading, CENTRE, "muted")
+        write(painter, line, inference, CENTRE, "muted")
 
     def _layer_at(self, point: QPointF) -> int | None:
         bars = [(k, bar) for side in (0, 1) for k, bar in enumerate(self._bars(side)[1:])]

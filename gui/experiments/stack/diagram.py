@@ -38,11 +38,11 @@ def links_of(snapshot: StackSnapshot) -> list[Link]:
     links = []
     details = f"{active.progress:.0%}" if active.progress < 1 else "trained"
     progress = round(active.progress, 2)  # as it is written, so that most frames change nothing
-    reading = isinstance(active, ClassifierTrainer)
+    classifying = isinstance(active, ClassifierTrainer)
     for place in range(len(parameters.sizes)):
         if place == len(snapshot.trainers) - 1:
             links.append(Link(f"RBM {place + 1}", details, progress))
-        elif reading and parameters.then != "features":
+        elif classifying and parameters.then != "features":
             state = "tuning" if active.progress < 1 else "trained"
             links.append(Link(f"W{place + 1}", state, progress))
         else:
@@ -50,7 +50,9 @@ def links_of(snapshot: StackSnapshot) -> list[Link]:
                 Link(f"RBM {place + 1}", "frozen" if place < len(snapshot.trainers) else "waiting")
             )
     if parameters.then in SUPERVISED:
-        links.append(Link("softmax", details, progress) if reading else Link("softmax", "waiting"))
+        links.append(
+            Link("softmax", details, progress) if classifying else Link("softmax", "waiting")
+        )
     return links
 
 
@@ -62,7 +64,8 @@ class Diagram(Canvas):
         self._focus = focus
         self.links: list[Link] = []
         self._layers: list[tuple[int, str]] = []
-        self._hidden = self._chosen = 0
+        self._hidden = 0  # how many hidden layers there are
+        self._chosen = 0
         self.setAccessibleName("The stack's layers")
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
@@ -83,7 +86,7 @@ class Diagram(Canvas):
             self.refresh()
 
     def bars(self) -> list[QRectF]:
-        """From the bottom up, wider for more units."""
+        """The layers' bars, from the bottom up, wider for more units."""
         count = len(self._layers)
         widest = max((size for size, _ in self._layers), default=1)
         height = min(px(28), self.height() / (2 * count - 1))
@@ -109,11 +112,11 @@ class Diagram(Canvas):
             write(painter, bar, text, CENTRE, "ink", font)
 
     def _draw_link(self, painter: QPainter, link: Link, below: QRectF, above: QRectF) -> None:
-        def band(share: float) -> QPolygonF:
+        def band(fraction: float) -> QPolygonF:
             inset = QPointF(px(5), 0)
             left, right = below.topLeft() + inset, below.topRight() - inset
             ends = above.bottomLeft() + inset - left, above.bottomRight() - inset - right
-            return QPolygonF([left, right, right + ends[1] * share, left + ends[0] * share])
+            return QPolygonF([left, right, right + ends[1] * fraction, left + ends[0] * fraction])
 
         colour_role = "accent" if link.learning or link.state == "trained" else "muted"
         waiting = link.state == "waiting"

@@ -1,5 +1,6 @@
 """Which layer, hidden unit and visible unit the views are about."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,11 +32,11 @@ class Focus:
 
     def entry(self, trainer: RbmTrainer) -> tuple[int, int]:
         """(i, j), kept within this RBM."""
-        liking = trainer.base
+        scores = trainer.base
         if self.following and trainer.contrast:  # the example's rarest pixel teaches the most
             example = trainer.contrast.data[0]  # a deep machine's `base` goes on into h²
-            liking = np.where(example, -trainer.base[: len(example)], -np.inf)
-        pixel = int(liking.argmax()) if self.pixel is None else self.pixel
+            scores = np.where(example, -trainer.base[: len(example)], -np.inf)
+        pixel = int(scores.argmax()) if self.pixel is None else self.pixel
         unit = self.hidden_unit(trainer)
         return min(pixel, trainer.rbm.visible - 1), min(unit, trainer.rbm.hidden - 1)
 
@@ -51,7 +52,7 @@ def visible_shape(trainer: RbmTrainer) -> tuple[int, int]:
     if trainer.below:
         return guessed_shape(trainer.rbm.visible)
     columns = trainer.examples.shape[1]
-    return -(-trainer.rbm.visible // columns), columns
+    return math.ceil(trainer.rbm.visible / columns), columns
 
 
 def layer_name(snapshot: StackSnapshot, trainer: RbmTrainer) -> str:

@@ -30,7 +30,7 @@ def _sigmoid_of(terms: list[float], colour_role: str) -> list[Piece]:
 
 
 def _conditional(trainer: RbmTrainer, i: int, j: int) -> Line:
-    """The latest one, for the batch's first example or the first chain."""
+    """The latest conditional probability, for the batch's first example or the first chain."""
     if (batch := trainer.contrast) is None or batch.clamped is None:
         return [_UP]
     rbm = batch.rbm
@@ -53,9 +53,8 @@ def _conditional(trainer: RbmTrainer, i: int, j: int) -> Line:
 def _learning(trainer: RbmTrainer, i: int, j: int) -> list[Line]:
     batch = trainer.contrast
     update = batch.update if batch else None
-    parameters, offsets = (
-        (update.parameters, update.offsets) if update else (trainer.parameters, trainer.offsets)
-    )
+    parameters = update.parameters if update else trainer.parameters
+    offsets = update.offsets if update else trainer.offsets
     product = r"(v_i-\bar{v}_i)(h_j-\bar{h}_j)" if parameters.gradient == "centred" else r"v_i\,h_j"
     phases = (batch.clamped, batch.free) if batch else (None, None)
     plus, minus = (None if p is None else float(correlations(p, offsets, j)[i]) for p in phases)
@@ -67,16 +66,18 @@ def _learning(trainer: RbmTrainer, i: int, j: int) -> list[Line]:
             else [Piece(" = "), Piece(number(rho), colour_role=colour_role)]
         )
         measured += [latex(rf"\rho^{sign}"), *value, words("     ")]
-    decay = r"-\lambda w" * bool(parameters.decay)
-    carried = r"+m\,\Delta w'" * bool(parameters.momentum)
-    law = latex(rf"\Delta w=\eta\,(\rho^+-\rho^-{decay}){carried}")
+    decay = r"-\lambda w" if parameters.decay else ""
+    carried = r"+m\,\Delta w'" if parameters.momentum else ""
+    update_rule = latex(rf"\Delta w=\eta\,(\rho^+-\rho^-{decay}){carried}")
     if batch is None or update is None or plus is None or minus is None:
         weight = [latex("w"), Piece(f" = {number(float(trainer.rbm.weights[i, j]))}")]
-        return [_conditional(trainer, i, j), measured, [law], weight]
-    before, after = float(batch.rbm.weights[i, j]), float(update.rbm.weights[i, j])
+        return [_conditional(trainer, i, j), measured, [update_rule], weight]
+    before = float(batch.rbm.weights[i, j])
+    after = float(update.rbm.weights[i, j])
     step = float(update.step_into(batch.rbm, np.array(plus - minus), j)[i])
     gap = f"{number(plus)} − {factor(minus)}"
-    gap += f" − {number(parameters.decay)} × {factor(before)}" if parameters.decay else ""
+    if parameters.decay:
+        gap += f" − {number(parameters.decay)} × {factor(before)}"
     details = f" = {number(update.rate)} × ({gap})"
     if parameters.momentum:
         details += (
@@ -91,8 +92,8 @@ def _learning(trainer: RbmTrainer, i: int, j: int) -> list[Line]:
     if parameters.momentum:  # too long for one line
         moved = words(f"    takes w from {number(before)} to {number(after)}")
         result = [Piece(f"{details} = "), Piece(number(step), colour_role="accent")]
-        return [_conditional(trainer, i, j), measured, [law, moved], result]
-    return [_conditional(trainer, i, j), measured, [law, Piece(details)], change]
+        return [_conditional(trainer, i, j), measured, [update_rule, moved], result]
+    return [_conditional(trainer, i, j), measured, [update_rule, Piece(details)], change]
 
 
 def _backpropagation(trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> list[Line]:
@@ -110,7 +111,7 @@ def _backpropagation(trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> 
     known = [number(value) for value in losses if value is not None]
     loss += [Piece(" = "), *each(known)] if known else [_NOT_YET]
     adam = parameters.optimiser == "adam"
-    law = (
+    update_rule = (
         r"\Delta w=\text{−}\eta\,\bar{g}/\text{rms}(g)"
         if adam
         else r"\Delta w=\text{−}\eta\,g+0.9\,\Delta w'"
@@ -120,7 +121,7 @@ def _backpropagation(trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> 
         if latest_batch and latest_batch.rate is not None
         else []
     )
-    step = [latex(law), words("   with "), latex(r"g=\partial L/\partial w"), *rate]
+    step = [latex(update_rule), words("   with "), latex(r"g=\partial L/\partial w"), *rate]
     if parameters.then == "features":
         model = latex(r"P(\text{label}\,|\,v)=\text{softmax}(c+U^{T}x)")
         return [[model], [words("x is the pixels, or a frozen RBM's hidden means.")], loss, step]
@@ -158,7 +159,7 @@ def _inference(both: Comparison, snapshot: StackSnapshot, unit: int) -> list[Lin
     ]
 
 
-def _travelling(round_trip: RoundTrip) -> tuple[str, list[Line]]:
+def _round_trip(round_trip: RoundTrip) -> tuple[str, list[Line]]:
     depth = len(round_trip.stack.layers)
     stack = round_trip.stack
     lines: list[list[Piece]] = [[words("Up:  "), _UP], [words("Down:  "), _DOWN]]
@@ -168,7 +169,7 @@ def _travelling(round_trip: RoundTrip) -> tuple[str, list[Line]]:
         rising = len(round_trip.stops) <= depth
         unit = int(np.abs(stop.probabilities - 0.8).argmin())  # one whose sigmoid is not yet flat
         terms = [stop.biases[unit], stop.inputs[unit] - stop.biases[unit]]
-        lines[not rising] += _sigmoid_of(terms, "clamped" if rising else "free")
+        lines[0 if rising else 1] += _sigmoid_of(terms, "clamped" if rising else "free")
         title = f"The last pass, for unit {'j' if rising else 'i'} = {unit + 1}"
     if stack.joined:
         rule = latex(r"P(\text{label}\,|\,h)\propto e^{-F(h,\,\text{label})}")
@@ -180,17 +181,21 @@ def _dreaming(dreams: Dreams) -> list[Line]:
     on = f"   {dreams.hidden.mean():.0%} are on" if dreams.steps else ""
     return [
         [words("Top RBM, up:  "), _UP, words(on)],
-        [words("and down:  "), _DOWN, words("   but not the labels" * dreams.stack.joined)],
+        [
+            words("and down:  "),
+            _DOWN,
+            words("   but not the labels" if dreams.stack.joined else ""),
+        ],
         [words("Below it, means pass down once, to be shown; nothing comes back up.")],
     ]
 
 
 def formula_for(snapshot: StackSnapshot, focus: Focus) -> tuple[str, list[Line]]:
-    """A title, and up to four lines."""
+    """The formula panel's title, and up to four lines."""
     trainer = snapshot.active
     monitor = snapshot.monitors[-1]
     if snapshot.round_trip:
-        return _travelling(snapshot.round_trip)
+        return _round_trip(snapshot.round_trip)
     if snapshot.dreams and snapshot.mode == "dream":
         return "One Gibbs step", _dreaming(snapshot.dreams)
     if isinstance(trainer, ClassifierTrainer) and isinstance(monitor, ClassifierMonitor):
@@ -199,6 +204,5 @@ def formula_for(snapshot: StackSnapshot, focus: Focus) -> tuple[str, list[Line]]
     i, j = focus.entry(trainer)
     if both := snapshot.comparison:
         return f"Unit {j + 1} of h¹, for the first example", _inference(both, snapshot, j)
-    return f"Learning the weight between visible i = {i + 1} and hidden j = {j + 1}", _learning(
-        trainer, i, j
-    )
+    title = f"Learning the weight between visible i = {i + 1} and hidden j = {j + 1}"
+    return title, _learning(trainer, i, j)

@@ -18,7 +18,7 @@ _CHAIN_NAMES = {
 
 
 class Filters(PictureGrid):
-    """The page that holds the chosen unit; the wheel turns pages."""
+    """The hidden units' weights: the page with the chosen unit. The wheel turns pages."""
 
     unit_chosen = Signal(int)
 
@@ -28,14 +28,14 @@ class Filters(PictureGrid):
         self._first = 0
         self._page = 1
         self._units = 1
-        self._shown: tuple[object, ...] = ()
         self.picture_clicked.connect(lambda index: self.unit_chosen.emit(self._first + index))
         self.name_of = lambda index: f"Hidden unit {self._first + index + 1}"
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         place = self._focus.place(snapshot)
         shape = snapshot.data.train.shape
-        self._units, self._page = snapshot.stack.layers[place].hidden, self.capacity(shape)
+        self._units = snapshot.stack.layers[place].hidden
+        self._page = self.capacity(shape)
         unit = min(self._focus.hidden_unit(self._focus.learner(snapshot)[0]), self._units - 1)
         self._first = unit - unit % self._page
         self.selected = (unit % self._page,)
@@ -62,7 +62,7 @@ class Reconstructions(PictureGrid):
         self.row_names = ("data", "rebuilt")
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        (trainer, monitor) = self._focus.learner(snapshot)
+        trainer, monitor = self._focus.learner(snapshot)
         shape = snapshot.data.train.shape
         rows, columns = self.room_for(shape)
         columns = min(columns, len(monitor.pictures))
@@ -86,7 +86,7 @@ class Fantasies(PictureGrid):
         self.name_of = lambda index: f"Chain {index + 1}: P(v = 1 | h)"
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        (trainer, _) = self._focus.learner(snapshot)
+        trainer, _ = self._focus.learner(snapshot)
         shape = snapshot.data.train.shape
         if trainer.fantasy is None:
             self.set_message("The free phase's chains appear here once this RBM is training.")
@@ -110,7 +110,7 @@ class Misclassified(PictureGrid):
         names = trainer.examples.classes
         wrong = np.flatnonzero(monitor.readings[best] != monitor.truths)
         if not len(wrong):
-            self.set_message(f"All {len(examples):,} examples are read rightly.")
+            self.set_message(f"All {len(examples):,} examples are classified correctly.")
             return
         rows = wrong[: self.capacity(examples.shape, captioned=True)]
         pairs = [(names[monitor.truths[k]], names[monitor.readings[best][k]]) for k in rows]

@@ -16,7 +16,7 @@ from simulator.arrays import Array, Singles
 from simulator.experiments.stack.journey import RoundTrip
 from simulator.experiments.stack.snapshot import StackSnapshot
 
-_MOST_READINGS = 10
+_MOST_CLASSES = 10
 
 
 class RoundTripView(Canvas):
@@ -33,7 +33,8 @@ class RoundTripView(Canvas):
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         if snapshot.data.train.shape != self._shape:  # other data arrived, perhaps mid-stroke
-            self.sketch = self._pen = None
+            self.sketch = None
+            self._pen = None
         self.round_trip = snapshot.round_trip
         self._shape = snapshot.data.train.shape
         self.refresh()
@@ -50,7 +51,8 @@ class RoundTripView(Canvas):
         pad = self.pad()
         back = self.pad(returned=True)
         pitch = (pad.top() - 2) / depth
-        height, width = pitch - min(px(20), 0.4 * pitch), 0.4 * self.width()
+        height = pitch - min(px(20), 0.4 * pitch)
+        width = 0.4 * self.width()
         boxes = []
         for place in range(2 * depth - 1):
             level = min(place, 2 * depth - 2 - place)
@@ -110,7 +112,7 @@ class RoundTripView(Canvas):
                 "muted",
             )
         between = QRectF(pad.topRight(), boxes[-1].bottomLeft()).adjusted(px(16), 0, -px(16), 0)
-        self._draw_reading(painter, between, round_trip, drawing)
+        self._draw_label_probabilities(painter, between, round_trip, drawing)
 
     def _name_layer(self, painter: QPainter, place: int, depth: int, box: QRectF) -> None:
         line = QRectF(0.4 * self.width(), box.top(), 0.2 * self.width(), box.height())
@@ -118,7 +120,7 @@ class RoundTripView(Canvas):
             line = QRectF(line.left(), box.bottom(), line.width(), min(px(17), box.height()))
         write(painter, line, f"layer {place + 1}", CENTRE, "muted", theme.font(0.92))
 
-    def _draw_reading(
+    def _draw_label_probabilities(
         self, painter: QPainter, room: QRectF, round_trip: RoundTrip, drawing: bool
     ) -> None:
         probabilities = round_trip.label_probabilities
@@ -126,7 +128,7 @@ class RoundTripView(Canvas):
         if probabilities is None or drawing:
             write_paragraph(painter, room, "Left button draws.\nRight button erases.")
             return
-        shown = np.sort(np.argsort(-probabilities)[:_MOST_READINGS])
+        shown = np.sort(np.argsort(-probabilities)[:_MOST_CLASSES])
         height = min(px(24), room.height() / len(shown))
         indent = px(16 if max(map(len, classes)) < 3 else 56)
         for line, k in enumerate(shown):

@@ -13,7 +13,7 @@ _UPDATE = StripStep("Δw", "accent", "Every weight takes its step.")
 _BACKPROPAGATION = [
     StripStep("input", "clamped", "A batch of labelled examples goes in."),
     StripStep("forward", "clamped", "Each layer passes its means up."),
-    StripStep("loss", "heat", "The cross-entropy says how wrong the readings are."),
+    StripStep("loss", "heat", "The cross-entropy says how wrong the predictions are."),
     StripStep("backward", "free", "The error's gradient passes down, layer by layer."),
     _UPDATE,
 ]
@@ -75,7 +75,7 @@ def _training(snapshot: StackSnapshot, by_pass: bool) -> tuple[list[StripStep], 
     return steps, f"{task}: epoch {epoch + 1:,}{planned}, {where}."
 
 
-def _travelling(round_trip: RoundTrip) -> tuple[list[StripStep], str]:
+def _round_trip(round_trip: RoundTrip) -> tuple[list[StripStep], str]:
     depth = len(round_trip.stack.layers)
     made = len(round_trip.stops)
     names = ["pixels", *(f"layer {k + 1}" if depth < 4 else str(k + 1) for k in range(depth))]
@@ -92,12 +92,9 @@ def _travelling(round_trip: RoundTrip) -> tuple[list[StripStep], str]:
     stop = round_trip.stops[-1]
     count = f"{int(stop.states.sum()):,} of {len(stop.states):,} units are on."
     steps[made - 1] = steps[made - 1]._replace(current=True)
-    return (
-        steps,
-        "The pixels are shown as chances."
-        if made == round_trip.length
-        else f"{steps[made - 1].help} {count}",
-    )
+    if made == round_trip.length:
+        return steps, "The pixels are shown as probabilities."
+    return steps, f"{steps[made - 1].help} {count}"
 
 
 def _dreaming(dreams: Dreams) -> tuple[list[StripStep], str]:
@@ -115,17 +112,14 @@ def _dreaming(dreams: Dreams) -> tuple[list[StripStep], str]:
     ]
     if not dreams.steps:
         return steps, "Play to let the top RBM run free."
-    return (
-        steps,
-        f"Cooling: β = {dreams.beta:.2f}."
-        if cooling
-        else "No picture is going in: these come from the weights alone.",
-    )
+    if cooling:
+        return steps, f"Cooling: β = {dreams.beta:.2f}."
+    return steps, "No picture is going in: these come from the weights alone."
 
 
 def strip_for(snapshot: StackSnapshot, by_pass: bool) -> tuple[list[StripStep], str]:
     if snapshot.round_trip:
-        return _travelling(snapshot.round_trip)
+        return _round_trip(snapshot.round_trip)
     if snapshot.dreams and snapshot.mode == "dream":
         return _dreaming(snapshot.dreams)
     return _training(snapshot, by_pass)

@@ -40,15 +40,17 @@ class PassTile(NamedTuple):
 
 
 def trip_mark(trainer: RbmTrainer) -> str:
+    """The superscript of the free phase's states, which are k Gibbs steps from the data."""
     return "¹" if trainer.parameters.k == 1 else "ᵏ"
 
 
 def state_tiles(trainer: RbmTrainer) -> list[PassTile]:
-    """For the batch's first example, and the first chain."""
+    """v⁰, h⁰, v¹ and h¹, for the batch's first example and the first chain."""
     batch = trainer.contrast
     mark = trip_mark(trainer)
     done = (trainer.ticks - 1) % PASSES
-    below, above = visible_shape(trainer), guessed_shape(trainer.rbm.hidden)
+    below = visible_shape(trainer)
+    above = guessed_shape(trainer.rbm.hidden)
     parts = (
         batch.data if batch else None,
         batch.clamped_states if batch else None,
@@ -56,7 +58,7 @@ def state_tiles(trainer: RbmTrainer) -> list[PassTile]:
         batch.free.hidden if batch and batch.free else None,
     )
     origin = "rebuilt" if trainer.parameters.method == "cd" else "chain"
-    titles = ("v⁰ data", "h⁰ drawn", f"v{mark} {origin}", f"h{mark} chances")
+    titles = ("v⁰ data", "h⁰ drawn", f"v{mark} {origin}", f"P(h{mark} = 1)")
     return [
         PassTile(
             title,

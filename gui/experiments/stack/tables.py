@@ -20,7 +20,7 @@ _MOST_NAMED_CLASSES = 20
 
 
 class HiddenActivity(Canvas):
-    """A dark column is a unit that is always on; a blank one is never used."""
+    """P(h = 1 | v) by example and unit. A dark column is always on; a blank one is never used."""
 
     def __init__(self, focus: Focus) -> None:
         super().__init__()
@@ -59,13 +59,13 @@ class HiddenActivity(Canvas):
 
 
 class ConfusionMatrix(Canvas):
-    """Right readings are green, on the diagonal; mistakes are red. Each cell has its count."""
+    """Counts of labels against predictions: correct ones in green, mistakes in red."""
 
     def __init__(self) -> None:
         super().__init__()
         self.counts = np.zeros((0, 0), int)
         self._classes: tuple[str, ...] = ()
-        self._reader = ""
+        self._classifier_name = ""
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         monitor = snapshot.monitors[-1]
@@ -74,7 +74,9 @@ class ConfusionMatrix(Canvas):
             self._classes = trainer.examples.classes
             self.counts = monitor.confusion(monitor.leader, len(self._classes))
             several = len(trainer.classifiers) > 1
-            self._reader = f" ({trainer.classifiers[monitor.leader].name})" if several else ""
+            self._classifier_name = (
+                f" ({trainer.classifiers[monitor.leader].name})" if several else ""
+            )
             self.refresh()
 
     def sheet(self) -> Sheet:
@@ -93,15 +95,15 @@ class ConfusionMatrix(Canvas):
         font = theme.font_of_height(min(px(20), round(min(0.82 * height, 0.42 * width))))
         tops = np.where(right, self.counts.max(), max(8, self.counts[~right].max()))
         painter.fillRect(box, theme.colour("field"))
-        for truth, reading in np.argwhere(self.counts):
-            cell = QRectF(box.left() + reading * width, box.top() + truth * height, width, height)
-            share = self.counts[truth, reading] / tops[truth, reading]
-            colour_role = theme.colour(
-                "clamped" if truth == reading else "heat", 0.1 + 0.45 * share
+        for truth, prediction in np.argwhere(self.counts):
+            cell = QRectF(
+                box.left() + prediction * width, box.top() + truth * height, width, height
             )
-            painter.fillRect(cell.adjusted(0.5, 0.5, -0.5, -0.5), colour_role)
+            share = self.counts[truth, prediction] / tops[truth, prediction]
+            colour = theme.colour("clamped" if truth == prediction else "heat", 0.1 + 0.45 * share)
+            painter.fillRect(cell.adjusted(0.5, 0.5, -0.5, -0.5), colour)
             if count <= _MOST_NAMED_CLASSES:
-                write(painter, cell, str(self.counts[truth, reading]), CENTRE, "ink", font)
+                write(painter, cell, str(self.counts[truth, prediction]), CENTRE, "ink", font)
         small = theme.font_of_height(min(px(11), round(height)))
         for k, name in enumerate(self._classes if count <= _MOST_NAMED_CLASSES else ()):
             side = QRectF(px(17), box.top() + k * height, box.left() - px(21), height)
@@ -113,7 +115,7 @@ class ConfusionMatrix(Canvas):
             )
         write_upwards(painter, QRectF(0, box.top(), px(16), box.height()), "label")
         line = QRectF(box.left(), self.height() - px(16), box.width(), px(16))
-        write(painter, line, f"read as{self._reader}", CENTRE, "muted", theme.font(0.92))
+        write(painter, line, f"read as{self._classifier_name}", CENTRE, "muted", theme.font(0.92))
 
     def describe(self, point: QPointF) -> str | None:
         if not len(self.counts):
@@ -122,5 +124,5 @@ class ConfusionMatrix(Canvas):
         cell = Pictures(self.counts.reshape(1, -1), (count, count)).cell_at(self._box(), point)
         if cell is None:
             return None
-        truth, reading = (self._classes[k][:40] for k in divmod(cell, count))
-        return f"{self.counts.flat[cell]:,} labelled {truth} and read as {reading}"
+        truth, prediction = (self._classes[k][:40] for k in divmod(cell, count))
+        return f"{self.counts.flat[cell]:,} labelled {truth} and read as {prediction}"
