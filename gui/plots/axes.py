@@ -30,6 +30,7 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 class _Axis(pg.AxisItem):
     """One axis, with few ticks, on round numbers."""
 
+    room_per_tick = 30  # before `px`
     whole_numbers = False
     powers_of_ten = False  # the values are logarithms
 
@@ -40,7 +41,7 @@ class _Axis(pg.AxisItem):
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
-        room = px(30) if self.orientation in ("left", "right") else px(62)
+        room = px(self.room_per_tick)
         step, ticks = round_ticks(low, high, size / room, float(self.whole_numbers))
         return [(step, ticks)] if ticks else []
 
@@ -88,6 +89,7 @@ class Axes(pg.GraphicsView):
             axis.enableAutoSIPrefix(False)
             if side != "right":
                 axis.linkToView(self.view_box)
+        self.sides["bottom"].room_per_tick = 62
         self.setCentralItem(whole)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self._set_printing(False)
@@ -162,6 +164,8 @@ class OverlaidAxes(Axes):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setBackground(None)
         self.viewport().setAutoFillBackground(False)
+        for side in self.sides.keys() - {"bottom"}:
+            self.sides[side].room_per_tick = 44  # a canvas is tall, and would have many
 
     def surround(self, pixel_map: PixelMap, x_label: str, y_label: str, below: float = 0) -> None:
         """Fit around the map's box. The bottom axis is `below` pixels high, if that is given."""

@@ -93,7 +93,11 @@ class PlaneView(Canvas):
         painter.setClipRect(pixel_map.box.toRect())
         self._paint(painter, pixel_map)
         painter.restore()
-        draw_border(painter, pixel_map.box)
+        if not pixel_map.box.contains(QRectF(self.exposed)):
+            self._draw_margins(painter, pixel_map.box)
+
+    def _draw_margins(self, painter: QPainter, box: QRectF) -> None:
+        draw_border(painter, box)
         draw_keys(painter, QRectF(0, 0, self.width(), px(20)), self.keys)
 
     def _point_at(self, pixel: QPointF) -> Floats | None:

@@ -31,6 +31,7 @@ from simulator.experiments.gan.snapshot import GanSnapshot, coverage
 from simulator.gan.measures import extent
 
 BLANK_SHEET = np.array([[-1.0, -1.0], [1.0, 1.0]])
+_HEAT_KEY_WIDTH = 150
 _ARROW_ROOM = 32  # between the noise and the data's left axis
 
 
@@ -45,7 +46,7 @@ class _TitledPlane(PlaneView):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
         self.equal = False
-        self.title = ""
+        self._title = ""
         self._bold = bold
 
     def place(self, box: QRectF, limits: Floats, names: tuple[str, str]) -> None:
@@ -56,17 +57,21 @@ class _TitledPlane(PlaneView):
         self.show()
         self.refresh()
 
-    def draw(self, painter: QPainter) -> None:
-        super().draw(painter)
-        if self.title:
-            box = self.axes().box
+    def set_title(self, title: str) -> None:
+        if title != self._title:
+            self._title = title
+            self.update()
+
+    def _draw_margins(self, painter: QPainter, box: QRectF) -> None:
+        super()._draw_margins(painter, box)
+        if self._title:
             line = QRectF(box.left() - px(30), px(2), box.width() + px(42), px(18))
             colour_role = "ink" if self._bold else "muted"
-            write(painter, line, self.title, CENTRE, colour_role, theme.font(bold=self._bold))
+            write(painter, line, self._title, CENTRE, colour_role, theme.font(bold=self._bold))
 
 
 class _Overlay(Canvas):
-    """A clear sheet over the planes, for what crosses from one to another."""
+    """A clear part of the GAN's view, which Qt repaints only when its own area needs it."""
 
     def __init__(self, parent: QWidget, paint: Callable[[QPainter], None]) -> None:
         super().__init__()
@@ -99,13 +104,15 @@ class GanPlaneView(Canvas):
             _TitledPlane(self, name, partial(self._draw_data, place), bold=True)
             for place, name in enumerate(("Data", "The twin's data"))
         ]
-        self._overlay = _Overlay(self, self._draw_link)
+        self._legend = _Overlay(self, self._draw_legend)
+        self._heat_key = _Overlay(self, self._draw_heat_key)
+        self._link_overlay = _Overlay(self, self._draw_link)
         self.setAccessibleName("Real and generated points")
 
     def show_snapshot(self, snapshot: GanSnapshot) -> None:
         self.games = [(match, plane_of(match)) for match in snapshot.matches]
         for plane, match in zip(self._data_planes, snapshot.matches, strict=False):
-            plane.title = _game_title(match)
+            plane.set_title(_game_title(match))
         lead = snapshot.matches[0]
         setup = (self.blank, len(self.games), lead.game.target, lead.key, lead.game.parameters)
         if setup != self._setup:
@@ -113,10 +120,13 @@ class GanPlaneView(Canvas):
             self._extent = extent(lead.game.target)
             self._place_planes()
             self.refresh()
-        elif self.hover.point or len(self.games) > 1 or lead.game.parameters.loss == "wasserstein":
-            self.refresh()  # the link, the titles or the heat map's scale move too
-        else:
-            self.refresh(self.data_map().box.toRect())
+        elif self.hover.point:
+            self.refresh()  # the link from z to G(z) crosses the margins
+        else:  # only what moves, since the margins would take a third of the time
+            for place in range(len(self.games)):
+                self.refresh(self.data_map(place).box.toRect())
+            if lead.game.parameters.loss == "wasserstein":
+                self._heat_key.refresh()
 
     def restyle(self) -> None:
         self._place_planes()
@@ -147,7 +157,11 @@ class GanPlaneView(Canvas):
         return PixelMap(QRectF(box.toRect()), np.full(2, -reach), np.full(2, reach))
 
     def _place_planes(self) -> None:
-        self._overlay.setGeometry(self.rect())
+        footer_top = self.height() - px(18)
+        legend_width = self.width() - px(_HEAT_KEY_WIDTH)
+        self._legend.setGeometry(0, footer_top, legend_width, px(18))
+        self._heat_key.setGeometry(legend_width, footer_top, px(_HEAT_KEY_WIDTH), px(18))
+        self._link_overlay.setGeometry(self.rect())
         if not self.games:
             return
         game = self.games[0][0].game
@@ -163,32 +177,30 @@ class GanPlaneView(Canvas):
             self._noise_plane.hide()
             return
         size = game.parameters.noise_size
-        self._noise_plane.title = _noise_title(size, game.parameters.codes)
+        self._noise_plane.set_title(_noise_title(size, game.parameters.codes))
         names = ("z₁", "z₂" if size > 1 else "(z has one dimension)")
         self._noise_plane.place(noise.box, np.array([noise.low, noise.high]), names)
 
     def draw(self, painter: QPainter) -> None:
-        """What lies between and under the planes, which draw themselves."""
-        if not self.games or self.data_map().box.contains(QRectF(self.exposed)):
-            return
-        if noise := self.noise_map():
+        """The arrow from the noise to the data; all else draws itself."""
+        if (noise := self.noise_map()) and self.exposed.left() < self.data_map().box.left():
             start = QPointF(noise.box.right() + px(6), noise.box.center().y())
             end = QPointF(self.data_map().box.left() - plane_margins()[0] - px(2), start.y())
             draw_arrow(painter, start, end, "free", 2.5)
             above = QRectF(start - QPointF(0, px(26)), end)
             write(painter, above, "G", CENTRE, "free", theme.font(1.2, bold=True))
-        footer = QRectF(0, self.height() - px(18), self.width(), px(18))
-        draw_keys(painter, footer.adjusted(0, 0, -px(150), 0), self._keys())
-        if self.layers["heat"]:
-            draw_heat_key(painter, footer, *_heat_range(*self.games[0]))
 
-    def _keys(self) -> list[Key]:
+    def _draw_heat_key(self, painter: QPainter) -> None:
+        if self.games and self.layers["heat"]:
+            draw_heat_key(painter, QRectF(self._heat_key.rect()), *_heat_range(*self.games[0]))
+
+    def _draw_legend(self, painter: QPainter) -> None:
         keys = [Key("real", "clamped", "bar"), Key("generated", "free", "dot")]
         if self.layers["arrows"]:
             keys.append(Key("where G is pulled", "ink", "arrow"))
-        if self.layers["grid"] and self.games[0][1].grid is not None:
+        if self.games and self.layers["grid"] and self.games[0][1].grid is not None:
             keys.append(Key("G of the grid", "muted", "line"))
-        return keys
+        draw_keys(painter, QRectF(self._legend.rect()), keys)
 
     def _draw_data(self, place: int, painter: QPainter, own_units: PixelMap) -> None:
         box = own_units.box

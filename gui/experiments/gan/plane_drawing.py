@@ -33,11 +33,11 @@ def draw_heat_map(painter: QPainter, box: QRectF, heat: Array, low: float, high:
 def draw_heat_key(painter: QPainter, line: QRectF, low: float, high: float) -> None:
     """The heat map's scale, at the right end of `line`."""
     small = theme.font(0.88)
-    bar = QRectF(line.right() - px(92), line.top() + px(4), px(56), px(10))
+    bar = QRectF(line.right() - px(88), line.top() + px(4), px(46), px(10))
     painter.drawImage(bar, _heat_image(np.linspace(0, 1, 32)[None]))
-    before = QRectF(bar.left() - px(74), line.top(), px(70), line.height())
+    before = QRectF(line.left(), line.top(), bar.left() - line.left() - px(4), line.height())
     write(painter, before, f"D: {number(low, 2)}", RIGHT, "muted", small)
-    after = QRectF(bar.right() + px(4), line.top(), px(34), line.height())
+    after = QRectF(bar.right() + px(4), line.top(), px(38), line.height())
     write(painter, after, number(high, 2), LEFT, "muted", small)
 
 
