@@ -12,12 +12,6 @@ import numpy as np
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from gui.experiments.basics.tab import BasicsTab
-from gui.experiments.gan.tab import GanTab
-from gui.experiments.learning.tab import LearningTab
-from gui.experiments.memory.tab import MemoryTab
-from gui.experiments.search.tab import SearchTab
-from gui.experiments.stack.tab import StackTab
 from gui.plots import printing
 from gui.preferences import Preferences
 from gui.runtime import compiler
@@ -35,9 +29,7 @@ from simulator.files.progress import listening
 from simulator.lessons import lesson_files
 from simulator.lessons.staging import scene_of_step
 from simulator.runs.opening import find_scene
-from simulator.runs.scenes import OPENING_SCENE, bundled_scene
-
-TABS = (SearchTab, LearningTab, MemoryTab, StackTab, GanTab, BasicsTab)
+from simulator.runs.scenes import OPENING_SCENE, TABS, bundled_scene
 
 
 def qt_application() -> QApplication:

@@ -7,11 +7,11 @@ import sys
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
-from gui.app import TABS, settle
+from gui.app import settle
 from gui.plots.printing import image_of
 from gui.teaching.gallery import THUMBNAILS
 from gui.window.main_window import MainWindow
-from simulator.runs.scenes import OPENING_SCENE, bundled_scene, bundled_scenes
+from simulator.runs.scenes import OPENING_SCENE, TABS, bundled_scene, bundled_scenes
 
 _SECONDS = 4
 _FLAT_OUT_STEPS = 600
@@ -31,7 +31,7 @@ def main() -> None:
             _FLAT_OUT_STEPS if math.isinf(scene.speed) else int(_SECONDS * scene.speed)
         )
         settle(application, window)
-        if view := window.tab.stage.view:
+        if view := window.tab.panels.stage.view:
             path = THUMBNAILS / f"{scene.name}.jpg"
             if not image_of(view, _WIDTH).save(str(path), quality=82):
                 sys.exit(f"cannot write {path}")

@@ -27,12 +27,11 @@ from PySide6.QtWidgets import (
     QSlider,
 )
 
-from gui.app import TABS
 from gui.preferences import Preferences
 from gui.widgets.canvas import Canvas
 from gui.window.main_window import MainWindow
 from simulator.files import download
-from simulator.runs.scenes import bundled_scenes
+from simulator.runs.scenes import TABS, bundled_scenes
 from tests.work_oracle import WorkOracle
 
 TEXTS = "|0|1|2|3|7|40|999|-1|0.5|1e-9|1e-300|1e9|1e300|100000|nan|inf|<b>x|9,9,9"

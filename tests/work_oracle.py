@@ -18,7 +18,7 @@ from unittest import mock
 
 from gui.documents import document, folders
 from gui.documents.recovery import read_autosave
-from gui.runtime.runner import Runner
+from gui.runtime.live_run import LiveRun
 from simulator.core.timeline import Timeline
 from simulator.lessons.staging import acting
 from simulator.runs import saving
@@ -78,7 +78,7 @@ class WorkOracle:
                 stack.enter_context(mock.patch.object(owner, name, watched))
 
             wrap(Scene, "timeline", self._timeline)
-            wrap(Runner, "_replace_timeline", self._replace_timeline)
+            wrap(LiveRun, "replace_timeline", self._replace_timeline)
             for name in ("recording", "apply", "reset", "stepping"):
                 wrap(Timeline, name, getattr(self, f"_{name}"))
             modules = [m for n, m in sys.modules.items() if n.startswith(("gui.", "simulator."))]
@@ -114,12 +114,12 @@ class WorkOracle:
             self._accounts[timeline] = Account(scene, dict(holds))
         return timeline
 
-    def _replace_timeline(self, original, runner, timeline, scene, shown, layout, purpose):
+    def _replace_timeline(self, original, run, timeline, scene, shown, layout, purpose):
         """Undo is the user's way to discard an edit. It is no licence to drop training."""
         if hasattr(purpose, "direction"):
-            undone = self._accounts[runner._timeline].holds.keys() - self._accounts[timeline].holds
+            undone = self._accounts[run.timeline].holds.keys() - self._accounts[timeline].holds
             self.pieces -= {piece for piece in undone if piece.is_edit}
-        original(runner, timeline, scene, shown, layout, purpose)
+        original(run, timeline, scene, shown, layout, purpose)
 
     def _recording(self, original, timeline):
         recording = original(timeline)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
@@ -16,7 +16,7 @@ from gui.preferences import Preferences
 from gui.runtime.jobs import Jobs
 from gui.runtime.runner import Captured
 from gui.tabs.panel import Panel
-from gui.tabs.workspace import Workspace
+from gui.tabs.tab import ExperimentTab
 from gui.theme.styling import apply_look
 from gui.widgets import dialogs
 from gui.widgets.controls import column, label, row
@@ -84,7 +84,7 @@ class Exports:
         jobs: Jobs,
         saver: Saver,
         preferences: Preferences,
-        tab: Callable[[], Workspace[Any]],
+        tab: Callable[[], ExperimentTab],
     ) -> None:
         self._window = window
         self._jobs = jobs

@@ -16,8 +16,10 @@ from gui.documents.losses import Loss, is_undoable, loss_of, progress_after
 from gui.documents.storage import RunStore, StoredRun
 from gui.documents.undo import Direction, NetworkEdit, Restore, UndoHistory
 from gui.runtime.activity import Activity
+from gui.runtime.frame import Frame
 from gui.runtime.journal import Cause, Changed, Loaded, Reached
-from gui.runtime.runner import Frame, Runner, with_recording
+from gui.runtime.live_run import with_recording
+from gui.runtime.runner import Runner
 from gui.tabs.sidebar import Sidebar
 from gui.widgets.notice_bar import Notice, NoticeBar
 from simulator.experiments.search import edits
@@ -28,7 +30,7 @@ _LONGEST_TITLE = 50  # in a notice
 
 
 class Tab(Protocol):
-    """What documents need of a workspace."""
+    """What documents need of a tab."""
 
     runner: Runner
     sidebar: Sidebar

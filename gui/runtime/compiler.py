@@ -21,6 +21,16 @@ _STEPS: dict[str, Callable[[], None]] = {
     "basics": warm_up.warm_up_basics,
 }
 ready = {name: threading.Event() for name in _STEPS}
+_NOTHING_TO_COMPILE = threading.Event()
+_NOTHING_TO_COMPILE.set()
+
+
+def ready_for_tab(name: str) -> threading.Event:
+    """The event that is set once the tab's kernels are compiled.
+
+    A step is optional. A kernel that no step covers is compiled by the first tick that needs it.
+    """
+    return ready.get(name, _NOTHING_TO_COMPILE)
 
 
 class _Abandoned(BaseException):

@@ -5,9 +5,12 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QAbstractEventDispatcher, QObject, Qt, QTimer
 
-_BUSY_MILLISECONDS = 15
-_RESTING_MILLISECONDS = 500
-_RESTS_AFTER_SECONDS = 1.5
+from gui.runtime.scheduler import (
+    POLL_MILLISECONDS,
+    RESTING_POLL_MILLISECONDS,
+    RESTS_AFTER_SECONDS,
+    SECOND_LOOK_MILLISECONDS,
+)
 
 
 class FrameTimer(QObject):
@@ -31,22 +34,25 @@ class FrameTimer(QObject):
         self._last_busy = time.perf_counter()
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._beat)
-        self._timer.start(_BUSY_MILLISECONDS)
+        self._timer.start(POLL_MILLISECONDS)
 
     def _beat(self) -> None:
         if not self._quiet():
             self._last_busy = time.perf_counter()
-        self._rest(time.perf_counter() - self._last_busy > _RESTS_AFTER_SECONDS)
+        self._rest(time.perf_counter() - self._last_busy > RESTS_AFTER_SECONDS)
         self._poll()
         if self._missed():
-            self._second_look.start(_BUSY_MILLISECONDS // 3)
+            self._second_look.start(SECOND_LOOK_MILLISECONDS)
 
     def _rest(self, resting: bool) -> None:
         if resting != self.resting:
             self.resting = resting
-            waiting = QAbstractEventDispatcher.instance().aboutToBlock
-            waiting.connect(self._beat) if resting else waiting.disconnect(self._beat)
-            self._timer.start(_RESTING_MILLISECONDS if resting else _BUSY_MILLISECONDS)
+            about_to_block = QAbstractEventDispatcher.instance().aboutToBlock
+            if resting:
+                about_to_block.connect(self._beat)
+            else:
+                about_to_block.disconnect(self._beat)
+            self._timer.start(RESTING_POLL_MILLISECONDS if resting else POLL_MILLISECONDS)
 
     def stop(self) -> None:
         self._rest(False)

@@ -1,4 +1,4 @@
-"""A titled card around a view."""
+"""The cards that hold the parts of a view."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -17,6 +17,7 @@ from gui.widgets.controls import (
     label,
     row,
 )
+from gui.widgets.step_strip import StepStrip
 
 _EXPORTS = {
     "copy": "Copy the picture",
@@ -102,3 +103,27 @@ class ChoicePanel(Panel):
         self.title.setText(self.choice.itemText(self.choice.findData(name)))
         self.choice.setCurrentIndex(self.choice.findData(name))
         self.set_view(view)
+
+
+class StripPanel(QFrame):
+    """The card above the stage, which has no title."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        placeholder = StepStrip()
+        placeholder.show_steps((), "Preparing the scene…")
+        self.view: QWidget = placeholder
+        self._body = row(placeholder)
+        self.setLayout(self._body)
+
+    def restyle(self) -> None:
+        self._body.setContentsMargins(px(10), px(5), px(8), px(5))
+
+    def set_view(self, view: QWidget) -> None:
+        if view is not self.view:
+            self._body.removeWidget(self.view)
+            self.view.hide()
+            self.view = view
+            self._body.addWidget(view)
+            view.show()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from gui.documents.exports import Exports
 from gui.preferences import Preferences
 from gui.runtime.jobs import Jobs
-from gui.tabs.workspace import Workspace
+from gui.tabs.tab import ExperimentTab
 from gui.teaching.drafts import BLANK, Draft, DraftStore
 from gui.teaching.editor import Editor
 from gui.teaching.step_history import StepHistory
@@ -57,7 +57,7 @@ class Author:
     def draft(self) -> Draft:
         return self._history.draft
 
-    def add_view(self, tab: Workspace[Any]) -> None:
+    def add_view(self, tab: ExperimentTab) -> None:
         if not tab.shown:
             return
         captured = tab.capture()

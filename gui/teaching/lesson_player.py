@@ -10,7 +10,7 @@ from typing import Any
 from gui.runtime import compiler
 from gui.runtime.background import LatestTask
 from gui.runtime.jobs import Jobs
-from gui.tabs.workspace import Workspace
+from gui.tabs.tab import ExperimentTab
 from gui.teaching.cards import Banner, Card
 from gui.teaching.progress import LessonProgress
 from simulator.errors import InputError
@@ -24,7 +24,7 @@ class LessonPlayer:
     """Shows a lesson's steps in their tabs, carries out their clicks and reveals their answers."""
 
     def __init__(
-        self, tabs: Mapping[str, Workspace[Any]], load: Callable[[Scene], None], jobs: Jobs
+        self, tabs: Mapping[str, ExperimentTab], load: Callable[[Scene], None], jobs: Jobs
     ) -> None:
         self._tabs = tabs
         self._load = load
@@ -32,7 +32,7 @@ class LessonPlayer:
         self.card = Card()
         self.banner = Banner()
         self.progress: LessonProgress | None = None
-        self._tab: Workspace[Any] | None = None
+        self._tab: ExperimentTab | None = None
         self._ready: dict[int, Scene] = {}
         self._background = LatestTask[None]("Preparing the steps", compiler.ready["search"])
         self._reading: Future[dict[str, float]] | None = None
@@ -54,7 +54,7 @@ class LessonPlayer:
             self._arriving or self._early_clicks or self._checking or self._reading or answer_due
         )
 
-    def teaching_in(self, tab: Workspace[Any]) -> bool:
+    def teaching_in(self, tab: ExperimentTab) -> bool:
         """Whether this tab shows the present step, rather than a scene that the user chose."""
         return tab is self._tab and bool(self._arriving or (tab.shown and tab.shown.scene.staged))
 
@@ -70,7 +70,7 @@ class LessonPlayer:
         while waiting and (progress := self.progress):
             place = min(waiting, key=lambda k: (k - progress.place - 1) % len(lesson.steps))
             scene = scene_of_step(lesson, lesson.steps[place])
-            while not compiler.ready[scene.tab].wait(0.05):
+            while not compiler.ready_for_tab(scene.tab).wait(0.05):
                 yield None
             for line in lesson.steps[place].formula_lines:
                 outline_of(line)
@@ -153,7 +153,7 @@ class LessonPlayer:
         if progress := self.progress:
             self.go_to(max(0, progress.place - (progress.clicks == 0)))
 
-    def _click(self, progress: LessonProgress, tab: Workspace[Any]) -> None:
+    def _click(self, progress: LessonProgress, tab: ExperimentTab) -> None:
         actions = progress.step.actions[: progress.clicks + 1]
         if progress.clicks < len(actions):
             scene = self._ready.get(progress.place) or scene_of_step(progress.lesson, progress.step)
@@ -164,7 +164,7 @@ class LessonPlayer:
             tab.runner.pause()
         self._change(clicks=progress.clicks + 1)
 
-    def _act(self, tab: Workspace[Any], action: Action, grain: str, speed: float) -> None:
+    def _act(self, tab: ExperimentTab, action: Action, grain: str, speed: float) -> None:
         self._bounded = bool(action.run or action.play)
         if action.pin:
             tab.pin()
@@ -183,8 +183,10 @@ class LessonPlayer:
             return
         if self._arriving and tab.arrived:
             self._arriving = False
-            if unknown := set(progress.step.panels or ()) - set(tab.views):
-                fault = f"no panel is named {min(unknown)!r}; there are {', '.join(tab.views)}"
+            if unknown := set(progress.step.panels or ()) - set(tab.panels.offered):
+                fault = (
+                    f"no panel is named {min(unknown)!r}; there are {', '.join(tab.panels.offered)}"
+                )
                 self._jobs.complain(InputError(f"Step {progress.place + 1}, panels: {fault}."))
         if self._early_clicks and not self._arriving:
             self._early_clicks -= 1
@@ -199,7 +201,7 @@ class LessonPlayer:
         elif progress.revealed:
             self._follow_answer(progress, tab)
 
-    def _follow_answer(self, progress: LessonProgress, tab: Workspace[Any]) -> None:
+    def _follow_answer(self, progress: LessonProgress, tab: ExperimentTab) -> None:
         """The answer is read from the model once it is at rest."""
         assert progress.step.question
         if self._reading and self._reading.done():

@@ -72,7 +72,6 @@ class Canvas(QWidget):
         super().__init__()
         self.message = ""  # shown in place of the drawing
         self.exposed = QRect()  # the part that is being drawn
-        self._on_hold = self._overdue = False
         self.hover = Hover(self, lambda point: None if self.message else self.describe(point))
 
     def draw(self, painter: QPainter) -> None:
@@ -82,16 +81,8 @@ class Canvas(QWidget):
         return None
 
     def refresh(self, part: QRect | None = None) -> None:
-        self._overdue = self._on_hold
-        if not self._on_hold:
-            self.update(part or self.rect())
+        self.update(part or self.rect())
         self.hover.refresh()
-
-    def hold(self, held: bool) -> None:
-        """While held, a refresh waits."""
-        self._on_hold = held
-        if self._overdue and not held:
-            self.refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -77,7 +77,10 @@ class Actions:
         opener = commands.opener
         exports = commands.exports
         export = [
-            make("Picture of the &stage…", lambda: exports.of_panel(commands.tab.stage, "picture")),
+            make(
+                "Picture of the &stage…",
+                lambda: exports.of_panel(commands.tab.panels.stage, "picture"),
+            ),
             make("Every s&tep as CSV…", exports.save_trace),
             make("Export the &network or stack…", exports.save_model, "Ctrl+E"),
             commands.recorder.toggle,

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -17,7 +16,7 @@ from gui.documents.saving import Saver
 from gui.documents.undo import Direction
 from gui.preferences import Preferences
 from gui.runtime.jobs import Jobs
-from gui.tabs.workspace import Workspace
+from gui.tabs.tab import ExperimentTab
 from gui.teaching.author import Author
 from gui.teaching.gallery import SceneGallery
 from gui.teaching.lesson_player import LessonPlayer
@@ -35,8 +34,8 @@ class Commands:
     """All that an action can reach. The window hands over its parts, and is not imported."""
 
     window: QWidget
-    tabs: Mapping[str, Workspace[Any]]
-    front_tab: Callable[[], Workspace[Any]]
+    tabs: Mapping[str, ExperimentTab]
+    front_tab: Callable[[], ExperimentTab]
     show_tab: Callable[[str], None]
     load: Callable[[Scene], None]
     preferences: Preferences
@@ -54,7 +53,7 @@ class Commands:
     keys: KeysOverlay
 
     @property
-    def tab(self) -> Workspace[Any]:
+    def tab(self) -> ExperimentTab:
         return self.front_tab()
 
     def paste(self) -> None:
@@ -67,13 +66,13 @@ class Commands:
         self.documents.tabs[self.tab.name].request(direction)
 
     def maximise_stage(self) -> None:
-        self.tab.toggle_maximised(self.tab.stage)
+        self.tab.panels.toggle_maximised(self.tab.panels.stage)
 
     def maximise_formula(self) -> None:
-        self.tab.toggle_maximised(self.tab.formula)
+        self.tab.panels.toggle_maximised(self.tab.panels.formula)
 
     def maximise_side_panel(self, place: int) -> None:
-        self.tab.maximise_slot(place)
+        self.tab.panels.maximise_slot(place)
 
     def pin(self) -> None:
         if self.tab.pin():
@@ -122,9 +121,9 @@ class Commands:
             self.keys.hide()
         elif self.presenter.cover.mode:
             self.presenter.cover.switch("")
-        elif self.tab.maximised or not self.presenter.on:
+        elif self.tab.panels.maximised or not self.presenter.on:
             self.notices.clear()
-            self.tab.toggle_maximised(None)
+            self.tab.panels.toggle_maximised(None)
         else:
             self.presenter.toggle()
 

@@ -1,9 +1,8 @@
 """The main window: it joins the tabs, documents and teaching, and polls them for each frame."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import (
@@ -37,11 +36,11 @@ from gui.documents.saving import Saver
 from gui.documents.undo import Direction
 from gui.preferences import Preferences
 from gui.runtime import compiler
+from gui.runtime.frame import Frame
 from gui.runtime.frame_timer import FrameTimer
 from gui.runtime.jobs import Jobs
-from gui.runtime.runner import Frame
 from gui.tabs.panel import Panel
-from gui.tabs.workspace import Workspace
+from gui.tabs.tab import ExperimentTab
 from gui.teaching.author import Author
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.presenter import Presenter
@@ -60,7 +59,7 @@ from simulator.runs.scenes import Scene
 class MainWindow(QMainWindow):
     def __init__(
         self,
-        kinds: Sequence[type[Workspace[Any]]],
+        tab_titles: Mapping[str, str],
         scene: Scene,
         theme_name: str = "light",
         size: tuple[int, int] = (1280, 720),
@@ -71,7 +70,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(application_icon())
         theme.look.bold = False
         apply_look(self, theme_name, _scale_for(*size))
-        self.tabs = {kind.name: kind() for kind in kinds}
+        self.tabs = {name: ExperimentTab(name, title) for name, title in tab_titles.items()}
         self._stack = QStackedWidget()
         self.transport = Transport(lambda: self.tab)
         self.notices = NoticeBar()
@@ -101,7 +100,7 @@ class MainWindow(QMainWindow):
         self._switch_tab(self.tab_bar.currentIndex())
         self._compiler = compiler.Compiler(scene.tab)
         self.frame_timer = FrameTimer(
-            self, self.poll, lambda: self.settled, lambda: self.tab.missed_frame
+            self, self.poll, lambda: self.settled, lambda: self.tab.scheduler.missed_frame
         )
         self._resizer = QTimer(self, interval=120, singleShot=True)
         self._resizer.timeout.connect(self._follow_size)
@@ -164,7 +163,7 @@ class MainWindow(QMainWindow):
         application.commitDataRequest.connect(self.commit_data, Qt.ConnectionType.DirectConnection)
 
     @property
-    def tab(self) -> Workspace[Any]:
+    def tab(self) -> ExperimentTab:
         return list(self.tabs.values())[self._stack.currentIndex()]
 
     @property
@@ -215,7 +214,7 @@ class MainWindow(QMainWindow):
         for part in (self.menuBar(), self.transport):
             part.setVisible(not bare)
         for tab in self.tabs.values():
-            tab.set_bare(bare)
+            tab.panels.set_bare(bare)
         apply_look(self, theme.look.name, self._scale())
 
     def _scale(self) -> float:
@@ -261,7 +260,7 @@ class MainWindow(QMainWindow):
             # Only once the first picture is up, since compiling slows everything else down.
             self.repaint()
             self._compiler.start()
-        if tab.strip not in tab.waiting:
+        if tab.transport_due:
             self.transport.refresh()
         self.menus.offer_edits(self.tab.edit_actions)
         self._show_notices(before)

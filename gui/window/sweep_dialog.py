@@ -13,7 +13,7 @@ from gui.plots.plot import Plot
 from gui.runtime.background import LatestTask
 from gui.runtime.runner import Captured
 from gui.tabs.panel import Panel
-from gui.tabs.workspace import Workspace
+from gui.tabs.tab import ExperimentTab
 from gui.theme import px
 from gui.widgets.controls import Choice, column, explain, label, row
 from gui.widgets.dialogs import button, furnish
@@ -97,7 +97,7 @@ class SweepPlot(Plot):
 class SweepDialog(QDialog):
     """Each sweep starts from the tab's settings, network and data as they are at that moment."""
 
-    def __init__(self, window: QWidget, tab: Workspace[Any]) -> None:
+    def __init__(self, window: QWidget, tab: ExperimentTab) -> None:
         super().__init__(window)
         assert tab.shown
         self._tab = tab

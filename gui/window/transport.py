@@ -3,11 +3,10 @@
 import math
 import secrets
 from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtWidgets import QFrame
 
-from gui.tabs.workspace import Workspace
+from gui.tabs.tab import ExperimentTab
 from gui.theme import px
 from gui.widgets.controls import (
     ActionButton,
@@ -27,7 +26,7 @@ _LARGEST_SEED = 2**31 - 1
 
 
 class Transport(QFrame):
-    def __init__(self, current: Callable[[], Workspace[Any]]) -> None:
+    def __init__(self, current: Callable[[], ExperimentTab]) -> None:
         super().__init__()
         self.setObjectName("card")
         self._current = current

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from simulator.core.experiment import AnyExperiment
+from simulator.experiments.basics.bayes import BayesExperiment
 from simulator.experiments.basics.classifiers import ClassifierExperiment
 from simulator.experiments.basics.divergence import DivergenceExperiment
 from simulator.experiments.basics.ising import IsingExperiment
 from simulator.experiments.basics.mixture import MixtureExperiment
-from simulator.experiments.basics.tables import BayesExperiment, SamplingExperiment
+from simulator.experiments.basics.sampling import SamplingExperiment
 from simulator.experiments.basics.walk import WalkExperiment
 from simulator.experiments.gan.experiment import GanExperiment
 from simulator.experiments.learning.experiment import LearningExperiment

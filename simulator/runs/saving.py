@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
 
 from simulator.core.checkpoints import worth_recording
 from simulator.core.codec import Context
@@ -17,7 +16,7 @@ from simulator.files.saved.fields import DamagedError, Fields, Packed
 from simulator.files.saved.migrations import FORMAT, migrated, up_to_date
 from simulator.kernels.jit import ENGINE_VERSION
 from simulator.runs.results import pack_results, unpack_results
-from simulator.runs.scenes import Scene, Tab, already_built
+from simulator.runs.scenes import TABS, Scene, already_built
 
 SUFFIX = ".bms"
 
@@ -99,7 +98,7 @@ def _unpack_scene(saved: Fields, recording: Recording) -> Scene:
     known = recording.now.parameter_type.model_fields
     return Scene(
         name="",
-        tab=saved.choice("tab", get_args(Tab)),
+        tab=saved.choice("tab", TABS),
         title=saved.text("title"),
         subject=already_built,
         caption=saved.text("caption"),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib import resources
-from typing import Any, Literal
+from typing import Any
 
 from simulator.core.events import SetParameters
 from simulator.core.experiment import AnyExperiment
@@ -16,7 +16,15 @@ from simulator.errors import InputError
 from simulator.experiments.registry import build_setup, experiment_on
 from simulator.runs.results import Results
 
-Tab = Literal["search", "learning", "memory", "stack", "gan", "basics"]
+# The window's tabs in order: each one's name, which scenes and saved files use, and its title.
+TABS = {
+    "search": "Search",
+    "learning": "Learning",
+    "memory": "Memory",
+    "stack": "RBM stack",
+    "gan": "GAN",
+    "basics": "Basics",
+}
 OPENING_SCENE = "necker-cube"
 
 
@@ -25,7 +33,7 @@ class Scene:
     """An experiment as it is presented: its set-up, parameters, texts, pace and panels."""
 
     name: str
-    tab: Tab
+    tab: str  # one of TABS
     title: str
     subject: Callable[[], object]  # built on demand, so that listing scenes is quick
     caption: str

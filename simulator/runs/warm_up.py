@@ -14,7 +14,7 @@ from simulator.deep.examples import as_examples
 from simulator.deep.rbm import Rbm
 from simulator.deep.training import train_stack
 from simulator.experiments.basics.ising import IsingExperiment
-from simulator.experiments.basics.tables import SamplingExperiment
+from simulator.experiments.basics.sampling import SamplingExperiment
 from simulator.experiments.basics.walk import WalkExperiment
 from simulator.gan.training import train_gan
 

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 
-from gui.app import TABS, qt_application
+from gui.app import qt_application
 from gui.runtime import compiler
 from gui.runtime.upkeep import keep_responsive
 from gui.widgets.canvas import Canvas
 from gui.window.main_window import MainWindow
-from simulator.runs.scenes import OPENING_SCENE, bundled_scene
+from simulator.runs.scenes import OPENING_SCENE, TABS, bundled_scene
 
 
 def wait(seconds):
@@ -54,8 +54,8 @@ class FrameCounter(QObject):
     def __init__(self, tab):
         super().__init__()
         self.tab, self.ticks = tab, set()
-        plots = [plot.viewport() for plot in tab.stage.findChildren(pg.GraphicsView)]
-        for view in tab.stage.findChildren(Canvas) + plots:
+        plots = [plot.viewport() for plot in tab.panels.stage.findChildren(pg.GraphicsView)]
+        for view in tab.panels.stage.findChildren(Canvas) + plots:
             view.installEventFilter(self)
 
     def eventFilter(self, _watched, event):  # noqa: N802

@@ -5,12 +5,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMessageBox
 
-from gui.app import TABS
 from gui.preferences import Preferences
 from gui.runtime.overrides import shield_overrides
 from gui.window.main_window import MainWindow
 from simulator.runs.opening import find_scene
 from simulator.runs.saving import read_saved
+from simulator.runs.scenes import TABS
 
 
 class User:
@@ -40,7 +40,7 @@ class User:
     @property
     def formula(self):
         return "\n".join(
-            "".join(piece.source for piece in line) for line in self.tab.exhibit.lines.lines
+            "".join(piece.source for piece in line) for line in self.tab.view.lines.lines
         )
 
     def wait_until(self, condition):
@@ -140,7 +140,7 @@ class User:
             self.focus()
 
     def unit(self, index):
-        return QPoint(*self.tab.graph.points()[index].round().astype(int).tolist())
+        return QPoint(*self.tab.view.graph.points()[index].round().astype(int).tolist())
 
     def edge(self, first, second):
         return (self.unit(first) * 3 + self.unit(second) * 2) / 5

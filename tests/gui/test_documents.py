@@ -26,7 +26,7 @@ def train(user, steps=3):
 
 def stroke(user, down=0.25):
     """Across the first picture of the Memory tab's easel."""
-    canvas = user.tab.exhibit.canvas
+    canvas = user.tab.view.canvas
     box = canvas.boxes()[0]
     y = round(box.top() + down * box.height())
     user.drag(canvas, QPoint(round(box.left()) + 5, y), QPoint(round(box.right()) - 5, y))
@@ -107,7 +107,7 @@ def test_unsaved_training_stays_listed_and_autosaved(open_scene, tmp_path):
     assert not user.window.findChildren(QMessageBox)
     assert [scene.recording.now.tick for scene in user.autosave()] == [tick]
     user.choose(user.tab.sidebar.choice, f"{ENCODER} (trained)")
-    assert (user.snapshot.tick, user.tab.stage.caption) == (tick, f"{ENCODER} (trained)")
+    assert (user.snapshot.tick, user.tab.panels.stage.caption) == (tick, f"{ENCODER} (trained)")
 
 
 @pytest.mark.usefixtures("any_training_counts")
@@ -142,7 +142,7 @@ def test_dropping_a_stacks_training_can_be_undone(open_scene, way):
     user.tab.set_pace("batch", 1)
     train(user)
     weights = user.snapshot.machine().layers[0].weights
-    actions = [*user.tab.edit_actions, *user.tab.exhibit.data.menu().actions()]
+    actions = [*user.tab.edit_actions, *user.tab.view.data.menu().actions()]
     if way == "resize":
         user.enter(user.tab.sidebar.form.editors["hidden"], "10")
     else:
@@ -203,7 +203,7 @@ def test_a_cleared_drawing_comes_back(open_scene):
 
 def test_points_that_were_undone_stay_away_from_the_next_stroke(open_scene):
     user = open_scene("gan-plane")
-    plane = user.tab.exhibit.plane
+    plane = user.tab.view.plane
     user.press(Qt.Key_W)
     centre = plane.data_map().box.center().toPoint()
     user.drag(plane, centre - QPoint(80, 0), centre - QPoint(60, 0))
@@ -222,8 +222,8 @@ def test_network_edits_and_restarts_are_undone_in_order(open_scene):
         return user.snapshot.network.weights[0, 1], user.snapshot.seed, user.snapshot.tick
 
     def set_weight(text):
-        user.click(user.tab.graph, user.edge(0, 1))
-        user.enter(user.tab.editor.value, text)
+        user.click(user.tab.view.graph, user.edge(0, 1))
+        user.enter(user.tab.view.editor.value, text)
 
     train(user, 2)
     states = [state()]
@@ -241,8 +241,8 @@ def test_network_edits_and_restarts_are_undone_in_order(open_scene):
 def test_undoing_a_network_edit_from_the_past_drops_no_steps(open_scene):
     user = open_scene("three-units")
     train(user, 2)
-    user.click(user.tab.graph, user.edge(0, 1))
-    user.enter(user.tab.editor.value, "5")
+    user.click(user.tab.view.graph, user.edge(0, 1))
+    user.enter(user.tab.view.editor.value, "5")
     user.press(Qt.Key_Left)
     user.undo()
     assert (user.snapshot.network.weights[0, 1], user.tab.shown.end) == (1, 2)
@@ -278,7 +278,7 @@ def test_files_of_one_name_are_told_apart(open_scene, tmp_path):
 
 def test_a_drawing_on_the_stack_outlasts_a_change_of_scene(open_scene):
     user = open_scene("draw-a-digit")
-    view = user.tab.exhibit.round_trip
+    view = user.tab.view.round_trip
     centre = view.pad().center().toPoint()
     user.tab.set_pace("pass", 1000)
     user.drag(view, centre - QPoint(0, 30), centre + QPoint(0, 30))

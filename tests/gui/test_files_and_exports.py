@@ -40,7 +40,7 @@ def test_files_open_in_the_right_tab_and_a_bad_one_leaves_the_work(open_scene, t
     user.pick_file(Qt.Key_O, SAMPLES / "not-symmetric.csv")
     user.click(user.dialog().average)
     user.confirm()
-    assert (user.tab.name, user.tab.stage.caption) == ("search", "not-symmetric.csv")
+    assert (user.tab.name, user.tab.panels.stage.caption) == ("search", "not-symmetric.csv")
     user.pick_file(Qt.Key_E, tmp_path / "mine")
     saved = read_problem(tmp_path / "mine.json").network
     assert np.array_equal(saved.weights, user.snapshot.network.weights)
@@ -70,8 +70,8 @@ def test_pasted_cells_can_be_corrected(open_scene):
 def test_saving_keeps_the_layout_and_closing_asks_first(open_scene, tmp_path):
     user = open_scene("three-units", home=tmp_path / "home")
     user.press(Qt.Key_Right)
-    user.drag(user.tab.graph, user.unit(0), user.unit(0) + QPoint(-90, 40))
-    user.choose(user.tab.slots[0].choice, "Weight matrix")
+    user.drag(user.tab.view.graph, user.unit(0), user.unit(0) + QPoint(-90, 40))
+    user.choose(user.tab.panels.slots[0].choice, "Weight matrix")
     user.press(Qt.Key_G)
     user.enter(user.tab.sidebar.form.editors["temperature"], "3")
     user.press(Qt.Key_T, CTRL)
@@ -91,7 +91,7 @@ def test_saving_keeps_the_layout_and_closing_asks_first(open_scene, tmp_path):
     user.window.opener.recent.actions()[0].trigger()
     user.settle()
     assert (user.snapshot.tick, user.snapshot.temperature, user.tab.grain) == (1, 3, "sweep")
-    assert (user.unit(0), user.tab.slots[0].name) == (place, "matrix")
+    assert (user.unit(0), user.tab.panels.slots[0].name) == (place, "matrix")
     user.press(Qt.Key_Right)
     user.press(Qt.Key_S, CTRL)
     assert Run(tmp_path / "mine.bms").metrics["energy"] == user.snapshot.energy
@@ -106,14 +106,14 @@ def test_a_pinned_run_stays_under_the_next_and_is_exported_with_it(open_scene, t
     energies = user.snapshot.trace.rows[:, 1].tolist()
     user.press(Qt.Key_P, CTRL)
     user.enter(user.tab.sidebar.form.editors["noise"], "0.4")
-    export(user, user.tab.slots[0], 2)
+    export(user, user.tab.panels.slots[0], 2)
     user.name_file(tmp_path / "energy.csv")
     pinned = [
         float(row[2]) for row in rows_of(tmp_path / "energy.csv") if row[0] == "pinned: energy"
     ]
     assert pinned[:-1] == energies
     user.press(Qt.Key_P, BOTH)
-    assert not any("pinned" in row[0] for row in user.tab.slots[0].view.sheet())
+    assert not any("pinned" in row[0] for row in user.tab.panels.slots[0].view.sheet())
 
 
 def test_a_sweep_runs_in_the_background_and_can_be_cancelled(open_scene):
@@ -142,7 +142,7 @@ def test_pictures_numbers_traces_and_scripts_keep_names_as_text(open_scene, tmp_
     )
     user = open_scene(path, theme="dark")
     user.press(Qt.Key_Right)
-    stage = user.tab.stage
+    stage = user.tab.panels.stage
     for kind in ("PNG", "SVG", "PDF"):
         export(user, stage, 1)
         editor = user.dialog().form.editors["format"]

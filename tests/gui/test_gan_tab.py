@@ -18,8 +18,8 @@ def test_sub_steps_light_up_in_order_and_only_one_player_moves(open_scene):
     for _ in range(6):
         before = players(user)
         user.press(Qt.Key_Right)
-        step = next(step.name for step in user.tab.steps.steps if step.current)
-        seen.append((step, user.tab.exhibit.flow.lit[0][-1], *moved(user, before)))
+        step = next(step.name for step in user.tab.view.steps.steps if step.current)
+        seen.append((step, user.tab.view.flow.lit[0][-1], *moved(user, before)))
     assert seen == [
         ("draw", "fake", False, False),
         ("D judges both", "D's loss", False, False),
@@ -28,14 +28,14 @@ def test_sub_steps_light_up_in_order_and_only_one_player_moves(open_scene):
         ("D judges fakes", "G's loss", False, False),
         ("G learns", "G", False, True),
     ]
-    value = float(user.tab.exhibit.flow.lines[0][-1].source.replace("−", "-"))
+    value = float(user.tab.view.flow.lines[0][-1].source.replace("−", "-"))
     assert value == pytest.approx(-user.snapshot.matches[0].judged[False].loss, abs=0.006)
 
 
 def test_either_player_moves_alone_or_is_frozen(open_scene):
     user = open_scene("gan-equilibrium")
     for button, expected in zip(
-        user.tab.exhibit.turn_buttons, ([True, False], [False, True]), strict=True
+        user.tab.view.turn_buttons, ([True, False], [False, True]), strict=True
     ):
         before = players(user)
         user.click(button)
@@ -51,7 +51,7 @@ def test_either_player_moves_alone_or_is_frozen(open_scene):
 def test_pointing_at_the_noise_shows_where_g_sends_it(open_scene):
     user = open_scene("gan-plane")
     user.click(user.transport.run_button)
-    plane, game = user.tab.exhibit.plane, user.snapshot.matches[0].game
+    plane, game = user.tab.view.plane, user.snapshot.matches[0].game
     point = plane.noise_map().box.center().toPoint() + QPoint(20, -10)
     text = user.hover(plane, point).text().replace("−", "-")
     z, made = (
@@ -63,13 +63,13 @@ def test_pointing_at_the_noise_shows_where_g_sends_it(open_scene):
 
 def test_targets_are_chosen_drawn_or_opened(open_scene, tmp_path):
     user = open_scene("gan-plane")
-    exhibit = user.tab.exhibit
-    next(item for item in exhibit.targets.menu().actions() if item.text() == "Two humps").trigger()
+    view = user.tab.view
+    next(item for item in view.targets.menu().actions() if item.text() == "Two humps").trigger()
     user.settle()
-    assert exhibit.profile.isVisible()
+    assert view.profile.isVisible()
     user.press(Qt.Key_W)
-    box = exhibit.plane.data_map().box.toRect()
-    user.drag(exhibit.plane, box.center(), box.center() + QPoint(box.width() // 4, 0))
+    box = view.plane.data_map().box.toRect()
+    user.drag(view.plane, box.center(), box.center() + QPoint(box.width() // 4, 0))
     target = user.snapshot.setup.target
     points = target.in_own_units(target.data)
     assert (np.ptp(points[:, 0]), points[:, 1].mean()) == pytest.approx((0.58, 0), abs=0.1)
@@ -83,7 +83,7 @@ def test_targets_are_chosen_drawn_or_opened(open_scene, tmp_path):
 
 def test_clicking_two_digits_walks_between_them(open_scene):
     user = open_scene("gan-trained")
-    samples = user.tab.exhibit.samples
+    samples = user.tab.view.samples
     for index in (4, 7):
         user.click(samples.grid, samples.grid.boxes()[index].center().toPoint())
     ends = samples.walk.pictures.values[[0, -1]]

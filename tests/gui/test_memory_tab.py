@@ -9,13 +9,13 @@ def spot(canvas, picture, across=0.5, down=0.5):
 
 def test_recall_draw_store_and_forget(open_scene):
     user = open_scene("hopfield")
-    exhibit, canvas = user.tab.exhibit, user.tab.exhibit.canvas
+    view, canvas = user.tab.view, user.tab.view.canvas
     user.tab.set_pace("neuron", 5000)
     user.press(Qt.Key_Space)
     assert user.notice == "At rest in the memory “heart”."
     user.click(canvas, spot(canvas, 3))
     user.press(Qt.Key_Space)
-    assert user.tab.steps.narration == "At rest in the memory “cross”."
+    assert user.tab.view.steps.narration == "At rest in the memory “cross”."
     user.press(Qt.Key_C)
     user.drag(canvas, spot(canvas, 0, 0.05, 0.25), spot(canvas, 0, 0.95, 0.25))
     assert np.flatnonzero(user.snapshot.cue).tolist() == list(range(20, 30))
@@ -23,8 +23,8 @@ def test_recall_draw_store_and_forget(open_scene):
     user.qtbot.mouseClick(canvas, Qt.RightButton, pos=spot(canvas, 2))
     user.settle()
     assert user.snapshot.memories.names == ("cross", "stairs", "note", "mine 1")
-    exhibit.patterns.menu().aboutToShow.emit()
-    next(item for item in exhibit.patterns.menu().actions() if item.text() == "moon").trigger()
+    view.patterns.menu().aboutToShow.emit()
+    next(item for item in view.patterns.menu().actions() if item.text() == "moon").trigger()
     user.settle()
     slider = user.tab.sidebar.form.sliders["temperature"]
     user.click(slider)
@@ -38,14 +38,14 @@ def test_hebb_shows_its_sum_and_takes_edits(open_scene):
     user = open_scene("hebb")
     user.press(Qt.Key_Right)
     assert "(+1)(+1) / 9 = +0.1111" in user.formula
-    grid = user.tab.exhibit.patterns
+    grid = user.tab.view.patterns
     user.click(grid, grid.boxes()[0].topLeft().toPoint() + QPoint(5, 5))
     assert "(−1)(+1) / 9 = −0.1111" in user.formula
 
 
 def test_erasing_a_three_sets_off_its_repair(open_scene):
     user = open_scene("repair-a-three", mask="none")
-    canvas = user.tab.exhibit.canvas
+    canvas = user.tab.view.canvas
     user.tab.set_pace("step", 5000)
     user.drag(canvas, spot(canvas, 0, 0.1), spot(canvas, 0, 0.9))
     unknown = user.snapshot.cue.unknown.reshape(28, 28)

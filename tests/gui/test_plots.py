@@ -71,7 +71,7 @@ def test_the_gans_plane_leaves_nothing_stale_on_screen(open_scene, scene, change
     user = open_scene(scene, **changes)
     for _ in range(3):
         user.press(Qt.Key_Right)
-    stage = user.tab.stage
+    stage = user.tab.panels.stage
     area = stage.rect().translated(stage.mapTo(user.window, stage.rect().topLeft()))
     on_screen = user.window.screen().grabWindow(user.window.winId(), *area.getRect())
     assert np.abs(pixels_of(on_screen) - pixels_of(user.window.grab(area))).max() <= 8

@@ -115,14 +115,14 @@ def act():
     window = next(w for w in QApplication.topLevelWidgets() if isinstance(w, app.MainWindow))
     while not (window.tab.snapshot and window.tab.snapshot.network.size == 4):
         if window.tab.snapshot and window.settled:
-            window.tab.editor.add.trigger()
+            window.tab.view.editor.add.trigger()
         QTest.qWait(10)
     QApplication.sendEvent(QApplication.instance(), QEvent(QEvent.Quit))
     print(window.isVisible(), QApplication.activeModalWidget().text())
     QApplication.activeModalWidget().escapeButton().click()
     while not window.settled:
         QTest.qWait(10)
-    window.tab.editor.add.trigger()
+    window.tab.view.editor.add.trigger()
     os.kill(os.getpid(), signal.SIGHUP)
 
 app.qt_application()
@@ -152,7 +152,7 @@ def test_work_is_offered_once_its_window_is_gone(edited, open_scene, tmp_path):
     user.answer("Later")
     user.window.recovery.offer()
     user.answer("Recover")
-    assert user.tab.stage.caption == "Three units, by hand (recovered)"
+    assert user.tab.panels.stage.caption == "Three units, by hand (recovered)"
     assert (old.exists(), units_left_in(tmp_path)) == (False, [4])
     user.press(Qt.Key_Q, CTRL)
     user.answer("Discard")

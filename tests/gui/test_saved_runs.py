@@ -15,7 +15,7 @@ def likelihood_points(plot):
 
 
 def pinned_rows(user):
-    return [row for row in user.tab.slots[0].view.sheet() if row[0].startswith("pinned")]
+    return [row for row in user.tab.panels.slots[0].view.sheet() if row[0].startswith("pinned")]
 
 
 def test_a_pinned_run_is_autosaved_and_saved(open_scene, tmp_path):
@@ -37,7 +37,7 @@ def test_the_likelihood_curve_outlasts_a_rewind_a_restart_and_saving(open_scene,
     user.choose(user.transport.grain, "epoch")
     for _ in range(2):
         user.press(Qt.Key_Right)
-    plot = user.tab.exhibit.likelihood
+    plot = user.tab.view.likelihood
     curve = likelihood_points(plot)
     assert {0, 1, 2} <= curve.keys()
     user.press(Qt.Key_N)
@@ -48,7 +48,7 @@ def test_the_likelihood_curve_outlasts_a_rewind_a_restart_and_saving(open_scene,
     later = open_scene(tmp_path / "mine.bms")
     later.tab.runner.seek(later.tab.shown.end)
     later.settle()
-    plot = later.tab.exhibit.likelihood
+    plot = later.tab.view.likelihood
     assert likelihood_points(plot) == curve
 
 

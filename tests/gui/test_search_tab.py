@@ -13,18 +13,18 @@ from tests.support import random_network
 def test_the_worked_example_comes_out_on_screen(open_scene):
     user = open_scene("three-units")
     user.press(Qt.Key_Right)
-    user.tab.update_view.repaint()
-    lines = user.tab.update_view.lines
+    user.tab.view.update_view.repaint()
+    lines = user.tab.view.update_view.lines
     texts = ["".join(piece.source for piece in line if piece.kind == "text") for line in lines]
     assert texts[0] == " = (1)(+1) + (−0.5)(−1) + 0 = 1.5"
     assert texts[1] == " = σ(2 × 1.5 / 1) = 0.9526"
     assert texts[3] == " = −(1.5)(+2) = −3"
-    assert user.tab.temperature_strip.energy.text() == "E = −1.8"
+    assert user.tab.view.temperature_strip.energy.text() == "E = −1.8"
 
 
 def test_editing_on_the_graph_with_undo(open_scene):
     user = open_scene("three-units")
-    graph, editor = user.tab.graph, user.tab.editor
+    graph, editor = user.tab.view.graph, user.tab.view.editor
     user.click(graph, user.unit(0))
     user.press(Qt.Key_F)
     user.press(Qt.Key_C)
@@ -52,9 +52,9 @@ def test_editing_on_the_graph_with_undo(open_scene):
 
 def test_an_edit_lands_while_it_runs_and_survives_a_change_of_scene(open_scene):
     user = open_scene("three-units")
-    user.click(user.tab.graph, user.edge(0, 1))
+    user.click(user.tab.view.graph, user.edge(0, 1))
     user.press(Qt.Key_Space, settle=False)
-    user.enter(user.tab.editor.value, "5", settle=False)
+    user.enter(user.tab.view.editor.value, "5", settle=False)
     user.wait_until(lambda: user.snapshot.network.weights[0, 1] == 5)
     assert user.tab.shown.playing
     user.choose(user.tab.sidebar.choice, "The Necker cube")
@@ -64,8 +64,8 @@ def test_an_edit_lands_while_it_runs_and_survives_a_change_of_scene(open_scene):
 
 def test_the_matrix_keeps_itself_symmetric(open_scene):
     user = open_scene("three-units")
-    user.choose(user.tab.slots[1].choice, "Weight matrix")
-    table, model = user.tab.matrix.table, user.tab.matrix.model
+    user.choose(user.tab.panels.slots[1].choice, "Weight matrix")
+    table, model = user.tab.view.matrix.table, user.tab.view.matrix.model
     for text in ("-3", "x"):
         user.click(table.viewport(), table.visualRect(model.index(0, 2)).center())
         user.press(Qt.Key_F2)
@@ -78,14 +78,14 @@ def test_the_matrix_keeps_itself_symmetric(open_scene):
 
 def test_the_slider_and_the_schedules_handles_set_the_temperature(open_scene):
     user = open_scene("frustrated")
-    user.choose(user.tab.slots[0].choice, "Energy and temperature")
-    trace = user.tab.trace
+    user.choose(user.tab.panels.slots[0].choice, "Energy and temperature")
+    trace = user.tab.view.trace
     handle = trace.axes.mapFromScene(trace.handles["start"].scenePos())
     user.point_at(trace.axes.viewport(), handle)
     user.drag(trace.axes.viewport(), handle, handle + QPoint(0, 40))
     assert 0.5 < user.snapshot.parameters.start < 2.9
-    user.click(user.tab.temperature_strip.slider, QPoint(1, 8))
-    assert (user.snapshot.temperature, user.tab.temperature_strip.temperature.text()) == (
+    user.click(user.tab.view.temperature_strip.slider, QPoint(1, 8))
+    assert (user.snapshot.temperature, user.tab.view.temperature_strip.temperature.text()) == (
         0,
         "T = 0",
     )
@@ -99,7 +99,7 @@ def test_switching_notation_converts_the_weights(open_scene):
 
 def test_drag_pan_and_zoom(open_scene):
     user = open_scene("three-units")
-    graph, first, second = user.tab.graph, user.unit(0), user.unit(1)
+    graph, first, second = user.tab.view.graph, user.unit(0), user.unit(1)
     user.drag(graph, first, first + QPoint(40, 20))
     assert (user.unit(0), user.unit(1)) == (first + QPoint(40, 20), second)
     user.drag(graph, QPoint(10, 10), QPoint(30, 20))
@@ -115,19 +115,19 @@ def test_hover_is_live_and_names_stay_text(open_scene, tmp_path):
     path = tmp_path / "net.json"
     path.write_text('{"weights": [[0, 2], [2, 0]], "names": ["<b>x</b>", "y"], "biases": [1, 0]}')
     user = open_scene(path)
-    label = user.hover(user.tab.graph, user.unit(0))
+    label = user.hover(user.tab.view.graph, user.unit(0))
     assert ("<b>x</b>" in label.text(), label.textFormat()) == (True, Qt.PlainText)
     before = label.text()
-    user.qtbot.mouseDClick(user.tab.graph, Qt.LeftButton, pos=user.unit(0))
+    user.qtbot.mouseDClick(user.tab.view.graph, Qt.LeftButton, pos=user.unit(0))
     user.settle()
     assert label.text() != before
 
 
 def test_the_race_follows_the_settings(open_scene):
     user = open_scene("max-cut")
-    slow = user.tab.race.bars.race
+    slow = user.tab.view.race.bars.race
     user.enter(user.tab.sidebar.form.editors["sweeps"], "5")
-    fast = user.tab.race.bars.race
+    fast = user.tab.view.race.bars.race
     assert (len(fast.annealed), fast.sweeps[-1]) == (200, 5)
     assert fast.successes(fast.annealed) < slow.successes(slow.annealed)
 
@@ -138,7 +138,7 @@ def test_a_large_graph_opens_and_anneals(open_scene, tmp_path):
     (tmp_path / "large.txt").write_text("\n".join([f"800 {len(lines)}", *lines]))
     user = open_scene(tmp_path / "large.txt", sweeps=40)
     user.press(Qt.Key_Space)
-    assert int(user.tab.picture.caption.split()[0].replace(",", "")) > 0.6 * len(lines)
+    assert int(user.tab.view.picture.caption.split()[0].replace(",", "")) > 0.6 * len(lines)
 
 
 @pytest.mark.parametrize("layout", [*layouts.LAYOUTS.values(), layouts.automatic])

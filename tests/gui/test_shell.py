@@ -103,7 +103,7 @@ def test_theme_maximise_and_help(open_scene):
     user.press(Qt.Key_T, Qt.ControlModifier)
     assert theme.look.name == "dark"
     assert user.window.grab().toImage().pixelColor(2, 300).lightness() < 60
-    panel = user.tab.slots[0]
+    panel = user.tab.panels.slots[0]
     user.click(panel.maximise)
     assert panel.width() > 1200
     user.press(Qt.Key_Escape)
@@ -135,12 +135,16 @@ def test_every_view_draws_every_scene_and_fits_the_window(open_scene, tab):
     for scene in scenes:
         user.choose(user.tab.sidebar.choice, scene.title)
         for _ in range(2):
-            for name, view in user.tab.views.items():
-                user.tab.put_view(user.tab.slots[0], name)
+            for name, view in user.tab.panels.offered.items():
+                user.tab.panels.put_view(user.tab.panels.slots[0], name)
                 image = view.widget.grab().toImage()
                 assert len(set(np.frombuffer(image.constBits(), np.uint32)[::7].tolist())) > 2
             user.press(Qt.Key_Right)
-        squeeze(user.tab.stage, user.tab.formula, *(v.widget for v in user.tab.views.values()))
+        squeeze(
+            user.tab.panels.stage,
+            user.tab.panels.formula,
+            *(v.widget for v in user.tab.panels.offered.values()),
+        )
         assert (user.notice, user.window.size().toTuple()) == ("", (1280, 720))
         assert user.transport.minimumSizeHint().width() <= user.transport.width()
 

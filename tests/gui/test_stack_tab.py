@@ -14,8 +14,7 @@ from simulator.deep.rbm_trainer import RbmTrainer
 
 def formula(user):
     return [
-        "".join(p.source for p in line if p.kind != "latex")
-        for line in user.tab.exhibit.lines.lines
+        "".join(p.source for p in line if p.kind != "latex") for line in user.tab.view.lines.lines
     ]
 
 
@@ -24,22 +23,22 @@ def numbers(text):
 
 
 def current_step(user):
-    return [step.name for step in user.tab.steps.steps if step.current]
+    return [step.name for step in user.tab.view.steps.steps if step.current]
 
 
 def test_stepping_through_a_batch_shows_numbers_that_check_by_hand(open_scene):
     user = open_scene("contrastive-divergence", decay=0.01, momentum=0.5)
-    exhibit, seen = user.tab.exhibit, []
+    view, seen = user.tab.view, []
     for _ in range(10):
         user.press(Qt.Key_Right)
         seen += current_step(user)
     assert seen == ["v⁰ data", "h⁰ up", "v¹ down", "h¹ up", "Δw"] * 2
-    batch, passes = user.snapshot.active.contrast, exhibit.on_stage["passes"]
+    batch, passes = user.snapshot.active.contrast, view.on_stage["passes"]
     pixel, (_, pixels), (_, units) = int(batch.data[0].argmax()), *passes.places()[:2]
     row, column = np.array(divmod(pixel, 28)) + 0.5
     user.click(passes, (pixels.topLeft() + QPointF(column, row) * pixels.width() / 28).toPoint())
     user.click(passes, units.bottomRight().toPoint() - QPoint(4, 4))
-    assert f"i = {pixel + 1} and hidden j = 36" in user.tab.formula.title.text()
+    assert f"i = {pixel + 1} and hidden j = 36" in user.tab.panels.formula.title.text()
     (bias, total, chance), (plus, minus), change, details = (
         numbers(line.replace(" − ", " ")) for line in formula(user)
     )
@@ -69,7 +68,7 @@ def test_a_unit_that_is_off_shows_no_correlation():
 
 def test_layers_are_added_resized_chosen_and_removed(open_scene):
     user = open_scene("build-a-stack", hidden="20", epochs=1, tuning_epochs=1)
-    editor = user.tab.exhibit.editor
+    editor = user.tab.view.editor
     user.click(editor.buttons["add"])
     user.click(editor.diagram, editor.diagram.bars()[2].center().toPoint())
     user.enter(editor.units, "12")
@@ -79,20 +78,20 @@ def test_layers_are_added_resized_chosen_and_removed(open_scene):
     user.enter(user.transport.count, "150")
     user.click(user.transport.run_button)
     assert [link.state for link in editor.diagram.links] == ["frozen", "50%", "waiting"]
-    assert user.tab.exhibit.on_stage["filters"].pictures.values.shape == (12, 784)
+    assert user.tab.view.on_stage["filters"].pictures.values.shape == (12, 784)
     user.press(Qt.Key_Space)
     assert "Right on all 2,000 test examples" in user.notice
-    assert [slot.name for slot in user.tab.slots] == ["accuracy", "confusion"]
-    counts = user.tab.views["confusion"].widget.counts
+    assert [slot.name for slot in user.tab.panels.slots] == ["accuracy", "confusion"]
+    counts = user.tab.panels.offered["confusion"].widget.counts
     assert f"{np.trace(counts) / 2000:.1%}" in user.notice
-    assert f"{2000 - np.trace(counts):,} of 2,000" in user.tab.exhibit.on_stage["misread"].remark
+    assert f"{2000 - np.trace(counts):,} of 2,000" in user.tab.view.on_stage["misread"].remark
     user.click(editor.buttons["remove"])
-    assert (user.snapshot.parameters.sizes, len(user.tab.slots)) == ((12,), 3)
+    assert (user.snapshot.parameters.sizes, len(user.tab.panels.slots)) == ((12,), 3)
 
 
 def test_a_drawn_stroke_goes_up_and_comes_back(open_scene):
     user = open_scene("draw-a-digit")
-    view, pad = user.tab.exhibit.round_trip, user.tab.exhibit.round_trip.pad().toRect()
+    view, pad = user.tab.view.round_trip, user.tab.view.round_trip.pad().toRect()
     reach = QPoint(0, pad.height() // 3)
     user.drag(view, pad.center() - reach, pad.center() + reach)
     assert ("read as 1" in user.notice, current_step(user)) == (True, ["↓ pixels"])
@@ -100,30 +99,28 @@ def test_a_drawn_stroke_goes_up_and_comes_back(open_scene):
     assert np.corrcoef(round_trip.picture, round_trip.stops[-1].probabilities)[0, 1] > 0.7
     user.press(Qt.Key_C)
     assert not user.snapshot.round_trip.picture.any()
-    user.click(user.tab.exhibit.modes.buttons["dream"], settle=False)
+    user.click(user.tab.view.modes.buttons["dream"], settle=False)
     user.wait_until(lambda: user.snapshot.dreams and user.snapshot.dreams.steps)
-    assert user.tab.exhibit.on_stage["dreams"].captions == list("0123456789")
+    assert user.tab.view.on_stage["dreams"].captions == list("0123456789")
     user.press(Qt.Key_T)
     assert (user.tab.grain, user.transport.grain.count()) == ("batch", 3)
 
 
 def test_a_stroke_is_dropped_if_the_data_changes_under_it(open_scene, qtbot):
     user = open_scene("draw-a-digit")
-    exhibit = user.tab.exhibit
-    qtbot.mousePress(
-        exhibit.round_trip, Qt.LeftButton, pos=exhibit.round_trip.pad().center().toPoint()
-    )
-    next(item for item in exhibit.data.menu().actions() if "14" in item.text()).trigger()
+    view = user.tab.view
+    qtbot.mousePress(view.round_trip, Qt.LeftButton, pos=view.round_trip.pad().center().toPoint())
+    next(item for item in view.data.menu().actions() if "14" in item.text()).trigger()
     user.settle()
-    qtbot.mouseRelease(exhibit.round_trip, Qt.LeftButton)
+    qtbot.mouseRelease(view.round_trip, Qt.LeftButton)
     user.press(Qt.Key_W)
-    assert not exhibit.round_trip.grab().isNull()
+    assert not view.round_trip.grab().isNull()
     assert (len(user.snapshot.round_trip.picture), "needs" in user.notice) == (196, False)
 
 
 def test_the_likelihood_follows_training_and_forgets_what_is_rewound(open_scene):
     user = open_scene("true-likelihood")
-    plot = user.tab.exhibit.likelihood
+    plot = user.tab.view.likelihood
     user.choose(user.transport.grain, "epoch")
     user.enter(user.transport.count, "3")
     user.click(user.transport.run_button)
@@ -149,14 +146,14 @@ def test_a_saved_stack_opens_again(open_scene, tmp_path):
     weights = user.snapshot.active.rbm.weights
     user.pick_file(Qt.Key_E, tmp_path / "mine.npz")
     user.pick_file(Qt.Key_O, tmp_path / "mine.npz")
-    assert user.tab.stage.title.text() == "mine.npz"
+    assert user.tab.panels.stage.title.text() == "mine.npz"
     for stack in (user.snapshot.stack, read_model(tmp_path / "mine.npz")):
         assert np.array_equal(stack.layers[0].weights, weights)
 
 
 def test_a_download_can_be_cancelled_and_then_completed(server, open_scene):
     user = open_scene("build-a-stack", hidden="10")
-    button = user.tab.exhibit.data
+    button = user.tab.view.data
     fetch = next(item for item in button.menu().actions() if "Clothes" in item.text())
     server.gate.clear()
     fetch.trigger()

@@ -17,7 +17,7 @@ from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.runtime import compiler
 from gui.runtime.frame_timer import FrameTimer
-from gui.runtime.redraw_budget import RedrawBudget
+from gui.runtime.scheduler import RedrawScheduler
 from gui.runtime.upkeep import return_freed_memory
 from gui.widgets.pixels import blank_image, draw_pattern
 from gui.window.errors import LOG_NAME, faults_reported
@@ -174,11 +174,11 @@ def test_an_error_in_drawing_pauses_is_logged_once_and_keeps_the_work(
 @pytest.mark.parametrize(("cost", "least", "most"), [(0.001, 55, 60), (0.05, 5, 15)])
 def test_side_panels_are_drawn_as_often_as_there_is_time_for(monkeypatch, cost, least, most):
     clock, worked = [0.0], [0.0]
-    monkeypatch.setattr("gui.runtime.redraw_budget.time.perf_counter", lambda: clock[0])
-    monkeypatch.setattr("gui.runtime.redraw_budget.time.thread_time", lambda: worked[0])
-    turns, drawn = RedrawBudget(), []
+    monkeypatch.setattr("gui.runtime.scheduler.time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("gui.runtime.scheduler.time.thread_time", lambda: worked[0])
+    turns, drawn = RedrawScheduler(), []
     while clock[0] < 10:
-        drawn += (parts := turns.next("abc", 200))
+        drawn += (parts := turns.take_turns("abc", 200))
         worked[0] += cost * len(parts)
         clock[0] += max(1 / 60, cost * len(parts))
     monkeypatch.undo()
@@ -190,11 +190,11 @@ def test_a_pause_brings_every_panel_up_to_date_and_a_resting_window_wakes(open_s
     user.wait_until(lambda: user.window.frame_timer.resting)
     user.tab.set_pace("sweep", float("inf"))
     user.press(Qt.Key_Space, settle=False)
-    user.wait_until(lambda: user.tab.waiting)
+    user.wait_until(lambda: user.tab.scheduler.deferred)
     assert not user.window.frame_timer.resting
     user.press(Qt.Key_Space)
-    assert user.tab.update_view.details is user.snapshot.details
-    assert user.tab.trace.curve("E").x[-1] == user.snapshot.trace[-1, 0]
+    assert user.tab.view.update_view.details is user.snapshot.details
+    assert user.tab.view.trace.curve("E").x[-1] == user.snapshot.trace[-1, 0]
     assert user.transport.clock.text() == user.snapshot.clock
 
 
@@ -271,8 +271,8 @@ def test_every_stack_scene_can_be_stepped_pass_by_pass(open_scene):
 def test_choosing_a_panel_before_the_first_scene_arrives_does_nothing(open_scene):
     for tab in open_scene("ising").window.tabs.values():
         if not tab.shown:
-            tab.slots[0].choice.activated.emit(0)
-            assert tab.slots[0].view is None
+            tab.panels.slots[0].choice.activated.emit(0)
+            assert tab.panels.slots[0].view is None
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other allocators need no asking")

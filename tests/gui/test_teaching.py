@@ -55,7 +55,7 @@ def test_a_clicker_alone_walks_a_lesson(user, name):
             user.settle()
             assert user.window.header.headline.text() == step.title
             assert lesson_player.banner.text.text() == step.text
-            assert [slot.name for slot in user.tab.slots] == step.panels
+            assert [slot.name for slot in user.tab.panels.slots] == step.panels
         assert not user.notice or (step.question and "when the run ends" in user.notice)
         clicks[progress.place] += lesson_player._checking
         user.press(Qt.Key_PageDown, settle=False)

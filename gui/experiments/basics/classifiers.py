@@ -8,14 +8,14 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from gui import theme
+from gui.experiments.host import Host
+from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.dots import draw_dots
 from gui.plots.lines import draw_curves
 from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
 from gui.plots.plot import Plot, epoch_range
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
 from gui.widgets.controls import column, label, row
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
@@ -25,7 +25,7 @@ from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.basics import logistic
 from simulator.core.events import SetParameters
-from simulator.experiments.basics.classifiers import ClassifierSnapshot
+from simulator.experiments.basics.classifiers import ClassifierExperiment, ClassifierSnapshot
 
 _CLASSES = ("negative", "positive")
 _REACH = 4.4
@@ -43,7 +43,7 @@ def _posterior(snapshot: ClassifierSnapshot, generative: bool) -> Callable[[Floa
 
 def _lines(snapshot: ClassifierSnapshot) -> list[Line]:
     probe = _probe(snapshot)
-    (w1, w2, bias) = snapshot.weights
+    w1, w2, bias = snapshot.weights
     terms = (
         f"{number(w1)} × {factor(probe[0])} + {factor(w2)} × {factor(probe[1])} + {factor(bias)}"
     )
@@ -68,9 +68,11 @@ def _lines(snapshot: ClassifierSnapshot) -> list[Line]:
     ]
 
 
-class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+class ClassifierView(ExperimentView[ClassifierSnapshot]):
+    experiment = ClassifierExperiment
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.planes = []
         halves = []
         for generative, name in enumerate(("Discriminative: P(y | x)", "Generative: p(x, y)")):
@@ -92,23 +94,23 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
         self.stage.setLayout(layout)
         self.formula = self.lines = FormulaView()
         self._missing = Plot("x₂", "density")
-        self._accuracy = Plot("step", "% right", True)
-        self.views = {
+        self._accuracy = Plot("step", "accuracy, %", counted=True)
+        self.side_views = {
             "missing": SideView("Filling in a missing x₂", self._missing, self._show_missing),
             "accuracy": SideView("Held-out accuracy", self._accuracy, self._show_accuracy),
         }
 
     def _move_probe(self, *point: float) -> None:
         x1, x2 = np.clip(point, -10, 10).round(1).tolist()
-        self.tab.runner.apply(SetParameters({"x1": x1, "x2": x2}))
+        self.host.send(SetParameters({"x1": x1, "x2": x2}))
 
     def _tell(self, generative: bool, point: Floats) -> str:
-        probability = _posterior(self.now, generative)(point[None])[0]
+        probability = _posterior(self.snapshot, generative)(point[None])[0]
         return f"P(y = 1 | x) = {probability:.4f}\nClick to put the probe here"
 
     def _paint(self, generative: bool, painter: QPainter, axes: PixelMap) -> None:
-        snapshot = self.now
-        posterior = _posterior(self.now, generative)
+        snapshot = self.snapshot
+        posterior = _posterior(self.snapshot, generative)
         self.planes[generative].draw_backdrop(
             painter,
             snapshot.model if generative else snapshot.weights.tobytes(),
@@ -137,9 +139,11 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
             draw_curves(painter, axes.to_screen(ends))
         draw_marker(painter, axes.to_screen(probe), "ink", 7, filled=False)
 
-    def show(self, snapshot: ClassifierSnapshot) -> None:
+    def show_stage(self, snapshot: ClassifierSnapshot) -> None:
         for plane in self.planes:
             plane.refresh()
+
+    def show_strip(self, snapshot: ClassifierSnapshot) -> None:
         running = snapshot.tick > 0
         steps = [
             StripStep(
@@ -152,11 +156,13 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
                 running,
             ),
         ]
-        self.tab.steps.show_steps(
+        self.steps.show_steps(
             steps, "Both classify. Only one knows what the points look like.", in_turn=False
         )
-        self.tab.formula.title.setText("P(y = 1 | x) at the probe, both ways")
+
+    def show_formula(self, snapshot: ClassifierSnapshot) -> str:
         self.lines.show_lines(_lines(snapshot))
+        return "P(y = 1 | x) at the probe, both ways"
 
     def _show_missing(self, snapshot: ClassifierSnapshot) -> None:
         x1 = snapshot.parameters.x1
@@ -170,7 +176,7 @@ class ClassifierExhibit(Exhibit[ClassifierSnapshot]):
         self._missing.show_curves(curves, (-_REACH, _REACH), (0, max(0.9, heights.max())))
 
     def _show_accuracy(self, snapshot: ClassifierSnapshot) -> None:
-        (steps, shares) = snapshot.accuracy.rows.T
+        steps, shares = snapshot.accuracy.rows.T
         span = epoch_range(snapshot.tick, 0, 20)
         curves = [
             Curve("discriminative", "accent", steps, 100 * shares, size=2.5),

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from gui import theme
+from gui.experiments.host import Host
+from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.lines import draw_curves, polygon
 from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
 from gui.plots.plot import Plot, epoch_range
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import SteadyScale, number
@@ -22,7 +22,7 @@ from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.basics.divergence import FARTHEST_MEAN, GRID, NARROWEST, WIDEST, Gaussian1D
 from simulator.core.events import SetParameters
-from simulator.experiments.basics.divergence import DivergenceSnapshot
+from simulator.experiments.basics.divergence import DivergenceExperiment, DivergenceSnapshot
 
 _REACH = 7
 _SHOWN = np.flatnonzero(np.abs(GRID) <= _REACH)[::2]
@@ -40,13 +40,13 @@ _REMARKS = ("Q must cover all of P", "Q must stay inside P", "M = (P + Q) / 2; a
 
 class _Handle(NamedTuple):
     prefix: str  # of its two parameters
-    bell: Gaussian1D
+    gaussian: Gaussian1D
     weight: float
     colour_role: str
 
     @property
     def peak(self) -> Floats:
-        return np.array([self.bell.mean, self.weight / (_ROOT_TAU * self.bell.deviation)])
+        return np.array([self.gaussian.mean, self.weight / (_ROOT_TAU * self.gaussian.deviation)])
 
 
 def _handles(snapshot: DivergenceSnapshot) -> list[_Handle]:
@@ -60,9 +60,11 @@ def _handles(snapshot: DivergenceSnapshot) -> list[_Handle]:
     ]
 
 
-class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+class DivergenceView(ExperimentView[DivergenceSnapshot]):
+    experiment = DivergenceExperiment
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.stage = self.plane = PlaneView("The densities P and Q", self._paint, self._tell)
         self.plane.equal = False
         self.plane.names = ("x", "density")
@@ -74,24 +76,26 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
         self._charts = [Plot("x", name) for name in _INTEGRANDS]
         self._scales = [SteadyScale() for _ in _NAMES]
         self._history = Plot("step", "nats", True)
-        self.views = {
+        self.side_views = {
             name: SideView(
                 f"{_NAMES[k]} is this area", self._charts[k], partial(self._show_area, k)
             )
             for k, name in enumerate(("forward", "reverse", "js"))
         }
-        self.views["history"] = SideView("Step by step", self._history, self._show_history)
+        self.side_views["history"] = SideView("Step by step", self._history, self._show_history)
 
     def _grab(self, *point: float) -> None:
         axes = self.plane.axes()
         at = axes.to_screen(np.array(point))
-        self._held = min(_handles(self.now), key=lambda h: np.hypot(*axes.to_screen(h.peak) - at))
+        self._held = min(
+            _handles(self.snapshot), key=lambda h: np.hypot(*axes.to_screen(h.peak) - at)
+        )
 
     def _drag(self, x: float, height: float) -> None:
         if held := self._held:
             deviation = np.clip(held.weight / (_ROOT_TAU * max(height, 1e-3)), NARROWEST, WIDEST)
             changes = {"mean": np.clip(x, -FARTHEST_MEAN, FARTHEST_MEAN), "deviation": deviation}
-            self.tab.runner.apply(
+            self.host.send(
                 SetParameters(
                     {f"{held.prefix}_{k}": round(float(v), 2) for k, v in changes.items()}
                 )
@@ -100,16 +104,19 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
     def _tell(self, point: Floats) -> str:
         place = int(np.abs(GRID - point[0]).argmin())
         p, *qs = (
-            np.exp(logs[place]) for logs in (self.now.log_p, *(q.logs() for q in self.now.fits))
+            np.exp(logs[place])
+            for logs in (self.snapshot.log_p, *(q.logs() for q in self.snapshot.fits))
         )
         heights = " and ".join(f"{q:.3g}" for q in qs)
         return f"x = {number(GRID[place])}\np = {p:.3g}\nq = {heights}\nDrag a peak to move it"
 
     def _paint(self, painter: QPainter, axes: PixelMap) -> None:
-        handles = _handles(self.now)
-        curves = [(self.now.log_p, "clamped")]
+        handles = _handles(self.snapshot)
+        curves = [(self.snapshot.log_p, "clamped")]
         curves += [
-            (handle.bell.logs(), handle.colour_role) for handle in handles if handle.prefix == "q"
+            (handle.gaussian.logs(), handle.colour_role)
+            for handle in handles
+            if handle.prefix == "q"
         ]
         for logs, colour_role in curves:
             pixels = axes.to_screen(np.column_stack([GRID[_SHOWN], np.exp(logs[_SHOWN])]))
@@ -125,7 +132,7 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
                 painter, axes.to_screen(np.minimum(handle.peak, axes.high)), handle.colour_role, 8
             )
 
-    def show(self, snapshot: DivergenceSnapshot) -> None:
+    def show_stage(self, snapshot: DivergenceSnapshot) -> None:
         directions = snapshot.parameters.directions
         keys = [Key("P", "clamped", "bar")]
         for fit, direction in zip(snapshot.fits, directions, strict=True):
@@ -135,13 +142,18 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
             keys.append(Key(f"{name}: {shape}".replace("-", "−"), _COLOUR_ROLES[k], "line"))
         self.plane.keys = keys
         self.plane.refresh()
+
+    def show_strip(self, snapshot: DivergenceSnapshot) -> None:
+        directions = snapshot.parameters.directions
         steps = [
             StripStep(f"lower {_NAMES[k]}", _COLOUR_ROLES[k], _REMARKS[k], direction in directions)
             for k, direction in enumerate(("forward", "reverse"))
         ]
-        self.tab.steps.show_steps(
+        self.steps.show_steps(
             steps, "Drag a peak sideways to move it, or down to widen it.", in_turn=False
         )
+
+    def show_formula(self, snapshot: DivergenceSnapshot) -> str:
         lines: list[Line] = [
             [
                 _FORMULAS[k],
@@ -152,7 +164,7 @@ class DivergenceExhibit(Exhibit[DivergenceSnapshot]):
             for k, value in enumerate(snapshot.values)
         ]
         self.lines.show_lines(lines)
-        self.tab.formula.title.setText("Three divergences, in nats")
+        return "Three divergences, in nats"
 
     def _show_area(self, k: int, snapshot: DivergenceSnapshot) -> None:
         values = snapshot.integrands[k][_SHOWN]

@@ -5,10 +5,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from gui import theme
+from gui.experiments.host import Host
+from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve, thinned
 from gui.plots.plot import Plot, epoch_range
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
 from gui.theme import px
 from gui.widgets.canvas import LEFT, Canvas, write
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
@@ -19,9 +19,10 @@ from gui.widgets.sheets import Sheet
 from gui.widgets.step_strip import StripStep
 from simulator.basics import ising
 from simulator.basics.ising import CRITICAL_TEMPERATURE
-from simulator.experiments.basics.ising import IsingSnapshot
+from simulator.experiments.basics.ising import IsingExperiment, IsingSnapshot
 
 _NEAR_CRITICAL = 0.08
+_ORDERED, _CRITICAL, _DISORDERED = range(3)  # places in _PHASES
 _PHASES = (
     StripStep("ordered", "accent", "Below the critical temperature, one direction takes over."),
     StripStep(
@@ -75,11 +76,11 @@ class LatticeView(Canvas):
         if not self._snapshot or (cell := self._picture.cell_at(self._box(), point)) is None:
             return None
         spins = self._snapshot.spins
-        settings = self._snapshot.parameters
-        (row, column) = divmod(cell, len(spins))
+        parameters = self._snapshot.parameters
+        row, column = divmod(cell, len(spins))
         around = np.array([[0, 0, 1, -1], [1, -1, 0, 0]])
         total = int(spins[*(around + np.array([[row], [column]])) % len(spins)].sum())
-        probability = ising.up_probabilities(self._snapshot.temperature, settings.field)[
+        probability = ising.up_probabilities(self._snapshot.temperature, parameters.field)[
             total // 2 + 2
         ]
         spin = f"Spin ({row + 1}, {column + 1}) is {signed_number(spins[row, column])}"
@@ -104,33 +105,42 @@ def _lines(snapshot: IsingSnapshot) -> list[Line]:
     ]
 
 
-class IsingExhibit(Exhibit[IsingSnapshot]):
-    grains = ("sweep",)
+class IsingView(ExperimentView[IsingSnapshot]):
+    experiment = IsingExperiment
 
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.stage = self.lattice = LatticeView()
         self.formula = self.lines = FormulaView()
         self._curves = Plot("temperature T", "energy"), Plot("temperature T", "|m|")
         self._trace = Plot("sweep", "for a spin", counted=True)
-        self.views = {
-            "energy": SideView("Energy", self._curves[0], lambda now: self._show_curve(now, 0)),
+        self.side_views = {
+            "energy": SideView(
+                "Energy", self._curves[0], lambda snapshot: self._show_curve(snapshot, 0)
+            ),
             "magnetisation": SideView(
-                "Magnetisation", self._curves[1], lambda now: self._show_curve(now, 1)
+                "Magnetisation", self._curves[1], lambda snapshot: self._show_curve(snapshot, 1)
             ),
             "trace": SideView("Sweep by sweep", self._trace, self._show_trace),
         }
 
-    def show(self, snapshot: IsingSnapshot) -> None:
+    def show_stage(self, snapshot: IsingSnapshot) -> None:
         self.lattice.show_snapshot(snapshot)
+
+    def show_strip(self, snapshot: IsingSnapshot) -> None:
         above = snapshot.temperature - CRITICAL_TEMPERATURE
-        phase = 1 + (above > _NEAR_CRITICAL) - (above < -_NEAR_CRITICAL)
+        if abs(above) <= _NEAR_CRITICAL:
+            phase = _CRITICAL
+        else:
+            phase = _DISORDERED if above > 0 else _ORDERED
         steps = [step._replace(current=k == phase) for k, step in enumerate(_PHASES)]
-        self.tab.steps.show_steps(
-            steps, _PHASES[phase].help, f"{snapshot.spins.size:,} spins", False
+        self.steps.show_steps(
+            steps, _PHASES[phase].help, f"{snapshot.spins.size:,} spins", in_turn=False
         )
-        self.tab.formula.title.setText("The Gibbs rule, with every weight 1")
+
+    def show_formula(self, snapshot: IsingSnapshot) -> str:
         self.lines.show_lines(_lines(snapshot))
+        return "The Gibbs rule, with every weight 1"
 
     def _show_curve(self, snapshot: IsingSnapshot, which: int) -> None:
         measured = snapshot.measured

@@ -8,14 +8,14 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from gui import theme
+from gui.experiments.host import Host
+from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.dots import draw_dots
 from gui.plots.lines import draw_curves
 from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
 from gui.plots.plot import Plot, epoch_range
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, write
 from gui.widgets.controls import ActionButton, MenuButton, action
@@ -27,6 +27,7 @@ from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.experiments.basics.mixture import (
     SCATTERS,
+    MixtureExperiment,
     MixtureSnapshot,
     Reseed,
     UsePoints,
@@ -34,7 +35,8 @@ from simulator.experiments.basics.mixture import (
 )
 
 _MOST_DOTS = 2000
-_SPRAY, _RUBBER = 0.018, 0.05  # shares of the view
+_SPRAY = 0.018  # of the view's size
+_RUBBER = 0.05
 _STEPS = (
     StripStep(
         "M: refit each Gaussian", "free", "To all the points, weighted by its responsibility."
@@ -50,7 +52,7 @@ def _pair(point: Floats) -> str:
     return f"({number(point[0], 3)}, {number(point[1], 3)})"
 
 
-def _doubtful(snapshot: MixtureSnapshot) -> int | None:
+def _least_certain_point(snapshot: MixtureSnapshot) -> int | None:
     """After an E step, the point that is most evenly shared."""
     if snapshot.shares is None or not snapshot.tick % 2:
         return None
@@ -60,7 +62,7 @@ def _doubtful(snapshot: MixtureSnapshot) -> int | None:
 def _lines(snapshot: MixtureSnapshot) -> list[Line]:
     if snapshot.shares is None:
         return [[words("E:  "), _E_STEP], [words("M:  "), _M_STEP], [words("      "), _SPREAD]]
-    if (index := _doubtful(snapshot)) is None:
+    if (index := _least_certain_point(snapshot)) is None:
         totals = ",  ".join(number(total) for total in snapshot.shares.sum(axis=0))
         weights = ",  ".join(f"{weight:.3f}" for weight in snapshot.model.weights)
         result = [latex("N_k"), Piece(f" = {totals};    "), latex(r"\pi_k"), Piece(f" = {weights}")]
@@ -81,11 +83,11 @@ def _lines(snapshot: MixtureSnapshot) -> list[Line]:
     ]
 
 
-class MixtureExhibit(Exhibit[MixtureSnapshot]):
-    grains = ("step", "iteration")
+class MixtureView(ExperimentView[MixtureSnapshot]):
+    experiment = MixtureExperiment
 
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.stage = self.plane = PlaneView("The points and the Gaussians", self._paint, self._tell)
         self.plane.equal = False
         self.plane.pressed.connect(self._take_up_brush)
@@ -94,56 +96,60 @@ class MixtureExhibit(Exhibit[MixtureSnapshot]):
         self.formula = self.lines = FormulaView()
         self._curve = Plot("iteration", "mean ln p(x)", True)
         self._parts = FigureTable(("k", "π", "mean μ", "spread σ"))
-        self.views = {
+        self.side_views = {
             "likelihood": SideView("Log-likelihood", self._curve, self._show_likelihood),
             "components": SideView("The Gaussians", self._parts, self._show_parts),
         }
         tip = "Give each collapsed Gaussian a fresh start"
-        self.reseed = action(tab, "Re-seed &collapsed Gaussians", self._reseed, "S", tip)
-        self.blank = action(tab, "&Blank page", self._clear, "C")
+        self.reseed = action(self.stage, "Re-seed &collapsed Gaussians", self._reseed, "S", tip)
+        self.blank = action(self.stage, "&Blank page", self._clear, "C")
         self.actions = [self.reseed, self.blank]
-        self.points = MenuButton(tab, "Points", "Choose other points", "scatter-plot-outline")
+        self.points = MenuButton(
+            self.stage, "Points", "Choose other points", "scatter-plot-outline"
+        )
         menu = self.points.menu()
         for name, title in SCATTERS.items():
             menu.addAction(action(menu, title, partial(self._choose, name)))
         menu.addAction(self.blank)
-        menu.addAction(action(menu, "Open points…", lambda: tab.open_requested.emit("mixture")))
+        menu.addAction(action(menu, "Open points…", lambda: self.host.ask_for_file("mixture")))
         self.tools = [ActionButton(self.reseed, "restart", "Re-seed"), self.points]
 
     def _reseed(self) -> None:
-        self.tab.runner.apply(Reseed())
-        self.tab.runner.play()
+        self.host.send(Reseed())
+        self.host.play()
 
     def _choose(self, name: str) -> None:
-        self.tab.runner.replace_with(UsePoints(bundled_scatter(name)))
+        self.host.send_replacement(UsePoints(bundled_scatter(name)))
 
     def _clear(self) -> None:
-        self.tab.runner.replace_with(UsePoints(replace(self.now.scatter, points=np.zeros((0, 2)))))
+        self.host.send_replacement(
+            UsePoints(replace(self.snapshot.scatter, points=np.zeros((0, 2))))
+        )
 
     def _take_up_brush(self, *_at: float) -> None:
-        self._points = self.now.scatter.points
+        self._points = self.snapshot.scatter.points
 
     def _spray(self, *at: float) -> None:
         if (points := self._points) is None:
             return
-        size = np.ptp(self.now.scatter.window, axis=0)
+        size = np.ptp(self.snapshot.scatter.window, axis=0)
         if self.plane.erasing:
             points = points[np.hypot(*((points - at) / size).T) > _RUBBER]
         else:
             noise = np.random.default_rng(len(points))
             points = np.vstack([points, noise.normal(at, _SPRAY * size, (2, 2))])
         self._points = points
-        self.tab.runner.pause()
-        self.tab.runner.apply(UsePoints(replace(self.now.scatter, points=points)))
+        self.host.pause()
+        self.host.send(UsePoints(replace(self.snapshot.scatter, points=points)))
 
     def _tell(self, point: Floats) -> str:
-        shares = self.now.model.expectation(point[None])[0][0]
+        shares = self.snapshot.model.expectation(point[None])[0][0]
         lines = (f"Gaussian {k + 1}: r = {share:.3f}" for k, share in enumerate(shares))
         return "\n".join([f"A point at {_pair(point)}", *lines])
 
     def _paint(self, painter: QPainter, axes: PixelMap) -> None:
-        snapshot = self.now
-        model = self.now.model
+        snapshot = self.snapshot
+        model = self.snapshot.model
         shown = slice(None, None, len(snapshot.scatter.points) // _MOST_DOTS + 1)
         pixels = axes.to_screen(snapshot.scatter.points[shown])
         if snapshot.shares is None:
@@ -163,37 +169,41 @@ class MixtureExhibit(Exhibit[MixtureSnapshot]):
             draw_marker(painter, centre, theme.category(k), 11)
             box = QRectF(centre[0] - px(10), centre[1] - px(10), px(20), px(20))
             write(painter, box, str(k + 1), CENTRE, "card", theme.font(bold=True))
-        if (index := _doubtful(snapshot)) is not None:
+        if (index := _least_certain_point(snapshot)) is not None:
             draw_marker(painter, axes.to_screen(snapshot.scatter.points[index]), "ink", 8, False)
 
-    def show(self, snapshot: MixtureSnapshot) -> None:
+    def show_stage(self, snapshot: MixtureSnapshot) -> None:
         scatter = snapshot.scatter
-        lost = np.flatnonzero(snapshot.collapsed)
         self.plane.limits = scatter.window
         self.plane.names = (scatter.names[0], scatter.names[1])
-        self.plane.keys = [
-            Key("1 and 2 σ", "ink", "ring"),
-            *[Key("collapsed", "heat", "ring")] * bool(lost.size),
-            Key("Colour is responsibility. Drag to add points; right-drag to remove.", "muted"),
-        ]
+        keys = [Key("1 and 2 σ", "ink", "ring")]
+        if snapshot.collapsed.any():
+            keys.append(Key("collapsed", "heat", "ring"))
+        hint = "Colour is responsibility. Drag to add points; right-drag to remove."
+        self.plane.keys = [*keys, Key(hint, "muted")]
         self.plane.refresh()
-        self.reseed.setEnabled(bool(lost.size))
+        self.reseed.setEnabled(bool(snapshot.collapsed.any()))
+
+    def show_strip(self, snapshot: MixtureSnapshot) -> None:
+        scatter = snapshot.scatter
+        collapsed = np.flatnonzero(snapshot.collapsed)
         begun = snapshot.shares is not None
         story = "The Gaussians start on points picked at random."
         if not len(scatter.points):
             story = "Drag on the plane to draw some points."
-        elif lost.size:
-            story = (
-                f"Gaussian {lost[0] + 1} has collapsed, and is held at the narrowest σ. Re-seed it."
-            )
+        elif collapsed.size:
+            first = collapsed[0] + 1
+            story = f"Gaussian {first} has collapsed, and is held at the narrowest σ. Re-seed it."
         elif np.isfinite(snapshot.gain):
             story = f"The last M step raised the mean log-likelihood by {number(snapshot.gain, 3)}."
         steps = [_STEPS[k]._replace(current=begun and k == snapshot.tick % 2) for k in (1, 0)]
-        self.tab.steps.show_steps(steps, story, f"{len(scatter.points):,} points")
-        self.tab.formula.title.setText(
-            f"The {'ME'[snapshot.tick % 2]} step" if begun else "Two steps"
-        )
+        self.steps.show_steps(steps, story, f"{len(scatter.points):,} points")
+
+    def show_formula(self, snapshot: MixtureSnapshot) -> str:
         self.lines.show_lines(_lines(snapshot))
+        if snapshot.shares is None:
+            return "Two steps"
+        return "The E step" if snapshot.tick % 2 else "The M step"
 
     def _show_likelihood(self, snapshot: MixtureSnapshot) -> None:
         steps, values = snapshot.history.rows.T

@@ -4,6 +4,8 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from gui import theme
+from gui.experiments.host import Host
+from gui.experiments.view import ExperimentView, SideView
 from gui.plots import equilibrium
 from gui.plots.curve import Curve, thinned
 from gui.plots.dots import draw_dots
@@ -11,8 +13,6 @@ from gui.plots.lines import draw_curves
 from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
 from gui.plots.plot import Plot, epoch_range
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import factor, number
@@ -20,7 +20,7 @@ from gui.widgets.pixels import ramp
 from gui.widgets.step_strip import StripStep
 from simulator.arrays import Array, Floats
 from simulator.core.events import SetParameters
-from simulator.experiments.basics.walk import WalkSnapshot
+from simulator.experiments.basics.walk import WalkExperiment, WalkSnapshot
 
 _TRAIL = 40
 _MOST_DOTS = 1000
@@ -41,7 +41,9 @@ _STEPS = {
     ),
     "metropolis": (
         StripStep(
-            "jump accepted", "clamped", "Always uphill, and downhill with chance p(new) / p(old)."
+            "jump accepted",
+            "clamped",
+            "Always uphill, and downhill with probability p(new) / p(old).",
         ),
         StripStep("jump rejected: stay", "heat", "The old point counts as a sample once more."),
     ),
@@ -58,7 +60,7 @@ def _moved(snapshot: WalkSnapshot) -> bool:
 
 def _metropolis_lines(snapshot: WalkSnapshot) -> list[Line]:
     if not snapshot.tick:
-        return [[words("Propose a random jump, and accept it with chance")], [_ACCEPT]]
+        return [[words("Propose a random jump, and accept it with probability")], [_ACCEPT]]
     old = snapshot.path[-2]
     new = snapshot.proposal
     draw = snapshot.noise[0]
@@ -83,25 +85,25 @@ def _metropolis_lines(snapshot: WalkSnapshot) -> list[Line]:
 
 
 def _gibbs_lines(snapshot: WalkSnapshot) -> list[Line]:
-    settings = snapshot.parameters
+    parameters = snapshot.parameters
     axis = (snapshot.tick - 1) % 2
     if not snapshot.tick:
         return [[words("Redraw one coordinate at a time, given the other:")], *_CONDITIONALS]
     point = snapshot.path[-1]
     name = "xy"[axis]
     other = "yx"[axis]
-    given = settings.target.given(1 - axis, point[1 - axis])
+    given = parameters.target.given(1 - axis, point[1 - axis])
     deviation = np.sqrt(given.covariances[0, 0, 0])
     normal = snapshot.noise[1]
     hump = int(snapshot.noise[0] >= given.weights[0] and len(given.weights) > 1)
     mean = number(given.means[hump, 0])
-    choice = f"    hump {hump + 1}, which had chance {given.weights[hump]:.4f}"
+    choice = f"    hump {hump + 1}, which had probability {given.weights[hump]:.4f}"
     return [
         _CONDITIONALS[axis],
         [
             words("Given  "),
             Piece(f"{other} = {number(point[1 - axis])}:  mean {mean},  σ = {number(deviation)}"),
-            words(choice * (len(given.weights) > 1)),
+            words(choice if len(given.weights) > 1 else ""),
         ],
         [
             words("With a normal draw,  "),
@@ -111,11 +113,11 @@ def _gibbs_lines(snapshot: WalkSnapshot) -> list[Line]:
     ]
 
 
-class WalkExhibit(Exhibit[WalkSnapshot]):
-    grains = ("move",)
+class WalkView(ExperimentView[WalkSnapshot]):
+    experiment = WalkExperiment
 
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.stage = self.plane = PlaneView("The chain's path", self._paint, self._tell)
         self.plane.equal = False
         self.plane.pressed.connect(self._start_at)
@@ -123,50 +125,61 @@ class WalkExhibit(Exhibit[WalkSnapshot]):
         self._trace = Plot("move", "x", counted=True)
         self._marginal = Plot("x", "density")
         self.equilibrium = view = equilibrium.EquilibriumView("move", "x")
-        self.views = {
+        self.side_views = {
             "trace": SideView("x, move by move", self._trace, self._show_trace),
             "marginal": SideView("Samples against the truth", self._marginal, self._show_marginal),
             "equilibrium": SideView(
-                equilibrium.TITLE, view, lambda now: view.show_mixing(now.mixing)
+                equilibrium.TITLE, view, lambda snapshot: view.show_mixing(snapshot.mixing)
             ),
         }
 
     def _start_at(self, x: float, y: float) -> None:
-        self.tab.runner.apply(SetParameters({"start_x": round(x, 1), "start_y": round(y, 1)}))
+        self.host.send(SetParameters({"start_x": round(x, 1), "start_y": round(y, 1)}))
 
     def _tell(self, point: Floats) -> str:
-        height = np.exp(self.now.parameters.target.log_density(point[None])[0])
+        height = np.exp(self.snapshot.parameters.target.log_density(point[None])[0])
         return f"p{_pair(point.round(2))} = {height:.3g}\nClick to start the chain here"
 
-    def show(self, snapshot: WalkSnapshot) -> None:
-        settings = snapshot.parameters
-        gibbs = snapshot.parameters.rule == "gibbs"
-        self.plane.limits = np.outer([-1, 1], [1.25, 1]) * max(4.2, settings.target.means.max() + 3)
-        self.plane.keys = [
+    def show_stage(self, snapshot: WalkSnapshot) -> None:
+        parameters = snapshot.parameters
+        self.plane.limits = np.outer([-1, 1], [1.25, 1]) * max(
+            4.2, parameters.target.means.max() + 3
+        )
+        keys = [
             Key("density", "accent", "outline"),
             Key("samples", "ink", "dot"),
             Key("burn-in", "negative", "bar"),
             Key("latest moves", "free", "line"),
-            *[Key("rejected", "heat", "ring")] * (not gibbs),
         ]
+        if parameters.rule == "metropolis":
+            keys.append(Key("rejected", "heat", "ring"))
+        self.plane.keys = keys
         self.plane.refresh()
+
+    def show_strip(self, snapshot: WalkSnapshot) -> None:
+        parameters = snapshot.parameters
+        gibbs = parameters.rule == "gibbs"
         current = (snapshot.tick - 1) % 2 if gibbs else int(not _moved(snapshot))
         steps = [
             step._replace(current=k == current and snapshot.tick > 0)
-            for k, step in enumerate(_STEPS[settings.rule])
+            for k, step in enumerate(_STEPS[parameters.rule])
         ]
-        story = f"Burn-in: move {snapshot.tick} of {settings.burn_in}."
+        story = f"Burn-in: move {snapshot.tick} of {parameters.burn_in}."
         if len(samples := snapshot.samples):
             story = f"The mean of x is {number(samples[:, 0].mean(), 3)}; the truth is 0."
-        aside = f"{snapshot.acceptance:.0%} accepted" * bool(snapshot.tick)
-        self.tab.steps.show_steps(steps, story, aside, in_turn=gibbs)
-        self.tab.formula.title.setText(f"One {settings.rule.capitalize()} move")
-        self.lines.show_lines((_gibbs_lines if gibbs else _metropolis_lines)(snapshot))
+        aside = f"{snapshot.acceptance:.0%} accepted" if snapshot.tick else ""
+        self.steps.show_steps(steps, story, aside, in_turn=gibbs)
+
+    def show_formula(self, snapshot: WalkSnapshot) -> str:
+        rule = snapshot.parameters.rule
+        lines = _gibbs_lines(snapshot) if rule == "gibbs" else _metropolis_lines(snapshot)
+        self.lines.show_lines(lines)
+        return f"One {rule.capitalize()} move"
 
     def _paint(self, painter: QPainter, axes: PixelMap) -> None:
-        snapshot = self.now
-        settings = self.now.parameters
-        target = settings.target
+        snapshot = self.snapshot
+        parameters = self.snapshot.parameters
+        target = parameters.target
 
         def bands(points: Floats) -> Array:
             """A contour at every half of a standard deviation."""
@@ -174,7 +187,7 @@ class WalkExhibit(Exhibit[WalkSnapshot]):
             level = np.floor(2 * np.sqrt(2 * depth.clip(0))).clip(0, _BANDS)
             return ramp(("card", "accent"), 0.6 * (1 - level / _BANDS))
 
-        key = settings.density, settings.correlation, settings.gap
+        key = parameters.density, parameters.correlation, parameters.gap
         self.plane.draw_backdrop(painter, key, bands)
         samples = snapshot.samples
         path = snapshot.path
@@ -184,7 +197,7 @@ class WalkExhibit(Exhibit[WalkSnapshot]):
         draw_dots(painter, axes.to_screen(samples[::stride]), "ink", size=6, opacity=0.35)
         painter.setPen(theme.pen("free", 2))
         draw_curves(painter, trail := axes.to_screen(path[-_TRAIL:]))
-        if settings.rule == "metropolis" and snapshot.tick and not _moved(snapshot):
+        if parameters.rule == "metropolis" and snapshot.tick and not _moved(snapshot):
             painter.setPen(theme.pen("heat", 1.5, dashed=True))
             draw_curves(painter, jump := axes.to_screen(np.array([path[-1], snapshot.proposal])))
             draw_marker(painter, jump[1], "heat", 5, filled=False)

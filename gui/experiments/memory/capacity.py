@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import ndtr
 
+from gui.experiments.host import Host
+from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.numbers import number
 from gui.widgets.pictures import PictureGrid, Pictures
@@ -14,7 +14,7 @@ from gui.widgets.pixels import overlay_of
 from gui.widgets.step_strip import StripStep
 from simulator.boltzmann.hopfield import HEBB_CAPACITY
 from simulator.deep.examples import guessed_shape
-from simulator.experiments.memory.capacity import RECALLED, CapacitySnapshot
+from simulator.experiments.memory.capacity import RECALLED, CapacityExperiment, CapacitySnapshot
 
 _LOAD = latex(r"\alpha=P/N")
 _MARGIN = latex(r"z_j\,x_j\approx 1+\text{crosstalk}")
@@ -29,7 +29,7 @@ def _lines(snapshot: CapacitySnapshot) -> list[Line]:
         return [[_LOAD, words("    patterns for each neuron")], margin]
     load = trial.count / size
     unstable = (trial.margins < 0).mean()
-    expected = f";  Hebb's theory says {ndtr(-(load**-0.5)):.2%}" * hebb
+    expected = f";  Hebb's theory says {ndtr(-(load**-0.5)):.2%}" if hebb else ""
     return [
         [_LOAD, Piece(f" = {trial.count} / {size} = "), Piece(number(load), colour_role="accent")],
         margin,
@@ -42,23 +42,22 @@ def _lines(snapshot: CapacitySnapshot) -> list[Line]:
     ]
 
 
-class CapacityExhibit(Exhibit[CapacitySnapshot]):
-    grains = ("net", "round")
+class CapacityView(ExperimentView[CapacitySnapshot]):
+    experiment = CapacityExperiment
 
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.stage = self.chart = Plot("load α: patterns for each neuron", "recall")
         self.formula = self.lines = FormulaView()
         self._margins = Plot("input × stored bit", "density")
         self._pictures = PictureGrid()
-        self.views = {
+        self.side_views = {
             "margins": SideView("Signal and crosstalk", self._margins, self._show_margins),
             "example": SideView("One recall", self._pictures, self._show_example),
         }
 
-    def show(self, snapshot: CapacitySnapshot) -> None:
+    def show_stage(self, snapshot: CapacitySnapshot) -> None:
         tried = snapshot.tally[:, 0] > 0
-        trial = snapshot.trial
         loads = snapshot.loads[tried]
         recall = snapshot.recall[tried]
         limit = [HEBB_CAPACITY] * 2
@@ -77,6 +76,9 @@ class CapacityExhibit(Exhibit[CapacitySnapshot]):
             Curve(f"Hebb's limit, {HEBB_CAPACITY}", "heat", limit, [-1, 2], "dashed"),
         ]
         self.chart.show_curves(curves, (0, 1.03 * snapshot.loads[-1]), (-0.05, 1.05))
+
+    def show_strip(self, snapshot: CapacitySnapshot) -> None:
+        trial = snapshot.trial
         recalled = bool(trial and (trial.overlaps >= RECALLED).all())
         steps = [
             StripStep("all recalled", "clamped", "Each probe stayed near its pattern.", recalled),
@@ -90,9 +92,11 @@ class CapacityExhibit(Exhibit[CapacitySnapshot]):
             story = f"{trial.count} random patterns in {snapshot.parameters.neurons} neurons."
         if snapshot.breakdown:
             aside = f"half lost at α = {snapshot.breakdown:.3f}"
-        self.tab.steps.show_steps(steps, story, aside, in_turn=False)
-        self.tab.formula.title.setText("Why memories crowd each other out")
+        self.steps.show_steps(steps, story, aside, in_turn=False)
+
+    def show_formula(self, snapshot: CapacitySnapshot) -> str:
         self.lines.show_lines(_lines(snapshot))
+        return "Why memories crowd each other out"
 
     def _show_margins(self, snapshot: CapacitySnapshot) -> None:
         if snapshot.trial is None:

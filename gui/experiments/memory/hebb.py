@@ -4,22 +4,22 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from gui import theme
+from gui.experiments.host import Host
 from gui.experiments.memory.weights import WeightPicture
+from gui.experiments.view import ExperimentView, SideView
 from gui.graph import layouts
 from gui.graph.model import GraphState
 from gui.graph.tools import graph_keys, graph_tools
 from gui.graph.view import GraphView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
 from gui.widgets.controls import column
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Legend
 from gui.widgets.numbers import factor, number, signed_number
 from gui.widgets.pictures import PictureGrid, Pictures
 from gui.widgets.step_strip import StripStep
-from simulator.experiments.memory.hebb import FlipPixel, HebbSnapshot
+from simulator.experiments.memory.hebb import FlipPixel, HebbExperiment, HebbSnapshot
 
 _PRODUCTS = {"pm1": r"x_j\,x_i", "01": r"(2s_j-1)(2s_i-1)"}
 
@@ -54,11 +54,11 @@ def _lines(snapshot: HebbSnapshot) -> list[Line]:
     ]
 
 
-class HebbExhibit(Exhibit[HebbSnapshot]):
-    grains = ("edge", "pattern")
+class HebbView(ExperimentView[HebbSnapshot]):
+    experiment = HebbExperiment
 
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.graph = GraphView()
         self._key = Legend()
         self.stage = QWidget()
@@ -69,22 +69,20 @@ class HebbExhibit(Exhibit[HebbSnapshot]):
         self.formula = self.lines = FormulaView()
         self.patterns = PictureGrid()
         self._weights = WeightPicture()
-        self.patterns.pixel_clicked.connect(lambda *at: tab.runner.apply(FlipPixel(*at)))
+        self.patterns.pixel_clicked.connect(lambda *at: self.host.send(FlipPixel(*at)))
         self._energies = Plot("weights changed", "energy E", counted=True)
-        self.views = {
+        self.side_views = {
             "patterns": SideView("The patterns", self.patterns, self._show_patterns),
             "energies": SideView("Each pattern's energy", self._energies, self._show_energies),
             "weights": SideView("Weight matrix", self._weights, self._show_weights),
         }
-        self._pattern = 0
 
     def _flip_unit(self, name: str) -> None:
-        self.tab.runner.apply(FlipPixel(self._pattern, int(name) - 1))
+        self.host.send(FlipPixel(self.snapshot.pattern, int(name) - 1))
 
-    def show(self, snapshot: HebbSnapshot) -> None:
+    def show_stage(self, snapshot: HebbSnapshot) -> None:
         memories = snapshot.memories
         growth = snapshot.growth
-        self._pattern = snapshot.pattern
         state = GraphState(
             snapshot.network,
             memories.on[snapshot.pattern].astype(float),
@@ -96,20 +94,26 @@ class HebbExhibit(Exhibit[HebbSnapshot]):
         self.graph.select((str(growth.first + 1), str(growth.second + 1)) if growth else None)
         unused = ("lock",) if snapshot.network.biases.any() else ("lock", "arc")
         self._key.set_keys([key for key in graph_keys(state) if key.mark not in unused])
+
+    def show_strip(self, snapshot: HebbSnapshot) -> None:
+        memories = snapshot.memories
+        growth = snapshot.growth
         tip = "The neurons are set to this pattern, and every weight takes one step."
         steps = [
             StripStep(f"store {name}", "accent", tip, k == snapshot.pattern and bool(growth))
             for k, name in enumerate(memories.names)
         ]
         story = f"The neurons show {memories.names[snapshot.pattern]}, read row by row."
-        self.tab.steps.show_steps(steps, story, f"{sum(snapshot.stable)} of {len(memories)} stable")
-        self.tab.formula.title.setText("One weight")
+        self.steps.show_steps(steps, story, f"{sum(snapshot.stable)} of {len(memories)} stable")
+
+    def show_formula(self, snapshot: HebbSnapshot) -> str:
         self.lines.show_lines(_lines(snapshot))
+        return "One weight"
 
     def _show_patterns(self, snapshot: HebbSnapshot) -> None:
         memories = snapshot.memories
         pairs = zip(memories.names, snapshot.stable, strict=True)
-        captions = [name + ": stable" * stable for name, stable in pairs]
+        captions = [f"{name}: stable" if stable else name for name, stable in pairs]
         self.patterns.selected = [snapshot.pattern]
         self.patterns.name_of = captions.__getitem__
         pictures = Pictures(memories.on.astype(float), memories.shape)
@@ -123,10 +127,8 @@ class HebbExhibit(Exhibit[HebbSnapshot]):
             for k, name in enumerate(memories.names)
         ]
         planned = len(memories) * memories.size * (memories.size - 1) / 2
-        expected = memories.size / (
-            2 if snapshot.network.states == "pm1" else 8
-        )  # one pattern's own depth
-        lowest = min(-expected, snapshot.energies.min() - 0.3)
+        own_depth = memories.size / (2 if snapshot.network.states == "pm1" else 8)  # of a pattern
+        lowest = min(-own_depth, snapshot.energies.min() - 0.3)
         self._energies.show_curves(curves, (0, planned), (lowest, snapshot.energies.max() + 0.5))
 
     def _show_weights(self, snapshot: HebbSnapshot) -> None:

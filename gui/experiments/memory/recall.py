@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
 from gui import theme
+from gui.experiments.host import Host
 from gui.experiments.memory.pattern_canvas import LabelledPicture, PatternCanvas
 from gui.experiments.memory.weights import WeightPicture
+from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
 from gui.plots.update_view import UpdateView
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
 from gui.widgets.controls import ActionButton, MenuButton, action
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
@@ -26,11 +26,12 @@ from simulator.experiments.memory.recall import (
     CueFrom,
     Forget,
     Paint,
+    RecallExperiment,
     RecallSnapshot,
     Remember,
 )
 
-_MOST_SHELVED = 8
+_MOST_SHOWN = 8
 _ENDINGS = {
     "moving": StripStep("on its way", "accent", "Some neurons still disagree with their input."),
     "memory": StripStep("a memory", "clamped", "One of the stored patterns."),
@@ -50,13 +51,13 @@ def _ending(snapshot: RecallSnapshot) -> str:
     return "moving" if snapshot.restless else "other" if wrong else kind
 
 
-def _shelved(snapshot: RecallSnapshot) -> list[int]:
+def _shown_memories(snapshot: RecallSnapshot) -> list[int]:
     """The memories on show: all of them, or those most like the cue."""
     likeness = np.abs(overlaps(snapshot.memories.on, snapshot.cue))
-    return sorted(np.argsort(-likeness, kind="stable")[:_MOST_SHELVED].tolist())
+    return sorted(np.argsort(-likeness, kind="stable")[:_MOST_SHOWN].tolist())
 
 
-def _lines_together(snapshot: RecallSnapshot) -> list[Line]:
+def _synchronous_lines(snapshot: RecallSnapshot) -> list[Line]:
     flipped = int((snapshot.on != snapshot.earlier[-1]).sum()) if snapshot.earlier else 0
     return [
         [latex(r"z=Wx+b"), words("    every input, from the old state")],
@@ -71,17 +72,17 @@ def _lines_together(snapshot: RecallSnapshot) -> list[Line]:
 
 
 def _trace(snapshot: RecallSnapshot) -> Floats:
-    """With a last row for the present."""
+    """Rows of (sweep, energy, each overlap), with a last one for the present."""
     time = snapshot.tick / (snapshot.memories.size if snapshot.parameters.update == "single" else 1)
-    now = np.hstack([time, snapshot.chain.energy, overlaps(snapshot.memories.on, snapshot.on)])
-    return np.vstack([snapshot.trace.rows, now])
+    present = np.hstack([time, snapshot.chain.energy, overlaps(snapshot.memories.on, snapshot.on)])
+    return np.vstack([snapshot.trace.rows, present])
 
 
-class RecallExhibit(Exhibit[RecallSnapshot]):
-    grains = ("neuron", "sweep")
+class RecallView(ExperimentView[RecallSnapshot]):
+    experiment = RecallExperiment
 
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.stage = self.canvas = PatternCanvas("Cue, state and memories", 0.27)
         self.canvas.pressed.connect(self._dip_brush)
         self.canvas.brushed.connect(self._paint)
@@ -95,17 +96,23 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         self._energy = Plot("sweep", "energy E")
         self._overlaps = Plot("sweep", "overlap m")
         self._weights = WeightPicture()
-        self.views = {
+        self.side_views = {
             "energy": SideView("Energy", self._energy, self._show_energy),
             "overlaps": SideView("Overlap with each memory", self._overlaps, self._show_overlaps),
             "weights": SideView(
-                "Weight matrix", self._weights, lambda now: self._weights.show_network(now.network)
+                "Weight matrix",
+                self._weights,
+                lambda snapshot: self._weights.show_network(snapshot.network),
             ),
         }
-        self.blank = action(tab, "&Blank cue", self._clear, "C", "Clear the cue, to draw on it")
-        self.store = action(tab, "&Store the cue", self._store, "S", "Add the cue to the memories")
+        self.blank = action(
+            self.stage, "&Blank cue", self._clear, "C", "Clear the cue, to draw on it"
+        )
+        self.store = action(
+            self.stage, "&Store the cue", self._store, "S", "Add the cue to the memories"
+        )
         self.actions = [self.blank, self.store]
-        self.patterns = MenuButton(tab, "Patterns", "Choose what is stored", "shape-outline")
+        self.patterns = MenuButton(self.stage, "Patterns", "Choose what is stored", "shape-outline")
         self.patterns.menu().aboutToShow.connect(self._list_patterns)
         self.tools = [
             ActionButton(self.blank, "file-outline", "Blank"),
@@ -118,54 +125,51 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
         self._ink = not self.canvas.large[picture].picture.values[0, pixel]
 
     def _paint(self, picture: int, pixels: tuple[int, ...]) -> None:
-        self.tab.runner.apply(Paint(pixels, self._ink, cue=picture == 0))
+        self.host.send(Paint(pixels, self._ink, cue=picture == 0))
 
     def _pick(self, place: int) -> None:
-        memories = self.now.memories
-        chosen = _shelved(self.now)[place]
+        memories = self.snapshot.memories
+        chosen = _shown_memories(self.snapshot)[place]
         if self.canvas.right_button:
-            self.tab.runner.apply(Forget(memories.names[chosen]))
+            self.host.send(Forget(memories.names[chosen]))
         else:
-            self.tab.runner.replace_with(CueFrom(memories.on[chosen]))
+            self.host.send_replacement(CueFrom(memories.on[chosen]))
 
     def _clear(self) -> None:
-        self.tab.runner.pause()
-        self.tab.runner.replace_with(CueFrom(np.zeros(self.now.memories.size, bool), as_is=True))
+        self.host.pause()
+        self.host.send_replacement(CueFrom(np.zeros(self.snapshot.memories.size, bool), as_is=True))
 
     def _store(self) -> None:
-        names = (f"mine {k + 1}" for k in range(len(self.now.memories) + 1))
-        name = next(name for name in names if name not in self.now.memories.names)
-        self.tab.runner.apply(Remember(name, self.now.cue))
+        names = (f"mine {k + 1}" for k in range(len(self.snapshot.memories) + 1))
+        name = next(name for name in names if name not in self.snapshot.memories.names)
+        self.host.send(Remember(name, self.snapshot.cue))
 
     def _list_patterns(self) -> None:
         menu = self.patterns.menu()
-        stored = self.now.memories
+        stored = self.snapshot.memories
         known = dict(zip(stored.names[:30], stored.on, strict=False))
         if stored.shape == glyphs().shape:
             known = dict(zip(glyphs().names, glyphs().on, strict=True)) | known
         menu.clear()
         for name, on in known.items():
             event = Forget(name) if name in stored.names else Remember(name, on)
-            item = action(menu, name.replace("&", "&&"), partial(self.tab.runner.apply, event))
+            item = action(menu, name.replace("&", "&&"), partial(self.host.send, event))
             item.setCheckable(True)
             item.setChecked(name in stored.names)
             menu.addAction(item)
         menu.addSeparator()
-        menu.addAction(
-            action(menu, "Open patterns…", lambda: self.tab.open_requested.emit("recall"))
-        )
+        menu.addAction(action(menu, "Open patterns…", lambda: self.host.ask_for_file("recall")))
 
-    def show(self, snapshot: RecallSnapshot) -> None:
+    def show_stage(self, snapshot: RecallSnapshot) -> None:
         memories = snapshot.memories
         details = snapshot.details
-        settings = snapshot.parameters
 
         def picture(on: Bools) -> Pictures:
             return Pictures(on[None].astype(float), memories.shape)
 
         overlap = overlaps(memories.on, snapshot.on)
         changed = (snapshot.on != snapshot.cue).sum()
-        marked = details.unit if details and self.tab.grain == "neuron" else None
+        marked = details.unit if details and self.host.pace.grain == "neuron" else None
         state = f"{changed} of {memories.size} changed"
         large = [
             LabelledPicture("Cue", picture(snapshot.cue), "Drag to paint", paintable=True),
@@ -180,7 +184,7 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
                 f"m = {signed_number(round(overlap[memory], 2))}",
                 theme.category(k),
             )
-            for k, memory in enumerate(_shelved(snapshot))
+            for k, memory in enumerate(_shown_memories(snapshot))
         ]
         hint = "Click a memory to cue from it; right-click to forget it."
         if len(small) < len(memories):
@@ -190,27 +194,29 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
             Key(hint if small else "No memories.", "muted"),
         ]
         self.canvas.show_frames(large, small, keys)
+
+    def show_strip(self, snapshot: RecallSnapshot) -> None:
         ending = _ending(snapshot)
         steps = [step._replace(current=name == ending) for name, step in _ENDINGS.items()]
         story = f"{'The state is' if snapshot.restless else 'At rest in'} {snapshot.name}."
-        self.tab.steps.show_steps(
-            steps, story, f"E = {number(snapshot.chain.energy)}", in_turn=False
-        )
-        single = settings.update == "single"
+        self.steps.show_steps(steps, story, f"E = {number(snapshot.chain.energy)}", in_turn=False)
+
+    def show_formula(self, snapshot: RecallSnapshot) -> str:
+        single = snapshot.parameters.update == "single"
         self._formulas.setCurrentWidget(self.update_view if single else self.lines)
-        self.update_view.set_details(details, snapshot.network, "gibbs")
-        self.lines.show_lines(() if single else _lines_together(snapshot))
-        self.tab.formula.title.setText(self.update_view.heading if single else "All at once")
+        self.update_view.set_details(snapshot.details, snapshot.network, "gibbs")
+        self.lines.show_lines(() if single else _synchronous_lines(snapshot))
+        return self.update_view.heading if single else "All at once"
 
     def _show_energy(self, snapshot: RecallSnapshot) -> None:
-        (times, energies) = _trace(snapshot).T[:2]
+        times, energies = _trace(snapshot).T[:2]
         memories = snapshot.memories
         span = epoch_range(times[-1], 0, least=2)
         curves = [Curve("energy", "ink", times, energies)]
         if len(memories):
             off = -1 if snapshot.network.states == "pm1" else 0
             lowest = snapshot.network.energy(
-                np.where(memories.on[_shelved(snapshot)], 1, off)
+                np.where(memories.on[_shown_memories(snapshot)], 1, off)
             ).min()
             curves.append(Curve("deepest memory", "clamped", span, [lowest] * 2, "dashed"))
         self._energy.show_curves(
@@ -228,7 +234,7 @@ class RecallExhibit(Exhibit[RecallSnapshot]):
                 rows[:, 2 + memory],
                 size=max(2, 4 - k),
             )
-            for k, memory in enumerate(_shelved(snapshot))
+            for k, memory in enumerate(_shown_memories(snapshot))
         ]
         keys = [Key("Coloured like the memories' frames", "muted")] if len(curves) > 4 else None
         span = epoch_range(rows[-1, 0], 0, least=2)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from gui import theme
+from gui.experiments.host import Host
 from gui.experiments.memory.pattern_canvas import LabelledPicture, PatternCanvas
+from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
 from gui.widgets.controls import ActionButton, MenuButton, action
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
@@ -19,7 +19,14 @@ from gui.widgets.step_strip import StripStep
 from simulator.arrays import Array
 from simulator.core.events import Event
 from simulator.deep.completion import COOLING, STEPS
-from simulator.experiments.memory.repair import Brush, RepairSnapshot, ShowPicture, Tool, TrainAgain
+from simulator.experiments.memory.repair import (
+    Brush,
+    RepairExperiment,
+    RepairSnapshot,
+    ShowPicture,
+    Tool,
+    TrainAgain,
+)
 
 _STEPS = {
     "train": StripStep("train", "accent", "Persistent contrastive divergence, on whole pictures."),
@@ -74,30 +81,36 @@ def _story(snapshot: RepairSnapshot) -> tuple[str, str]:
     return "average", f"The mean of {repair.measured:,} steps of {repair.chains} chains."
 
 
-class RepairExhibit(Exhibit[RepairSnapshot]):
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+class RepairView(ExperimentView[RepairSnapshot]):
+    experiment = RepairExperiment
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.stage = self.canvas = PatternCanvas("The damaged picture and its repair", 0.34)
         self.canvas.brushed.connect(self._paint)
-        self.canvas.lifted.connect(tab.runner.play)
+        self.canvas.lifted.connect(self.host.play)
         self.formula = self.lines = FormulaView()
         self._others = PictureGrid(76)
         self._filters = PictureGrid(48)
         self._errors = Plot("Gibbs step", "wrong pixels", counted=True)
-        self.views = {
+        self.side_views = {
             "completions": SideView("Several completions", self._others, self._show_others),
             "errors": SideView("Errors", self._errors, self._show_errors),
             "filters": SideView("What the hidden units like", self._filters, self._show_filters),
         }
         self.brushes = ModeButtons(_TOOLS, self._choose_tool)
         self._choose_tool("erase")
-        self.next = action(tab, "Next &picture", self._show_next, "P", "Another held-out picture")
-        self.blank = action(tab, "&Blank page", self._show_blank, "C", "A blank page, to draw on")
-        retrain = action(tab, "&Train again", lambda: self._run(TrainAgain()))
-        own = action(tab, "Train on my images…", lambda: tab.open_requested.emit("repair"))
+        self.next = action(
+            self.stage, "Next &picture", self._show_next, "P", "Another held-out picture"
+        )
+        self.blank = action(
+            self.stage, "&Blank page", self._show_blank, "C", "A blank page, to draw on"
+        )
+        retrain = action(self.stage, "&Train again", lambda: self._run(TrainAgain()))
+        own = action(self.stage, "Train on my images…", lambda: self.host.ask_for_file("repair"))
         self.actions = [*self.brushes.shortcuts, self.next, self.blank, retrain, own]
         training = MenuButton(
-            tab, "Train", "Train again, or on your images", "school-outline", False
+            self.stage, "Train", "Train again, or on your images", "school-outline", False
         )
         training.menu().addActions([retrain, own])
         self.tools = [
@@ -113,28 +126,28 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         self.brushes.show_mode(tool)
 
     def _paint(self, _picture: int, pixels: tuple[int, ...]) -> None:
-        self.tab.runner.apply(Brush(pixels, "rub" if self.canvas.right_button else self._tool))
+        self.host.send(Brush(pixels, "rub" if self.canvas.right_button else self._tool))
 
     def _run(self, event: Event) -> None:
-        self.tab.runner.apply(event)
-        self.tab.runner.play()
+        self.host.send(event)
+        self.host.play()
 
     def _show_next(self) -> None:
-        self._show_picture((self.now.index or 0) + 1)
-        self.tab.runner.play()
+        self._show_picture((self.snapshot.index or 0) + 1)
+        self.host.play()
 
     def _show_blank(self) -> None:
         self._choose_tool("draw")
-        self.tab.runner.pause()
+        self.host.pause()
         self._show_picture(None)
 
     def _show_picture(self, index: int | None) -> None:
-        if self.now.index is None:  # the page holds a drawing, not just damage to a picture
-            self.tab.runner.replace_with(ShowPicture(index))
+        if self.snapshot.index is None:  # the page holds a drawing, not just damage to a picture
+            self.host.send_replacement(ShowPicture(index))
         else:
-            self.tab.runner.apply(ShowPicture(index))
+            self.host.send(ShowPicture(index))
 
-    def show(self, snapshot: RepairSnapshot) -> None:
+    def show_stage(self, snapshot: RepairSnapshot) -> None:
         cue = snapshot.cue
         repair = snapshot.repair
         shape = snapshot.data.train.shape
@@ -142,7 +155,7 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
         known = cue.original is not None
 
         def guess(title: str, values: Array) -> LabelledPicture:
-            caption = f"{snapshot.wrong(values)} pixels wrong" * known
+            caption = f"{snapshot.wrong(values)} pixels wrong" if known else ""
             return LabelledPicture(title, Pictures(values[None], shape), caption)
 
         hidden = overlay_of(cue.unknown & ~cue.seen, "accent", 0.3)
@@ -164,13 +177,17 @@ class RepairExhibit(Exhibit[RepairSnapshot]):
             small.append(LabelledPicture("Error", error, "mean − original"))
             keys += [Key("too much ink", "positive", "bar"), Key("too little", "negative", "bar")]
         self.canvas.show_frames(large, small, keys)
+
+    def show_strip(self, snapshot: RepairSnapshot) -> None:
         current, story = _story(snapshot)
         steps = {name: step._replace(current=name == current) for name, step in _STEPS.items()}
         if snapshot.parameters.noise:
             steps["clamp"] = steps["clamp"]._replace(name="weigh the evidence")
-        self.tab.steps.show_steps(list(steps.values()), story)
-        self.tab.formula.title.setText("One Gibbs step: up, then down")
+        self.steps.show_steps(list(steps.values()), story)
+
+    def show_formula(self, snapshot: RepairSnapshot) -> str:
         self.lines.show_lines(_lines(snapshot))
+        return "One Gibbs step: up, then down"
 
     def _show_others(self, snapshot: RepairSnapshot) -> None:
         shape = snapshot.data.train.shape

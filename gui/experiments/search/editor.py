@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
+from gui.experiments.host import Host
 from gui.graph.view import GraphView
-from gui.runtime.runner import Runner
 from gui.theme import px
 from gui.widgets.controls import ActionButton, NumberBox, action, explain, label, row
 from gui.widgets.notice_bar import Notice
@@ -15,10 +15,13 @@ from simulator.experiments.search.snapshot import SearchSnapshot
 
 
 class NetworkEditor(QWidget):
-    def __init__(self, graph: GraphView, runner: Runner) -> None:
+    """Hidden while nothing is selected. A selection is a pair of names: twice the same for a
+    neuron and its bias, or the two ends of a weight."""
+
+    def __init__(self, graph: GraphView, host: Host) -> None:
         super().__init__(visible=False)
         self._graph = graph
-        self._runner = runner
+        self._host = host
         self._snapshot: SearchSnapshot | None = None
         self.add = action(self, "&Add a neuron", lambda: self._add_unit(None), "Ins")
         self.flip = action(self, "&Flip", self._on_unit(edits.Flip), "F")
@@ -48,7 +51,7 @@ class NetworkEditor(QWidget):
         layout.addWidget(self._hint, 1)
         self.setLayout(layout)
         graph.selection_changed.connect(self._inspect)
-        graph.unit_double_clicked.connect(lambda name: runner.apply(edits.Flip(name)))
+        graph.unit_double_clicked.connect(lambda name: host.send(edits.Flip(name)))
         graph.space_double_clicked.connect(self._add_unit)
         graph.units_linked.connect(self._link)
         graph.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -64,10 +67,10 @@ class NetworkEditor(QWidget):
 
     def set_weight(self, first: str, second: str, value: object) -> None:
         if isinstance(value, float):
-            self._runner.apply(edits.SetWeight(first, second, value))
+            self._host.send(edits.SetWeight(first, second, value))
         else:
             text = f"A weight or bias must be a number, such as -0.5; got {value or ''!r}."
-            self._runner.notices.append(Notice(text, is_error=True))
+            self._host.say(Notice(text, is_error=True))
 
     def _value_of(self, first: str, second: str) -> float:
         assert self._snapshot is not None
@@ -97,7 +100,7 @@ class NetworkEditor(QWidget):
     def _on_unit(self, edit: Callable[[str], edits.Edit]) -> Callable[[], None]:
         def perform() -> None:
             if self._graph.selection:
-                self._runner.apply(edit(self._graph.selection[0]))
+                self._host.send(edit(self._graph.selection[0]))
 
         return perform
 
@@ -108,7 +111,7 @@ class NetworkEditor(QWidget):
     def _remove(self) -> None:
         if chosen := self._graph.selection:
             whole_unit = chosen[0] == chosen[1]
-            self._runner.apply(
+            self._host.send(
                 edits.RemoveUnit(chosen[0]) if whole_unit else edits.SetWeight(*chosen, 0)
             )
             self._graph.select(None)
@@ -117,7 +120,7 @@ class NetworkEditor(QWidget):
         if self._snapshot:
             name = edits.unused_name(self._snapshot.network)
             self._graph.reserve_place(name, point)
-            self._runner.apply(edits.AddUnit(name))
+            self._host.send(edits.AddUnit(name))
 
     def _link(self, first: str, second: str) -> None:
         if self._value_of(first, second) == 0:

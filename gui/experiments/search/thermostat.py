@@ -2,8 +2,9 @@
 
 import math
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
 
 from gui.theme import px
 from gui.widgets.controls import ActionButton, Slider, explain, label, row
@@ -13,13 +14,13 @@ from simulator.experiments.search.snapshot import SearchSnapshot
 _STEPS = 200
 
 
-class TemperatureStrip(QObject):
+class TemperatureStrip(QWidget):
     """The slider is logarithmic around the network's own range, with T = 0 at its cold end."""
 
     dragged = Signal(float)
 
     def __init__(self, anneal: QAction) -> None:
-        super().__init__(anneal.parent())
+        super().__init__()
         self.temperature = label(style="readout")
         self.energy = label(style="readout")
         explain(self.temperature, "Temperature", "The temperature of the next update.")
@@ -30,7 +31,9 @@ class TemperatureStrip(QObject):
         self.slider.moved.connect(lambda place: self.dragged.emit(self._temperature_at(place)))
         self.button = ActionButton(anneal, "snowflake", "Anneal")
         cold, hot = label("cold", "muted"), label("hot", "muted")
-        self.layout = row(self.temperature, cold, self.slider, hot, self.button, self.energy, gap=8)
+        self.setLayout(
+            row(self.temperature, cold, self.slider, hot, self.button, self.energy, gap=8)
+        )
         self._coldest = 0.1
         self._hottest = 10.0
 
@@ -40,7 +43,7 @@ class TemperatureStrip(QObject):
         fraction = (place - 1) / (_STEPS - 1)
         return float(f"{self._coldest * (self._hottest / self._coldest) ** fraction:.2g}")
 
-    def show(self, snapshot: SearchSnapshot) -> None:
+    def show_snapshot(self, snapshot: SearchSnapshot) -> None:
         hot, cold = snapshot.default_range
         self._coldest = cold / 4
         self._hottest = hot * 3

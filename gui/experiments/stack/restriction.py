@@ -3,6 +3,8 @@
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from gui.experiments.host import Host
+from gui.experiments.view import ExperimentView, SideView
 from gui.graph.model import GraphState
 from gui.graph.tools import graph_keys, graph_tools
 from gui.graph.view import GraphView
@@ -10,8 +12,6 @@ from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.plots.state_bars import Bars, StateBars
 from gui.plots.update_view import UpdateView
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
 from gui.widgets.controls import column
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key, Legend
@@ -20,7 +20,7 @@ from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.boltzmann.exact import decode
 from simulator.boltzmann.network import Network
-from simulator.experiments.stack.restriction import RestrictionSnapshot
+from simulator.experiments.stack.restriction import RestrictionExperiment, RestrictionSnapshot
 from simulator.runs.scenes import Scene
 
 _STEPS = {
@@ -88,9 +88,11 @@ def _lines(snapshot: RestrictionSnapshot) -> list[Line]:
     return lines
 
 
-class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+class RestrictionView(ExperimentView[RestrictionSnapshot]):
+    experiment = RestrictionExperiment
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.graph = GraphView()
         self._key = Legend()
         self.stage = QWidget()
@@ -104,17 +106,16 @@ class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
         self.formula = self._formulas
         self._bars = StateBars()
         self._plot = Plot("edges cut", "KL", counted=True)
-        self.views = {
+        self.side_views = {
             "conditional": SideView("Hidden states, given v", self._bars, self._show_bars),
             "dependence": SideView("How the hidden units interact", self._plot, self._show_plot),
         }
         self._names: tuple[str, ...] = ()
 
     def begin(self, scene: Scene, snapshot: RestrictionSnapshot) -> None:
-        super().begin(scene, snapshot)
         self._names = ()
 
-    def show(self, snapshot: RestrictionSnapshot) -> None:
+    def show_stage(self, snapshot: RestrictionSnapshot) -> None:
         network = snapshot.network
         details = snapshot.details
         if network.names != self._names:
@@ -126,7 +127,7 @@ class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
             np.zeros(network.size, bool),
             active=details.unit if details else None,
             layer=snapshot.layer.units if snapshot.layer else (),
-            spotlight=self.tab.watchable,
+            spotlight=self.host.watchable,
             least_scale=4,
         )
         self.graph.set_state(state)
@@ -136,13 +137,18 @@ class RestrictionExhibit(Exhibit[RestrictionSnapshot]):
             else None
         )
         self._key.set_keys([key for key in graph_keys(state) if key.mark != "lock"])
+
+    def show_strip(self, snapshot: RestrictionSnapshot) -> None:
         steps = [step._replace(current=act == snapshot.act) for act, step in _STEPS.items()]
-        self.tab.steps.show_steps(steps, _narration(snapshot))
+        self.steps.show_steps(steps, _narration(snapshot))
+
+    def show_formula(self, snapshot: RestrictionSnapshot) -> str:
+        details = snapshot.details
         self._formulas.setCurrentWidget(self.update_view if details else self.lines)
-        self.update_view.set_details(details, network, "gibbs")
+        self.update_view.set_details(details, snapshot.network, "gibbs")
         self.lines.show_lines(_lines(snapshot))
         title = "One step for a whole layer" if snapshot.layer else "Why restrict the graph"
-        self.tab.formula.title.setText(self.update_view.heading if details else title)
+        return self.update_view.heading if details else title
 
     def _show_bars(self, snapshot: RestrictionSnapshot) -> None:
         hidden = snapshot.network.size - snapshot.network.visible

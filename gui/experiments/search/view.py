@@ -1,10 +1,10 @@
-"""Puts the Search tab together."""
+"""The view of sampling and annealing with fixed weights: an editable network, and its energy."""
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from gui.experiments.host import Host
 from gui.experiments.search.editor import NetworkEditor
 from gui.experiments.search.matrix import WeightTable
 from gui.experiments.search.pictures import PictureView
@@ -12,13 +12,13 @@ from gui.experiments.search.race_view import RaceView
 from gui.experiments.search.state_views import FrequencyBars, LandscapePlot
 from gui.experiments.search.thermostat import TemperatureStrip
 from gui.experiments.search.trace import TracePlot
+from gui.experiments.view import ExperimentView, SideView
 from gui.graph import layouts
 from gui.graph.model import GraphState
 from gui.graph.tools import graph_keys, graph_tools
 from gui.graph.view import GraphView
 from gui.plots import equilibrium
 from gui.plots.update_view import UpdateView
-from gui.tabs.workspace import SideView, Workspace
 from gui.theme import px
 from gui.widgets.controls import ActionButton, action, column, row
 from gui.widgets.legend import Legend
@@ -31,36 +31,42 @@ from simulator.experiments.search.snapshot import SearchSnapshot
 from simulator.runs.scenes import Scene
 
 
-class SearchTab(Workspace[SearchSnapshot]):
-    name = "search"
-    title = "Search"
-    grains = SearchExperiment.grains
+class _Footer(QWidget):
+    """The key and the inspector take turns in this row. It is fixed, so the graph never jumps."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        runner = self.runner
+    def restyle(self) -> None:
+        self.setFixedHeight(px(28))
+
+
+class SearchView(ExperimentView[SearchSnapshot]):
+    experiment = SearchExperiment
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.graph = GraphView()
         self.picture = PictureView()
         self.key = Legend()
-        self.editor = NetworkEditor(self.graph, runner)
+        self.editor = NetworkEditor(self.graph, host)
         self._build_stage()
         self.update_view = UpdateView()
-        self.formula.set_view(self.update_view)
-        anneal = action(self, "A&nneal again", self._anneal, "A", "Run the schedule from here")
-        self.edit_actions = [*self.editor.menu_actions, anneal]
-        self.temperature_strip = TemperatureStrip(anneal)
-        self.temperature_strip.dragged.connect(lambda value: runner.apply(HoldTemperature(value)))
+        self.formula = self.update_view
+        anneal = action(
+            self.stage, "A&nneal again", self._anneal, "A", "Run the schedule from here"
+        )
+        self.actions = [*self.editor.menu_actions, anneal]
+        self.strip = self.temperature_strip = TemperatureStrip(anneal)
+        self.temperature_strip.dragged.connect(lambda value: host.send(HoldTemperature(value)))
         self.trace = TracePlot()
         self.race = RaceView()
         self.matrix = WeightTable()
         self.frequencies = FrequencyBars()
         self.landscape = LandscapePlot()
         self.trace.schedule_dragged.connect(
-            lambda end, value: runner.apply(SetParameters({end: value}))
+            lambda end, value: host.send(SetParameters({end: value}))
         )
         self.matrix.model.edited.connect(self.editor.set_weight)
         self.equilibrium = equilibrium.EquilibriumView("sweep", "the energy")
-        views = {
+        self.side_views = {
             "trace": SideView("Energy and temperature", self.trace, self.trace.show_snapshot),
             "distribution": SideView(
                 "State frequencies", self.frequencies, self.frequencies.show_snapshot
@@ -70,66 +76,60 @@ class SearchTab(Workspace[SearchSnapshot]):
             "equilibrium": SideView(equilibrium.TITLE, self.equilibrium, self._show_equilibrium),
             "matrix": SideView("Weight matrix", self.matrix, self.matrix.show_snapshot),
         }
-        self.assemble(self.temperature_strip.layout, views)
 
     def _build_stage(self) -> None:
         pair = row(self.graph, self.picture)
         pair.setStretch(0, 64)
         pair.setStretch(1, 36)
-        # The key and the inspector take turns in one fixed row, so the graph never jumps.
-        self._footer = QWidget()
-        self._footer.setLayout(column(self.key, self.editor, gap=0))
+        footer = _Footer()
+        footer.setLayout(column(self.key, self.editor, gap=0))
         self.graph.selection_changed.connect(lambda: self.key.setHidden(bool(self.graph.selection)))
-        stage = QWidget()
-        stage.setLayout(column(pair, self._footer, gap=0))
-        self.stage.set_view(stage)
-        self._add_button = ActionButton(self.editor.add, "plus-circle-outline")
-        self.stage.tools.addWidget(self._add_button)
-        for tool in graph_tools(self.graph, self._scene_layout):
-            self.stage.tools.addWidget(tool)
-
-    def offer_undo(self, undo: QAction, redo: QAction) -> None:
-        place = self.stage.tools.indexOf(self._add_button) + 1
-        self.stage.tools.insertWidget(place, ActionButton(undo, "undo"))
-        self.stage.tools.insertWidget(place + 1, ActionButton(redo, "redo"))
-
-    def restyle(self) -> None:
-        self._footer.setFixedHeight(px(28))
-        super().restyle()
+        self.stage = QWidget()
+        self.stage.setLayout(column(pair, footer, gap=0))
+        undo, redo = self.host.undo_actions
+        self.tools = [
+            ActionButton(self.editor.add, "plus-circle-outline"),
+            ActionButton(undo, "undo"),
+            ActionButton(redo, "redo"),
+            *graph_tools(self.graph, self._scene_layout),
+        ]
 
     def _anneal(self) -> None:
-        self.runner.apply(AnnealAgain())
-        self.runner.play()
+        self.host.send(AnnealAgain())
+        self.host.play()
 
     def _scene_layout(self) -> Callable[[Network], Floats]:
-        places = self.snapshot.puzzle.layout if self.snapshot else None
+        places = self.snapshot.puzzle.layout
         return layouts.automatic if places is None else lambda _: places
 
-    def begin_scene(self, scene: Scene, snapshot: SearchSnapshot) -> None:
+    def begin(self, scene: Scene, snapshot: SearchSnapshot) -> None:
         self.graph.clear(self._scene_layout())
 
     def automatic_values(self, snapshot: SearchSnapshot) -> Mapping[str, float]:
         return dict(zip(("start", "end"), snapshot.default_range, strict=True))
 
-    def show_snapshot(self, snapshot: SearchSnapshot) -> None:
+    def show_stage(self, snapshot: SearchSnapshot) -> None:
         on = snapshot.state > 0
         details = snapshot.details
+        by_neuron = self.host.pace.grain == "neuron"
         state = GraphState(
             snapshot.network,
             on.astype(float),
             snapshot.clamped,
             active=details.unit if details else None,
-            spotlight=self.grain == "neuron" and self.watchable and snapshot.network.size > 8,
+            spotlight=by_neuron and self.host.watchable and snapshot.network.size > 8,
         )
         self.graph.set_state(state)
         self.key.set_keys(graph_keys(state))
         self.picture.set_picture(snapshot.picture, snapshot.network, on)
         self.editor.show_snapshot(snapshot)
-        if self.strip not in self.waiting:
-            self.temperature_strip.show(snapshot)
-        if self.formula not in self.waiting:
-            self.update_view.set_details(details, snapshot.network, snapshot.parameters.rule)
-            self.formula.title.setText(self.update_view.heading)
+
+    def show_strip(self, snapshot: SearchSnapshot) -> None:
+        self.temperature_strip.show_snapshot(snapshot)
+
+    def show_formula(self, snapshot: SearchSnapshot) -> str:
+        self.update_view.set_details(snapshot.details, snapshot.network, snapshot.parameters.rule)
+        return self.update_view.heading
 
     def _show_equilibrium(self, snapshot: SearchSnapshot) -> None:
         if snapshot.cooling:
@@ -138,14 +138,12 @@ class SearchTab(Workspace[SearchSnapshot]):
             self.equilibrium.show_mixing(snapshot.mixing)
 
     @property
-    def settled(self) -> bool:
-        return super().settled and not self.race.busy
+    def busy(self) -> bool:
+        return self.race.busy
 
     def poll(self) -> None:
-        super().poll()
         if self.race.busy:
             self.race.poll()
 
-    def shut_down(self) -> None:
-        super().shut_down()
+    def close(self) -> None:
         self.race.background.close()

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from gui.experiments.host import Host, Pace
 from gui.experiments.mode_paces import ModePaces
 from gui.experiments.stack import curves, galleries, tables
 from gui.experiments.stack.comparison import ComparisonView
@@ -18,8 +19,7 @@ from gui.experiments.stack.journey import RoundTripView
 from gui.experiments.stack.likelihood import LikelihoodPlot
 from gui.experiments.stack.narration import strip_for
 from gui.experiments.stack.passes import Correlations, Passes
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
+from gui.experiments.view import ExperimentView, SideView
 from gui.widgets.controls import ActionButton, action, row
 from gui.widgets.formula import FormulaView
 from gui.widgets.modes import ModeButtons
@@ -39,15 +39,15 @@ _MODES = {
     "draw": ("W", "Draw a picture, and watch it go up the stack and come back down."),
     "dream": ("D", "Let the top RBM run free, and see what comes down."),
 }
-_PACES = {"train": ("batch", float("inf")), "draw": ("pass", 5), "dream": ("pass", 100)}
-_OF_LAYERS = (
+_PACES = {"train": Pace("batch", float("inf")), "draw": Pace("pass", 5), "dream": Pace("pass", 100)}
+_LAYER_PANELS = (
     *("filters", "reconstructions", "fantasies", "activity", "correlations"),
     *("histogram", "energy", "error", "likelihood"),
 )
-_OF_CLASSIFIERS = ("accuracy", "confusion", "misread", "gradients", "filters")
+_CLASSIFIER_PANELS = ("accuracy", "confusion", "misread", "gradients", "filters")
 
 
-class PanelLayout(NamedTuple):
+class _WorkLayout(NamedTuple):
     """What is on stage during one kind of work, and what the side panels offer and start with."""
 
     stage: str
@@ -55,47 +55,50 @@ class PanelLayout(NamedTuple):
     panels: tuple[str, ...]
 
 
-_SETTINGS = {
-    "layers": PanelLayout("filters", _OF_LAYERS, ("reconstructions", "fantasies", "error")),
-    "tune": PanelLayout("misread", _OF_CLASSIFIERS, ("accuracy", "confusion")),
-    "race": PanelLayout("gradients", _OF_CLASSIFIERS, ("accuracy", "filters")),
-    "features": PanelLayout("accuracy", _OF_CLASSIFIERS, ("confusion", "filters")),
-    "machine": PanelLayout(
+_LAYOUTS = {
+    "layers": _WorkLayout("filters", _LAYER_PANELS, ("reconstructions", "fantasies", "error")),
+    "tune": _WorkLayout("misread", _CLASSIFIER_PANELS, ("accuracy", "confusion")),
+    "race": _WorkLayout("gradients", _CLASSIFIER_PANELS, ("accuracy", "filters")),
+    "features": _WorkLayout("accuracy", _CLASSIFIER_PANELS, ("confusion", "filters")),
+    "machine": _WorkLayout(
         "comparison",
         ("mean-field", "filters", "fantasies", "histogram", "error"),
         ("mean-field", "filters"),
     ),
-    "draw": PanelLayout("journey", _OF_LAYERS, ("filters", "reconstructions")),
-    "dream": PanelLayout("dreams", _OF_LAYERS, ("filters", "reconstructions")),
+    "draw": _WorkLayout("journey", _LAYER_PANELS, ("filters", "reconstructions")),
+    "dream": _WorkLayout("dreams", _LAYER_PANELS, ("filters", "reconstructions")),
 }
 
 
 def _work_of(snapshot: StackSnapshot) -> str:
+    """What the stack is doing, as a key of `_LAYOUTS`."""
     if snapshot.mode != "train":
         return snapshot.mode
     parameters = snapshot.parameters
     return "layers" if snapshot.active.place < len(parameters.sizes) else parameters.then
 
 
-class StackExhibit(Exhibit[StackSnapshot]):
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+class StackView(ExperimentView[StackSnapshot]):
+    experiment = StackExperiment
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.focus = Focus()
         self._time_left = TimeLeft()
         self.formula = self.lines = FormulaView()
         self._build_stage()
         self._build_views()
         self._build_tools()
-        for view in (*self.on_stage.values(), *(side.widget for side in self.views.values())):
+        for view in (*self.on_stage.values(), *(side.widget for side in self.side_views.values())):
             self._connect(view)
         self._work = ""
         self._next_example = 0
         self._followed: object = None
         self._panels: dict[str, tuple[str, ...]] = {}  # as last seen, for each kind of work
-        self._paces = ModePaces(tab, "train", _PACES)
+        self._paces = ModePaces(host, "train", _PACES)
 
     def _build_stage(self) -> None:
-        self.editor = StackEditor(self.focus, self.tab.runner.apply)
+        self.editor = StackEditor(self.focus, self.host.send)
         self.round_trip = RoundTripView()
         self.on_stage: dict[str, Any] = {
             "filters": galleries.Filters(self.focus),
@@ -134,18 +137,19 @@ class StackExhibit(Exhibit[StackSnapshot]):
             "gradients": ("Gradient by layer", curves.LayerGradientPlot()),
             "mean-field": ("Mean field settling", curves.MeanFieldPlot()),
         }
-        self.views = {
+        self.side_views = {
             name: SideView(title, view, view.show_snapshot)
             for name, (title, view) in widgets.items()
         }
 
     def _build_tools(self) -> None:
-        tab = self.tab
         editor = self.editor
         self.modes = ModeButtons(_MODES, self.set_mode)
-        self.data = DataButton(tab, self._take_data, lambda: tab.open_requested.emit(""))
-        clear = action(tab, "&Clear the pad", self._clear_pad, "C")
-        example = action(tab, "Next &example", self._send_example, "E", "Send up another example")
+        self.data = DataButton(self.stage, self._take_data, self.host.ask_for_file)
+        clear = action(self.stage, "&Clear the pad", self._clear_pad, "C")
+        example = action(
+            self.stage, "Next &example", self._send_example, "E", "Send up another example"
+        )
         self.pad_buttons = (
             ActionButton(clear, "eraser", "Clear"),
             ActionButton(example, "image-outline", "Example"),
@@ -154,10 +158,10 @@ class StackExhibit(Exhibit[StackSnapshot]):
         self.actions = [
             *self.modes.shortcuts,
             *(editor.add, editor.remove, editor.retrain, clear, example),
-            action(tab, "Layer a&bove", partial(self._shift_layer, 1), "Ctrl+Up"),
-            action(tab, "Layer be&low", partial(self._shift_layer, -1), "Ctrl+Down"),
-            action(tab, "&Next hidden unit", partial(self._shift_unit, 1), "U"),
-            action(tab, "&Previous hidden unit", partial(self._shift_unit, -1), "Shift+U"),
+            action(self.stage, "Layer a&bove", partial(self._shift_layer, 1), "Ctrl+Up"),
+            action(self.stage, "Layer be&low", partial(self._shift_layer, -1), "Ctrl+Down"),
+            action(self.stage, "&Next hidden unit", partial(self._shift_unit, 1), "U"),
+            action(self.stage, "&Previous hidden unit", partial(self._shift_unit, -1), "Shift+U"),
         ]
 
     def _connect(self, view: QWidget) -> None:
@@ -171,11 +175,6 @@ class StackExhibit(Exhibit[StackSnapshot]):
                 signal.connect(slot)
 
     @property
-    def snapshot(self) -> StackSnapshot:
-        assert isinstance(self.tab.snapshot, StackSnapshot)
-        return self.tab.snapshot
-
-    @property
     def busy(self) -> bool:
         return self.likelihood.busy or self.data.download is not None
 
@@ -183,7 +182,7 @@ class StackExhibit(Exhibit[StackSnapshot]):
         self.focus.layer = layer
         self.focus.unit = None
         self.focus.pixel = None
-        self.tab.redraw()
+        self.host.redraw()
 
     def _shift_layer(self, by: int) -> None:
         self._choose_layer(max(0, self.focus.layer + by))
@@ -193,7 +192,7 @@ class StackExhibit(Exhibit[StackSnapshot]):
             self.focus.unit = cell
         else:
             self.focus.pixel = cell
-        self.tab.redraw()
+        self.host.redraw()
 
     def _shift_unit(self, by: int) -> None:
         units = self.snapshot.stack.layers[self.focus.place(self.snapshot)].hidden
@@ -201,21 +200,21 @@ class StackExhibit(Exhibit[StackSnapshot]):
         self._choose_cell(True, (unit + by) % units)
 
     def set_mode(self, mode: StackMode) -> None:
-        self.tab.runner.pause()
-        self.tab.runner.apply(SetStackMode(mode))
+        self.host.pause()
+        self.host.send(SetStackMode(mode))
         self._paces.expect(mode)
         if mode != "train":
-            self.tab.runner.play()
+            self.host.play()
 
     def _send_picture(self, picture: Singles, play: bool = True, drawn: bool = True) -> None:
-        self.tab.runner.pause()
+        self.host.pause()
         if drawn:
-            self.tab.runner.apply(SetPicture(picture))
+            self.host.send(SetPicture(picture))
         else:
-            self.tab.runner.replace_with(SetPicture(picture))
+            self.host.send_replacement(SetPicture(picture))
         self._paces.expect("draw")
         if play:
-            self.tab.runner.play()
+            self.host.play()
 
     def _clear_pad(self) -> None:
         blank = np.zeros(self.snapshot.data.train.width, np.float32)
@@ -228,10 +227,10 @@ class StackExhibit(Exhibit[StackSnapshot]):
 
     def _take_data(self, data: Dataset | Notice) -> None:
         if isinstance(data, Notice):
-            self.tab.runner.notices.append(data)
+            self.host.say(data)
         else:
-            self.tab.runner.pause()
-            self.tab.runner.replace_with(SetData(data))
+            self.host.pause()
+            self.host.send_replacement(SetData(data))
 
     def begin(self, scene: Scene, snapshot: StackSnapshot) -> None:
         self._work = ""
@@ -239,19 +238,21 @@ class StackExhibit(Exhibit[StackSnapshot]):
         self._paces.begin(snapshot.mode)
         self.likelihood.restore(scene.results.likelihoods)
         # Other settings, from the command line say, may make a scene open on other work.
-        suits = set(scene.panels) <= set(_SETTINGS[work := _work_of(snapshot)].offered)
+        work = _work_of(snapshot)
+        suits = set(scene.panels) <= set(_LAYOUTS[work].offered)
         self._panels = {work: scene.panels} if suits else {}
-        self.tab.offer_views(self.views)
+
+    def offered_grains(self, snapshot: StackSnapshot) -> tuple[str, ...]:
+        return self.experiment.grains if snapshot.mode == "train" else ("pass",)
 
     def _follow(self, snapshot: StackSnapshot) -> None:
         """Move the panels, the pace and the chosen layer on with the work."""
         if (work := _work_of(snapshot)) != self._work:
-            self._panels[self._work] = tuple(slot.name for slot in self.tab.slots)
+            self._panels[self._work] = self.host.shown_panels
             self._work = work
-            self.tab.offer_views({name: self.views[name] for name in _SETTINGS[work].offered})
-            self.tab.fill_slots(self._panels.get(work, _SETTINGS[work].panels))
+            layout = _LAYOUTS[work]
+            self.host.arrange_panels(layout.offered, self._panels.get(work, layout.panels))
         self._paces.follow(snapshot.mode)
-        self.tab.grains = StackExperiment.grains if snapshot.mode == "train" else ("pass",)
         depth = len(snapshot.parameters.sizes)
         if snapshot.active.token is not self._followed:
             self._followed = snapshot.active.token
@@ -259,39 +260,40 @@ class StackExhibit(Exhibit[StackSnapshot]):
             self.focus.pixel = None
             self.focus.layer = snapshot.active.place if work == "layers" else 0
         self.focus.layer = min(self.focus.layer, depth - 1)
-        rewound = self.tab.shown is not None and snapshot.tick < self.tab.shown.end
-        self.likelihood.follow(snapshot, rewound)
+        self.likelihood.follow(snapshot, self.host.rewound)
 
-    def show(self, snapshot: StackSnapshot) -> None:
+    def show_stage(self, snapshot: StackSnapshot) -> None:
         self._follow(snapshot)
-        tab = self.tab
-        page = _SETTINGS[self._work].stage
-        by_pass = tab.grain == "pass"
-        self.focus.following = by_pass and tab.watchable
-        page = "passes" if by_pass and page == "filters" else page
+        page = _LAYOUTS[self._work].stage
+        by_pass = self.host.pace.grain == "pass"
+        self.focus.following = by_pass and self.host.watchable
+        if by_pass and page == "filters":
+            page = "passes"
         self.editor.setVisible(page in ("filters", "misread", "gradients", "accuracy"))
         self.editor.show_snapshot(snapshot)
         self._pages.setCurrentWidget(self.on_stage[page])
-        for part in (tab.stage, self.stage, self._pages):  # some views choose by their size
-            if layout := part.layout():
-                layout.activate()
+        self.lay_out_stage(self._pages)
         self.on_stage[page].show_snapshot(snapshot)
         self.modes.show_mode(snapshot.mode)
         for button in self.pad_buttons:
             button.setVisible(snapshot.mode == "draw")
-        playing = bool(tab.shown and tab.shown.playing) and snapshot.mode == "train"
-        left = self._time_left.text(snapshot.work_left, playing and snapshot.planned)
-        tab.steps.show_steps(*strip_for(snapshot, by_pass), left or snapshot.data.title)
-        if tab.formula not in tab.waiting:
-            title, lines = formula_for(snapshot, self.focus)
-            tab.formula.title.setText(title)
-            self.lines.show_lines(lines)
+
+    def show_strip(self, snapshot: StackSnapshot) -> None:
+        training = self.host.playing and snapshot.mode == "train" and snapshot.planned
+        time_left = self._time_left.text(snapshot.work_left, training)
+        steps, narration = strip_for(snapshot, self.host.pace.grain == "pass")
+        self.steps.show_steps(steps, narration, time_left or snapshot.data.title)
+
+    def show_formula(self, snapshot: StackSnapshot) -> str:
+        title, lines = formula_for(snapshot, self.focus)
+        self.lines.show_lines(lines)
+        return title
 
     def likelihoods(self) -> tuple[LikelihoodCurve, ...]:
         return self.likelihood.curves()
 
     def poll(self) -> None:
-        self.likelihood.poll(bool(self.tab.shown and self.tab.shown.playing))
+        self.likelihood.poll(self.host.playing)
         self.data.poll()
 
     def rest(self) -> None:

@@ -7,11 +7,12 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from gui.experiments.basics.intervals import IntervalView
-from gui.experiments.basics.tables import Cell, TableEditor, TableView, Wording, wording_for
+from gui.experiments.basics.tables import Cell, TableEditor, TableView, wording_for
+from gui.experiments.host import Host
+from gui.experiments.view import ExperimentView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
 from gui.plots.state_bars import Bars, StateBars
-from gui.tabs.exhibits import Exhibit, ExhibitTab
 from gui.widgets.controls import ActionButton, action, column, label, row
 from gui.widgets.formula import FormulaView
 from gui.widgets.legend import Key
@@ -24,22 +25,29 @@ from simulator.experiments.basics.tables import TableSnapshot
 _Snapshot = TypeVar("_Snapshot", bound=TableSnapshot)
 
 
-class TableExhibit(Exhibit[_Snapshot]):
-    """`titles` are of the joint table and the two conditionals; `labels` of rows and columns."""
+def draws_so_far(snapshot: TableSnapshot) -> list[float | None]:
+    """The sample's uniform draws, with None for those that are still to come."""
+    return [float(draw) if k < snapshot.drawn else None for k, draw in enumerate(snapshot.draws)]
+
+
+class JointTableView(ExperimentView[_Snapshot]):
+    """The base of both views. `titles` are those of the joint table and its two conditionals,
+    `labels` those of the rows and columns, and `margins` those of their sums."""
 
     titles: Sequence[str]
     labels: Sequence[str]
     margins: Sequence[str]
 
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self.stage = QWidget()
         self.joint = TableEditor(self.titles[0], self.labels, self.margins)
         self.joint.edited.connect(self._set_entry)
         self.conditionals = [TableView(title, self.labels) for title in self.titles[1:]]
         self.intervals = IntervalView()
         self.warning = label(style="warning")
         self.rescale = action(
-            tab, "Rescale the &table", self._rescale, tip="Make the entries sum to 1"
+            self.stage, "Rescale the &table", self._rescale, tip="Make the entries sum to 1"
         )
         self.actions = [self.rescale]
         self._remedy = QWidget()
@@ -51,31 +59,32 @@ class TableExhibit(Exhibit[_Snapshot]):
         layout = column(tables, self._remedy, self.intervals, gap=2)
         layout.setStretch(0, 45)
         layout.setStretch(2, 55)
-        self.stage = QWidget()
         self.stage.setLayout(layout)
         self.formula = self.lines = FormulaView()
         self.errors = Plot("samples", "distance", counted=True, logarithmic=True)
 
     def _set_entry(self, place: int, text: str) -> None:
-        self.tab.runner.apply(SetParameters({list(dict(self.now.parameters))[place]: text}))
+        name = list(dict(self.snapshot.parameters))[place]
+        self.host.send(SetParameters({name: text}))
 
     def _rescale(self) -> None:
-        entries = zip(dict(self.now.parameters), self.now.joint.ravel().tolist(), strict=True)
-        self.tab.runner.apply(SetParameters(dict(entries)))
+        entries = zip(
+            dict(self.snapshot.parameters), self.snapshot.joint.ravel().tolist(), strict=True
+        )
+        self.host.send(SetParameters(dict(entries)))
 
-    def show_tables(self, snapshot: _Snapshot, lit: Sequence[Sequence[Cell]]) -> Wording:
+    def show_tables(self, snapshot: _Snapshot, lit: Sequence[Sequence[Cell]]) -> None:
         """`lit` lists the cells to bring out in each of the three tables."""
         entries = snapshot.parameters.entries
         joint = snapshot.joint
-        worded = wording_for(joint)
+        wording = wording_for(joint)
         total = float(entries.sum())
-        self.joint.show_table(joint, worded, lit[0])
+        self.joint.show_table(joint, wording, lit[0])
         self.joint.show_entries(entries, wording_for(entries))
         for view, given, cells in zip(self.conditionals, (1, 0), lit[1:], strict=True):
-            view.show_table(conditional(joint, given), worded, cells)
+            view.show_table(conditional(joint, given), wording, cells)
         self.warning.setText(f"The entries sum to {number(total, 7)}, so each is divided by that.")
         self._remedy.setVisible(abs(total - 1) > 1e-6)
-        return worded
 
     def show_counts(
         self,

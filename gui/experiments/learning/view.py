@@ -1,4 +1,4 @@
-"""Puts the Learning tab together."""
+"""The view of the two-phase learning rule: the network, its patterns, and one weight's update."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from gui.experiments.host import Host, Pace
 from gui.experiments.learning import curves
 from gui.experiments.learning.gallery import PatternGallery
 from gui.experiments.learning.pattern_editor import PatternEditor
@@ -14,17 +15,16 @@ from gui.experiments.learning.rho_matrices import MatricesView
 from gui.experiments.learning.rule_view import rule_lines
 from gui.experiments.learning.strip import narration, steps_of
 from gui.experiments.mode_paces import ModePaces
+from gui.experiments.view import ExperimentView, SideView
 from gui.graph import layouts
 from gui.graph.model import GraphState
 from gui.graph.tools import graph_keys, graph_tools
 from gui.graph.view import GraphView
 from gui.plots.update_view import UpdateView
-from gui.tabs.workspace import SideView, Workspace
 from gui.widgets.controls import ActionButton, action, column, row
 from gui.widgets.formula import FormulaView
 from gui.widgets.legend import Legend
 from gui.widgets.modes import ModeButtons
-from gui.widgets.step_strip import StepStrip
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
 from simulator.experiments.learning.events import SetCue, SetLearningMode, SetTask
@@ -43,22 +43,20 @@ _MODES = {
 }
 _NEXT_CUE = {UNKNOWN: ON, ON: OFF, OFF: UNKNOWN}
 # Trying the net out is slow enough to watch each run anneal.
-_PACES = {"learn": ("epoch", 20), "complete": ("sweep", 50), "dream": ("sweep", 50)}
+_PACES = {"learn": Pace("epoch", 20), "complete": Pace("sweep", 50), "dream": Pace("sweep", 50)}
 
 
-class LearningTab(Workspace[LearningSnapshot]):
-    name = "learning"
-    title = "Learning"
-    grains = LearningExperiment.grains
+class LearningView(ExperimentView[LearningSnapshot]):
+    experiment = LearningExperiment
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.graph = GraphView()
         self.gallery = PatternGallery()
         self.key = Legend()
         self.graph.selection_changed.connect(self._follow_selection)
         self.gallery.pixel_clicked.connect(self._click_pixel)
-        self._paces = ModePaces(self, "learn", _PACES)
+        self._paces = ModePaces(host, "learn", _PACES)
         self._arranged_for: object = None
         self._build_stage()
         self.rule = FormulaView()
@@ -66,8 +64,7 @@ class LearningTab(Workspace[LearningSnapshot]):
         self._formulas = QStackedWidget()
         self._formulas.addWidget(self.rule)
         self._formulas.addWidget(self.update_view)
-        self.formula.set_view(self._formulas)
-        self.phases = StepStrip()
+        self.formula = self._formulas
         self.matrices = MatricesView()
         self.edge = curves.EdgePlot()
         self.matrices.entry_clicked.connect(self._select_entry)
@@ -81,48 +78,44 @@ class LearningTab(Workspace[LearningSnapshot]):
             "edge": ("The selected edge", self.edge),
             "accuracy": ("Shifter accuracy", curves.ShifterAccuracyPlot()),
         }
-        views = {
+        self.side_views = {
             name: SideView(title, view, view.show_snapshot)
             for name, (title, view) in widgets.items()
         }
-        self.assemble(row(self.phases), views)
 
     def _build_stage(self) -> None:
         pair = row(self.graph, self.gallery)
         pair.setStretch(0, 66)
         pair.setStretch(1, 34)
-        stage = QWidget()
-        stage.setLayout(column(pair, self.key, gap=2))
-        self.stage.set_view(stage)
+        self.stage = QWidget()
+        self.stage.setLayout(column(pair, self.key, gap=2))
         self.modes = ModeButtons(_MODES, self.set_mode)
         edit = action(
-            self, "Edit &patterns…", self._edit_patterns, "E", "Type or draw the patterns"
+            self.stage, "Edit &patterns…", self._edit_patterns, "E", "Type or draw the patterns"
         )
-        self.edit_actions = [edit, *self.modes.shortcuts]
-        for tool in (
+        self.actions = [edit, *self.modes.shortcuts]
+        self.tools = [
             self.modes,
             ActionButton(edit, "pencil-outline", "Edit"),
             *graph_tools(self.graph, self._scene_layout),
-        ):
-            self.stage.tools.addWidget(tool)
+        ]
 
     def set_mode(self, mode: LearningMode) -> None:
-        self.runner.pause()
-        self.runner.apply(SetLearningMode(mode))
+        self.host.pause()
+        self.host.send(SetLearningMode(mode))
         self._paces.expect(mode)
         if mode != "learn":
-            self.runner.play()
+            self.host.play()
 
     def _scene_layout(self) -> Callable[[Network], Floats]:
-        if (snapshot := self.snapshot) is None:
-            return layouts.circle
+        snapshot = self.snapshot
         if snapshot.parameters.connections == "encoder" and snapshot.network.visible % 2 == 0:
             return layouts.two_groups
         if snapshot.parameters.connections == "restricted" or snapshot.network.size > 130:
             return partial(layouts.layers, columns=snapshot.task.columns)
         return layouts.circle
 
-    def begin_scene(self, scene: Scene, snapshot: LearningSnapshot) -> None:
+    def begin(self, scene: Scene, snapshot: LearningSnapshot) -> None:
         self._arranged_for = None
         self._paces.begin(snapshot.mode)
 
@@ -136,33 +129,30 @@ class LearningTab(Workspace[LearningSnapshot]):
         return 0, int(linked[0]) + 1 if len(linked) else 0
 
     def _select_entry(self, j: int, i: int) -> None:
-        if self.snapshot:
-            self.graph.select((self.snapshot.network.names[j], self.snapshot.network.names[i]))
+        names = self.snapshot.network.names
+        self.graph.select((names[j], names[i]))
 
     def _follow_selection(self) -> None:
         if self.graph.state is None:
             return
-        if self.graph.selection and self.slots and all(slot.name != "edge" for slot in self.slots):
-            self.put_view(self.slots[-1], "edge")
-        self.redraw()
+        if self.graph.selection:
+            self.host.reveal_panel("edge")
+        self.host.redraw()
 
     def _click_pixel(self, role: str, pattern: int, pixel: int) -> None:
-        if (snapshot := self.snapshot) is None:
-            return
         if role == "cue":
-            cue = snapshot.cue.tolist()
+            cue = self.snapshot.cue.tolist()
             cue[pixel] = _NEXT_CUE[cue[pixel]]
-            self.runner.apply(SetCue(tuple(cue)))
+            self.host.send(SetCue(tuple(cue)))
         elif role == "pattern":
             self._edit_patterns()
 
     def _edit_patterns(self) -> None:
-        if self.snapshot:
-            editor = PatternEditor(self, self.snapshot.task)
-            editor.task_chosen.connect(lambda task: self.runner.apply(SetTask(task)))
-            editor.open()
+        editor = PatternEditor(self.stage.window(), self.snapshot.task)
+        editor.task_chosen.connect(lambda task: self.host.send(SetTask(task)))
+        editor.open()
 
-    def show_snapshot(self, snapshot: LearningSnapshot) -> None:
+    def show_stage(self, snapshot: LearningSnapshot) -> None:
         moment = snapshot.moment
         network = snapshot.network
         self._paces.follow(snapshot.mode)
@@ -170,13 +160,15 @@ class LearningTab(Workspace[LearningSnapshot]):
         if shape != self._arranged_for:
             self._arranged_for = shape
             self.graph.clear(self._scene_layout())
-        changed = snapshot.update if moment.stage == Stage.UPDATE and self.watchable else None
+        changed = snapshot.update if moment.stage == Stage.UPDATE and self.host.watchable else None
         state = GraphState(
             network,
             moment.activity,
             moment.clamped,
-            active=moment.details.unit if moment.details and self.grain == "neuron" else None,
-            spotlight=self.watchable,
+            active=moment.details.unit
+            if moment.details and self.host.pace.grain == "neuron"
+            else None,
+            spotlight=self.host.watchable,
             mask=snapshot.mask,
             least_scale=snapshot.parameters.temperature,
             changes=changed.step if changed else None,
@@ -185,28 +177,25 @@ class LearningTab(Workspace[LearningSnapshot]):
         self.key.set_keys(graph_keys(state))
         self.gallery.show_snapshot(snapshot)
         self.modes.show_mode(snapshot.mode)
-        self.edge.entry = self.matrices.entry = self._entry(snapshot)
-        if self.strip not in self.waiting:
-            self.phases.show_steps(steps_of(snapshot), narration(snapshot))
-        if self.formula not in self.waiting:
-            self._show_formula(snapshot)
+        entry = self._entry(snapshot)
+        self.edge.entry = entry
+        self.matrices.entry = entry
 
-    def _show_formula(self, snapshot: LearningSnapshot) -> None:
+    def show_strip(self, snapshot: LearningSnapshot) -> None:
+        self.steps.show_steps(steps_of(snapshot), narration(snapshot))
+
+    def show_formula(self, snapshot: LearningSnapshot) -> str:
         moment = snapshot.moment
         network = snapshot.network
         entry = self._entry(snapshot)
-        by_neuron = self.grain == "neuron" or (snapshot.mode != "learn")
-        if by_neuron and (moment.details or snapshot.mode != "learn"):
+        by_neuron = self.host.pace.grain == "neuron" and moment.details is not None
+        if by_neuron or snapshot.mode != "learn":
             self._formulas.setCurrentWidget(self.update_view)
             self.update_view.set_details(moment.details, network, "gibbs")
-            self.formula.title.setText(self.update_view.heading)
-        else:
-            self._formulas.setCurrentWidget(self.rule)
-            self.rule.show_lines(rule_lines(snapshot, entry))
-            first, second = (network.names[unit][:20] for unit in entry)
-            subject = (
-                f"the bias of j = {first}"
-                if entry[0] == entry[1]
-                else f"the weight between j = {first} and i = {second}"
-            )
-            self.formula.title.setText(f"Learning {subject}")
+            return self.update_view.heading
+        self._formulas.setCurrentWidget(self.rule)
+        self.rule.show_lines(rule_lines(snapshot, entry))
+        first, second = (network.names[unit][:20] for unit in entry)
+        if entry[0] == entry[1]:
+            return f"Learning the bias of j = {first}"
+        return f"Learning the weight between j = {first} and i = {second}"

@@ -11,8 +11,8 @@ from gui.experiments.gan import curves, galleries
 from gui.experiments.gan.flow import FlowView, strip_for
 from gui.experiments.gan.plane import BLANK_SHEET, GanPlaneView
 from gui.experiments.gan.profile import ProfileView
-from gui.tabs.exhibits import Exhibit, ExhibitTab
-from gui.tabs.workspace import SideView
+from gui.experiments.host import Host
+from gui.experiments.view import ExperimentView, SideView
 from gui.widgets.controls import ActionButton, MenuButton, action
 from gui.widgets.time_left import TimeLeft
 from simulator.arrays import Floats
@@ -22,14 +22,18 @@ from simulator.experiments.gan.snapshot import GanSnapshot
 from simulator.gan.targets import TITLES, Target, bundled_target, points_target
 from simulator.runs.scenes import Scene
 
-_OF_ALL = ("losses", "verdicts", "gradients", "divergences", "coverage")
+_COMMON_PANELS = ("losses", "verdicts", "gradients", "divergences", "coverage")
+_PANELS_FOR_POINTS = (*_COMMON_PANELS, "mean")
+_PANELS_FOR_PICTURES = (*_COMMON_PANELS, "classes", "neighbours")
 _DRAWING = "Your drawing"
 _LAYERS = {"heat": "D's &heat map", "arrows": "Gradient &arrows", "grid": "G's warped &grid"}
 
 
-class GanExhibit(Exhibit[GanSnapshot]):
-    def __init__(self, tab: ExhibitTab) -> None:
-        super().__init__(tab)
+class GanView(ExperimentView[GanSnapshot]):
+    experiment = GanExperiment
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.plane = GanPlaneView()
         self.profile = ProfileView()
         self.samples = galleries.Samples()
@@ -49,7 +53,7 @@ class GanExhibit(Exhibit[GanSnapshot]):
             "classes": ("Digits made", curves.ClassPlot()),
             "neighbours": ("GAN and RBM samples", self.neighbours),
         }
-        self.views = {
+        self.side_views = {
             name: SideView(title, view, view.show_snapshot)
             for name, (title, view) in widgets.items()
         }
@@ -58,10 +62,9 @@ class GanExhibit(Exhibit[GanSnapshot]):
         self._drawn = np.zeros((0, 2))
 
     def _build_tools(self) -> None:
-        tab = self.tab
         turns = [
             action(
-                tab,
+                self.stage,
                 f"A turn for &{player}",
                 partial(self._extra_turn, player == "G"),
                 key,
@@ -73,17 +76,24 @@ class GanExhibit(Exhibit[GanSnapshot]):
             ActionButton(turn, "step-forward", player)
             for turn, player in zip(turns, "DG", strict=True)
         ]
-        self.targets = MenuButton(tab, "Target", "Choose what G should imitate", "target")
+        self.targets = MenuButton(self.stage, "Target", "Choose what G should imitate", "target")
         self.targets.menu().addActions(
-            [action(tab, title, partial(self._choose, name)) for name, title in TITLES.items()]
+            [
+                action(self.stage, title, partial(self._choose, name))
+                for name, title in TITLES.items()
+            ]
         )
         self.targets.menu().addSeparator()
-        self.draw = action(tab, "&Draw points with the mouse", self._start_drawing, "W")
+        self.draw = action(self.stage, "&Draw points with the mouse", self._start_drawing, "W")
         self.targets.menu().addActions(
-            [self.draw, action(tab, "Open a file of points…", lambda: tab.open_requested.emit(""))]
+            [self.draw, action(self.stage, "Open a file of points…", self.host.ask_for_file)]
         )
-        self.layers = MenuButton(tab, "Layers", "Choose what is drawn", "layers-outline", False)
-        toggles = [action(tab, text, partial(self._toggle, name)) for name, text in _LAYERS.items()]
+        self.layers = MenuButton(
+            self.stage, "Layers", "Choose what is drawn", "layers-outline", False
+        )
+        toggles = [
+            action(self.stage, text, partial(self._toggle, name)) for name, text in _LAYERS.items()
+        ]
         for toggle in toggles:
             toggle.setCheckable(True)
             toggle.setChecked(True)
@@ -92,33 +102,35 @@ class GanExhibit(Exhibit[GanSnapshot]):
         self.actions = [*turns, self.draw, *toggles]
 
     def _extra_turn(self, of_generator: bool) -> None:
-        self.tab.runner.step_after(ExtraTurn(of_generator), "turn")
+        self.host.step_after(ExtraTurn(of_generator), "turn")
 
     def _toggle(self, layer: str) -> None:
         self.plane.layers[layer] ^= True
         self.plane.update()
 
     def _set_target(self, target: Target, replaces: bool = True) -> None:
-        self.tab.runner.pause()
+        self.host.pause()
         if replaces:
-            self.tab.runner.replace_with(SetTarget(target))
+            self.host.send_replacement(SetTarget(target))
         else:
-            self.tab.runner.apply(SetTarget(target))
+            self.host.send(SetTarget(target))
 
     def _choose(self, name: str) -> None:
         self._stop_drawing()
         self._set_target(bundled_target(name))
 
     def _start_drawing(self) -> None:
-        self.tab.runner.pause()
+        self.host.pause()
         if self._pages.currentWidget() is not self.plane:
             self._set_target(bundled_target("blob"))
-        self.plane.drawing = self.plane.blank = True
+        self.plane.drawing = True
+        self.plane.blank = True
         self._drawn = np.zeros((0, 2))
-        self.tab.redraw()
+        self.host.redraw()
 
     def _stop_drawing(self) -> None:
-        self.plane.drawing = self.plane.blank = False
+        self.plane.drawing = False
+        self.plane.blank = False
 
     def _add_points(self, points: Floats) -> None:
         first = self.plane.blank
@@ -129,41 +141,49 @@ class GanExhibit(Exhibit[GanSnapshot]):
 
     def _follow_undo(self, target: Target) -> None:
         """Points that Undo has taken back must not return with the next stroke."""
-        if self.plane.drawing and not self.plane.blank and self.tab.settled:
+        if self.plane.drawing and not self.plane.blank and self.host.settled:
             drawn = target.title == _DRAWING
             self._drawn = target.in_own_units(target.data) if drawn else np.zeros((0, 2))
 
     def begin(self, scene: Scene, snapshot: GanSnapshot) -> None:
         self._stop_drawing()
-        self.tab.grains = GanExperiment.grains
         pictures = snapshot.setup.target.shape is not None
-        offered = (*_OF_ALL, *(("classes", "neighbours") if pictures else ("mean",)))
-        self.tab.offer_views({name: self.views[name] for name in offered})
         self.targets.setVisible(not pictures)
         self.draw.setEnabled(not pictures)
 
-    def show(self, snapshot: GanSnapshot) -> None:
-        tab = self.tab
+    def offered_panels(self, snapshot: GanSnapshot) -> tuple[str, ...]:
+        pictures = snapshot.setup.target.shape is not None
+        return _PANELS_FOR_PICTURES if pictures else _PANELS_FOR_POINTS
+
+    @property
+    def _highlighted(self) -> bool:
+        """Whether the present sub-step is on show for long enough to be pointed out."""
+        host = self.host
+        return host.watchable and (host.pace.grain != "round" or not host.playing)
+
+    def show_stage(self, snapshot: GanSnapshot) -> None:
         target = snapshot.setup.target
-        self.neighbours.playing = playing = bool(tab.shown and tab.shown.playing)
-        if playing:
+        self.neighbours.playing = self.host.playing
+        if self.host.playing:
             self._stop_drawing()
         self._follow_undo(target)
         page = self.samples if target.shape else self.plane if target.width == 2 else self.profile
         self._pages.setCurrentWidget(page)
         self.layers.setVisible(page is self.plane)
-        for part in (tab.stage, self._pages, page):  # the grid chooses by its size
-            if layout := part.layout():
-                layout.activate()
+        self.lay_out_stage(page)
         page.show_snapshot(snapshot)
-        lit = tab.watchable and (tab.grain != "round" or not playing)
-        self.flow.show_snapshot(snapshot, lit)
-        steps, narration = strip_for(snapshot, lit)
+
+    def show_strip(self, snapshot: GanSnapshot) -> None:
+        steps, narration = strip_for(snapshot, self._highlighted)
         if self.plane.drawing:
             narration = "Drag on the plane to add points, then play."
-        left = self._time_left.text(snapshot.rounds_left, playing and snapshot.rounds_left > 0)
-        tab.steps.show_steps(
-            steps, narration, left or ("" if lit and snapshot.sub_step else target.title)
-        )
+        training = self.host.playing and snapshot.rounds_left > 0
+        aside = self._time_left.text(snapshot.rounds_left, training)
+        if not aside and not (self._highlighted and snapshot.sub_step):
+            aside = snapshot.setup.target.title
+        self.steps.show_steps(steps, narration, aside)
+
+    def show_formula(self, snapshot: GanSnapshot) -> str:
+        self.flow.show_snapshot(snapshot, self._highlighted)
         name = snapshot.matches[0].name
-        tab.formula.title.setText(f"The game{f' on the left: {name}' if name else ''}")
+        return f"The game on the left: {name}" if name else "The game"

@@ -1,0 +1,20 @@
+"""What a runner's worker publishes for the window to draw."""
+
+from dataclasses import dataclass
+
+from simulator.core.experiment import AnyExperiment
+from simulator.core.snapshot import Snapshot
+from simulator.runs.scenes import Scene
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A snapshot, with where it stands in its run."""
+
+    scene: Scene
+    experiment: type[AnyExperiment]
+    snapshot: Snapshot
+    begin: int  # the ticks that the timeline spans
+    end: int
+    playing: bool
+    verdict: str  # set in the frames after play has reached the experiment's end

@@ -1,0 +1,313 @@
+"""A tab of the window: it runs one scene at a time, and hosts that experiment's view."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from gui.experiments.host import Pace
+from gui.experiments.view import AnyView
+from gui.graph.view import GraphView
+from gui.runtime import compiler
+from gui.runtime.frame import Frame
+from gui.runtime.runner import Captured, Runner
+from gui.runtime.scheduler import RedrawScheduler, is_watchable
+from gui.tabs.panel_layout import PanelLayout
+from gui.tabs.pins import Pins
+from gui.tabs.sidebar import Sidebar
+from gui.tabs.view_lookup import view_class_of
+from gui.widgets.controls import row
+from gui.widgets.notice_bar import Notice
+from simulator.core.events import Event, SetParameters
+from simulator.core.snapshot import Snapshot
+from simulator.runs.results import Results
+from simulator.runs.scenes import Scene, bundled_scenes
+
+
+class ExperimentTab(QWidget):
+    """Takes frames from its runner, and has the view draw whichever parts are due."""
+
+    open_requested = Signal(str)  # what the file is for; see `ReadOptions.use`
+    undo_actions: tuple[QAction, QAction]  # the window's, from `offer_undo`
+
+    def __init__(self, name: str, title: str) -> None:
+        super().__init__()
+        self.name = name
+        self.title = title
+        self.runner = Runner(name, compiler.ready_for_tab(name))
+        self.scheduler = RedrawScheduler()
+        self.shown: Frame | None = None
+        self.view: AnyView | None = None
+        self.grain = ""
+        self.speed = 1.0
+        self.edit_actions: list[QAction] = []
+        self._wanted: Scene | None = None
+        self._views: dict[type[AnyView], AnyView] = {}
+        self._shown_parameters: object = None
+        self.sidebar = Sidebar([scene for scene in bundled_scenes().values() if scene.tab == name])
+        self.sidebar.scene_chosen.connect(self.load)
+        self.sidebar.parameter_edited.connect(self._set_parameter)
+        self.panels = PanelLayout(self.sidebar)
+        self.panels.rearranged.connect(self.redraw)
+        self._pins = Pins(self.panels)
+        self.setLayout(row(self.panels))
+
+    def restyle(self) -> None:
+        self.panels.restyle()
+        self.redraw()
+
+    def offer_undo(self, undo: QAction, redo: QAction) -> None:
+        self.undo_actions = (undo, redo)
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return self.shown.snapshot if self.shown else None
+
+    @property
+    def grains(self) -> tuple[str, ...]:
+        """The step sizes on offer just now."""
+        return self.view.offered_grains(self.view.snapshot) if self.view else ()
+
+    @property
+    def playing(self) -> bool:
+        return self.shown is not None and self.shown.playing
+
+    @property
+    def requested(self) -> bool:
+        """Whether any scene has been asked for yet."""
+        return self._wanted is not None
+
+    @property
+    def settled(self) -> bool:
+        """Whether nothing more will change on screen by itself."""
+        view_busy = self.view is not None and self.view.busy
+        return self.runner.idle and self.shown is self.runner.frame and not view_busy
+
+    @property
+    def arrived(self) -> bool:
+        """Whether the scene last asked for is on show, or could not be opened."""
+        return self.settled or (self.shown is not None and self.shown.scene is self._wanted)
+
+    @property
+    def transport_due(self) -> bool:
+        """Whether the window's transport bar is due to be drawn. It takes the strip's turn."""
+        return self.scheduler.is_due(self.panels.strip)
+
+    def load(self, scene: Scene, purpose: object = None) -> None:
+        """`purpose` comes back in the runner's journal, along with the run that was replaced."""
+        self._wanted = replace(scene)  # a fresh object, so that loading it again is noticed
+        shown = self.shown.scene if self.shown else None
+        self.runner.load(self._wanted, shown, self.arrangement(), purpose)
+
+    def show_title(self, title: str) -> None:
+        self.panels.stage.title.setText(title)
+
+    def capture(self) -> "Future[Captured]":
+        """The run so far, with its pace and layout. There must be a scene on show."""
+        assert self.shown
+        return self.runner.capture(self.shown.scene, self.arrangement())
+
+    def arrangement(self) -> dict[str, Any]:
+        """The fields of the scene on show that only the window's thread knows."""
+        if self.view is None:
+            return {}
+        places = {}
+        for graph in self.panels.widgets_on_show(GraphView):
+            if graph.rearranged:
+                places.update(graph.places)
+        return {
+            "grain": self.grain,
+            "speed": self.speed,
+            "panels": self.panels.shown_names,
+            "places": places,
+            "results": Results(self._pins.to_save(self.view), self.view.likelihoods()),
+        }
+
+    def pin(self) -> int:
+        """Keep the curves on show under those of later runs; returns how many there are."""
+        self.unpin()
+        return self._pins.pin()
+
+    def unpin(self) -> None:
+        self._pins.clear()
+        self.redraw()
+
+    def set_pace(self, grain: str, speed: float, redraw: bool = True) -> None:
+        self.grain = grain
+        self.speed = speed
+        if self.shown:
+            self.runner.set_pace(self.shown.scene, grain, speed)
+        if redraw:
+            self.redraw()
+
+    def _set_parameter(self, name: str, value: object) -> None:
+        self._shown_parameters = None  # if it is refused, the form must show the old value again
+        self.runner.apply(SetParameters({name: value}))
+
+    def poll(self) -> None:
+        """Draw the runner's latest frame, if it is new."""
+        frame = self.runner.frame
+        previous = self.shown
+        self.scheduler.note_poll(frame, previous, self.speed)
+        if frame is not None and frame is not previous:
+            self.shown = frame
+            if previous is None or previous.scene is not frame.scene:
+                self._begin(frame)
+            panels = self.panels
+            if panels.maximised:
+                self.scheduler.plan_everything()
+            else:
+                parts = [panels.strip, panels.formula, *panels.slots]
+                self.scheduler.plan(parts, frame, previous, self.speed)
+            self._draw()
+        if self.view:
+            self.view.poll()
+
+    def _begin(self, frame: Frame) -> None:
+        scene = frame.scene
+        self.grain = scene.grain
+        self.speed = scene.speed
+        self._shown_parameters = None
+        self.sidebar.show_scene(scene, type(frame.snapshot.parameters))
+        self.show_title(scene.title)
+        view = self._switch_view(frame)
+        view.begin(scene, frame.snapshot)
+        offered = view.offered_panels(frame.snapshot)
+        self.panels.offer({name: view.side_views[name] for name in offered})
+        self.panels.begin(scene.panels, scene.show_formula, restore=scene.staged)
+        if scene.results.pinned:
+            self.unpin()
+            self._pins.restore(view, scene.results.pinned)
+        if scene.places:
+            self.redraw()
+            for graph in self.panels.widgets_on_show(GraphView):
+                graph.restore(scene.places)
+
+    def _switch_view(self, frame: Frame) -> AnyView:
+        if self.view:
+            self.view.rest()
+        self.view = None  # the old view cannot draw this frame, even if the new one fails to build
+        kind = view_class_of(frame.experiment)
+        if kind not in self._views:
+            self._views[kind] = kind(_TabHost(self))
+            self.panels.adopt(self._views[kind])
+        view = self._views[kind]
+        view.snapshot = frame.snapshot
+        self.panels.show_view(view)
+        self.edit_actions = view.actions
+        self.view = view
+        return view
+
+    def redraw(self) -> None:
+        """Draw every part of the frame on show."""
+        self.scheduler.plan_everything()
+        self._draw()
+
+    def _draw(self) -> None:
+        view = self.view
+        snapshot = self.snapshot
+        if view is None or snapshot is None:
+            return
+        panels = self.panels
+        is_due = self.scheduler.is_due
+        values = (snapshot.parameters, view.automatic_values(snapshot))
+        if values != self._shown_parameters:
+            self._shown_parameters = values
+            self.sidebar.form.show_values(*values)
+        view.snapshot = snapshot
+        view.show_stage(snapshot)
+        if is_due(panels.strip):
+            view.show_strip(snapshot)
+        if is_due(panels.formula):
+            panels.formula.title.setText(view.show_formula(snapshot))
+        for slot in panels.slots:
+            if is_due(slot) and panels.maximised in (None, slot):
+                panels.offered[slot.name].show(snapshot)
+
+    def leave(self) -> None:
+        """A hidden tab neither computes nor draws."""
+        self.runner.pause()
+        if self.view:
+            self.view.rest()
+
+    def shut_down(self) -> None:
+        self.runner.close()
+        for view in self._views.values():
+            view.close()
+
+
+class _TabHost:
+    """A tab as its views see it. The members are documented in `Host`."""
+
+    def __init__(self, tab: ExperimentTab) -> None:
+        self._tab = tab
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(self._tab.grain, self._tab.speed)
+
+    @property
+    def playing(self) -> bool:
+        return self._tab.playing
+
+    @property
+    def watchable(self) -> bool:
+        return is_watchable(self._tab.playing, self._tab.speed)
+
+    @property
+    def rewound(self) -> bool:
+        frame = self._tab.shown
+        return frame is not None and frame.snapshot.tick < frame.end
+
+    @property
+    def settled(self) -> bool:
+        return self._tab.settled
+
+    @property
+    def shown_panels(self) -> tuple[str, ...]:
+        return self._tab.panels.shown_names
+
+    @property
+    def undo_actions(self) -> tuple[QAction, QAction]:
+        return self._tab.undo_actions
+
+    def send(self, event: Event) -> None:
+        self._tab.runner.apply(event)
+
+    def send_replacement(self, event: Event) -> None:
+        self._tab.runner.replace_with(event)
+
+    def step_after(self, event: Event, grain: str) -> None:
+        self._tab.runner.step_after(event, grain)
+
+    def play(self) -> None:
+        self._tab.runner.play()
+
+    def pause(self) -> None:
+        self._tab.runner.pause()
+
+    def set_pace(self, pace: Pace) -> None:
+        self._tab.set_pace(pace.grain, pace.speed, redraw=False)  # it may be drawing already
+
+    def say(self, notice: Notice) -> None:
+        self._tab.runner.notices.append(notice)
+
+    def ask_for_file(self, use: str = "") -> None:
+        self._tab.open_requested.emit(use)
+
+    def redraw(self) -> None:
+        self._tab.redraw()
+
+    def arrange_panels(self, offered: Sequence[str], shown: Sequence[str]) -> None:
+        if view := self._tab.view:
+            self._tab.panels.offer({name: view.side_views[name] for name in offered})
+            self._tab.panels.fill_slots(shown)
+
+    def reveal_panel(self, name: str) -> None:
+        panels = self._tab.panels
+        if panels.slots and name not in panels.shown_names:
+            panels.put_view(panels.slots[-1], name)
