@@ -130,6 +130,7 @@ def take_shot(options: Namespace) -> Report:
 
 
 def settle(application: QApplication, window: MainWindow) -> None:
+    """Run the event loop until the window shows its final picture."""
     drawable = compiler.ready["drawing"], window.tab.runner.compiled
     while not (window.settled and all(event.is_set() for event in drawable)):
         application.processEvents()

@@ -19,7 +19,7 @@ _WIDTH = 368
 
 
 def main() -> None:
-    """Each shows the stage after a few seconds of play."""
+    """Each thumbnail shows the stage after a few seconds of play."""
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = QApplication([])
     window = MainWindow(TABS, bundled_scene(OPENING_SCENE))

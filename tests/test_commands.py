@@ -13,6 +13,7 @@ from PySide6.QtGui import QImage
 import simulator
 from main import main
 from simulator import ExactFit, read_patterns, read_problem
+from simulator.runs.scenes import TABS
 from tests.support import (
     ROOT,
     SAMPLES,
@@ -37,14 +38,7 @@ def run(capsys):
 
 def test_every_listed_scene_runs(run):
     scenes = run("scenes")["scenes"]
-    assert {scene["tab"] for scene in scenes} == {
-        "search",
-        "learning",
-        "memory",
-        "stack",
-        "gan",
-        "basics",
-    }
+    assert {scene["tab"] for scene in scenes} == set(TABS)
     for scene in scenes:
         result = run("run", scene["name"], "--steps", 3)
         assert result["step"] == 3

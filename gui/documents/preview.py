@@ -24,11 +24,11 @@ from simulator.files.networks.weight_matrix import AsymmetryError
 from simulator.files.read_options import ReadOptions
 from simulator.gan.targets import Target
 from simulator.runs.opening import Opened, open_source
+from simulator.runs.scenes import TABS
 
 _ROWS_SHOWN = 40
 _COLUMNS_SHOWN = 40
 _PICTURES_SHOWN = 24
-_TAB_TITLES = {"stack": "RBM stack", "gan": "GAN"}
 
 
 def _summary(content: Content | None) -> str:
@@ -127,7 +127,7 @@ class Preview(QDialog):
         self.average.setVisible(isinstance(outcome, AsymmetryError))
         self.fault.setVisible(self.opened is None)
         if isinstance(outcome, Opened):
-            tab = _TAB_TITLES.get(outcome.scene.tab, outcome.scene.tab.capitalize())
+            tab = TABS[outcome.scene.tab]
             self.summary.setText(_summary(outcome.content))
             self.notes.setText(" ".join([*self.source.notes, f"It opens in the {tab} tab."]))
             self._show_content(outcome.content)

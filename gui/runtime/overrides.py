@@ -41,7 +41,10 @@ def _catching(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def shield_overrides() -> None:
-    """Covers the classes imported so far, pyqtgraph's too, and must precede their instances."""
+    """Covers the classes imported so far, pyqtgraph's too, and must precede their instances.
+
+    It is called again whenever an experiment's view is imported.
+    """
     if sys.version_info >= (3, 12):
         return
     for kind in {*_descendants(QObject), *_descendants(QGraphicsItem)}:

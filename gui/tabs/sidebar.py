@@ -38,7 +38,7 @@ class Sidebar(QFrame):
         self.note = label(style="aside", wrap=True)
         self._try_heading = label("What to try", "heading")
         content = styled(QWidget(), "plain")
-        self._guests: tuple[QWidget, QWidget, QWidget] | None = None
+        self._lesson_parts: tuple[QWidget, QWidget, QWidget] | None = None
         self._tips = tips = QWidget()
         tips.setLayout(column(self._try_heading, self.suggestion, gap=2))
         self._content = column(self.caption, self.form, tips, self.note, None, gap=10)
@@ -51,34 +51,34 @@ class Sidebar(QFrame):
         self.setLayout(self._outer)
 
     def restyle(self) -> None:
-        self.setFixedWidth(px(318 if self._guests else 262))
+        self.setFixedWidth(px(318 if self._lesson_parts else 262))
         self._outer.setContentsMargins(px(10), px(10), px(6), px(8))
         self._content.setContentsMargins(0, 0, px(4), 0)
         self._widen_list()
 
-    def host(self, guests: tuple[QWidget, QWidget, QWidget] | None) -> None:
+    def show_lesson(self, parts: tuple[QWidget, QWidget, QWidget] | None) -> None:
         """Show a lesson's bar, card and button in place of the scene's own texts; or stop."""
-        if guests == self._guests:
+        if parts == self._lesson_parts:
             return
-        for guest in self._guests or ():
-            guest.hide()
-            self._outer.removeWidget(guest)
-            self._content.removeWidget(guest)
-        self._guests = guests
-        if guests:
-            self._outer.insertWidget(0, guests[0])
-            self._content.insertWidget(0, guests[1])
-            self._outer.addWidget(guests[2])
-            for guest in guests:
-                guest.show()
-                restyle_all(guest)
+        for part in self._lesson_parts or ():
+            part.hide()
+            self._outer.removeWidget(part)
+            self._content.removeWidget(part)
+        self._lesson_parts = parts
+        if parts:
+            self._outer.insertWidget(0, parts[0])
+            self._content.insertWidget(0, parts[1])
+            self._outer.addWidget(parts[2])
+            for part in parts:
+                part.show()
+                restyle_all(part)
         self._show_own_parts()
         self.restyle()
 
     def _show_own_parts(self) -> None:
         for part in (self.choice, self.caption, self._tips):
-            part.setVisible(self._guests is None)
-        self.note.setVisible(self._guests is None and bool(self.note.text()))
+            part.setVisible(self._lesson_parts is None)
+        self.note.setVisible(self._lesson_parts is None and bool(self.note.text()))
 
     def choose(self, place: int) -> None:
         self._current = None  # if the choice comes to nothing, the list must show that

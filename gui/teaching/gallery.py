@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QIcon, QKeyEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from gui import theme
 from gui.theme import px
 from gui.widgets.controls import column, explain, label, row
 from gui.widgets.dialogs import button, furnish
@@ -16,6 +17,16 @@ from simulator.lessons.schema import Lesson
 from simulator.runs.scenes import Scene, bundled_scenes
 
 THUMBNAILS = ASSETS / "thumbnails"
+
+
+def _thumbnail_of(scene: Scene) -> QIcon:
+    """The scene's picture, or a plain symbol if nobody has made one."""
+    path = THUMBNAILS / f"{scene.name}.jpg"
+    if not path.is_file():
+        return theme.icon("flask-outline", "muted")
+    icon = QIcon(str(path))
+    icon.addFile(str(path), mode=QIcon.Mode.Selected)
+    return icon
 
 
 class SceneGallery(QDialog):
@@ -61,8 +72,7 @@ class SceneGallery(QDialog):
         view.setGridSize(QSize(px(204), px(156)))
         view.setMouseTracking(True)
         for scene in self._scenes:
-            icon = QIcon(str(THUMBNAILS / f"{scene.name}.jpg"))
-            icon.addFile(str(THUMBNAILS / f"{scene.name}.jpg"), mode=QIcon.Mode.Selected)
+            icon = _thumbnail_of(scene)
             item = QListWidgetItem(icon, f"{scene.title}\n{self._tab_titles[scene.tab]}", view)
             item.setSizeHint(QSize(px(200), px(152)))
         view.itemEntered.connect(view.setCurrentItem)

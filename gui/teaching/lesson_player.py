@@ -81,7 +81,7 @@ class LessonPlayer:
     def end(self) -> None:
         self._background.cancel()
         if self._tab:
-            self._tab.sidebar.host(None)
+            self._tab.sidebar.show_lesson(None)
         self.progress = None
         self._tab = None
         self._ready = {}
@@ -96,7 +96,7 @@ class LessonPlayer:
         lesson = self.progress.lesson
         scene = self._ready.get(place) or scene_of_step(lesson, lesson.steps[place])
         if (tab := self._tabs[scene.tab]) is not self._tab and self._tab:
-            self._tab.sidebar.host(None)
+            self._tab.sidebar.show_lesson(None)
         self._tab = tab
         self._arriving = True
         self._bounded = self._checking = False
@@ -104,7 +104,7 @@ class LessonPlayer:
         self.progress = LessonProgress(lesson, place)
         tab.unpin()
         self._load(scene)
-        tab.sidebar.host((self.card.top, self.card, self.card.onward))
+        tab.sidebar.show_lesson((self.card.top, self.card, self.card.onward))
         self._change()
 
     def _change(self, **changes: Any) -> None:
@@ -192,7 +192,7 @@ class LessonPlayer:
             self._early_clicks -= 1
             self.onward()
         elif not self.teaching_in(tab):
-            tab.sidebar.host(None)
+            tab.sidebar.show_lesson(None)
             self._checking = False
             self._read_at = tab.shown
         elif self._checking and not self._arriving and tab.settled:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 from gui import theme
 from gui.runtime import compiler
 from gui.widgets.canvas import Canvas
-from simulator.runs.scenes import bundled_scene, bundled_scenes
+from simulator.runs.scenes import TABS, bundled_scene, bundled_scenes
 
 
 def test_step_back_reset_and_new_seed(open_scene):
@@ -128,7 +128,7 @@ def squeeze(*parts):
                 view.resize(usual)
 
 
-@pytest.mark.parametrize("tab", ["search", "learning", "memory", "stack", "gan", "basics"])
+@pytest.mark.parametrize("tab", TABS)
 def test_every_view_draws_every_scene_and_fits_the_window(open_scene, tab):
     scenes = [scene for scene in bundled_scenes().values() if scene.tab == tab]
     user = open_scene(scenes[0].name)

@@ -187,13 +187,21 @@ def test_a_faulty_lesson_is_refused_with_its_line(user, tmp_path):
 
 
 def test_the_gallery_finds_a_scene(user):
-    assert {path.stem for path in THUMBNAILS.iterdir()} == set(bundled_scenes())
+    pictured = {path.stem for path in THUMBNAILS.iterdir()}
+    assert pictured <= set(bundled_scenes())
+    assert len(pictured) >= 54  # the first release's scenes; a later one may go without
     user.press(Qt.Key_G, Qt.ControlModifier)
     search = user.dialog(SceneGallery).search
     user.qtbot.keyClicks(search, "QUEENS")
     user.qtbot.keyClick(search, Qt.Key_Return)
     user.settle()
     assert user.tab.shown.scene.name == "eight-queens"
+
+
+def test_the_gallery_has_an_icon_for_a_scene_without_a_thumbnail(user, monkeypatch, tmp_path):
+    monkeypatch.setattr("gui.teaching.gallery.THUMBNAILS", tmp_path)
+    user.press(Qt.Key_G, Qt.ControlModifier)
+    assert not user.dialog(SceneGallery).list.item(0).icon().pixmap(64).isNull()
 
 
 def test_help_has_a_glossary_and_credits(user):

@@ -30,7 +30,8 @@ class TemperatureStrip(QWidget):
         explain(self.slider, "Temperature", "Drag to set T by hand; fully left is T = 0.")
         self.slider.moved.connect(lambda place: self.dragged.emit(self._temperature_at(place)))
         self.button = ActionButton(anneal, "snowflake", "Anneal")
-        cold, hot = label("cold", "muted"), label("hot", "muted")
+        cold = label("cold", "muted")
+        hot = label("hot", "muted")
         self.setLayout(
             row(self.temperature, cold, self.slider, hot, self.button, self.energy, gap=8)
         )
