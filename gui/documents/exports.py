@@ -20,7 +20,7 @@ from gui.tabs.tab import ExperimentTab
 from gui.theme.styling import apply_look
 from gui.widgets import dialogs
 from gui.widgets.controls import column, label, row
-from gui.widgets.form import ParameterForm
+from gui.widgets.parameter_form import ParameterForm
 from gui.widgets.sheets import sheet_of
 from simulator.deep.stack import Stack
 from simulator.errors import InputError
@@ -65,7 +65,7 @@ class PictureDialog(QDialog):
         self._fault = label("", "warning", True)
         self.confirm = dialogs.button("Save…", self.accept)
         buttons = row(None, dialogs.button("Cancel", self.reject), self.confirm)
-        dialogs.furnish(self, "Save the picture", column(self.form, self._fault, buttons))
+        dialogs.lay_out_dialog(self, "Save the picture", column(self.form, self._fault, buttons))
         self.finished.connect(self.deleteLater)
 
     def _change(self, name: str, value: object) -> None:

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QDialog, QStackedWidget, QTableWidget, QTableWidge
 from gui.runtime.jobs import Job, Jobs
 from gui.theme import px
 from gui.widgets.controls import column, label, row
-from gui.widgets.dialogs import button, furnish
-from gui.widgets.form import ParameterForm
+from gui.widgets.dialogs import button, lay_out_dialog
 from gui.widgets.numbers import number
-from gui.widgets.pictures import PictureGrid, Pictures
+from gui.widgets.parameter_form import ParameterForm
+from gui.widgets.picture_grid import PictureGrid
+from gui.widgets.pictures import Pictures
 from simulator.arrays import Array
 from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.problem import Problem
@@ -85,7 +86,7 @@ class Preview(QDialog):
         right = column(self.summary, self.fault, self._pages, self.notes)
         right.setStretch(2, 1)
         buttons = row(None, self.average, button("Cancel", self.reject), self.confirm)
-        furnish(
+        lay_out_dialog(
             self,
             f"Open {source.title}",
             column(row(column(self.form, None), right, gap=16), buttons),

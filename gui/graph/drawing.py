@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter, QPen, QPixmap
 
 from gui import theme
 from gui.graph import raster
-from gui.graph.model import GraphState
+from gui.graph.graph_state import GraphState
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, sharpness, text_width, write
 from gui.widgets.numbers import number, signed_number

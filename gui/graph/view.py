@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from gui import theme
 from gui.graph import drawing, layouts, raster
-from gui.graph.model import GraphState, Selection
+from gui.graph.graph_state import GraphState, Selection
 from gui.graph.placement import Layout, Placement
 from gui.theme import px
 from gui.widgets.canvas import LEFT, Canvas, VectorPainter, sharpness, write

@@ -50,7 +50,7 @@ class PlaneView(Canvas):
         self.setAccessibleName(name)
         self.setCursor(Qt.CursorShape.CrossCursor)
 
-    def axes(self) -> PixelMap:
+    def pixel_map(self) -> PixelMap:
         left, top, right, bottom = plane_margins()
         size = np.maximum([self.width() - left - right, self.height() - top - bottom], 1)
         middle = self.limits.mean(axis=0)
@@ -60,7 +60,7 @@ class PlaneView(Canvas):
         return PixelMap(QRectF(left, top, *size.tolist()), middle - half, middle + half)
 
     def _place_axes(self) -> None:
-        self._axes.surround(self.axes(), *self.names)
+        self._axes.surround(self.pixel_map(), *self.names)
 
     def refresh(self, part: QRect | None = None) -> None:
         self._place_axes()
@@ -76,7 +76,7 @@ class PlaneView(Canvas):
         self, painter: QPainter, key: Hashable, colours: Callable[[Floats], Array], grain: int = 2
     ) -> None:
         """Colour the plane, a sample every `grain` pixels. It is kept while `key` is the same."""
-        box, low, high = self.axes()
+        box, low, high = self.pixel_map()
         key = (key, self.size().toTuple(), self.limits.tobytes(), theme.look.key)
         if self._backdrop is None or self._backdrop[0] != key:
             counts = (int(length) // px(grain) + 1 for length in box.size().toTuple())
@@ -88,7 +88,7 @@ class PlaneView(Canvas):
         painter.drawImage(box, self._backdrop[1])
 
     def draw(self, painter: QPainter) -> None:
-        pixel_map = self.axes()
+        pixel_map = self.pixel_map()
         painter.save()
         painter.setClipRect(pixel_map.box.toRect())
         self._paint(painter, pixel_map)
@@ -101,7 +101,7 @@ class PlaneView(Canvas):
         draw_keys(painter, QRectF(0, 0, self.width(), px(20)), self.keys)
 
     def _point_at(self, pixel: QPointF) -> Floats | None:
-        pixel_map = self.axes()
+        pixel_map = self.pixel_map()
         return pixel_map.from_screen(pixel) if pixel_map.box.contains(pixel) else None
 
     def describe(self, point: QPointF) -> str | None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 from gui.theme import px
 from gui.theme.styling import restyle_all
 from gui.widgets.controls import Choice, column, explain, label, styled
-from gui.widgets.form import ParameterForm
+from gui.widgets.parameter_form import ParameterForm
 from simulator.parameters import Parameters
 from simulator.runs.scenes import Scene
 

@@ -69,7 +69,7 @@ class Editor(QDialog):
         self._filling = False
         layout = row(self._build_outline(), self._build_form(others), gap=16)
         layout.setStretch(1, 1)
-        dialogs.furnish(self, "My lesson", layout)
+        dialogs.lay_out_dialog(self, "My lesson", layout)
         self.resize(px(900), px(480))
         for field in (self.name, *self.fields.values()):
             field.installEventFilter(self)

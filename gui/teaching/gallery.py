@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, 
 from gui import theme
 from gui.theme import px
 from gui.widgets.controls import column, explain, label, row
-from gui.widgets.dialogs import button, furnish
+from gui.widgets.dialogs import button, lay_out_dialog
 from simulator.files.bundled import ASSETS
 from simulator.lessons.lesson_files import BUNDLED, bundled_lesson
 from simulator.lessons.schema import Lesson
@@ -53,7 +53,7 @@ class SceneGallery(QDialog):
         self.caption.setFixedHeight(px(52))
         self._fill()
         self.lessons = [button(bundled_lesson(n).title, partial(self._begin, n)) for n in BUNDLED]
-        furnish(
+        lay_out_dialog(
             self,
             "Lessons and scenes",
             column(row(*self.lessons), self.search, self.list, self.caption, gap=8),

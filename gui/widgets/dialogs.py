@@ -19,7 +19,7 @@ def button(text: str, perform: Callable[[], object]) -> QPushButton:
     return made
 
 
-def furnish(dialog: QDialog, title: str, layout: QLayout) -> None:
+def lay_out_dialog(dialog: QDialog, title: str, layout: QLayout) -> None:
     dialog.setWindowTitle(title)
     layout.setContentsMargins(px(16), px(14), px(16), px(12))
     dialog.setLayout(layout)

@@ -16,7 +16,7 @@ from gui.tabs.panel import Panel
 from gui.tabs.tab import ExperimentTab
 from gui.theme import px
 from gui.widgets.controls import Choice, column, explain, label, row
-from gui.widgets.dialogs import button, furnish
+from gui.widgets.dialogs import button, lay_out_dialog
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number
 from gui.widgets.sheets import Sheet
@@ -125,7 +125,7 @@ class SweepDialog(QDialog):
         )
         layout = row(side, self.panel, gap=14)
         layout.setStretch(1, 1)
-        furnish(self, "Sweep a parameter", layout)
+        lay_out_dialog(self, "Sweep a parameter", layout)
         self.resize(px(940), px(470))
         self._list_parameters()
         self.parameter.activated.connect(self._suggest)

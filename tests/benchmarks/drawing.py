@@ -7,7 +7,7 @@ import pyqtgraph as pg
 
 from gui.app import qt_application
 from gui.graph import drawing, layouts, raster
-from gui.graph.model import GraphState
+from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
 from gui.theme.styling import apply_look
 from simulator.boltzmann.network import edges_of

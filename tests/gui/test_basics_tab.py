@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 
 
 def at(plane, x, y):
-    return QPoint(*plane.axes().to_screen(np.array([x, y])).round().astype(int).tolist())
+    return QPoint(*plane.pixel_map().to_screen(np.array([x, y])).round().astype(int).tolist())
 
 
 def test_the_worked_tables_come_out_on_screen_and_can_be_edited(open_scene):

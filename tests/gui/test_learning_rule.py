@@ -1,4 +1,4 @@
-from gui.experiments.learning.rule_view import rule_lines
+from gui.experiments.learning.formulas import rule_lines
 from simulator.runs.scenes import bundled_scene
 
 

@@ -31,7 +31,7 @@ def test_a_planes_axes_agree_with_where_it_draws(plane, size):
     axes = plane.findChild(Axes)
     for point in plane.limits:
         on_axes = axes.view_box.mapViewToScene(QPointF(*point)) + QPointF(axes.pos())
-        assert on_axes.toTuple() == pytest.approx(tuple(plane.axes().to_screen(point)), abs=1)
+        assert on_axes.toTuple() == pytest.approx(tuple(plane.pixel_map().to_screen(point)), abs=1)
 
 
 @pytest.mark.parametrize("name", ["<b>x</b> & y", "a very long name of a column " * 20])
@@ -42,7 +42,7 @@ def test_a_columns_name_stays_text_and_stays_centred_in_the_view(plane, name):
     label = axes.sides["bottom"].label
     place = label.sceneBoundingRect().translated(QPointF(axes.pos()))
     assert label.toPlainText().startswith(name[:12])
-    assert place.center().x() == pytest.approx(plane.axes().box.center().x(), abs=2)
+    assert place.center().x() == pytest.approx(plane.pixel_map().box.center().x(), abs=2)
     assert place.width() <= plane.width()
 
 

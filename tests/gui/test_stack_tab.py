@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
-from gui.experiments.stack.passes import correlation_tiles
+from gui.experiments.stack.batch_view import correlation_tiles
 from gui.widgets import time_left
 from simulator import Rbm, as_examples, read_model
 from simulator.deep.parameters import StackParameters

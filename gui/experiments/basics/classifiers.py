@@ -108,7 +108,7 @@ class ClassifierView(ExperimentView[ClassifierSnapshot]):
         probability = _posterior(self.snapshot, generative)(point[None])[0]
         return f"P(y = 1 | x) = {probability:.4f}\nClick to put the probe here"
 
-    def _paint(self, generative: bool, painter: QPainter, axes: PixelMap) -> None:
+    def _paint(self, generative: bool, painter: QPainter, pixel_map: PixelMap) -> None:
         snapshot = self.snapshot
         posterior = _posterior(self.snapshot, generative)
         self.planes[generative].draw_backdrop(
@@ -118,26 +118,26 @@ class ClassifierView(ExperimentView[ClassifierSnapshot]):
             grain=5,
         )
         for y, colour_role in enumerate(_CLASSES):
-            own = axes.to_screen(snapshot.train[snapshot.train[:, 0] == y, 1:])
+            own = pixel_map.to_screen(snapshot.train[snapshot.train[:, 0] == y, 1:])
             draw_dots(painter, own, colour_role, not y, 9, 0.45 if generative else 0.9)
         probe = _probe(snapshot)
         if generative:
             for outline, colour_role in zip(snapshot.model.outlines(2), _CLASSES, strict=True):
                 painter.setPen(theme.pen(colour_role, 2.5))
-                draw_curves(painter, axes.to_screen(outline))
-            draw_dots(painter, axes.to_screen(snapshot.generated[:, 1:]), "ink", size=7)
+                draw_curves(painter, pixel_map.to_screen(outline))
+            draw_dots(painter, pixel_map.to_screen(snapshot.generated[:, 1:]), "ink", size=7)
             painter.setPen(theme.pen("free", 1.5, dashed=True))
-            draw_curves(painter, axes.to_screen(np.array([[probe[0], -20], [probe[0], 20]])))
+            draw_curves(painter, pixel_map.to_screen(np.array([[probe[0], -20], [probe[0], 20]])))
             filled = np.array([probe[0], snapshot.model.given(0, probe[0]).mean[0]])
-            draw_marker(painter, axes.to_screen(filled), "free", 7)
+            draw_marker(painter, pixel_map.to_screen(filled), "free", 7)
         elif length := snapshot.weights[:2] @ snapshot.weights[:2]:
             w1, w2, bias = snapshot.weights
             ends = (
                 -bias / length * np.array([w1, w2]) + np.outer([-30, 30], [-w2, w1]) / length**0.5
             )
             painter.setPen(theme.pen("ink", 2))
-            draw_curves(painter, axes.to_screen(ends))
-        draw_marker(painter, axes.to_screen(probe), "ink", 7, filled=False)
+            draw_curves(painter, pixel_map.to_screen(ends))
+        draw_marker(painter, pixel_map.to_screen(probe), "ink", 7, filled=False)
 
     def show_stage(self, snapshot: ClassifierSnapshot) -> None:
         for plane in self.planes:

@@ -85,10 +85,10 @@ class DivergenceView(ExperimentView[DivergenceSnapshot]):
         self.side_views["history"] = SideView("Step by step", self._history, self._show_history)
 
     def _grab(self, *point: float) -> None:
-        axes = self.plane.axes()
-        at = axes.to_screen(np.array(point))
+        pixel_map = self.plane.pixel_map()
+        at = pixel_map.to_screen(np.array(point))
         self._held = min(
-            _handles(self.snapshot), key=lambda h: np.hypot(*axes.to_screen(h.peak) - at)
+            _handles(self.snapshot), key=lambda h: np.hypot(*pixel_map.to_screen(h.peak) - at)
         )
 
     def _drag(self, x: float, height: float) -> None:
@@ -110,7 +110,7 @@ class DivergenceView(ExperimentView[DivergenceSnapshot]):
         heights = " and ".join(f"{q:.3g}" for q in qs)
         return f"x = {number(GRID[place])}\np = {p:.3g}\nq = {heights}\nDrag a peak to move it"
 
-    def _paint(self, painter: QPainter, axes: PixelMap) -> None:
+    def _paint(self, painter: QPainter, pixel_map: PixelMap) -> None:
         handles = _handles(self.snapshot)
         curves = [(self.snapshot.log_p, "clamped")]
         curves += [
@@ -119,17 +119,20 @@ class DivergenceView(ExperimentView[DivergenceSnapshot]):
             if handle.prefix == "q"
         ]
         for logs, colour_role in curves:
-            pixels = axes.to_screen(np.column_stack([GRID[_SHOWN], np.exp(logs[_SHOWN])]))
+            pixels = pixel_map.to_screen(np.column_stack([GRID[_SHOWN], np.exp(logs[_SHOWN])]))
             if colour_role == "clamped":
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme.colour(colour_role, 0.2))
-                floor = axes.to_screen(np.array([[_REACH, 0], [-_REACH, 0]]))
+                floor = pixel_map.to_screen(np.array([[_REACH, 0], [-_REACH, 0]]))
                 painter.drawPolygon(polygon(np.vstack([pixels, floor])))
             painter.setPen(theme.pen(colour_role, 3))
             draw_curves(painter, pixels)
         for handle in handles:
             draw_marker(
-                painter, axes.to_screen(np.minimum(handle.peak, axes.high)), handle.colour_role, 8
+                painter,
+                pixel_map.to_screen(np.minimum(handle.peak, pixel_map.high)),
+                handle.colour_role,
+                8,
             )
 
     def show_stage(self, snapshot: DivergenceSnapshot) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from gui.experiments.basics.intervals import IntervalView
-from gui.experiments.basics.tables import Cell, TableEditor, TableView, wording_for
+from gui.experiments.basics.probability_tables import Cell, TableEditor, TableView, wording_for
 from gui.experiments.host import Host
 from gui.experiments.view import ExperimentView
 from gui.plots.curve import Curve

@@ -19,9 +19,9 @@ from gui.plots.plot import Plot, epoch_range
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, write
 from gui.widgets.controls import ActionButton, MenuButton, action
-from gui.widgets.figures import FigureTable
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
+from gui.widgets.number_table import NumberTable
 from gui.widgets.numbers import number
 from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
@@ -95,7 +95,7 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
         self._points: Floats | None = None  # while drawing, ahead of the experiment
         self.formula = self.lines = FormulaView()
         self._curve = Plot("iteration", "mean ln p(x)", True)
-        self._parts = FigureTable(("k", "π", "mean μ", "spread σ"))
+        self._parts = NumberTable(("k", "π", "mean μ", "spread σ"))
         self.side_views = {
             "likelihood": SideView("Log-likelihood", self._curve, self._show_likelihood),
             "components": SideView("The Gaussians", self._parts, self._show_parts),
@@ -147,11 +147,11 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
         lines = (f"Gaussian {k + 1}: r = {share:.3f}" for k, share in enumerate(shares))
         return "\n".join([f"A point at {_pair(point)}", *lines])
 
-    def _paint(self, painter: QPainter, axes: PixelMap) -> None:
+    def _paint(self, painter: QPainter, pixel_map: PixelMap) -> None:
         snapshot = self.snapshot
         model = self.snapshot.model
         shown = slice(None, None, len(snapshot.scatter.points) // _MOST_DOTS + 1)
-        pixels = axes.to_screen(snapshot.scatter.points[shown])
+        pixels = pixel_map.to_screen(snapshot.scatter.points[shown])
         if snapshot.shares is None:
             draw_dots(painter, pixels, "faint", size=11, opacity=1)
         else:
@@ -160,8 +160,8 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
             for k, opacity in enumerate((shares / np.cumsum(shares, axis=1).clip(1e-12)).T):
                 visible = shares[:, k] > 0.01
                 draw_dots(painter, pixels[visible], theme.category(k), False, 11, opacity[visible])
-        outlines = axes.to_screen(np.stack([model.outlines(1), model.outlines(2)], axis=1))
-        for k, centre in enumerate(axes.to_screen(model.means)):
+        outlines = pixel_map.to_screen(np.stack([model.outlines(1), model.outlines(2)], axis=1))
+        for k, centre in enumerate(pixel_map.to_screen(model.means)):
             painter.setPen(theme.pen(theme.category(k), 2))
             draw_curves(painter, outlines[k])
             if snapshot.collapsed[k]:
@@ -170,7 +170,9 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
             box = QRectF(centre[0] - px(10), centre[1] - px(10), px(20), px(20))
             write(painter, box, str(k + 1), CENTRE, "card", theme.font(bold=True))
         if (index := _least_certain_point(snapshot)) is not None:
-            draw_marker(painter, axes.to_screen(snapshot.scatter.points[index]), "ink", 8, False)
+            draw_marker(
+                painter, pixel_map.to_screen(snapshot.scatter.points[index]), "ink", 8, False
+            )
 
     def show_stage(self, snapshot: MixtureSnapshot) -> None:
         scatter = snapshot.scatter

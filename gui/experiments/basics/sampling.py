@@ -4,7 +4,7 @@ import numpy as np
 
 from gui.experiments.basics.intervals import UnitLine
 from gui.experiments.basics.joint_table import JointTableView, draws_so_far
-from gui.experiments.basics.tables import Wording, wording_for
+from gui.experiments.basics.probability_tables import Wording, wording_for
 from gui.experiments.host import Host
 from gui.experiments.view import SideView
 from gui.plots.curve import Curve

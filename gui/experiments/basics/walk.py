@@ -176,7 +176,7 @@ class WalkView(ExperimentView[WalkSnapshot]):
         self.lines.show_lines(lines)
         return f"One {rule.capitalize()} move"
 
-    def _paint(self, painter: QPainter, axes: PixelMap) -> None:
+    def _paint(self, painter: QPainter, pixel_map: PixelMap) -> None:
         snapshot = self.snapshot
         parameters = self.snapshot.parameters
         target = parameters.target
@@ -192,14 +192,16 @@ class WalkView(ExperimentView[WalkSnapshot]):
         samples = snapshot.samples
         path = snapshot.path
         early = path[: len(path) - len(samples)][:_MOST_DOTS]
-        draw_dots(painter, axes.to_screen(early), "negative", True, 7)
+        draw_dots(painter, pixel_map.to_screen(early), "negative", True, 7)
         stride = 1 << (len(samples) // _MOST_DOTS).bit_length()
-        draw_dots(painter, axes.to_screen(samples[::stride]), "ink", size=6, opacity=0.35)
+        draw_dots(painter, pixel_map.to_screen(samples[::stride]), "ink", size=6, opacity=0.35)
         painter.setPen(theme.pen("free", 2))
-        draw_curves(painter, trail := axes.to_screen(path[-_TRAIL:]))
+        draw_curves(painter, trail := pixel_map.to_screen(path[-_TRAIL:]))
         if parameters.rule == "metropolis" and snapshot.tick and not _moved(snapshot):
             painter.setPen(theme.pen("heat", 1.5, dashed=True))
-            draw_curves(painter, jump := axes.to_screen(np.array([path[-1], snapshot.proposal])))
+            draw_curves(
+                painter, jump := pixel_map.to_screen(np.array([path[-1], snapshot.proposal]))
+            )
             draw_marker(painter, jump[1], "heat", 5, filled=False)
         draw_marker(painter, trail[-1], "free", 7)
 

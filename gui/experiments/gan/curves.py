@@ -75,7 +75,7 @@ class LossPlot(RoundsPlot):
         super().__init__("loss", Trace("d_loss", "D", "accent"), Trace("g_loss", "G", "free"))
 
 
-class VerdictPlot(RoundsPlot):
+class DiscriminatorOutputPlot(RoundsPlot):
     def __init__(self) -> None:
         super().__init__(
             "mean D", Trace("d_real", "real", "clamped"), Trace("d_fake", "fake", "free")

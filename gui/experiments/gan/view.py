@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
 from gui.experiments.gan import curves, galleries
-from gui.experiments.gan.flow import FlowView, strip_for
+from gui.experiments.gan.densities import DensitiesView
+from gui.experiments.gan.game_diagram import GameDiagram, strip_for
 from gui.experiments.gan.plane import BLANK_SHEET, GanPlaneView
-from gui.experiments.gan.profile import ProfileView
 from gui.experiments.host import Host
 from gui.experiments.view import ExperimentView, SideView
 from gui.widgets.controls import ActionButton, MenuButton, action
@@ -35,17 +35,17 @@ class GanView(ExperimentView[GanSnapshot]):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.plane = GanPlaneView()
-        self.profile = ProfileView()
+        self.profile = DensitiesView()
         self.samples = galleries.Samples()
         self.stage = self._pages = QStackedWidget()
         for page in (self.plane, self.profile, self.samples):
             self._pages.addWidget(page)
-        self.formula = self.flow = FlowView()
+        self.formula = self.flow = GameDiagram()
         self.plane.sprayed.connect(self._add_points)
         self.neighbours = galleries.Neighbours()
         widgets: dict[str, tuple[str, Any]] = {
             "losses": ("Losses", curves.LossPlot()),
-            "verdicts": ("D's mean output", curves.VerdictPlot()),
+            "verdicts": ("D's mean output", curves.DiscriminatorOutputPlot()),
             "gradients": ("Gradient sizes", curves.PlayerGradientPlot()),
             "divergences": ("KL and Jensen-Shannon", curves.DivergencePlot()),
             "coverage": ("Modes and good samples", curves.CoveragePlot()),

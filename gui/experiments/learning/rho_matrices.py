@@ -21,7 +21,7 @@ _TITLES = {"ρ⁺ clamped": "clamped", "ρ⁻ free": "free", "Δw": "ink"}
 _CURVE = 0.65  # lifts small values, such as the ρ of sparse patterns
 
 
-class MatricesView(Canvas):
+class RhoMatricesView(Canvas):
     entry_clicked = Signal(int, int)
 
     def __init__(self) -> None:

@@ -9,22 +9,22 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.experiments.host import Host, Pace
 from gui.experiments.learning import curves
-from gui.experiments.learning.gallery import PatternGallery
+from gui.experiments.learning.formulas import rule_lines
+from gui.experiments.learning.narration import narration, steps_of
 from gui.experiments.learning.pattern_editor import PatternEditor
-from gui.experiments.learning.rho_matrices import MatricesView
-from gui.experiments.learning.rule_view import rule_lines
-from gui.experiments.learning.strip import narration, steps_of
+from gui.experiments.learning.pattern_gallery import PatternGallery
+from gui.experiments.learning.rho_matrices import RhoMatricesView
 from gui.experiments.mode_paces import ModePaces
 from gui.experiments.view import ExperimentView, SideView
 from gui.graph import layouts
-from gui.graph.model import GraphState
-from gui.graph.tools import graph_keys, graph_tools
+from gui.graph.buttons_and_legend import graph_keys, graph_tools
+from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
 from gui.plots.update_view import UpdateView
 from gui.widgets.controls import ActionButton, action, column, row
 from gui.widgets.formula import FormulaView
 from gui.widgets.legend import Legend
-from gui.widgets.modes import ModeButtons
+from gui.widgets.mode_buttons import ModeButtons
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
 from simulator.experiments.learning.events import SetCue, SetLearningMode, SetTask
@@ -65,7 +65,7 @@ class LearningView(ExperimentView[LearningSnapshot]):
         self._formulas.addWidget(self.rule)
         self._formulas.addWidget(self.update_view)
         self.formula = self._formulas
-        self.matrices = MatricesView()
+        self.matrices = RhoMatricesView()
         self.edge = curves.EdgePlot()
         self.matrices.entry_clicked.connect(self._select_entry)
         widgets: dict[str, tuple[str, Any]] = {

@@ -9,7 +9,8 @@ from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.numbers import number
-from gui.widgets.pictures import PictureGrid, Pictures
+from gui.widgets.picture_grid import PictureGrid
+from gui.widgets.pictures import Pictures
 from gui.widgets.pixels import overlay_of
 from gui.widgets.step_strip import StripStep
 from simulator.boltzmann.hopfield import HEBB_CAPACITY

@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QWidget
 
 from gui import theme
 from gui.experiments.host import Host
-from gui.experiments.memory.weights import WeightPicture
+from gui.experiments.memory.weight_picture import WeightPicture
 from gui.experiments.view import ExperimentView, SideView
 from gui.graph import layouts
-from gui.graph.model import GraphState
-from gui.graph.tools import graph_keys, graph_tools
+from gui.graph.buttons_and_legend import graph_keys, graph_tools
+from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
@@ -17,7 +17,8 @@ from gui.widgets.controls import column
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Legend
 from gui.widgets.numbers import factor, number, signed_number
-from gui.widgets.pictures import PictureGrid, Pictures
+from gui.widgets.picture_grid import PictureGrid
+from gui.widgets.pictures import Pictures
 from gui.widgets.step_strip import StripStep
 from simulator.experiments.memory.hebb import FlipPixel, HebbExperiment, HebbSnapshot
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 from gui import theme
 from gui.experiments.host import Host
 from gui.experiments.memory.pattern_canvas import LabelledPicture, PatternCanvas
-from gui.experiments.memory.weights import WeightPicture
+from gui.experiments.memory.weight_picture import WeightPicture
 from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range

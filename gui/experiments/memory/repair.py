@@ -11,9 +11,10 @@ from gui.plots.plot import Plot, epoch_range
 from gui.widgets.controls import ActionButton, MenuButton, action
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
-from gui.widgets.modes import ModeButtons
+from gui.widgets.mode_buttons import ModeButtons
 from gui.widgets.numbers import number, round_up
-from gui.widgets.pictures import PictureGrid, Pictures, own_scales
+from gui.widgets.picture_grid import PictureGrid
+from gui.widgets.pictures import Pictures, own_scales
 from gui.widgets.pixels import overlay_of
 from gui.widgets.step_strip import StripStep
 from simulator.arrays import Array

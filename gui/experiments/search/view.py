@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QWidget
 
 from gui.experiments.host import Host
 from gui.experiments.search.editor import NetworkEditor
-from gui.experiments.search.matrix import WeightTable
-from gui.experiments.search.pictures import PictureView
+from gui.experiments.search.energy_trace import TracePlot
+from gui.experiments.search.puzzle_pictures import PuzzleView
 from gui.experiments.search.race_view import RaceView
 from gui.experiments.search.state_views import FrequencyBars, LandscapePlot
-from gui.experiments.search.thermostat import TemperatureStrip
-from gui.experiments.search.trace import TracePlot
+from gui.experiments.search.temperature_strip import TemperatureStrip
+from gui.experiments.search.weight_table import WeightTable
 from gui.experiments.view import ExperimentView, SideView
 from gui.graph import layouts
-from gui.graph.model import GraphState
-from gui.graph.tools import graph_keys, graph_tools
+from gui.graph.buttons_and_legend import graph_keys, graph_tools
+from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
 from gui.plots import equilibrium
 from gui.plots.update_view import UpdateView
@@ -44,7 +44,7 @@ class SearchView(ExperimentView[SearchSnapshot]):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.graph = GraphView()
-        self.picture = PictureView()
+        self.picture = PuzzleView()
         self.key = Legend()
         self.editor = NetworkEditor(self.graph, host)
         self._build_stage()

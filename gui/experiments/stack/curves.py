@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from gui.experiments.stack.focus import Focus, layer_name
+from gui.experiments.stack.unit_selection import UnitSelection, layer_name
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
 from gui.widgets.legend import Key, Mark
@@ -25,12 +25,12 @@ _MOST_COUNTED = 50_000
 
 
 class FreeEnergyPlot(Plot):
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: UnitSelection) -> None:
         super().__init__("epoch", "mean F")
-        self._focus = focus
+        self._selection = selection
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        trainer, monitor = snapshot.layer(self._focus.layer)
+        trainer, monitor = snapshot.layer(self._selection.layer)
         epochs, train, test, _ = monitor.curves.rows.T
         training = Curve("training: mean F", "accent", epochs, train)
         held_out = Curve("held out: mean F", "negative", epochs, test, "dashed")
@@ -43,12 +43,12 @@ class FreeEnergyPlot(Plot):
 
 
 class ErrorPlot(Plot):
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: UnitSelection) -> None:
         super().__init__("epoch", "mean error²")
-        self._focus = focus
+        self._selection = selection
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        trainer, monitor = self._focus.learner(snapshot)
+        trainer, monitor = self._selection.learner(snapshot)
         epochs, *_, error = monitor.curves.rows.T
         curve = Curve("mean squared error", "accent", epochs, error)
         source = "training" if monitor.test is None else "held-out"
@@ -62,13 +62,13 @@ class ErrorPlot(Plot):
 
 
 class WeightHistogram(Plot):
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: UnitSelection) -> None:
         super().__init__("weight", "count", logarithmic=True)
-        self._focus = focus
+        self._selection = selection
         self._reach = SteadyScale()
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        trainer, _ = self._focus.learner(snapshot)
+        trainer, _ = self._selection.learner(snapshot)
         weights = trainer.rbm.weights
         sample = weights[:, : max(1, _MOST_COUNTED // len(weights))]
         reach = self._reach.fit(float(np.abs(sample).max()))

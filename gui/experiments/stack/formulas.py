@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
-from gui.experiments.stack.focus import Focus
-from gui.experiments.stack.passes import trip_mark
+from gui.experiments.stack.batch_view import free_superscript
+from gui.experiments.stack.unit_selection import UnitSelection
 from gui.widgets.formula import Line, Piece, latex, words
 from gui.widgets.numbers import factor, number
 from simulator.deep.classifier import ClassifierTrainer
@@ -46,7 +46,7 @@ def _conditional(trainer: RbmTrainer, i: int, j: int) -> Line:
         return [_DOWN, *_sigmoid_of(terms, "free")]
     phase, colour_role = (batch.free, "free") if batch.free else (batch.clamped, "clamped")
     terms = [rbm.hidden_biases[j], phase.visible[0] @ rbm.weights[:, j]]
-    given = words(f"   at v{trip_mark(trainer) if batch.free else '⁰'}")
+    given = words(f"   at v{free_superscript(trainer) if batch.free else '⁰'}")
     return [_UP, *_sigmoid_of(terms, colour_role), given]
 
 
@@ -190,7 +190,7 @@ def _dreaming(dreams: Dreams) -> list[Line]:
     ]
 
 
-def formula_for(snapshot: StackSnapshot, focus: Focus) -> tuple[str, list[Line]]:
+def formula_for(snapshot: StackSnapshot, selection: UnitSelection) -> tuple[str, list[Line]]:
     """The formula panel's title, and up to four lines."""
     trainer = snapshot.active
     monitor = snapshot.monitors[-1]
@@ -201,7 +201,7 @@ def formula_for(snapshot: StackSnapshot, focus: Focus) -> tuple[str, list[Line]]
     if isinstance(trainer, ClassifierTrainer) and isinstance(monitor, ClassifierMonitor):
         return "Learning from labels", _backpropagation(trainer, monitor)
     assert isinstance(trainer, RbmTrainer)
-    i, j = focus.entry(trainer)
+    i, j = selection.entry(trainer)
     if both := snapshot.comparison:
         return f"Unit {j + 1} of h¹, for the first example", _inference(both, snapshot, j)
     title = f"Learning the weight between visible i = {i + 1} and hidden j = {j + 1}"

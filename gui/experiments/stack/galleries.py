@@ -4,8 +4,9 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QWheelEvent
 
-from gui.experiments.stack.focus import Focus, layer_name
-from gui.widgets.pictures import PictureGrid, Pictures, own_scales
+from gui.experiments.stack.unit_selection import UnitSelection, layer_name
+from gui.widgets.picture_grid import PictureGrid
+from gui.widgets.pictures import Pictures, own_scales
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.experiments.stack.monitors import ClassifierMonitor, reconstructed
 from simulator.experiments.stack.snapshot import StackSnapshot
@@ -22,9 +23,9 @@ class Filters(PictureGrid):
 
     unit_chosen = Signal(int)
 
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: UnitSelection) -> None:
         super().__init__(least_side=44)
-        self._focus = focus
+        self._selection = selection
         self._first = 0
         self._page = 1
         self._units = 1
@@ -32,11 +33,13 @@ class Filters(PictureGrid):
         self.name_of = lambda index: f"Hidden unit {self._first + index + 1}"
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        place = self._focus.place(snapshot)
+        place = self._selection.place(snapshot)
         shape = snapshot.data.train.shape
         self._units = snapshot.stack.layers[place].hidden
         self._page = self.capacity(shape)
-        unit = min(self._focus.hidden_unit(self._focus.learner(snapshot)[0]), self._units - 1)
+        unit = min(
+            self._selection.hidden_unit(self._selection.learner(snapshot)[0]), self._units - 1
+        )
         self._first = unit - unit % self._page
         self.selected = (unit % self._page,)
         filters = snapshot.filters(place, slice(self._first, self._first + self._page))
@@ -56,13 +59,13 @@ class Filters(PictureGrid):
 
 
 class Reconstructions(PictureGrid):
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: UnitSelection) -> None:
         super().__init__()
-        self._focus = focus
+        self._selection = selection
         self.row_names = ("data", "rebuilt")
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        trainer, monitor = self._focus.learner(snapshot)
+        trainer, monitor = self._selection.learner(snapshot)
         shape = snapshot.data.train.shape
         rows, columns = self.room_for(shape)
         columns = min(columns, len(monitor.pictures))
@@ -80,13 +83,13 @@ class Reconstructions(PictureGrid):
 
 
 class Fantasies(PictureGrid):
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: UnitSelection) -> None:
         super().__init__()
-        self._focus = focus
+        self._selection = selection
         self.name_of = lambda index: f"Chain {index + 1}: P(v = 1 | h)"
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        trainer, _ = self._focus.learner(snapshot)
+        trainer, _ = self._selection.learner(snapshot)
         shape = snapshot.data.train.shape
         if trainer.fantasy is None:
             self.set_message("The free phase's chains appear here once this RBM is training.")

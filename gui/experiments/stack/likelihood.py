@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable, Iterator
 
 import numpy as np
 
-from gui.experiments.stack.focus import Focus, layer_name
+from gui.experiments.stack.unit_selection import UnitSelection, layer_name
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
 from gui.runtime import compiler
@@ -36,9 +36,9 @@ def _estimate(
 
 
 class LikelihoodPlot(Plot):
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: UnitSelection) -> None:
         super().__init__("epoch", "ln P(v)")
-        self._focus = focus
+        self._selection = selection
         self.background = LatestTask[LikelihoodPoint]("Estimating ln Z", compiler.ready["stack"])
         self.points: dict[object, list[LikelihoodPoint]] = {}  # by the trainer's token
         self._subject: tuple[RbmTrainer, LayerMonitor] | None = None
@@ -82,7 +82,7 @@ class LikelihoodPlot(Plot):
                 self._keep(trainer.token, self._reached(trainer))
         if reached.get(self._asked[0], -1) < self._asked[1]:
             self.background.cancel()
-        self._subject = snapshot.layer(self._focus.layer)
+        self._subject = snapshot.layer(self._selection.layer)
         self._name = layer_name(snapshot, self._subject[0])
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:

@@ -1,6 +1,6 @@
 """What the strip shows for the stack: the passes of a batch, a trip or a dream."""
 
-from gui.experiments.stack.passes import trip_mark
+from gui.experiments.stack.batch_view import free_superscript
 from gui.widgets.step_strip import StripStep
 from simulator.deep.dbm import DbmTrainer
 from simulator.deep.dreams import Dreams
@@ -27,7 +27,7 @@ _ORIGINS = {
 def _passes(trainer: Trainer) -> list[StripStep]:
     if not isinstance(trainer, RbmTrainer):
         return _BACKPROPAGATION
-    mark = trip_mark(trainer)
+    mark = free_superscript(trainer)
     deep = isinstance(trainer, DbmTrainer)
     clamped = StripStep("h⁰ up", "clamped", "One exact step gives every P(h = 1 | v⁰), and so ρ⁺.")
     mean_field = StripStep(

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.experiments.host import Host
 from gui.experiments.view import ExperimentView, SideView
-from gui.graph.model import GraphState
-from gui.graph.tools import graph_keys, graph_tools
+from gui.graph.buttons_and_legend import graph_keys, graph_tools
+from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot

@@ -9,20 +9,22 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.experiments.host import Host, Pace
 from gui.experiments.mode_paces import ModePaces
-from gui.experiments.stack import curves, galleries, tables
-from gui.experiments.stack.comparison import ComparisonView
+from gui.experiments.stack import curves, galleries
+from gui.experiments.stack.batch_view import BatchView, CorrelationsView
+from gui.experiments.stack.confusion_matrix import ConfusionMatrix
 from gui.experiments.stack.data_menu import DataButton
-from gui.experiments.stack.diagram import StackEditor
-from gui.experiments.stack.focus import Focus
+from gui.experiments.stack.dbn_and_dbm import ComparisonView
 from gui.experiments.stack.formulas import formula_for
-from gui.experiments.stack.journey import RoundTripView
+from gui.experiments.stack.hidden_activity import HiddenActivity
+from gui.experiments.stack.layer_diagram import StackEditor
 from gui.experiments.stack.likelihood import LikelihoodPlot
 from gui.experiments.stack.narration import strip_for
-from gui.experiments.stack.passes import Correlations, Passes
+from gui.experiments.stack.round_trip_view import RoundTripView
+from gui.experiments.stack.unit_selection import UnitSelection
 from gui.experiments.view import ExperimentView, SideView
 from gui.widgets.controls import ActionButton, action, row
 from gui.widgets.formula import FormulaView
-from gui.widgets.modes import ModeButtons
+from gui.widgets.mode_buttons import ModeButtons
 from gui.widgets.notice_bar import Notice
 from gui.widgets.time_left import TimeLeft
 from simulator.arrays import Singles
@@ -83,7 +85,7 @@ class StackView(ExperimentView[StackSnapshot]):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.focus = Focus()
+        self.selection = UnitSelection()
         self._time_left = TimeLeft()
         self.formula = self.lines = FormulaView()
         self._build_stage()
@@ -98,11 +100,11 @@ class StackView(ExperimentView[StackSnapshot]):
         self._paces = ModePaces(host, "train", _PACES)
 
     def _build_stage(self) -> None:
-        self.editor = StackEditor(self.focus, self.host.send)
+        self.editor = StackEditor(self.selection, self.host.send)
         self.round_trip = RoundTripView()
         self.on_stage: dict[str, Any] = {
-            "filters": galleries.Filters(self.focus),
-            "passes": Passes(self.focus),
+            "filters": galleries.Filters(self.selection),
+            "passes": BatchView(self.selection),
             "misread": galleries.Misclassified(),
             "gradients": curves.LayerGradientPlot(),
             "accuracy": curves.AccuracyPlot(),
@@ -119,20 +121,20 @@ class StackView(ExperimentView[StackSnapshot]):
         self.round_trip.drawn.connect(self._send_picture)
 
     def _build_views(self) -> None:
-        focus = self.focus
-        self.likelihood = LikelihoodPlot(focus)
+        selection = self.selection
+        self.likelihood = LikelihoodPlot(selection)
         widgets: dict[str, tuple[str, Any]] = {
-            "filters": ("Filters", galleries.Filters(focus)),
-            "reconstructions": ("Reconstructions", galleries.Reconstructions(focus)),
-            "fantasies": ("Fantasy chains", galleries.Fantasies(focus)),
-            "activity": ("Hidden activity", tables.HiddenActivity(focus)),
-            "correlations": ("ρ⁺ and ρ⁻ of the chosen unit", Correlations(focus)),
-            "histogram": ("Weight histogram", curves.WeightHistogram(focus)),
-            "energy": ("Free energy", curves.FreeEnergyPlot(focus)),
-            "error": ("Reconstruction error", curves.ErrorPlot(focus)),
+            "filters": ("Filters", galleries.Filters(selection)),
+            "reconstructions": ("Reconstructions", galleries.Reconstructions(selection)),
+            "fantasies": ("Fantasy chains", galleries.Fantasies(selection)),
+            "activity": ("Hidden activity", HiddenActivity(selection)),
+            "correlations": ("ρ⁺ and ρ⁻ of the chosen unit", CorrelationsView(selection)),
+            "histogram": ("Weight histogram", curves.WeightHistogram(selection)),
+            "energy": ("Free energy", curves.FreeEnergyPlot(selection)),
+            "error": ("Reconstruction error", curves.ErrorPlot(selection)),
             "likelihood": ("Log-likelihood", self.likelihood),
             "accuracy": ("Accuracy", curves.AccuracyPlot()),
-            "confusion": ("Confusion matrix", tables.ConfusionMatrix()),
+            "confusion": ("Confusion matrix", ConfusionMatrix()),
             "misread": ("Misread examples", galleries.Misclassified()),
             "gradients": ("Gradient by layer", curves.LayerGradientPlot()),
             "mean-field": ("Mean field settling", curves.MeanFieldPlot()),
@@ -179,24 +181,24 @@ class StackView(ExperimentView[StackSnapshot]):
         return self.likelihood.busy or self.data.download is not None
 
     def _choose_layer(self, layer: int) -> None:
-        self.focus.layer = layer
-        self.focus.unit = None
-        self.focus.pixel = None
+        self.selection.layer = layer
+        self.selection.unit = None
+        self.selection.pixel = None
         self.host.redraw()
 
     def _shift_layer(self, by: int) -> None:
-        self._choose_layer(max(0, self.focus.layer + by))
+        self._choose_layer(max(0, self.selection.layer + by))
 
     def _choose_cell(self, hidden: bool, cell: int) -> None:
         if hidden:
-            self.focus.unit = cell
+            self.selection.unit = cell
         else:
-            self.focus.pixel = cell
+            self.selection.pixel = cell
         self.host.redraw()
 
     def _shift_unit(self, by: int) -> None:
-        units = self.snapshot.stack.layers[self.focus.place(self.snapshot)].hidden
-        unit = self.focus.hidden_unit(self.focus.learner(self.snapshot)[0])
+        units = self.snapshot.stack.layers[self.selection.place(self.snapshot)].hidden
+        unit = self.selection.hidden_unit(self.selection.learner(self.snapshot)[0])
         self._choose_cell(True, (unit + by) % units)
 
     def set_mode(self, mode: StackMode) -> None:
@@ -256,17 +258,17 @@ class StackView(ExperimentView[StackSnapshot]):
         depth = len(snapshot.parameters.sizes)
         if snapshot.active.token is not self._followed:
             self._followed = snapshot.active.token
-            self.focus.unit = None
-            self.focus.pixel = None
-            self.focus.layer = snapshot.active.place if work == "layers" else 0
-        self.focus.layer = min(self.focus.layer, depth - 1)
+            self.selection.unit = None
+            self.selection.pixel = None
+            self.selection.layer = snapshot.active.place if work == "layers" else 0
+        self.selection.layer = min(self.selection.layer, depth - 1)
         self.likelihood.follow(snapshot, self.host.rewound)
 
     def show_stage(self, snapshot: StackSnapshot) -> None:
         self._follow(snapshot)
         page = _LAYOUTS[self._work].stage
         by_pass = self.host.pace.grain == "pass"
-        self.focus.following = by_pass and self.host.watchable
+        self.selection.following = by_pass and self.host.watchable
         if by_pass and page == "filters":
             page = "passes"
         self.editor.setVisible(page in ("filters", "misread", "gradients", "accuracy"))
@@ -285,7 +287,7 @@ class StackView(ExperimentView[StackSnapshot]):
         self.steps.show_steps(steps, narration, time_left or snapshot.data.title)
 
     def show_formula(self, snapshot: StackSnapshot) -> str:
-        title, lines = formula_for(snapshot, self.focus)
+        title, lines = formula_for(snapshot, self.selection)
         self.lines.show_lines(lines)
         return title
 

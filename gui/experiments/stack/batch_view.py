@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from gui import theme
-from gui.experiments.stack.focus import Focus, visible_shape
+from gui.experiments.stack.unit_selection import UnitSelection, visible_shape
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, write, write_paragraph
 from gui.widgets.numbers import number
@@ -39,7 +39,7 @@ class PassTile(NamedTuple):
         return None if self.values is None else Pictures(self.values[None], self.shape, limits)
 
 
-def trip_mark(trainer: RbmTrainer) -> str:
+def free_superscript(trainer: RbmTrainer) -> str:
     """The superscript of the free phase's states, which are k Gibbs steps from the data."""
     return "¹" if trainer.parameters.k == 1 else "ᵏ"
 
@@ -47,7 +47,7 @@ def trip_mark(trainer: RbmTrainer) -> str:
 def state_tiles(trainer: RbmTrainer) -> list[PassTile]:
     """v⁰, h⁰, v¹ and h¹, for the batch's first example and the first chain."""
     batch = trainer.contrast
-    mark = trip_mark(trainer)
+    mark = free_superscript(trainer)
     done = (trainer.ticks - 1) % PASSES
     below = visible_shape(trainer)
     above = guessed_shape(trainer.rbm.hidden)
@@ -105,9 +105,9 @@ class _Tiles(Canvas):
 
     cell_clicked = Signal(bool, int)  # whether hidden, and which
 
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: UnitSelection) -> None:
         super().__init__()
-        self._focus = focus
+        self._selection = selection
         self._entry = (0, 0)
         self.rows: list[list[PassTile]] = []
 
@@ -160,24 +160,24 @@ class _Tiles(Canvas):
             self.cell_clicked.emit(found[0].hidden, found[1])
 
 
-class Correlations(_Tiles):
+class CorrelationsView(_Tiles):
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        trainer, _ = snapshot.layer(self._focus.layer)
-        self._entry = self._focus.entry(trainer)
+        trainer, _ = snapshot.layer(self._selection.layer)
+        self._entry = self._selection.entry(trainer)
         plus, minus, step = correlation_tiles(trainer, self._entry[1])
         self.rows = [[plus, minus, step._replace(title=f"Δw, j = {self._entry[1] + 1}")]]
         self.refresh()
 
 
-class Passes(_Tiles):
-    def __init__(self, focus: Focus) -> None:
-        super().__init__(focus)
+class BatchView(_Tiles):
+    def __init__(self, selection: UnitSelection) -> None:
+        super().__init__(selection)
         self._from_data = True
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         if not isinstance(trainer := snapshot.active, RbmTrainer):
             return
-        self._entry = self._focus.entry(trainer)
+        self._entry = self._selection.entry(trainer)
         self._from_data = trainer.parameters.method == "cd"
         unit = self._entry[1]
         weights = trainer.rbm.weights[:, self._entry[1]]

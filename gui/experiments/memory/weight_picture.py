@@ -5,7 +5,8 @@ from PySide6.QtCore import QPointF
 
 from gui import theme
 from gui.widgets.numbers import number
-from gui.widgets.pictures import PictureGrid, Pictures
+from gui.widgets.picture_grid import PictureGrid
+from gui.widgets.pictures import Pictures
 from gui.widgets.sheets import Sheet, network_sheet
 from simulator.boltzmann.network import Network
 

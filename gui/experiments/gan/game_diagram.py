@@ -110,7 +110,7 @@ def value_lines(match: MonitoredGame) -> list[Line]:
     ]
 
 
-class FlowView(Canvas):
+class GameDiagram(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.lit: list[tuple[str, ...]] = []

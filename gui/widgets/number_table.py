@@ -1,4 +1,4 @@
-"""A small table of figures, each row led by a coloured name."""
+"""A small table of numbers, each row led by a coloured name."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from gui.widgets.canvas import CENTRE, Canvas, text_width, write
 from gui.widgets.sheets import Sheet
 
 
-class FigureTable(Canvas):
+class NumberTable(Canvas):
     def __init__(self, headings: Sequence[str]) -> None:
         super().__init__()
         self.headings = headings

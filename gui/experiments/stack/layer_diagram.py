@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from gui import theme
-from gui.experiments.stack.focus import Focus
+from gui.experiments.stack.unit_selection import UnitSelection
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, text_width, write
 from gui.widgets.controls import ActionButton, NumberBox, action, column, explain, row
@@ -56,12 +56,12 @@ def links_of(snapshot: StackSnapshot) -> list[Link]:
     return links
 
 
-class Diagram(Canvas):
+class LayerDiagram(Canvas):
     layer_clicked = Signal(int)
 
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: UnitSelection) -> None:
         super().__init__()
-        self._focus = focus
+        self._selection = selection
         self.links: list[Link] = []
         self._layers: list[tuple[int, str]] = []
         self._hidden = 0  # how many hidden layers there are
@@ -72,7 +72,7 @@ class Diagram(Canvas):
         parameters = snapshot.parameters
         train = snapshot.data.train
         drawn = self.links, self._layers, self._chosen
-        self._chosen = self._focus.layer
+        self._chosen = self._selection.layer
         self.links = links_of(snapshot)
         self._hidden = len(parameters.sizes)
         self._layers = [(train.width, f"{train.width:,} visible")]
@@ -156,18 +156,18 @@ class Diagram(Canvas):
 
 
 class StackEditor(QWidget):
-    def __init__(self, focus: Focus, send: Callable[[Event], None]) -> None:
+    def __init__(self, selection: UnitSelection, send: Callable[[Event], None]) -> None:
         super().__init__()
-        self._focus = focus
+        self._selection = selection
         self._send = send
         self._sizes: list[object] = []
-        self.diagram = Diagram(focus)
+        self.diagram = LayerDiagram(selection)
         self.add = action(self, "&Add a layer", self._add, "A", "Add a layer on top")
         self.remove = action(self, "Re&move the layer", self._remove, "Del", "Remove this layer")
         self.retrain = action(
             self,
             "Train the layer a&gain",
-            lambda: send(Retrain(focus.layer)),
+            lambda: send(Retrain(selection.layer)),
             tip="Forget this layer and those above it, to train them again",
         )
         self.units = NumberBox(whole=True, least=1, most=MOST_UNITS)
@@ -190,7 +190,7 @@ class StackEditor(QWidget):
         sizes = snapshot.parameters.sizes
         self._sizes = list(sizes)
         self.diagram.show_snapshot(snapshot)
-        self.units.set_value(sizes[self._focus.layer])
+        self.units.set_value(sizes[self._selection.layer])
         self.add.setEnabled(len(sizes) < MOST_LAYERS)
         self.remove.setEnabled(len(sizes) > 1)
 
@@ -202,8 +202,8 @@ class StackEditor(QWidget):
         self._replace(slice(len(self._sizes), None), self._sizes[-1:])
 
     def _remove(self) -> None:
-        self._replace(slice(self._focus.layer, self._focus.layer + 1), [])
+        self._replace(slice(self._selection.layer, self._selection.layer + 1), [])
 
     def _resize(self, value: object) -> None:
         size = int(value) if isinstance(value, float) and value.is_integer() else value
-        self._replace(slice(self._focus.layer, self._focus.layer + 1), [size])
+        self._replace(slice(self._selection.layer, self._selection.layer + 1), [size])

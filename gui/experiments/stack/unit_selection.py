@@ -13,7 +13,7 @@ from simulator.experiments.stack.snapshot import StackSnapshot
 
 
 @dataclass
-class Focus:
+class UnitSelection:
     layer: int = 0
     unit: int | None = None  # by default, the hidden unit that the batch excites most
     pixel: int | None = None  # by default, the visible unit that is most often on

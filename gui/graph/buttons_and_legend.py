@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+from gui.graph.graph_state import GraphState
 from gui.graph.layouts import LAYOUTS
-from gui.graph.model import GraphState
 from gui.graph.view import GraphView
 from gui.widgets.controls import ActionButton, MenuButton, action
 from gui.widgets.legend import Key

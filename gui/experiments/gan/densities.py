@@ -22,7 +22,7 @@ from simulator.experiments.gan.snapshot import GanSnapshot
 _NOISE_REACH = 2.6
 
 
-class ProfileView(Canvas):
+class DensitiesView(Canvas):
     """D is read on the left axis and the densities on the right. A twin stands alongside."""
 
     def __init__(self) -> None:

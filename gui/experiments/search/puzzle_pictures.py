@@ -128,7 +128,7 @@ def _draw_tour(painter: QPainter, box: QRectF, tour: Tour, on: Bools) -> None:
         _draw_dot(painter, point, px(12), visited[city], chr(65 + city))
 
 
-class PictureView(Canvas):
+class PuzzleView(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self._scene: tuple[Interpretation, Network, Bools] | None = None
