@@ -227,7 +227,7 @@ class GraphView(Canvas):
             self._edge_image = key, drawing.edge_layer(edges, points, scale, self.size(), ratio)
         if state.changes is not None:
             steps = np.abs(state.changes[edges.first, edges.second])
-            for edge in np.argsort(steps)[-_MOST_GLOWING:]:
+            for edge in np.argsort(steps, kind="stable")[-_MOST_GLOWING:]:
                 line = QLineF(*points[edges.first[edge]], *points[edges.second[edge]])
                 share = steps[edge] / (steps.max() or 1)
                 drawing.paint_glow(painter, line, "halo", widest + 8 * share, 0.4 * share)
