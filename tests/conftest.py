@@ -19,6 +19,46 @@ from tests.support import idx_bytes
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 
+# Each of these files takes a few seconds at most, without the tests in it that are marked `slow`.
+QUICK_FILES = (
+    "test_structure.py",
+    "gui/test_*_tab.py",
+    "simulator/test_basics.py",
+    "simulator/test_completion.py",
+    "simulator/test_deep.py",
+    "simulator/test_exact.py",
+    "simulator/test_gan.py",
+    "simulator/test_learning.py",
+    "simulator/test_lessons.py",
+    "simulator/test_memory.py",
+    "simulator/test_network.py",
+    "simulator/test_rbm.py",
+    "simulator/test_sampling.py",
+    "simulator/test_search.py",
+    "simulator/test_sources.py",
+    "simulator/test_stack_files.py",
+    "simulator/test_timeline.py",
+)
+
+
+def pytest_itemcollected(item):
+    if any(map(item.path.match, QUICK_FILES)) and not item.get_closest_marker("slow"):
+        item.add_marker(pytest.mark.quick)
+
+
+def pytest_addoption(parser):
+    group = parser.getgroup("reference pictures")
+    group.addoption(
+        "--regenerate-pictures",
+        action="store_true",
+        help="replace the references of the picture tests that are run",
+    )
+    group.addoption(
+        "--show-picture-differences",
+        action="store_true",
+        help="write the expected, actual and difference pictures of failures to build/pictures",
+    )
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _one_blas_thread():

@@ -52,6 +52,7 @@ def test_the_worked_example_of_bayes_rule():
     assert bayes.snapshot().counts[0, 1] == 0
 
 
+@pytest.mark.slow
 def test_samplers_converge_mix_slowly_or_cannot_cross():
     assert max(run("two-variables", 90_000).metrics().values()) < 0.01
     direct, gibbs = np.mean(
@@ -114,6 +115,7 @@ def test_mixing_matches_an_autoregression():
     assert findings == ["settled", "thin", "short", "frozen", "drifting"]
 
 
+@pytest.mark.slow
 def test_the_search_tab_judges_equilibrium_once_it_stops_cooling():
     search = run("three-units", 3000)
     assert search.snapshot().mixing.finding == "settled"
@@ -124,6 +126,7 @@ def test_the_search_tab_judges_equilibrium_once_it_stops_cooling():
 
 
 @pytest.mark.parametrize(("temperature", "energy"), [(2, -1.745565), (3, -0.817310)])
+@pytest.mark.slow
 def test_a_lattice_of_64_meets_onsager(temperature, energy):
     assert ising.onsager_energy(np.array(temperature)) == pytest.approx(energy, abs=1e-6)
     metrics = run("ising", 8000, side=64, temperature=temperature).metrics()

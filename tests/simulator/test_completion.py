@@ -30,6 +30,7 @@ def conditionals(states, weights):
     return agree @ states / agree.sum(axis=1, keepdims=True)
 
 
+@pytest.mark.slow
 def test_an_rbm_gives_each_gaps_conditional_chance():
     rbm = random_rbm(4, 3, spread=1.5)
     truth = conditionals(bit_rows(4), rbm_table(*rbm_parts(rbm)).sum(axis=1))

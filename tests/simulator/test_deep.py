@@ -46,6 +46,7 @@ def test_exact_log_z_is_the_plain_sum(shape):
     assert finish(exact_log_z(rbm)).value == pytest.approx(truth, abs=2e-5)
 
 
+@pytest.mark.slow
 def test_ais_finds_log_z_of_a_trained_machine_with_20_hidden_units():
     digits = bundled_digits(small=True)[0]
     rbm = train_stack(digits.levels, 20, epochs=10).layers[0]
@@ -116,6 +117,7 @@ def test_dreams_are_drawn_given_their_clamped_label():
 
 
 @pytest.mark.parametrize("then", ["race", "features"])
+@pytest.mark.slow
 def test_backpropagation_matches_finite_differences(then):
     rng, layers = np.random.default_rng(0), (random_rbm(5, 4), random_rbm(4, 3, seed=1))
     examples = as_examples(rng.random((7, 5)), [0, 1, 2, 0, 1, 2, 2])

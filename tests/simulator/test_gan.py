@@ -148,6 +148,7 @@ def fingerprint(experiment):
     return s.tick, s.clock, s.sub_step, [part.tobytes() for part in parts]
 
 
+@pytest.mark.slow
 def test_every_grain_and_the_library_give_one_trajectory():
     whole = finished(small())
     for grain in whole.grains:
@@ -198,6 +199,7 @@ def played(name, seed, **changes):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_a_healthy_game_ends_with_d_at_one_half(seed):
     (match,) = played("gan-equilibrium", seed)
     assert np.abs(match.judge(match.game.target.data[:500])[0] - 0.5).mean() < 0.03
@@ -212,6 +214,7 @@ def test_against_a_frozen_generator_d_finds_the_best_answer():
     assert np.abs(profile.verdicts - profile.best)[busy].mean() < 0.03
 
 
+@pytest.mark.slow
 def test_modes_collapse_and_the_twin_is_cured():
     """The game is chaotic, so one seed's outcome depends on how the processor rounds."""
     games = [played("gan-collapse", seed) for seed in range(3)]
@@ -222,6 +225,7 @@ def test_modes_collapse_and_the_twin_is_cured():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_the_minimax_loss_saturates_and_its_twin_does_not(seed):
     minimax, other = played("gan-saturation", seed)
     assert minimax.column("g_gradient")[0] < other.column("g_gradient")[0] / 100
@@ -229,6 +233,7 @@ def test_the_minimax_loss_saturates_and_its_twin_does_not(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_linear_players_swing_without_settling(seed):
     means = played("gan-oscillation", seed)[0].column("mean")
     assert np.count_nonzero(np.diff(np.sign(means))) >= 10
@@ -238,6 +243,7 @@ def test_linear_players_swing_without_settling(seed):
     )
 
 
+@pytest.mark.slow
 def test_the_defaults_find_the_eight_modes_even_in_a_short_run():
     target = bundled_target("ring8")
     samples = train_gan(target.in_own_units(target.data), rounds=6000).sample(2500)

@@ -101,6 +101,7 @@ def test_divergence_stops_with_the_last_good_weights():
 
 
 @pytest.mark.parametrize("bits", [3, 4])
+@pytest.mark.slow
 def test_the_defaults_learn_parity(bits):
     result = learn(parity_rows(bits), hidden=4)
     assert result.kl < 0.05

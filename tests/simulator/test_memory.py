@@ -193,6 +193,7 @@ def test_noisy_evidence_gives_the_exact_posterior():
 
 
 @pytest.mark.parametrize(("mask", "fewer"), [("bottom", 0.2), ("right", 0.2), ("random", 0.5)])
+@pytest.mark.slow
 def test_the_bundled_machine_beats_the_average_three(mask, fewer):
     data = pictures_of("3")
     truth = data.test.levels[:100] > 0

@@ -16,6 +16,7 @@ from tests.support import plain_distribution, random_network, total_variation
 @pytest.mark.parametrize("states", ["pm1", "01"])
 @pytest.mark.parametrize("rule", ["gibbs", "metropolis"])
 @pytest.mark.parametrize(("order", "clamp"), [("sequential", {}), ("random", {2: 1, 5: 1})])
+@pytest.mark.slow
 def test_samples_match_enumeration(states, rule, order, clamp):
     network = random_network(8, 2, states)
     samples = Sampler(network, rule=rule, order=order, clamp=clamp).sample(200_000, 1.7)
@@ -63,6 +64,7 @@ def test_everything_may_be_clamped_and_clamps_are_checked():
 @pytest.mark.parametrize(
     "path", ["side by side", "one by one", "double precision", "integers", "votes", "signed votes"]
 )
+@pytest.mark.slow
 def test_every_replica_kernel_samples_the_distribution(states, rule, path, monkeypatch):
     if path == "one by one":
         monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 0)
@@ -178,6 +180,7 @@ def test_a_long_run_decides_as_single_updates_worked_out_in_full_do(states, rule
 
 @pytest.mark.parametrize(("gibbs", "law"), [(True, stats.logistic), (False, stats.expon)])
 @pytest.mark.parametrize("stride", [1, 32])
+@pytest.mark.slow
 def test_flip_noise_follows_its_law_and_no_read_foretells_another(gibbs, law, stride):
     noise = np.empty(1_000_000, np.float32)
     draw_flip_noise(noise, np.uint64(12345678901234567), 3, stride, gibbs)
