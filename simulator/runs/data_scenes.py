@@ -18,7 +18,7 @@ from simulator.deep.units import Draws, sigmoid
 from simulator.errors import InputError
 from simulator.experiments.basics.mixture import scatter_of
 from simulator.experiments.gan.state import GanSetup
-from simulator.experiments.learning.tasks import plain_task
+from simulator.experiments.learning.training_sets import plain_task
 from simulator.experiments.memory.memories import memories_of
 from simulator.experiments.memory.recall import RecallSetup
 from simulator.experiments.memory.repair import RepairSetup

@@ -10,7 +10,7 @@ from simulator import learn
 from simulator.boltzmann.exact import ClampedPhase
 from simulator.boltzmann.learner import Learner
 from simulator.boltzmann.learning_parameters import LearningParameters
-from simulator.experiments.learning.tasks import shifter_accuracy
+from simulator.experiments.learning.training_sets import shifter_accuracy
 from simulator.runs.scenes import bundled_scene
 from tests.support import parity_rows
 

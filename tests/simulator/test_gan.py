@@ -16,7 +16,7 @@ from simulator.core.timeline import Timeline
 from simulator.experiments.gan.digits import judged
 from simulator.experiments.gan.events import ExtraTurn
 from simulator.experiments.gan.experiment import GanExperiment
-from simulator.experiments.gan.match import value_terms
+from simulator.experiments.gan.monitored_game import value_terms
 from simulator.experiments.gan.plot_data import gan_with_nearest, profile_of
 from simulator.experiments.gan.state import GanSetup
 from simulator.gan.game import Game

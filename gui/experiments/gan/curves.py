@@ -11,7 +11,7 @@ from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number, round_up
 from simulator.arrays import Floats
 from simulator.experiments.gan.digits import LEAST_SHARE
-from simulator.experiments.gan.match import MonitoredGame
+from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.experiments.gan.snapshot import GanSnapshot, coverage, quality
 
 

@@ -15,7 +15,7 @@ from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number, round_up
 from gui.widgets.pictures import draw_arrow
 from simulator.arrays import Array
-from simulator.experiments.gan.match import MonitoredGame
+from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.experiments.gan.plot_data import ProfileData, profile_of
 from simulator.experiments.gan.snapshot import GanSnapshot
 

@@ -13,7 +13,7 @@ from gui.widgets.formula import Line, Piece, latex, words
 from gui.widgets.numbers import factor, number
 from gui.widgets.pictures import draw_arrow
 from gui.widgets.step_strip import StripStep
-from simulator.experiments.gan.match import MonitoredGame, mean_verdicts, value_terms
+from simulator.experiments.gan.monitored_game import MonitoredGame, mean_verdicts, value_terms
 from simulator.experiments.gan.snapshot import GanSnapshot
 
 # Each box's column, row (0 to 1) and colour.

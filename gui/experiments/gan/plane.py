@@ -25,7 +25,7 @@ from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number
 from gui.widgets.pictures import draw_arrow, fitted
 from simulator.arrays import Array, Floats
-from simulator.experiments.gan.match import MonitoredGame
+from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.experiments.gan.plot_data import NOISE_REACH, PlaneData, noise_grid, plane_of
 from simulator.experiments.gan.snapshot import GanSnapshot, coverage
 from simulator.gan.measures import extent

@@ -15,7 +15,7 @@ from gui.widgets.pixels import cell_at, draw_pattern, picture_shape
 from simulator.arrays import Bools
 from simulator.boltzmann.patterns import as_patterns
 from simulator.errors import InputError
-from simulator.experiments.learning.tasks import LearningSetup, plain_task
+from simulator.experiments.learning.training_sets import LearningSetup, plain_task
 from simulator.files.tables.patterns import parse_table
 
 _MOST_ROWS = 2000

@@ -27,9 +27,9 @@ from gui.widgets.legend import Legend
 from gui.widgets.mode_buttons import ModeButtons
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
+from simulator.experiments.learning.completion_runs import OFF, ON, UNKNOWN
 from simulator.experiments.learning.events import SetCue, SetLearningMode, SetTask
 from simulator.experiments.learning.experiment import LearningExperiment
-from simulator.experiments.learning.probe import OFF, ON, UNKNOWN
 from simulator.experiments.learning.snapshot import LearningMode, LearningSnapshot, Stage
 from simulator.runs.scenes import Scene
 

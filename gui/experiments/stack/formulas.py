@@ -11,8 +11,8 @@ from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.rbm_update import correlations
-from simulator.experiments.stack.journey import RoundTrip
 from simulator.experiments.stack.monitors import ClassifierMonitor
+from simulator.experiments.stack.round_trip import RoundTrip
 from simulator.experiments.stack.snapshot import Comparison, StackSnapshot
 
 _UP = latex(r"P(h_j=1\,|\,v)=\sigma(b_j+\Sigma_i\,v_i\,w_{ij})")

@@ -6,7 +6,7 @@ from simulator.deep.dbm import DbmTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.trainer import PASSES, Trainer
-from simulator.experiments.stack.journey import RoundTrip
+from simulator.experiments.stack.round_trip import RoundTrip
 from simulator.experiments.stack.snapshot import StackSnapshot
 
 _UPDATE = StripStep("Δw", "accent", "Every weight takes its step.")

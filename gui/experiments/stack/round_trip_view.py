@@ -13,7 +13,7 @@ from gui.widgets.canvas import CENTRE, RIGHT, Canvas, write, write_paragraph
 from gui.widgets.numbers import number
 from gui.widgets.pictures import Pictures, Shape, draw_arrow, fitted
 from simulator.arrays import Array, Singles
-from simulator.experiments.stack.journey import RoundTrip
+from simulator.experiments.stack.round_trip import RoundTrip
 from simulator.experiments.stack.snapshot import StackSnapshot
 
 _MOST_CLASSES = 10

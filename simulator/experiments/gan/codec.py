@@ -6,7 +6,7 @@ import numpy as np
 
 from simulator.core.codec import Codec, Context
 from simulator.core.curves import pack_curves, unpack_curves
-from simulator.experiments.gan.match import GanMetrics, MonitoredGame, sample_count
+from simulator.experiments.gan.monitored_game import GanMetrics, MonitoredGame, sample_count
 from simulator.experiments.gan.state import SUB_STEPS, GanSetup, GanState
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
 from simulator.files.saved.models import (

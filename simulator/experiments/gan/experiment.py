@@ -14,7 +14,7 @@ from simulator.core.step_schedule import StepSchedule
 from simulator.experiments.gan.codec import GanCodec
 from simulator.experiments.gan.digits import bundled_players, digits_target
 from simulator.experiments.gan.events import ExtraTurn, SetTarget
-from simulator.experiments.gan.match import MonitoredGame
+from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.experiments.gan.snapshot import GanSnapshot, coverage, quality
 from simulator.experiments.gan.state import SUB_STEPS, GanSetup, GanState
 from simulator.gan.game import Game

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from simulator.arrays import Floats, Singles
 from simulator.experiments.gan.digits import COMPARED, rbm_samples
-from simulator.experiments.gan.match import MonitoredGame
+from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.gan.measures import density, extent, nearest_examples
 from simulator.gan.targets import Target
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from simulator.core.snapshot import Snapshot
-from simulator.experiments.gan.match import MonitoredGame
+from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.experiments.gan.state import GanSetup
 from simulator.gan.parameters import GanParameters
 

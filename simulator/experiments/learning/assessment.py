@@ -16,7 +16,7 @@ from simulator.boltzmann.learner import (
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.core.curves import Curves
-from simulator.experiments.learning.tasks import LearningSetup, shifter_accuracy
+from simulator.experiments.learning.training_sets import LearningSetup, shifter_accuracy
 from simulator.kernels.random import Stream, stream_key
 
 _COLUMNS = ("epoch", "kl", "log_likelihood", "clamped_energy", "free_energy")

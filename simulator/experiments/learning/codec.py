@@ -9,10 +9,10 @@ from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.core.codec import Codec, Context
 from simulator.core.curves import Curves, pack_curves, unpack_curves
 from simulator.experiments.learning.assessment import empty_history, matrices_recorded
-from simulator.experiments.learning.probe import CompletionRuns
+from simulator.experiments.learning.completion_runs import CompletionRuns
 from simulator.experiments.learning.snapshot import LearningMode
 from simulator.experiments.learning.state import LearningState, probe_for
-from simulator.experiments.learning.tasks import LearningSetup, TaskKind
+from simulator.experiments.learning.training_sets import LearningSetup, TaskKind
 from simulator.files.saved.fields import Fields, Packed, pack_optional
 from simulator.files.saved.learner import (
     pack_learner,

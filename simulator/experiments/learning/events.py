@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from simulator.core.events import Event
 from simulator.experiments.learning.snapshot import LearningMode
-from simulator.experiments.learning.tasks import LearningSetup
+from simulator.experiments.learning.training_sets import LearningSetup
 
 
 @dataclass(frozen=True)

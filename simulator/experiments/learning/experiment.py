@@ -18,8 +18,8 @@ from simulator.core.step_schedule import StepSchedule
 from simulator.errors import InputError
 from simulator.experiments.learning.assessment import Assessor, empty_history, with_epoch
 from simulator.experiments.learning.codec import LearningCodec
+from simulator.experiments.learning.completion_runs import OFF, ON, UNKNOWN, CompletionRuns
 from simulator.experiments.learning.events import SetCue, SetLearningMode, SetTask
-from simulator.experiments.learning.probe import OFF, ON, UNKNOWN, CompletionRuns
 from simulator.experiments.learning.snapshot import (
     LearningMode,
     LearningSnapshot,
@@ -28,7 +28,7 @@ from simulator.experiments.learning.snapshot import (
     moment_in,
 )
 from simulator.experiments.learning.state import LearningState, probe_for
-from simulator.experiments.learning.tasks import TASKS, LearningSetup
+from simulator.experiments.learning.training_sets import TASKS, LearningSetup
 
 
 @lru_cache(maxsize=8)

@@ -16,7 +16,7 @@ from simulator.boltzmann.update_details import UpdateDetails, details_of
 from simulator.core.curves import Curves
 from simulator.core.snapshot import NeuronUpdate, Snapshot
 from simulator.experiments.learning.assessment import Assessment, ShiftTest
-from simulator.experiments.learning.tasks import LearningSetup
+from simulator.experiments.learning.training_sets import LearningSetup
 
 LearningMode = Literal["learn", "complete", "dream"]
 

@@ -16,8 +16,8 @@ from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack, without_labels
 from simulator.deep.trainer import Trainer
 from simulator.deep.training_plan import TrainingPlan
-from simulator.experiments.stack.journey import LayerPass, RoundTrip
 from simulator.experiments.stack.monitors import ClassifierMonitor, LayerMonitor, Monitor
+from simulator.experiments.stack.round_trip import LayerPass, RoundTrip
 from simulator.experiments.stack.snapshot import StackMode
 from simulator.experiments.stack.state import (
     StackSetup,

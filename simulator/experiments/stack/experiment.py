@@ -22,8 +22,8 @@ from simulator.deep.units import Draws
 from simulator.errors import InputError
 from simulator.experiments.stack.codec import StackCodec
 from simulator.experiments.stack.events import Retrain, SetData, SetPicture, SetStackMode
-from simulator.experiments.stack.journey import RoundTrip
 from simulator.experiments.stack.monitors import ClassifierMonitor, Monitor, labelled, measured
+from simulator.experiments.stack.round_trip import RoundTrip
 from simulator.experiments.stack.snapshot import StackMode, StackSnapshot
 from simulator.experiments.stack.state import (
     StackSetup,

@@ -17,8 +17,8 @@ from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack, in_pixel_space, pixels_under
 from simulator.deep.trainer import Trainer
-from simulator.experiments.stack.journey import RoundTrip
 from simulator.experiments.stack.monitors import LayerMonitor, Monitor, watched
+from simulator.experiments.stack.round_trip import RoundTrip
 
 StackMode = Literal["train", "draw", "dream"]
 _COMPARED = 5

@@ -8,8 +8,8 @@ from simulator.deep.dreams import Dreams
 from simulator.deep.examples import Dataset
 from simulator.deep.stack import Stack
 from simulator.deep.training_plan import TrainingPlan
-from simulator.experiments.stack.journey import RoundTrip
 from simulator.experiments.stack.monitors import Monitor, watched
+from simulator.experiments.stack.round_trip import RoundTrip
 from simulator.experiments.stack.snapshot import StackMode
 
 _DREAMERS = 10

@@ -13,7 +13,7 @@ from simulator.boltzmann.completion import begin_completion, completion_plan
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns, as_patterns
-from simulator.experiments.learning.probe import UNKNOWN
+from simulator.experiments.learning.completion_runs import UNKNOWN
 from simulator.files.tables.patterns import parse_table
 
 TaskKind = Literal["patterns", "encoder", "shifter"]
