@@ -23,7 +23,7 @@ def _starting_up() -> Iterator[None]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     with _starting_up():
-        from gui.runtime.requirements import require_qt
+        from gui.runtime.system_library_check import require_qt
         from simulator.cli.parser import PROGRAM, parse
         from simulator.errors import InputError
     try:

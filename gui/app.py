@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication
 from gui.plots import printing
 from gui.preferences import Preferences
 from gui.runtime import compiler
-from gui.runtime.overrides import shield_overrides
-from gui.runtime.upkeep import keep_responsive, share_one_heap
+from gui.runtime.memory_and_gil import keep_responsive, share_one_heap
+from gui.runtime.qt_error_shield import shield_overrides
 from gui.window.errors import faults_reported
 from gui.window.main_window import MainWindow
 from simulator.cli.input_files import read_options_of

@@ -3,23 +3,23 @@
 from simulator.boltzmann.annealing import Annealed, anneal
 from simulator.boltzmann.exact import Exact, ExactFit
 from simulator.boltzmann.gibbs_sampler import Sampler
+from simulator.boltzmann.learn_to_end import Learned, learn
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.problem import Problem
 from simulator.boltzmann.schedule import schedule, temperature_range
-from simulator.boltzmann.training import Learned, learn
 from simulator.deep.completion import complete
 from simulator.deep.examples import Examples, as_examples
 from simulator.deep.rbm import Rbm
 from simulator.deep.scoring import Score, score
 from simulator.deep.stack import Stack
-from simulator.deep.training import train_stack
+from simulator.deep.train_stack import train_stack
 from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import write_stack
 from simulator.files.bundled import bundled_digits
 from simulator.files.networks.network_json import write_network
 from simulator.files.read_functions import read_examples, read_model, read_patterns, read_problem
-from simulator.gan.training import Generator, train_gan
+from simulator.gan.train_gan import Generator, train_gan
 from simulator.runs.run import Run
 
 __all__ = [

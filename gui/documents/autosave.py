@@ -13,8 +13,8 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from gui.documents import folders
 from gui.documents.document import Document, Version
-from gui.documents.documents import Documents
-from gui.runtime.jobs import Jobs
+from gui.documents.document_manager import DocumentManager
+from gui.runtime.file_jobs import Jobs
 from simulator.errors import InputError
 from simulator.runs.saving import SUFFIX, write_saved
 
@@ -34,7 +34,7 @@ class Autosaver:
     """Writes into `folder`, which is this window's own. Without one it does nothing."""
 
     def __init__(
-        self, parent: QObject, documents: Documents, jobs: Jobs, folder: Path | None
+        self, parent: QObject, documents: DocumentManager, jobs: Jobs, folder: Path | None
     ) -> None:
         self._documents = documents
         self._jobs = jobs

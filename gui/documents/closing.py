@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from gui.documents.autosave import Autosaver
 from gui.documents.document import Document
-from gui.documents.documents import Documents
+from gui.documents.document_manager import DocumentManager
 from gui.documents.saving import Saver
 from gui.widgets import dialogs
 
@@ -37,7 +37,7 @@ class CloseGuard:
     def __init__(
         self,
         window: QWidget,
-        documents: Documents,
+        documents: DocumentManager,
         saver: Saver,
         autosaver: Autosaver,
         recorder: FilmHolder,

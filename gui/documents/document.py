@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from gui.documents.storage import StoredRun
-from gui.runtime.activity import Activity
+from gui.documents.run_storage import StoredRun
+from gui.runtime.running_time import Activity
 from simulator.runs.saving import SUFFIX
 from simulator.runs.scenes import Scene, bundled_scenes
 

@@ -13,15 +13,15 @@ from gui import theme
 from gui.documents.saving import Saver
 from gui.plots import printing
 from gui.preferences import Preferences
-from gui.runtime.jobs import Jobs
+from gui.runtime.file_jobs import Jobs
 from gui.runtime.runner import Captured
 from gui.tabs.panel import Panel
 from gui.tabs.tab import ExperimentTab
 from gui.theme.styling import apply_look
 from gui.widgets import dialogs
 from gui.widgets.controls import column, label, row
+from gui.widgets.copyable_numbers import sheet_of
 from gui.widgets.parameter_form import ParameterForm
-from gui.widgets.sheets import sheet_of
 from simulator.deep.stack import Stack
 from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import write_stack

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from gui.documents.document import Document, FileStamp, document_of, stamp_of
 from gui.documents.preview import Preview
 from gui.preferences import Preferences
-from gui.runtime.jobs import Jobs
+from gui.runtime.file_jobs import Jobs
 from gui.widgets import dialogs
 from gui.widgets.controls import action
 from simulator.errors import InputError

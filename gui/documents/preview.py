@@ -6,21 +6,21 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QDialog, QStackedWidget, QTableWidget, QTableWidgetItem, QWidget
 
-from gui.runtime.jobs import Job, Jobs
+from gui.runtime.file_jobs import Job, Jobs
 from gui.theme import px
 from gui.widgets.controls import column, label, row
 from gui.widgets.dialogs import button, lay_out_dialog
 from gui.widgets.numbers import number
 from gui.widgets.parameter_form import ParameterForm
 from gui.widgets.picture_grid import PictureGrid
-from gui.widgets.pictures import Pictures
+from gui.widgets.shaded_images import Pictures
 from simulator.arrays import Array
 from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Dataset
 from simulator.errors import InputError
 from simulator.files.data_source import Source
-from simulator.files.formats.reader import Content
+from simulator.files.formats.base import Content
 from simulator.files.networks.weight_matrix import AsymmetryError
 from simulator.files.read_options import ReadOptions
 from simulator.gan.targets import Target

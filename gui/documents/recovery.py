@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QWidget
 from gui.documents import folders
 from gui.documents.autosave import Autosaver
 from gui.documents.document import stamp_of
-from gui.documents.documents import Documents
-from gui.runtime.jobs import Jobs
+from gui.documents.document_manager import DocumentManager
+from gui.runtime.file_jobs import Jobs
 from gui.widgets import dialogs
 from simulator.errors import InputError
 from simulator.runs.saving import read_saved
@@ -52,7 +52,7 @@ class Recovery:
     def __init__(
         self,
         window: QWidget,
-        documents: Documents,
+        documents: DocumentManager,
         autosaver: Autosaver,
         jobs: Jobs,
         home: Path | None,

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from gui.documents.document import Document, FileStamp, SavedFile, Version, stamp_of
-from gui.documents.documents import Documents
+from gui.documents.document_manager import DocumentManager
 from gui.preferences import Preferences
-from gui.runtime.jobs import Job, Jobs
+from gui.runtime.file_jobs import Job, Jobs
 from gui.widgets import dialogs
 from simulator.runs.saving import SUFFIX, write_saved
 from simulator.runs.scenes import Scene
@@ -27,7 +27,7 @@ class _Request(NamedTuple):
 
 class Saver:
     def __init__(
-        self, window: QWidget, documents: Documents, jobs: Jobs, preferences: Preferences
+        self, window: QWidget, documents: DocumentManager, jobs: Jobs, preferences: Preferences
     ) -> None:
         self._window = window
         self._documents = documents

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple, Protocol
 
 from PySide6.QtGui import QKeySequence
 
+from gui.documents.discarded_work import DiscardedWork, is_undoable, loss_of, progress_after
 from gui.documents.document import Document, Version, document_of, is_worth_keeping, next_serial
-from gui.documents.listing import Listing
-from gui.documents.losses import Loss, is_undoable, loss_of, progress_after
-from gui.documents.storage import RunStore, StoredRun
+from gui.documents.run_storage import RunStore, StoredRun
+from gui.documents.scene_list_entries import Listing
 from gui.documents.undo import Direction, NetworkEdit, Restore, UndoHistory
-from gui.runtime.activity import Activity
 from gui.runtime.frame import Frame
-from gui.runtime.journal import Cause, Changed, Loaded, Reached
 from gui.runtime.live_run import with_recording
+from gui.runtime.run_changes import ChangeCause, Changed, CommandsDone, Loaded
 from gui.runtime.runner import Runner
+from gui.runtime.running_time import Activity
 from gui.tabs.sidebar import Sidebar
 from gui.widgets.notice_bar import Notice, NoticeBar
 from simulator.experiments.search import edits
@@ -29,7 +29,7 @@ from simulator.runs.scenes import Scene
 _LONGEST_TITLE = 50  # in a notice
 
 
-class Tab(Protocol):
+class DocumentTab(Protocol):
     """What documents need of a tab."""
 
     runner: Runner
@@ -54,7 +54,7 @@ class _Undoing(NamedTuple):
 
 
 class TabDocuments:
-    def __init__(self, tab: Tab, store: RunStore, notices: NoticeBar) -> None:
+    def __init__(self, tab: DocumentTab, store: RunStore, notices: NoticeBar) -> None:
         self.tab = tab
         self._store = store
         self._notices = notices
@@ -101,7 +101,7 @@ class TabDocuments:
                     self._note_change(entry)
                 case Loaded():
                     self._note_load(entry)
-                case Reached():
+                case CommandsDone():
                     entry.then(entry.run)
         self._count(activity)
         while self._fetching and self._fetching[0][0].done():
@@ -134,12 +134,12 @@ class TabDocuments:
         document = self.current
         assert document
         loss = loss_of(entry, document)
-        by_lesson = entry.cause is Cause.LESSON
+        by_lesson = entry.cause is ChangeCause.LESSON
         if by_lesson:
             self._history.clear()
             if loss.keeps_document:
                 self._set_aside(document, self._version_before(entry, document))
-        elif entry.cause is not Cause.UNDO and is_undoable(entry, loss):
+        elif entry.cause is not ChangeCause.UNDO and is_undoable(entry, loss):
             self._record(entry, loss, document)
         progress = progress_after(entry, loss, document.progress)
         if loss.keeps_document:
@@ -150,7 +150,7 @@ class TabDocuments:
         if loss.noticeable and not by_lesson:
             self._say(f"{loss.summary} {_keys('Ctrl+Z')} undoes that.", document)
 
-    def _record(self, entry: Changed, loss: Loss, document: Document) -> None:
+    def _record(self, entry: Changed, loss: DiscardedWork, document: Document) -> None:
         if isinstance(entry.change.move, edits.Edit) and not (loss.run or loss.future):
             self._history.record(NetworkEdit())
             return

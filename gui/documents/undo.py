@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from gui.documents.discarded_work import is_handmade
 from gui.documents.document import Document, Version
-from gui.documents.losses import is_handmade
-from gui.runtime.journal import Cause, Changed
+from gui.runtime.run_changes import ChangeCause, Changed
 from simulator.core.events import SetParameters
 from simulator.core.recording import Restart
 
@@ -69,7 +69,7 @@ class UndoHistory:
     def continues_gesture(self, entry: Changed) -> bool:
         """Whether `entry` is more of the last step: the same slider, or the same stroke."""
         change = entry.change
-        if entry.cause is not Cause.USER or isinstance(change.move, Restart):
+        if entry.cause is not ChangeCause.USER or isinstance(change.move, Restart):
             return False
         if _gesture_of(entry) != self._gesture:
             return False
@@ -77,7 +77,7 @@ class UndoHistory:
         return idle_slider or entry.time - self._gesture_time < _GESTURE_SECONDS
 
     def note_gesture(self, entry: Changed) -> None:
-        self._gesture = _gesture_of(entry) if entry.cause is Cause.USER else None
+        self._gesture = _gesture_of(entry) if entry.cause is ChangeCause.USER else None
         self._gesture_time = entry.time
 
     def hand_over(self, direction: Direction, old: Document, new: Document) -> None:

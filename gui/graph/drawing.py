@@ -8,12 +8,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPen, QPixmap
 
 from gui import theme
-from gui.graph import raster
+from gui.graph import edge_raster
 from gui.graph.graph_state import GraphState
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, sharpness, text_width, write
+from gui.widgets.colour_maps import blank_image, ramp
 from gui.widgets.numbers import number, signed_number
-from gui.widgets.pixels import blank_image, ramp
 from gui.widgets.sprites import sprite
 from simulator.arrays import Array, Floats, Ints
 from simulator.boltzmann.network import Edges
@@ -81,7 +81,7 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
         edges = subset(edges, in_view[edges.first] | in_view[edges.second])
     count = len(edges.weights)
     widest = widest_edge(len(edges.weights))
-    if not raster.compiled.is_set():
+    if not edge_raster.compiled.is_set():
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             strongest = subset(edges, np.arange(count)[-MOST_PAINTED_EDGES:])
@@ -93,7 +93,7 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
         names, widths, opacities, dashes = _strokes(edges, scale, widest)
         codes = {name: theme.colour(name).rgb() for name in set(names)}
         colours = np.array([codes[name] for name in names], np.uint32)
-        raster.draw_lines(pixels, ends, widths * unit, opacities, colours, dashes * unit)
+        edge_raster.draw_lines(pixels, ends, widths * unit, opacities, colours, dashes * unit)
         return image
     strengths = np.minimum(np.abs(edges.weights) / scale, 1)
     signs = np.sign(edges.weights)
@@ -105,14 +105,14 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
     sign_colours = np.array(
         [theme.colour(name).rgb() for name in ("positive", "negative")], np.uint32
     )
-    raster.draw_hairlines(pixels, ends, np.maximum(inks, 0.01), signs, sign_colours)
+    edge_raster.draw_hairlines(pixels, ends, np.maximum(inks, 0.01), signs, sign_colours)
     # The few weights that stand out from the crowd also get their width.
     strong = np.flatnonzero(strengths > 1.001 * strengths[-_MOST_WIDENED - 1])
     widths = edge_widths(subset(edges, strong), scale, widest) * unit
     opacities = 0.8 * strengths[strong] ** 0.5
     colours = sign_colours[(signs[strong] < 0).astype(int)]
     solid = np.zeros((len(strong), 2))
-    raster.draw_lines(pixels, ends[strong], widths, opacities, colours, solid)
+    edge_raster.draw_lines(pixels, ends[strong], widths, opacities, colours, solid)
     return image
 
 
@@ -275,9 +275,9 @@ def unit_layer(
     state: GraphState, points: Floats, radius: float, size: QSize, ratio: float
 ) -> QImage:
     pixels, image = _blank(size, ratio)
-    if raster.compiled.is_set():
+    if edge_raster.compiled.is_set():
         rims = np.array([theme.colour(name).rgb() for name in ("muted", "clamped")], np.uint32)
-        raster.draw_marks(
+        edge_raster.draw_marks(
             pixels,
             points * ratio,
             radius * ratio,

@@ -7,13 +7,13 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from gui import theme
-from gui.graph import drawing, layouts, raster
+from gui.graph import drawing, edge_raster, layouts
 from gui.graph.graph_state import GraphState, Selection
 from gui.graph.placement import Layout, Placement
 from gui.theme import px
 from gui.widgets.canvas import LEFT, Canvas, VectorPainter, sharpness, write
+from gui.widgets.copyable_numbers import Sheet, network_sheet
 from gui.widgets.numbers import SteadyScale, number, signed_number
-from gui.widgets.sheets import Sheet, network_sheet
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Edges
 
@@ -221,7 +221,7 @@ class GraphView(Canvas):
         scale = self._weight_scale.top
         ratio = sharpness(painter)
         widest = drawing.widest_edge(len(edges.weights))
-        look = (theme.look.key, ratio, raster.compiled.is_set())
+        look = (theme.look.key, ratio, edge_raster.compiled.is_set())
         key = (self.size(), self._zoom, tuple(self._pan), look)
         if self._edge_image is None or self._edge_image[0] != key:
             self._edge_image = key, drawing.edge_layer(edges, points, scale, self.size(), ratio)

@@ -6,7 +6,7 @@ from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.widgets.legend import Key, Legend
 from gui.widgets.numbers import number, round_up
-from simulator.basics.mixing import ENOUGH_SAMPLES, LEAST_VALUES, MOST_DRIFT, Mixing
+from simulator.basics.chain_mixing import ENOUGH_SAMPLES, LEAST_VALUES, MOST_DRIFT, Mixing
 
 TITLE = "Has it reached equilibrium?"
 _ANSWERS = {

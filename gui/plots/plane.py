@@ -11,8 +11,8 @@ from gui.plots.axes import THICKNESS, OverlaidAxes
 from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets.canvas import Canvas
+from gui.widgets.colour_maps import as_image
 from gui.widgets.legend import Key, draw_keys
-from gui.widgets.pixels import as_image
 from simulator.arrays import Array, Floats
 
 

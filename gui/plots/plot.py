@@ -13,9 +13,9 @@ from gui.plots.axes import Range
 from gui.plots.curve import DOT_MARKS, Curve
 from gui.plots.plot_area import PlotArea
 from gui.widgets.controls import column
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.legend import Key, Legend, Mark
 from gui.widgets.numbers import round_up
-from gui.widgets.sheets import Sheet
 from simulator.runs.results import PinnedCurve, PinnedPlot
 
 _PINNED_OPACITY = 0.3

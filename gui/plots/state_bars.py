@@ -12,10 +12,10 @@ from gui.plots.axes import THICKNESS, OverlaidAxes
 from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, write
+from gui.widgets.colour_maps import draw_pattern, picture_shape
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import SteadyScale, number
-from gui.widgets.pixels import draw_pattern, picture_shape
-from gui.widgets.sheets import Sheet
 from simulator.arrays import Bools, Floats
 
 _GRID_LINES = (0, 0.5, 1)  # as fractions of the scale

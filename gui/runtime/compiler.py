@@ -6,19 +6,19 @@ from collections.abc import Callable
 
 from numba.core import event
 
-from gui.graph import raster
-from simulator.runs import warm_up
+from gui.graph import edge_raster
+from simulator.runs import precompile
 
 _STEPS: dict[str, Callable[[], None]] = {
-    "search": warm_up.warm_up_search,
-    "drawing": raster.compile_kernels,
-    "learning": warm_up.warm_up_learning,
-    "memory": warm_up.warm_up_memory,
-    "stack": warm_up.warm_up_stack,
-    "annealing": warm_up.warm_up_annealing,
-    "classifier": warm_up.warm_up_classifier,
-    "gan": warm_up.warm_up_gan,
-    "basics": warm_up.warm_up_basics,
+    "search": precompile.warm_up_search,
+    "drawing": edge_raster.compile_kernels,
+    "learning": precompile.warm_up_learning,
+    "memory": precompile.warm_up_memory,
+    "stack": precompile.warm_up_stack,
+    "annealing": precompile.warm_up_annealing,
+    "classifier": precompile.warm_up_classifier,
+    "gan": precompile.warm_up_gan,
+    "basics": precompile.warm_up_basics,
 }
 ready = {name: threading.Event() for name in _STEPS}
 _NOTHING_TO_COMPILE = threading.Event()

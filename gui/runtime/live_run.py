@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from gui.runtime.frame import Frame
-from gui.runtime.journal import Cause, Changed, Entry, Loaded
 from gui.runtime.playback import Playback
+from gui.runtime.run_changes import ChangeCause, Changed, Entry, Loaded
 from simulator.core.recording import Recording
 from simulator.core.timeline import Change, Timeline
 from simulator.runs.scenes import Scene
@@ -30,7 +30,7 @@ class LiveRun:
         self.scene: Scene | None = None
         self.journal: deque[Entry] = deque()
         self._playback = playback
-        self._cause = Cause.USER
+        self._cause = ChangeCause.USER
 
     @property
     def timeline(self) -> Timeline:
@@ -73,13 +73,13 @@ class LiveRun:
         )
 
     @contextmanager
-    def caused_by(self, cause: Cause) -> Iterator[None]:
+    def caused_by(self, cause: ChangeCause) -> Iterator[None]:
         """The journal gives this cause for the changes made meanwhile."""
         self._cause = cause
         try:
             yield
         finally:
-            self._cause = Cause.USER
+            self._cause = ChangeCause.USER
 
     def _note_change(self, change: Change) -> None:
         assert self.scene

@@ -4,8 +4,8 @@ import time
 from collections import deque
 from collections.abc import Iterator
 
-from gui.runtime.activity import Activity
-from gui.runtime.scheduler import ENDLESS_STEPS, WATCHABLE_SPEED, WorkScheduler
+from gui.runtime.frame_scheduler import ENDLESS_STEPS, WATCHABLE_SPEED, WorkScheduler
+from gui.runtime.running_time import Activity
 from simulator.core.timeline import Timeline
 
 _LONGEST_SLICE_SECONDS = 1.5  # more than this went on compiling, or on a sleeping computer

@@ -10,13 +10,13 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple, TypeVar
 
-from gui.runtime.activity import Activity
 from gui.runtime.frame import Frame
-from gui.runtime.journal import Cause, Reached
 from gui.runtime.playback import SlicedCommand
-from gui.runtime.worker import Command, Worker
+from gui.runtime.run_changes import ChangeCause, CommandsDone
+from gui.runtime.runner_thread import Command, Worker
+from gui.runtime.running_time import Activity
 from simulator.core.events import Event
-from simulator.core.timeline import Effort, Timeline
+from simulator.core.timeline import Timeline, WorkCounts
 from simulator.runs.scenes import Scene
 
 _Answer = TypeVar("_Answer")
@@ -26,7 +26,7 @@ class Captured(NamedTuple):
     """A scene with the recording of its run."""
 
     scene: Scene
-    effort: Effort
+    effort: WorkCounts
 
 
 class Runner:
@@ -84,7 +84,7 @@ class Runner:
         """Apply an event that puts something else in the place of what the user may have drawn."""
 
         def apply() -> None:
-            with self._run.caused_by(Cause.REPLACEMENT):
+            with self._run.caused_by(ChangeCause.REPLACEMENT):
                 self._run.timeline.apply(event)
 
         self._send(apply)
@@ -95,7 +95,7 @@ class Runner:
         run = self._run
 
         def apply() -> None:
-            with run.caused_by(Cause.UNDO):
+            with run.caused_by(ChangeCause.UNDO):
                 run.timeline.apply(event)
 
         def seek_and_apply() -> SlicedCommand:
@@ -171,7 +171,7 @@ class Runner:
         def perform(timeline: Timeline) -> SlicedCommand:
             slices = job(timeline)
             while True:
-                with self._run.caused_by(Cause.LESSON):  # the user may act between two slices
+                with self._run.caused_by(ChangeCause.LESSON):  # the user may act between two slices
                     done = next(slices, None)
                 if done is None:
                     break
@@ -212,7 +212,7 @@ class Runner:
             try:
                 run = self._run.recorded(shown, layout)
             finally:
-                self.journal.append(Reached(self.activity, run, then))
+                self.journal.append(CommandsDone(self.activity, run, then))
 
         self._send(record, needs_scene=False, redraws=False)
 

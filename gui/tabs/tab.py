@@ -14,8 +14,8 @@ from gui.experiments.view import AnyView
 from gui.graph.view import GraphView
 from gui.runtime import compiler
 from gui.runtime.frame import Frame
+from gui.runtime.frame_scheduler import RedrawScheduler, is_watchable
 from gui.runtime.runner import Captured, Runner
-from gui.runtime.scheduler import RedrawScheduler, is_watchable
 from gui.tabs.panel_layout import PanelLayout
 from gui.tabs.pins import Pins
 from gui.tabs.sidebar import Sidebar

@@ -3,7 +3,7 @@
 import importlib
 
 from gui.experiments.view import AnyView, ExperimentView
-from gui.runtime.overrides import shield_overrides
+from gui.runtime.qt_error_shield import shield_overrides
 from simulator.core.experiment import AnyExperiment
 
 _ENGINE_PACKAGE = "simulator.experiments."

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui.documents.exports import Exports
 from gui.preferences import Preferences
-from gui.runtime.jobs import Jobs
+from gui.runtime.file_jobs import Jobs
 from gui.tabs.tab import ExperimentTab
 from gui.teaching.drafts import BLANK, Draft, DraftStore
 from gui.teaching.editor import Editor

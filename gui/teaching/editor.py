@@ -23,7 +23,7 @@ from gui.teaching.step_history import StepHistory
 from gui.theme import px
 from gui.widgets import dialogs
 from gui.widgets.controls import action, column, explain, label, row
-from simulator.lessons.schema import LONGEST_IN_STEP, Excess, Lesson, Step
+from simulator.lessons.schema import LONGEST_IN_STEP, Lesson, OverlongField, Step
 
 _FIELDS = {
     "title": ("Title", "The step's heading."),
@@ -41,7 +41,7 @@ def _list_entry(place: int, step: Step) -> str:
     return f"{place + 1}   {step.title[:_LONGEST_IN_LIST]}"
 
 
-def _warning_about(excess: Excess) -> str:
+def _warning_about(excess: OverlongField) -> str:
     if excess.step is not None:
         subject = f"“{_FIELDS[excess.field][0]}” in step {excess.step + 1}"
     elif excess.field == "title":

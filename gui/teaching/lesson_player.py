@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any
 
 from gui.runtime import compiler
-from gui.runtime.background import LatestTask
-from gui.runtime.jobs import Jobs
+from gui.runtime.background_task import LatestTask
+from gui.runtime.file_jobs import Jobs
 from gui.tabs.tab import ExperimentTab
 from gui.teaching.cards import Banner, Card
 from gui.teaching.progress import LessonProgress

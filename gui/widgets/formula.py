@@ -10,7 +10,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from gui import theme
 from gui.widgets.canvas import Canvas, advance, sharpness
-from gui.widgets.pixels import blank_image
+from gui.widgets.colour_maps import blank_image
 from simulator.files.export.typesetting import maths_font, outline_of
 
 

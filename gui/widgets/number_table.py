@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, text_width, write
-from gui.widgets.sheets import Sheet
+from gui.widgets.copyable_numbers import Sheet
 
 
 class NumberTable(Canvas):

@@ -10,9 +10,9 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, LEFT, Canvas, text_width, write
+from gui.widgets.copyable_numbers import Sheet, matrix_sheet
 from gui.widgets.numbers import number
-from gui.widgets.pictures import Pictures, Shape, draw_footer
-from gui.widgets.sheets import Sheet, matrix_sheet
+from gui.widgets.shaded_images import Pictures, Shape, draw_footer
 
 
 @lru_cache(maxsize=32)

@@ -27,18 +27,18 @@ from gui.documents import folders
 from gui.documents.autosave import Autosaver
 from gui.documents.closing import CloseGuard
 from gui.documents.document import Document
-from gui.documents.documents import Documents
+from gui.documents.document_manager import DocumentManager
 from gui.documents.exports import Exports
+from gui.documents.film_recorder import FilmRecorder
 from gui.documents.opening import Opener
-from gui.documents.recorder import Recorder
 from gui.documents.recovery import Recovery
 from gui.documents.saving import Saver
 from gui.documents.undo import Direction
 from gui.preferences import Preferences
 from gui.runtime import compiler
+from gui.runtime.file_jobs import Jobs
 from gui.runtime.frame import Frame
-from gui.runtime.frame_timer import FrameTimer
-from gui.runtime.jobs import Jobs
+from gui.runtime.poll_timer import FrameTimer
 from gui.tabs.panel import Panel
 from gui.tabs.tab import ExperimentTab
 from gui.teaching.author import Author
@@ -49,9 +49,9 @@ from gui.theme.styling import apply_look
 from gui.widgets.controls import ActionButton, column
 from gui.widgets.help import KeysOverlay, application_icon
 from gui.widgets.notice_bar import Notice, NoticeBar
-from gui.window.actions import Actions
-from gui.window.commands import Commands
 from gui.window.header import Header
+from gui.window.menu_handlers import MenuHandlers
+from gui.window.menus_and_keys import Actions
 from gui.window.transport import Transport
 from simulator.runs.scenes import Scene
 
@@ -113,12 +113,12 @@ class MainWindow(QMainWindow):
         self.keys = KeysOverlay(self)
         self._build_documents()
         self.exports = Exports(self, self.jobs, self.saver, preferences, lambda: self.tab)
-        self.recorder = Recorder(self, self.exports, lambda: self.tab.shown, lambda: self.tab)
+        self.recorder = FilmRecorder(self, self.exports, lambda: self.tab.shown, lambda: self.tab)
         self.close_guard = CloseGuard(
             self, self.documents, self.saver, self.autosaver, self.recorder
         )
         self.author = Author(self, self.jobs, self.exports, preferences, self.lesson_player.begin)
-        self.commands = Commands(
+        self.commands = MenuHandlers(
             window=self,
             tabs=self.tabs,
             front_tab=lambda: self.tab,
@@ -149,7 +149,9 @@ class MainWindow(QMainWindow):
     def _build_documents(self) -> None:
         home = self.preferences.home
         folder = folders.new_folder(home) if home else None
-        self.documents = Documents(self.tabs, self.notices, folder / "older" if folder else None)
+        self.documents = DocumentManager(
+            self.tabs, self.notices, folder / "older" if folder else None
+        )
         self.opener = Opener(self, self.jobs, self.preferences, self.load, self.lesson_player.begin)
         self.saver = Saver(self, self.documents, self.jobs, self.preferences)
         self.autosaver = Autosaver(self, self.documents, self.jobs, folder)

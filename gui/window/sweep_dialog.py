@@ -10,16 +10,16 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QProgressBar, QWi
 
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
-from gui.runtime.background import LatestTask
+from gui.runtime.background_task import LatestTask
 from gui.runtime.runner import Captured
 from gui.tabs.panel import Panel
 from gui.tabs.tab import ExperimentTab
 from gui.theme import px
 from gui.widgets.controls import Choice, column, explain, label, row
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.dialogs import button, lay_out_dialog
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number
-from gui.widgets.sheets import Sheet
 from simulator.errors import InputError
 from simulator.files.value_parsing import parse_number
 from simulator.parameters import Parameters

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from simulator.arrays import Floats
 from simulator.boltzmann.gibbs_sampler import Order, Rule, check_dynamics
 from simulator.boltzmann.network import Clamp, Network
-from simulator.boltzmann.replicas import ReplicaBlock, ReplicaPlan
+from simulator.boltzmann.parallel_reads import ReplicaBlock, ReplicaPlan
 from simulator.boltzmann.schedule import checked_temperatures, schedule, temperature_range
 from simulator.errors import InputError, require_count
 

@@ -93,7 +93,7 @@ def blend(on: Bools) -> Bools:
     return np.asarray(np.where(tied, on[0] == (np.cumsum(tied) <= tied.sum() / 2), votes > 0))
 
 
-class Likeness(NamedTuple):
+class NearestMemory(NamedTuple):
     """What a state most resembles among the memories.
 
     `parts` are the memories involved, with `signs`; the state is `wrong` neurons from that.
@@ -105,16 +105,16 @@ class Likeness(NamedTuple):
     wrong: int = 0
 
 
-def likeness(memories: Bools, on: Bools) -> Likeness:
+def likeness(memories: Bools, on: Bools) -> NearestMemory:
     """The closest of: a memory, its inverse, or the majority of the three or five nearest."""
     overlap = overlaps(memories, on)
     nearest: Array = np.argsort(-np.abs(overlap), kind="stable")
-    found = [Likeness("other", wrong=int(len(on) * (1 - _NEAR) / 2) + 1)]
+    found = [NearestMemory("other", wrong=int(len(on) * (1 - _NEAR) / 2) + 1)]
     for count in range(1, min(len(memories), 5) + 1, 2):
         parts = np.sort(nearest[:count])
         upright = overlap[parts] >= 0
         wrong = int((blend(memories[parts] == upright[:, None]) != on).sum())
         kind: Kind = "mixture" if count > 1 else "memory" if upright[0] else "inverted"
         signs = np.where(upright, 1, -1)
-        found.append(Likeness(kind, tuple(parts.tolist()), tuple(signs.tolist()), wrong))
+        found.append(NearestMemory(kind, tuple(parts.tolist()), tuple(signs.tolist()), wrong))
     return min(found, key=lambda candidate: candidate.wrong)

@@ -12,7 +12,7 @@ from simulator.errors import InputError, require_count
 from simulator.files.export.writing import spreadsheet_text, writing_text
 from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import TITLES, Target, bundled_target
-from simulator.gan.training import MOST_SAMPLES, suggested_settings, train_gan
+from simulator.gan.train_gan import MOST_SAMPLES, suggested_settings, train_gan
 from simulator.parameters import parse_settings
 
 

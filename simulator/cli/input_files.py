@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from simulator.cli.reporting import progress_bar
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
-from simulator.files.formats.reader import Reader
+from simulator.files.formats.base import Reader
 from simulator.files.formats.registry import reader_for
 from simulator.files.progress import listening
 from simulator.files.read_options import ReadOptions

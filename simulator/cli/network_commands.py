@@ -6,7 +6,7 @@ from argparse import Namespace
 
 from simulator.boltzmann.annealing import anneal
 from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Sampler
-from simulator.boltzmann.training import learn
+from simulator.boltzmann.learn_to_end import learn
 from simulator.cli.input_files import open_input
 from simulator.cli.reporting import Report, progress_bar
 from simulator.files.error_messages import naming

@@ -14,7 +14,7 @@ from simulator.deep.completion import complete
 from simulator.deep.examples import Dataset, Examples
 from simulator.deep.scoring import score
 from simulator.deep.stack import Stack, require_width
-from simulator.deep.training import run_plan, suggested_parameters
+from simulator.deep.train_stack import run_plan, suggested_parameters
 from simulator.deep.training_plan import TrainingPlan
 from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import arrays_of, save_arrays
@@ -22,7 +22,7 @@ from simulator.files.error_messages import naming
 from simulator.files.export.writing import replacing, writing_text
 from simulator.files.read_functions import read_model, with_labels
 from simulator.parameters import parse_settings
-from simulator.runs.warm_up import warm_up_classifier, warm_up_stack
+from simulator.runs.precompile import warm_up_classifier, warm_up_stack
 
 
 def _read_examples(options: Namespace, path: str, labels: str | None = None) -> Examples:

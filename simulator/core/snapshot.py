@@ -34,6 +34,10 @@ class Snapshot:
         """The model, where it has a file format of its own."""
         return None
 
+    def is_learning(self) -> bool:
+        """Whether running on from here trains a model, as against sampling from one."""
+        return False
+
     def last_update(self) -> NeuronUpdate | None:
         """The update that the last tick made, if it made one."""
         return None

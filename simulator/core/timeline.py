@@ -21,7 +21,7 @@ _FIRST_SLICE = 5  # ticks; also after an event or a jump, when ticks may have gr
 _COPIED_A_SECOND = 5e9  # bytes
 
 
-class Effort(NamedTuple):
+class WorkCounts(NamedTuple):
     """What has gone into a timeline; each count only grows."""
 
     events: int = 0
@@ -38,7 +38,7 @@ class Change(NamedTuple):
 
     move: Event | Restart
     before: Recording
-    effort: Effort  # that had gone into `before`
+    effort: WorkCounts  # that had gone into `before`
     restarted: bool
 
 
@@ -58,7 +58,7 @@ class Timeline:
     def __init__(self, experiment: AnyExperiment, memory_budget: int = USUAL_BUDGET) -> None:
         self._memory_budget = memory_budget
         self._prelude: tuple[Move, ...] | None = ()
-        self.effort = Effort()
+        self.effort = WorkCounts()
         self.slice_seconds = SLICE_SECONDS
         self.on_change: Callable[[Change], None] = lambda _: None
         self.notes: deque[str] = deque()  # for the user; whoever shows one takes it out
@@ -122,7 +122,7 @@ class Timeline:
         changed.apply(event)
         change = Change(event, self.recording(), self.effort, restarted=changed.tick == 0)
         events, handmade, seconds = self.effort
-        self.effort = Effort(events + 1, handmade + event.handmade, seconds)
+        self.effort = WorkCounts(events + 1, handmade + event.handmade, seconds)
         if change.restarted:  # still at the start, or sent back there by the event
             self._start_over(changed, change)
         else:

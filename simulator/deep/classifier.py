@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import log_softmax
 
 from simulator.arrays import Floats, Ints, Singles
+from simulator.deep.base_trainer import Trainer
 from simulator.deep.examples import Examples, class_numbers
+from simulator.deep.mlp import Optimiser, Perceptron, PerceptronOptimiser, random_layers
 from simulator.deep.parameters import StackParameters
-from simulator.deep.perceptron import Optimiser, Perceptron, PerceptronOptimiser, random_layers
 from simulator.deep.rbm import Rbm
-from simulator.deep.trainer import Trainer
 from simulator.deep.units import Draws
 from simulator.kernels.random import Stream, generator
 

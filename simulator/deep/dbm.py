@@ -13,11 +13,11 @@ import numpy as np
 from scipy.special import entr
 
 from simulator.arrays import Array, Bytes, Floats, Singles
+from simulator.deep.contrastive_divergence import LayerActivity
 from simulator.deep.examples import Examples
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.rbm_update import LayerActivity
 from simulator.deep.units import Draws, logit, sigmoid
 
 MEAN_FIELD_PASSES = 10

@@ -3,10 +3,8 @@
 import numpy as np
 
 from simulator.arrays import Bytes, Ints, Singles
-from simulator.deep.examples import Examples, class_numbers, smoothed_rates
-from simulator.deep.parameters import StackParameters
-from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm, visible_inputs
-from simulator.deep.rbm_update import (
+from simulator.deep.base_trainer import PASSES, Trainer
+from simulator.deep.contrastive_divergence import (
     Fantasy,
     LayerActivity,
     RbmBatch,
@@ -17,11 +15,13 @@ from simulator.deep.rbm_update import (
     rule_of,
     update_of,
 )
+from simulator.deep.examples import Examples, class_numbers, smoothed_rates
+from simulator.deep.parameters import StackParameters
+from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm, visible_inputs
 from simulator.deep.tempering import ladder, temper
-from simulator.deep.trainer import PASSES, Trainer
 from simulator.deep.units import CALLS_PER_STEP, Draws, logit
 from simulator.kernels.random import Stream, generator
-from simulator.kernels.rbm_update import learn_batches, slid
+from simulator.kernels.rbm_learning import learn_batches, slide_mean
 
 _STARTING_BIAS = -2.0  # hidden units start mostly off, and tend to stay so
 _RATE_SAMPLE = 500  # examples that estimate the base rates above the first layer
@@ -209,5 +209,8 @@ class RbmTrainer(Trainer):
         update = update_of(self.rbm, clamped, free, self.offsets, self.steps, self.parameters, rate)
         self.rbm = update.rbm
         self.steps = update.steps
-        self.means = slid(self.means[0], update.means[0]), slid(self.means[1], update.means[1])
+        self.means = (
+            slide_mean(self.means[0], update.means[0]),
+            slide_mean(self.means[1], update.means[1]),
+        )
         return batch._replace(update=update)

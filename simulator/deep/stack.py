@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from simulator.arrays import Array, Floats, Singles
 from simulator.deep.classifier import Classifier
 from simulator.deep.examples import Examples, as_examples, guessed_shape
-from simulator.deep.perceptron import Perceptron, PerceptronOptimiser
+from simulator.deep.mlp import Perceptron, PerceptronOptimiser
 from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm
 from simulator.deep.units import softplus_sums
 from simulator.errors import InputError

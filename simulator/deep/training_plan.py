@@ -5,6 +5,7 @@ import itertools
 from dataclasses import replace
 from typing import Self
 
+from simulator.deep.base_trainer import PASSES, Trainer
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.dbm import MEAN_FIELD_PASSES, DbmTrainer
 from simulator.deep.examples import MOST_CLASSES, Examples
@@ -12,7 +13,6 @@ from simulator.deep.parameters import SUPERVISED, StackParameters
 from simulator.deep.rbm import Rbm
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack
-from simulator.deep.trainer import PASSES, Trainer
 from simulator.errors import InputError
 
 MOST_WEIGHTS = 50_000_000

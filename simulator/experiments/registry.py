@@ -20,7 +20,7 @@ from simulator.experiments.memory.recall import RecallExperiment
 from simulator.experiments.memory.repair import DigitRepairExperiment, RepairExperiment
 from simulator.experiments.search.experiment import SearchExperiment
 from simulator.experiments.stack.experiment import StackExperiment
-from simulator.experiments.stack.restriction import RestrictionExperiment
+from simulator.experiments.stack.why_restricted import RestrictionExperiment
 
 EXPERIMENTS: list[type[AnyExperiment]] = [
     SearchExperiment,

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, Self, get_args
 import numpy as np
 
 from simulator.arrays import Array, Floats, Singles
-from simulator.deep.perceptron import Optimiser, Perceptron, PerceptronOptimiser, random_layers
-from simulator.deep.trainer import RUNAWAY
+from simulator.deep.base_trainer import RUNAWAY
+from simulator.deep.mlp import Optimiser, Perceptron, PerceptronOptimiser, random_layers
 from simulator.deep.units import logit, sigmoid
 from simulator.errors import DivergedError
 from simulator.gan.parameters import GanParameters, Loss, NoiseKind
 from simulator.gan.targets import Target
-from simulator.kernels import adversarial, rounds
+from simulator.kernels import gan_rounds, gan_turn
 from simulator.kernels.random import Stream, generator, stream_key
 
 _OPTIMISERS = {"adam": Optimiser(True, (0.5, 0.99)), "sgd": Optimiser(False, (0.0, 0.0))}
@@ -97,9 +97,9 @@ class Game:
     def rate(self, of_generator: bool) -> float:
         return float(self._rate(of_generator))
 
-    def _rules(self, batch: int) -> adversarial.TurnRules:
+    def _rules(self, batch: int) -> gan_turn.TurnRules:
         parameters = self.parameters
-        return adversarial.TurnRules(
+        return gan_turn.TurnRules(
             self.target.shape is not None,
             batch - batch % parameters.packing,
             _NOISES[parameters.noise],
@@ -110,7 +110,7 @@ class Game:
 
     def turn(self, of_generator: bool, key: np.uint64 | None = None, batch: int = 0) -> Turn:
         """The next turn, worked out but not yet learned from; or a trial, with its own `key`."""
-        results = adversarial.take_turn(
+        results = gan_turn.take_turn(
             self.generator.net.for_kernels,
             self.discriminator.net.for_kernels,
             self.target.data,
@@ -149,7 +149,7 @@ class Game:
     def _follow_generator(self) -> None:
         net = self.generator.net
         if memory := float(self._memory(self.generator.steps)):
-            net = net.having(rounds.followed(self.sampler.parameters, net.parameters, memory))
+            net = net.having(gan_rounds.followed(self.sampler.parameters, net.parameters, memory))
         self.sampler = net
 
     def skip(self, most: int) -> int:
@@ -165,12 +165,12 @@ class Game:
             return 0
         clip = float(parameters.clip) if parameters.loss == "wasserstein" else 0.0
         memories = self._memory(maker.steps + 1 + ahead)
-        plan = rounds.RoundPlan(
+        plan = gan_rounds.RoundPlan(
             self._blur(ahead), *rates, memories, parameters.k, *optimiser, clip, RUNAWAY
         )
         assert maker.moments is not None
         assert judge.moments is not None
-        new_maker, new_judge, mean, made = rounds.play_rounds(
+        new_maker, new_judge, mean, made = gan_rounds.play_rounds(
             maker.net.for_kernels,
             judge.net.for_kernels,
             (maker.net.parameters, maker.moments, maker.steps),
@@ -198,7 +198,7 @@ class Game:
         self.rounds += 1
 
     def noise(self, count: int, key: np.uint64) -> Singles:
-        return adversarial.draw_inputs(
+        return gan_turn.draw_inputs(
             _NOISES[self.parameters.noise],
             count,
             self.parameters.noise_size,
@@ -231,7 +231,7 @@ class Game:
         slopes = np.empty(count, np.float32)
         if not pulled:
             return self.verdicts(scores), np.zeros(0)
-        adversarial.losses(scores, _LOSSES[self.parameters.loss], 1.0, True, slopes)
+        gan_turn.losses(scores, _LOSSES[self.parameters.loss], 1.0, True, slopes)
         pulls = net.backward(activity, -count * slopes[:, None], to_inputs=True).reshape(count, -1)
         return self.verdicts(scores), np.nan_to_num(pulls[:, : points.shape[1]]).astype(float)
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from simulator.deep.perceptron import Activation
+from simulator.deep.mlp import Activation
 from simulator.parameters import FormField, Parameters
 
 Loss = Literal["minimax", "non-saturating", "least-squares", "wasserstein"]

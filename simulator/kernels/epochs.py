@@ -29,6 +29,8 @@ class BatchSpec(NamedTuple):
 
 
 class StepRule(NamedTuple):
+    """How ρ⁺ − ρ⁻ becomes a change of the weights; see `step_of`."""
+
     mask: Bools
     by_sign: bool
     decay: float
@@ -65,6 +67,7 @@ def clamped_starts(
 
 @kernel
 def free_starts(runs: int, size: int, low: float, key: np.uint64, epoch: int) -> Floats:
+    """A random starting state for each run of the free phase, (runs, size)."""
     states = np.empty((runs, size))
     starting = random_bits(key, STREAMS * epoch + 4)
     for run in range(runs):

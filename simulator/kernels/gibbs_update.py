@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from simulator.arrays import Floats, Ints
-from simulator.kernels.elementary import fast_log
+from simulator.kernels.fast_math import fast_log
 from simulator.kernels.jit import inlined
 from simulator.kernels.random import uniform
 
@@ -21,7 +21,7 @@ CLOSE_CALL = 1e-4  # of T; fifty times the error of a bar
 
 @inlined
 def choose_unit(free: Ints, place: int, shuffled: bool, key: np.uint64, tick: int) -> int:
-    """The unit for this place in a sweep; in random order, any free unit with equal chance."""
+    """The unit for this place in a sweep; in random order, any free unit with equal probability."""
     if shuffled:
         place = int(uniform(key, 2 * tick + 1) * len(free))
     unit: int = free[np.uint64(place)]
@@ -48,7 +48,7 @@ def update_unit(
     draw: float,
     record: Floats,
 ) -> float:
-    """Update `state[unit]`, note the working in `record`, and return ΔE = −z Δx.
+    """Update `state[unit]`, note each quantity in `record`, and return ΔE = −z Δx.
 
     Gibbs: on if draw < σ((1 − low) z / T). Metropolis: flip if draw < min(1, exp(−ΔE/T)).
     A tie (z = 0) is a fair coin under both rules and at every T. For Gibbs that is the limit;

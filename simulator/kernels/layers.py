@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Array, Bytes, Floats, Singles
-from simulator.kernels.elementary import fast_sigmoid, fast_softplus
+from simulator.kernels.fast_math import fast_sigmoid, fast_softplus
 from simulator.kernels.jit import inlined, kernel
-from simulator.kernels.lanes import (
+from simulator.kernels.random import fast_uniform, halves, random_bits
+from simulator.kernels.simd import (
     LANES,
     aligned_singles,
     as_bits,
@@ -20,7 +21,6 @@ from simulator.kernels.lanes import (
     use_widest_vectors,
     zipped,
 )
-from simulator.kernels.random import fast_uniform, halves, random_bits
 
 _SPARSE_SHARE = 0.3  # with more units on than this, a large batch is faster as a matrix product
 _LARGE_BATCH = 64
@@ -151,7 +151,7 @@ def sum_columns(states: Bytes, weights: Singles, biases: Singles) -> Singles:
 
 @kernel
 def sample_bernoulli(inputs: Singles, key: np.uint64, call: int) -> Bytes:
-    """Turn each input z into σ(z), in place, and return states that are on with that chance."""
+    """Turn each input z into σ(z), in place, and return states drawn with that probability."""
     use_widest_vectors()
     low, high = halves(random_bits(key, call))
     states = np.empty(inputs.shape, np.uint8)
@@ -166,7 +166,7 @@ def sample_bernoulli(inputs: Singles, key: np.uint64, call: int) -> Bytes:
 
 @kernel
 def draw_levels(levels: Bytes, key: np.uint64, call: int) -> Bytes:
-    """States that are on with chance level / 255."""
+    """States that are on with probability level / 255."""
     use_widest_vectors()
     low, high = halves(random_bits(key, call))
     states = np.empty(levels.shape, np.uint8)

@@ -10,9 +10,9 @@ import numpy as np
 
 from simulator.arrays import Floats, Singles
 from simulator.errors import require_count
-from simulator.kernels.elementary import fast_log
+from simulator.kernels.fast_math import fast_log
 from simulator.kernels.jit import inlined, kernel
-from simulator.kernels.lanes import use_widest_vectors
+from simulator.kernels.simd import use_widest_vectors
 
 _GOLDEN = np.uint32(0x9E3779B9)
 
@@ -37,12 +37,15 @@ def _entropy(seed: int, stream: Stream, path: tuple[int, ...]) -> np.random.Seed
 
 
 def stream_key(seed: int, stream: Stream, *path: int) -> np.uint64:
-    """`path` tells apart several users of one stream, such as the layers of a stack."""
+    """The key of one stream of a seed.
+
+    `path` tells apart several users of one stream, such as the layers of a stack.
+    """
     return np.uint64(_entropy(seed, stream, path).generate_state(1, np.uint64)[0])
 
 
 def generator(seed: int, stream: Stream, *path: int) -> np.random.Generator:
-    """For one-off draws at the start of a run, which must not wait for the compiler."""
+    """A NumPy generator, for draws at the start of a run that must not wait for the compiler."""
     return np.random.Generator(np.random.PCG64(_entropy(seed, stream, path)))
 
 
@@ -85,6 +88,7 @@ def uniforms(key: np.uint64, row: int, count: int) -> Floats:
 
 @inlined
 def halves(key: np.uint64) -> tuple[np.uint32, np.uint32]:
+    """A key's low and high 32 bits."""
     return np.uint32(key & np.uint64(0xFFFFFFFF)), np.uint32(key >> np.uint64(32))
 
 

@@ -13,7 +13,7 @@ from simulator.kernels.jit import inlined, kernel
 
 @kernel
 def walk_table(x_given: Floats, y_given: Floats, y: int, draws: Floats) -> Ints:
-    """Rows of (x, y). Each draws X = 1 with chance x_given[y], then Y = 1 with y_given[x]."""
+    """Rows of (x, y). Each draws X = 1 with probability x_given[y], then Y = 1 with y_given[x]."""
     path = np.empty((len(draws), 2), np.int64)
     for step in range(len(draws)):
         x = 1 if draws[step, 0] < x_given[y] else 0

@@ -104,7 +104,7 @@ class Step(_LessonTable):
         return len(self.actions) + (1 if self.question else 0)
 
 
-class Excess(NamedTuple):
+class OverlongField(NamedTuple):
     """A field that is longer than a lesson file allows."""
 
     step: int | None  # None for a field of the lesson itself
@@ -126,16 +126,16 @@ class Lesson(_LessonTable):
     steps: list[Step] = Field(default=[], alias="step")
     states: dict[str, str] = {}  # saved experiments, in base 64
 
-    def excesses(self) -> Iterator[Excess]:
+    def excesses(self) -> Iterator[OverlongField]:
         """Everything that is too long for a lesson file."""
         if len(self.title) > LONGEST_TEXT:
-            yield Excess(None, "title", len(self.title), LONGEST_TEXT)
+            yield OverlongField(None, "title", len(self.title), LONGEST_TEXT)
         if len(self.steps) > MOST_STEPS:
-            yield Excess(None, "steps", len(self.steps), MOST_STEPS)
+            yield OverlongField(None, "steps", len(self.steps), MOST_STEPS)
         for index, step in enumerate(self.steps):
             for field, limit in LONGEST_IN_STEP.items():
                 if (length := len(getattr(step, field))) > limit:
-                    yield Excess(index, field, length, limit)
+                    yield OverlongField(index, field, length, limit)
 
     def followed_by(self, steps: Iterable[Step], states: Mapping[str, str]) -> Self:
         """This lesson with more steps. A state of theirs is renamed if its key is taken here."""

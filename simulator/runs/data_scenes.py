@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from simulator.boltzmann.learn_to_end import suggested_settings
 from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.problem import Problem
-from simulator.boltzmann.training import suggested_settings
 from simulator.deep.dreams import WARMING_STEPS, Dreams
 from simulator.deep.examples import Dataset, as_examples
 from simulator.deep.rbm import visible_inputs
 from simulator.deep.stack import Stack, shape_of
-from simulator.deep.training import suggested_parameters
+from simulator.deep.train_stack import suggested_parameters
 from simulator.deep.units import Draws, sigmoid
 from simulator.errors import InputError
 from simulator.experiments.basics.mixture import scatter_of
@@ -27,9 +27,9 @@ from simulator.experiments.search.puzzles import puzzle_of
 from simulator.experiments.search.state import search_setup
 from simulator.experiments.stack.state import StackSetup
 from simulator.files.bundled import digit_set
-from simulator.files.formats.reader import Content
+from simulator.files.formats.base import Content
 from simulator.files.read_options import ReadOptions
-from simulator.gan import training as gan_training
+from simulator.gan import train_gan
 from simulator.gan.targets import Target
 from simulator.runs.scenes import Scene, bundled_scene
 
@@ -58,11 +58,11 @@ def scene_of(content: Content, title: str, options: ReadOptions | None = None) -
             return _gan_scene(content, title)
 
 
-def _bundled_scene_with(name: str, subject: object, caption: str) -> Scene:
+def _bundled_scene_with(name: str, setup: object, caption: str) -> Scene:
     """A bundled scene, with the user's data in it."""
     scene = bundled_scene(name)
     controls = tuple(control for control in scene.controls if control != "digit")
-    return replace(scene, subject=lambda: subject, caption=caption, controls=controls)
+    return replace(scene, make_setup=lambda: setup, caption=caption, controls=controls)
 
 
 def _recall_scene(data: Dataset) -> Scene:
@@ -89,7 +89,7 @@ def _learning_scene(patterns: Patterns, title: str, columns: int | None) -> Scen
         name=title,
         tab="learning",
         title=title,
-        subject=partial(plain_task, patterns, columns and min(columns, patterns.width)),
+        make_setup=partial(plain_task, patterns, columns and min(columns, patterns.width)),
         caption=f"{len(patterns.on):,} distinct patterns of {patterns.width:,} bits.",
         suggestion="Play to learn them, then try Complete or Dream.",
         grain="epoch",
@@ -111,7 +111,7 @@ def _search_scene(problem: Problem, title: str) -> Scene:
         name=title,
         tab="search",
         title=title,
-        subject=partial(search_setup, puzzle_of(problem)),
+        make_setup=partial(search_setup, puzzle_of(problem)),
         caption=f"{network.size:,} units and {edges:,} weights. {goal[problem.kind]}",
         suggestion="Play to anneal it. More sweeps find lower states.",
         grain="sweep",
@@ -131,12 +131,12 @@ def _gan_scene(target: Target, title: str) -> Scene:
         name=title,
         tab="gan",
         title=title,
-        subject=partial(GanSetup, target),
+        make_setup=partial(GanSetup, target),
         caption=f"{len(target.data):,} points in {' and '.join(n[:30] for n in target.names)}.",
         suggestion="Play to train a GAN on them.",
         grain="round",
         speed=float("inf"),
-        parameters=gan_training.suggested_settings(target.width),
+        parameters=train_gan.suggested_settings(target.width),
         controls=("loss", "frozen", "rounds"),
         panels=("verdicts", "divergences", "coverage"),
     )
@@ -178,7 +178,7 @@ def _stack_scene(
         name=title,
         tab="stack",
         title=title,
-        subject=lambda: setup,
+        make_setup=lambda: setup,
         caption=caption,
         suggestion=suggestion,
         grain="batch",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from simulator.deep.examples import Dataset
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
-from simulator.files.formats.reader import Content, Reader
+from simulator.files.formats.base import Content, Reader
 from simulator.files.formats.registry import reader_for
 from simulator.files.held_out import with_held_out
 from simulator.files.read_options import ReadOptions, Use

@@ -11,7 +11,7 @@ from simulator.core.recording import Origin, Recording
 from simulator.errors import InputError
 from simulator.experiments.registry import experiments_by_name
 from simulator.files.export.writing import replacing
-from simulator.files.saved.archive import archive_of, read_archive, write_archive
+from simulator.files.saved.bms_archive import archive_of, read_archive, write_archive
 from simulator.files.saved.fields import DamagedError, Fields, Packed
 from simulator.files.saved.migrations import FORMAT, migrated, up_to_date
 from simulator.kernels.jit import ENGINE_VERSION
@@ -100,7 +100,7 @@ def _unpack_scene(saved: Fields, recording: Recording) -> Scene:
         name="",
         tab=saved.choice("tab", TABS),
         title=saved.text("title"),
-        subject=already_built,
+        make_setup=already_built,
         caption=saved.text("caption"),
         suggestion=saved.text("suggestion"),
         note=saved.text("note"),

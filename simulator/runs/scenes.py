@@ -11,7 +11,7 @@ from typing import Any
 from simulator.core.events import SetParameters
 from simulator.core.experiment import AnyExperiment
 from simulator.core.recording import Recording
-from simulator.core.timeline import Effort, Timeline
+from simulator.core.timeline import Timeline, WorkCounts
 from simulator.errors import InputError
 from simulator.experiments.registry import build_setup, experiment_on
 from simulator.runs.results import Results
@@ -35,7 +35,7 @@ class Scene:
     name: str
     tab: str  # one of TABS
     title: str
-    subject: Callable[[], object]  # built on demand, so that listing scenes is quick
+    make_setup: Callable[[], object]  # built on demand, so that listing scenes is quick
     caption: str
     suggestion: str = ""
     note: str = ""  # where the student's lecture notes may differ, and why
@@ -62,11 +62,11 @@ class Scene:
         if self.recording:
             timeline = Timeline.resuming(self.recording, **options)
         else:
-            experiment = experiment_on(self.subject(), self.parameters, self.seed)
+            experiment = experiment_on(self.make_setup(), self.parameters, self.seed)
             timeline = Timeline(experiment, **options)
         if self.preparation:
             self.preparation(timeline)
-            timeline.effort = Effort()
+            timeline.effort = WorkCounts()
         return timeline
 
     def varied(self, changes: Mapping[str, Any], seed: int | None = None) -> "Scene":
@@ -84,7 +84,7 @@ class Scene:
 
 
 def already_built() -> object:
-    """The subject of a scene that has a recording, whose experiments hold all that they need."""
+    """The set-up of a scene that has a recording, whose experiments hold all that they need."""
     raise InputError("this saved experiment holds no run")
 
 
@@ -96,7 +96,7 @@ def bundled_scenes() -> dict[str, Scene]:
         fields = tomllib.loads(file.read_text(encoding="utf-8"))
         name = file.name.removesuffix(".toml").partition("-")[2]
         fields |= {key: tuple(fields[key]) for key in ("controls", "panels")}
-        fields["subject"] = partial(build_setup, fields["subject"])
+        fields["make_setup"] = partial(build_setup, fields.pop("setup"))
         scenes[name] = Scene(name=name, origin=name, **fields)
     return scenes
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from gui.app import qt_application
-from gui.graph import drawing, layouts, raster
+from gui.graph import drawing, edge_raster, layouts
 from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
 from gui.theme.styling import apply_look
@@ -26,7 +26,7 @@ def measure(_data):
     ours.clear(layouts.circle)
     peer.addItem(item)
     pg.setConfigOptions(antialias=True)
-    raster.compile_kernels()
+    edge_raster.compile_kernels()
     for place, widget in enumerate((ours, peer)):
         widget.setGeometry(900 * place, 0, 800, 800)
         widget.show()

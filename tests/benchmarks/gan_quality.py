@@ -8,7 +8,7 @@ from simulator import train_gan
 from simulator.experiments.gan.digits import judged
 from simulator.gan.measures import mode_hits
 from simulator.gan.targets import bundled_target
-from simulator.gan.training import play_out
+from simulator.gan.train_gan import play_out
 from simulator.runs.scenes import bundled_scene
 
 

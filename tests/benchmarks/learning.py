@@ -20,7 +20,7 @@ HOLD = 50  # random weights give distinct codes now and then; learned codes last
 
 def learner_for(name, seed):
     scene = bundled_scene(name)
-    return Learner(scene.subject().data, LearningParameters.checked(scene.parameters), seed)
+    return Learner(scene.make_setup().data, LearningParameters.checked(scene.parameters), seed)
 
 
 def encode(name, cycles, seed):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 
 from gui.app import qt_application
 from gui.runtime import compiler
-from gui.runtime.upkeep import keep_responsive
+from gui.runtime.memory_and_gil import keep_responsive
 from gui.widgets.canvas import Canvas
 from gui.window.main_window import MainWindow
 from simulator.runs.scenes import OPENING_SCENE, TABS, bundled_scene

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 
 from gui.app import qt_application
-from gui.runtime.upkeep import keep_responsive
+from gui.runtime.memory_and_gil import keep_responsive
 from tests.benchmarks.soak import megabytes_in_use
 from tests.monkey import Monkey
 

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMessageBox
 
 from gui.preferences import Preferences
-from gui.runtime.overrides import shield_overrides
+from gui.runtime.qt_error_shield import shield_overrides
 from gui.window.main_window import MainWindow
 from simulator.runs.opening import find_scene
 from simulator.runs.saving import read_saved

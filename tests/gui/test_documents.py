@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from gui.documents import storage
+from gui.documents import run_storage
 from simulator import Run
 from simulator.core.timeline import Timeline
 from simulator.lessons.schema import Lesson
@@ -339,7 +339,7 @@ def test_older_runs_move_to_disk_and_come_back(open_scene, tmp_path, monkeypatch
         gc.collect()
         return sum(type(o) is Scene and o.recording is not None for o in gc.get_objects())
 
-    monkeypatch.setattr(storage, "MOST_IN_MEMORY", 1)
+    monkeypatch.setattr(run_storage, "MOST_IN_MEMORY", 1)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     user = open_scene("three-units", home=tmp_path / "home" if has_home else None)
     before = runs_in_memory()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from gui.graph import layouts, raster
+from gui.graph import edge_raster, layouts
 from tests.support import random_network
 
 
@@ -161,7 +161,9 @@ def test_hairlines_stay_inside_the_image_and_on_their_line(ends):
         np.zeros((120, 100), np.uint32),
         np.array([0xFF0000FF, 0xFFFF0000], np.uint32),
     )
-    raster.draw_hairlines(padded[10:110], np.array([ends]), np.ones(1), -np.ones(1), colour_roles)
+    edge_raster.draw_hairlines(
+        padded[10:110], np.array([ends]), np.ones(1), -np.ones(1), colour_roles
+    )
     rows, columns = np.nonzero(padded)
     assert np.all((rows >= 10) & (rows < 110))
     assert not np.any(padded & 0xFFFF)
@@ -177,7 +179,7 @@ def test_hairlines_stay_inside_the_image_and_on_their_line(ends):
 def test_a_rasterised_line_has_the_ink_of_its_length_and_width(ends, gap):
     image, one = np.zeros((100, 100), np.uint32), np.ones(1)
     blue, dashes = np.array([0xFF0000FF], np.uint32), np.array([[5.0 - gap, gap]])
-    raster.draw_lines(image, np.array([ends], float), 3 * one, one, blue, dashes)
+    edge_raster.draw_lines(image, np.array([ends], float), 3 * one, one, blue, dashes)
     length = min(np.hypot(ends[2] - ends[0], ends[3] - ends[1]), 100)
     assert (image >> 24).sum() / 255 == pytest.approx(3 * length * (1 - gap / 5), rel=0.02)
     assert np.array_equal(image & 0xFFFFFF, image >> 24)

@@ -16,10 +16,10 @@ from gui.plots import printing
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.runtime import compiler
-from gui.runtime.frame_timer import FrameTimer
-from gui.runtime.scheduler import RedrawScheduler
-from gui.runtime.upkeep import return_freed_memory
-from gui.widgets.pixels import blank_image, draw_pattern
+from gui.runtime.frame_scheduler import RedrawScheduler
+from gui.runtime.memory_and_gil import return_freed_memory
+from gui.runtime.poll_timer import FrameTimer
+from gui.widgets.colour_maps import blank_image, draw_pattern
 from gui.window.errors import LOG_NAME, faults_reported
 from simulator.errors import InputError
 from simulator.experiments.search.edits import AddUnit
@@ -48,7 +48,7 @@ def test_the_monkey_notices_a_fault(qapp, tmp_path, monkeypatch):
 @pytest.mark.parametrize("forgetful", [False, True])
 def test_the_oracle_notices_lost_work(open_scene, tmp_path, monkeypatch, forgetful):
     if forgetful:
-        monkeypatch.setattr("gui.documents.listing.Listing.keep", lambda *_: None)
+        monkeypatch.setattr("gui.documents.scene_list_entries.Listing.keep", lambda *_: None)
     oracle = WorkOracle()
     with oracle.watching():
         user = open_scene("three-units", home=tmp_path)
@@ -174,8 +174,8 @@ def test_an_error_in_drawing_pauses_is_logged_once_and_keeps_the_work(
 @pytest.mark.parametrize(("cost", "least", "most"), [(0.001, 55, 60), (0.05, 5, 15)])
 def test_side_panels_are_drawn_as_often_as_there_is_time_for(monkeypatch, cost, least, most):
     clock, worked = [0.0], [0.0]
-    monkeypatch.setattr("gui.runtime.scheduler.time.perf_counter", lambda: clock[0])
-    monkeypatch.setattr("gui.runtime.scheduler.time.thread_time", lambda: worked[0])
+    monkeypatch.setattr("gui.runtime.frame_scheduler.time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("gui.runtime.frame_scheduler.time.thread_time", lambda: worked[0])
     turns, drawn = RedrawScheduler(), []
     while clock[0] < 10:
         drawn += (parts := turns.take_turns("abc", 200))

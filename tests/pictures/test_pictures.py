@@ -9,7 +9,7 @@ import pytest
 
 from simulator.experiments.memory.repair import RepairExperiment
 from simulator.experiments.registry import EXPERIMENTS
-from simulator.runs.scenes import bundled_scene
+from simulator.runs.scenes import bundled_scene, bundled_scenes
 from tests.pictures.camera import camera_on, scene_after
 from tests.pictures.comparison import REFERENCES
 
@@ -57,13 +57,17 @@ WINDOWS = {
 }
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.scene)
-def test_a_view_and_its_panels(qtbot, check_pictures, case):
+def pictures_of(case):
     with camera_on(scene_after(case.scene, case.steps, case.grain, case.parameters)) as camera:
         pictures = camera.middle()
         for name in camera.panel_names() if case.panels is None else case.panels:
             pictures[f"panel-{name}"] = camera.panel(name)
-    check_pictures(case.scene, pictures)
+    return pictures
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.scene)
+def test_a_view_and_its_panels(qtbot, check_pictures, case):
+    check_pictures(case.scene, pictures_of(case))
 
 
 @pytest.mark.parametrize("look", WINDOWS)
@@ -73,12 +77,18 @@ def test_the_whole_window(qtbot, check_pictures, look):
     check_pictures(look, {"window": picture})
 
 
-def test_every_experiment_has_a_case():
+def test_every_experiment_is_pictured(qtbot, check_pictures):
+    """One that has no line in CASES is pictured five steps into its first scene."""
     pictured = {type(bundled_scene(case.scene).experiment()) for case in CASES}
     pictured.add(RepairExperiment)  # opens only from a file, and has the view of "repair-a-three"
+    for name, scene in bundled_scenes().items():
+        kind = type(scene.experiment())
+        if kind not in pictured:
+            check_pictures(name, pictures_of(Case(name, 5)))
+            pictured.add(kind)
     assert set(EXPERIMENTS) - pictured == set()
 
 
 def test_no_references_are_left_over():
     stored = {path.parent.name for path in REFERENCES.glob("*/*.png")}
-    assert stored <= {case.scene for case in CASES} | WINDOWS.keys()
+    assert stored <= bundled_scenes().keys() | WINDOWS.keys()

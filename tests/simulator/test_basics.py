@@ -10,9 +10,9 @@ from sklearn.mixture import GaussianMixture
 
 from simulator import InputError
 from simulator.basics import divergence, ising
+from simulator.basics.chain_mixing import mixing_of
 from simulator.basics.divergence import Gaussian1D
 from simulator.basics.gaussians import Mixture, maximisation
-from simulator.basics.mixing import mixing_of
 from simulator.basics.tables import DIRECT_ORDER, conditional, in_direct_order, intervals_hit
 from simulator.core.events import SetParameters
 from simulator.experiments.basics.mixture import MixtureExperiment, MixtureSetup, Reseed

@@ -17,14 +17,14 @@ from simulator import (
     train_stack,
 )
 from simulator.deep import network_likelihood
+from simulator.deep.base_trainer import PASSES
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.dbm import Dbm, DbmTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.likelihood import annealed_log_z, exact_log_z
+from simulator.deep.mlp import Optimiser, Perceptron, PerceptronOptimiser
 from simulator.deep.parameters import StackParameters
-from simulator.deep.perceptron import Optimiser, Perceptron, PerceptronOptimiser
 from simulator.deep.scoring import finish
-from simulator.deep.trainer import PASSES
 from simulator.deep.units import Draws
 from tests.support import (
     bit_rows,

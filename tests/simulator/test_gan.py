@@ -23,7 +23,7 @@ from simulator.gan.game import Game
 from simulator.gan.measures import divergences, fit_of
 from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import bundled_target, pictures_target
-from simulator.gan.training import suggested_settings
+from simulator.gan.train_gan import suggested_settings
 from simulator.runs.scenes import bundled_scene
 from tests import support
 from tests.support import drain, finished, finite_differences, read_anything

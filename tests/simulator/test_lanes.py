@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from simulator.kernels.layers import sum_columns, sum_rows
-from simulator.kernels.rbm_update import RbmRule, update
+from simulator.kernels.rbm_learning import RbmRule, update
 
 SIZES = list(itertools.product((1, 31, 32, 70), (1, 33, 64), (1, 17, 70)))
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from simulator import InputError, Rbm, as_examples, bundled_digits, read_examples, train_stack
+from simulator.deep.base_trainer import PASSES
+from simulator.deep.contrastive_divergence import LayerActivity, no_steps, update_of
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.rbm_update import LayerActivity, no_steps, update_of
-from simulator.deep.trainer import PASSES
 from simulator.deep.units import Draws, softplus_sums, weighted_sums
 from simulator.errors import DivergedError
 from tests.support import (

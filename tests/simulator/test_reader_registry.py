@@ -11,7 +11,7 @@ from simulator import InputError, Network, Problem, as_examples
 from simulator.files.data_source import Source
 from simulator.files.formats import registry
 from simulator.files.formats.array_format import ArrayReader
-from simulator.files.formats.reader import Reader
+from simulator.files.formats.base import Reader
 from simulator.files.networks import registry as network_registry
 from simulator.files.networks.text_form import TextForm
 from simulator.files.read_options import ReadOptions

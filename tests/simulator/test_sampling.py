@@ -5,10 +5,10 @@ import pytest
 from scipy import sparse, stats
 
 from simulator import Exact, InputError, Network, Sampler, anneal, schedule
-from simulator.boltzmann import replicas
+from simulator.boltzmann import parallel_reads
 from simulator.boltzmann.gibbs_sampler import Chain, random_states
-from simulator.boltzmann.race import racing
-from simulator.kernels.elementary import fast_log
+from simulator.boltzmann.greedy_against_annealing import racing
+from simulator.kernels.fast_math import fast_log
 from simulator.kernels.random import draw_flip_noise, uniforms
 from tests.support import plain_distribution, random_network, total_variation
 
@@ -67,19 +67,19 @@ def test_everything_may_be_clamped_and_clamps_are_checked():
 @pytest.mark.slow
 def test_every_replica_kernel_samples_the_distribution(states, rule, path, monkeypatch):
     if path == "one by one":
-        monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 0)
+        monkeypatch.setattr(parallel_reads, "_DENSE_FROM_UNITS", 0)
     if path == "double precision":
-        monkeypatch.setattr(replicas, "_SINGLE_PRECISION_SPAN", 1e-9)
+        monkeypatch.setattr(parallel_reads, "_SINGLE_PRECISION_SPAN", 1e-9)
     network, clamp = random_network(5, 4, states), {1: 1}
     if path == "integers":
         whole = (2 * network.weights).round() / (2 if states == "pm1" else 1)
         network = Network(whole, network.biases.round(), states=states)
-        plan = replicas.ReplicaPlan(network, None, rule, "sequential", 0)
+        plan = parallel_reads.ReplicaPlan(network, None, rule, "sequential", 0)
         assert plan.links.weights.dtype == np.int16
     if path.endswith("votes"):
         signs = np.sign(network.weights) if path == "signed votes" else np.eye(5) - 1
         network = Network(signs, network.biases.round(), states=states)
-        links = replicas.ReplicaPlan(network, None, rule, "sequential", 0).links
+        links = parallel_reads.ReplicaPlan(network, None, rule, "sequential", 0).links
         assert (bool(links.common), bool(links.mirror)) == (True, path == "signed votes")
     order = "random" if rule == "gibbs" and path != "one by one" else "sequential"
     settings = {"rule": rule, "order": order, "clamp": clamp, "quench": False, "threads": 1}
@@ -95,7 +95,7 @@ def test_results_depend_on_neither_the_kernel_nor_the_threads(monkeypatch):
     assert np.array_equal(dense, three.states)
     assert np.array_equal(one.energies, three.energies)
     assert np.array_equal(one.energies, network.energy(dense))
-    monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 10**9)
+    monkeypatch.setattr(parallel_reads, "_DENSE_FROM_UNITS", 10**9)
     assert np.array_equal(dense, anneal(network, threads=2, **settings).states)
     assert len(np.unique(dense, axis=0)) > 30
 
@@ -109,7 +109,7 @@ def test_rounded_rows_decide_as_double_precision_does(rule, monkeypatch):
     biases[0] = 1e8
     network = Network(weights, biases)
     rounded = anneal(network, quench=False, **settings)
-    monkeypatch.setattr(replicas, "_DENSE_FROM_UNITS", 10**9)
+    monkeypatch.setattr(parallel_reads, "_DENSE_FROM_UNITS", 10**9)
     double = anneal(network, quench=False, **settings)
     assert np.array_equal(rounded.states, double.states)
     assert double.energies == pytest.approx(network.energy(double.states), rel=1e-12)

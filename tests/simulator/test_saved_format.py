@@ -20,7 +20,7 @@ from simulator.deep.scoring import Score
 from simulator.experiments import registry
 from simulator.experiments.basics import ising
 from simulator.files.saved import migrations
-from simulator.files.saved.archive import archive_of, packed_in, read_archive, write_archive
+from simulator.files.saved.bms_archive import archive_of, packed_in, read_archive, write_archive
 from simulator.gan.game import Game
 from simulator.parameters import FormField
 from simulator.runs.opening import find_scene

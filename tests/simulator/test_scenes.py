@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from simulator import Exact, anneal
-from simulator.boltzmann.race import racing
+from simulator.boltzmann.greedy_against_annealing import racing
 from simulator.experiments.learning.events import SetCue, SetLearningMode
 from simulator.experiments.search.puzzles import queens, salesman
 from simulator.runs.scenes import bundled_scene
@@ -28,7 +28,7 @@ def race_of(name, **changes):
 
 
 def test_the_necker_cube_has_two_readings_and_a_clamp_decides():
-    puzzle = bundled_scene("necker-cube").subject().puzzle
+    puzzle = bundled_scene("necker-cube").make_setup().puzzle
     network, exact = puzzle.problem.network, Exact(puzzle.problem.network, 0)
     lowest = exact.states(np.flatnonzero(exact.probabilities))
     assert sorted(puzzle.picture.reading(state > 0) for state in lowest) == [0, 1]

@@ -9,9 +9,9 @@ from simulator import Exact, InputError, bundled_digits
 from simulator.cli.rebuild.bundled_models import MODELS
 from simulator.core.events import SetParameters
 from simulator.core.timeline import Timeline
+from simulator.deep.base_trainer import PASSES
 from simulator.deep.examples import Dataset
 from simulator.deep.scoring import finish
-from simulator.deep.trainer import PASSES
 from simulator.experiments.stack.events import Retrain, SetPicture, SetStackMode
 from simulator.experiments.stack.experiment import StackExperiment
 from simulator.experiments.stack.state import StackSetup

@@ -16,11 +16,11 @@ from gui.plots.lines import draw_curves
 from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
 from gui.plots.plot import Plot, epoch_range
+from gui.widgets.colour_maps import signed_colours
 from gui.widgets.controls import column, label, row
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import factor, number
-from gui.widgets.pixels import signed_colours
 from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.basics import logistic

@@ -11,11 +11,11 @@ from gui.plots.curve import Curve, thinned
 from gui.plots.plot import Plot, epoch_range
 from gui.theme import px
 from gui.widgets.canvas import LEFT, Canvas, write
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number, signed_number
-from gui.widgets.pictures import Pictures, fitted
-from gui.widgets.sheets import Sheet
+from gui.widgets.shaded_images import Pictures, fitted
 from gui.widgets.step_strip import StripStep
 from simulator.basics import ising
 from simulator.basics.ising import CRITICAL_TEMPERATURE

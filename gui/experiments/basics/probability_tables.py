@@ -14,8 +14,8 @@ from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, write
 from gui.widgets.controls import explain, styled
+from gui.widgets.copyable_numbers import Sheet, matrix_sheet
 from gui.widgets.numbers import number
-from gui.widgets.sheets import Sheet, matrix_sheet
 from simulator.arrays import Floats
 
 Wording = Callable[[float], str]

@@ -13,10 +13,10 @@ from gui.plots.lines import draw_curves
 from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
 from gui.plots.plot import Plot, epoch_range
+from gui.widgets.colour_maps import ramp
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import factor, number
-from gui.widgets.pixels import ramp
 from gui.widgets.step_strip import StripStep
 from simulator.arrays import Array, Floats
 from simulator.core.events import SetParameters

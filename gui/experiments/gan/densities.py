@@ -13,7 +13,7 @@ from gui.theme import px
 from gui.widgets.canvas import CENTRE, RIGHT, Canvas, write
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number, round_up
-from gui.widgets.pictures import draw_arrow
+from gui.widgets.shaded_images import draw_arrow
 from simulator.arrays import Array
 from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.experiments.gan.plot_data import ProfileData, profile_of

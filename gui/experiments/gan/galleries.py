@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui.widgets.controls import column
 from gui.widgets.picture_grid import PictureGrid
-from gui.widgets.pictures import Pictures
+from gui.widgets.shaded_images import Pictures
 from simulator.experiments.gan.digits import COMPARED
 from simulator.experiments.gan.plot_data import gan_with_nearest, rbm_with_nearest, walk_between
 from simulator.experiments.gan.snapshot import GanSnapshot

@@ -11,7 +11,7 @@ from gui.widgets import formula
 from gui.widgets.canvas import CENTRE, Canvas, write
 from gui.widgets.formula import Line, Piece, latex, words
 from gui.widgets.numbers import factor, number
-from gui.widgets.pictures import draw_arrow
+from gui.widgets.shaded_images import draw_arrow
 from gui.widgets.step_strip import StripStep
 from simulator.experiments.gan.monitored_game import MonitoredGame, mean_verdicts, value_terms
 from simulator.experiments.gan.snapshot import GanSnapshot

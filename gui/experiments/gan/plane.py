@@ -23,7 +23,7 @@ from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, write
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number
-from gui.widgets.pictures import draw_arrow, fitted
+from gui.widgets.shaded_images import draw_arrow, fitted
 from simulator.arrays import Array, Floats
 from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.experiments.gan.plot_data import NOISE_REACH, PlaneData, noise_grid, plane_of

@@ -9,8 +9,8 @@ from gui.plots.dots import draw_dots
 from gui.plots.lines import draw_curves, draw_segments
 from gui.theme import px
 from gui.widgets.canvas import LEFT, RIGHT, write
+from gui.widgets.colour_maps import as_image, ramp
 from gui.widgets.numbers import number
-from gui.widgets.pixels import as_image, ramp
 from simulator.arrays import Array, Floats
 
 _HEAT_COLOURS = ("free", "card", "clamped")

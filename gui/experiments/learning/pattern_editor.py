@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QWidget
 from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import Canvas
+from gui.widgets.colour_maps import cell_at, draw_pattern, picture_shape
 from gui.widgets.controls import NumberBox, column, explain, label, row
-from gui.widgets.pixels import cell_at, draw_pattern, picture_shape
 from simulator.arrays import Bools
 from simulator.boltzmann.patterns import as_patterns
 from simulator.errors import InputError

@@ -10,7 +10,7 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, LEFT, Canvas, write
-from gui.widgets.pixels import cell_at, draw_pattern, picture_shape
+from gui.widgets.colour_maps import cell_at, draw_pattern, picture_shape
 from simulator.arrays import Array
 from simulator.experiments.learning.snapshot import LearningSnapshot
 from simulator.experiments.search.state_histogram import state_label

@@ -10,9 +10,9 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, RIGHT, Canvas, text_width, write, write_paragraph
+from gui.widgets.colour_maps import as_image, cell_at, draw_colour_key, signed_colours
+from gui.widgets.copyable_numbers import Sheet, matrix_sheet
 from gui.widgets.numbers import SteadyScale, number
-from gui.widgets.pixels import as_image, cell_at, draw_colour_key, signed_colours
-from gui.widgets.sheets import Sheet, matrix_sheet
 from simulator.arrays import Floats
 from simulator.experiments.learning.snapshot import LearningSnapshot
 

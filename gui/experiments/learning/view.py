@@ -14,13 +14,13 @@ from gui.experiments.learning.narration import narration, steps_of
 from gui.experiments.learning.pattern_editor import PatternEditor
 from gui.experiments.learning.pattern_gallery import PatternGallery
 from gui.experiments.learning.rho_matrices import RhoMatricesView
-from gui.experiments.mode_paces import ModePaces
+from gui.experiments.speed_per_mode import ModePaces
 from gui.experiments.view import ExperimentView, SideView
 from gui.graph import layouts
 from gui.graph.buttons_and_legend import graph_keys, graph_tools
 from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
-from gui.plots.update_view import UpdateView
+from gui.plots.neuron_update_view import NeuronUpdateView
 from gui.widgets.controls import ActionButton, action, column, row
 from gui.widgets.formula import FormulaView
 from gui.widgets.legend import Legend
@@ -60,7 +60,7 @@ class LearningView(ExperimentView[LearningSnapshot]):
         self._arranged_for: object = None
         self._build_stage()
         self.rule = FormulaView()
-        self.update_view = UpdateView()
+        self.update_view = NeuronUpdateView()
         self._formulas = QStackedWidget()
         self._formulas.addWidget(self.rule)
         self._formulas.addWidget(self.update_view)

@@ -7,11 +7,11 @@ from gui.experiments.host import Host
 from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
+from gui.widgets.colour_maps import overlay_of
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.numbers import number
 from gui.widgets.picture_grid import PictureGrid
-from gui.widgets.pictures import Pictures
-from gui.widgets.pixels import overlay_of
+from gui.widgets.shaded_images import Pictures
 from gui.widgets.step_strip import StripStep
 from simulator.boltzmann.hopfield import HEBB_CAPACITY
 from simulator.deep.examples import guessed_shape

@@ -18,7 +18,7 @@ from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Legend
 from gui.widgets.numbers import factor, number, signed_number
 from gui.widgets.picture_grid import PictureGrid
-from gui.widgets.pictures import Pictures
+from gui.widgets.shaded_images import Pictures
 from gui.widgets.step_strip import StripStep
 from simulator.experiments.memory.hebb import FlipPixel, HebbExperiment, HebbSnapshot
 

@@ -12,10 +12,10 @@ from gui import theme
 from gui.theme import px
 from gui.widgets.brush import stroke
 from gui.widgets.canvas import CENTRE, Canvas, write
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number
-from gui.widgets.pictures import Pictures, draw_arrow
-from gui.widgets.sheets import Sheet
+from gui.widgets.shaded_images import Pictures, draw_arrow
 from simulator.arrays import Floats
 
 

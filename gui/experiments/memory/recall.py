@@ -11,13 +11,13 @@ from gui.experiments.memory.pattern_canvas import LabelledPicture, PatternCanvas
 from gui.experiments.memory.weight_picture import WeightPicture
 from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
+from gui.plots.neuron_update_view import NeuronUpdateView
 from gui.plots.plot import Plot, epoch_range
-from gui.plots.update_view import UpdateView
 from gui.widgets.controls import ActionButton, MenuButton, action
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number, signed_number
-from gui.widgets.pictures import Pictures
+from gui.widgets.shaded_images import Pictures
 from gui.widgets.step_strip import StripStep
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.hopfield import overlaps
@@ -87,7 +87,7 @@ class RecallView(ExperimentView[RecallSnapshot]):
         self.canvas.pressed.connect(self._dip_brush)
         self.canvas.brushed.connect(self._paint)
         self.canvas.picked.connect(self._pick)
-        self.update_view = UpdateView()
+        self.update_view = NeuronUpdateView()
         self.lines = FormulaView()
         self._formulas = QStackedWidget()
         self._formulas.addWidget(self.update_view)

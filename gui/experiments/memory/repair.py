@@ -8,14 +8,14 @@ from gui.experiments.memory.pattern_canvas import LabelledPicture, PatternCanvas
 from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
+from gui.widgets.colour_maps import overlay_of
 from gui.widgets.controls import ActionButton, MenuButton, action
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.mode_buttons import ModeButtons
 from gui.widgets.numbers import number, round_up
 from gui.widgets.picture_grid import PictureGrid
-from gui.widgets.pictures import Pictures, own_scales
-from gui.widgets.pixels import overlay_of
+from gui.widgets.shaded_images import Pictures, own_scales
 from gui.widgets.step_strip import StripStep
 from simulator.arrays import Array
 from simulator.core.events import Event

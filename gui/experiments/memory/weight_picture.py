@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from gui import theme
+from gui.widgets.copyable_numbers import Sheet, network_sheet
 from gui.widgets.numbers import number
 from gui.widgets.picture_grid import PictureGrid
-from gui.widgets.pictures import Pictures
-from gui.widgets.sheets import Sheet, network_sheet
+from gui.widgets.shaded_images import Pictures
 from simulator.boltzmann.network import Network
 
 

@@ -8,12 +8,12 @@ from gui import theme
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.runtime import compiler
-from gui.runtime.background import LatestTask
+from gui.runtime.background_task import LatestTask
 from gui.theme import px
 from gui.widgets.canvas import LEFT, RIGHT, Canvas, write
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number
-from simulator.boltzmann.race import Race, racing
+from simulator.boltzmann.greedy_against_annealing import Race, racing
 from simulator.boltzmann.schedule import schedule
 from simulator.experiments.search.snapshot import SearchSnapshot
 

@@ -18,7 +18,7 @@ from gui.graph.buttons_and_legend import graph_keys, graph_tools
 from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
 from gui.plots import equilibrium
-from gui.plots.update_view import UpdateView
+from gui.plots.neuron_update_view import NeuronUpdateView
 from gui.theme import px
 from gui.widgets.controls import ActionButton, action, column, row
 from gui.widgets.legend import Legend
@@ -48,7 +48,7 @@ class SearchView(ExperimentView[SearchSnapshot]):
         self.key = Legend()
         self.editor = NetworkEditor(self.graph, host)
         self._build_stage()
-        self.update_view = UpdateView()
+        self.update_view = NeuronUpdateView()
         self.formula = self.update_view
         anneal = action(
             self.stage, "A&nneal again", self._anneal, "A", "Run the schedule from here"

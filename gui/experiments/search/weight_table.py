@@ -10,8 +10,8 @@ from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import text_width
 from gui.widgets.controls import column, label
+from gui.widgets.copyable_numbers import Sheet, network_sheet
 from gui.widgets.numbers import number
-from gui.widgets.sheets import Sheet, network_sheet
 from simulator.boltzmann.network import Network
 from simulator.experiments.search.snapshot import SearchSnapshot
 from simulator.files.value_parsing import parse_number

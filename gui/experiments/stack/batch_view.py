@@ -11,14 +11,14 @@ from gui import theme
 from gui.experiments.stack.unit_selection import UnitSelection, visible_shape
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, write, write_paragraph
+from gui.widgets.colour_maps import draw_colour_key
 from gui.widgets.numbers import number
-from gui.widgets.pictures import Pictures, Shape, draw_arrow, fitted
-from gui.widgets.pixels import draw_colour_key
+from gui.widgets.shaded_images import Pictures, Shape, draw_arrow, fitted
 from simulator.arrays import Array
+from simulator.deep.base_trainer import PASSES
+from simulator.deep.contrastive_divergence import correlations
 from simulator.deep.examples import guessed_shape
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.rbm_update import correlations
-from simulator.deep.trainer import PASSES
 from simulator.experiments.stack.snapshot import StackSnapshot
 
 _LEAST_SCALE = 0.01  # of ρ, so that a unit which is all but off looks blank

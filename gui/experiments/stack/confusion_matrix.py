@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter
 from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write, write_upwards
-from gui.widgets.pictures import Pictures
-from gui.widgets.sheets import Sheet, matrix_sheet
+from gui.widgets.copyable_numbers import Sheet, matrix_sheet
+from gui.widgets.shaded_images import Pictures
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.experiments.stack.monitors import ClassifierMonitor
 from simulator.experiments.stack.snapshot import StackSnapshot

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 
-from gui.runtime.background import BackgroundTask
+from gui.runtime.background_task import BackgroundTask
 from gui.theme import px
 from gui.widgets.controls import MenuButton, action, column, label, row
 from gui.widgets.notice_bar import Notice

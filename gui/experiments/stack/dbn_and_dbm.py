@@ -7,7 +7,7 @@ from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, LEFT, Canvas, write, write_paragraph
 from gui.widgets.numbers import number
-from gui.widgets.pictures import Pictures, draw_arrow, fitted
+from gui.widgets.shaded_images import Pictures, draw_arrow, fitted
 from simulator.deep.dbm import MEAN_FIELD_PASSES, DbmTrainer
 from simulator.experiments.stack.snapshot import StackSnapshot
 

@@ -8,9 +8,9 @@ from gui.experiments.stack.unit_selection import UnitSelection
 from gui.widgets.formula import Line, Piece, latex, words
 from gui.widgets.numbers import factor, number
 from simulator.deep.classifier import ClassifierTrainer
+from simulator.deep.contrastive_divergence import correlations
 from simulator.deep.dreams import Dreams
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.rbm_update import correlations
 from simulator.experiments.stack.monitors import ClassifierMonitor
 from simulator.experiments.stack.round_trip import RoundTrip
 from simulator.experiments.stack.snapshot import Comparison, StackSnapshot

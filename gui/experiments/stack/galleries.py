@@ -6,7 +6,7 @@ from PySide6.QtGui import QWheelEvent
 
 from gui.experiments.stack.unit_selection import UnitSelection, layer_name
 from gui.widgets.picture_grid import PictureGrid
-from gui.widgets.pictures import Pictures, own_scales
+from gui.widgets.shaded_images import Pictures, own_scales
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.experiments.stack.monitors import ClassifierMonitor, reconstructed
 from simulator.experiments.stack.snapshot import StackSnapshot

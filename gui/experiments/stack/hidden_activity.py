@@ -8,7 +8,7 @@ from gui.experiments.stack.unit_selection import UnitSelection, layer_name
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, write, write_upwards
 from gui.widgets.numbers import number
-from gui.widgets.pictures import Pictures, draw_footer
+from gui.widgets.shaded_images import Pictures, draw_footer
 from simulator.experiments.stack.snapshot import StackSnapshot
 
 _EXAMPLES = 30

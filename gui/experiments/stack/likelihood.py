@@ -9,7 +9,7 @@ from gui.experiments.stack.unit_selection import UnitSelection, layer_name
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
 from gui.runtime import compiler
-from gui.runtime.background import LatestTask
+from gui.runtime.background_task import LatestTask
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number
 from simulator.deep.rbm_trainer import RbmTrainer

@@ -2,10 +2,10 @@
 
 from gui.experiments.stack.batch_view import free_superscript
 from gui.widgets.step_strip import StripStep
+from simulator.deep.base_trainer import PASSES, Trainer
 from simulator.deep.dbm import DbmTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.trainer import PASSES, Trainer
 from simulator.experiments.stack.round_trip import RoundTrip
 from simulator.experiments.stack.snapshot import StackSnapshot
 

@@ -11,7 +11,7 @@ from gui.theme import px
 from gui.widgets.brush import stroke
 from gui.widgets.canvas import CENTRE, RIGHT, Canvas, write, write_paragraph
 from gui.widgets.numbers import number
-from gui.widgets.pictures import Pictures, Shape, draw_arrow, fitted
+from gui.widgets.shaded_images import Pictures, Shape, draw_arrow, fitted
 from simulator.arrays import Array, Singles
 from simulator.experiments.stack.round_trip import RoundTrip
 from simulator.experiments.stack.snapshot import StackSnapshot

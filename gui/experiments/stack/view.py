@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.experiments.host import Host, Pace
-from gui.experiments.mode_paces import ModePaces
+from gui.experiments.speed_per_mode import ModePaces
 from gui.experiments.stack import curves, galleries
 from gui.experiments.stack.batch_view import BatchView, CorrelationsView
 from gui.experiments.stack.confusion_matrix import ConfusionMatrix

@@ -8,7 +8,7 @@ import numpy as np
 from simulator.arrays import Array
 from simulator.cli.reporting import progress_bar
 from simulator.deep.parameters import StackParameters
-from simulator.deep.training import run_plan
+from simulator.deep.train_stack import run_plan
 from simulator.deep.training_plan import TrainingPlan
 from simulator.experiments.gan.digits import arrays_of_players, digits_target
 from simulator.experiments.memory.repair import RepairParameters, pictures_of, training_parameters
@@ -16,7 +16,7 @@ from simulator.files import bundled
 from simulator.files.arrays.stack_npz import arrays_of, save_arrays
 from simulator.gan.game import Game
 from simulator.gan.parameters import GanParameters
-from simulator.gan.training import play_out
+from simulator.gan.train_gan import play_out
 from simulator.runs.scenes import bundled_scene
 
 # By name: whether it learns the small digits, the model that it starts from, and its parameters.

@@ -8,8 +8,8 @@ from pydantic import Field
 from scipy.special import ndtri
 
 from simulator.arrays import Floats
+from simulator.basics.chain_mixing import Mixing, mixing_of
 from simulator.basics.gaussians import Mixture
-from simulator.basics.mixing import Mixing, mixing_of
 from simulator.boltzmann.gibbs_sampler import Rule
 from simulator.core.codec import Codec, Context
 from simulator.core.experiment import Experiment

@@ -6,7 +6,7 @@ import numpy as np
 
 from simulator.arrays import Array, Floats, Singles, frozen
 from simulator.deep.dreams import Dreams
-from simulator.deep.perceptron import Perceptron
+from simulator.deep.mlp import Perceptron
 from simulator.deep.stack import Stack, reader_of
 from simulator.deep.units import Draws, logit
 from simulator.files.arrays.npy_and_idx import read_arrays

@@ -18,6 +18,9 @@ class GanSnapshot(Snapshot):
     sub_step: int
     rounds_left: int
 
+    def is_learning(self) -> bool:
+        return True
+
 
 def quality(match: MonitoredGame) -> str:
     meaning = "good samples" if match.class_shares is None else "read with confidence"

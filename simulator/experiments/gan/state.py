@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from simulator.deep.perceptron import Perceptron
+from simulator.deep.mlp import Perceptron
 from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import Target

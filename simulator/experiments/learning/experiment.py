@@ -23,7 +23,7 @@ from simulator.experiments.learning.events import SetCue, SetLearningMode, SetTa
 from simulator.experiments.learning.snapshot import (
     LearningMode,
     LearningSnapshot,
-    Moment,
+    NetworkActivity,
     Stage,
     moment_in,
 )
@@ -186,16 +186,20 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
         epoch = f"epoch {self.state.learner.epoch:,}"
         return f"{epoch}, run {self.state.probe.runs:,}" if self.state.probe else epoch
 
-    def _probing_moment(self, probe: CompletionRuns) -> Moment:
+    def _probing_moment(self, probe: CompletionRuns) -> NetworkActivity:
         temperature = self.parameters.temperature
         if probe.phase:
             first = Stage.CLAMP if self.state.mode == "complete" else Stage.RELEASE
             return replace(moment_in(probe.phase, first, temperature), run=probe.runs)
         hidden = np.zeros(self.parameters.hidden, bool)
         activity = np.append(probe.cue == ON, hidden).astype(float)
-        return Moment(Stage.READY, activity, np.append(probe.cue != UNKNOWN, hidden), temperature)
+        return NetworkActivity(
+            Stage.READY, activity, np.append(probe.cue != UNKNOWN, hidden), temperature
+        )
 
-    def _learning_moment(self, rho_plus: Floats | None, rho_minus: Floats | None) -> Moment:
+    def _learning_moment(
+        self, rho_plus: Floats | None, rho_minus: Floats | None
+    ) -> NetworkActivity:
         learner = self.state.learner
         temperature = self.parameters.temperature
         clamped = np.zeros(learner.size, bool)
@@ -207,9 +211,11 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
             rho = rho_plus if rho_minus is None else rho_minus
             stage = Stage.MEASURE_CLAMPED if rho_minus is None else Stage.MEASURE_FREE
             clamped[: learner.data.width] = rho_minus is None
-            moment = Moment(stage, (rho.diagonal() - off) / (1 - off), clamped, temperature)
+            moment = NetworkActivity(
+                stage, (rho.diagonal() - off) / (1 - off), clamped, temperature
+            )
         else:
-            return Moment(Stage.READY, np.zeros(learner.size), clamped, temperature)
+            return NetworkActivity(Stage.READY, np.zeros(learner.size), clamped, temperature)
         return moment if learner.offset else replace(moment, stage=Stage.UPDATE, details=None)
 
     def snapshot(self) -> LearningSnapshot:

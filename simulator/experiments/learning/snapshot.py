@@ -35,7 +35,7 @@ class Stage(enum.IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class NetworkActivity:
     """The net just now. `activity` (n,) is 1 for on and 0 for off, or in between for a mean."""
 
     stage: Stage
@@ -49,7 +49,7 @@ class Moment:
     details: UpdateDetails | None = None
 
 
-def moment_in(phase: Phase, first_stage: Stage, temperature: float) -> Moment:
+def moment_in(phase: Phase, first_stage: Stage, temperature: float) -> NetworkActivity:
     """`first_stage` is CLAMP or RELEASE; its settling and measuring stages follow it."""
     plan = phase.plan
     (run, within) = phase.position
@@ -61,7 +61,7 @@ def moment_in(phase: Phase, first_stage: Stage, temperature: float) -> Moment:
     if within > 1:
         details = details_of(phase.network, state, phase.record, "gibbs")
         stage = Stage(first_stage + (1 if plan.sweeps_done(within - 1) < plan.settling else 2))
-    return Moment(
+    return NetworkActivity(
         stage,
         (state > 0).astype(float),
         clamped,
@@ -82,7 +82,7 @@ class LearningSnapshot(Snapshot):
     mask: Bools
     epoch: int
     mode: LearningMode
-    moment: Moment
+    moment: NetworkActivity
     pattern: int | None  # the training pattern that is clamped
     rho_plus: Floats | None
     rho_minus: Floats | None
@@ -102,6 +102,9 @@ class LearningSnapshot(Snapshot):
     def entry_over_time(self, j: int, i: int) -> Floats:
         """One entry of each recorded matrix, (rows of the history, 3 or 5)."""
         return np.array([matrices[:, j, i] for matrices in self.history.attachments], dtype=float)
+
+    def is_learning(self) -> bool:
+        return self.mode == "learn"
 
     def machine(self) -> Network:
         return self.network

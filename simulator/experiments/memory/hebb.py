@@ -43,7 +43,7 @@ class FlipPixel(Event):
     pixel: int
 
 
-class Growth(NamedTuple):
+class WeightChange(NamedTuple):
     """The change that the latest tick made to the weight between two neurons."""
 
     first: int
@@ -59,7 +59,7 @@ class HebbSnapshot(Snapshot):
     memories: Memories
     network: Network
     pattern: int
-    growth: Growth | None
+    growth: WeightChange | None
     energies: Floats
 
     @property
@@ -160,7 +160,7 @@ class HebbExperiment(Experiment[HebbSetup, HebbParameters, HebbState]):
             drops = (drops - np.append(0, changes)[:, None]) / 4
         growth = None
         if 0 < self.tick <= self._planned:
-            growth = Growth(int(first[edges[-1]]), int(second[edges[-1]]), float(changes[-1]))
+            growth = WeightChange(int(first[edges[-1]]), int(second[edges[-1]]), float(changes[-1]))
         return self.make_snapshot(
             HebbSnapshot,
             memories=memories,

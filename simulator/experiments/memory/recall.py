@@ -168,7 +168,7 @@ class RecallSnapshot(Snapshot, RecallState):
         return returned and not np.array_equal(self.earlier[1], self.on)
 
     @cached_property
-    def likeness(self) -> hopfield.Likeness:
+    def likeness(self) -> hopfield.NearestMemory:
         return hopfield.likeness(self.memories.on, self.on)
 
     @property

@@ -15,13 +15,13 @@ from simulator.core.curves import Curves, pack_curves, unpack_curves
 from simulator.core.events import Event
 from simulator.core.experiment import Experiment
 from simulator.core.snapshot import Snapshot
+from simulator.deep.base_trainer import PASSES, batches_in
 from simulator.deep.completion import STEPS, Repair, evidence_of
 from simulator.deep.examples import Dataset, Examples
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm
 from simulator.deep.stack import Stack
-from simulator.deep.trainer import PASSES, batches_in
-from simulator.deep.training import suggested_parameters
+from simulator.deep.train_stack import suggested_parameters
 from simulator.deep.training_plan import TrainingPlan
 from simulator.experiments.memory.memories import Damage
 from simulator.files.bundled import bundled_digits, bundled_model
@@ -172,6 +172,9 @@ class RepairSnapshot(Snapshot, RepairState):
     def plain_guess(self) -> Singles:
         """What is seen, with the average training picture in the gaps."""
         return np.where(self.cue.unknown, self.data.train.base_rates, self.cue.seen)
+
+    def is_learning(self) -> bool:
+        return self.plan is not None
 
     def machine(self) -> Stack:
         return Stack((self.rbm,), shape=self.data.train.shape)

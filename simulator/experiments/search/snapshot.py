@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from simulator.arrays import Bools, Floats
-from simulator.basics.mixing import Mixing, mixing_of
+from simulator.basics.chain_mixing import Mixing, mixing_of
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.update_details import UpdateDetails
 from simulator.core.snapshot import NeuronUpdate, Snapshot

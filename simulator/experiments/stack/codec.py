@@ -7,6 +7,7 @@ import numpy as np
 
 from simulator.core.codec import Codec, Context
 from simulator.core.curves import pack_curves, unpack_curves
+from simulator.deep.base_trainer import Trainer
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.dbm import DbmTrainer
 from simulator.deep.dreams import Dreams
@@ -14,7 +15,6 @@ from simulator.deep.examples import Dataset
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack, without_labels
-from simulator.deep.trainer import Trainer
 from simulator.deep.training_plan import TrainingPlan
 from simulator.experiments.stack.monitors import ClassifierMonitor, LayerMonitor, Monitor
 from simulator.experiments.stack.round_trip import LayerPass, RoundTrip

@@ -11,12 +11,12 @@ import numpy as np
 from simulator.core.events import Event
 from simulator.core.experiment import Experiment
 from simulator.core.step_schedule import EVERY_TICK, StepSchedule
+from simulator.deep.base_trainer import PASSES
 from simulator.deep.classifier import ClassifierTrainer, classifier_names
 from simulator.deep.dreams import Dreams
 from simulator.deep.examples import class_numbers
 from simulator.deep.parameters import SUPERVISED, StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.trainer import PASSES
 from simulator.deep.training_plan import TrainingPlan
 from simulator.deep.units import Draws
 from simulator.errors import InputError

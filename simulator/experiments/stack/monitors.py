@@ -9,6 +9,7 @@ import numpy as np
 
 from simulator.arrays import Bytes, Floats, Ints, Singles
 from simulator.core.curves import Curves
+from simulator.deep.base_trainer import Trainer
 from simulator.deep.classifier import Classifier, ClassifierPass, ClassifierTrainer, gradient_of
 from simulator.deep.dbm import DbmTrainer
 from simulator.deep.examples import Dataset, Examples, class_numbers
@@ -16,7 +17,6 @@ from simulator.deep.parameters import MOST_LAYERS
 from simulator.deep.rbm import Rbm
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.scoring import Score, ScoringBudget, rbm_log_z
-from simulator.deep.trainer import Trainer
 from simulator.deep.units import Draws
 from simulator.kernels.random import Stream, stream_key
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from simulator.arrays import Array, Floats, Singles
 from simulator.core.snapshot import Snapshot
+from simulator.deep.base_trainer import Trainer
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.dbm import MEAN_FIELD_PASSES, Dbm, DbmTrainer, MeanField
 from simulator.deep.dreams import Dreams
@@ -16,7 +17,6 @@ from simulator.deep.examples import Dataset
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack, in_pixel_space, pixels_under
-from simulator.deep.trainer import Trainer
 from simulator.experiments.stack.monitors import LayerMonitor, Monitor, watched
 from simulator.experiments.stack.round_trip import RoundTrip
 
@@ -101,6 +101,9 @@ class StackSnapshot(Snapshot):
             trainer.machine.lower.visible_means(made[-1].first),
             trainer.machine,
         )
+
+    def is_learning(self) -> bool:
+        return self.mode == "train"
 
     def machine(self) -> Stack:
         return self.stack

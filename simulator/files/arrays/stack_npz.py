@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Array
-from simulator.deep.perceptron import Perceptron
+from simulator.deep.mlp import Perceptron
 from simulator.deep.rbm import Rbm, checked_singles
 from simulator.deep.stack import Stack, without_labels
 from simulator.errors import InputError

@@ -16,7 +16,7 @@ from simulator.files.arrays.npy_and_idx import is_npy_or_idx, read_arrays
 from simulator.files.arrays.stack_npz import is_model, stack_from_arrays
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
-from simulator.files.formats.reader import PICTURE_CORRECTIONS, WIDEST_PATTERNS, Content, Reader
+from simulator.files.formats.base import PICTURE_CORRECTIONS, WIDEST_PATTERNS, Content, Reader
 from simulator.files.held_out import with_held_out
 from simulator.files.networks.weight_matrix import network_in_array
 from simulator.files.tables.rows_with_gaps import Cues, cues_in_array

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from simulator.deep.examples import Examples
 from simulator.files.data_source import Source
-from simulator.files.formats.reader import PICTURE_CORRECTIONS, Reader
-from simulator.files.images.image_reader import is_image, read_images
+from simulator.files.formats.base import PICTURE_CORRECTIONS, Reader
+from simulator.files.images.decoding import is_image, read_images
 
 
 class ImageReader(Reader):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from simulator.files.data_source import Source
 from simulator.files.formats.array_format import ArrayReader
+from simulator.files.formats.base import Reader
+from simulator.files.formats.bms_format import SavedRunReader
 from simulator.files.formats.image_format import ImageReader
-from simulator.files.formats.reader import Reader
-from simulator.files.formats.saved_format import SavedRunReader
 from simulator.files.formats.text_format import TextReader
 from simulator.files.formats.workbook_format import OpenDocumentReader, WorkbookReader
 

@@ -2,8 +2,8 @@
 
 from simulator.boltzmann.problem import Problem
 from simulator.files.data_source import Source
-from simulator.files.formats.reader import Content
-from simulator.files.formats.table_reader import TABLE_CORRECTIONS, TableReader
+from simulator.files.formats.base import Content
+from simulator.files.formats.table_base import TABLE_CORRECTIONS, TableReader
 from simulator.files.networks.registry import problem_in_text
 from simulator.files.tables.csv_reader import Table, split_table
 

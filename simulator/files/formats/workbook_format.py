@@ -2,8 +2,8 @@
 
 from simulator.errors import InputError
 from simulator.files.data_source import Source
-from simulator.files.formats.reader import Reader
-from simulator.files.formats.table_reader import TABLE_CORRECTIONS, TableReader
+from simulator.files.formats.base import Reader
+from simulator.files.formats.table_base import TABLE_CORRECTIONS, TableReader
 from simulator.files.tables.csv_reader import Table
 from simulator.files.tables.xlsx_reader import read_workbook
 

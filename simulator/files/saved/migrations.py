@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from simulator.errors import InputError
-from simulator.files.saved import format_1
-from simulator.files.saved.archive import Archive, packed_in
+from simulator.files.saved import migrate_format_1
+from simulator.files.saved.bms_archive import Archive, packed_in
 from simulator.files.saved.fields import Packed
 
 FORMAT = 2
@@ -51,4 +51,4 @@ def up_to_date(archive: Archive) -> Any:
     return migrated(FILE, content, archive.format, FORMAT)
 
 
-migration(FILE, 1)(format_1.to_format_2)
+migration(FILE, 1)(migrate_format_1.to_format_2)

@@ -10,7 +10,7 @@ from simulator.basics.gaussians import Mixture
 from simulator.boltzmann.gibbs_sampler import Chain, Order, Rule
 from simulator.boltzmann.network import OFF_VALUE, Network, stored_weights
 from simulator.deep.examples import Dataset, Examples
-from simulator.deep.perceptron import Activation, Optimiser, Perceptron, PerceptronOptimiser
+from simulator.deep.mlp import Activation, Optimiser, Perceptron, PerceptronOptimiser
 from simulator.deep.rbm import Rbm, unchecked_rbm
 from simulator.deep.stack import Stack
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional

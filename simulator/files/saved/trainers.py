@@ -5,14 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from simulator.arrays import Singles
+from simulator.deep.base_trainer import PASSES, Trainer
 from simulator.deep.classifier import Classifier, ClassifierBatch, ClassifierPass, ClassifierTrainer
+from simulator.deep.contrastive_divergence import (
+    Fantasy,
+    LayerActivity,
+    RbmBatch,
+    RbmSteps,
+    RbmUpdate,
+)
 from simulator.deep.dbm import DbmTrainer
 from simulator.deep.examples import Examples
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.rbm_update import Fantasy, LayerActivity, RbmBatch, RbmSteps, RbmUpdate
-from simulator.deep.trainer import PASSES, Trainer
 from simulator.deep.training_plan import TrainingPlan
 from simulator.files.saved.fields import ANY, IDENTITY, Fields, Packed, pack_optional
 from simulator.files.saved.models import pack_descent, pack_rbm, unpack_descent, unpack_rbm

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QAbstractEventDispatcher, QObject, Qt, QTimer
 
-from gui.runtime.scheduler import (
+from gui.runtime.frame_scheduler import (
     POLL_MILLISECONDS,
     RESTING_POLL_MILLISECONDS,
     RESTS_AFTER_SECONDS,

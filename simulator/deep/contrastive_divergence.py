@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.arrays import Bytes, Floats, Ints, Singles
+from simulator.deep.base_trainer import RUNAWAY
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm, unchecked_rbm
-from simulator.deep.trainer import RUNAWAY
 from simulator.errors import DivergedError
-from simulator.kernels.rbm_update import RbmRule, Trio, update
+from simulator.kernels.rbm_learning import RbmRule, Trio, update
 
 _SIGMOID_FLOOR = 1e-13  # the kernel's σ goes no lower; by hand it is as good as 0
 

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from simulator.arrays import Array, Ints, Singles, frozen
-from simulator.deep.trainer import RUNAWAY
+from simulator.deep.base_trainer import RUNAWAY
 from simulator.errors import DivergedError
-from simulator.kernels import perceptron as kernels
+from simulator.kernels import mlp as kernels
 
 Layer = tuple[Singles, Singles]  # weights (inputs, outputs) and biases (outputs,)
 Activation = Literal["sigmoid", "tanh", "relu", "leaky"]

@@ -9,7 +9,7 @@ from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Examples
 from simulator.errors import InputError
-from simulator.files.formats.reader import PICTURE_CORRECTIONS, WIDEST_PATTERNS, Content, Reader
+from simulator.files.formats.base import PICTURE_CORRECTIONS, WIDEST_PATTERNS, Content, Reader
 from simulator.files.networks.weight_matrix import network_in_table, resembles_weight_matrix
 from simulator.files.tables.csv_reader import Table
 from simulator.files.tables.header_detection import has_bare_digits

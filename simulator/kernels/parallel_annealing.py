@@ -13,7 +13,8 @@ import numpy as np
 from simulator.arrays import Array, Floats, Ints, Singles
 from simulator.kernels.gibbs_update import choose_unit
 from simulator.kernels.jit import inlined, kernel
-from simulator.kernels.lanes import (
+from simulator.kernels.random import draw_flip_noise, random_bits
+from simulator.kernels.simd import (
     LANES,
     aligned_singles,
     as_bits,
@@ -24,11 +25,10 @@ from simulator.kernels.lanes import (
     store,
     where,
 )
-from simulator.kernels.random import draw_flip_noise, random_bits
 from simulator.kernels.sparse import Couplings, field_of
 
-# Metropolis flips a tie 15 times in 16. Any chance keeps detailed balance; a high one lets domain
-# walls travel, and one below 1 stops a sweep in turn from cycling for ever.
+# Metropolis flips a tie 15 times in 16. Any probability keeps detailed balance; a high one lets
+# domain walls travel, and one below 1 stops a sweep in turn from cycling for ever.
 _TIE_NOISE = -math.log(15 / 16)
 _SLACK = 5e-6  # covers the rounding of a field in single precision, as a share of its terms
 _PLACES_PER_DRAW = 16  # the noise of so many updates takes little of the cache
@@ -91,7 +91,7 @@ def _fill_order(sweeps: Sweeps, sweep: int, order: Array) -> None:
 
 @kernel
 def sweep_side_by_side(links: Sparse, spins: Array, first_read: int, sweeps: Sweeps) -> None:
-    """For sparse networks: `spins` holds one read in each of its LANES columns."""
+    """Anneal LANES reads of a sparse network at once; `spins` is (n, LANES), a read a column."""
     starts, offsets, weights, biases, common, mirror = links
     order = np.empty(len(sweeps.free), np.uint32)
     noises = np.empty(_PLACES_PER_DRAW * LANES, np.float32)
@@ -126,7 +126,7 @@ def sweep_side_by_side(links: Sparse, spins: Array, first_read: int, sweeps: Swe
 
 @kernel
 def round_weights(weights: Floats, biases: Floats, free: int) -> Dense:
-    """Each unit counts its field in steps that suit its own largest weight."""
+    """Round weights to 16 bits, each unit's in steps that suit its own largest weight."""
     size = len(biases)
     rounded = np.empty((size // LANES, size, LANES), np.int16)
     row = np.empty(size, np.int16)
@@ -183,7 +183,7 @@ def _caught_up(
 def sweep_one_by_one(
     dense: Dense, spins: Singles, counts: Array, first_read: int, sweeps: Sweeps
 ) -> None:
-    """For dense networks swept in turn: `spins` and their `counts` are (reads, m).
+    """Anneal reads of a dense network in turn; `spins` and their `counts` are (reads, m).
 
     The time goes into fetching weights for each flip, hence the rounded ones. They settle nearly
     every update; one that they leave in doubt is summed exactly. Units go in tiles of LANES, and a
@@ -230,7 +230,8 @@ def sweep_one_by_one(
                         noise = noises[unit]
                         if not (half_cost < half_temperature * noise if half_cost else noise > tie):
                             continue
-                    state[unit], off = -spin, int(spin > 0)  # no branch: it would be a coin toss
+                    state[unit] = -spin
+                    off = int(spin > 0)  # no branch: it would be a coin toss
                     entry = (offs if off else ons) & flips.shape[1] - 1
                     flips[np.uint64(off), np.uint64(entry)] = offset
                     ons = ons + 1 - off

@@ -12,11 +12,11 @@ from simulator.boltzmann.patterns import as_patterns
 from simulator.deep.completion import complete
 from simulator.deep.examples import as_examples
 from simulator.deep.rbm import Rbm
-from simulator.deep.training import train_stack
+from simulator.deep.train_stack import train_stack
 from simulator.experiments.basics.ising import IsingExperiment
 from simulator.experiments.basics.sampling import SamplingExperiment
 from simulator.experiments.basics.walk import WalkExperiment
-from simulator.gan.training import train_gan
+from simulator.gan.train_gan import train_gan
 
 
 def _pair() -> Network:

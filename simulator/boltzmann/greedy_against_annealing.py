@@ -9,7 +9,7 @@ from simulator.arrays import Floats
 from simulator.boltzmann.exact import Exact
 from simulator.boltzmann.gibbs_sampler import Order, Rule
 from simulator.boltzmann.network import Clamp, Network
-from simulator.boltzmann.replicas import ReplicaBlock, ReplicaPlan, States
+from simulator.boltzmann.parallel_reads import ReplicaBlock, ReplicaPlan, States
 
 _MOST_EXACT_UNITS = 20
 _CURVE_POINTS = 50

@@ -7,10 +7,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from simulator.deep.base_trainer import PASSES, batches_in
 from simulator.deep.examples import Examples, as_examples
 from simulator.deep.parameters import StackParameters
 from simulator.deep.stack import Stack
-from simulator.deep.trainer import PASSES, batches_in
 from simulator.deep.training_plan import TrainingPlan
 
 _MOST_AT_ONCE = 50 * PASSES  # keeps progress and Ctrl+C prompt

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from gui.runtime.activity import Activity
+from gui.runtime.running_time import Activity
 from simulator.core.timeline import Change
 from simulator.runs.scenes import Scene
 
 
-class Cause(Enum):
+class ChangeCause(Enum):
     USER = auto()
     REPLACEMENT = auto()  # the user put something else in the place of a drawing or of data
     UNDO = auto()  # or redo
@@ -25,7 +25,7 @@ class Changed:
 
     activity: Activity
     change: Change
-    cause: Cause
+    cause: ChangeCause
     scene: Scene
     time: float
 
@@ -41,7 +41,7 @@ class Loaded:
 
 
 @dataclass(frozen=True)
-class Reached:
+class CommandsDone:
     """All earlier commands are done, and `run` is the result; `then` is waiting for it."""
 
     activity: Activity
@@ -49,4 +49,4 @@ class Reached:
     then: Callable[[Scene | None], object]
 
 
-Entry = Changed | Loaded | Reached
+Entry = Changed | Loaded | CommandsDone

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from gui.documents.undo import Direction
 from gui.widgets.controls import action
 from gui.widgets.help import Glossary, show_about
-from gui.window.commands import Commands
+from gui.window.menu_handlers import MenuHandlers
 
 MenuItem = QAction | QMenu | None  # None is a separator
 _LESSONS = {"tour": "The &tour", "lecture-a": "Lecture &A", "lecture-b": "Lecture &B"}
@@ -34,7 +34,7 @@ class Actions:
     """Fills the menu bar. The actions that also have buttons are attributes."""
 
     def __init__(
-        self, commands: Commands, menu_bar: QMenuBar, run_items: Sequence[MenuItem]
+        self, commands: MenuHandlers, menu_bar: QMenuBar, run_items: Sequence[MenuItem]
     ) -> None:
         self._commands = commands
         self._menu_bar = menu_bar

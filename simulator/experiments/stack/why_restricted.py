@@ -95,7 +95,7 @@ def _dependence(network: Network) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Cuts:
+class CutLinks:
     """The `pairs` within a layer, in the order of cutting, with the network and the hidden units'
     dependence after each number of cuts."""
 
@@ -105,7 +105,7 @@ class Cuts:
 
 
 @lru_cache(maxsize=4)
-def _cuts_of(whole: Network) -> Cuts:
+def _cuts_of(whole: Network) -> CutLinks:
     layers = range(whole.visible), range(whole.visible, whole.size)
     pairs = [pair for layer in layers for pair in itertools.combinations(layer, 2)]
     weights = whole.weights.copy()
@@ -115,7 +115,7 @@ def _cuts_of(whole: Network) -> Cuts:
         networks.append(
             Network(weights, whole.biases, states="01", visible=whole.visible, names=whole.names)
         )
-    return Cuts(pairs, networks, np.array([_dependence(network) for network in networks]))
+    return CutLinks(pairs, networks, np.array([_dependence(network) for network in networks]))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -205,7 +205,7 @@ class RestrictionExperiment(Experiment[None, RestrictionParameters, RestrictionS
         return RestrictionState(chain=chain, values=values)
 
     @property
-    def _cuts(self) -> Cuts:
+    def _cuts(self) -> CutLinks:
         return _cuts_of(self.state.chain.network)
 
     def _cuts_made(self, tick: int) -> int:

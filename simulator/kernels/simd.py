@@ -115,7 +115,7 @@ def _store_masked(_typing: Any, array: Any, offset: Any, count: Any, lanes: Any)
 
 @inlined
 def load_some(array: Singles, offset: int, count: int) -> Any:
-    """For the end of a row: at most `count` numbers, and then zeros."""
+    """`load` for the end of a row: at most `count` numbers, and then zeros."""
     return load(array, offset) if count >= LANES else _load_masked(array, offset, count)
 
 
@@ -137,7 +137,7 @@ def aligned_singles(count: int) -> Singles:
 
 @_intrinsic
 def zipped(_typing: Any, left: Any, right: Any) -> Any:
-    """(l₀, r₀, l₁, r₁, …), in two halves."""
+    """Two vectors interleaved, (l₀, r₀, l₁, r₁, …), as two halves."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         order = [_INDEX(k // 2 + k % 2 * LANES) for k in range(2 * LANES)]
@@ -184,7 +184,7 @@ def as_bits(_typing: Any, condition: Any) -> Any:
 
 @_intrinsic
 def spread(_typing: Any, number: Any) -> Any:
-    """This number in every lane."""
+    """A vector with this number in every lane."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return _converted(context, builder, arguments[0], number, number)

@@ -110,7 +110,7 @@ def _decision_lines(details: UpdateDetails, name: str) -> list[Line]:
     ]
 
 
-class UpdateView(Canvas):
+class NeuronUpdateView(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.details: UpdateDetails | None = None

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.arrays import Floats, Singles
-from simulator.kernels.adversarial import Net, TurnRules, take_turn
+from simulator.kernels.gan_turn import Net, TurnRules, take_turn
 from simulator.kernels.jit import kernel
-from simulator.kernels.perceptron import descend
+from simulator.kernels.mlp import descend
 
 Learned = tuple[Singles, Singles, int]  # a player's parameters, moments and count of steps
 
 
 class RoundPlan(NamedTuple):
-    """The arrays have an entry for each round."""
+    """The rounds to play. The arrays have an entry for each round."""
 
     blurs: Floats
     g_rates: Floats
@@ -28,6 +28,7 @@ class RoundPlan(NamedTuple):
 
 @kernel
 def followed(mean: Singles, latest: Singles, memory: float) -> Singles:
+    """An exponential moving average: memory × mean + (1 − memory) × latest."""
     blend = latest.copy()
     share = np.float32(memory)
     for k in range(len(blend)):

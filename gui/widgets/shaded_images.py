@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QPainter, QPolygonF
 from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import LEFT, sharpness, write
-from gui.widgets.pixels import as_image, draw_colour_key, ramp, signed_colours
+from gui.widgets.colour_maps import as_image, draw_colour_key, ramp, signed_colours
 from simulator.arrays import Array
 
 Shape = tuple[int, int]

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from gui import theme
 from gui.documents.closing import CloseGuard
-from gui.documents.documents import Documents
+from gui.documents.document_manager import DocumentManager
 from gui.documents.exports import Exports
+from gui.documents.film_recorder import FilmRecorder
 from gui.documents.opening import Opener
-from gui.documents.recorder import Recorder
 from gui.documents.saving import Saver
 from gui.documents.undo import Direction
 from gui.preferences import Preferences
-from gui.runtime.jobs import Jobs
+from gui.runtime.file_jobs import Jobs
 from gui.tabs.tab import ExperimentTab
 from gui.teaching.author import Author
 from gui.teaching.gallery import SceneGallery
@@ -30,7 +30,7 @@ from simulator.runs.scenes import Scene
 
 
 @dataclass(frozen=True, kw_only=True)
-class Commands:
+class MenuHandlers:
     """All that an action can reach. The window hands over its parts, and is not imported."""
 
     window: QWidget
@@ -41,11 +41,11 @@ class Commands:
     preferences: Preferences
     notices: NoticeBar
     jobs: Jobs
-    documents: Documents
+    documents: DocumentManager
     opener: Opener
     saver: Saver
     exports: Exports
-    recorder: Recorder
+    recorder: FilmRecorder
     close_guard: CloseGuard
     lesson_player: LessonPlayer
     author: Author

@@ -9,9 +9,9 @@ from gui.graph.buttons_and_legend import graph_keys, graph_tools
 from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
 from gui.plots.curve import Curve
+from gui.plots.neuron_update_view import NeuronUpdateView
 from gui.plots.plot import Plot
 from gui.plots.state_bars import Bars, StateBars
-from gui.plots.update_view import UpdateView
 from gui.widgets.controls import column
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key, Legend
@@ -20,7 +20,7 @@ from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.boltzmann.exact import decode
 from simulator.boltzmann.network import Network
-from simulator.experiments.stack.restriction import RestrictionExperiment, RestrictionSnapshot
+from simulator.experiments.stack.why_restricted import RestrictionExperiment, RestrictionSnapshot
 from simulator.runs.scenes import Scene
 
 _STEPS = {
@@ -98,7 +98,7 @@ class RestrictionView(ExperimentView[RestrictionSnapshot]):
         self.stage = QWidget()
         self.stage.setLayout(column(self.graph, self._key, gap=2))
         self.tools = list(graph_tools(self.graph, lambda: _two_arcs))
-        self.update_view = UpdateView()
+        self.update_view = NeuronUpdateView()
         self.lines = FormulaView()
         self._formulas = QStackedWidget()
         self._formulas.addWidget(self.update_view)

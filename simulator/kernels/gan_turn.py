@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.arrays import Ints, Singles
-from simulator.kernels.elementary import fast_log, fast_sigmoid, fast_softplus, flushed
+from simulator.kernels.fast_math import fast_log, fast_sigmoid, fast_softplus, flushed
 from simulator.kernels.jit import inlined, kernel
-from simulator.kernels.perceptron import backward, forward
+from simulator.kernels.mlp import backward, forward
 from simulator.kernels.random import fast_uniform, halves, random_bits, uniform
 
 MINIMAX, NON_SATURATING, LEAST_SQUARES, WASSERSTEIN = range(4)
@@ -18,6 +18,8 @@ Net = tuple[Singles, Ints, int]
 
 
 class TurnRules(NamedTuple):
+    """The settings that one turn of either player needs."""
+
     squashed: bool  # a sigmoid on G's output
     batch: int
     noise_kind: int
@@ -28,7 +30,7 @@ class TurnRules(NamedTuple):
 
 @kernel
 def draw_noise(kind: int, rows: int, columns: int, key: np.uint64) -> Singles:
-    """Standard normal, or uniform on ±√3."""
+    """G's noise: standard normal, or uniform on ±√3, which has the same variance."""
     low, high = halves(key)
     noise = np.empty((rows, columns), np.float32)
     flat = noise.reshape(-1)
@@ -93,10 +95,10 @@ def take_turn(
     key: np.uint64,
     number: int,
 ) -> tuple[Singles, float, Singles, Singles, Singles]:
-    """Returns the player's gradient and loss, the noise, what D was shown, and D's raw outputs.
+    """One player's turn. Returns its gradient and loss, the noise, D's inputs and D's raw outputs.
 
-    D is shown `batch` fakes and, on its own turn, as many real examples after them. If its input
-    is wider than an example, it takes them in packs.
+    D is shown `batch` fakes and, on its own turn, as many real examples after them. If its input is
+    wider than an example, it takes them in packs.
     """
     squashed, batch, noise_kind, codes, loss, smoothing = rules
     own = random_bits(key, number)

@@ -7,11 +7,10 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from gui.runtime.activity import is_learning
 from gui.runtime.frame import Frame
+from gui.runtime.frame_scheduler import COMPILER_WAIT_SECONDS, WorkScheduler
 from gui.runtime.live_run import LiveRun
 from gui.runtime.playback import Playback
-from gui.runtime.scheduler import COMPILER_WAIT_SECONDS, WorkScheduler
 from gui.widgets.notice_bar import Notice
 from simulator.errors import DivergedError, InputError
 
@@ -104,7 +103,7 @@ class Worker:
     def _work(self) -> None:
         if self._compiled.is_set() and self.playback.seconds_until_work() == 0:
             self._stale = True
-            self.playback.work(self.frame is not None and is_learning(self.frame.snapshot))
+            self.playback.work(self.frame is not None and self.frame.snapshot.is_learning())
 
     def _publish(self) -> None:
         self._stale = False

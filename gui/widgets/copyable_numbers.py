@@ -13,7 +13,7 @@ _LARGEST_MATRIX = 1000
 
 
 @runtime_checkable
-class Tabulated(Protocol):
+class HasSheet(Protocol):
     def sheet(self) -> Sheet: ...
 
 
@@ -33,9 +33,9 @@ def network_sheet(network: Network) -> Sheet:
     return [["from", "to", "weight"], *([names[j], names[i], weight] for j, i, weight in edges)]
 
 
-def tabulated_in(root: QWidget) -> list[Tabulated]:
+def tabulated_in(root: QWidget) -> list[HasSheet]:
     views = (view for view in (root, *root.findChildren(QWidget)) if view.isVisibleTo(root))
-    return [view for view in views if isinstance(view, Tabulated)]
+    return [view for view in views if isinstance(view, HasSheet)]
 
 
 def sheet_of(root: QWidget) -> Sheet:

@@ -17,7 +17,7 @@ from simulator.files.export import films
 from simulator.files.export.writing import replacing
 
 
-class Recorder:
+class FilmRecorder:
     """Films the tab.
 
     `showing` gives something that changes whenever the picture does, so pauses are left out.

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.files.saved.archive import Archive
+from simulator.files.saved.bms_archive import Archive
 from simulator.files.saved.fields import Packed
 
 Old = Any  # a value as format 1 had it

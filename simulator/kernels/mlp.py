@@ -7,7 +7,7 @@
 import numpy as np
 
 from simulator.arrays import Ints, Singles
-from simulator.kernels.elementary import fast_sigmoid, flushed
+from simulator.kernels.fast_math import fast_sigmoid, flushed
 from simulator.kernels.jit import inlined, kernel
 
 SIGMOID, TANH, RELU, LEAKY = range(4)
@@ -83,7 +83,10 @@ def backward(
     slopes: Singles,
     to_inputs: bool,
 ) -> Singles:
-    """From `slopes` = ∂L/∂outputs (B, last size): ∂L/∂parameters, or else ∂L/∂inputs, flattened."""
+    """Backpropagation from `slopes` = ∂L/∂outputs (B, last size).
+
+    Returns ∂L/∂parameters, or else ∂L/∂inputs, flattened.
+    """
     batch = len(slopes)
     gradient = np.empty(0 if to_inputs else len(parameters), np.float32)
     read = len(activity) - batch * sizes[-1]

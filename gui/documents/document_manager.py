@@ -7,18 +7,20 @@ from functools import partial
 from pathlib import Path
 
 from gui.documents.document import Document, Progress, SavedFile, Version, next_serial
-from gui.documents.storage import RunStore
-from gui.documents.tab_documents import Tab, TabDocuments
+from gui.documents.run_storage import RunStore
+from gui.documents.tab_documents import DocumentTab, TabDocuments
 from gui.widgets.notice_bar import NoticeBar
 from simulator.runs.scenes import Scene
 
 _OLD_REMARKS = re.compile(r"( \((edited|recovered)( \d+)?\))+$")  # in autosaves of version 0.1
 
 
-class Documents:
+class DocumentManager:
     """Older runs go into `folder`, or into a temporary one."""
 
-    def __init__(self, tabs: Mapping[str, Tab], notices: NoticeBar, folder: Path | None) -> None:
+    def __init__(
+        self, tabs: Mapping[str, DocumentTab], notices: NoticeBar, folder: Path | None
+    ) -> None:
         self.store = RunStore(folder)
         self.tabs = {name: TabDocuments(tab, self.store, notices) for name, tab in tabs.items()}
 

@@ -2,12 +2,6 @@
 
 from typing import NamedTuple
 
-from simulator.core.snapshot import Snapshot
-from simulator.experiments.gan.snapshot import GanSnapshot
-from simulator.experiments.learning.snapshot import LearningSnapshot
-from simulator.experiments.memory.repair import RepairSnapshot
-from simulator.experiments.stack.snapshot import StackSnapshot
-
 
 class Activity(NamedTuple):
     """Running that broke new ground; a replay adds nothing."""
@@ -28,16 +22,3 @@ class Activity(NamedTuple):
 
     def times(self, factor: float) -> "Activity":
         return Activity(round(self.steps * factor), self.computing * factor, self.learning * factor)
-
-
-def is_learning(snapshot: Snapshot) -> bool:
-    """Whether running on from `snapshot` trains a model, as against sampling from one."""
-    match snapshot:
-        case LearningSnapshot():
-            return snapshot.mode == "learn"
-        case StackSnapshot():
-            return snapshot.mode == "train"
-        case RepairSnapshot():
-            return snapshot.plan is not None
-        case _:
-            return isinstance(snapshot, GanSnapshot)

@@ -5,9 +5,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simulator.arrays import Array, Bytes, Floats, Ints, Singles
-from simulator.kernels.elementary import NEGLIGIBLE, flushed
+from simulator.kernels.fast_math import NEGLIGIBLE, flushed
 from simulator.kernels.jit import inlined, kernel
-from simulator.kernels.lanes import (
+from simulator.kernels.layers import (
+    draw_levels,
+    picked_rows,
+    sample_bernoulli,
+    sum_columns,
+    sum_rows,
+)
+from simulator.kernels.simd import (
     LANES,
     aligned_singles,
     load_some,
@@ -20,13 +27,6 @@ from simulator.kernels.lanes import (
     use_widest_vectors,
     where,
 )
-from simulator.kernels.layers import (
-    draw_levels,
-    picked_rows,
-    sample_bernoulli,
-    sum_columns,
-    sum_rows,
-)
 
 SPARSITY_COST = 5.0  # against the likelihood, in the hidden biases' gradient
 _OFFSET_SLIDE = np.float32(0.05)
@@ -36,6 +36,8 @@ Pair = tuple[Singles, Singles]  # for v and for h
 
 
 class RbmRule(NamedTuple):
+    """How the two phases' statistics become a change of an RBM's weights and biases."""
+
     momentum: float
     decay: float
     sparsity: float  # the hidden units' wanted mean, or 0
@@ -153,8 +155,10 @@ def update(
     rate: float,
     rule: RbmRule,
 ) -> tuple[Trio, Trio, Pair, int]:
-    """`visible` and `hidden` hold the clamped phase and then the free one. Returns the new model,
-    its steps, the clamped means of v and h, and how many weights ran away."""
+    """One batch's update. `visible` and `hidden` hold the clamped phase and then the free one.
+
+    Returns the new model, its steps, the clamped means of v and h, and how many weights ran away.
+    """
     histories, signed, visible_means, hidden_means = _gather(visible, hidden, offsets[1])
     gaps = hidden_means[0].copy()
     below = model[1].copy()
@@ -181,7 +185,7 @@ def update(
 
 
 @kernel
-def slid(means: Singles, latest: Singles) -> Singles:
+def slide_mean(means: Singles, latest: Singles) -> Singles:
     """A running mean, one batch on."""
     moved = means.copy()
     for k in range(len(moved)):
@@ -244,5 +248,5 @@ def learn_batches(
         previous = steps
         chains = hidden
         made = made + 1
-        means = slid(means[0], latest[0]), slid(means[1], latest[1])
+        means = slide_mean(means[0], latest[0]), slide_mean(means[1], latest[1])
     return (weights, below, above), previous, means, chains, made

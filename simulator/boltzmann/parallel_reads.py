@@ -16,9 +16,7 @@ from simulator.boltzmann.network import (
     couplings_of,
     resolve_clamp,
 )
-from simulator.kernels.lanes import LANES
-from simulator.kernels.random import Stream, stream_key
-from simulator.kernels.replicas import (
+from simulator.kernels.parallel_annealing import (
     Dense,
     Sparse,
     Sweeps,
@@ -30,6 +28,8 @@ from simulator.kernels.replicas import (
     sweep_one_by_one,
     sweep_side_by_side,
 )
+from simulator.kernels.random import Stream, stream_key
+from simulator.kernels.simd import LANES
 from simulator.kernels.sparse import Couplings
 
 States = NDArray[np.int8]

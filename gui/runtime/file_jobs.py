@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QProgressBar, QWidget
 
-from gui.runtime.background import BackgroundTask
+from gui.runtime.background_task import BackgroundTask
 from gui.theme import px
 from gui.widgets.controls import ActionButton, action, label, row
 from gui.widgets.notice_bar import Notice

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from simulator.files.data_source import Source
-from simulator.files.formats.reader import Reader
-from simulator.files.saved.archive import MANIFEST
+from simulator.files.formats.base import Reader
+from simulator.files.saved.bms_archive import MANIFEST
 
 
 class SavedRunReader(Reader):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from gui.documents.document import Document, Progress, is_worth_keeping, next_serial
-from gui.runtime.activity import Activity
-from gui.runtime.journal import Cause, Changed
+from gui.runtime.run_changes import ChangeCause, Changed
+from gui.runtime.running_time import Activity
 from simulator.core.events import Event, SetParameters
 from simulator.core.recording import Restart
 from simulator.core.timeline import Change
@@ -17,7 +17,7 @@ _RETRAIN = (stack.Retrain, repair.TrainAgain)
 
 
 @dataclass(frozen=True)
-class Loss:
+class DiscardedWork:
     """What one change has dropped."""
 
     run: bool  # the whole run, or what it had learned
@@ -39,7 +39,7 @@ class Loss:
         return "The run started over." if self.run else "This change replaced the later steps."
 
 
-def loss_of(entry: Changed, document: Document) -> Loss:
+def loss_of(entry: Changed, document: Document) -> DiscardedWork:
     """`document` is as it stood before the change."""
     change = entry.change
     before = entry.change.before
@@ -65,14 +65,14 @@ def loss_of(entry: Changed, document: Document) -> Loss:
     routine = is_handmade(change) and not lost.learning
     missed = lost.steps > _FEW_STEPS and not routine
     noticeable = work or file or drawing or missed or isinstance(change.move, _RETRAIN)
-    return Loss(run, future, drawing, work, file, noticeable)
+    return DiscardedWork(run, future, drawing, work, file, noticeable)
 
 
 def is_handmade(change: Change) -> bool:
     return isinstance(change.move, Event) and change.move.handmade
 
 
-def is_undoable(entry: Changed, loss: Loss) -> bool:
+def is_undoable(entry: Changed, loss: DiscardedWork) -> bool:
     """Whether a change is a step of Undo. A setting that the run takes in its stride is not."""
     change = entry.change
     if loss.run or loss.future or loss.drawing or is_handmade(change):
@@ -82,13 +82,13 @@ def is_undoable(entry: Changed, loss: Loss) -> bool:
     return change.restarted or isinstance(change.move, repair.ShowPicture)
 
 
-def progress_after(entry: Changed, loss: Loss, progress: Progress) -> Progress:
+def progress_after(entry: Changed, loss: DiscardedWork, progress: Progress) -> Progress:
     change = entry.change
     if loss.run:
         progress = replace(progress, run=next_serial(), activity=Activity(), edit_tick=0)
     elif loss.future:
         progress = replace(progress, edit_tick=min(progress.edit_tick, change.before.now.tick))
-    if entry.cause is Cause.LESSON or isinstance(change.move, Restart):
+    if entry.cause is ChangeCause.LESSON or isinstance(change.move, Restart):
         return progress
     if is_handmade(change):
         tick = 0 if change.restarted else change.before.now.tick
@@ -108,7 +108,7 @@ def _changed_settings(change: Change) -> set[str]:
 def _replaces_drawing(entry: Changed) -> bool:
     repairs = isinstance(entry.change.before.now.parameters, repair.RepairParameters)
     other_digit = repairs and "digit" in _changed_settings(entry.change)
-    return entry.cause is Cause.REPLACEMENT or other_digit
+    return entry.cause is ChangeCause.REPLACEMENT or other_digit
 
 
 def _drops_model(change: Change) -> bool:
