@@ -2,7 +2,7 @@
 
     worker thread                                  window thread
     compute a slice ─▶ publish a frame   ···▶      poll ─▶ draw the stage ─▶ draw the parts due
-    └────────── WorkScheduler ─────────┘           └ FrameTimer ┘ └──── RedrawScheduler ────┘
+    └────────── WorkScheduler ─────────┘           └ PollTimer ─┘ └──── RedrawScheduler ────┘
 
 There is one class for each thread, so that they share no state. Views see none of this.
 """

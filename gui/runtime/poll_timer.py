@@ -13,7 +13,7 @@ from gui.runtime.frame_scheduler import (
 )
 
 
-class FrameTimer(QObject):
+class PollTimer(QObject):
     """At rest it also polls after each event, so the first click or key is answered at once.
     After a poll that `missed` its frame it looks once more, rather than drop the frame."""
 

@@ -38,7 +38,7 @@ from gui.preferences import Preferences
 from gui.runtime import compiler
 from gui.runtime.file_jobs import Jobs
 from gui.runtime.frame import Frame
-from gui.runtime.poll_timer import FrameTimer
+from gui.runtime.poll_timer import PollTimer
 from gui.tabs.panel import Panel
 from gui.tabs.tab import ExperimentTab
 from gui.teaching.author import Author
@@ -99,7 +99,7 @@ class MainWindow(QMainWindow):
         self.load(scene)
         self._switch_tab(self.tab_bar.currentIndex())
         self._compiler = compiler.Compiler(scene.tab)
-        self.frame_timer = FrameTimer(
+        self.poll_timer = PollTimer(
             self, self.poll, lambda: self.settled, lambda: self.tab.scheduler.missed_frame
         )
         self._resizer = QTimer(self, interval=120, singleShot=True)
@@ -322,7 +322,7 @@ class MainWindow(QMainWindow):
             return
         self._closed = True
         self.autosaver.autosave_now(self.close_guard.discarded)
-        self.frame_timer.stop()
+        self.poll_timer.stop()
         self._resizer.stop()
         if not self.presenter.on:
             self.preferences.values.geometry = bytes(self.saveGeometry().toBase64().data()).decode()

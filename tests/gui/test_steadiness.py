@@ -18,7 +18,7 @@ from gui.plots.plot import Plot
 from gui.runtime import compiler
 from gui.runtime.frame_scheduler import RedrawScheduler
 from gui.runtime.memory_and_gil import return_freed_memory
-from gui.runtime.poll_timer import FrameTimer
+from gui.runtime.poll_timer import PollTimer
 from gui.widgets.colour_maps import blank_image, draw_pattern
 from gui.window.errors import LOG_NAME, faults_reported
 from simulator.errors import InputError
@@ -187,11 +187,11 @@ def test_side_panels_are_drawn_as_often_as_there_is_time_for(monkeypatch, cost, 
 
 def test_a_pause_brings_every_panel_up_to_date_and_a_resting_window_wakes(open_scene):
     user = open_scene("three-units")
-    user.wait_until(lambda: user.window.frame_timer.resting)
+    user.wait_until(lambda: user.window.poll_timer.resting)
     user.tab.set_pace("sweep", float("inf"))
     user.press(Qt.Key_Space, settle=False)
     user.wait_until(lambda: user.tab.scheduler.deferred)
-    assert not user.window.frame_timer.resting
+    assert not user.window.poll_timer.resting
     user.press(Qt.Key_Space)
     assert user.tab.view.update_view.details is user.snapshot.details
     assert user.tab.view.trace.curve("E").x[-1] == user.snapshot.trace[-1, 0]
@@ -201,9 +201,9 @@ def test_a_pause_brings_every_panel_up_to_date_and_a_resting_window_wakes(open_s
 @pytest.mark.parametrize(("missed", "polls"), [(False, 1), (True, 2)])
 def test_a_missed_frame_gets_one_second_look(qtbot, missed, polls):
     made, owner = [], QObject()
-    frame_timer = FrameTimer(owner, lambda: made.append(1), lambda: False, lambda: missed)
-    frame_timer.stop()
-    frame_timer._beat()
+    poll_timer = PollTimer(owner, lambda: made.append(1), lambda: False, lambda: missed)
+    poll_timer.stop()
+    poll_timer._beat()
     qtbot.waitUntil(lambda: len(made) >= polls)
     qtbot.wait(40)
     assert len(made) == polls
