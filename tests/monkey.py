@@ -61,7 +61,7 @@ class Monkey(logging.Handler):
 
     def __init__(self, seed, home, pause=0.002, closes=True):
         super().__init__(logging.ERROR)
-        self.chance, self.home, self._pause = random.Random(seed), home, pause
+        self.rng, self.home, self._pause = random.Random(seed), home, pause
         self.faults, self.made, self.trail = [], Counter(), deque(maxlen=12)
         self.longest_stall, self._acting = (0.0, ""), False
         self.oracle = WorkOracle()
@@ -140,40 +140,38 @@ class Monkey(logging.Handler):
             self.window = MainWindow(TABS, self._any_scene(), preferences=preferences)
             self.window.show()
         shown = [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
-        top = QApplication.activeModalWidget() or self.chance.choice([self.window, *shown])
+        top = QApplication.activeModalWidget() or self.rng.choice([self.window, *shown])
         if not top.isActiveWindow():
             top.activateWindow()
-        move = self.chance.choices(list(self._moves), list(self._moves.values()))[0]
+        move = self.rng.choices(list(self._moves), list(self._moves.values()))[0]
         if isinstance(top, QFileDialog):
             move = "file"
         elif top is not self.window and move not in ("key", "control", "click", "drag", "value"):
-            move = "control" if self.chance.random() < 0.5 else "dismiss"
+            move = "control" if self.rng.random() < 0.5 else "dismiss"
         self.made[move] += 1
         self.trail.append(f"{move} in {self.window.tab.shown and self.window.tab.shown.scene.name}")
         getattr(self, f"_{move}")(top)
 
     def _any_scene(self):
-        return self.chance.choice(list(bundled_scenes().values()))
+        return self.rng.choice(list(bundled_scenes().values()))
 
     def _any(self, top, *kinds):
         found = [w for kind in kinds for w in top.findChildren(kind)]
-        self.chance.shuffle(found)
+        self.rng.shuffle(found)
         return next((w for w in found if w.isVisible() and w.window() is top), top)
 
     def _spot(self, widget):
-        inside = (self.chance.randrange(max(1, side)) for side in widget.size().toTuple())
+        inside = (self.rng.randrange(max(1, side)) for side in widget.size().toTuple())
         return widget.mapTo(widget.window(), QPoint(*inside))
 
     def _choose_from(self, popup):
-        for _ in range(self.chance.randrange(6)):
-            QTest.keyClick(
-                popup.focusWidget() or popup, self.chance.choice([Qt.Key_Down, Qt.Key_Up])
-            )
-        closing = self._left <= 0 or self.chance.random() < 0.2
+        for _ in range(self.rng.randrange(6)):
+            QTest.keyClick(popup.focusWidget() or popup, self.rng.choice([Qt.Key_Down, Qt.Key_Up]))
+        closing = self._left <= 0 or self.rng.random() < 0.2
         QTest.keyClick(popup.focusWidget() or popup, Qt.Key_Escape if closing else Qt.Key_Return)
 
     def _key(self, top):
-        name = self.chance.choice(PLAIN_KEYS.split())
+        name = self.rng.choice(PLAIN_KEYS.split())
         self.trail[-1] += f" {name}"
         QTest.keyClick(top.focusWidget() or top, Qt.Key[f"Key_{name}"])
 
@@ -182,31 +180,31 @@ class Monkey(logging.Handler):
         items = [
             item for menu in menus for item in menu.actions() if item.text() and not item.menu()
         ]
-        (item,) = self.chance.choices(items, [0.15 if DEAR.search(i.text()) else 1 for i in items])
+        (item,) = self.rng.choices(items, [0.15 if DEAR.search(i.text()) else 1 for i in items])
         self.trail[-1] += f" {item.text()}"
         if item.isEnabled() and (self._moves["close"] or "Quit" not in item.text()):
             item.trigger()
 
     def _control(self, top):
         control = self._any(top, QAbstractButton, QComboBox, QSlider)
-        if DEAR.search(control.accessibleName()) and self.chance.random() > 0.15:
+        if DEAR.search(control.accessibleName()) and self.rng.random() > 0.15:
             control = self._any(top, QAbstractButton)
         self.trail[-1] += f" {control.accessibleName()}"
         QTest.mouseClick(top.windowHandle(), Qt.LeftButton, pos=self._spot(control))
 
     def _click(self, top):
-        click = self.chance.choice([QTest.mouseClick, QTest.mouseClick, QTest.mouseDClick])
-        button = self.chance.choice([Qt.LeftButton] * 4 + [Qt.RightButton])
+        click = self.rng.choice([QTest.mouseClick, QTest.mouseClick, QTest.mouseDClick])
+        button = self.rng.choice([Qt.LeftButton] * 4 + [Qt.RightButton])
         click(
             top.windowHandle(),
             button,
-            pos=self._spot(self.chance.choice([self._any(top, Canvas), top])),
+            pos=self._spot(self.rng.choice([self._any(top, Canvas), top])),
         )
 
     def _drag(self, top):
         view, window = self._any(top, Canvas), top.windowHandle()
-        held = self.chance.choice([Qt.NoModifier, Qt.NoModifier, Qt.ShiftModifier])
-        spots = [self._spot(view), self._spot(view), self._spot(self.chance.choice([view, top]))]
+        held = self.rng.choice([Qt.NoModifier, Qt.NoModifier, Qt.ShiftModifier])
+        spots = [self._spot(view), self._spot(view), self._spot(self.rng.choice([view, top]))]
         QTest.mousePress(window, Qt.LeftButton, held, spots[0])
         for spot in spots[1:]:
             if shiboken6.isValid(window):
@@ -220,7 +218,7 @@ class Monkey(logging.Handler):
     def _value(self, top):
         box, text = (
             self._any(top, QAbstractSpinBox, QLineEdit),
-            self.chance.choice(TEXTS.split("|")),
+            self.rng.choice(TEXTS.split("|")),
         )
         if box is not top:
             self.trail[-1] += f" {box.accessibleName() or box.parent().accessibleName()} = {text}"
@@ -234,14 +232,14 @@ class Monkey(logging.Handler):
         QTest.mouseClick(top.windowHandle(), Qt.LeftButton, pos=self._spot(top.transport.timeline))
 
     def _undo(self, top):
-        held = Qt.ControlModifier | self.chance.choice([Qt.NoModifier, Qt.ShiftModifier])
+        held = Qt.ControlModifier | self.rng.choice([Qt.NoModifier, Qt.ShiftModifier])
         QTest.keyClick(top, Qt.Key_Z, held)
 
     def _scene(self, top):
         top.load(self._any_scene())
 
     def _resize(self, top):
-        top.resize(QSize(self.chance.randint(900, 1920), self.chance.randint(600, 1080)))
+        top.resize(QSize(self.rng.randint(900, 1920), self.rng.randint(600, 1080)))
 
     def _close(self, top):
         top.tab.runner.play()
@@ -276,7 +274,7 @@ class Monkey(logging.Handler):
             dialog.reject()
             return
         fresh = self.home / f"{self.made['file']}.{dialog.defaultSuffix()}"
-        path = fresh if saving else self.chance.choice(files)
+        path = fresh if saving else self.rng.choice(files)
         self.trail[-1] += f" {path.name}"
         for view in dialog.findChildren(QAbstractItemView):
             view.clearSelection()

@@ -21,8 +21,10 @@ def numpy_loop(network):
     state, total = random.choice([-1.0, 1.0], network.size), np.zeros_like(weights)
     for _ in range(SWEEPS):
         for unit in range(network.size):
-            chance = 1 / (1 + np.exp(-2 * (weights[unit] @ state + biases[unit]) / TEMPERATURE))
-            state[unit] = 1 if random.random() < chance else -1
+            probability = 1 / (
+                1 + np.exp(-2 * (weights[unit] @ state + biases[unit]) / TEMPERATURE)
+            )
+            state[unit] = 1 if random.random() < probability else -1
         total += np.outer(state, state)
     return total / SWEEPS
 

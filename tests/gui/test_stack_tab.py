@@ -39,10 +39,10 @@ def test_stepping_through_a_batch_shows_numbers_that_check_by_hand(open_scene):
     user.click(passes, (pixels.topLeft() + QPointF(column, row) * pixels.width() / 28).toPoint())
     user.click(passes, units.bottomRight().toPoint() - QPoint(4, 4))
     assert f"i = {pixel + 1} and hidden j = 36" in user.tab.panels.formula.title.text()
-    (bias, total, chance), (plus, minus), change, details = (
+    (bias, total, probability), (plus, minus), change, details = (
         numbers(line.replace(" − ", " ")) for line in formula(user)
     )
-    assert chance == pytest.approx(1 / (1 + np.exp(-bias - total)), rel=2e-3)
+    assert probability == pytest.approx(1 / (1 + np.exp(-bias - total)), rel=2e-3)
     assert plus == pytest.approx(batch.clamped.hidden[0, 35], rel=1e-3)
     rate, _, _, decay, weight, momentum, last, shown = details
     step = rate * (plus - minus - decay * weight) + momentum * last
