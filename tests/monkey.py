@@ -53,6 +53,8 @@ MOVES = {
     "resize": 0.2,
     "close": 0.1,
 }
+# Each kill reads back every document so far, and a window that never closes gathers ever more.
+ONE_WINDOW = {"close": 0, "kill": 0.1}
 
 
 class Monkey(logging.Handler):
@@ -65,7 +67,7 @@ class Monkey(logging.Handler):
         self.faults, self.made, self.trail = [], Counter(), deque(maxlen=12)
         self.longest_stall, self._acting = (0.0, ""), False
         self.oracle = WorkOracle()
-        self.window, self._moves = None, MOVES | ({} if closes else {"close": 0})
+        self.window, self._moves = None, MOVES | ({} if closes else ONE_WINDOW)
 
     def emit(self, record):
         self._note(self.format(record))

@@ -95,7 +95,8 @@ class WorkOracle:
         found = [self._in_file.get(_digest(path), {}) for path in saved_files]
         with tempfile.TemporaryDirectory() as scratch:
             home = Path(scratch) / "state"
-            shutil.copytree(state, home, ignore=shutil.ignore_patterns(".*", "older"))
+            # A draft's lock may come and go during the copy.
+            shutil.copytree(state, home, ignore=shutil.ignore_patterns(".*", "*.lock", "older"))
             for folder in folders.all_folders(home):
                 for path in folders.autosaves_in(folder):
                     if isinstance(scene := read_autosave(path, home), Scene):
