@@ -129,26 +129,28 @@ class WorkOracle:
         return recording
 
     def _apply(self, original, timeline, event):
+        tick = timeline.experiment.tick
         original(timeline, event)
-        account = self._note_change(timeline)
+        account = self._note_change(timeline, tick)
         if account and event.handmade and not _called_from(acting):
             description = f"{type(event).__name__} in {account.scene.title}"
             self._add(account, Piece(description, is_edit=True, tick=timeline.experiment.tick), 1)
 
     def _reset(self, original, timeline, seed=None):
+        tick = timeline.experiment.tick
         original(timeline, seed)
-        self._note_change(timeline)
+        self._note_change(timeline, tick)
 
-    def _note_change(self, timeline):
-        """A restart keeps the edits, as its set-up; otherwise those ahead of the present go."""
+    def _note_change(self, timeline, tick):
+        """A change at `tick` drops what lay ahead. A restart keeps earlier edits as its set-up."""
         if account := self._accounts.get(timeline):
-            tick = timeline.experiment.tick
             account.training = None
-            account.holds = {
-                piece: amount
-                for piece, amount in account.holds.items()
-                if (piece.is_edit if tick == 0 else piece.tick <= tick)
-            }
+            holds = {piece: amount for piece, amount in account.holds.items() if piece.tick <= tick}
+            if timeline.experiment.tick == 0:
+                holds = {piece: amount for piece, amount in holds.items() if piece.is_edit}
+                for piece in holds:
+                    piece.tick = 0
+            account.holds = holds
         return account
 
     def _stepping(self, original, timeline, *arguments, **keywords):

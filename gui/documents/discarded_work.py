@@ -55,7 +55,7 @@ def loss_of(entry: Changed, document: Document) -> DiscardedWork:
     elif future:
         lost = document.progress.activity.times(1 - before.now.tick / before.end)
         unsaved = min(lost, document.unsaved_activity, key=lambda part: part.computing)
-    edits = drawing or (future and before.now.tick < document.progress.edit_tick)
+    edits = drawing or ((run or future) and before.now.tick < document.progress.edit_tick)
     work = is_worth_keeping(unsaved) or (edits and document.edited)
     file = False
     if document.file:

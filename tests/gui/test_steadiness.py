@@ -67,6 +67,42 @@ def test_the_oracle_notices_lost_work(open_scene, tmp_path, monkeypatch, forgetf
     )
 
 
+def test_an_edit_that_a_restart_took_into_the_set_up_is_not_called_lost(open_scene, tmp_path):
+    oracle = WorkOracle()
+    with oracle.watching():
+        user = open_scene("three-units", home=tmp_path)
+        for _ in range(3):
+            user.press(Qt.Key_Right)
+        user.tab.runner.apply(AddUnit("new"))
+        user.press(Qt.Key_R)
+        user.press(Qt.Key_Right)
+        user.tab.runner.apply(AddUnit("newer"))
+        user.press(Qt.Key_Right)
+        user.autosave()
+        assert {"new", "newer"} <= set(user.snapshot.network.names)
+        assert oracle.lost(tmp_path, []) == []
+
+
+@pytest.mark.parametrize("forgetful", [False, True])
+def test_a_restart_from_before_an_edit_keeps_it(open_scene, tmp_path, monkeypatch, forgetful):
+    if forgetful:
+        monkeypatch.setattr("gui.documents.scene_list_entries.Listing.keep", lambda *_: None)
+    oracle = WorkOracle()
+    with oracle.watching():
+        user = open_scene("three-units", home=tmp_path)
+        for _ in range(3):
+            user.press(Qt.Key_Right)
+        user.tab.runner.apply(AddUnit("new"))
+        user.press(Qt.Key_Right)
+        for _ in range(3):
+            user.press(Qt.Key_Left)
+        user.press(Qt.Key_R)
+        user.autosave()
+        assert "new" not in user.snapshot.network.names
+        lost = oracle.lost(tmp_path, [])
+    assert lost == (["AddUnit in Three units, by hand"] if forgetful else [])
+
+
 def test_the_monkey_reports_lost_work(qapp, tmp_path, monkeypatch):
     def edit(_monkey, top):
         top.load(bundled_scene("three-units"))
