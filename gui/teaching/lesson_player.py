@@ -154,6 +154,8 @@ class LessonPlayer:
             self.go_to(max(0, progress.place - (progress.clicks == 0)))
 
     def _click(self, progress: LessonProgress, tab: ExperimentTab) -> None:
+        # The last click ends a check, whether the check made it or the user got in first.
+        self._checking &= progress.clicks + 1 < progress.step.clicks
         actions = progress.step.actions[: progress.clicks + 1]
         if progress.clicks < len(actions):
             scene = self._ready.get(progress.place) or scene_of_step(progress.lesson, progress.step)
@@ -196,7 +198,6 @@ class LessonPlayer:
             self._checking = False
             self._read_at = tab.shown
         elif self._checking and not self._arriving and tab.settled:
-            self._checking = progress.clicks + 1 < progress.step.clicks
             self._click(progress, tab)
         elif progress.revealed:
             self._follow_answer(progress, tab)
