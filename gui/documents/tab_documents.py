@@ -14,7 +14,7 @@ from gui.documents.discarded_work import DiscardedWork, is_undoable, loss_of, pr
 from gui.documents.document import Document, Version, document_of, is_worth_keeping, next_serial
 from gui.documents.run_storage import RunStore, StoredRun
 from gui.documents.scene_list_entries import Listing
-from gui.documents.undo import Direction, NetworkEdit, Restore, UndoHistory
+from gui.documents.undo import Direction, Restore, UndoHistory, UndoInSearch
 from gui.runtime.frame import Frame
 from gui.runtime.live_run import with_recording
 from gui.runtime.run_changes import ChangeCause, Changed, CommandsDone, Loaded
@@ -22,6 +22,7 @@ from gui.runtime.runner import Runner
 from gui.runtime.running_time import Activity
 from gui.tabs.sidebar import Sidebar
 from gui.widgets.notice_bar import Notice, NoticeBar
+from simulator.experiments.network_edits import NetworkEdit
 from simulator.experiments.search import edits
 from simulator.experiments.search.snapshot import SearchSnapshot
 from simulator.runs.scenes import Scene
@@ -151,8 +152,12 @@ class TabDocuments:
             self._say(f"{loss.summary} {_keys('Ctrl+Z')} undoes that.", document)
 
     def _record(self, entry: Changed, loss: DiscardedWork, document: Document) -> None:
-        if isinstance(entry.change.move, edits.Edit) and not (loss.run or loss.future):
-            self._history.record(NetworkEdit())
+        if (
+            isinstance(entry.change.move, edits.Edit | NetworkEdit)
+            and entry.scene.tab == "search"
+            and not (loss.run or loss.future)
+        ):
+            self._history.record(UndoInSearch())
             return
         if loss.noticeable or not self._history.continues_gesture(entry):
             version = self._version_before(entry, document)
@@ -276,7 +281,7 @@ class TabDocuments:
             return
         if self.can(direction):
             self.tab.runner.revise(edits.Undo() if direction is Direction.UNDO else edits.Redo())
-            self._history.take(direction, step, NetworkEdit())
+            self._history.take(direction, step, UndoInSearch())
         self._finish_request()
 
     def _restore(self, undoing: _Undoing, scene: Scene | None) -> None:

@@ -31,11 +31,11 @@ class Restore:
     listed: bool
 
 
-class NetworkEdit:
+class UndoInSearch:
     """A step that the Search experiment takes back by itself, so that its chain runs on."""
 
 
-UndoStep = Restore | NetworkEdit
+UndoStep = Restore | UndoInSearch
 
 
 class UndoHistory:

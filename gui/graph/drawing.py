@@ -245,7 +245,7 @@ def paint_units(
     for unit, (x, y), turn in zip(
         units.tolist(), points[units].round().tolist(), turns, strict=True
     ):
-        hidden = unit >= network.visible
+        hidden = bool(network.is_hidden[unit])
         name = network.names[unit] if radius >= 9 else ""
         reach = thickness + radius * (1.16 if hidden else 1.04)
         if abs(turn) * math.pi * reach >= 2 and radius >= 5:
@@ -281,7 +281,7 @@ def unit_layer(
             pixels,
             points * ratio,
             radius * ratio,
-            np.arange(len(points)) >= state.network.visible,
+            state.network.is_hidden.copy(),
             ramp(("off", "on"), state.activity),
             rims[state.clamped.astype(int)],
         )

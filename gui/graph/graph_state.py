@@ -38,7 +38,7 @@ class GraphState:
         starts, neighbours, weights, biases = couplings_of(network)
         links = slice(starts[unit], starts[unit + 1])
         field = weights[links] @ values[neighbours[links]] + biases[unit]
-        kind = "Hidden" if unit >= network.visible else "Visible"
+        kind = "Hidden" if network.is_hidden[unit] else "Visible"
         state = (
             f"state {state_value(values[unit], off)}"
             if self.activity[unit] in (0, 1)

@@ -46,7 +46,10 @@ def layers(network: Network, columns: int | None = None) -> Floats:
     above = _rows(hidden, max(1, min(hidden, max(columns, 12))))
     below = _rows(visible, max(1, min(visible, columns)))
     below[:, 1] += 1.8 * (above[:, 1].max(initial=0) + below[:, 1].max(initial=0)) + 1
-    return _filling(np.vstack([below, above]))
+    positions = np.empty((network.size, 2))
+    positions[~network.is_hidden] = below
+    positions[network.is_hidden] = above
+    return _filling(positions)
 
 
 def two_groups(network: Network) -> Floats:

@@ -19,11 +19,13 @@ class Placement:
         # By name, so that a neuron keeps its place as others come and go.
         self.places = dict(places or {})
         self.positions = np.zeros((0, 2))  # (n, 2), in the network's order
+        self._names: tuple[str, ...] = ()
         self.spacing = 1.0  # a typical distance from a neuron to its nearest neighbour
 
     def follow(self, network: Network) -> None:
         """Find the positions of `network`'s neurons. If one has no place, all are laid out."""
         names = network.names
+        self._follow_renaming(names)
         if not self.places.keys() >= set(names):
             planned = self.layout(network)
             if len(planned) != len(names):
@@ -33,6 +35,15 @@ class Placement:
         sample = self.positions[:: max(1, len(names) // 60)]
         gaps = np.linalg.norm(sample[:, None] - self.positions, axis=2)
         self.spacing = float(np.quantile(np.where(gaps > 0, gaps, 1).min(axis=1), 0.25))
+
+    def _follow_renaming(self, names: tuple[str, ...]) -> None:
+        """If just one name differs from the last network's, that neuron stays where it is."""
+        if len(names) == len(self._names):
+            renamed = [pair for pair in zip(self._names, names, strict=True) if pair[0] != pair[1]]
+            if len(renamed) == 1:
+                old, new = renamed[0]
+                self.places[new] = self.places[old]
+        self._names = names
 
     def emptiest_spot(self) -> Floats:
         steps = np.linspace(0, 1, 9)

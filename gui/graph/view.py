@@ -199,7 +199,7 @@ class GraphView(Canvas):
         halos = [(unit, "accent") for unit in set(chosen) if len(set(chosen)) == 1]
         updated = state.layer if state.active is None else [state.active]
         for unit, colour_role in halos + [(unit, "halo") for unit in updated]:
-            hidden = unit >= state.network.visible
+            hidden = bool(state.network.is_hidden[unit])
             drawing.paint_halo(painter, QPointF(*points[unit]), radius, hidden, colour_role)
         inside = (points > -radius) & (points < np.array([self.width(), self.height()]) + radius)
         units = np.flatnonzero(inside.all(axis=1))

@@ -5,7 +5,15 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QMessageBox, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QInputDialog,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QWidget,
+)
 
 from gui.preferences import Preferences
 from gui.theme import px
@@ -41,6 +49,22 @@ def ask(window: QWidget, question: str, answers: Mapping[str, Callable[[], objec
     box.finished.connect(box.deleteLater)
     box.open()
     return box
+
+
+def ask_for_text(window: QWidget, title: str, text: str, then: Callable[[str], object]) -> None:
+    """Ask for a name in place of `text`. `then` is called only if it has changed."""
+    dialog = QInputDialog(window)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText("Name")
+    dialog.setTextValue(text)
+
+    def entered(new_text: str) -> None:
+        if new_text.strip() != text:
+            then(new_text.strip())
+
+    dialog.textValueSelected.connect(entered)
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
 
 
 def choose_files(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -24,7 +23,6 @@ from gui.teaching.presenter import Presenter
 from gui.theme.styling import apply_look
 from gui.widgets.help import KeysOverlay
 from gui.widgets.notice_bar import NoticeBar
-from gui.window.sweep_dialog import SweepDialog
 from simulator.lessons.lesson_files import bundled_lesson
 from simulator.runs.scenes import Scene
 
@@ -73,21 +71,6 @@ class MenuHandlers:
 
     def maximise_side_panel(self, place: int) -> None:
         self.tab.panels.maximise_slot(place)
-
-    def pin(self) -> None:
-        if self.tab.pin():
-            self.documents.tabs[self.tab.name].note_pinned()
-            self.jobs.say("Pinned. Change a setting or the seed, and run again to compare.")
-        else:
-            self.jobs.say("No panel on show has a curve to pin.")
-
-    def sweep(self) -> None:
-        if self.tab.shown and type(self.tab.shown.snapshot.parameters).model_fields:
-            dialog = SweepDialog(self.window, self.tab)
-            dialog.panel.export_requested.connect(partial(self.exports.of_panel, dialog.panel))
-            dialog.show()
-        else:
-            self.jobs.say("This scene has no parameter to sweep.")
 
     def show_gallery(self) -> None:
         titles = {name: tab.title for name, tab in self.tabs.items()}

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from gui.documents.undo import Direction
 from gui.widgets.controls import action
 from gui.widgets.help import Glossary, show_about
+from gui.window.compare_menu import CompareMenu
 from gui.window.menu_handlers import MenuHandlers
 
 MenuItem = QAction | QMenu | None  # None is a separator
@@ -49,7 +50,7 @@ class Actions:
         self._add_menu("&File", self._file_items())
         self._edit_menu = self._add_menu("&Edit", [self.undo, self.redo, None])
         self._add_menu("&Run", run_items)
-        self._add_menu("&Compare", self._compare_items())
+        self._add_menu("&Compare", CompareMenu(commands).items())
         self._add_menu("&Teach", self._teach_items())
         self._add_menu("&View", self._view_items())
         self._add_menu("&Help", self._help_items())
@@ -97,15 +98,6 @@ class Actions:
             make("&Copy as Python", exports.copy_script, "Ctrl+Shift+C"),
             None,
             make("&Quit", commands.close_guard.ask_and_close, "Ctrl+Q"),
-        ]
-
-    def _compare_items(self) -> list[MenuItem]:
-        make = self._make
-        commands = self._commands
-        return [
-            make("&Pin this run's curves", commands.pin, "Ctrl+P"),
-            make("&Unpin", lambda: commands.tab.unpin(), "Ctrl+Shift+P"),
-            make("&Sweep a parameter…", commands.sweep, "Ctrl+Shift+W"),
         ]
 
     def _teach_items(self) -> list[MenuItem]:

@@ -35,7 +35,8 @@ class Network:
 
     `weights` is (n, n), symmetric with a zero diagonal: an array, or a SciPy sparse matrix, which
     stays sparse. `states` is "pm1" for x in {−1, +1} or "01" for x in {0, 1}. The first
-    `visible` units are visible (all of them by default) and the rest are hidden.
+    `visible` units are visible (all of them by default) and the rest are hidden. `links` (n, n),
+    symmetric, marks the weights that may differ from zero; without it, all may.
     """
 
     def __init__(
@@ -46,6 +47,7 @@ class Network:
         states: Notation = "pm1",
         visible: int | None = None,
         names: Sequence[str] | None = None,
+        links: ArrayLike | None = None,
     ) -> None:
         require_choice("states", states, OFF_VALUE)
         self._matrix = _checked_weights(weights)
@@ -55,6 +57,8 @@ class Network:
         self.visible = self.size if visible is None else visible
         require_count("visible", self.visible, 0, self.size)
         self.names = _checked_names(names, self.size)
+        self.links = None if links is None else _checked_links(links, self._matrix)
+        self.is_hidden: Bools = frozen(np.arange(self.size) >= self.visible)
 
     def __repr__(self) -> str:
         return f"<Network of {self.size} units, {self.visible} visible, states {self.states!r}>"
@@ -99,7 +103,7 @@ class Network:
         else:
             weights = self._matrix / 4
             biases = self.biases / 2 + row_sums / 4
-        return Network(weights, biases, states=states, visible=self.visible, names=self.names)
+        return changed(self, weights=weights, biases=biases, states=states)
 
     @cached_property
     def _edges(self) -> Edges:
@@ -115,6 +119,25 @@ class Network:
     @cached_property
     def _field_table(self) -> Floats:
         return field_table(self._couplings, OFF_VALUE[self.states])
+
+
+def changed(network: Network, is_hidden: Bools | None = None, **parts: Any) -> Network:
+    """`network` with other `parts`, which are named as in its constructor.
+
+    `is_hidden` (n,) may mark any units. Only Search lists its units so; every other use of a
+    network needs `editing.visible_first`.
+    """
+    is_hidden = network.is_hidden if is_hidden is None else is_hidden
+    kept = {
+        "weights": network._matrix,
+        "biases": network.biases,
+        "states": network.states,
+        "names": network.names,
+        "links": network.links,
+    }
+    result = Network(**(kept | parts), visible=int(np.sum(~is_hidden)))
+    result.is_hidden = frozen(is_hidden.copy())
+    return result
 
 
 def stored_weights(network: Network) -> "Floats | sparse.csr_array[np.float64]":
@@ -209,6 +232,21 @@ def _checked_weights(weights: Any) -> Any:
             f"and entry ({j + 1}, {i + 1}) is {float(matrix[j, i])!r}"
         )
     return matrix
+
+
+def _checked_links(links: ArrayLike, weights: Any) -> Bools:
+    """The diagonal means nothing, since every unit has a bias, and is returned as false."""
+    table = _as_floats("links", links)
+    size = weights.shape[0]
+    if table.shape != (size, size) or not np.isin(table, (0, 1)).all():
+        raise InputError(f"links must be a {size} × {size} table of 0 and 1")
+    linked = (table == 1) & ~np.eye(size, dtype=bool)
+    for i, j in np.argwhere(linked != linked.T)[:1] + 1:
+        raise InputError(f"links must be symmetric, but entries ({i}, {j}) and ({j}, {i}) differ")
+    weighted = np.column_stack(weights.nonzero())
+    for i, j in weighted[~linked[tuple(weighted.T)]][:1] + 1:
+        raise InputError(f"links: entry ({i}, {j}) is 0, so that weight must be 0 too")
+    return frozen(linked)
 
 
 def _checked_biases(biases: ArrayLike | None, size: int) -> Floats:

@@ -8,7 +8,13 @@ from typing import NoReturn, get_args
 from simulator.boltzmann.annealing import DEFAULT_READS, DEFAULT_SWEEPS
 from simulator.boltzmann.gibbs_sampler import Order, Rule
 from simulator.boltzmann.network import Notation
-from simulator.cli import gan_command, network_commands, scene_commands, stack_commands
+from simulator.cli import (
+    gan_command,
+    learn_command,
+    network_commands,
+    scene_commands,
+    stack_commands,
+)
 from simulator.deep.parameters import Method
 from simulator.deep.scoring import ScoringBudget
 from simulator.errors import InputError
@@ -189,18 +195,27 @@ def _define_anneal(parser: _Parser) -> None:
 
 def _define_learn(parser: _Parser) -> None:
     parser.add_argument("data", metavar="DATA", help=_DATA_HELP)
-    parser.add_argument("--hidden", type=_at_least(0), required=True, help="hidden units")
+    parser.add_argument("--hidden", type=_at_least(0), help="hidden units; needed without --start")
+    parser.add_argument("--start", metavar="NETWORK", help="learn on from this network")
     parser.add_argument("--out", required=True, metavar="NETWORK", help="the JSON file to write")
     parser.add_argument("--epochs", type=_at_least(1), help="default: 2000, or 1000 above 12 units")
     parser.add_argument("--states", choices=get_args(Notation), help="default: pm1")
+    _add_settings(parser)
     _add_seed(parser)
-    parser.set_defaults(perform=network_commands.learn_patterns)
+    parser.set_defaults(perform=learn_command.learn_patterns)
 
 
 def _define_stack(parser: _Parser) -> None:
     add = parser.add_argument
     add("data", metavar="DATA", help=_DATA_HELP)
-    add("--hidden", required=True, metavar="N[,N...]", help="each layer's size, from the bottom")
+    add(
+        "--hidden",
+        metavar="N[,N...]",
+        help="each layer's size, from the bottom",
+    )
+    add(
+        "--start", metavar="MODEL", help="learn on from this stack, or from a network in two layers"
+    )
     add("--out", required=True, metavar="NPZ", help="the model to write")
     add("--epochs", type=_at_least(1), help="for each layer; default: from the data's size")
     add("--batch", type=_at_least(1), help="default: 100")

@@ -61,6 +61,22 @@ class Rbm:
         states = _batch(visible, self.visible)
         return -(states @ self.visible_biases) - softplus_sums(hidden_inputs(self, states))
 
+    def as_network(self) -> Network:
+        """The same distribution as a 0/1 network, with units v1, v2, … and then h1, h2, …"""
+        is_hidden = np.arange(self.visible + self.hidden) >= self.visible
+        weights = np.zeros((len(is_hidden),) * 2)
+        weights[: self.visible, self.visible :] = self.weights
+        names = [f"v{k + 1}" for k in range(self.visible)]
+        names += [f"h{k + 1}" for k in range(self.hidden)]
+        return Network(
+            weights + weights.T,
+            np.append(self.visible_biases, self.hidden_biases),
+            states="01",
+            visible=self.visible,
+            names=names,
+            links=is_hidden[:, None] != is_hidden,
+        )
+
 
 def unchecked_rbm(weights: Singles, visible_biases: Singles, hidden_biases: Singles) -> Rbm:
     """An RBM of arrays that the engine has just made, with no copy and no check."""

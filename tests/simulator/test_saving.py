@@ -10,6 +10,7 @@ import pytest
 from simulator import InputError, Run
 from simulator.core.events import SetParameters
 from simulator.experiments.learning.events import SetCue
+from simulator.experiments.network_edits import SetWeight
 from simulator.experiments.search import edits
 from simulator.experiments.search.events import HoldTemperature
 from simulator.runs.opening import find_scene
@@ -77,7 +78,7 @@ def test_an_edited_run_goes_on_and_back_as_if_it_had_never_been_saved(name, tmp_
 def test_history_and_undo_are_saved(tmp_path):
     scene = bundled_scene("frustrated")
     first, seen = scene.timeline(), {}
-    for event in (edits.SetWeight("a", "c", 3.0), HoldTemperature(2.0), edits.AddUnit("=z")):
+    for event in (SetWeight("a", "c", 3.0), HoldTemperature(2.0), edits.AddUnit("=z")):
         steps(first, 13)
         first.apply(event)
         seen[first.experiment.tick] = state(first)
@@ -126,7 +127,7 @@ def state_after(script):
 @pytest.mark.parametrize(
     ("name", "early", "late"),
     [
-        ("frustrated", edits.AddUnit("it's\n"), edits.SetWeight("a", "it's\n", -0.1)),
+        ("frustrated", edits.AddUnit("it's\n"), SetWeight("a", "it's\n", -0.1)),
         ("parity-hidden", SetParameters({"hidden": 3.0}), SetParameters({"rate": 0.3})),
         ("hopfield", SetParameters({"noise": 0.3}), SetParameters({"temperature": 0.4})),
         ("true-likelihood", SetParameters({"batch": 7}), SetParameters({"method": "cd"})),
@@ -181,7 +182,7 @@ def test_a_run_refuses_bad_calls(call):
 def test_the_trace_of_gibbs_steps_checks_by_hand():
     timeline = bundled_scene("three-units").timeline()
     steps(timeline, 4)
-    timeline.apply(edits.SetWeight("2", "3", 0.0))
+    timeline.apply(SetWeight("2", "3", 0.0))
     steps(timeline, 5)
     header, *rows = (cells for _, cells in replayed(timeline.recording(), "neuron") if cells)
     assert header == ["step", "unit", "z", "probability", "draw", "state", "energy"]

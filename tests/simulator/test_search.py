@@ -5,6 +5,7 @@ import pytest
 
 from simulator import InputError
 from simulator.core.events import SetParameters
+from simulator.experiments.network_edits import SetWeight
 from simulator.experiments.search import edits
 from simulator.experiments.search.events import AnnealAgain, HoldTemperature
 from simulator.runs.scenes import bundled_scene
@@ -63,7 +64,7 @@ def test_switching_notation_changes_neither_the_run_nor_the_counts(search):
 def test_counts_converge_and_start_again_when_the_distribution_changes(search):
     search.advance(60_000)
     assert search.metrics()["total_variation"] < 0.02
-    for event in (HoldTemperature(2.0), edits.SetWeight("1", "1", 1.0), edits.ToggleClamp("2")):
+    for event in (HoldTemperature(2.0), SetWeight("1", "1", 1.0), edits.ToggleClamp("2")):
         search.apply(event)
         assert search.snapshot().histogram.samples == 0
         search.advance(60_000)
@@ -76,8 +77,8 @@ def test_counts_converge_and_start_again_when_the_distribution_changes(search):
         edits.Flip("2"),
         edits.ToggleClamp("2"),
         edits.ToggleHidden("1"),
-        edits.SetWeight("3", "1", 0.0),
-        edits.SetWeight("2", "2", 7.0),
+        SetWeight("3", "1", 0.0),
+        SetWeight("2", "2", 7.0),
         edits.AddUnit("x"),
         edits.RemoveUnit("1"),
     ],
@@ -99,13 +100,28 @@ def test_each_edit_can_be_undone_and_redone(search, edit):
     assert design() == edited
 
 
-def test_hiding_a_unit_moves_it_with_its_weights(search):
+def test_hiding_keeps_the_order_of_listing_and_sweeping(search):
+    untouched = search.copy()
     search.apply(edits.ToggleHidden("1"))
     network = search.snapshot().network
+    assert network.names == ("1", "2", "3")
+    assert network.is_hidden.tolist() == [True, False, False]
+    for each in (search, untouched):
+        each.advance(50)
+    assert search.snapshot().trace.tolist() == untouched.snapshot().trace.tolist()
+
+
+def test_the_model_that_leaves_search_lists_hidden_units_last(search):
+    search.apply(edits.ToggleHidden("1"))
+    network = search.snapshot().machine()
     assert (network.names, network.visible) == (("2", "3", "1"), 2)
     assert network.weights[2].tolist() == [1, -0.5, 0]
+
+
+def test_a_new_unit_follows_the_last_visible_one(search):
+    search.apply(edits.ToggleHidden("3"))
     search.apply(edits.AddUnit("x"))
-    assert search.snapshot().network.names == ("2", "3", "x", "1")
+    assert search.snapshot().network.names == ("1", "2", "x", "3")
 
 
 def test_the_last_unit_stays_and_all_may_be_clamped(search):
@@ -123,7 +139,7 @@ def test_a_restart_keeps_the_network_and_the_start_but_not_later_meddling():
     search.apply(edits.ToggleClamp("b"))
     start = search.snapshot()
     search.advance(50)
-    for event in (edits.ToggleClamp("c"), HoldTemperature(9.0), edits.SetWeight("a", "c", 3.0)):
+    for event in (edits.ToggleClamp("c"), HoldTemperature(9.0), SetWeight("a", "c", 3.0)):
         search.apply(event)
     search.restart(search.seed)
     again = search.snapshot()

@@ -9,6 +9,7 @@ from simulator import InputError
 from simulator.core.events import SetParameters
 from simulator.core.timeline import Timeline
 from simulator.experiments.learning.events import SetCue, SetLearningMode
+from simulator.experiments.network_edits import SetWeight
 from simulator.experiments.search import edits
 from simulator.experiments.search.events import AnnealAgain, HoldTemperature
 from simulator.runs.scenes import bundled_scene, bundled_scenes
@@ -66,7 +67,7 @@ EVENTS = {
         edits.Flip("a"),
         edits.ToggleClamp("b"),
         edits.ToggleHidden("c"),
-        edits.SetWeight("a", "d", 2.0),
+        SetWeight("a", "d", 2.0),
         edits.RemoveUnit("e"),
         edits.AddUnit("z"),
         edits.Undo(),
@@ -125,7 +126,7 @@ def test_back_undoes_a_step(grain):
 def test_an_edit_in_the_past_replaces_the_future():
     timeline = timeline_of("three-units")
     drain(timeline.stepping("neuron", 20))
-    timeline.apply(edits.SetWeight("1", "2", 9.0))
+    timeline.apply(SetWeight("1", "2", 9.0))
     drain(timeline.seeking(5))
     timeline.apply(edits.Flip("1"))
     assert timeline.end == 5

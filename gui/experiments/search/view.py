@@ -11,15 +11,15 @@ from gui.experiments.search.puzzle_pictures import PuzzleView
 from gui.experiments.search.race_view import RaceView
 from gui.experiments.search.state_views import FrequencyBars, LandscapePlot
 from gui.experiments.search.temperature_strip import TemperatureStrip
-from gui.experiments.search.weight_table import WeightTable
 from gui.experiments.view import ExperimentView, SideView
+from gui.experiments.weight_inspector import GraphFooter
+from gui.experiments.weight_table import WeightTable
 from gui.graph import layouts
 from gui.graph.buttons_and_legend import graph_keys, graph_tools
 from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
 from gui.plots import equilibrium
 from gui.plots.neuron_update_view import NeuronUpdateView
-from gui.theme import px
 from gui.widgets.controls import ActionButton, action, column, row
 from gui.widgets.legend import Legend
 from simulator.arrays import Floats
@@ -29,13 +29,6 @@ from simulator.experiments.search.events import AnnealAgain, HoldTemperature
 from simulator.experiments.search.experiment import SearchExperiment
 from simulator.experiments.search.snapshot import SearchSnapshot
 from simulator.runs.scenes import Scene
-
-
-class _Footer(QWidget):
-    """The key and the inspector take turns in this row. It is fixed, so the graph never jumps."""
-
-    def restyle(self) -> None:
-        self.setFixedHeight(px(28))
 
 
 class SearchView(ExperimentView[SearchSnapshot]):
@@ -74,16 +67,16 @@ class SearchView(ExperimentView[SearchSnapshot]):
             "landscape": SideView("Energy landscape", self.landscape, self.landscape.show_snapshot),
             "race": SideView("Greedy against annealing", self.race, self.race.show_snapshot),
             "equilibrium": SideView(equilibrium.TITLE, self.equilibrium, self._show_equilibrium),
-            "matrix": SideView("Weight matrix", self.matrix, self.matrix.show_snapshot),
+            "matrix": SideView(
+                "Weight matrix", self.matrix, lambda now: self.matrix.show_network(now.network)
+            ),
         }
 
     def _build_stage(self) -> None:
         pair = row(self.graph, self.picture)
         pair.setStretch(0, 64)
         pair.setStretch(1, 36)
-        footer = _Footer()
-        footer.setLayout(column(self.key, self.editor, gap=0))
-        self.graph.selection_changed.connect(lambda: self.key.setHidden(bool(self.graph.selection)))
+        footer = GraphFooter(self.graph, self.key, self.editor)
         self.stage = QWidget()
         self.stage.setLayout(column(pair, footer, gap=0))
         undo, redo = self.host.undo_actions
@@ -118,11 +111,12 @@ class SearchView(ExperimentView[SearchSnapshot]):
             snapshot.clamped,
             active=details.unit if details else None,
             spotlight=by_neuron and self.host.watchable and snapshot.network.size > 8,
+            mask=snapshot.network.links,
         )
         self.graph.set_state(state)
         self.key.set_keys(graph_keys(state))
         self.picture.set_picture(snapshot.picture, snapshot.network, on)
-        self.editor.show_snapshot(snapshot)
+        self.editor.show_network(snapshot.network)
 
     def show_strip(self, snapshot: SearchSnapshot) -> None:
         self.temperature_strip.show_snapshot(snapshot)

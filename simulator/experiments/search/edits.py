@@ -1,19 +1,20 @@
 """Edits to the Search tab's network, as pure functions from one design to the next.
 
-Units are addressed by name, since an index may be stale by the time that an edit is carried out.
+Those that other tabs take too are in `simulator.experiments.network_edits`.
 """
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from simulator.arrays import Bools, Ints
-from simulator.boltzmann.network import Network
+from simulator.boltzmann import editing
+from simulator.boltzmann.network import Network, changed
 from simulator.core.events import Event
-from simulator.errors import InputError
+from simulator.errors import InputError, require_count
+from simulator.experiments.network_edits import NETWORK_EDITS, Link, NetworkEdit, Unlink
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,26 +26,12 @@ class EditableNetwork:
     clamped: Bools
 
     def index(self, name: str) -> int:
-        if name not in self.network.names:
-            raise InputError(f"There is no neuron named {name!r} any more.")
-        return self.network.names.index(name)
+        return editing.index_of(self.network, name)
 
-    def with_network(self, **changes: Any) -> "EditableNetwork":
-        old = self.network
-        parts = {"weights": old.sparse_weights, "biases": old.biases, "names": old.names}
-        network = Network(**{"states": old.states, "visible": old.visible, **parts, **changes})
-        return replace(self, network=network)
-
-    def selecting(self, units: Ints, visible: int) -> "EditableNetwork":
+    def selecting(self, units: Ints) -> "EditableNetwork":
         """The same network with only `units`, in that order."""
-        old = self.network
-        design = self.with_network(
-            weights=old.sparse_weights[units][:, units],
-            biases=old.biases[units],
-            names=[old.names[unit] for unit in units],
-            visible=visible,
-        )
-        return replace(design, on=self.on[units], clamped=self.clamped[units])
+        network = editing.selected(self.network, units)
+        return EditableNetwork(network, self.on[units], self.clamped[units])
 
 
 class Edit(Event, ABC):
@@ -106,55 +93,47 @@ class ToggleHidden(Edit):
     unit: str
 
     def applied(self, design: EditableNetwork) -> EditableNetwork:
-        unit = design.index(self.unit)
-        visible = design.network.visible
-        visible += -1 if unit < visible else 1
-        others = np.delete(np.arange(design.network.size), unit)
-        return design.selecting(
-            np.insert(others, min(visible, design.network.visible), unit), visible
-        )
+        is_hidden = _toggled(design.network.is_hidden, design.index(self.unit))
+        return replace(design, network=changed(design.network, is_hidden))
 
 
 @dataclass(frozen=True)
-class SetWeight(Edit):
-    """Sets both w_ji and w_ij; naming one unit twice sets its bias."""
+class HideAndMove(ToggleHidden):
+    """Hiding as format 1 recorded it, which also moved the unit to between the two kinds."""
 
-    verb = "weight"
-    first: str
-    second: str
-    value: float
+    verb = "hide_and_move"
+    scriptable = False
 
     def applied(self, design: EditableNetwork) -> EditableNetwork:
-        j, i = design.index(self.first), design.index(self.second)
-        if i == j:
-            biases = design.network.biases.copy()
-            biases[j] = self.value
-            return design.with_network(biases=biases)
-        old = design.network.sparse_weights.tocoo()
-        kept = ~(np.isin(old.row, (i, j)) & np.isin(old.col, (i, j)))
-        places = np.append(old.row[kept], (i, j)), np.append(old.col[kept], (j, i))
-        values = np.append(old.data[kept], (self.value, self.value))
-        return design.with_network(weights=sparse.coo_array((values, places), shape=old.shape))
+        unit = design.index(self.unit)
+        toggled = super().applied(design)
+        others = np.delete(np.arange(design.network.size), unit)
+        place = min(toggled.network.visible, design.network.visible)
+        return toggled.selecting(np.insert(others, place, unit))
 
 
 @dataclass(frozen=True)
 class AddUnit(Edit):
-    """A visible, unconnected unit."""
+    """A visible, unconnected unit, listed after the last visible one."""
 
     verb = "add"
     name: str
 
     def applied(self, design: EditableNetwork) -> EditableNetwork:
         old = design.network
-        grown = design.with_network(
+        network = changed(
+            old,
+            is_hidden=np.append(old.is_hidden, False),
             weights=sparse.block_diag([old.sparse_weights, sparse.csr_array((1, 1))]),
             biases=np.append(old.biases, 0),
             names=(*old.names, self.name),
+            links=None if old.links is None else np.pad(old.links, (0, 1)),
         )
         on = np.append(design.on, False)
         clamped = np.append(design.clamped, False)
-        order = np.insert(np.arange(old.size), old.visible, old.size)
-        return replace(grown, on=on, clamped=clamped).selecting(order, old.visible + 1)
+        place = np.flatnonzero(~old.is_hidden).max(initial=-1) + 1
+        order = np.insert(np.arange(old.size), place, old.size)
+        return EditableNetwork(network, on, clamped).selecting(order)
 
 
 @dataclass(frozen=True)
@@ -166,14 +145,48 @@ class RemoveUnit(Edit):
 
     def applied(self, design: EditableNetwork) -> EditableNetwork:
         unit = design.index(self.unit)
-        old = design.network
-        if old.size == 1:
+        if design.network.size == 1:
             raise InputError("A network needs at least one neuron.")
-        kept = np.delete(np.arange(old.size), unit)
-        return design.selecting(kept, old.visible - (unit < old.visible))
+        return design.selecting(np.delete(np.arange(design.network.size), unit))
 
 
-ALL = (Flip, ToggleClamp, ToggleHidden, SetWeight, AddUnit, RemoveUnit, Undo, Redo)
+@dataclass(frozen=True)
+class SetFreeUnits(Edit):
+    """Put the free units in the state with this number, counted in binary, first unit highest."""
+
+    verb = "state"
+    number: int
+
+    def applied(self, design: EditableNetwork) -> EditableNetwork:
+        free = np.flatnonzero(~design.clamped)
+        require_count("the state's number", self.number, 0, 2 ** len(free) - 1)
+        on = design.on.copy()
+        on[free] = [self.number >> place & 1 for place in reversed(range(len(free)))]
+        return replace(design, on=on)
+
+
+ALL = (
+    Flip,
+    ToggleClamp,
+    ToggleHidden,
+    HideAndMove,
+    AddUnit,
+    RemoveUnit,
+    SetFreeUnits,
+    Undo,
+    Redo,
+    *NETWORK_EDITS,
+)
+
+
+def applied(edit: Edit | NetworkEdit, design: EditableNetwork) -> EditableNetwork:
+    if isinstance(edit, Edit):
+        return edit.applied(design)
+    network = design.network
+    if isinstance(edit, Link | Unlink) and network.links is None:
+        # Search draws such a network's weights and no others, so those are the links meant.
+        network = editing.with_weighted_links(network)
+    return replace(design, network=edit.applied_to(network))
 
 
 def unused_name(network: Network) -> str:

@@ -19,6 +19,7 @@ from simulator.boltzmann.update_details import details_of
 from simulator.core.events import Event, SetParameters
 from simulator.core.experiment import Experiment
 from simulator.core.step_schedule import StepSchedule, in_cycles_of
+from simulator.experiments.network_edits import NetworkEdit
 from simulator.experiments.search import edits
 from simulator.experiments.search.codec import SearchCodec
 from simulator.experiments.search.edits import EditableNetwork
@@ -183,9 +184,9 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
                     self.apply(SetParameters({"schedule": "geometric"}))
                 self._begin_schedule()
                 self._follow_parameters()
-            case edits.Edit():
-                entry = UndoEntry(self._design, not isinstance(event, edits.SetWeight))
-                self._edit(event.applied(entry.design))
+            case edits.Edit() | NetworkEdit():
+                entry = UndoEntry(self._design, isinstance(event, edits.Edit))
+                self._edit(edits.applied(event, entry.design))
                 self.setup = replace(self.setup, undo=(*setup.undo, entry)[-_UNDO_DEPTH:], redo=())
             case edits.Undo() if setup.undo:
                 left = self._return_to(setup.undo[-1])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from simulator.arrays import Bools, Floats
 from simulator.basics.chain_mixing import Mixing, mixing_of
+from simulator.boltzmann.editing import visible_first
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.update_details import UpdateDetails
 from simulator.core.snapshot import NeuronUpdate, Snapshot
@@ -44,7 +45,7 @@ class SearchSnapshot(Snapshot):
         return mixing_of(self.steady[len(self.steady) // 10 :])
 
     def machine(self) -> Network:
-        return self.network
+        return visible_first(self.network)
 
     def last_update(self) -> NeuronUpdate | None:
         if (details := self.details) is None:

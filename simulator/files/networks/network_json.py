@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from simulator.arrays import Array
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.problem import Problem
 from simulator.errors import InputError
@@ -29,6 +30,7 @@ class _NetworkFile(BaseModel):
     names: list[str] | None = None
     weights: list[list[_Number]]
     biases: list[_Number] | None = None
+    links: list[list[Literal[0, 1]]] | None = None
 
 
 def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -85,7 +87,12 @@ def network_from_fields(fields: dict[str, Any]) -> Network:
                 f"but there are {len(file.weights)} rows"
             )
     return Network(
-        file.weights, file.biases, states=file.states, visible=file.visible, names=file.names
+        file.weights,
+        file.biases,
+        states=file.states,
+        visible=file.visible,
+        names=file.names,
+        links=file.links,
     )
 
 
@@ -93,13 +100,21 @@ def format_network(network: Network) -> str:
     """The network as JSON, one row of weights a line. Every number reads back exactly."""
     if network.size > MOST_UNITS_WRITTEN:
         raise InputError(f"network JSON holds at most {MOST_UNITS_WRITTEN:,} units")
-    rows = ",\n  ".join(json.dumps(row) for row in (network.weights + 0.0).tolist())
+    links = ""
+    # A release that knows nothing of links refuses the key, so it is written only where it matters.
+    if network.links is not None and network.links.sum() < network.size * (network.size - 1):
+        links = f' "links": {_table(network.links.astype(int))},\n'
     return (
         f'{{"format": {FORMAT}, "states": "{network.states}", "visible": {network.visible},\n'
         f' "names": {json.dumps(network.names)},\n'
         f' "biases": {json.dumps((network.biases + 0.0).tolist())},\n'
-        f' "weights": [\n  {rows}\n ]}}\n'
+        f'{links} "weights": {_table(network.weights + 0.0)}}}\n'
     )
+
+
+def _table(matrix: Array) -> str:
+    rows = ",\n  ".join(json.dumps(row) for row in matrix.tolist())
+    return f"[\n  {rows}\n ]"
 
 
 def write_network(network: Network, path: str | Path) -> None:

@@ -480,7 +480,7 @@ _VERBS = {
     "SetParameters": "set",
     "Flip": "flip",
     "ToggleClamp": "clamp",
-    "ToggleHidden": "hide",
+    "ToggleHidden": "hide_and_move",
     "SetWeight": "weight",
     "AddUnit": "add",
     "RemoveUnit": "remove",

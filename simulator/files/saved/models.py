@@ -8,7 +8,7 @@ from scipy import sparse
 from simulator.arrays import Floats
 from simulator.basics.gaussians import Mixture
 from simulator.boltzmann.gibbs_sampler import Chain, Order, Rule
-from simulator.boltzmann.network import OFF_VALUE, Network, stored_weights
+from simulator.boltzmann.network import OFF_VALUE, Network, changed, stored_weights
 from simulator.deep.examples import Dataset, Examples
 from simulator.deep.mlp import Activation, Optimiser, Perceptron, PerceptronOptimiser
 from simulator.deep.rbm import Rbm, unchecked_rbm
@@ -29,6 +29,10 @@ def pack_network(network: Network) -> Packed:
         "visible": network.visible,
         "names": None if numbered else network.names,
     }
+    if network.links is not None:
+        packed["links"] = network.links
+    if network.is_hidden[: network.visible].any():
+        packed["is_hidden"] = network.is_hidden
     if isinstance(weights, np.ndarray):
         return packed | {"weights": weights}
     rows = {"values": weights.data, "columns": weights.indices, "starts": weights.indptr}
@@ -42,7 +46,7 @@ def unpack_network(saved: Fields) -> Network:
 def _network(saved: Fields) -> Network:
     biases = saved.constant("biases", np.float64, ANY)
     size = len(biases)
-    return Network(
+    network = Network(
         saved.constant("weights", np.float64, size, size)
         if saved.has("weights")
         else _sparse_weights(saved.part("sparse_weights"), size),
@@ -50,7 +54,10 @@ def _network(saved: Fields) -> Network:
         states=saved.choice("states", OFF_VALUE),
         visible=saved.integer("visible", 0, size),
         names=saved.each("names", Fields.text, size, size) if saved.has("names") else None,
+        links=saved.optional_array("links", np.bool, size, size),
     )
+    is_hidden = saved.optional_array("is_hidden", np.bool, size)
+    return network if is_hidden is None else changed(network, is_hidden)
 
 
 def _sparse_weights(saved: Fields, size: int) -> "sparse.csr_array[np.float64]":

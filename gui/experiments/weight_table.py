@@ -13,7 +13,6 @@ from gui.widgets.controls import column, label
 from gui.widgets.copyable_numbers import Sheet, network_sheet
 from gui.widgets.numbers import number
 from simulator.boltzmann.network import Network
-from simulator.experiments.search.snapshot import SearchSnapshot
 from simulator.files.value_parsing import parse_number
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -109,5 +108,5 @@ class WeightTable(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.restyle()
 
-    def show_snapshot(self, snapshot: SearchSnapshot) -> None:
-        self.model.set_network(snapshot.network)
+    def show_network(self, network: Network) -> None:
+        self.model.set_network(network)

@@ -1,0 +1,87 @@
+"""The stack tab's scenes for the user's own examples and models."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simulator.deep.dreams import WARMING_STEPS, Dreams
+from simulator.deep.examples import Dataset, as_examples
+from simulator.deep.rbm import visible_inputs
+from simulator.deep.stack import Stack, shape_of
+from simulator.deep.train_stack import suggested_parameters
+from simulator.deep.units import Draws, sigmoid
+from simulator.experiments.stack.state import StackSetup
+from simulator.files.bundled import digit_set
+from simulator.runs.scenes import Scene
+
+_SAMPLES_SHOWN = 100
+
+
+def untrained_stack_scene(data: Dataset, title: str) -> Scene:
+    train = data.train
+    suggested = suggested_parameters(train, {"hidden": str(min(200, train.width)), "then": "stop"})
+    parameters = {
+        "hidden": suggested.hidden,
+        "epochs": max(10, suggested.epochs // 5),
+        "decay": suggested.decay,
+    }
+    labels = f" in {len(train.classes):,} classes" if train.classes else ""
+    held_out = f", and {len(data.test):,} held out" if data.test else ""
+    caption = f"{len(train):,} examples of {train.width:,} values{labels} to learn from{held_out}."
+    suggestion = "Play to train an RBM on them, then add layers."
+    return _stack_scene(StackSetup(data), title, parameters, caption, suggestion)
+
+
+def trained_stack_scene(stack: Stack, title: str) -> Scene:
+    data, description = _data_for(stack)
+    if stack.joined:
+        then = "stop"
+    elif stack.classifier and data.train.classes == stack.classes:
+        then = "tune"
+    else:
+        then = "machine" if stack.machine else "stop"
+    hidden = ", ".join(map(str, stack.sizes[1:]))
+    parameters = {"hidden": hidden, "then": then, "labels": "joined" if stack.joined else "apart"}
+    caption = f"A trained stack, {stack.sizes[0]}, {hidden}, shown with {description}."
+    return _stack_scene(StackSetup(data, stack), title, parameters, caption, "Try Draw or Dream.")
+
+
+def _stack_scene(
+    setup: StackSetup, title: str, parameters: dict[str, Any], caption: str, suggestion: str
+) -> Scene:
+    return Scene(
+        name=title,
+        tab="stack",
+        title=title,
+        make_setup=lambda: setup,
+        caption=caption,
+        suggestion=suggestion,
+        grain="batch",
+        speed=float("inf"),
+        parameters=parameters,
+        controls=("method", "rate", "epochs", "then"),
+        panels=("reconstructions", "fantasies", "error"),
+    )
+
+
+def _data_for(stack: Stack) -> tuple[Dataset, str]:
+    """Data to show a saved stack with, since it holds none, and a description of them: the bundled
+    digits if they fit, else the stack's own samples."""
+    for small in (False, True):
+        data = digit_set(small)
+        if data.train.width == stack.sizes[0] and stack.classes in ((), data.train.classes):
+            return data, "the bundled digits"
+    top = stack.layers[-1]
+    key = np.uint64(0)
+    base = visible_inputs(top, sigmoid(top.hidden_biases)[None])[0]
+    dreams = Dreams.begin(stack, base, _SAMPLES_SHOWN, Draws(key))
+    for step in range(1, 2 * WARMING_STEPS):
+        dreams = dreams.stepped(Draws(key, step))
+    examples = replace(as_examples(dreams.pixels()), shape=shape_of(stack))
+    if dreams.asked is not None:
+        examples = as_examples(examples, np.array(stack.classes)[dreams.asked])
+    elif stack.classifier:
+        examples = as_examples(examples, stack.classify(examples))
+    description = "its own dreams, as it labels them" if examples.classes else "its own dreams"
+    return Dataset("Its own dreams", examples), description
