@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -17,15 +18,29 @@ from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import SteadyScale, number
 from simulator.arrays import Bools, Floats
+from simulator.boltzmann.exact import decode
 
 _GRID_LINES = (0, 0.5, 1)  # as fractions of the scale
 _REST_WIDTH = 32  # of the bar for all other states
 
 
+class AllStates(NamedTuple):
+    """The heights of every state of the units with these `names`, (2ⁿ,) in the order of `decode`.
+    `heading` is that of the states' column in a table."""
+
+    names: Sequence[str]
+    filled: Floats
+    outlined: Floats
+    heading: str = "state"
+
+
 @dataclass(frozen=True, eq=False)
 class Bars:
     """`filled` and `outlined` have an entry for each of `states` (m, units). Whatever they lack of
-    summing to 1 is shown as one more bar, if `others`. Each state is drawn `columns` wide."""
+    summing to 1 is shown as one more bar, if `others`. Each state is drawn `columns` wide.
+
+    Where `states` may be only those that fit, `all_states` has the rest for tables and pins.
+    """
 
     states: Bools
     filled: Floats
@@ -38,6 +53,7 @@ class Bars:
     current: int | None = None
     top: float | None = None  # of the scale; by default it follows the bars
     written: bool = False  # each state is shown as its label instead
+    all_states: AllStates | None = None
 
 
 class StateBars(Canvas):
@@ -87,8 +103,12 @@ class StateBars(Canvas):
     def sheet(self) -> Sheet:
         if (bars := self.bars) is None:
             return []
-        rows = zip(map(bars.label, bars.states), bars.filled, bars.outlined, strict=True)
-        return [[bars.axis, bars.keys[0].label, bars.keys[1].label], *map(list, rows)]
+        heading, states, heights = bars.axis, bars.states, (bars.filled, bars.outlined)
+        if every := bars.all_states:
+            heading, heights = every.heading, (every.filled, every.outlined)
+            states = decode(np.arange(len(every.filled)), len(every.names)) > 0
+        rows = zip(map(bars.label, states), *heights, strict=True)
+        return [[heading, bars.keys[0].label, bars.keys[1].label], *map(list, rows)]
 
     def _heights(self, bars: Bars) -> tuple[Floats, Floats]:
         """The filled and the outlined bars' heights, with those of all other states last."""

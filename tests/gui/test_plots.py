@@ -75,3 +75,13 @@ def test_the_gans_plane_leaves_nothing_stale_on_screen(open_scene, scene, change
     area = stage.rect().translated(stage.mapTo(user.window, stage.rect().topLeft()))
     on_screen = user.window.screen().grabWindow(user.window.winId(), *area.getRect())
     assert np.abs(pixels_of(on_screen) - pixels_of(user.window.grab(area))).max() <= 8
+
+
+def test_a_histograms_table_has_every_state_however_few_fit(open_scene):
+    user = open_scene("frustrated")
+    bars = user.tab.view.frequencies
+    user.choose(user.tab.panels.slots[0].choice, "State frequencies")
+    header, *rows = bars.sheet()
+    assert header == ["state", "sampled", "exact"]
+    assert len(bars.bars.states) < len({row[0] for row in rows}) == 2**7
+    assert sum(row[2] for row in rows) == pytest.approx(1)

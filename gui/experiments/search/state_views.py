@@ -4,7 +4,7 @@ import numpy as np
 
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
-from gui.plots.state_bars import Bars, StateBars
+from gui.plots.state_bars import AllStates, Bars, StateBars
 from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number
 from simulator.arrays import Ints
@@ -53,6 +53,7 @@ class FrequencyBars(StateBars):
                 axis="state" if total <= room else f"the {room} lowest of {total:,} states",
                 label=lambda on: f"State {state_label(on, snapshot.network.states)}",
                 current=int(place[0]) if len(place) else len(shown),
+                all_states=AllStates(histogram.space.names, histogram.frequencies, histogram.exact),
             )
         )
 
