@@ -3,24 +3,30 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gui.documents.document import Document, FileStamp, document_of, stamp_of
-from gui.documents.preview import Preview
+from gui.documents.preview import Preview, Reading
 from gui.preferences import Preferences
 from gui.runtime.file_jobs import Jobs
 from gui.widgets import dialogs
 from gui.widgets.controls import action
 from simulator.errors import InputError
 from simulator.files.data_source import Source
+from simulator.files.formats.base import Content
 from simulator.files.formats.registry import can_read_together
 from simulator.files.read_options import ReadOptions
+from simulator.files.tables.rows_with_gaps import Cues
 from simulator.lessons import lesson_files
 from simulator.lessons.schema import Lesson
-from simulator.runs.opening import Opened, open_source
+from simulator.runs.opening import Opened, open_source, read_cues, read_data
 from simulator.runs.scenes import Scene
+
+_ReadingT = TypeVar("_ReadingT", bound=Reading)
+_ONE_AT_A_TIME = "Open one file at a time, or several images together."
 
 
 class Opener:
@@ -54,6 +60,37 @@ class Opener:
     def ask_to_open(self, use: str = "", folder: bool = False) -> None:
         dialogs.choose_files(self._window, self._preferences, folder, partial(self.open, use=use))
 
+    def ask_for_data(self, use: str, then: Callable[[Content], None]) -> None:
+        """Let the user choose a file, and hand what it holds to `then` instead of opening a scene.
+        `use` is what it is for; see `ReadOptions.use`. `then` may refuse it with an InputError."""
+        self._ask_and_read(ReadOptions.checked({"use": use or "auto"}), read_data, then)
+
+    def ask_for_cues(self, width: int, then: Callable[[Cues], None]) -> None:
+        """The same for rows of `width` bits, which may have gaps."""
+        self._ask_and_read(ReadOptions(), partial(read_cues, width=width), then)
+
+    def _ask_and_read(
+        self,
+        options: ReadOptions,
+        read: Callable[[Source], _ReadingT],
+        then: Callable[[_ReadingT], None],
+    ) -> None:
+        def use(data: _ReadingT) -> None:
+            try:
+                then(data)
+            except InputError as error:
+                self._jobs.complain(error)
+
+        def start(paths: Sequence[Path]) -> None:
+            if len(paths) > 1 and not can_read_together(paths):
+                self._jobs.complain(InputError(_ONE_AT_A_TIME))
+                return
+            source = Source(paths, options)
+            review = partial(self._review, source, read, use)
+            self._jobs.start(f"Reading {source.title}", partial(read, source), review, review)
+
+        dialogs.choose_files(self._window, self._preferences, False, start)
+
     def take(self, offered: QMimeData | None) -> None:
         """Opens what was dropped or pasted."""
         urls = offered.urls() if offered else []
@@ -66,7 +103,7 @@ class Opener:
 
     def open(self, paths: Sequence[Path], use: str = "") -> None:
         if len(paths) > 1 and not can_read_together(paths):
-            self._jobs.complain(InputError("Open one file at a time, or several images together."))
+            self._jobs.complain(InputError(_ONE_AT_A_TIME))
         elif lesson_files.is_lesson_file(paths[0]):
             self._preferences.used(paths[0])
             read = partial(lesson_files.read_lesson, paths[0])
@@ -84,21 +121,25 @@ class Opener:
             return open_source(source)
 
         def review(outcome: Opened | InputError) -> None:
-            self._review(source, outcome, partial(self._use, source.paths, stamp))
+            self._review(source, open_source, partial(self._use, source.paths, stamp), outcome)
 
         self._jobs.start(f"Reading {source.title}", read, review, review)
 
     def _review(
-        self, source: Source, outcome: Opened | InputError, use: Callable[[Opened], None]
+        self,
+        source: Source,
+        read: Callable[[Source], _ReadingT],
+        use: Callable[[_ReadingT], None],
+        outcome: _ReadingT | InputError,
     ) -> None:
         if source.corrections:
-            preview = Preview(self._window, self._jobs, source, use)
+            preview = Preview(self._window, self._jobs, source, use, read)
             preview.show_outcome(outcome)
             preview.open()
-        elif isinstance(outcome, Opened):
-            use(outcome)
-        else:
+        elif isinstance(outcome, InputError):
             self._jobs.complain(outcome)
+        else:
+            use(outcome)
 
     def _use(self, paths: Sequence[Path], stamp: FileStamp | None, opened: Opened) -> None:
         if len(paths) == 1:

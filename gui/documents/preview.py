@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QDialog, QStackedWidget, QTableWidget, QTableWidgetItem, QWidget
@@ -23,6 +24,7 @@ from simulator.files.data_source import Source
 from simulator.files.formats.base import Content
 from simulator.files.networks.weight_matrix import AsymmetryError
 from simulator.files.read_options import ReadOptions
+from simulator.files.tables.rows_with_gaps import Cues
 from simulator.gan.targets import Target
 from simulator.runs.opening import Opened, open_source
 from simulator.runs.scenes import TABS
@@ -31,8 +33,10 @@ _ROWS_SHOWN = 40
 _COLUMNS_SHOWN = 40
 _PICTURES_SHOWN = 24
 
+Reading = Opened | Content | Cues  # a new scene, or data for the one on show
 
-def _summary(content: Content | None) -> str:
+
+def _summary(content: Content | Cues | None) -> str:
     """One sentence on what was read."""
     match content:
         case Problem():
@@ -40,6 +44,9 @@ def _summary(content: Content | None) -> str:
             return f"A network of {content.network.size:,} units and {weights:,} weights."
         case Patterns():
             return f"{len(content.on):,} distinct patterns of {content.width:,} bits."
+        case Cues(values):
+            cues = "1 cue" if len(values) == 1 else f"{len(values):,} cues"
+            return f"{cues} of {values.shape[1]:,} bits; {np.isnan(values).sum():,} unknown."
         case Target():
             return f"{len(content.data):,} points, of {' and '.join(content.names)[:80]}."
         case Dataset(_, train, test):
@@ -53,17 +60,23 @@ def _summary(content: Content | None) -> str:
 
 class Preview(QDialog):
     """The dialog between reading a file and opening it. It offers the corrections that the file's
-    format declares, and calls `use` if the user accepts."""
+    format declares, and if the user accepts, calls `use` with what `read` made of it."""
 
     def __init__(
-        self, window: QWidget, jobs: Jobs, source: Source, use: Callable[[Opened], None]
+        self,
+        window: QWidget,
+        jobs: Jobs,
+        source: Source,
+        use: Callable[[Any], None],
+        read: Callable[[Source], Reading] = open_source,
     ) -> None:
         super().__init__(window)
         self._jobs = jobs
         self._use = use
+        self._read = read
         self.source = source
         self._job: Job | None = None
-        self.opened: Opened | None = None
+        self.opened: Reading | None = None
         self.form = ParameterForm(ReadOptions)
         self.form.choose(source.corrections)
         self.form.edited.connect(self.correct)
@@ -96,7 +109,7 @@ class Preview(QDialog):
         self.finished.connect(self._dispose)
 
     def _open(self) -> None:
-        if self.opened:
+        if self.opened is not None:
             self._use(self.opened)
 
     def _dispose(self) -> None:
@@ -117,21 +130,24 @@ class Preview(QDialog):
             self._job.task.cancel()
         self.confirm.setEnabled(False)
         self.summary.setText("Reading…")
-        work = partial(open_source, self.source)
+        work = partial(self._read, self.source)
         self._job = self._jobs.start("Reading", work, self.show_outcome, self.show_outcome)
 
-    def show_outcome(self, outcome: Opened | InputError) -> None:
+    def show_outcome(self, outcome: Reading | InputError) -> None:
         """Shows what was read, or the error beside the file's first rows."""
-        self.opened = outcome if isinstance(outcome, Opened) else None
+        self.opened = None if isinstance(outcome, InputError) else outcome
         self.form.show_values(self.source.options, {})
         self.confirm.setEnabled(self.opened is not None)
         self.average.setVisible(isinstance(outcome, AsymmetryError))
         self.fault.setVisible(self.opened is None)
-        if isinstance(outcome, Opened):
-            tab = TABS[outcome.scene.tab]
-            self.summary.setText(_summary(outcome.content))
-            self.notes.setText(" ".join([*self.source.notes, f"It opens in the {tab} tab."]))
-            self._show_content(outcome.content)
+        if not isinstance(outcome, InputError):
+            content = outcome.content if isinstance(outcome, Opened) else outcome
+            notes = self.source.notes
+            if isinstance(outcome, Opened):
+                notes = [*notes, f"It opens in the {TABS[outcome.scene.tab]} tab."]
+            self.summary.setText(_summary(content))
+            self.notes.setText(" ".join(notes))
+            self._show_content(content)
             self.confirm.setFocus()
             return
         message = str(outcome).removeprefix(f"{self.source.name}: ")
@@ -162,15 +178,18 @@ class Preview(QDialog):
         self, values: Array, columns: Sequence[str], names: Sequence[str] = ()
     ) -> None:
         shown = np.asarray(values[:_ROWS_SHOWN, :_COLUMNS_SHOWN], float)
-        self._show_cells([[number(value, 6) for value in row] for row in shown], columns, names)
+        cells = [["?" if np.isnan(value) else number(value, 6) for value in row] for row in shown]
+        self._show_cells(cells, columns, names)
 
-    def _show_content(self, content: Content | None) -> None:
+    def _show_content(self, content: Content | Cues | None) -> None:
         match content:
             case Problem(network):
                 corner = network.sparse_weights[:_ROWS_SHOWN, :_COLUMNS_SHOWN].toarray()
                 self._show_numbers(corner, network.names, network.names)
             case Patterns():
                 self._show_numbers(content.on, content.names or ())
+            case Cues(values):
+                self._show_numbers(values, ())
             case Target():
                 self._show_numbers(content.in_own_units(content.data[:_ROWS_SHOWN]), content.names)
             case Dataset(_, train, _):

@@ -1,12 +1,13 @@
 """All that an experiment's view may know of the tab that shows it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from PySide6.QtGui import QAction
 
 from gui.widgets.notice_bar import Notice
 from simulator.core.events import Event
+from simulator.files.tables.rows_with_gaps import Cues
 
 
 class Pace(NamedTuple):
@@ -67,6 +68,9 @@ class Host(Protocol):
 
     def ask_for_file(self, use: str = "") -> None:
         """Let the user open a file. `use` is what it is for; see `ReadOptions.use`."""
+
+    def ask_for_cues(self, width: int, then: Callable[[Cues], None]) -> None:
+        """Let the user choose a file of rows of `width` bits, which may have gaps, for `then`."""
 
     def redraw(self) -> None:
         """Draw the present snapshot again, after a change in the view itself."""

@@ -1,6 +1,6 @@
 """A tab of the window: it runs one scene at a time, and hosts that experiment's view."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
@@ -24,6 +24,7 @@ from gui.widgets.controls import row
 from gui.widgets.notice_bar import Notice
 from simulator.core.events import Event, SetParameters
 from simulator.core.snapshot import Snapshot
+from simulator.files.tables.rows_with_gaps import Cues
 from simulator.runs.results import Results
 from simulator.runs.scenes import Scene, bundled_scenes
 
@@ -32,6 +33,7 @@ class ExperimentTab(QWidget):
     """Takes frames from its runner, and has the view draw whichever parts are due."""
 
     open_requested = Signal(str)  # what the file is for; see `ReadOptions.use`
+    cues_requested = Signal(int, object)  # their width, and what takes them
     undo_actions: tuple[QAction, QAction]  # the window's, from `offer_undo`
 
     def __init__(self, name: str, title: str) -> None:
@@ -298,6 +300,9 @@ class _TabHost:
 
     def ask_for_file(self, use: str = "") -> None:
         self._tab.open_requested.emit(use)
+
+    def ask_for_cues(self, width: int, then: Callable[[Cues], None]) -> None:
+        self._tab.cues_requested.emit(width, then)
 
     def redraw(self) -> None:
         self._tab.redraw()

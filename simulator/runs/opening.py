@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simulator.deep.examples import Dataset
+from simulator.errors import InputError
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
-from simulator.files.formats.base import Content, Reader
+from simulator.files.formats.base import PICTURE_CORRECTIONS, Content, Reader
+from simulator.files.formats.image_format import ImageReader
 from simulator.files.formats.registry import reader_for
 from simulator.files.held_out import with_held_out
 from simulator.files.read_options import ReadOptions, Use
+from simulator.files.tables.rows_with_gaps import Cues, cues_in_array
 from simulator.runs.data_scenes import scene_of
 from simulator.runs.saving import read_saved
 from simulator.runs.scenes import Scene, bundled_scene, bundled_scenes
@@ -48,6 +51,37 @@ def open_source(source: Source) -> Opened:
     unsaved = source.pasted is not None
     scene = replace(scene, name=source.name, title=source.title, origin=origin, unsaved=unsaved)
     return Opened(scene, content)
+
+
+def read_data(source: Source) -> Content:
+    """What the source holds, for a run that is already open. Its use is not up for correction."""
+    try:
+        with naming(source.name):
+            reader = reader_for(source)
+            if reader.saved_run():
+                raise InputError("expected data, but this is a saved experiment")
+            return _read_content(reader, source.options.use)
+    finally:
+        source.corrections = tuple(name for name in source.corrections if name != "use")
+
+
+def read_cues(source: Source, width: int) -> Cues:
+    """The source's rows of `width` bits, which may have gaps; or its pictures, which have none."""
+    with naming(source.name):
+        reader = reader_for(source)
+        heeded: tuple[str, ...] = ("sheet", "separator")
+        try:
+            if not isinstance(reader, ImageReader):
+                return reader.cues(width)
+            heeded = PICTURE_CORRECTIONS
+            pictures = reader.examples(bits=True)
+        finally:
+            source.corrections = tuple(name for name in source.corrections if name in heeded)
+        if pictures.width != width:
+            raise InputError(
+                f"a picture has {pictures.width:,} pixels, but the net has {width:,} neurons"
+            )
+        return cues_in_array(pictures.levels > 0, width)
 
 
 def _read_content(reader: Reader, use: Use) -> Content:

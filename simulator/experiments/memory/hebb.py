@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Floats, frozen
+from simulator.arrays import Bools, Floats, frozen
 from simulator.boltzmann import hopfield
 from simulator.boltzmann.learning_parameters import NOTATION_LABELS
 from simulator.boltzmann.network import Network, Notation, as_values
@@ -73,6 +73,14 @@ class HebbSnapshot(Snapshot):
 
     def machine(self) -> Network:
         return self.network
+
+    def current_state(self) -> Bools:
+        """Which neurons are on: they show the pattern that is being stored."""
+        return np.asarray(self.memories.on[self.pattern])
+
+    def grid_shape(self) -> tuple[int, int]:
+        """The rows and columns in which the neurons make a picture."""
+        return self.memories.shape
 
 
 @dataclass(frozen=True)

@@ -196,6 +196,14 @@ class RecallSnapshot(Snapshot, RecallState):
     def machine(self) -> Network:
         return self.network
 
+    def current_state(self) -> Bools:
+        """Which neurons are on."""
+        return self.on
+
+    def grid_shape(self) -> tuple[int, int]:
+        """The rows and columns in which the neurons make a picture."""
+        return self.memories.shape
+
     def last_update(self) -> NeuronUpdate | None:
         if (details := self.details) is None:
             return None
