@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
@@ -30,9 +31,10 @@ class _WeightModel(QAbstractTableModel):
     def set_network(self, network: Network) -> None:
         if network is self.shown:
             return
-        self._largest = float(
-            max(abs(network.sparse_weights).max(), abs(network.biases).max()) or 1
+        sizes = (
+            np.abs(part).max(initial=0) for part in (network.sparse_weights.data, network.biases)
         )
+        self._largest = float(max(sizes) or 1)
         if self.shown is not None and network.names == self.shown.names:
             self.shown = network
             self.dataChanged.emit(self.index(0, 0), self.index(network.size - 1, network.size - 1))
@@ -97,7 +99,7 @@ class WeightTable(QWidget):
         count = max(self.model.rowCount(), 1)
         width, height = (self.width() - px(50)) // count, (self.height() - px(56)) // count
         names = self.model.shown.names[:200] if self.model.shown else ("",)
-        margin = round(max(text_width(name[:12]) for name in names)) + px(18)
+        margin = round(max((text_width(name[:12]) for name in names), default=0)) + px(18)
         self.table.verticalHeader().setFixedWidth(margin)
         self.table.horizontalHeader().setDefaultSectionSize(min(max(width, px(42)), px(96)))
         self.table.verticalHeader().setDefaultSectionSize(min(max(height, px(23)), px(52)))

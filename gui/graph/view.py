@@ -61,7 +61,7 @@ class GraphView(Canvas):
             self._weight_scale.fit(
                 float(np.abs(self._edges.weights).max(initial=state.least_scale))
             )
-            self._bias_scale.fit(max(np.abs(state.network.biases).max(), self._weight_scale.top))
+            self._bias_scale.fit(np.abs(state.network.biases).max(initial=self._weight_scale.top))
         if old is None or old.network.names != state.network.names:
             self._place_units()
             if self.selection and not set(self.selection) <= set(state.network.names):
@@ -106,7 +106,9 @@ class GraphView(Canvas):
     def reserve_place(self, name: str, point: QPointF | None) -> None:
         """Say where a neuron that is about to be added goes; by default, the emptiest spot."""
         self.rearranged = True
-        if point is None:
+        if point is None and not len(self._placement.positions):
+            place = np.array([0.5, 0.0])
+        elif point is None:
             place = self._placement.emptiest_spot()
         else:
             origin, extent = self._frame()
@@ -115,8 +117,12 @@ class GraphView(Canvas):
 
     def _place_units(self) -> None:
         self._edge_image = None
-        if self.state is not None:
+        if self.state is None:
+            return
+        if self.state.network.size:
             self._placement.follow(self.state.network)
+        else:
+            self._placement = Placement(self._placement.layout, self.places)
 
     @property
     def _tagged(self) -> bool:
@@ -143,7 +149,7 @@ class GraphView(Canvas):
         return origin + self._placement.positions * extent
 
     def unit_at(self, point: QPointF) -> int | None:
-        if self.state is None:
+        if self.state is None or not self.state.network.size:
             return None
         distances = np.linalg.norm(self.points() - point.toTuple(), axis=1)
         unit = int(distances.argmin())
@@ -184,7 +190,7 @@ class GraphView(Canvas):
         return text if changes is None else f"{text}\nΔw = {signed_number(changes[first, second])}"
 
     def draw(self, painter: QPainter) -> None:
-        if (state := self.state) is None:
+        if (state := self.state) is None or not state.network.size:
             return
         points = self.points()
         radius = self._radius_at(self._zoom)
@@ -298,7 +304,7 @@ class GraphView(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         stride = {Qt.Key.Key_Down.value: 1, Qt.Key.Key_Up.value: -1}.get(event.key())
-        if stride is None or self.state is None:
+        if stride is None or self.state is None or not self.state.network.size:
             super().keyPressEvent(event)
             return
         names = self.state.network.names
