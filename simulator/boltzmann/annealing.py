@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from simulator.arrays import Floats
 from simulator.boltzmann.gibbs_sampler import Order, Rule, check_dynamics
-from simulator.boltzmann.network import Clamp, Network
+from simulator.boltzmann.network import Clamp, HasNetwork, Network, as_network
 from simulator.boltzmann.parallel_reads import ReplicaBlock, ReplicaPlan
 from simulator.boltzmann.schedule import checked_temperatures, schedule, temperature_range
 from simulator.errors import InputError, require_count
@@ -39,7 +39,7 @@ class Annealed:
 
 
 def anneal(
-    network: Network,
+    network: Network | HasNetwork,
     *,
     reads: int = DEFAULT_READS,
     sweeps: int | None = None,
@@ -58,6 +58,7 @@ def anneal(
     one for each sweep. `quench` ends each run with greedy descent to a local minimum.
     `progress` is called, perhaps from worker threads, with the fraction done.
     """
+    network = as_network(network)
     check_dynamics(rule, order)
     require_count("reads", reads, 1, max(1, _MOST_CELLS // network.size))
     threads = (os.cpu_count() or 1) if threads is None else threads

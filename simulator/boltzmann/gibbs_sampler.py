@@ -11,7 +11,9 @@ from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.network import (
     OFF_VALUE,
     Clamp,
+    HasNetwork,
     Network,
+    as_network,
     as_values,
     checked_states,
     couplings_of,
@@ -115,7 +117,7 @@ class Sampler:
 
     def __init__(
         self,
-        network: Network,
+        network: Network | HasNetwork,
         *,
         seed: int = 0,
         rule: Rule = "gibbs",
@@ -123,6 +125,7 @@ class Sampler:
         clamp: Clamp | None = None,
         start: ArrayLike | None = None,
     ) -> None:
+        network = as_network(network)
         check_dynamics(rule, order)
         clamped, values = resolve_clamp(network, clamp)
         first = random_states(network, 1, seed)[0] if start is None else start

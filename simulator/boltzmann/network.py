@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, Protocol, cast, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -119,6 +119,41 @@ class Network:
     @cached_property
     def _field_table(self) -> Floats:
         return field_table(self._couplings, OFF_VALUE[self.states])
+
+
+class BlankNetwork(Network):
+    """No units yet: the canvas on which the user draws a network."""
+
+    def __init__(self, states: Notation = "pm1") -> None:
+        self._matrix = frozen(np.zeros((0, 0)))
+        self.size = 0
+        self.biases = frozen(np.zeros(0))
+        self.states = states
+        self.visible = 0
+        self.names = ()
+        self.links = frozen(np.zeros((0, 0), bool))
+        self.is_hidden = frozen(np.zeros(0, bool))
+
+    def converted(self, states: Notation) -> Network:
+        return self if states == self.states else BlankNetwork(states)
+
+
+@runtime_checkable
+class HasNetwork(Protocol):
+    """A model that is a special kind of network, such as an RBM."""
+
+    def as_network(self) -> Network: ...
+
+
+def as_network(model: Network | HasNetwork) -> Network:
+    if isinstance(model, HasNetwork):
+        return model.as_network()
+    if not isinstance(model, Network):
+        raise InputError(
+            f"expected a Network or an Rbm, not {type(model).__name__}; "
+            "Network(weights) makes one from a matrix"
+        )
+    return model
 
 
 def changed(network: Network, is_hidden: Bools | None = None, **parts: Any) -> Network:

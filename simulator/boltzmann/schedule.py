@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from simulator.arrays import Floats
-from simulator.boltzmann.network import Network
+from simulator.boltzmann.network import HasNetwork, Network, as_network
 from simulator.errors import InputError, require_choice, require_count, require_temperature
 
 ScheduleKind = Literal["constant", "linear", "geometric", "logarithmic", "stepwise"]
@@ -65,14 +65,14 @@ def checked_temperatures(temperatures: Sequence[float] | Floats) -> Floats:
     return values + 0.0  # −0.0 would turn every decision round
 
 
-def temperature_range(network: Network) -> tuple[float, float]:
+def temperature_range(network: Network | HasNetwork) -> tuple[float, float]:
     """A (hot, cold) pair that follows the scale of the weights, the same in both notations.
 
     In ±1 form, a unit's field over random states has size √(Σw² + b²); order sets in near that
     temperature, so hot is a high quantile of it. Overturning a term w costs 2|w|; cold is where,
     for a weak term (the lower quartile), that befalls one of the n units once in 100 sweeps.
     """
-    spins = network.converted("pm1")
+    spins = as_network(network).converted("pm1")
     weights = spins.sparse_weights
     scales = np.sqrt(weights.multiply(weights).sum(axis=1) + spins.biases**2)
     if not scales.any():
@@ -80,5 +80,5 @@ def temperature_range(network: Network) -> tuple[float, float]:
     terms = np.abs(np.concatenate([weights.data, spins.biases]))
     terms = terms[terms > 1e-12 * terms.max()]  # conversion leaves rounding dust in the biases
     hot = float(np.quantile(scales[scales > 0], 0.9))
-    cold = 2 * float(np.quantile(terms, 0.25)) / math.log(100 * network.size)
+    cold = 2 * float(np.quantile(terms, 0.25)) / math.log(100 * spins.size)
     return hot, min(cold, hot / 4)

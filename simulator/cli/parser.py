@@ -30,6 +30,7 @@ _COMMANDS = {
     "sweep": "run a scene at several values of one parameter, with several seeds",
     "shot": "save the whole window as a picture or a film",
     "sample": "draw states from a network's distribution",
+    "states": "list every state of a network, with its energy and probability",
     "anneal": "search for a network's best state",
     "learn": "train a fully connected machine on patterns",
     "stack": "train RBMs one on another; with labels, fine-tune them",
@@ -178,6 +179,14 @@ def _define_sample(parser: _Parser) -> None:
     parser.set_defaults(perform=network_commands.sample_network)
 
 
+def _define_states(parser: _Parser) -> None:
+    parser.add_argument("network", metavar="NETWORK", help=_NETWORK_HELP)
+    parser.add_argument("--out", required=True, metavar="CSV", help="one state a row")
+    parser.add_argument("--temperature", type=float, default=1.0, metavar="T", help="default: 1")
+    _add_seed(parser)  # nothing is random here, but every command takes one
+    parser.set_defaults(perform=network_commands.list_states)
+
+
 def _define_anneal(parser: _Parser) -> None:
     parser.add_argument("network", metavar="NETWORK", help=_NETWORK_HELP)
     for flag, default, meaning in (
@@ -266,6 +275,7 @@ _DEFINITIONS = {
     "sweep": _define_sweep,
     "shot": _define_shot,
     "sample": _define_sample,
+    "states": _define_states,
     "anneal": _define_anneal,
     "learn": _define_learn,
     "stack": _define_stack,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QWidget
 
+from gui.experiments import state_table
 from gui.experiments.host import Host
 from gui.experiments.search.editor import NetworkEditor
 from gui.experiments.search.energy_trace import TracePlot
@@ -22,9 +23,11 @@ from gui.plots import equilibrium
 from gui.plots.neuron_update_view import NeuronUpdateView
 from gui.widgets.controls import ActionButton, action, column, row
 from gui.widgets.legend import Legend
-from simulator.arrays import Floats
+from simulator.arrays import Bools, Floats
+from simulator.boltzmann.exact import encode
 from simulator.boltzmann.network import Network
 from simulator.core.events import SetParameters
+from simulator.experiments.search.edits import SetFreeUnits
 from simulator.experiments.search.events import AnnealAgain, HoldTemperature
 from simulator.experiments.search.experiment import SearchExperiment
 from simulator.experiments.search.snapshot import SearchSnapshot
@@ -52,6 +55,8 @@ class SearchView(ExperimentView[SearchSnapshot]):
         self.trace = TracePlot()
         self.race = RaceView()
         self.matrix = WeightTable()
+        self.states = state_table.StateTableView()
+        self.states.state_clicked.connect(self._set_state)
         self.frequencies = FrequencyBars()
         self.landscape = LandscapePlot()
         self.trace.schedule_dragged.connect(
@@ -64,6 +69,7 @@ class SearchView(ExperimentView[SearchSnapshot]):
             "distribution": SideView(
                 "State frequencies", self.frequencies, self.frequencies.show_snapshot
             ),
+            "states": SideView(state_table.TITLE, self.states, self._show_states),
             "landscape": SideView("Energy landscape", self.landscape, self.landscape.show_snapshot),
             "race": SideView("Greedy against annealing", self.race, self.race.show_snapshot),
             "equilibrium": SideView(equilibrium.TITLE, self.equilibrium, self._show_equilibrium),
@@ -124,6 +130,13 @@ class SearchView(ExperimentView[SearchSnapshot]):
     def show_formula(self, snapshot: SearchSnapshot) -> str:
         self.update_view.set_details(snapshot.details, snapshot.network, snapshot.parameters.rule)
         return self.update_view.heading
+
+    def _show_states(self, snapshot: SearchSnapshot) -> None:
+        on = snapshot.state > 0
+        self.states.show_network(snapshot.network, snapshot.temperature, on, snapshot.clamped)
+
+    def _set_state(self, on: Bools) -> None:
+        self.host.send(SetFreeUnits(int(encode(on[~self.snapshot.clamped]))))
 
     def _show_equilibrium(self, snapshot: SearchSnapshot) -> None:
         if snapshot.cooling:
