@@ -40,6 +40,10 @@ def _small_number(value: float, digits: int) -> str:
     return number(value, digits)
 
 
+def _in_fours(signs: str) -> str:
+    return " ".join(signs[first : first + 4] for first in range(0, len(signs), 4))
+
+
 class _StateModel(QAbstractTableModel):
     """A column for each unit or, when `compact`, one for the whole state."""
 
@@ -96,7 +100,7 @@ class _StateModel(QAbstractTableModel):
         off = OFF_VALUE[table.network.states]
         values = [state_value(value, off) for value in table.states(np.array([state]))[0]]
         if self.compact:
-            values = ["".join(value[0] for value in values)]
+            values = [_in_fours("".join(value[0] for value in values))]
         return [
             *values,
             number(float(table.energies[state]), 5),
@@ -194,8 +198,8 @@ class StateTableView(QWidget):
         current = None if self._on is None else int(encode(self._on[shown.free]))
         moved = current is not None and current != self.model.current
         self.model.show_table(shown, current, self._is_crowded(shown))
-        if moved and current is not None and not self.table.underMouse():
-            self.table.scrollTo(self.model.index(current, 0))
+        if moved and not self.table.underMouse():  # rows must hold still for a click
+            self._scroll_to_current()
         if table.temperature:
             total = f"Z = {_exponential_text(table.log_z, 6)}  at T = {number(table.temperature)}"
             self.total.setText(total)
@@ -211,10 +215,11 @@ class StateTableView(QWidget):
 
     def _unit_widths(self, table: StateTable) -> list[int]:
         font = theme.font(bold=True)
-        return [round(text_width(name[:12].ljust(3, "0"), font)) + px(4) for name in table.names]
+        least = text_width("+1", font)
+        return [round(max(text_width(name[:12], font), least)) + px(8) for name in table.names]
 
     def _is_crowded(self, table: StateTable) -> bool:
-        room = self.width() - px(84) * _NUMBERS
+        room = self.width() - px(70) * _NUMBERS
         return len(table.units) > MOST_UNITS or sum(self._unit_widths(table)) > room
 
     def _size_columns(self) -> None:
@@ -224,7 +229,7 @@ class StateTableView(QWidget):
         header.setMinimumSectionSize(px(16))
         widths = self._unit_widths(table)
         if self.model.compact:
-            text = "+" * min(max(len(table.units), 5), 24)
+            text = _in_fours("+" * min(max(len(table.units), 5), 24))
             widths = [round(text_width(text, theme.font(bold=True))) + px(12)]
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         for section, width in enumerate(widths):
@@ -236,6 +241,12 @@ class StateTableView(QWidget):
     def restyle(self) -> None:
         self._refresh()
         self._size_columns()
+        self._scroll_to_current()
+
+    def _scroll_to_current(self) -> None:
+        if self.model.current is not None:
+            self.table.doItemsLayout()
+            self.table.scrollTo(self.model.index(self.model.current, 0))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.restyle()

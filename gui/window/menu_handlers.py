@@ -10,6 +10,7 @@ from gui.documents.closing import CloseGuard
 from gui.documents.document_manager import DocumentManager
 from gui.documents.exports import Exports
 from gui.documents.film_recorder import FilmRecorder
+from gui.documents.new_network_dialog import NewNetworkDialog
 from gui.documents.opening import Opener
 from gui.documents.saving import Saver
 from gui.documents.undo import Direction
@@ -53,6 +54,9 @@ class MenuHandlers:
     @property
     def tab(self) -> ExperimentTab:
         return self.front_tab()
+
+    def new_network(self) -> None:
+        NewNetworkDialog(self.window, self.load).open()
 
     def paste(self) -> None:
         self.opener.take(QApplication.clipboard().mimeData())

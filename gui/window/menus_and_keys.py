@@ -87,6 +87,7 @@ class Actions:
             commands.recorder.toggle,
         ]
         return [
+            make("&New…", commands.new_network, "Ctrl+N"),
             make("&Open…", opener.ask_to_open, "Ctrl+O"),
             make("Open a &folder of images…", partial(opener.ask_to_open, folder=True)),
             opener.recent,

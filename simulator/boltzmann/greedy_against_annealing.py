@@ -10,6 +10,7 @@ from simulator.boltzmann.exact import Exact
 from simulator.boltzmann.gibbs_sampler import Order, Rule
 from simulator.boltzmann.network import Clamp, Network
 from simulator.boltzmann.parallel_reads import ReplicaBlock, ReplicaPlan, States
+from simulator.errors import InputError
 
 _MOST_EXACT_UNITS = 20
 _CURVE_POINTS = 50
@@ -49,6 +50,8 @@ def racing(
     clamp: Clamp | None = None,
 ) -> Iterator[Race | None]:
     """Yields the result so far after each block of runs, and None often in between."""
+    if not network.size:
+        raise InputError("There are no neurons yet.")
     plan = ReplicaPlan(network, clamp, rule, order, seed)
     proven = len(plan.free) <= _MOST_EXACT_UNITS
     target = float(Exact(network, clamp=clamp).energies.min()) if proven else np.inf

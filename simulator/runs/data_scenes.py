@@ -13,15 +13,13 @@ from simulator.experiments.gan.state import GanSetup
 from simulator.experiments.memory.memories import memories_of
 from simulator.experiments.memory.recall import RecallSetup
 from simulator.experiments.memory.repair import RepairSetup
-from simulator.experiments.search import state_histogram
-from simulator.experiments.search.puzzles import puzzle_of
-from simulator.experiments.search.state import search_setup
 from simulator.files.formats.base import Content
 from simulator.files.read_options import ReadOptions
 from simulator.gan import train_gan
 from simulator.gan.targets import Target
 from simulator.runs.learning_scenes import learning_scene
 from simulator.runs.scenes import Scene, bundled_scene
+from simulator.runs.search_scenes import search_scene
 from simulator.runs.stack_scenes import trained_stack_scene, untrained_stack_scene
 
 
@@ -70,26 +68,6 @@ def _repair_scene(data: Dataset) -> Scene:
 def _mixture_scene(points: Target) -> Scene:
     caption = f"A mixture of Gaussians for {len(points.data):,} points."
     return _bundled_scene_with("em", scatter_of(points), caption)
-
-
-def search_scene(problem: Problem, title: str) -> Scene:
-    network = problem.network
-    small = network.size <= state_histogram.MOST_UNITS
-    edges = network.sparse_weights.nnz // 2
-    goal = {"energy": "Low energy is good.", "cut": "The lower the energy, the larger the cut."}
-    return Scene(
-        name=title,
-        tab="search",
-        title=title,
-        make_setup=partial(search_setup, puzzle_of(problem)),
-        caption=f"{network.size:,} units and {edges:,} weights. {goal[problem.kind]}",
-        suggestion="Play to anneal it. More sweeps find lower states.",
-        grain="sweep",
-        speed=20 if small else 200,
-        parameters={"sweeps": 200 if small else 2000, "runs": 200 if network.size < 200 else 32},
-        controls=("schedule", "temperature", "start", "end", "sweeps", "stages"),
-        panels=("trace", "landscape" if small else "race"),
-    )
 
 
 def _gan_scene(target: Target, title: str) -> Scene:

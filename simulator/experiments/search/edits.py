@@ -3,6 +3,8 @@
 Those that other tabs take too are in `simulator.experiments.network_edits`.
 """
 
+import itertools
+import string
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
@@ -190,12 +192,15 @@ def applied(edit: Edit | NetworkEdit, design: EditableNetwork) -> EditableNetwor
 
 
 def unused_name(network: Network) -> str:
-    """The next letter for a net named by letters, otherwise the next number."""
+    """The next letter for a net named by letters, the next of v1, v2, … where it has those, and
+    otherwise the next number."""
     taken = set(network.names)
-    if all(name.isalpha() and len(name) == 1 for name in taken):
-        for letter in "abcdefghijklmnopqrstuvwxyz":
+    if taken and all(name.isalpha() and len(name) == 1 for name in taken):
+        for letter in string.ascii_lowercase:
             if letter not in taken:
                 return letter
-    return next(
-        str(k) for k in range(network.size + 1, 2 * network.size + 2) if str(k) not in taken
-    )
+    if "v1" in taken:
+        candidates = (f"v{k}" for k in itertools.count(1))
+    else:
+        candidates = (str(k) for k in itertools.count(network.size + 1))
+    return next(name for name in candidates if name not in taken)

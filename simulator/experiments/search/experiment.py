@@ -103,7 +103,7 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
         chain = Chain(
             network,
             as_values(on, network.states),
-            np.array([name in self.setup.start_clamped for name in network.names]),
+            np.array([name in self.setup.start_clamped for name in network.names], bool),
             stream_key(self.seed, Stream.CHAIN),
             self.parameters.rule,
             self.parameters.order,

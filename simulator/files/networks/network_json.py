@@ -98,6 +98,8 @@ def network_from_fields(fields: dict[str, Any]) -> Network:
 
 def format_network(network: Network) -> str:
     """The network as JSON, one row of weights a line. Every number reads back exactly."""
+    if not network.size:
+        raise InputError("there are no neurons yet")
     if network.size > MOST_UNITS_WRITTEN:
         raise InputError(f"network JSON holds at most {MOST_UNITS_WRITTEN:,} units")
     links = ""

@@ -8,7 +8,7 @@ from scipy import sparse
 from simulator.arrays import Floats
 from simulator.basics.gaussians import Mixture
 from simulator.boltzmann.gibbs_sampler import Chain, Order, Rule
-from simulator.boltzmann.network import OFF_VALUE, Network, changed, stored_weights
+from simulator.boltzmann.network import OFF_VALUE, BlankNetwork, Network, changed, stored_weights
 from simulator.deep.examples import Dataset, Examples
 from simulator.deep.mlp import Activation, Optimiser, Perceptron, PerceptronOptimiser
 from simulator.deep.rbm import Rbm, unchecked_rbm
@@ -46,6 +46,8 @@ def unpack_network(saved: Fields) -> Network:
 def _network(saved: Fields) -> Network:
     biases = saved.constant("biases", np.float64, ANY)
     size = len(biases)
+    if not size:
+        return BlankNetwork(saved.choice("states", OFF_VALUE))
     network = Network(
         saved.constant("weights", np.float64, size, size)
         if saved.has("weights")
