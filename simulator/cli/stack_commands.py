@@ -12,10 +12,10 @@ from simulator.cli.input_files import open_input
 from simulator.cli.reporting import Report, progress_bar
 from simulator.deep.completion import complete
 from simulator.deep.examples import Dataset, Examples
+from simulator.deep.parameters import StackParameters
 from simulator.deep.scoring import score
-from simulator.deep.stack import Stack, require_width
-from simulator.deep.train_stack import run_plan, suggested_parameters
-from simulator.deep.training_plan import TrainingPlan
+from simulator.deep.stack import Stack, as_stack, require_width
+from simulator.deep.train_stack import plan_for, run_plan
 from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import arrays_of, save_arrays
 from simulator.files.error_messages import naming
@@ -46,11 +46,26 @@ def _training_data(options: Namespace) -> Dataset:
         return Dataset(options.data, train, test)
 
 
+def _start_of(options: Namespace) -> Stack | None:
+    if options.start is None:
+        return None
+    model = read_model(options.start)
+    with naming(options.start):
+        return as_stack(model)
+
+
 def train_stack(options: Namespace) -> Report:
+    if options.hidden is None and options.start is None:
+        raise InputError("give --hidden, the layers' sizes, or --start, a model to learn on from")
+    start = _start_of(options)
     data = _training_data(options)
     flags = {name: getattr(options, name) for name in ("hidden", "epochs", "batch", "method", "k")}
     settings = {name: value for name, value in flags.items() if value is not None}
-    parameters = suggested_parameters(data.train, settings | parse_settings(options.set))
+    settings |= parse_settings(options.set)
+    StackParameters.checked(settings)  # a faulty setting is not the data's fault
+    with naming(options.data):
+        plan = plan_for(data.train, settings, options.seed, start)
+    parameters = plan.parameters
     if data.test and parameters.then not in ("tune", "race"):
         raise InputError("--test measures the fine-tuned net, which these settings leave out")
     with replacing(options.out) as scratch, progress_bar("Training") as progress:
@@ -59,7 +74,7 @@ def train_stack(options: Namespace) -> Report:
             warm_up_classifier()
         began = time.perf_counter()
         with naming(options.data):
-            stack = run_plan(TrainingPlan(data.train, parameters, options.seed), progress)
+            stack = run_plan(plan, progress)
         fields = {"seconds": time.perf_counter() - began}
         save_arrays(arrays_of(stack), scratch)
     summary = (

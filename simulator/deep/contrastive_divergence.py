@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Bytes, Floats, Ints, Singles
+from simulator.arrays import Bools, Bytes, Floats, Ints, Singles
 from simulator.deep.base_trainer import RUNAWAY
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm, unchecked_rbm
@@ -107,6 +107,21 @@ def update_of(
     return RbmUpdate(
         parameters, rate, offsets, previous, RbmSteps(*steps), unchecked_rbm(*stepped), means
     )
+
+
+def within_links(made: RbmUpdate, links: Bools) -> RbmUpdate:
+    """`made` without its steps along missing links, and without the biases' answer to those."""
+    rbm = made.rbm
+    stray = rbm.weights * ~links
+    kept = unchecked_rbm(
+        rbm.weights - stray,
+        rbm.visible_biases + stray @ made.offsets[1],
+        rbm.hidden_biases + made.offsets[0] @ stray,
+    )
+    steps = made.steps
+    if len(steps.weights):
+        steps = steps._replace(weights=steps.weights * links)
+    return made._replace(rbm=kept, steps=steps)
 
 
 def parts_of(rbm: Rbm) -> Trio:

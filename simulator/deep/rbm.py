@@ -5,8 +5,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simulator.arrays import Array, Floats, Singles, frozen
+from simulator.arrays import Array, Bools, Floats, Singles, frozen
 from simulator.boltzmann.network import Network
+from simulator.deep.two_layers import two_layer_network
 from simulator.deep.units import sigmoid, softplus_sums, weighted_sums
 from simulator.errors import InputError
 
@@ -63,24 +64,16 @@ class Rbm:
 
     def as_network(self) -> Network:
         """The same distribution as a 0/1 network, with units v1, v2, … and then h1, h2, …"""
-        is_hidden = np.arange(self.visible + self.hidden) >= self.visible
-        weights = np.zeros((len(is_hidden),) * 2)
-        weights[: self.visible, self.visible :] = self.weights
-        names = [f"v{k + 1}" for k in range(self.visible)]
-        names += [f"h{k + 1}" for k in range(self.hidden)]
-        return Network(
-            weights + weights.T,
-            np.append(self.visible_biases, self.hidden_biases),
-            states="01",
-            visible=self.visible,
-            names=names,
-            links=is_hidden[:, None] != is_hidden,
-        )
+        return two_layer_network(self.weights, np.append(self.visible_biases, self.hidden_biases))
 
 
 def unchecked_rbm(weights: Singles, visible_biases: Singles, hidden_biases: Singles) -> Rbm:
     """An RBM of arrays that the engine has just made, with no copy and no check."""
     return Rbm._trusting(weights, visible_biases, hidden_biases)
+
+
+def with_links_only(rbm: Rbm, links: Bools) -> Rbm:
+    return unchecked_rbm(rbm.weights * links, rbm.visible_biases, rbm.hidden_biases)
 
 
 def hidden_inputs(rbm: Rbm, visible: Array) -> Singles:

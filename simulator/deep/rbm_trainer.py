@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simulator.arrays import Bytes, Ints, Singles
+from simulator.arrays import Bools, Bytes, Ints, Singles
 from simulator.deep.base_trainer import PASSES, Trainer
 from simulator.deep.contrastive_divergence import (
     Fantasy,
@@ -14,6 +14,7 @@ from simulator.deep.contrastive_divergence import (
     parts_of,
     rule_of,
     update_of,
+    within_links,
 )
 from simulator.deep.examples import Examples, class_numbers, smoothed_rates
 from simulator.deep.parameters import StackParameters
@@ -50,6 +51,7 @@ class RbmTrainer(Trainer):
         super().__init__(examples, parameters, seed, len(below) if place is None else place)
         self.below = below
         self.classes = classes
+        self.links: Bools | None = None  # (V, H), if some weights must stay zero
         self._numbers = class_numbers(examples, classes) if classes else None
         sample = self._typical_means()
         rates = smoothed_rates(sample.sum(axis=0), len(sample))
@@ -118,6 +120,7 @@ class RbmTrainer(Trainer):
         rbm = self.rbm
         persistent = self.parameters.method == "pcd"
         plain = not (self.below or self.classes) and rbm.visible == self.examples.width
+        plain = plain and self.links is None
         if not plain or parameters.method == "pt" or self.ticks % PASSES or self.chains is None:
             return 0
         first = self.updates % self.batches
@@ -207,6 +210,8 @@ class RbmTrainer(Trainer):
     def _learn(self, batch: RbmBatch, clamped: LayerActivity, free: LayerActivity) -> RbmBatch:
         rate = self._scheduled(self._first_rate())
         update = update_of(self.rbm, clamped, free, self.offsets, self.steps, self.parameters, rate)
+        if self.links is not None:
+            update = within_links(update, self.links)
         self.rbm = update.rbm
         self.steps = update.steps
         self.means = (

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simulator.arrays import Array, Floats, Singles
+from simulator.boltzmann.network import Network
 from simulator.deep.classifier import Classifier
 from simulator.deep.examples import Examples, as_examples, guessed_shape
 from simulator.deep.mlp import Perceptron, PerceptronOptimiser
-from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm
+from simulator.deep.rbm import Rbm, hidden_inputs, rbm_of, unchecked_rbm
+from simulator.deep.two_layers import in_two_layers, links_between, two_layer_network
 from simulator.deep.units import softplus_sums
 from simulator.errors import InputError
 
@@ -32,6 +34,7 @@ class Stack:
     shape: tuple[int, int] | None = None
     classifier: Perceptron | None = None
     machine: Rbm | None = None  # the folded deep Boltzmann machine that grew from it
+    origin: Network | None = None  # lends the first layer its names, notation and links
 
     def __post_init__(self) -> None:
         if not self.layers:
@@ -57,6 +60,35 @@ class Stack:
     def classify(self, examples: ArrayLike | Examples) -> Array:
         """The fine-tuned perceptron's label for each example, as text."""
         return np.array(self.classes)[reader_of(self).read(fitting(self, examples))]
+
+
+def as_stack(model: Stack | Rbm | Network) -> Stack:
+    """The same distribution as a stack. A network must have no weights within a layer."""
+    if isinstance(model, Stack):
+        return model
+    if isinstance(model, Rbm):
+        return Stack((model,))
+    if not isinstance(model, Network):
+        raise InputError(f"expected a Stack, an Rbm or a Network; got {type(model).__name__}")
+    network = in_two_layers(model)
+    rbm = rbm_of(network)
+    assert rbm is not None
+    return Stack((rbm,), origin=network)
+
+
+def network_of(stack: Stack) -> Network:
+    """A stack of one RBM as a network, with the names, notation and links that it came with."""
+    if len(stack.layers) > 1:
+        raise InputError(
+            f"only a single RBM is a Boltzmann machine; in this stack of {len(stack.layers)}, "
+            "the lower links point one way"
+        )
+    rbm = stack.layers[0]
+    if (origin := stack.origin) is None:
+        return rbm.as_network()
+    biases = np.append(rbm.visible_biases, rbm.hidden_biases)
+    network = two_layer_network(rbm.weights, biases, "01", origin.names, links_between(origin))
+    return network.converted(origin.states)
 
 
 def reader_of(stack: Stack) -> Classifier:

@@ -7,11 +7,14 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from simulator.boltzmann.network import Network
 from simulator.deep.base_trainer import PASSES, batches_in
 from simulator.deep.examples import Examples, as_examples
 from simulator.deep.parameters import StackParameters
-from simulator.deep.stack import Stack
+from simulator.deep.rbm import Rbm
+from simulator.deep.stack import Stack, as_stack, require_width
 from simulator.deep.training_plan import TrainingPlan
+from simulator.errors import InputError
 
 _MOST_AT_ONCE = 50 * PASSES  # keeps progress and Ctrl+C prompt
 _REPORT_SECONDS = 0.05
@@ -34,21 +37,68 @@ def suggested_parameters(examples: Examples, settings: dict[str, Any]) -> StackP
     return parameters.changed(chosen | settings)
 
 
+def settings_to_learn_on(start: Stack, examples: Examples) -> dict[str, Any]:
+    """The settings under which all of `start` goes on learning; refuses examples that misfit."""
+    require_width(examples, start.sizes[0])
+    settings = {"hidden": ", ".join(map(str, start.sizes[1:])), "labels": "apart"}
+    if start.joined:
+        if examples.classes != start.classes:
+            raise InputError(
+                f"the model has a unit for each of the labels {_listed(start.classes)}, "
+                f"but the examples have {_listed(examples.classes) or 'no labels'}"
+            )
+        return settings | {"labels": "joined", "then": "stop"}
+    return settings | {"then": "machine"} if start.machine else settings
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(name[:20] for name in names[:12]) + (", …" if len(names) > 12 else "")
+
+
+def plan_for(
+    examples: Examples, settings: dict[str, Any], seed: int, start: Stack | None
+) -> TrainingPlan:
+    """The training that `settings` ask for, which learns on from `start` if there is one."""
+    if start is None:
+        return TrainingPlan(examples, suggested_parameters(examples, settings), seed)
+    own = settings_to_learn_on(start, examples)
+    parameters = suggested_parameters(examples, own | settings)
+    depth = len(start.layers)
+    if parameters.sizes[:depth] != start.sizes[1:]:
+        raise InputError(
+            f"hidden must begin with the start's own layers, {own['hidden']}, and further sizes "
+            f"add layers; got {parameters.hidden}"
+        )
+    joins_its_top = parameters.labels == "joined" and len(parameters.sizes) == depth
+    if joins_its_top != start.joined:
+        raise InputError(
+            "the start's top RBM has labels joined to it, so it must stay the top one, with them"
+            if start.joined
+            else "the start's top RBM has no units for labels; add a layer to join them to"
+        )
+    return TrainingPlan(examples, parameters, seed, start, learns_on=True)
+
+
 def train_stack(
     examples: ArrayLike | Examples,
-    hidden: int | Sequence[int],
+    hidden: int | Sequence[int] | None = None,
     *,
+    start: Stack | Rbm | Network | None = None,
     seed: int = 0,
     progress: Callable[[float], object] | None = None,
     **settings: Any,
 ) -> Stack:
-    """Train RBMs of these sizes greedily, then fine-tune if the examples have labels."""
-    examples = as_examples(examples)
-    sizes = ", ".join(map(str, hidden)) if isinstance(hidden, Sequence) else str(hidden)
-    plan = TrainingPlan(
-        examples, suggested_parameters(examples, {"hidden": sizes, **settings}), seed
-    )
-    return run_plan(plan, progress)
+    """Train RBMs of these sizes greedily, then fine-tune if the examples have labels.
+
+    With a `start`, its layers learn on from their weights, and further sizes add layers.
+    """
+    if hidden is not None:
+        sizes = hidden if isinstance(hidden, Sequence) else [hidden]
+        settings["hidden"] = ", ".join(map(str, sizes))
+    elif start is None:
+        raise InputError("give hidden, the layers' sizes, or start, a model to learn on from")
+    given = None if start is None else as_stack(start)
+    return run_plan(plan_for(as_examples(examples), settings, seed, given), progress)
 
 
 def run_plan(plan: TrainingPlan, progress: Callable[[float], object] | None = None) -> Stack:

@@ -5,14 +5,16 @@ import itertools
 from dataclasses import replace
 from typing import Self
 
+from simulator.boltzmann.network import Network
 from simulator.deep.base_trainer import PASSES, Trainer
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.dbm import MEAN_FIELD_PASSES, DbmTrainer
 from simulator.deep.examples import MOST_CLASSES, Examples
 from simulator.deep.parameters import SUPERVISED, StackParameters
-from simulator.deep.rbm import Rbm
+from simulator.deep.rbm import Rbm, with_links_only
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack
+from simulator.deep.two_layers import links_between
 from simulator.errors import InputError
 
 MOST_WEIGHTS = 50_000_000
@@ -42,19 +44,27 @@ class TrainingPlan:
 
     `trainers` are those begun so far; the last is at work, and past its planned end it goes on.
 
-    The layers of `start` that fit the parameters count as trained already.
+    The layers of `start` that fit the parameters count as trained already, unless it
+    `learns_on`: then each of them in turn, and what follows them, begins at its weights.
     """
 
     def __init__(
-        self, examples: Examples, parameters: StackParameters, seed: int, start: Stack | None = None
+        self,
+        examples: Examples,
+        parameters: StackParameters,
+        seed: int,
+        start: Stack | None = None,
+        learns_on: bool = False,
     ) -> None:
         check_plan(examples, parameters)
         self.examples = examples
         self.parameters = parameters
         self.seed = seed
         self.trainers: tuple[Trainer, ...] = ()
-        if start:
-            self._adopt(start)
+        self.start = start
+        self.learns_on = learns_on
+        if start and not learns_on:
+            self._adopt()
         self._move_on()
 
     @property
@@ -78,13 +88,43 @@ class TrainingPlan:
         active = self.active
         joined = bool(self.layer_trainers[-1].classes)
         stack = Stack(
-            self.layers, classes=self.examples.classes, joined=joined, shape=self.examples.shape
+            self.layers,
+            classes=self.examples.classes,
+            joined=joined,
+            shape=self.examples.shape,
+            origin=self._origin(),
         )
         if isinstance(active, DbmTrainer):
             return replace(stack, machine=active.rbm)
         if isinstance(active, ClassifierTrainer) and self.parameters.then != "features":
             return replace(stack, classifier=active.classifiers[0].net)
         return stack
+
+    def whole_stack(self) -> Stack:
+        """`stack`, with those parts of the start whose turn to learn on is still to come."""
+        stack = self.stack()
+        begun = len(self.trainers)
+        given = self._given_layers() if self.learns_on else ()
+        if self.start is None or begun > len(given):
+            return stack
+        layers = (*stack.layers, *given[begun:])
+        if len(given) < len(self.start.layers):
+            return replace(stack, layers=layers)
+        return replace(self.start, layers=layers, shape=stack.shape)
+
+    def _given_layers(self) -> tuple[Rbm, ...]:
+        """The start's layers, as far up as they fit the parameters."""
+        if (start := self.start) is None:
+            return ()
+        planned = _plan(self.parameters)
+        for k, rbm in enumerate(start.layers):
+            joined = start.joined and k == len(start.layers) - 1
+            if planned[k : k + 1] != [(rbm.hidden, "joined" if joined else "apart")]:
+                return start.layers[:k]
+        return start.layers
+
+    def _origin(self) -> Network | None:
+        return self.start.origin if self.start and self._given_layers() else None
 
     def copy(self) -> Self:
         twin = copy.copy(self)
@@ -151,29 +191,43 @@ class TrainingPlan:
         place = len(self.trainers)
         parameters = self.parameters
         if place < len(parameters.sizes):
-            self.trainers += (self._layer_trainer(parameters.sizes[place]),)
+            given = self._given_layers() if self.learns_on else ()
+            start = given[place] if place < len(given) else parameters.sizes[place]
+            self.trainers += (self._layer_trainer(start),)
         elif place == len(parameters.sizes) and parameters.then != "stop":
             kind = DbmTrainer if parameters.then == "machine" else ClassifierTrainer
-            self.trainers += (kind(self.examples, parameters, self.seed, self.layers),)
+            sequel = self._given_sequel() if self.learns_on else None
+            self.trainers += (sequel or kind(self.examples, parameters, self.seed, self.layers),)
 
     def _layer_trainer(self, start: Rbm | int) -> RbmTrainer:
         joined = _plan(self.parameters)[len(self.trainers)][1] == "joined"
         classes = self.examples.classes if joined else ()
-        return RbmTrainer(self.examples, self.parameters, self.seed, self.layers, start, classes)
+        trainer = RbmTrainer(self.examples, self.parameters, self.seed, self.layers, start, classes)
+        origin = None if self.trainers else self._origin()
+        if origin and not (links := links_between(origin)).all():
+            trainer.links = links
+            trainer.rbm = with_links_only(trainer.rbm, links)
+        return trainer
 
-    def _adopt(self, start: Stack) -> None:
+    def _given_sequel(self) -> Trainer | None:
+        """The trainer of the start's fine-tuned net or deep machine, if that is what follows."""
+        start = self.start
         parameters = self.parameters
-        arguments = (self.examples, self.parameters, self.seed)
-        for k, (rbm, planned) in enumerate(zip(start.layers, _plan(parameters), strict=False)):
-            joined = start.joined and k == len(start.layers) - 1
-            if planned != (rbm.hidden, "joined" if joined else "apart"):
-                break
+        if not (start and len(self._given_layers()) == len(start.layers) == len(parameters.sizes)):
+            return None
+        arguments = (self.examples, parameters, self.seed, self.layers)
+        same_classes = start.classes == self.examples.classes
+        if parameters.then == "tune" and start.classifier and same_classes:
+            return ClassifierTrainer(*arguments, start.classifier)
+        if parameters.then == "machine" and start.machine:
+            return DbmTrainer(*arguments, start.machine)
+        return None
+
+    def _adopt(self) -> None:
+        for rbm in self._given_layers():
             self.trainers += (self._layer_trainer(rbm),)
-        if len(self.trainers) == len(start.layers) == len(parameters.sizes):
-            if parameters.then == "tune" and start.classifier:
-                self.trainers += (ClassifierTrainer(*arguments, self.layers, start.classifier),)
-            elif parameters.then == "machine" and start.machine:
-                self.trainers += (DbmTrainer(*arguments, self.layers, start.machine),)
+        if sequel := self._given_sequel():
+            self.trainers += (sequel,)
         for trainer in self.trainers:
             trainer.ready_made = True
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from simulator.boltzmann.network import Network
 from simulator.deep.dreams import WARMING_STEPS, Dreams
 from simulator.deep.examples import Dataset, as_examples
 from simulator.deep.rbm import visible_inputs
-from simulator.deep.stack import Stack, shape_of
-from simulator.deep.train_stack import suggested_parameters
+from simulator.deep.stack import Stack, as_stack, shape_of
+from simulator.deep.train_stack import settings_to_learn_on, suggested_parameters
 from simulator.deep.units import Draws, sigmoid
 from simulator.experiments.stack.state import StackSetup
 from simulator.files.bundled import digit_set
@@ -18,14 +19,32 @@ from simulator.runs.scenes import Scene
 _SAMPLES_SHOWN = 100
 
 
+def scene_for_model(model: Network | Stack, title: str, data: Dataset | None = None) -> Scene:
+    """The stack tab's scene for a model, which learns on from its weights if there is `data`.
+
+    Raises InputError if a network has a weight within a layer, or if the data does not fit.
+    """
+    stack = as_stack(model)
+    if data is None:
+        return trained_stack_scene(stack, title)
+    parameters = _suited_to(data) | settings_to_learn_on(stack, data.train)
+    if stack.classifier and len(data.train.classes) > 1:
+        parameters["then"] = "tune"
+    sizes = ", ".join(map(str, stack.sizes))
+    caption = f"A stack, {sizes}, with {len(data.train):,} new examples."
+    suggestion = "Play to let each layer in turn learn on from its weights."
+    setup = StackSetup(data, stack, learns_on=True)
+    return _stack_scene(setup, title, parameters, caption, suggestion)
+
+
+def _suited_to(data: Dataset) -> dict[str, Any]:
+    suggested = suggested_parameters(data.train, {"then": "stop"})
+    return {"epochs": max(10, suggested.epochs // 5), "decay": suggested.decay}
+
+
 def untrained_stack_scene(data: Dataset, title: str) -> Scene:
     train = data.train
-    suggested = suggested_parameters(train, {"hidden": str(min(200, train.width)), "then": "stop"})
-    parameters = {
-        "hidden": suggested.hidden,
-        "epochs": max(10, suggested.epochs // 5),
-        "decay": suggested.decay,
-    }
+    parameters = {"hidden": str(min(200, train.width)), **_suited_to(data)}
     labels = f" in {len(train.classes):,} classes" if train.classes else ""
     held_out = f", and {len(data.test):,} held out" if data.test else ""
     caption = f"{len(train):,} examples of {train.width:,} values{labels} to learn from{held_out}."

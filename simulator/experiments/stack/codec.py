@@ -28,7 +28,7 @@ from simulator.experiments.stack.state import (
 )
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
 from simulator.files.saved.models import pack_dataset, pack_stack, unpack_dataset, unpack_stack
-from simulator.files.saved.trainers import pack_plan, unpack_plan
+from simulator.files.saved.trainers import pack_plan, restored_plan
 
 
 def _pack_monitor(monitor: Monitor) -> Packed:
@@ -133,7 +133,8 @@ def _unpack_dreams(saved: Fields, plan: TrainingPlan) -> Dreams:
 
 class StackCodec(Codec[StackSetup, StackParameters, StackState]):
     def pack_setup(self, setup: StackSetup) -> Packed:
-        return {
+        learns_on = {"learns_on": True} if setup.learns_on else {}
+        return learns_on | {
             "data": pack_dataset(setup.data),
             "start": pack_optional(setup.start, pack_stack),
             "mode": setup.mode,
@@ -146,7 +147,9 @@ class StackCodec(Codec[StackSetup, StackParameters, StackState]):
         if start and start.sizes[0] != data.train.width:
             saved.refuse("start", f"a stack over {data.train.width:,} values")
         picture = saved.array("picture", np.float32, data.train.width)
-        return StackSetup(data, start, saved.choice("mode", get_args(StackMode)), picture)
+        mode = saved.choice("mode", get_args(StackMode))
+        learns_on = saved.has("learns_on") and saved.flag("learns_on")
+        return StackSetup(data, start, mode, picture, learns_on)
 
     def pack_state(self, state: StackState) -> Packed:
         return {
@@ -161,7 +164,9 @@ class StackCodec(Codec[StackSetup, StackParameters, StackState]):
         self, saved: Fields, context: Context[StackSetup, StackParameters]
     ) -> StackState:
         data = context.setup.data
-        plan = unpack_plan(saved, "trainers", data.train, context.parameters, context.seed)
+        plan = restored_plan(
+            saved, "trainers", context.setup.plan(context.parameters, context.seed)
+        )
         count = len(plan.trainers)
         pairs = zip(saved.parts("monitors", count, count), plan.trainers, strict=True)
         mode = saved.choice("mode", get_args(StackMode))

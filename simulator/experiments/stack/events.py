@@ -16,6 +16,13 @@ class SetData(Event):
 
 
 @dataclass(frozen=True)
+class LearnOn(Event):
+    """Keep the weights as they stand, and go on learning on other data."""
+
+    data: Dataset
+
+
+@dataclass(frozen=True)
 class Retrain(Event):
     """Forget this layer (from 0) and all above it."""
 

@@ -17,11 +17,12 @@ from simulator.deep.dreams import Dreams
 from simulator.deep.examples import class_numbers
 from simulator.deep.parameters import SUPERVISED, StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
+from simulator.deep.train_stack import settings_to_learn_on
 from simulator.deep.training_plan import TrainingPlan
 from simulator.deep.units import Draws
 from simulator.errors import InputError
 from simulator.experiments.stack.codec import StackCodec
-from simulator.experiments.stack.events import Retrain, SetData, SetPicture, SetStackMode
+from simulator.experiments.stack.events import LearnOn, Retrain, SetData, SetPicture, SetStackMode
 from simulator.experiments.stack.monitors import ClassifierMonitor, Monitor, labelled, measured
 from simulator.experiments.stack.round_trip import RoundTrip
 from simulator.experiments.stack.snapshot import StackMode, StackSnapshot
@@ -51,7 +52,7 @@ class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
 
     name = "stack"
     grains = ("pass", "batch", "epoch")
-    events = (SetStackMode, SetData, Retrain, SetPicture)
+    events = (SetStackMode, SetData, LearnOn, Retrain, SetPicture)
     setup_type = StackSetup
     builders = MappingProxyType({"digits": _on_digits})
     parameter_type = StackParameters
@@ -77,7 +78,7 @@ class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
         return stream_key(self.seed, Stream.PROBE)
 
     def first(self) -> StackState:
-        plan = TrainingPlan(self.setup.data.train, self.parameters, self.seed, self.setup.start)
+        plan = self.setup.plan(self.parameters, self.seed)
         return self._entered(plan, (), self.setup.mode, tick=0)
 
     def _entered(
@@ -139,11 +140,11 @@ class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
         plan = self.state.plan.copy()
         match event:
             case SetData(data):
-                if not data.train.classes:
-                    then = "stop" if self.parameters.then in SUPERVISED else self.parameters.then
-                    self.parameters = self.parameters.changed({"labels": "apart", "then": then})
-                self.setup = StackSetup(data)
-                self.restart(self.seed)
+                self._start_over(StackSetup(data))
+            case LearnOn(data):
+                stack = plan.whole_stack()
+                settings_to_learn_on(stack, data.train)  # refuses data that does not fit
+                self._start_over(StackSetup(data, stack, learns_on=True))
             case Retrain(layer):
                 plan.redo_from(layer)
                 self._go_on_with(plan, "train")
@@ -155,6 +156,13 @@ class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
                     raise InputError(f"A picture needs {width:,} values.")
                 self.setup = replace(self.setup, drawing=picture)
                 self._go_on_with(plan, "draw")
+
+    def _start_over(self, setup: StackSetup) -> None:
+        if not setup.data.train.classes:
+            then = "stop" if self.parameters.then in SUPERVISED else self.parameters.then
+            self.parameters = self.parameters.changed({"labels": "apart", "then": then})
+        self.setup = setup
+        self.restart(self.seed)
 
     def retune(self, old: StackParameters, changes: Mapping[str, Any]) -> None:
         plan = self.state.plan.copy()
@@ -238,6 +246,7 @@ class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
             StackSnapshot,
             data=self.setup.data,
             stack=plan.stack(),
+            whole_stack=plan.whole_stack(),
             trainers=plan.trainers,
             monitors=(*below, latest),
             work_left=plan.work_left(),

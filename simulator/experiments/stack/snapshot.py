@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from simulator.arrays import Array, Floats, Singles
+from simulator.boltzmann.editing import MOST_LINKED_UNITS
+from simulator.boltzmann.network import Network
 from simulator.core.snapshot import Snapshot
 from simulator.deep.base_trainer import Trainer
 from simulator.deep.classifier import ClassifierTrainer
@@ -16,7 +18,8 @@ from simulator.deep.dreams import Dreams
 from simulator.deep.examples import Dataset
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.stack import Stack, in_pixel_space, pixels_under
+from simulator.deep.stack import Stack, in_pixel_space, network_of, pixels_under
+from simulator.errors import InputError
 from simulator.experiments.stack.monitors import LayerMonitor, Monitor, watched
 from simulator.experiments.stack.round_trip import RoundTrip
 
@@ -46,6 +49,7 @@ class StackSnapshot(Snapshot):
     parameters: StackParameters
     data: Dataset
     stack: Stack
+    whole_stack: Stack  # with the given layers whose turn to learn on has not come
     trainers: tuple[Trainer, ...]
     monitors: tuple[Monitor, ...]
     work_left: float
@@ -106,4 +110,14 @@ class StackSnapshot(Snapshot):
         return self.mode == "train"
 
     def machine(self) -> Stack:
-        return self.stack
+        return self.whole_stack
+
+    def network(self) -> Network:
+        """The RBM as a network, for the other tabs; an InputError if it is too deep or large."""
+        stack = self.whole_stack
+        if (units := sum(stack.layers[0].weights.shape)) > MOST_LINKED_UNITS:
+            raise InputError(
+                f"this RBM has {units:,} units, and a network with links "
+                f"can have {MOST_LINKED_UNITS:,}"
+            )
+        return network_of(stack)

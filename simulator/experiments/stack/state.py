@@ -6,6 +6,7 @@ from simulator.arrays import Singles
 from simulator.deep.dbm import DbmTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.examples import Dataset
+from simulator.deep.parameters import StackParameters
 from simulator.deep.stack import Stack
 from simulator.deep.training_plan import TrainingPlan
 from simulator.experiments.stack.monitors import Monitor, watched
@@ -19,13 +20,18 @@ _DREAMERS = 10
 class StackSetup:
     """Data, with any stack that was trained on it beforehand, and the mode to open in.
 
-    `drawing` (V,) is the user's latest picture, which outlasts a restart.
+    `drawing` (V,) is the user's latest picture, which outlasts a restart. If the stack
+    `learns_on`, its training is still ahead, and begins at its weights.
     """
 
     data: Dataset
     start: Stack | None = None
     mode: StackMode = "train"
     drawing: Singles | None = None
+    learns_on: bool = False
+
+    def plan(self, parameters: StackParameters, seed: int) -> TrainingPlan:
+        return TrainingPlan(self.data.train, parameters, seed, self.start, self.learns_on)
 
     @property
     def picture(self) -> Singles:

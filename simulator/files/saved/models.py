@@ -188,7 +188,8 @@ def unpack_shape(saved: Fields, key: str, width: int) -> Shape:
 
 
 def pack_stack(stack: Stack) -> Packed:
-    return {
+    origin = {"origin": pack_network(stack.origin)} if stack.origin else {}
+    return origin | {
         "layers": [pack_rbm(rbm) for rbm in stack.layers],
         "classes": stack.classes,
         "joined": stack.joined,
@@ -203,6 +204,9 @@ def unpack_stack(saved: Fields) -> Stack:
     classes = saved.each("classes", Fields.text)
     joined = saved.flag("joined")
     sizes = Stack(layers, classes=classes, joined=joined).sizes
+    origin = saved.optional("origin", unpack_network)
+    if origin and (origin.visible, origin.size - origin.visible) != layers[0].weights.shape:
+        saved.refuse("origin", "a network with the first layer's units")
     return Stack(
         layers,
         classes=classes,
@@ -210,6 +214,7 @@ def unpack_stack(saved: Fields) -> Stack:
         shape=unpack_shape(saved, "shape", sizes[0]) if saved.has("shape") else None,
         classifier=saved.optional("classifier", unpack_perceptron, (*sizes, len(classes))),
         machine=saved.optional("machine", unpack_rbm, sizes[0] + sizes[-1], sizes[1]),
+        origin=origin,
     )
 
 

@@ -32,7 +32,12 @@ def pack_plan(plan: TrainingPlan) -> list[Packed]:
 def unpack_plan(
     saved: Fields, key: str, examples: Examples, parameters: StackParameters, seed: int
 ) -> TrainingPlan:
-    plan = TrainingPlan(examples, parameters, seed)
+    return restored_plan(saved, key, TrainingPlan(examples, parameters, seed))
+
+
+def restored_plan(saved: Fields, key: str, plan: TrainingPlan) -> TrainingPlan:
+    """`plan`, which is new, brought to where the saved one stood."""
+    plan.redo_from(0)
     for place, part in enumerate(saved.parts(key, 1, plan.planned_trainers)):
         # Each trainer is made as training would make it, on top of those already read.
         if place:
