@@ -5,13 +5,22 @@ The units are split in two halves, which turns the 2ⁿ energies and the correla
 matrix products over 2^(n/2) rows.
 """
 
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from simulator.arrays import Floats, Ints, frozen
-from simulator.boltzmann.network import OFF_VALUE, Clamp, Network, as_values, resolve_clamp
+from simulator.boltzmann.network import (
+    OFF_VALUE,
+    Clamp,
+    HasNetwork,
+    Network,
+    as_network,
+    as_values,
+    resolve_clamp,
+)
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.errors import InputError, require_temperature
 
@@ -123,8 +132,9 @@ class Exact:
     """
 
     def __init__(
-        self, network: Network, temperature: float = 1.0, *, clamp: Clamp | None = None
+        self, network: Network | HasNetwork, temperature: float = 1.0, *, clamp: Clamp | None = None
     ) -> None:
+        network = as_network(network)
         require_temperature("temperature", temperature)
         clamped, self._held = resolve_clamp(network, clamp)
         self._network = network
@@ -195,6 +205,9 @@ class ExactFit:
     Σ P ln Q and `kl` is Σ P ln(P/Q), in nats. The gradient of the log-likelihood is
     (`rho_plus` − `rho_minus`) / T. In both (n, n) matrices, entry (j, i) is ⟨x_j x_i⟩, for the
     weight w_ji, and the diagonal holds ⟨x_j⟩, for the bias b_j.
+
+    NaN in a pattern is a gap. Q is then the marginal probability of the pattern's known values,
+    and `kl` is the mean KL over the sets of patterns that have the same gaps.
     """
 
     def __init__(
@@ -220,21 +233,25 @@ class ExactFit:
         return Exact(self._network, self._temperature)
 
     @cached_property
-    def _clamped(self) -> "ClampedPhase":
+    def clamped(self) -> "ClampedPhase":
         return ClampedPhase(self._network, self._data, self._temperature)
 
     @property
     def log_likelihood(self) -> float:
-        return float(self._data.shares @ (self._clamped.log_z - self._model.log_z))
+        return float(self._data.shares @ (self.clamped.log_z - self._model.log_z))
 
     @property
     def kl(self) -> float:
-        shares = self._data.shares
-        return max(0.0, float(shares @ np.log(shares)) - self.log_likelihood)
+        return max(0.0, self._data.best_log_likelihood - self.log_likelihood)
+
+    @property
+    def pattern_probabilities(self) -> Floats:
+        """Q of each distinct pattern's known values."""
+        return np.asarray(np.exp(self.clamped.log_z - self._model.log_z))
 
     @property
     def rho_plus(self) -> Floats:
-        return self._clamped.rho
+        return self.clamped.rho
 
     @cached_property
     def rho_minus(self) -> Floats:
@@ -253,35 +270,81 @@ def free_phase_rho(model: Exact) -> Floats:
 
 
 class ClampedPhase:
-    """The hidden units enumerated under each pattern: `rho` (ρ⁺, with ⟨x_j⟩ on the diagonal),
-    and for each pattern `log_z`, `hidden_means` and the number of the `likeliest` hidden state."""
+    """The hidden units, and any unknown visible ones, enumerated under each pattern.
+
+    `rho` is ρ⁺, with ⟨x_j⟩ on the diagonal. For each pattern there are `log_z`, the `means` of all
+    units, and the number of the `likeliest` hidden state.
+    """
 
     def __init__(self, network: Network, data: Patterns, temperature: float) -> None:
-        k = network.visible
         hidden = network.size - network.visible
-        low = OFF_VALUE[network.states]
-        _require_enumerable(hidden)
-        weights = network.weights
-        biases = network.biases
-        rows = as_values(data.on, network.states)
-        fields = rows @ weights[:k, k:] + biases[k:]
-        visible_energy = -np.sum(rows * (0.5 * rows @ weights[:k, :k] + biases[:k]), axis=1)
-        self.log_z: Floats = -visible_energy / temperature
-        self.hidden_means: Floats = np.empty((len(rows), hidden))
-        self.likeliest: Ints = np.empty(len(rows), np.int64)
-        among_hidden = np.zeros((hidden, hidden))
-        stride = max(1, _CELLS_AT_ONCE >> hidden)
-        for first in range(0, len(rows), stride):
-            part = slice(first, first + stride)
-            energies = _energies(weights[k:, k:], fields[part], low).reshape(-1, 1 << hidden)
-            probabilities, log_z = boltzmann_weights(energies, temperature, overwrite=True)
-            self.log_z[part] += log_z
-            self.likeliest[part] = probabilities.argmax(axis=1)
-            means, products = _moments(probabilities, data.shares[part], hidden, low)
-            self.hidden_means[part] = means
-            among_hidden += products
-        states = np.hstack([rows, self.hidden_means])
-        self.rho: Floats = states.T * data.shares @ states
-        self.rho[k:, k:] = among_hidden
+        _require_enumerable(hidden + data.most_gaps)
+        self._network = network
+        self._data = data
+        self._temperature = temperature
+        self._low = OFF_VALUE[network.states]
+        self.log_z: Floats = np.empty(len(data.on))
+        self.likeliest: Ints = np.empty(len(data.on), np.int64)
+        self.means: Floats = np.zeros((len(data.on), network.size))
+        self.means[:, : data.width] = as_values(data.on, network.states)
+        self.rho: Floats = np.zeros((network.size, network.size))
+        for members, free, probabilities, log_z in self._enumerated():
+            shares = data.shares[members]
+            self.log_z[members] = log_z
+            codes = probabilities
+            if len(free) > hidden:
+                codes = probabilities.reshape(len(members), -1, 1 << hidden).sum(axis=1)
+            self.likeliest[members] = codes.argmax(axis=1)
+            means, among_free = _moments(probabilities, shares, len(free), self._low)
+            self.means[members[:, None], free] = means
+            states = self.means[members]
+            products = states.T * shares @ states
+            products[free[:, None], free] = among_free
+            self.rho += products
         self.rho = _symmetric(self.rho)
-        np.fill_diagonal(self.rho, data.shares @ states)
+        np.fill_diagonal(self.rho, data.shares @ self.means)
+
+    @property
+    def hidden_means(self) -> Floats:
+        return self.means[:, self._network.visible :]
+
+    def products(self, j: int, i: int) -> Floats:
+        """⟨x_j x_i⟩ under each pattern, (P,); or ⟨x_j⟩, if i is j."""
+        if i == j:
+            return self.means[:, j]
+        products = self.means[:, j] * self.means[:, i]
+        for members, free, probabilities, _ in self._enumerated(only_freeing=(j, i)):
+            places = len(free) - 1 - np.searchsorted(free, [j, i])
+            bits = np.arange(1 << len(free))[:, None] >> places & 1
+            products[members] = probabilities @ np.where(bits, 1.0, self._low).prod(axis=1)
+        return products
+
+    def _enumerated(
+        self, only_freeing: tuple[int, ...] = ()
+    ) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
+        """For m patterns at a time: their numbers, their f free units, the probabilities of those
+        units' states (m, 2^f), and log Z (m,)."""
+        network = self._network
+        weights = network.weights
+        for gaps, group in self._data.groups:
+            held = np.flatnonzero(~gaps)
+            free = np.append(np.flatnonzero(gaps), np.arange(network.visible, network.size))
+            if not all(unit in free for unit in only_freeing):
+                continue
+            rows = self.means[group[:, None], held]
+            fields = rows @ weights[held[:, None], free] + network.biases[free]
+            pull = 0.5 * rows @ weights[held[:, None], held] + network.biases[held]
+            held_energy = -np.sum(rows * pull, axis=1)
+            stride = max(1, _CELLS_AT_ONCE >> len(free))
+            for first in range(0, len(rows), stride):
+                part = slice(first, first + stride)
+                energies = _energies(weights[free[:, None], free], fields[part], self._low)
+                probabilities, log_z = boltzmann_weights(
+                    energies.reshape(-1, 1 << len(free)), self._temperature, overwrite=True
+                )
+                yield (
+                    group[part],
+                    free,
+                    probabilities,
+                    log_z - held_energy[part] / self._temperature,
+                )

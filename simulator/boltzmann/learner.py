@@ -9,11 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints, frozen
+from simulator.boltzmann.editing import links_of
 from simulator.boltzmann.exact import ClampedPhase, Exact, enumeration_cost, free_phase_rho
 from simulator.boltzmann.learning_parameters import LearningParameters
-from simulator.boltzmann.network import OFF_VALUE, Network
+from simulator.boltzmann.network import OFF_VALUE, Network, as_values, changed
 from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.phase_correlations import Phase, PhasePlan
+from simulator.boltzmann.starting_network import MOST_UNITS, starting_network
 from simulator.errors import DivergedError, InputError
 from simulator.kernels.epochs import (
     STREAMS,
@@ -24,9 +26,8 @@ from simulator.kernels.epochs import (
     learn_epochs,
     step_of,
 )
-from simulator.kernels.random import Stream, generator, stream_key
+from simulator.kernels.random import Stream, stream_key, uniforms
 
-MOST_UNITS = 2000
 MOST_EXACT_UNITS = 20  # while learning, where enumeration is repeated again and again
 _MOST_CELLS = 20_000_000  # runs × (units + sweeps), the arrays of one phase
 _MOST_CODED_UNITS = 12
@@ -39,15 +40,7 @@ def parameter_matrix(network: Network) -> Floats:
 
 
 def codes_affordable(data: Patterns, hidden: int) -> bool:
-    return 0 < hidden <= _MOST_CODED_UNITS and len(data.on) <= _MOST_CODED_PATTERNS
-
-
-def _unit_names(data: Patterns, hidden: int) -> list[str]:
-    names = list(data.names or (f"v{k + 1}" for k in range(data.width)))
-    prefix = "h"
-    while any(f"{prefix}{k + 1}" in names for k in range(hidden)):
-        prefix += "h"
-    return names + [f"{prefix}{k + 1}" for k in range(hidden)]
+    return 0 < hidden <= _MOST_CODED_UNITS - data.most_gaps and len(data.on) <= _MOST_CODED_PATTERNS
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +59,17 @@ class WeightUpdate:
 class Learner:
     """An epoch is the clamped phase, the free phase, and one tick that changes the weights.
 
-    With the exact estimator each phase is a single tick.
+    With the exact estimator each phase is a single tick. `start` is a network to learn on from,
+    with its visible units first. `mask` (n, n) marks the weights and biases that may change.
     """
 
     def __init__(
-        self, data: Patterns, parameters: LearningParameters, seed: int, mask: Bools | None = None
+        self,
+        data: Patterns,
+        parameters: LearningParameters,
+        seed: int,
+        mask: Bools | None = None,
+        start: Network | None = None,
     ) -> None:
         self.data = data
         self.size = data.width + parameters.hidden
@@ -79,17 +78,12 @@ class Learner:
                 f"{data.width:,} columns and {parameters.hidden} hidden units make {self.size:,} "
                 f"units; a fully connected machine can learn with at most {MOST_UNITS:,}"
             )
-        self.mask = frozen(
-            parameters.connection_mask(data.width) & (True if mask is None else mask)
-        )
+        network = starting_network(data, parameters, seed, start)
+        if mask is not None:
+            links = links_of(network) & mask
+            network = changed(network, weights=network.weights * links + 0.0, links=links)
+        self._take(network)
         self.key = stream_key(seed, Stream.LEARNING)
-        upper = np.triu(generator(seed, Stream.WEIGHTS).normal(size=self.mask.shape), 1)
-        self.network = Network(
-            parameters.spread * (upper + upper.T) * self.mask + 0.0,
-            states=parameters.states,
-            visible=data.width,
-            names=_unit_names(data, parameters.hidden),
-        )
         self.epoch = 0
         self.update: WeightUpdate | None = None
         self.offset = 0
@@ -107,13 +101,28 @@ class Learner:
         twin.negative = self.negative and self.negative.copy()
         return twin
 
+    def machine(self) -> Network:
+        """The network with its links, which `network` goes without, to be quick to build."""
+        return changed(self.network, links=self.mask)
+
+    def _take(self, network: Network) -> None:
+        self.mask: Bools = frozen(links_of(network) | np.eye(self.size, dtype=bool))
+        self.network = changed(network, weights=network.weights, links=None)
+
+    def edit(self, network: Network) -> None:
+        """Go on from another network of the same units. If its weights differ, what has been
+        measured no longer holds, and the epoch begins again."""
+        if not np.array_equal(parameter_matrix(network), parameter_matrix(self.network)):
+            self.offset = 0
+            self._clear_phases()
+        self._take(network)
+
     def use(self, parameters: LearningParameters) -> None:
         """Go on under other parameters. If they measure differently, the epoch begins again."""
         plans = self._plans_for(parameters)
         update_only = {"rule", "rate", "slowing", "final_rate", "momentum", "decay", "epochs"}
-        if parameters.model_dump(exclude=update_only) != self.parameters.model_dump(
-            exclude=update_only
-        ):
+        ignored = update_only | {"spread", "connections"}  # an edit may change these
+        if parameters.model_dump(exclude=ignored) != self.parameters.model_dump(exclude=ignored):
             self.plans = plans
             self.offset = 0
             self.chains = None
@@ -141,7 +150,9 @@ class Learner:
         runs = min(len(self.data.on), parameters.batch) * parameters.repeats
         if runs * (self.size + len(temperatures)) > _MOST_CELLS:
             raise InputError(f"{runs:,} runs an epoch are too many here; lower batch or repeats")
-        clamped = PhasePlan(runs, units[self.data.width :], temperatures, settling, shuffled)
+        # With gaps, each run has its own free units; the plan says how many there are at most.
+        unclamped = units[self.data.width - self.data.most_gaps :]
+        clamped = PhasePlan(runs, unclamped, temperatures, settling, shuffled)
         if parameters.estimator == "persistent":
             return clamped, PhasePlan(runs, units, temperatures[settling:], 0, shuffled)
         return clamped, PhasePlan(runs, units, temperatures, settling, shuffled)
@@ -182,6 +193,8 @@ class Learner:
         plain = (
             parameters.estimator != "exact" and parameters.slowing == "steady" and not self.offset
         )
+        if self.data.gaps is not None:  # the kernel frees the same units in every run
+            return 0
         if most < 1 or not plain or self.update is None or (persistent and self.chains is None):
             return 0
         progress = np.minimum(1.0, (self.epoch + np.arange(most)) / parameters.epochs)
@@ -261,10 +274,21 @@ class Learner:
         )
 
     def _begin_clamped(self) -> Phase:
-        self.batch, states, shares = clamped_starts(
-            self._batch_spec, self.size, self._low, self.key, self.epoch
+        self.batch, phase = self.clamped_phase(self.network, self.epoch)
+        return phase
+
+    def clamped_phase(self, network: Network, epoch: int) -> tuple[Ints, Phase]:
+        """The pattern of each clamped run in `epoch`, and that phase before its first tick."""
+        batch, states, shares = clamped_starts(
+            self._batch_spec, self.size, self._low, self.key, epoch
         )
-        return Phase(self.plans[0], self.network, states, shares, self.key, STREAMS * self.epoch)
+        phase = Phase(self.plans[0], network, states, shares, self.key, STREAMS * epoch)
+        if self.data.gaps is not None:
+            phase.gaps = self.data.gaps[batch]
+            coins = uniforms(self.key, STREAMS * epoch + 3, states.size).reshape(states.shape) < 0.5
+            unknown = np.nonzero(phase.gaps)
+            states[unknown] = as_values(coins[unknown], network.states)
+        return batch, phase
 
     def _begin_free(self) -> Phase:
         plan = self.plans[1]

@@ -150,7 +150,11 @@ class LearningParameters(Parameters):
     spread: Annotated[
         float,
         Field(ge=0, le=1e3),
-        FormField("Starting weights", "Their standard deviation around zero.", restarts=True),
+        FormField(
+            "Starting weights",
+            "Their standard deviation around zero, or around the weights that you gave.",
+            restarts=True,
+        ),
     ] = 0.1
     states: Annotated[
         Notation, FormField("States", "The values of off and on.", NOTATION_LABELS, restarts=True)

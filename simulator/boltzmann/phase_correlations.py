@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints
+from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.kernels.epochs import rho_of
 from simulator.kernels.gibbs_update import RECORD_SIZE
@@ -51,7 +51,8 @@ class PhasePlan:
 
 class Phase:
     """A plan in progress. `states` (runs, n) holds the starting states, which each run turns
-    into its final one; `shares` (runs,) weights the runs and sums to 1."""
+    into its final one; `shares` (runs,) weights the runs and sums to 1. `gaps` (runs, K), if set,
+    marks the visible units that each run leaves free beside the hidden ones."""
 
     def __init__(
         self,
@@ -69,6 +70,7 @@ class Phase:
         self.shares = np.array(shares)
         self._key = key
         self.serial = serial
+        self.gaps: Bools | None = None
         self.tick = 0
         self.record = np.zeros(RECORD_SIZE)
         self.tallies = tallies or new_tallies(plan.runs, network.size, plan.sweeps)
@@ -101,14 +103,41 @@ class Phase:
         """(runs, sweeps + 1): at each run's start and after each sweep; NaN where still to come."""
         return self.tallies.energies
 
+    def free_in(self, run: int) -> Ints:
+        """The units that `run` updates."""
+        if self.gaps is None:
+            return self.plan.free
+        hidden = np.arange(self.network.visible, self.network.size)
+        return np.append(np.flatnonzero(self.gaps[run]), hidden)
+
     def advance(self, ticks: int) -> None:
+        if self.gaps is None:
+            self._sample(self.plan.for_kernels, ticks)
+            return
+        plan = self.plan
+        end = self.tick + ticks
+        # Neighbouring runs with the same gaps go through the kernel together.
+        changes = np.flatnonzero((self.gaps[1:] != self.gaps[:-1]).any(axis=1)) + 1
+        for boundary in np.append(changes, plan.runs).tolist():
+            stride = min(end, boundary * plan.run_length) - self.tick
+            if stride <= 0:
+                continue
+            free = self.free_in(boundary - 1)
+            if len(free):  # a run with fewer free units than others goes round them again
+                self._sample(
+                    plan.for_kernels._replace(free=np.resize(free, len(plan.free))), stride
+                )
+            else:
+                self._hold(stride)
+
+    def _sample(self, runs: Runs, ticks: int) -> None:
         advance_phase(
             self.network.weights,
             self.network.biases,
             OFF_VALUE[self.network.states],
             self.states,
             self.shares,
-            self.plan.for_kernels,
+            runs,
             self._key,
             self.serial,
             self.tick,
@@ -118,7 +147,25 @@ class Phase:
         )
         self.tick += ticks
 
-    def _measurements(self) -> Floats:
+    def _hold(self, ticks: int) -> None:
+        """Spend `ticks` on runs that have nothing free, measuring them as often as the others."""
+        plan = self.plan
+        end = self.tick + ticks
+        while self.tick < end:
+            run, before = divmod(self.tick, plan.run_length)
+            after = min(plan.run_length, before + end - self.tick)
+            state = self.states[run]
+            energy = -state @ (0.5 * self.network.weights @ state + self.network.biases)
+            self.tallies.energies[run, : plan.sweeps_done(after) + 1] = energy
+            products = np.tril(self.shares[run] * state[:, None] * state, -1)
+            # One at a time, so that the rounding does not depend on how ticks were grouped.
+            for _ in range(plan.measured(after) - plan.measured(before)):
+                self.tallies.products[:] += products
+                self.tallies.activity[run] += state
+            self.tick += after - before
+
+    def measurements(self) -> Floats:
+        """How many times each run has been measured so far, (runs,)."""
         counts = np.zeros(self.plan.runs)
         run, within = self.position
         counts[:run] = self.plan.measured(self.plan.run_length)
@@ -127,10 +174,10 @@ class Phase:
 
     def rho(self) -> Floats | None:
         """The mean so far of x_j x_i, with that of x_j on the diagonal; None before any."""
-        counts = self._measurements()
+        counts = self.measurements()
         return rho_of(self.tallies, self.shares, counts) if self.shares @ counts else None
 
     def run_means(self) -> Floats:
         """Each run's mean state over its measured sweeps, (runs, n); NaN before any."""
-        counts = self._measurements()
+        counts = self.measurements()
         return np.asarray(self.tallies.activity / np.where(counts > 0, counts, np.nan)[:, None])

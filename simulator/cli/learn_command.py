@@ -1,29 +1,54 @@
 """The command `learn`."""
 
+import warnings
 from argparse import Namespace
+from typing import Any
 
 from simulator.boltzmann.learn_to_end import learn
+from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.cli.input_files import open_input
 from simulator.cli.reporting import Report, progress_bar
+from simulator.errors import InputError
 from simulator.files.error_messages import naming
 from simulator.files.export.writing import (
     writing_text,
 )
 from simulator.files.networks.network_json import format_network
+from simulator.files.read_functions import read_problem
+from simulator.parameters import parse_settings
+
+
+def _settings(options: Namespace) -> dict[str, Any]:
+    """Those of `--set` and of the flags that stand for one, as checked values."""
+    with naming("--set"):
+        given = {key: text for key, text in parse_settings(options.set).items() if text is not None}
+        settings = LearningParameters.checked(given).model_dump(include=set(given))
+    for name in ("hidden", "epochs", "states"):
+        value = getattr(options, name)
+        if value is not None and settings.setdefault(name, value) != value:
+            raise InputError(f"--{name} {value} disagrees with --set {name}={given[name]}")
+    if "hidden" not in settings and options.start is None:
+        raise InputError("give --hidden, the number of hidden units, or --start with a network")
+    return settings
 
 
 def learn_patterns(options: Namespace) -> Report:
+    settings = _settings(options)
     with open_input(options, options.data) as reader:
         data = reader.patterns()
-    given = {name: getattr(options, name) for name in ("epochs", "states")}
-    settings = {name: value for name, value in given.items() if value is not None}
+    start = None
+    if options.start is not None:
+        start = read_problem(options.start).network  # `--read` corrects the data, not this
     with writing_text(options.out) as file, progress_bar("Learning") as progress:
-        with naming(options.data):
-            result = learn(data, options.hidden, seed=options.seed, progress=progress, **settings)
+        with naming(options.data), warnings.catch_warnings(record=True) as remarks:
+            warnings.simplefilter("always", UserWarning)
+            result = learn(data, seed=options.seed, progress=progress, start=start, **settings)
         file.write(format_network(result.network))
+    options.notes += [str(remark.message) for remark in remarks]
+    hidden = result.network.size - result.network.visible
     fit = "too many units for an exact KL" if result.kl is None else f"KL = {result.kl:.4f} nats"
     return Report(
         {} if result.kl is None else {"kl": result.kl},
-        f"Learned {len(data.on):,} distinct patterns of {data.width:,} bits with {options.hidden} "
+        f"Learned {len(data.on):,} distinct patterns of {data.width:,} bits with {hidden} "
         f"hidden units: {fit}. Wrote {options.out}.",
     )

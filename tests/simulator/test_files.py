@@ -141,7 +141,7 @@ def test_labels_and_row_numbers_are_not_part_of_a_pattern(saved, text):
         ("1,0\n0,1\n1,x\n1,1\n", "a.csv", "line 3, column 2"),
         ("1,x,0,1\n0,1,1,1\n", "a.csv", "line 1, column 2"),
         ("1,0,1\n#N/A,1,0\n", "a.csv", "line 2, column 1"),
-        ("1,0,1\n1,,0\n", "a.csv", "line 2, column 2.*empty"),
+        ("1,,1\n1,,0\n", "a.csv", "line 1, column 2.*empty"),
         ("1,0,1\n1,-1,1\n1,1,1\n1,1,1\n1,1,1", "a.csv", "line 1 has a 0 and line 2 a -1"),
         ("a,b,c\n1,0,\n0,1,\n", "a.csv", "line 2, column 3.*empty"),
         ("a,b,c\n-,-,-\n1,-1,1\n-1,-,1\n", "a.csv", "line 4, column 2"),

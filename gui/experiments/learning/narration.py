@@ -2,6 +2,7 @@
 
 from gui.widgets.numbers import number
 from gui.widgets.step_strip import StripStep
+from simulator.boltzmann.starting_network import departures
 from simulator.experiments.learning.snapshot import LearningSnapshot, Stage
 
 _STAGES = {
@@ -27,6 +28,12 @@ _STAGES_OF_MODE = {"learn": range(7), "complete": range(3), "dream": range(3, 6)
 def narration(snapshot: LearningSnapshot) -> str:
     moment = snapshot.moment
     learning = snapshot.mode == "learn"
+    if learning and snapshot.task.data.is_blank:
+        return "There are no patterns yet. Choose Edit, and type or draw some."
+    start = snapshot.task.start
+    if learning and start and not snapshot.tick and start.weights.any():
+        phrases = ["Ready, with the given weights", *departures(start, snapshot.parameters)]
+        return f"{', '.join(phrases)}."
     if moment.stage == Stage.READY:
         return {
             "learn": "Ready. Play, or step, to begin the clamped phase.",

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.experiments.host import Host, Pace
@@ -16,6 +17,8 @@ from gui.experiments.learning.pattern_gallery import PatternGallery
 from gui.experiments.learning.rho_matrices import RhoMatricesView
 from gui.experiments.speed_per_mode import ModePaces
 from gui.experiments.view import ExperimentView, SideView
+from gui.experiments.weight_inspector import GraphFooter, WeightInspector
+from gui.experiments.weight_table import WeightTable
 from gui.graph import layouts
 from gui.graph.buttons_and_legend import graph_keys, graph_tools
 from gui.graph.graph_state import GraphState
@@ -27,8 +30,8 @@ from gui.widgets.legend import Legend
 from gui.widgets.mode_buttons import ModeButtons
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
-from simulator.experiments.learning.completion_runs import OFF, ON, UNKNOWN
-from simulator.experiments.learning.events import SetCue, SetLearningMode, SetTask
+from simulator.boltzmann.patterns import OFF, ON, UNKNOWN
+from simulator.experiments.learning.events import SetCue, SetLearningMode
 from simulator.experiments.learning.experiment import LearningExperiment
 from simulator.experiments.learning.snapshot import LearningMode, LearningSnapshot, Stage
 from simulator.runs.scenes import Scene
@@ -54,10 +57,11 @@ class LearningView(ExperimentView[LearningSnapshot]):
         self.graph = GraphView()
         self.gallery = PatternGallery()
         self.key = Legend()
+        self.inspector = WeightInspector(self.graph, host)
         self.graph.selection_changed.connect(self._follow_selection)
         self.gallery.pixel_clicked.connect(self._click_pixel)
         self._paces = ModePaces(host, "learn", _PACES)
-        self._arranged_for: object = None
+        self._arranged_for: tuple[tuple[int, int], str] | None = None
         self._build_stage()
         self.rule = FormulaView()
         self.update_view = NeuronUpdateView()
@@ -82,18 +86,23 @@ class LearningView(ExperimentView[LearningSnapshot]):
             name: SideView(title, view, view.show_snapshot)
             for name, (title, view) in widgets.items()
         }
+        self.matrix = WeightTable()
+        self.matrix.model.edited.connect(self.inspector.set_weight)
+        self.side_views["matrix"] = SideView(
+            "Weight matrix", self.matrix, lambda now: self.matrix.show_network(now.network)
+        )
 
     def _build_stage(self) -> None:
         pair = row(self.graph, self.gallery)
         pair.setStretch(0, 66)
         pair.setStretch(1, 34)
         self.stage = QWidget()
-        self.stage.setLayout(column(pair, self.key, gap=2))
+        self.stage.setLayout(column(pair, GraphFooter(self.graph, self.key, self.inspector), gap=0))
         self.modes = ModeButtons(_MODES, self.set_mode)
         edit = action(
             self.stage, "Edit &patterns…", self._edit_patterns, "E", "Type or draw the patterns"
         )
-        self.actions = [edit, *self.modes.shortcuts]
+        self.actions = [edit, *self.inspector.menu_actions, *self.modes.shortcuts]
         self.tools = [
             self.modes,
             ActionButton(edit, "pencil-outline", "Edit"),
@@ -118,6 +127,9 @@ class LearningView(ExperimentView[LearningSnapshot]):
     def begin(self, scene: Scene, snapshot: LearningSnapshot) -> None:
         self._arranged_for = None
         self._paces.begin(snapshot.mode)
+        # Not on coming back to it by Undo, say, when the dialog would be in the way.
+        if snapshot.task.data.is_blank and scene.recording is None:
+            QTimer.singleShot(0, self.stage, self._edit_patterns)
 
     def _entry(self, snapshot: LearningSnapshot) -> tuple[int, int]:
         """The weight or bias on show: the selected one, or else the first that exists."""
@@ -148,18 +160,25 @@ class LearningView(ExperimentView[LearningSnapshot]):
             self._edit_patterns()
 
     def _edit_patterns(self) -> None:
-        editor = PatternEditor(self.stage.window(), self.snapshot.task)
-        editor.task_chosen.connect(lambda task: self.host.send(SetTask(task)))
+        editor = PatternEditor(self.stage.window(), self.snapshot.task, self.snapshot.network)
+        editor.task_chosen.connect(self.host.send)
         editor.open()
+
+    def _arrange(self, snapshot: LearningSnapshot) -> None:
+        """Lay the graph out afresh for other units or connections. The user's own network keeps its
+        places, since drawing a link in it may change the connections too."""
+        shape = snapshot.network.size, snapshot.network.visible
+        connections = snapshot.parameters.connections
+        old = self._arranged_for
+        self._arranged_for = shape, connections
+        if old is None or old[0] != shape or (old[1] != connections and not snapshot.task.start):
+            self.graph.clear(self._scene_layout())
 
     def show_stage(self, snapshot: LearningSnapshot) -> None:
         moment = snapshot.moment
         network = snapshot.network
         self._paces.follow(snapshot.mode)
-        shape = (network.names, snapshot.parameters.connections)
-        if shape != self._arranged_for:
-            self._arranged_for = shape
-            self.graph.clear(self._scene_layout())
+        self._arrange(snapshot)
         changed = snapshot.update if moment.stage == Stage.UPDATE and self.host.watchable else None
         state = GraphState(
             network,
@@ -176,6 +195,7 @@ class LearningView(ExperimentView[LearningSnapshot]):
         self.graph.set_state(state)
         self.key.set_keys(graph_keys(state))
         self.gallery.show_snapshot(snapshot)
+        self.inspector.show_network(network)
         self.modes.show_mode(snapshot.mode)
         entry = self._entry(snapshot)
         self.edge.entry = entry

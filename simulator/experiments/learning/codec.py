@@ -22,6 +22,7 @@ from simulator.files.saved.learner import (
     unpack_patterns,
     unpack_phase,
 )
+from simulator.files.saved.models import pack_network, unpack_network
 from simulator.kernels.random import Stream, stream_key
 
 
@@ -63,13 +64,23 @@ def _unpack_probe(saved: Fields, state: LearningState, seed: int) -> CompletionR
 
 class LearningCodec(Codec[LearningSetup, LearningParameters, LearningState]):
     def pack_setup(self, setup: LearningSetup) -> Packed:
-        return {"patterns": pack_patterns(setup.data), "columns": setup.columns, "kind": setup.kind}
+        packed: Packed = {
+            "patterns": pack_patterns(setup.data),
+            "columns": setup.columns,
+            "kind": setup.kind,
+        }
+        return packed if setup.start is None else packed | {"start": pack_network(setup.start)}
 
     def unpack_setup(self, saved: Fields) -> LearningSetup:
+        data = unpack_patterns(saved.part("patterns"))
+        start = saved.optional("start", unpack_network)
+        if start and (start.visible != data.width or start.is_hidden[: data.width].any()):
+            saved.refuse("start", f"a network whose first {data.width} units are the visible ones")
         return LearningSetup(
-            unpack_patterns(saved.part("patterns")),
+            data,
             saved.integer("columns", least=1),
             saved.choice("kind", get_args(TaskKind)),
+            start,
         )
 
     def pack_state(self, state: LearningState) -> Packed:

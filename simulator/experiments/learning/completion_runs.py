@@ -8,11 +8,9 @@ from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.completion import begin_completion, completion_plan
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE, Network
+from simulator.boltzmann.patterns import ON, UNKNOWN
 from simulator.boltzmann.phase_correlations import Phase
 
-OFF = 0
-ON = 1
-UNKNOWN = -1
 _RESULTS_KEPT = 24
 
 

@@ -1,10 +1,13 @@
 """What can be done to a learning machine."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from simulator.core.events import Event
 from simulator.experiments.learning.snapshot import LearningMode
 from simulator.experiments.learning.training_sets import LearningSetup
+
+WeightsFrom = Literal["present", "start", "fresh"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class SetCue(Event):
 
 @dataclass(frozen=True)
 class SetTask(Event):
-    """Start over on other patterns."""
+    """Learn other patterns: from the present weights, those of the start, or fresh ones."""
 
     task: LearningSetup
+    weights: WeightsFrom = "fresh"

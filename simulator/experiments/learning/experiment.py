@@ -11,6 +11,7 @@ from simulator.arrays import Floats, Ints
 from simulator.boltzmann.learner import Learner
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE
+from simulator.boltzmann.patterns import OFF, ON, UNKNOWN
 from simulator.boltzmann.phase_correlations import PhasePlan
 from simulator.core.events import Event
 from simulator.core.experiment import Experiment
@@ -18,7 +19,8 @@ from simulator.core.step_schedule import StepSchedule
 from simulator.errors import InputError
 from simulator.experiments.learning.assessment import Assessor, empty_history, with_epoch
 from simulator.experiments.learning.codec import LearningCodec
-from simulator.experiments.learning.completion_runs import OFF, ON, UNKNOWN, CompletionRuns
+from simulator.experiments.learning.completion_runs import CompletionRuns
+from simulator.experiments.learning.editing import after_edit, after_new_patterns
 from simulator.experiments.learning.events import SetCue, SetLearningMode, SetTask
 from simulator.experiments.learning.snapshot import (
     LearningMode,
@@ -29,6 +31,7 @@ from simulator.experiments.learning.snapshot import (
 )
 from simulator.experiments.learning.state import LearningState, probe_for
 from simulator.experiments.learning.training_sets import TASKS, LearningSetup
+from simulator.experiments.network_edits import NETWORK_EDITS, NetworkEdit, SetWeight
 
 
 @lru_cache(maxsize=8)
@@ -55,7 +58,7 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
 
     name = "learning"
     grains = ("neuron", "sweep", "pattern", "phase", "epoch")
-    events = (SetLearningMode, SetCue, SetTask)
+    events = (SetLearningMode, SetCue, SetTask, *NETWORK_EDITS)
     setup_type = LearningSetup
     builders = TASKS
     parameter_type = LearningParameters
@@ -95,9 +98,12 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
 
     def first(self) -> LearningState:
         self._assessor = None
-        learner = Learner(self.setup.data, self.parameters, self.seed)
+        learner = self._new_learner()
         history = empty_history(learner.size)
         return LearningState(learner=learner, history=history, cue=self.setup.first_cue())
+
+    def _new_learner(self) -> Learner:
+        return Learner(self.setup.data, self.parameters, self.seed, start=self.setup.start)
 
     def after(self, ticks: int) -> LearningState:
         if self.state.probe:
@@ -120,8 +126,12 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
 
     def handle(self, event: Event) -> None:
         match event:
-            case SetTask(task):
-                self.setup = task
+            case NetworkEdit():
+                self._edit(event)
+            case SetTask():
+                self.setup, self.parameters = after_new_patterns(
+                    self.setup, self.state.learner, event
+                )
                 self.restart(self.seed)
             case SetLearningMode(mode):
                 self._enter(mode)
@@ -131,6 +141,20 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
                     raise InputError(f"A cue needs {width} values: on, off or unknown.")
                 self.state = replace(self.state, cue=np.array(cue))
                 self._enter("complete")
+
+    def _edit(self, event: NetworkEdit) -> None:
+        """Names and links outlast a restart. So do weights, until learning has changed them."""
+        learner = self.state.learner.copy()
+        edited = event.applied_to(learner.machine())
+        new_weights = isinstance(event, SetWeight) and not learner.epoch
+        self.setup, self.parameters = after_edit(self.setup, self.parameters, edited, new_weights)
+        if self.tick:
+            learner.use(self.parameters)
+            learner.edit(edited)
+        else:
+            learner = self._new_learner()
+        self.state = replace(self.state, learner=learner)
+        self._enter(self.state.mode)
 
     def retune(self, old: LearningParameters, changes: Mapping[str, Any]) -> None:
         learner = self.state.learner.copy()
@@ -155,6 +179,8 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
 
     def verdict(self) -> str:
         learner = self.state.learner
+        if self.setup.data.is_blank:
+            return "There are no patterns to learn yet. Choose Edit, and type or draw some."
         assessment = self.assessor.assessment(learner.network)
         findings = []
         if assessment.fit:
@@ -210,7 +236,8 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
             off = OFF_VALUE[self.parameters.states]
             rho = rho_plus if rho_minus is None else rho_minus
             stage = Stage.MEASURE_CLAMPED if rho_minus is None else Stage.MEASURE_FREE
-            clamped[: learner.data.width] = rho_minus is None
+            if rho_minus is None:
+                clamped[: learner.data.width] = (learner.data.marks != UNKNOWN).any(axis=0)
             moment = NetworkActivity(
                 stage, (rho.diagonal() - off) / (1 - off), clamped, temperature
             )

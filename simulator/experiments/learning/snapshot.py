@@ -10,7 +10,7 @@ from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.exact import ExactFit
 from simulator.boltzmann.learner import WeightUpdate
 from simulator.boltzmann.learning_parameters import LearningParameters
-from simulator.boltzmann.network import Network, as_values
+from simulator.boltzmann.network import Network, as_values, changed
 from simulator.boltzmann.phase_correlations import Phase
 from simulator.boltzmann.update_details import UpdateDetails, details_of
 from simulator.core.curves import Curves
@@ -55,11 +55,13 @@ def moment_in(phase: Phase, first_stage: Stage, temperature: float) -> NetworkAc
     (run, within) = phase.position
     state = phase.states[run].copy()
     clamped = np.ones(phase.network.size, bool)
-    clamped[plan.free] = False
+    free = phase.free_in(run)
+    clamped[free] = False
     details = None
     stage = first_stage
     if within > 1:
-        details = details_of(phase.network, state, phase.record, "gibbs")
+        if len(free):
+            details = details_of(phase.network, state, phase.record, "gibbs")
         stage = Stage(first_stage + (1 if plan.sweeps_done(within - 1) < plan.settling else 2))
     return NetworkActivity(
         stage,
@@ -69,7 +71,7 @@ def moment_in(phase: Phase, first_stage: Stage, temperature: float) -> NetworkAc
         run,
         plan.runs,
         plan.sweeps_done(within),
-        plan.sweeps,
+        plan.sweeps if len(free) else 0,
         details,
     )
 
@@ -107,7 +109,7 @@ class LearningSnapshot(Snapshot):
         return self.mode == "learn"
 
     def machine(self) -> Network:
-        return self.network
+        return changed(self.network, links=self.mask)
 
     def last_update(self) -> NeuronUpdate | None:
         if (details := self.moment.details) is None:

@@ -6,8 +6,9 @@ import numpy as np
 
 from simulator.arrays import Ints
 from simulator.boltzmann.learner import Learner
+from simulator.boltzmann.patterns import UNKNOWN
 from simulator.core.curves import Curves
-from simulator.experiments.learning.completion_runs import UNKNOWN, CompletionRuns
+from simulator.experiments.learning.completion_runs import CompletionRuns
 from simulator.experiments.learning.snapshot import LearningMode
 from simulator.kernels.random import Stream, stream_key
 

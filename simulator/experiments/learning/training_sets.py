@@ -12,8 +12,7 @@ from simulator.arrays import Floats, Ints, frozen
 from simulator.boltzmann.completion import begin_completion, completion_plan
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network
-from simulator.boltzmann.patterns import Patterns, as_patterns
-from simulator.experiments.learning.completion_runs import UNKNOWN
+from simulator.boltzmann.patterns import UNKNOWN, Patterns, as_patterns
 from simulator.files.tables.patterns import parse_table
 
 TaskKind = Literal["patterns", "encoder", "shifter"]
@@ -24,11 +23,13 @@ _SHIFTER_DENSITY = 0.3
 
 @dataclass(frozen=True, eq=False)
 class LearningSetup:
-    """The training patterns. `columns` is the width at which a pattern wraps into a picture."""
+    """The training patterns. `columns` is the width at which a pattern wraps into a picture.
+    `start` is the user's own network, visible units first, if learning starts from one."""
 
     data: Patterns
     columns: int
     kind: TaskKind = "patterns"
+    start: Network | None = None
 
     def first_cue(self) -> Ints:
         """A training pattern with the natural question left open: the shift, the second group, the
@@ -37,7 +38,7 @@ class LearningSetup:
         rows = math.ceil(width / self.columns)
         known = self.columns * math.ceil(rows / 2) if rows > 1 else width - 1
         pattern = self.data.on[:, :known].any(axis=1).argmax()  # a blank cue shows little
-        return np.where(np.arange(width) < known, self.data.on[pattern], UNKNOWN)
+        return np.where(np.arange(width) < known, self.data.marks[pattern], UNKNOWN)
 
 
 def plain_task(data: Patterns, columns: int | None = None) -> LearningSetup:

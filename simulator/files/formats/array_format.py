@@ -7,6 +7,7 @@ import numpy as np
 
 from simulator.arrays import Array
 from simulator.boltzmann.network import Network
+from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Dataset, Examples
 from simulator.deep.stack import Stack
@@ -49,6 +50,23 @@ class ArrayReader(Reader):
         self.offer_corrections()
         return examples_from_arrays(arrays, options=self.options)
 
+    def patterns(self) -> Patterns:
+        """One table of on/off values may have NaN for a gap."""
+        if not self._has_gaps():
+            return super().patterns()
+        table = self._only_array("patterns")
+        self.source.add_note(f"{np.isnan(table).sum():,} of {table.size:,} values are unknown.")
+        if self.options.polarity == "invert":
+            table = np.where(np.isnan(table), np.nan, table <= 0)
+        return as_patterns(table)
+
+    def _has_gaps(self) -> bool:
+        table, *others = self.arrays.values()
+        if others or table.ndim != 2 or table.dtype.kind != "f":
+            return False
+        gaps = np.isnan(table)
+        return bool(gaps.any() and np.isin(table[~gaps], (0, 1, -1)).all())
+
     def points(self) -> Target:
         return points_target(self.source.title, self._only_array("points"))
 
@@ -88,6 +106,8 @@ class ArrayReader(Reader):
             sample = table[:_SAMPLED_ROWS]
             if np.isin(sample, (0, 1)).all() or np.isin(sample, (-1, 1)).all():
                 return self.patterns() if columns <= WIDEST_PATTERNS else self.dataset()
+            if columns <= WIDEST_PATTERNS and self._has_gaps():
+                return self.patterns()
             if rows == columns and not table.diagonal().any():
                 return self.problem()
             if columns <= 2:

@@ -4,7 +4,7 @@ import contextlib
 from abc import abstractmethod
 from functools import cached_property
 
-from simulator.arrays import Array
+from simulator.arrays import Array, Floats
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Examples
@@ -14,7 +14,7 @@ from simulator.files.networks.weight_matrix import network_in_table, resembles_w
 from simulator.files.tables.csv_reader import Table
 from simulator.files.tables.header_detection import has_bare_digits
 from simulator.files.tables.labels import labels_in
-from simulator.files.tables.patterns import bits_in, examples_in, numbers_in
+from simulator.files.tables.patterns import bits_and_gaps_in, bits_in, examples_in, numbers_in
 from simulator.files.tables.rows_with_gaps import Cues, cues_in_rows
 from simulator.gan.targets import Target, points_target
 
@@ -40,12 +40,16 @@ class TableReader(Reader):
     def raw_examples(self) -> Examples:
         return examples_in(self.table)
 
+    def bits_and_gaps(self) -> tuple[Floats, tuple[str, ...] | None]:
+        """The rows of on/off values, with NaN for a gap, and any names of the columns."""
+        return bits_and_gaps_in(self.table)
+
     def patterns(self) -> Patterns:
         """On/off values keep their columns' names. Grey levels are binarised."""
         if self.options.white is not None or self.options.polarity == "invert":
             return super().patterns()
         try:
-            return as_patterns(*bits_in(self.table))
+            return as_patterns(*self.bits_and_gaps())
         except InputError:
             with contextlib.suppress(InputError):
                 return super().patterns()
@@ -67,7 +71,10 @@ class TableReader(Reader):
         width = len(last_cells[0]) if has_bare_digits(self.table) else len(last_cells)
         if width <= WIDEST_PATTERNS + 3 and self.options.white is None:
             with contextlib.suppress(InputError):
-                bits, _ = bits_in(self.table)
+                # A weight matrix may leave its diagonal, or one triangle, empty.
+                marked = any("?" in row.cells for row in self.table.rows)
+                strict = not marked and resembles_weight_matrix(self.table)
+                bits, _ = bits_in(self.table) if strict else self.bits_and_gaps()
                 if bits.shape[1] <= WIDEST_PATTERNS:
                     return self.patterns()
         if resembles_weight_matrix(self.table):

@@ -14,7 +14,8 @@ from simulator.kernels.phase import Tallies
 
 
 def pack_patterns(data: Patterns) -> Packed:
-    return {"on": data.on, "shares": data.shares, "names": data.names}
+    packed: Packed = {"on": data.on, "shares": data.shares, "names": data.names}
+    return packed if data.gaps is None else packed | {"gaps": data.gaps}
 
 
 def unpack_patterns(saved: Fields) -> Patterns:
@@ -23,7 +24,10 @@ def unpack_patterns(saved: Fields) -> Patterns:
         saved.refuse("on", "at least one pattern")
     count, width = on.shape
     names = saved.each("names", Fields.text, width, width) if saved.has("names") else None
-    return Patterns(on, saved.constant("shares", np.float64, count), names)
+    gaps = saved.constant("gaps", np.bool, count, width) if saved.has("gaps") else None
+    if gaps is not None and (not gaps.any() or (gaps & on).any()):
+        saved.refuse("gaps", "at least one gap, and none where a value is on")
+    return Patterns(on, saved.constant("shares", np.float64, count), names, gaps)
 
 
 def pack_phase(phase: Phase) -> Packed:
@@ -129,6 +133,8 @@ def unpack_learner(
     learner.negative = saved.optional("negative", unpack_phase, free_plan, measured, learner.key)
     runs = clamped_plan.runs if learner.positive else ANY
     learner.batch = saved.indices("batch", len(data.on), runs)
+    if learner.positive and data.gaps is not None:
+        learner.positive.gaps = data.gaps[learner.batch]
     learner.exact_rho = saved.each(
         "exact_rho", lambda items, k: items.array(k, np.float64, size, size), most=2
     )

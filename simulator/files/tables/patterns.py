@@ -1,5 +1,7 @@
 """Tables with one example a row: of bits, of grey levels, or of any numbers."""
 
+import contextlib
+
 import numpy as np
 
 from simulator.arrays import Array, Bools, Floats
@@ -8,13 +10,33 @@ from simulator.errors import InputError
 from simulator.files.tables.csv_reader import Table, split_table
 from simulator.files.tables.header_detection import layout_of
 from simulator.files.tables.numeric_columns import Values, read_values
+from simulator.files.tables.rows_with_gaps import GapCell, with_gaps_filled
 
 _A_PATTERN = "a pattern of 0/1, ±1 or true/false"
 
 
 def parse_table(text: str) -> tuple[Floats, tuple[str, ...] | None]:
-    """`bits_in` for a table that is given as text."""
-    return bits_in(split_table(text))
+    """`bits_and_gaps_in` for a table that is given as text."""
+    return bits_and_gaps_in(split_table(text))
+
+
+def bits_and_gaps_in(table: Table) -> tuple[Floats, tuple[str, ...] | None]:
+    """As `bits_in`, with NaN for each "?" and each empty cell."""
+    if not any("?" in cell for row in table.rows for cell in row.cells):  # it may pass for a title
+        with contextlib.suppress(InputError):
+            return bits_in(table)
+    filled = with_gaps_filled(table)
+    numbers, names = bits_in(filled)
+    layout = layout_of(filled, _A_PATTERN, bits=True)
+    gaps = np.array(
+        [[isinstance(row.cells[k], GapCell) for k in layout.kept] for row in layout.body]
+    )
+    if gaps.any():
+        line = layout.body[gaps.any(axis=1).argmax()].line
+        table.notes.append(
+            f"{gaps.sum():,} of {gaps.size:,} values are unknown, the first on line {line}."
+        )
+    return np.where(gaps, np.nan, numbers), names
 
 
 def bits_in(table: Table) -> tuple[Floats, tuple[str, ...] | None]:

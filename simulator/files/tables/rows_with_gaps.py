@@ -1,6 +1,7 @@
-"""Cues: rows of on/off values with gaps in them, for a model to complete."""
+"""Rows of on/off values with gaps in them: cues to complete, and patterns to learn."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,42 @@ import numpy as np
 from simulator.arrays import Array, Floats
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
-from simulator.files.tables.csv_reader import Row
-from simulator.files.tables.header_detection import NOT_DATA, cell_value, counts_up
+from simulator.files.tables.csv_reader import Row, Table
+from simulator.files.tables.header_detection import NOT_DATA, cell_value, counts_up, spread_digits
 from simulator.files.value_parsing import is_missing
+
+# A failed formula or an infinity is a fault in training data, not a gap.
+_GAP_WORDS = {"?", "nan", "na", "n/a"}
+_BARE = re.compile(r"[01?]{2,}")
+
+
+class GapCell(str):
+    """A gap that reads as 1, which is valid in either notation, so that headers and columns are
+    found as in a table without gaps."""
+
+
+def with_gaps_filled(table: Table) -> Table:
+    """The table with a `GapCell` for each gap below its titles and header. A column that is empty
+    throughout is padding or a fault, and stays as it is."""
+    rows = table.whole().rows
+    if _BARE.fullmatch(rows[-1].cells[0]) and not any(rows[-1].cells[1:]):
+        rows = [_spread(row) for row in rows]
+    width = len(rows[-1].cells)
+    headings = (_is_heading(row, width) or _is_heading(row, width - 1) for row in rows)
+    start = next((k for k, is_heading in enumerate(headings) if not is_heading), len(rows))
+    used = {k for row in rows[start:] for k, cell in enumerate(row.cells) if cell}
+
+    def filled(column: int, cell: str) -> str:
+        is_gap = cell.lower() in _GAP_WORDS or (not cell and column in used)
+        return GapCell("1") if is_gap else cell
+
+    body = [Row(line, [filled(*pair) for pair in enumerate(cells)]) for line, cells in rows[start:]]
+    return replace(table, rows=rows[:start] + body, unsplit=[])
+
+
+def _spread(row: Row) -> Row:
+    bare = _BARE.fullmatch(row.cells[0]) and not any(row.cells[1:])
+    return Row(row.line, list(row.cells[0])) if bare else spread_digits(row)
 
 
 class Cues(NamedTuple):
