@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
 
-from pydantic import Field
-from PySide6.QtWidgets import QApplication, QDialog, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
-from gui import theme
+from gui.documents.figure import Figure, FigureParameters
+from gui.documents.picture_dialog import PictureDialog
 from gui.documents.saving import Saver
 from gui.plots import printing
 from gui.preferences import Preferences
@@ -17,64 +16,17 @@ from gui.runtime.file_jobs import Jobs
 from gui.runtime.runner import Captured
 from gui.tabs.panel import Panel
 from gui.tabs.tab import ExperimentTab
-from gui.theme.styling import apply_look
 from gui.widgets import dialogs
-from gui.widgets.controls import column, label, row
 from gui.widgets.copyable_numbers import sheet_of
-from gui.widgets.parameter_form import ParameterForm
 from simulator.deep.stack import Stack
 from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import write_stack
 from simulator.files.export.writing import replacing, write_rows
 from simulator.files.networks.network_json import write_network
 from simulator.files.progress import report
-from simulator.parameters import FormField, Parameters
 from simulator.runs.scenes import Scene
 from simulator.runs.scripting import replay_of, script_of
 from simulator.runs.tracing import MOST_REPLAYED, Cells, replayed
-
-
-class PictureParameters(Parameters):
-    format: Annotated[
-        Literal[".png", ".svg", ".pdf"],
-        FormField(
-            "Format",
-            "SVG and PDF keep lines sharp at any size.",
-            {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"},
-        ),
-    ] = ".png"
-    width: Annotated[
-        int,
-        Field(ge=200, le=6000),
-        FormField("Width", "In pixels; 1,800 is 15 cm at 300 dpi.", when={"format": (".png",)}),
-    ] = 1800
-    colours: Annotated[
-        Literal["light", "shown"],
-        FormField("Colours", "Light suits paper.", {"light": "Light", "shown": "As on screen"}),
-    ] = "light"
-
-
-class PictureDialog(QDialog):
-    def __init__(self, window: QWidget, settings: PictureParameters) -> None:
-        super().__init__(window)
-        self.settings = settings
-        self.form = ParameterForm(PictureParameters)
-        self.form.choose(list(PictureParameters.model_fields))
-        self.form.edited.connect(self._change)
-        self.form.show_values(settings, {})
-        self._fault = label("", "warning", True)
-        self.confirm = dialogs.button("Save…", self.accept)
-        buttons = row(None, dialogs.button("Cancel", self.reject), self.confirm)
-        dialogs.lay_out_dialog(self, "Save the picture", column(self.form, self._fault, buttons))
-        self.finished.connect(self.deleteLater)
-
-    def _change(self, name: str, value: object) -> None:
-        try:
-            self.settings = self.settings.changed({name: value})
-            self._fault.clear()
-        except InputError as error:
-            self._fault.setText(str(error))
-        self.form.show_values(self.settings, {})
 
 
 class Exports:
@@ -91,7 +43,7 @@ class Exports:
         self._saver = saver
         self._tab = tab
         self._preferences = preferences
-        self._picture = PictureParameters()
+        self._picture = FigureParameters()
 
     def ask_and_write(
         self,
@@ -124,31 +76,24 @@ class Exports:
             QApplication.clipboard().setImage(printing.image_of(panel, 2 * panel.width()))
             self._jobs.say("The picture is on the clipboard.")
         elif what == "picture":
-            dialog = PictureDialog(panel.window(), self._picture)
-            dialog.accepted.connect(lambda: self._save_picture(panel, dialog.settings))
+            dialog = PictureDialog(panel, self._picture, self._tab().redraw)
+            dialog.accepted.connect(lambda: self._save_picture(dialog.figure))
             dialog.open()
         elif rows := sheet_of(panel):
             self.ask_and_write(panel.caption, ".csv", partial(write_rows, rows=rows))
         else:
             self._jobs.say("This panel has no numbers to save.")
 
-    def _save_picture(self, panel: Panel, settings: PictureParameters) -> None:
-        self._picture = settings
-        look = theme.look.name
-        lighten = settings.colours == "light" and look != "light"
-        if lighten:
-            apply_look(self._window, "light", theme.look.scale)
-        try:
-            content = printing.picture_of(panel, settings.format, settings.width)
-        finally:
-            if lighten:
-                apply_look(self._window, look, theme.look.scale)
+    def _save_picture(self, figure: Figure | None) -> None:
+        assert figure
+        self._picture = figure.settings
+        content = figure.contents()
 
         def write(path: Path) -> None:
             with replacing(path) as scratch:
                 scratch.write_bytes(content)
 
-        self.ask_and_write(panel.caption, settings.format, write)
+        self.ask_and_write(figure.title or "figure", figure.settings.format, write)
 
     def save_model(self) -> None:
         tab = self._tab()

@@ -3,11 +3,19 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
 from gui import theme
+from gui.plots.matrix_printing import print_weights
 from gui.theme import px
 from gui.widgets.canvas import text_width
 from gui.widgets.controls import column, label
@@ -81,6 +89,10 @@ class _WeightModel(QAbstractTableModel):
             )
         return True
 
+    def print_onto(self, painter: QPainter, box: QRectF) -> None:
+        if self.shown:
+            print_weights(painter, box, self.shown)
+
 
 class WeightTable(QWidget):
     def __init__(self) -> None:
@@ -91,11 +103,15 @@ class WeightTable(QWidget):
         self.model.modelReset.connect(self.restyle)
         self.table.setAccessibleName("Weight matrix")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        hint = label("Double-click to edit. The diagonal holds the biases.", "muted", wrap=True)
-        self.setLayout(column(hint, self.table, gap=2))
+        self._remark = label("", "muted", wrap=True)
+        self.setLayout(column(self._remark, self.table, gap=2))
+        self.restyle()
 
     def restyle(self) -> None:
         """Cells grow to fill the panel when there are few of them."""
+        self._remark.setText(
+            theme.hint("Double-click to edit. ") + "The diagonal holds the biases."
+        )
         count = max(self.model.rowCount(), 1)
         width, height = (self.width() - px(50)) // count, (self.height() - px(56)) // count
         names = self.model.shown.names[:200] if self.model.shown else ("",)

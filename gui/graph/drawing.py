@@ -5,16 +5,16 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPen, QPixmap
+from PySide6.QtGui import QImage, QPainter, QPen
 
 from gui import theme
 from gui.graph import edge_raster
 from gui.graph.graph_state import GraphState
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, sharpness, text_width, write
+from gui.widgets.canvas import CENTRE, VectorPainter, text_width, write
 from gui.widgets.colour_maps import blank_image, ramp
 from gui.widgets.numbers import number, signed_number
-from gui.widgets.sprites import sprite
+from gui.widgets.sprites import draw_sprite
 from simulator.arrays import Array, Floats, Ints
 from simulator.boltzmann.network import Edges
 
@@ -24,6 +24,8 @@ MOST_LABELLED_EDGES = 12
 _MOST_WIDENED = 60
 _SHADES = 16  # steps from off to on, so that few sprites are needed
 _MEAN_INK = 0.25  # over the whole graph, however many edges there are
+_HAIRLINE = 0.5  # the width of a crowd's edges in print
+_CROWD_PENS = 300
 MOST_EDGES = 30_000  # beyond this only the strongest are drawn
 
 
@@ -70,15 +72,60 @@ def paint_edges(
         painter.drawLine(QLineF(*points[first], *points[second]))
 
 
+def _drawn_edges(edges: Edges, points: Floats, size: QSize) -> Edges:
+    """Those worth drawing, from the weakest to the strongest."""
+    edges = subset(edges, np.argsort(np.abs(edges.weights), kind="stable")[-MOST_EDGES:])
+    if len(edges.weights) <= MOST_PAINTED_EDGES:
+        return edges
+    # Zoomed into a crowd, edges that merely pass through the view would fill it.
+    in_view = np.asarray(((points >= 0) & (points <= size.toTuple())).all(axis=1))
+    return subset(edges, in_view[edges.first] | in_view[edges.second])
+
+
+def _crowd_inks(edges: Edges, points: Floats, strengths: Floats, view: Array) -> Floats:
+    """The ink of each edge of a crowd, drawn one unit wide in a `view` of that width and height."""
+    inks = 0.04 + strengths**1.5
+    area = max(1.0, float(np.prod(np.minimum(np.ptp(points, axis=0), view))))
+    lengths = np.minimum(np.hypot(*(points[edges.first] - points[edges.second]).T), view.min())
+    crowding = lengths @ inks / area
+    return np.asarray(np.maximum(inks * min(1.5, _MEAN_INK / max(crowding, 1e-9)), 0.01))
+
+
+def _standing_out(strengths: Floats) -> tuple[Ints, Floats]:
+    """The few edges of a crowd that also get their width, and their opacities."""
+    strong = np.flatnonzero(strengths > 1.001 * strengths[-_MOST_WIDENED - 1])
+    return strong, 0.8 * strengths[strong] ** 0.5
+
+
+def print_edges(painter: QPainter, edges: Edges, points: Floats, scale: float, size: QSize) -> None:
+    """What `edge_layer` shows, as a line for each edge."""
+    edges = _drawn_edges(edges, points, size)
+    widest = widest_edge(len(edges.weights))
+    if len(edges.weights) <= MOST_PAINTED_EDGES:
+        paint_edges(painter, edges, points, scale, widest)
+        return
+    strengths = np.minimum(np.abs(edges.weights) / scale, 1)
+    view = np.array(size.toTuple()) / _HAIRLINE
+    inks = _crowd_inks(edges, points / _HAIRLINE, strengths, view)
+    lines = [QLineF(*ends) for ends in np.hstack([points[edges.first], points[edges.second]])]
+    signs = np.sign(edges.weights)
+    # Neighbours in strength share a pen, since SVG spells out every change of pen at length.
+    for run in np.array_split(np.arange(len(lines)), min(len(lines), _CROWD_PENS)):
+        ink = float(inks[run].mean())
+        for sign, colour_role in ((0, "faint"), (1, "positive"), (-1, "negative")):
+            painter.setPen(QPen(theme.colour(colour_role, ink / (ink + 0.5)), _HAIRLINE))
+            for edge in run[signs[run] == sign]:
+                painter.drawLine(lines[edge])
+    strong, opacities = _standing_out(strengths)
+    widths = edge_widths(subset(edges, strong), scale, widest)
+    for edge, width, opacity in zip(strong, widths, opacities, strict=True):
+        paint_glow(painter, lines[edge], theme.signed(edges.weights[edge]), width, opacity)
+
+
 def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: float) -> QImage:
     """All edges, the strongest on top, fainter the more they crowd the picture."""
     pixels, image = _blank(size, ratio)
-    edges = subset(edges, np.argsort(np.abs(edges.weights), kind="stable")[-MOST_EDGES:])
-    view = np.array([size.width(), size.height()])
-    if len(edges.weights) > MOST_PAINTED_EDGES:
-        # Zoomed into a crowd, edges that merely pass through the view would fill it.
-        in_view = np.asarray(((points >= 0) & (points <= view)).all(axis=1))
-        edges = subset(edges, in_view[edges.first] | in_view[edges.second])
+    edges = _drawn_edges(edges, points, size)
     count = len(edges.weights)
     widest = widest_edge(len(edges.weights))
     if not edge_raster.compiled.is_set():
@@ -97,19 +144,13 @@ def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: f
         return image
     strengths = np.minimum(np.abs(edges.weights) / scale, 1)
     signs = np.sign(edges.weights)
-    inks = 0.04 + strengths**1.5
-    area = max(1.0, float(np.prod(np.minimum(np.ptp(points, axis=0), view) * ratio)))
-    lengths = np.minimum(np.hypot(*(ends[:, :2] - ends[:, 2:]).T), view.min() * ratio)
-    crowding = lengths @ inks / area
-    inks *= min(1.5, _MEAN_INK / max(crowding, 1e-9))
+    inks = _crowd_inks(edges, points * ratio, strengths, np.array(size.toTuple()) * ratio)
     sign_colours = np.array(
         [theme.colour(name).rgb() for name in ("positive", "negative")], np.uint32
     )
-    edge_raster.draw_hairlines(pixels, ends, np.maximum(inks, 0.01), signs, sign_colours)
-    # The few weights that stand out from the crowd also get their width.
-    strong = np.flatnonzero(strengths > 1.001 * strengths[-_MOST_WIDENED - 1])
+    edge_raster.draw_hairlines(pixels, ends, inks, signs, sign_colours)
+    strong, opacities = _standing_out(strengths)
     widths = edge_widths(subset(edges, strong), scale, widest) * unit
-    opacities = 0.8 * strengths[strong] ** 0.5
     colours = sign_colours[(signs[strong] < 0).astype(int)]
     solid = np.zeros((len(strong), 2))
     edge_raster.draw_lines(pixels, ends[strong], widths, opacities, colours, solid)
@@ -199,11 +240,12 @@ def _draw_unit(
     painter.setPen(QPen(theme.colour("clamped" if clamped else "muted"), rim))
     painter.setBrush(theme.blend("off", "on", shade / _SHADES))
     _outline(painter, centre, radius, hidden)
-    height = min(radius * 0.92, px(17))
-    if text_width(name, theme.font_of_height(round(height), bold=True)) > 1.9 * radius:
-        height *= 0.75
-    font = theme.font_of_height(round(height), bold=True)
-    write(painter, box, name, CENTRE, "off" if shade > _SHADES / 2 else "on", font)
+    if name:
+        height = min(radius * 0.92, px(17))
+        if text_width(name, theme.font_of_height(round(height), bold=True)) > 1.9 * radius:
+            height *= 0.75
+        font = theme.font_of_height(round(height), bold=True)
+        write(painter, box, name, CENTRE, "off" if shade > _SHADES / 2 else "on", font)
     if clamped and radius >= 7:
         side = max(0.85 * radius, 10.0)
         badge = QRectF(0, 0, side, side)
@@ -214,22 +256,19 @@ def _draw_unit(
         theme.icon("lock", "card").paint(painter, badge.adjusted(1.5, 1.5, -1.5, -1.5).toRect())
 
 
-def unit_sprite(
+def paint_unit(
+    painter: QPainter,
+    centre: QPointF,
     radius: float,
-    ratio: float,
     name: str,
     activity: float,
     hidden: bool = False,
     clamped: bool = False,
-) -> QPixmap:
+) -> None:
     """A neuron: its activity, from 0 to 1, by fill; hidden by shape; clamped by a lock."""
+    side = 2 * math.ceil(1.3 * radius + 5)
     shade = round(_SHADES * activity)
-    return sprite(_draw_unit, 2 * sprite_reach(radius), ratio, radius, name, shade, hidden, clamped)
-
-
-def sprite_reach(radius: float) -> int:
-    """Half the side of a neuron's sprite."""
-    return math.ceil(1.3 * radius + 5)
+    draw_sprite(painter, _draw_unit, centre, side, radius, name, shade, hidden, clamped)
 
 
 def paint_units(
@@ -238,13 +277,10 @@ def paint_units(
     """A bias is an arc from the neuron's top: half a turn at `scale`, clockwise if positive."""
     network = state.network
     thickness = max(1.5, radius / 7)
-    ratio = sharpness(painter)
     pens = {sign: theme.pen(theme.signed(sign), thickness / theme.look.scale) for sign in (-1, 1)}
-    half = sprite_reach(radius)
     turns = (network.biases[units] / scale).clip(-1, 1).tolist()
-    for unit, (x, y), turn in zip(
-        units.tolist(), points[units].round().tolist(), turns, strict=True
-    ):
+    centres = points[units] if isinstance(painter, VectorPainter) else points[units].round()
+    for unit, (x, y), turn in zip(units.tolist(), centres.tolist(), turns, strict=True):
         hidden = bool(network.is_hidden[unit])
         name = network.names[unit] if radius >= 9 else ""
         reach = thickness + radius * (1.16 if hidden else 1.04)
@@ -253,8 +289,8 @@ def paint_units(
             arc = QRectF(x - reach, y - reach, 2 * reach, 2 * reach)
             painter.drawArc(arc, 90 * 16, int(-turn * 180 * 16))
         activity = float(state.activity[unit])
-        picture = unit_sprite(radius, ratio, name, activity, hidden, bool(state.clamped[unit]))
-        painter.drawPixmap(round(x) - half, round(y) - half, picture)
+        clamped = bool(state.clamped[unit])
+        paint_unit(painter, QPointF(x, y), radius, name, activity, hidden, clamped)
 
 
 def paint_bias_tags(painter: QPainter, state: GraphState, points: Floats, radius: float) -> None:

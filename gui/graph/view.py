@@ -38,7 +38,7 @@ class GraphView(Canvas):
         self._weight_scale = SteadyScale()
         self._bias_scale = SteadyScale()
         self._zoom = 1.0
-        self._pan = np.zeros(2)
+        self._pan = np.zeros(2)  # in sides of the unit square, so that it holds at any size
         self._edge_image: tuple[object, QImage] | None = None
         self._pressed: QPointF | None = None
         self._held_unit: str | None = None
@@ -141,7 +141,7 @@ class GraphView(Canvas):
         margin = 1.3 * radius + np.array([px(14), px(23)] if self._tagged else [px(7), px(7)])
         extent = np.maximum(size - 2 * margin, 10)
         extent = np.minimum(extent, _MOST_STRETCH * extent[::-1]) * self._zoom
-        return (size - extent) / 2 + self._pan, extent
+        return (size - extent) / 2 + self._pan * extent, extent
 
     def points(self) -> Floats:
         """Each neuron's centre on screen, (n, 2)."""
@@ -209,7 +209,7 @@ class GraphView(Canvas):
             drawing.paint_halo(painter, QPointF(*points[unit]), radius, hidden, colour_role)
         inside = (points > -radius) & (points < np.array([self.width(), self.height()]) + radius)
         units = np.flatnonzero(inside.all(axis=1))
-        if len(units) <= drawing.MOST_PAINTED_UNITS:
+        if len(units) <= drawing.MOST_PAINTED_UNITS or isinstance(painter, VectorPainter):
             drawing.paint_units(painter, state, points, units, radius, self._bias_scale.top)
         else:
             painter.drawImage(0, 0, drawing.unit_layer(state, points, radius, self.size(), ratio))
@@ -225,12 +225,7 @@ class GraphView(Canvas):
     ) -> None:
         edges = self._edges
         scale = self._weight_scale.top
-        ratio = sharpness(painter)
         widest = drawing.widest_edge(len(edges.weights))
-        look = (theme.look.key, ratio, edge_raster.compiled.is_set())
-        key = (self.size(), self._zoom, tuple(self._pan), look)
-        if self._edge_image is None or self._edge_image[0] != key:
-            self._edge_image = key, drawing.edge_layer(edges, points, scale, self.size(), ratio)
         if state.changes is not None:
             steps = np.abs(state.changes[edges.first, edges.second])
             for edge in np.argsort(steps, kind="stable")[-_MOST_GLOWING:]:
@@ -243,15 +238,24 @@ class GraphView(Canvas):
         focus = self.unit_at(self.hover.point) if self.hover.point and not self._dragging else None
         focus = state.active if focus is None and state.spotlight else focus
         painter.setOpacity(1.0 if focus is None else 0.35)
-        if isinstance(painter, VectorPainter) and len(edges.weights) <= drawing.MOST_PAINTED_EDGES:
-            drawing.paint_edges(painter, edges, points, scale, widest)
+        if isinstance(painter, VectorPainter):
+            drawing.print_edges(painter, edges, points, scale, self.size())
         else:
-            painter.drawImage(0, 0, self._edge_image[1])
+            painter.drawImage(0, 0, self._edge_layer(points, sharpness(painter)))
         painter.setOpacity(1.0)
         if focus is not None:
             own = np.flatnonzero((edges.first == focus) | (edges.second == focus))
             own = own[np.argsort(np.abs(edges.weights[own]))[-drawing.MOST_PAINTED_EDGES :]]
             drawing.paint_edges(painter, drawing.subset(edges, own), points, scale, widest, False)
+
+    def _edge_layer(self, points: Floats, ratio: float) -> QImage:
+        look = (theme.look.key, ratio, edge_raster.compiled.is_set())
+        key = (self.size(), self._zoom, tuple(self._pan), look)
+        if self._edge_image is None or self._edge_image[0] != key:
+            scale = self._weight_scale.top
+            layer = drawing.edge_layer(self._edges, points, scale, self.size(), ratio)
+            self._edge_image = key, layer
+        return self._edge_image[1]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.RightButton:
@@ -276,7 +280,7 @@ class GraphView(Canvas):
     def _drag(self, move: Floats) -> None:
         names = self.state.network.names if self.state else ()
         if self._held_unit is None:
-            self._pan = self._pan + move
+            self._pan = self._pan + move / self._frame()[1]
         elif not self._linking and self._held_unit in names:
             unit = names.index(self._held_unit)
             self.rearranged = True
@@ -314,6 +318,6 @@ class GraphView(Canvas):
     def wheelEvent(self, event: QWheelEvent) -> None:
         zoom = float(np.clip(self._zoom * 1.0015 ** event.angleDelta().y(), 0.4, 100))
         from_centre = np.array((event.position() - QRectF(self.rect()).center()).toTuple())
-        self._pan = from_centre - (from_centre - self._pan) * zoom / self._zoom
+        self._pan = self._pan + from_centre / self._frame()[1] * (self._zoom / zoom - 1)
         self._zoom = zoom
         self.refresh()

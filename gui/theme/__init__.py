@@ -1,5 +1,7 @@
 """One visual language, as named colours and a scale. Views look both up each time they draw."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -46,6 +48,7 @@ class _Look:
     name: str = "light"
     scale: float = 1.0
     bold: bool = False  # for a projector: thick lines and high contrast
+    printing: bool = False  # a figure is being drawn, and not the screen
 
     @property
     def key(self) -> tuple[str, float, bool]:
@@ -54,6 +57,24 @@ class _Look:
 
 
 look = _Look()
+
+
+@contextmanager
+def for_print(light: bool) -> Iterator[None]:
+    """The look of a figure. Qt's own widgets keep their style sheet, which is slow to change."""
+    name = look.name
+    look.name = "light" if light else name
+    look.printing = True
+    try:
+        yield
+    finally:
+        look.name = name
+        look.printing = False
+
+
+def hint(text: str) -> str:
+    """Words about the mouse or the keys, which a figure leaves out."""
+    return "" if look.printing else text
 
 
 def colour(name: str, opacity: float = 1.0) -> QColor:
@@ -122,8 +143,8 @@ def font_of_height(pixels: int, bold: bool = False) -> QFont:
 
 
 def icon(name: str, colour_role: str = "ink") -> QIcon:
-    """A Material Design icon."""
+    """A Material Design icon. It is drawn as an outline, so that files need not have its font."""
     result: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=colour(colour_role), color_disabled=colour("faint")
+        f"mdi6.{name}", color=colour(colour_role), color_disabled=colour("faint"), draw="path"
     )
     return result

@@ -2,18 +2,20 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from gui import theme
 from gui.theme import px
-from gui.widgets.canvas import LEFT, RIGHT, sharpness, text_width, write
+from gui.widgets.canvas import LEFT, RIGHT, VectorPainter, sharpness, text_width, write
 from simulator.arrays import Array
 
 _SHADES = 64
+_MOST_SHAPES = 150  # in print, a pattern with more cells is an image
 _FORMAT = QImage.Format.Format_ARGB32_Premultiplied  # the one that Qt draws without converting
 
 
@@ -59,36 +61,57 @@ def draw_pattern(
     """`values` run from 0 (off) to 1 (on); a negative one is unknown, and drawn as a "?"."""
     # A list, since NumPy takes longer to start on so few numbers.
     shades = [min(int(v * _SHADES + 0.5), _SHADES) if v >= 0 else -1 for v in values.tolist()]
-    key = tuple(shades), columns, cell, sharpness(painter), theme.look.key
-    painter.drawImage(round(corner.x()), round(corner.y()), _pattern_image(*key))
+    if isinstance(painter, VectorPainter):
+        painter.save()
+        painter.translate(corner)
+        _paint_pattern(painter, shades, columns, cell)
+        painter.restore()
+    else:
+        key = tuple(shades), columns, cell, sharpness(painter), theme.look.key
+        painter.drawImage(round(corner.x()), round(corner.y()), _pattern_image(*key))
+
+
+def _pattern_box(cells: int, columns: int, cell: float) -> QRectF:
+    rows, _ = picture_shape(cells, columns)
+    return QRectF(0, 0, round(cell * columns), round(cell * rows))
 
 
 @lru_cache(maxsize=256)
 def _pattern_image(
     shades: tuple[int, ...], columns: int, cell: float, ratio: float, _look: object
 ) -> QImage:
+    size = _pattern_box(len(shades), columns, cell).size().toSize()
+    image = blank_image(size + QSize(1, 1), ratio)
+    with QPainter(image) as painter:
+        _paint_pattern(painter, shades, columns, cell)
+    return image
+
+
+def _paint_pattern(painter: QPainter, shades: Sequence[int], columns: int, cell: float) -> None:
     levels = np.array(shades) / _SHADES
     rows, _ = picture_shape(len(levels), columns)
     colours = np.zeros(rows * columns, np.uint32)
     unknown = theme.blend("card", "accent", 0.25).rgb()
     colours[: len(levels)] = np.where(levels < 0, unknown, ramp(("off", "on"), levels.clip(0, 1)))
-    box = QRectF(0, 0, round(cell * columns), round(cell * rows))
-    image = blank_image(box.size().toSize() + QSize(1, 1), ratio)
-    with QPainter(image) as painter:
+    box = _pattern_box(len(levels), columns, cell)
+    width, height = box.width() / columns, box.height() / rows
+    places = (divmod(k, columns) for k in range(len(levels)))
+    cells = [QRectF(c * width, r * height, width, height) for r, c in places]
+    if isinstance(painter, VectorPainter) and len(cells) <= _MOST_SHAPES:
+        for place, colour in zip(cells, colours.tolist(), strict=False):
+            painter.fillRect(place, QColor(colour))
+    else:
         painter.drawImage(box, as_image(colours.reshape(rows, columns)))
-        painter.setPen(theme.colour("faint"))
-        if cell < 5:
-            painter.drawRect(box)
-        else:
-            painter.setFont(theme.font_of_height(round(0.7 * cell), bold=True))
-            width, height = box.width() / columns, box.height() / rows
-            places = [divmod(k, columns) for k in range(len(levels))]
-            cells = [QRectF(c * width, r * height, width, height) for r, c in places]
-            painter.drawRects(cells)
-            painter.setPen(theme.colour("accent"))
-            for k in np.flatnonzero(levels < 0):
-                painter.drawText(cells[k], Qt.AlignmentFlag.AlignCenter, "?")
-    return image
+    painter.setPen(theme.colour("faint"))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if cell < 5:
+        painter.drawRect(box)
+        return
+    painter.drawRects(cells)
+    painter.setFont(theme.font_of_height(round(0.7 * cell), bold=True))
+    painter.setPen(theme.colour("accent"))
+    for k in np.flatnonzero(levels < 0):
+        painter.drawText(cells[k], Qt.AlignmentFlag.AlignCenter, "?")
 
 
 def cell_at(point: QPointF, corner: QPointF, cell: float, cells: int, columns: int) -> int | None:
@@ -115,7 +138,19 @@ def draw_colour_key(
     write(painter, line, low, LEFT, "muted", small)
     write(painter, line, high, RIGHT, "muted", small)
     bar = line.adjusted(text_width(low, small) + 3, px(4), -text_width(high, small) - 3, -px(4))
-    painter.drawImage(bar, _key_image(curve, theme.look.name))
+    draw_colour_bar(painter, bar, _key_image(curve, theme.look.name))
+
+
+def draw_colour_bar(painter: QPainter, bar: QRectF, colours: QImage) -> None:
+    """`colours`, one pixel high, stretched over `bar`; in print, a stripe for each."""
+    if not isinstance(painter, VectorPainter):
+        painter.drawImage(bar, colours)
+        return
+    step = bar.width() / colours.width()
+    for k in range(colours.width()):
+        # Each runs on under the next few, or a viewer would show the seams.
+        stripe = QRectF(bar.left() + k * step, bar.top(), step + 2, bar.height())
+        painter.fillRect(stripe.intersected(bar), colours.pixelColor(k, 0))
 
 
 @cache

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from gui import theme
-from gui.widgets.canvas import Canvas, advance, sharpness
+from gui.widgets.canvas import Canvas, VectorPainter, advance, sharpness
 from gui.widgets.colour_maps import blank_image
 from simulator.files.export.typesetting import maths_font, outline_of
 
@@ -56,20 +56,34 @@ def _font(kind: str, size: int) -> QFont:
     return font
 
 
-@lru_cache(maxsize=512)
-def _typeset(source: str, size: int, colour: int, ratio: float) -> tuple[QImage, QRectF]:
-    """The picture, and its box relative to the start of the baseline."""
-    renderer = QSvgRenderer(QByteArray(outline_of(source)))
+def _outline(source: str, size: int, colour: int) -> tuple[QSvgRenderer, QRectF]:
+    """The symbols, and their box relative to the start of the baseline."""
+    coloured = outline_of(source).replace(b'"black"', f'"{QColor(colour).name()}"'.encode())
+    renderer = QSvgRenderer(QByteArray(coloured))
     view = renderer.viewBoxF()
     scale = size / 100
-    box = QRectF(0, round(view.top() * scale), view.width() * scale, view.height() * scale)
+    return renderer, QRectF(0, view.top() * scale, view.width() * scale, view.height() * scale)
+
+
+@lru_cache(maxsize=512)
+def _typeset(source: str, size: int, colour: int, ratio: float) -> tuple[QImage, int]:
+    """The symbols as a picture, and its top relative to the baseline."""
+    renderer, box = _outline(source, size, colour)
     image = blank_image((box.size() * ratio).toSize(), 1)
     with QPainter(image) as painter:
         renderer.render(painter)
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-        painter.fillRect(image.rect(), QColor(colour))
     image.setDevicePixelRatio(ratio)
-    return image, box
+    return image, round(box.top())
+
+
+def _draw_symbols(painter: QPainter, at: QPointF, piece: Piece, size: int) -> None:
+    colour = theme.colour(piece.colour_role).rgb()
+    if isinstance(painter, VectorPainter):
+        renderer, box = _outline(piece.source, size, colour)
+        renderer.render(painter, box.translated(at))
+    else:
+        image, top = _typeset(piece.source, size, colour, sharpness(painter))
+        painter.drawImage(at + QPointF(0, top), image)
 
 
 def _shown(piece: Piece) -> str:
@@ -110,7 +124,6 @@ def wrap(parts: Sequence[Line], width: float, size: int) -> list[Line]:
 
 def draw_lines(painter: QPainter, box: QRectF, lines: Sequence[Line], size: int) -> None:
     """Evenly spaced down `box`. A line that is too long is set smaller."""
-    ratio = sharpness(painter)
     pitch = min(box.height() / len(lines), 2.2 * size)
     top = box.center().y() - pitch * len(lines) / 2
     for row, line in enumerate(lines):
@@ -118,10 +131,7 @@ def draw_lines(painter: QPainter, box: QRectF, lines: Sequence[Line], size: int)
         at = QPointF(box.left(), round(top + (row + 0.5) * pitch + 0.3 * size))
         for piece in line:
             if piece.kind == "latex":
-                image, place = _typeset(
-                    piece.source, fitted, theme.colour(piece.colour_role).rgb(), ratio
-                )
-                painter.drawImage(at + place.topLeft(), image)
+                _draw_symbols(painter, at, piece, fitted)
             else:
                 painter.setFont(_font(piece.kind, fitted))
                 painter.setPen(theme.colour(piece.colour_role))

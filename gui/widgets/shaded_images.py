@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QPainter, QPolygonF
 
 from gui import theme
 from gui.theme import px
-from gui.widgets.canvas import LEFT, sharpness, write
+from gui.widgets.canvas import LEFT, VectorPainter, sharpness, write
 from gui.widgets.colour_maps import as_image, draw_colour_key, ramp, signed_colours
 from simulator.arrays import Array
 
@@ -53,13 +53,19 @@ class Pictures:
         # Cells of one or two screen pixels would be visibly uneven.
         strip = self._strip
         pixels = rects[0].size() * sharpness(painter)
-        if 0 < pixels.height() * len(self) < 1 << 15 and 0 < pixels.width() < 3 * columns:
+        smooth = not isinstance(painter, VectorPainter)  # a file keeps every cell as it is
+        if (
+            smooth
+            and 0 < pixels.height() * len(self) < 1 << 15
+            and 0 < pixels.width() < 3 * columns
+        ):
             # All at once, since QPainter's own smoothing is slow and holds the GIL.
             columns, rows = pixels.width(), pixels.height()
             strip = strip.scaled(
                 columns, rows * len(self), mode=Qt.TransformationMode.SmoothTransformation
             )
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, pixels.width() < columns)
+        shrunk = smooth and pixels.width() < columns
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrunk)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for index, rect in enumerate(rects):
             painter.drawImage(rect, strip, QRect(0, index * rows, columns, rows))

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPixmap
 
 from gui import theme
+from gui.widgets.canvas import VectorPainter, sharpness
 from simulator.arrays import Array
 
 
@@ -19,6 +20,19 @@ def sprite(draw: Callable[..., None], side: float, ratio: float, *arguments: Has
     cache's key, so it should be a module's function and not a closure.
     """
     return _cached_sprite(draw, side, ratio, arguments, theme.look.key)
+
+
+def draw_sprite(
+    painter: QPainter, draw: Callable[..., None], centre: QPointF, side: int, *arguments: Hashable
+) -> None:
+    """What `draw` paints around `centre`: shapes in print, and on screen a sprite `side` wide."""
+    if isinstance(painter, VectorPainter):
+        painter.save()
+        draw(painter, centre, *arguments)
+        painter.restore()
+    else:
+        corner = (centre - QPointF(side, side) / 2).toPoint()
+        painter.drawPixmap(corner, sprite(draw, side, sharpness(painter), *arguments))
 
 
 @lru_cache(maxsize=1280)

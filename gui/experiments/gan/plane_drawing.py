@@ -9,7 +9,7 @@ from gui.plots.dots import draw_dots
 from gui.plots.lines import draw_curves, draw_segments
 from gui.theme import px
 from gui.widgets.canvas import LEFT, RIGHT, write
-from gui.widgets.colour_maps import as_image, ramp
+from gui.widgets.colour_maps import as_image, draw_colour_bar, ramp
 from gui.widgets.numbers import number
 from simulator.arrays import Array, Floats
 
@@ -34,7 +34,7 @@ def draw_heat_key(painter: QPainter, line: QRectF, low: float, high: float) -> N
     """The heat map's scale, at the right end of `line`."""
     small = theme.font(0.88)
     bar = QRectF(line.right() - px(88), line.top() + px(4), px(46), px(10))
-    painter.drawImage(bar, _heat_image(np.linspace(0, 1, 32)[None]))
+    draw_colour_bar(painter, bar, _heat_image(np.linspace(0, 1, 32)[None]))
     before = QRectF(line.left(), line.top(), bar.left() - line.left() - px(4), line.height())
     write(painter, before, f"D: {number(low, 2)}", RIGHT, "muted", small)
     after = QRectF(bar.right() + px(4), line.top(), px(38), line.height())
@@ -47,8 +47,8 @@ def draw_points(painter: QPainter, pixels: Array, real: bool) -> None:
 
 
 def _hairline(colour_role: str, opacity: float) -> QPen:
-    """A pen one pixel wide, which Qt draws far faster than anything wider."""
-    return QPen(theme.colour(colour_role, opacity), 0)
+    """A pen one pixel wide, which Qt draws far faster; in print that would all but vanish."""
+    return QPen(theme.colour(colour_role, opacity), 0.7 if theme.look.printing else 0)
 
 
 def draw_grid(painter: QPainter, pixels: Array) -> None:

@@ -1,15 +1,15 @@
 """What the state means: the cube, the cut, the chessboard or the tour."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
 from gui import theme
-from gui.graph.drawing import sprite_reach, unit_sprite
+from gui.graph.drawing import paint_unit
 from gui.plots.lines import draw_curves, draw_segments
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, Canvas, sharpness, write
-from gui.widgets.sprites import sprite
+from gui.widgets.canvas import CENTRE, Canvas, write
+from gui.widgets.sprites import draw_sprite
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.network import Network, edges_of
 from simulator.experiments.search.puzzles import Board, Cube, Cut, Interpretation, Tour
@@ -19,11 +19,6 @@ _MOST_DRAWN_CUT_EDGES = 150
 
 def _within(box: QRectF, places: Floats) -> list[QPointF]:
     return [box.topLeft() + QPointF(x * box.width(), y * box.height()) for x, y in places.tolist()]
-
-
-def _draw_dot(painter: QPainter, centre: QPointF, radius: float, on: bool, name: str = "") -> None:
-    picture = unit_sprite(radius, sharpness(painter), name, float(on))
-    painter.drawPixmap(centre.toPoint() - QPoint(1, 1) * sprite_reach(radius), picture)
 
 
 def _draw_cube(painter: QPainter, box: QRectF, cube: Cube, on: Bools) -> None:
@@ -46,7 +41,7 @@ def _draw_cube(painter: QPainter, box: QRectF, cube: Cube, on: Bools) -> None:
         painter.drawLine(corners[side[0]], corners[side[1]])
     for k, corner in enumerate(corners):
         painter.setOpacity(1 - 0.7 * abs(lead) if k == hidden_corner else 1)
-        _draw_dot(painter, corner, px(10), False, "ABCDEFGH"[k])
+        paint_unit(painter, corner, px(10), "ABCDEFGH"[k], 0)
     painter.setOpacity(1)
 
 
@@ -78,7 +73,8 @@ def _draw_cut(painter: QPainter, box: QRectF, network: Network, on: Bools) -> No
     painter.setPen(theme.pen("muted", 1.2))
     painter.drawLine(QLineF(box.center().x(), box.top(), box.center().x(), box.bottom()))
     for unit, point in enumerate(points):
-        _draw_dot(painter, point, radius, on[unit], network.names[unit] if radius >= 7 else "")
+        name = network.names[unit] if radius >= 7 else ""
+        paint_unit(painter, point, radius, name, float(on[unit]))
 
 
 def _draw_cut_shares(painter: QPainter, box: QRectF, on: Bools, crossing: Bools) -> None:
@@ -92,7 +88,8 @@ def _draw_cut_shares(painter: QPainter, box: QRectF, on: Bools, crossing: Bools)
         painter.fillRect(line, theme.colour(colour_role))
 
 
-def _draw_queen(painter: QPainter, _centre: QPointF, side: int, colour_role: str) -> None:
+def _draw_queen(painter: QPainter, centre: QPointF, side: int, colour_role: str) -> None:
+    painter.translate(centre - QPointF(side, side) / 2)
     theme.icon("chess-queen", colour_role).paint(painter, 0, 0, side, side)
 
 
@@ -112,9 +109,7 @@ def _draw_board(painter: QPainter, box: QRectF, board: Board, on: Bools) -> None
     side = max(1, round(cell) - 2)
     for unit in np.flatnonzero(on):
         colour_role = "heat" if unit in clashes else "ink"
-        place = squares[unit].topLeft().toPoint()
-        queen = sprite(_draw_queen, side, sharpness(painter), side, colour_role)
-        painter.drawPixmap(place + QPoint(1, 1), queen)
+        draw_sprite(painter, _draw_queen, squares[unit].center(), side, side, colour_role)
 
 
 def _draw_tour(painter: QPainter, box: QRectF, tour: Tour, on: Bools) -> None:
@@ -125,7 +120,7 @@ def _draw_tour(painter: QPainter, box: QRectF, tour: Tour, on: Bools) -> None:
         painter.drawLine(points[first], points[second])
     visited = on.reshape(len(points), -1).sum(axis=1) > 0
     for city, point in enumerate(points):
-        _draw_dot(painter, point, px(12), visited[city], chr(65 + city))
+        paint_unit(painter, point, px(12), chr(65 + city), float(visited[city]))
 
 
 class PuzzleView(Canvas):

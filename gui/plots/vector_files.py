@@ -1,0 +1,90 @@
+"""SVG and PDF files, and the mending that Qt's writers of them need."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPainterPath, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from gui import theme
+from gui.widgets.canvas import VectorPainter
+
+SCREEN_DPI = 96
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_STAND_IN_FONTS = "Helvetica, Arial, sans-serif"  # for a reader who lacks ours
+
+
+class _FilePainter(VectorPainter):
+    def drawImage(self, *arguments: Any) -> None:
+        """Viewers blur a small picture when they enlarge it, so it is enlarged beforehand."""
+        target, image, *part = arguments
+        smooth = self.testRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        if isinstance(target, QRect | QRectF) and isinstance(image, QImage):
+            image = image.copy(QRectF(part[0]).toRect()) if part else image
+            zoom = 1 if smooth else math.ceil(3 * target.width() / max(image.width(), 1))
+            arguments = target, image.scaled(image.size() * max(1, zoom))
+        self._as_it_is(super().drawImage, *arguments)
+
+    def drawPixmap(self, *arguments: Any) -> None:
+        self._as_it_is(super().drawPixmap, *arguments)
+
+    def _as_it_is(self, draw: Callable[..., None], *arguments: Any) -> None:
+        """In a PDF, a picture would become a JPEG, and take on the opacity of the last brush."""
+        self.save()
+        self.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        self.setPen(Qt.GlobalColor.black)
+        self.setBrush(Qt.GlobalColor.black)
+        draw(*arguments)
+        self.restore()
+
+    def restore(self) -> None:
+        """Qt's SVG writer does not notice a clip that comes back this way."""
+        super().restore()
+        if self.hasClipping():
+            self.setClipRect(self.clipBoundingRect())
+
+    def drawText(self, *arguments: Any) -> None:  # type: ignore[override]
+        """A formula is set piece by piece, so a stand-in font would make its pieces collide."""
+        if isinstance(arguments[0], QPointF):
+            outline = QPainterPath()
+            outline.addText(arguments[0], self.font(), arguments[1])
+            self.fillPath(outline, self.pen().color())
+        else:
+            super().drawText(*arguments)
+
+
+def svg_of(paint: Callable[[QPainter], None], size: QSize, inches: QSizeF, title: str) -> bytes:
+    """What `paint` draws within `size`, as a drawing that is `inches` large."""
+    buffer = QBuffer()
+    drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    drawing.setOutputDevice(buffer)
+    drawing.setResolution(SCREEN_DPI)
+    drawing.setSize((inches * SCREEN_DPI).toSize())
+    drawing.setViewBox(QRect(0, 0, size.width(), size.height()))
+    drawing.setTitle(title)
+    drawing.setDescription("")
+    with _FilePainter(drawing) as painter:
+        paint(painter)
+    text = _NOT_IN_XML.sub("\ufffd", bytes(buffer.data().data()).decode(errors="replace"))
+    family = f'font-family="{theme.FAMILY}'
+    return text.replace(f'{family}"', f'{family}, {_STAND_IN_FONTS}"').encode()
+
+
+def pdf_of(paint: Callable[[QPainter], None], size: QSize, inches: QSizeF, title: str) -> bytes:
+    """What `paint` draws within `size`, on a page that is `inches` large, to the nearest point."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    page = QPdfWriter(buffer)
+    page.setTitle(_NOT_IN_XML.sub("\ufffd", title))  # it goes into the metadata, which is XML
+    page.setResolution(SCREEN_DPI)
+    exactly = QPageSize.SizeMatchPolicy.ExactMatch
+    page.setPageSize(QPageSize(inches * 72, QPageSize.Unit.Point, "", exactly))
+    page.setPageMargins(QMarginsF())
+    with _FilePainter(page) as painter:
+        zoom = inches.width() * SCREEN_DPI / size.width()
+        painter.scale(zoom, zoom)
+        paint(painter)
+    return bytes(buffer.data().data())
