@@ -55,7 +55,7 @@ class PictureDialog(QDialog):
         self._redraw = redraw
         self.settings = settings
         self.figure: Figure | None = None
-        self._refused = False  # whether the last value typed was
+        self._refused = False  # a value that was entered by pressing Save
         self.title = QLineEdit(panel.caption, placeholderText="none")
         self.title.setCursorPosition(0)
         explain(self.title, "Title", "Above the figure. Leave it blank if a caption will do.")
@@ -91,7 +91,7 @@ class PictureDialog(QDialog):
         except InputError as error:
             cause = str(error).removeprefix(f"{name}: ")
             self.fault.setText(f"{self.settings.shown(name).label}: {cause}")
-            self._refused = True
+            self._refused = self.confirm.hasFocus()
         else:
             self._plan()
 
@@ -115,11 +115,10 @@ class PictureDialog(QDialog):
 
     def _save(self) -> None:
         """A value that is still being typed counts too. If it is refused, the dialog stays."""
-        self._refused = False
-        if field := self.focusWidget():
-            field.clearFocus()
+        self.confirm.setFocus()
         if self.figure and not self._refused:
             self.accept()
+        self._refused = False
 
 
 def _summary(figure: Figure) -> str:

@@ -75,7 +75,7 @@ class Axes(pg.GraphicsView):
         self.ranges: dict[Side, Range] = dict.fromkeys(self.sides, (0.0, 0.0))
         self.printing = False
         self._bottom_height = 0.0  # in pixels, if it is not the usual one
-        self._ticks: dict[Side, Sequence[tuple[float, str]]] = {}
+        self._ticks: dict[Side, Sequence[tuple[float, str]] | None] = {}
         self._grid = QGraphicsGridLayout()
         self._grid.setContentsMargins(0, _TOP_MARGIN, 0 if right_axis else _RIGHT_MARGIN, 0)
         self._grid.setSpacing(0)
@@ -114,11 +114,12 @@ class Axes(pg.GraphicsView):
             self.sides[side].setLabel(html.escape(text))
             self.sides[side].resizeEvent()  # only then does pyqtgraph centre the label
 
-    def set_ticks(self, side: Side, ticks: Sequence[tuple[float, str]]) -> None:
-        """Put these ticks, each a value and its text, in place of the round numbers."""
+    def set_ticks(self, side: Side, ticks: Sequence[tuple[float, str]] | None) -> None:
+        """Put these ticks, each a value and its text, in place of the round numbers; None brings
+        those back."""
         if ticks != self._ticks.get(side):
             self._ticks[side] = ticks
-            self.sides[side].setTicks([list(ticks)])
+            self.sides[side].setTicks(None if ticks is None else [list(ticks)])
 
     def set_ranges(self, x: Range, y: Range) -> None:
         if (x, y) != (self.ranges["bottom"], self.ranges["left"]):

@@ -12,6 +12,7 @@ from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets.canvas import Canvas
 from gui.widgets.colour_maps import as_image
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.legend import Key, draw_keys
 from simulator.arrays import Array, Floats
 
@@ -44,6 +45,7 @@ class PlaneView(Canvas):
         self.equal = True
         self.names = ("x", "y")
         self.keys: Sequence[Key] = ()
+        self.numbers: Callable[[], Sheet] = list  # all that the contents are drawn from
         self.erasing = False  # whether the drag is with the right button
         self._backdrop: tuple[Hashable, QImage] | None = None
         self._axes = OverlaidAxes(self)
@@ -58,6 +60,9 @@ class PlaneView(Canvas):
         if self.equal:
             half = size * (half / size).max()
         return PixelMap(QRectF(left, top, *size.tolist()), middle - half, middle + half)
+
+    def sheet(self) -> Sheet:
+        return self.numbers()
 
     def _place_axes(self) -> None:
         self._axes.surround(self.pixel_map(), *self.names)

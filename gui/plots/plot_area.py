@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy
 
 from gui import theme
-from gui.plots.axes import Axes
-from gui.plots.curve import Curve
+from gui.plots.axes import Axes, Range
+from gui.plots.curve import DOT_MARKS, Curve, thinned
 from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets.canvas import write_paragraph
@@ -18,6 +18,7 @@ from gui.widgets.numbers import number
 from simulator.arrays import Array
 
 _HOVER_REACH = 24  # pixels
+_MOST_DRAWN = 800  # points of a series
 
 
 class PlotArea(Axes):
@@ -74,7 +75,7 @@ class PlotArea(Axes):
         painter.setClipRect(self.view_box.geometry().toRect())
         for curve in (*self.pinned_curves, *self.curves):
             if len(curve.x) and (pixel_map := self._pixel_map(curve)):
-                curve.draw(painter, pixel_map)
+                _as_drawn(curve, self.ranges["bottom"]).draw(painter, pixel_map)
         painter.restore()
 
     def drawBackground(self, painter: QPainter, area: QRectF) -> None:
@@ -118,3 +119,17 @@ class PlotArea(Axes):
             return curve.describe(index)
         value = number(self.values_of(curve)[index])
         return f"{curve.label} = {value}\n{self.labels['bottom']} {number(curve.x[index])}"
+
+
+def _as_drawn(curve: Curve, x_range: Range) -> Curve:
+    """A long series is cut to the range and thinned. It keeps all its points for export."""
+    if len(curve.x) <= _MOST_DRAWN or curve.mark in DOT_MARKS:
+        return curve
+    if not ((np.diff(curve.x) >= 0).all() and np.isfinite(curve.y).all()):
+        return curve
+    first, last = np.searchsorted(curve.x, x_range)
+    shown = slice(max(first - 1, 0), last + 1)
+    x, y = curve.x[shown], curve.y[shown]
+    if len(x) > _MOST_DRAWN:
+        x, y = thinned(x, y)
+    return Curve(curve.label, curve.colour_role, x, y, curve.mark, curve.size, curve.opacity)

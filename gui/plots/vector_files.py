@@ -32,9 +32,8 @@ class _FilePainter(VectorPainter):
         self._as_it_is(super().drawPixmap, *arguments)
 
     def _as_it_is(self, draw: Callable[..., None], *arguments: Any) -> None:
-        """In a PDF, a picture would become a JPEG, and take on the opacity of the last brush."""
+        """In a PDF, a picture would take on the opacity of the last brush."""
         self.save()
-        self.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         self.setPen(Qt.GlobalColor.black)
         self.setBrush(Qt.GlobalColor.black)
         draw(*arguments)
@@ -84,6 +83,7 @@ def pdf_of(paint: Callable[[QPainter], None], size: QSize, inches: QSizeF, title
     page.setPageSize(QPageSize(inches * 72, QPageSize.Unit.Point, "", exactly))
     page.setPageMargins(QMarginsF())
     with _FilePainter(page) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)  # or they are JPEGs
         zoom = inches.width() * SCREEN_DPI / size.width()
         painter.scale(zoom, zoom)
         paint(painter)

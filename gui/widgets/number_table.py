@@ -16,13 +16,16 @@ class NumberTable(Canvas):
         super().__init__()
         self.headings = headings
         self.rows: Sequence[Sequence[str]] = ()
+        self._exact: Sheet | None = None
 
-    def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
+    def show_rows(self, rows: Sequence[Sequence[str]], exact: Sheet | None = None) -> None:
+        """`exact` is exported in place of the rounded text."""
         self.rows = rows
+        self._exact = exact
         self.update()
 
     def sheet(self) -> Sheet:
-        return [list(cells) for cells in (self.headings, *self.rows)]
+        return self._exact or [list(cells) for cells in (self.headings, *self.rows)]
 
     def draw(self, painter: QPainter) -> None:
         lines = [self.headings, *self.rows]

@@ -13,6 +13,7 @@ from gui.widgets.canvas import CENTRE, LEFT, Canvas, text_width, write
 from gui.widgets.copyable_numbers import Sheet, matrix_sheet
 from gui.widgets.numbers import number
 from gui.widgets.shaded_images import Pictures, Shape, draw_footer
+from simulator.arrays import Array
 
 
 @lru_cache(maxsize=32)
@@ -55,6 +56,8 @@ class PictureGrid(Canvas):
         self.row_names: Sequence[str] = ()
         self.remark = ""
         self.selected: Sequence[int] = ()
+        # The values of every picture, where only those that fit are shown.
+        self.all_values: Callable[[], Array] | None = None
         self.name_of: Callable[[int], str] = lambda index: f"Picture {index + 1}"
 
     def capacity(self, shape: Shape, captioned: bool = False) -> int:
@@ -85,8 +88,8 @@ class PictureGrid(Canvas):
     def sheet(self) -> Sheet:
         if not self.pictures:
             return []
-        names = [*map(self.name_of, range(len(self.pictures)))]
-        values = self.pictures.values
+        values = self.all_values() if self.all_values else self.pictures.values
+        names = [*map(self.name_of, range(len(values)))]
         numbers = values.astype(int) if values.dtype == bool else values
         return matrix_sheet(numbers, names, "picture", [str(k + 1) for k in range(values.shape[1])])
 

@@ -2,24 +2,19 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, get_args
 
-import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QProgressBar, QWidget
 
-from gui.plots.curve import Curve
-from gui.plots.plot import Plot
 from gui.runtime.background_task import LatestTask
 from gui.runtime.runner import Captured
 from gui.tabs.panel import Panel
 from gui.tabs.tab import ExperimentTab
 from gui.theme import px
 from gui.widgets.controls import Choice, column, explain, label, row
-from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.dialogs import button, lay_out_dialog
-from gui.widgets.legend import Key
-from gui.widgets.numbers import number
+from gui.window.sweep_plot import Spacing, SweepPlot
 from simulator.errors import InputError
 from simulator.files.value_parsing import parse_number
 from simulator.parameters import Parameters
@@ -57,43 +52,6 @@ def _whole(box: QLineEdit) -> int:
     return int(value)
 
 
-class SweepPlot(Plot):
-    """The values are evenly spaced, in the order given."""
-
-    def __init__(self) -> None:
-        super().__init__("value", "result")
-        self.sweep: Sweep | None = None
-
-    def sheet(self) -> Sheet:
-        return self.sweep.table() if self.sweep else []
-
-    def show_sweep(self, sweep: Sweep, x_label: str, metric: str) -> None:
-        self.sweep = sweep
-        places = np.arange(len(sweep.values))
-        self.axes.set_label("bottom", x_label)
-        self.axes.set_label("left", metric.replace("_", " "))
-        names = [number(v) if isinstance(v, float) else str(v)[:14] for v in sweep.values]
-        self.axes.set_ticks("bottom", list(enumerate(names))[:: len(names) // 9 + 1])
-        means, spreads = sweep.summary(metric).T
-        runs = np.array(
-            [(r.place, r.metrics[metric]) for r in sweep.outcomes if metric in r.metrics]
-        )
-        ends = np.column_stack([means - spreads, means + spreads, means * np.nan]).ravel()
-        done = np.isfinite(means)
-        curves = [
-            Curve("one run", "muted", runs[:, 0] + 0.08, runs[:, 1], "dot", 6, 0.45),
-            Curve(
-                "± 1 standard deviation", "accent", np.repeat(places, 3), ends, size=4, opacity=0.45
-            ),
-            Curve("", "accent", places[done], means[done], size=2.5),
-            Curve("mean", "accent", places[done], means[done], "dot", 10),
-        ]
-        keys = [Key(c.label, c.colour_role, c.mark) for c in curves[::-1] if c.label]
-        if diverged := sum(not run.metrics for run in sweep.finished):
-            keys.append(Key(f"{diverged} diverged", "heat"))
-        self.show_curves(curves, (-0.4, len(places) - 0.6), keys=keys)
-
-
 class SweepDialog(QDialog):
     """Each sweep starts from the tab's settings, network and data as they are at that moment."""
 
@@ -107,6 +65,9 @@ class SweepDialog(QDialog):
         self._shown: Sweep | None = None
         self.parameter = Choice()
         self.plotted = Choice()
+        self.spacing = Choice()
+        for spacing in get_args(Spacing):
+            self.spacing.addItem(spacing, spacing)
         self.values = QLineEdit()
         self.seeds = QLineEdit("10")
         self.steps = QLineEdit()
@@ -130,6 +91,7 @@ class SweepDialog(QDialog):
         self._list_parameters()
         self.parameter.activated.connect(self._suggest)
         self.plotted.activated.connect(self._draw)
+        self.spacing.activated.connect(self._draw)
         self._timer = QTimer(self, interval=150)
         self._timer.timeout.connect(self._poll)
         self.finished.connect(self._end)
@@ -144,6 +106,7 @@ class SweepDialog(QDialog):
             ("Seeds", self.seeds, "Runs at each value."),
             ("Steps", self.steps, f"The length of each run, by {grain}."),
             ("Plot", self.plotted, "What is measured at the end of each run."),
+            ("Axis", self.spacing, "For numbers. A logarithmic axis needs them all above 0."),
         ):
             explain(editor, name, tip)
             editor.setFixedWidth(px(190))
@@ -210,8 +173,9 @@ class SweepDialog(QDialog):
 
     def _draw(self) -> None:
         if self._shown and self.plotted.currentData() in self._shown.metrics:
-            name = self._parameters.shown(self._shown.name).label
-            self.chart.show_sweep(self._shown, name, self.plotted.currentData())
+            field = self._parameters.shown(self._shown.name)
+            metric = self.plotted.currentData()
+            self.chart.show_sweep(self._shown, field, metric, self.spacing.currentData())
         else:
             self.chart.set_message("No run has finished yet.")
 

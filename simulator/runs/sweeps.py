@@ -13,6 +13,7 @@ from simulator.core.experiment import AnyExperiment
 from simulator.core.timeline import Timeline
 from simulator.errors import DivergedError, InputError, require_count
 from simulator.experiments.search.experiment import SearchExperiment
+from simulator.files.value_parsing import parse_number
 
 _MOST_VALUES = 100
 _MOST_SEEDS = 1000
@@ -30,6 +31,15 @@ def parse_values(text: str) -> list[str]:
     if not 1 <= len(values) <= _MOST_VALUES:
         raise InputError(f"give 1 to {_MOST_VALUES} values, such as 10, 30, 100 or 0..4")
     return values
+
+
+def suits_logarithms(values: Floats) -> bool:
+    """Whether `values` rise by factors, like 1, 2, 4, 8, more than by steps, like 12, 24, 36."""
+    values = np.unique(values)
+    if len(values) < 3 or values[0] <= 0 or values[-1] < 8 * values[0]:
+        return False
+    steps, factors = np.diff(values), np.diff(np.log(values))
+    return bool(factors.std() / factors.mean() < 0.5 * steps.std() / steps.mean())
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,12 @@ class Sweep:
     searching: bool
     lowest: float | None
     finished: tuple[Outcome, ...] = ()
+
+    @property
+    def numbers(self) -> Floats | None:
+        """The values as numbers, even where the parameter holds them as text; None for words."""
+        parsed = [parse_number(str(value)) for value in self.values]
+        return None if None in parsed else np.array(parsed, float)
 
     @property
     def outcomes(self) -> list[Outcome]:

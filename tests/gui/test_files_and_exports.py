@@ -151,7 +151,7 @@ def test_pictures_numbers_traces_and_scripts_keep_names_as_text(open_scene, tmp_
         user.confirm()
         user.name_file(tmp_path / "picture")
     image = Image.open(tmp_path / "picture.png")
-    assert (image.width, image.getpixel((2, 2)), theme.look.name) == (1800, (255,) * 3, "dark")
+    assert (image.width, image.getpixel((2, 2)), theme.look.name) == (1772, (255,) * 3, "dark")
     assert len(image.getcolors(10**6)) > 100
     assert "w > 0" in "".join(ET.parse(tmp_path / "picture.svg").getroot().itertext())
     assert (tmp_path / "picture.pdf").read_bytes().startswith(b"%PDF")

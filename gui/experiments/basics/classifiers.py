@@ -18,6 +18,7 @@ from gui.plots.plane import PlaneView, draw_marker
 from gui.plots.plot import Plot, epoch_range
 from gui.widgets.colour_maps import signed_colours
 from gui.widgets.controls import column, label, row
+from gui.widgets.copyable_numbers import Sheet, columns_sheet, stacked
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import factor, number
@@ -68,6 +69,24 @@ def _lines(snapshot: ClassifierSnapshot) -> list[Line]:
     ]
 
 
+def _training_sheet(snapshot: ClassifierSnapshot) -> Sheet:
+    points = snapshot.train[:, 1:]
+    columns = {
+        "y": snapshot.train[:, 0].astype(int),
+        "x1": points[:, 0],
+        "x2": points[:, 1],
+        "discriminative P(y = 1 | x)": _posterior(snapshot, False)(points),
+        "generative P(y = 1 | x)": _posterior(snapshot, True)(points),
+    }
+    weights: Sheet = [["w1", "w2", "b"], snapshot.weights.tolist()]
+    return stacked([columns_sheet(columns.items()), weights])
+
+
+def _made_up_sheet(snapshot: ClassifierSnapshot) -> Sheet:
+    y, x1, x2 = snapshot.generated.T
+    return columns_sheet([("made-up y", y.astype(int)), ("x1", x1), ("x2", x2)])
+
+
 class ClassifierView(ExperimentView[ClassifierSnapshot]):
     experiment = ClassifierExperiment
 
@@ -87,6 +106,8 @@ class ClassifierView(ExperimentView[ClassifierSnapshot]):
         classes = [Key("y = 0", "negative", "bar"), Key("y = 1", "positive", "dot")]
         self.planes[0].keys = [*classes, Key("probe", "ink", "ring")]
         self.planes[1].keys = [Key("made up", "ink", "dot"), Key("x₂ filled in", "free", "dot")]
+        self.planes[0].numbers = lambda: _training_sheet(self.snapshot)
+        self.planes[1].numbers = lambda: _made_up_sheet(self.snapshot)
         self.stage = QWidget()
         layout = row(*halves)
         for place in range(2):

@@ -15,6 +15,7 @@ from gui.plots.lines import draw_curves, polygon
 from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
 from gui.plots.plot import Plot, epoch_range
+from gui.widgets.copyable_numbers import Sheet, columns_sheet
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import SteadyScale, number
@@ -60,6 +61,12 @@ def _handles(snapshot: DivergenceSnapshot) -> list[_Handle]:
     ]
 
 
+def _densities_sheet(snapshot: DivergenceSnapshot) -> Sheet:
+    fits = zip(snapshot.parameters.directions, snapshot.fits, strict=True)
+    columns = [(f"q, by {direction} KL", np.exp(fit.logs())) for direction, fit in fits]
+    return columns_sheet([("x", GRID), ("p", np.exp(snapshot.log_p)), *columns])
+
+
 class DivergenceView(ExperimentView[DivergenceSnapshot]):
     experiment = DivergenceExperiment
 
@@ -69,6 +76,7 @@ class DivergenceView(ExperimentView[DivergenceSnapshot]):
         self.plane.equal = False
         self.plane.names = ("x", "density")
         self.plane.limits = np.array([[-_REACH, 0], [_REACH, 0.85]])
+        self.plane.numbers = lambda: _densities_sheet(self.snapshot)
         self.plane.pressed.connect(self._grab)
         self.plane.dragged.connect(self._drag)
         self._held: _Handle | None = None
@@ -172,7 +180,7 @@ class DivergenceView(ExperimentView[DivergenceSnapshot]):
     def _show_area(self, k: int, snapshot: DivergenceSnapshot) -> None:
         values = snapshot.integrands[k][_SHOWN]
         top = self._scales[k].fit(max(0.1, float(np.abs(values).max())))
-        curve = Curve(_INTEGRANDS[k], _COLOUR_ROLES[k], GRID[_SHOWN], values, "bar")
+        curve = Curve(_INTEGRANDS[k], _COLOUR_ROLES[k], GRID, snapshot.integrands[k], "bar")
         key = Key(
             f"area above 0, less area below: {snapshot.values[k]:.4f}", _COLOUR_ROLES[k], "bar"
         )

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter
 from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.numbers import number
 from simulator.arrays import Floats
 from simulator.basics.tables import intervals_hit
@@ -35,6 +36,14 @@ class IntervalView(Canvas):
     def show_lines(self, lines: Sequence[UnitLine]) -> None:
         self.lines = lines
         self.refresh()
+
+    def sheet(self) -> Sheet:
+        rows: Sheet = [
+            [line.title, outcome, probability, "" if line.draw is None else line.draw]
+            for line in self.lines
+            for outcome, probability in zip(line.outcomes, line.probabilities.tolist(), strict=True)
+        ]
+        return [["line", "outcome", "probability", "draw u"], *rows]
 
     def box(self, place: int) -> QRectF:
         pitch = self.height() / len(self.lines)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from gui import theme
 from gui.experiments.host import Host
 from gui.experiments.view import ExperimentView, SideView
-from gui.plots.curve import Curve, thinned
+from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
 from gui.theme import px
 from gui.widgets.canvas import LEFT, Canvas, write
@@ -21,6 +21,7 @@ from simulator.basics import ising
 from simulator.basics.ising import CRITICAL_TEMPERATURE
 from simulator.experiments.basics.ising import IsingExperiment, IsingSnapshot
 
+_SWEEPS_SHOWN = 1000
 _NEAR_CRITICAL = 0.08
 _ORDERED, _CRITICAL, _DISORDERED = range(3)  # places in _PHASES
 _PHASES = (
@@ -155,11 +156,12 @@ class IsingView(ExperimentView[IsingSnapshot]):
         self._curves[which].show_curves(curves, span, (-0.1, 1.1) if which else (-2.2, 0.1))
 
     def _show_trace(self, snapshot: IsingSnapshot) -> None:
-        series = snapshot.series[-1000:]
+        series = snapshot.series
         sweeps = np.arange(snapshot.tick + 1 - len(series), snapshot.tick + 1)
         curves = [
-            Curve("energy", "ink", *thinned(sweeps, series[:, 0]), size=1.5),
-            Curve("magnetisation", "accent", *thinned(sweeps, series[:, 1]), size=1.5),
+            Curve("energy", "ink", sweeps, series[:, 0], size=1.5),
+            Curve("magnetisation", "accent", sweeps, series[:, 1], size=1.5),
         ]
-        span = (sweeps[0], sweeps[-1]) if sweeps[0] else epoch_range(snapshot.tick, 0, 100)
-        self._trace.show_curves(curves, span, (min(-2.1, series.min()), 1.1))
+        first = sweeps[-_SWEEPS_SHOWN:][0]
+        span = (first, sweeps[-1]) if first else epoch_range(snapshot.tick, 0, 100)
+        self._trace.show_curves(curves, span, (min(-2.1, series[-_SWEEPS_SHOWN:].min()), 1.1))

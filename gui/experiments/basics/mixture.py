@@ -19,6 +19,7 @@ from gui.plots.plot import Plot, epoch_range
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, write
 from gui.widgets.controls import ActionButton, MenuButton, action
+from gui.widgets.copyable_numbers import Sheet, columns_sheet, stacked
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.number_table import NumberTable
@@ -83,6 +84,29 @@ def _lines(snapshot: MixtureSnapshot) -> list[Line]:
     ]
 
 
+def _points_sheet(snapshot: MixtureSnapshot) -> Sheet:
+    scatter = snapshot.scatter
+    columns = [*zip(scatter.names, scatter.points.T, strict=False)]
+    if snapshot.shares is not None:
+        columns += ((f"responsibility {k}", r) for k, r in enumerate(snapshot.shares.T, start=1))
+    return stacked([columns_sheet(columns), _gaussians_sheet(snapshot)])
+
+
+def _gaussians_sheet(snapshot: MixtureSnapshot) -> Sheet:
+    model = snapshot.model
+    names = snapshot.scatter.names
+    spreads = np.sqrt(np.diagonal(model.covariances, axis1=1, axis2=2))
+    return columns_sheet(
+        [
+            ("k", np.arange(len(model.weights)) + 1),
+            ("π", model.weights),
+            *((f"mean of {names[axis]}", model.means[:, axis]) for axis in range(2)),
+            *((f"σ of {names[axis]}", spreads[:, axis]) for axis in range(2)),
+            ("covariance", model.covariances[:, 0, 1]),
+        ]
+    )
+
+
 class MixtureView(ExperimentView[MixtureSnapshot]):
     experiment = MixtureExperiment
 
@@ -90,6 +114,7 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
         super().__init__(host)
         self.stage = self.plane = PlaneView("The points and the Gaussians", self._paint, self._tell)
         self.plane.equal = False
+        self.plane.numbers = lambda: _points_sheet(self.snapshot)
         self.plane.pressed.connect(self._take_up_brush)
         self.plane.dragged.connect(self._spray)
         self._points: Floats | None = None  # while drawing, ahead of the experiment
@@ -181,8 +206,8 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
         keys = [Key("1 and 2 σ", "ink", "ring")]
         if snapshot.collapsed.any():
             keys.append(Key("collapsed", "heat", "ring"))
-        hint = "Colour is responsibility. Drag to add points; right-drag to remove."
-        self.plane.keys = [*keys, Key(hint, "muted")]
+        hint = theme.hint(" Drag to add points; right-drag to remove.")
+        self.plane.keys = [*keys, Key(f"Colour is responsibility.{hint}", "muted")]
         self.plane.refresh()
         self.reseed.setEnabled(bool(snapshot.collapsed.any()))
 
@@ -220,4 +245,5 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
         model = snapshot.model
         spreads = np.sqrt(np.diagonal(model.covariances, axis1=1, axis2=2))
         parts = enumerate(zip(model.weights, model.means, spreads, strict=True), start=1)
-        self._parts.show_rows([(str(k), f"{w:.3f}", _pair(m), _pair(s)) for k, (w, m, s) in parts])
+        rows = [(str(k), f"{w:.3f}", _pair(m), _pair(s)) for k, (w, m, s) in parts]
+        self._parts.show_rows(rows, _gaussians_sheet(snapshot))

@@ -134,9 +134,10 @@ class SamplingView(JointTableView[SamplingSnapshot]):
         done = snapshot.tick // 3
         recent = snapshot.recent[len(snapshot.recent) - min(done, len(snapshot.recent)) :]
         along = np.repeat(np.arange(done - len(recent), done + 1), 2)[1:-1]
+        direct, gibbs = np.repeat(recent[:, [0, 2]], 2, axis=0).T
         curves = [
-            Curve("", "clamped", along, 1.6 + np.repeat(recent[:, 0], 2), size=1.5),
-            Curve("", "free", along, np.repeat(recent[:, 2], 2), size=1.5),
+            Curve("direct", "clamped", along, 1.6 + direct, size=1.5, values=direct),
+            Curve("Gibbs", "free", along, gibbs, size=1.5, values=gibbs),
         ]
         keys = [Key("direct", "clamped", "line"), Key("Gibbs", "free", "line")]
         self._trace.show_curves(curves, (max(0, done - 100), max(100, done)), (-0.3, 2.9), keys)

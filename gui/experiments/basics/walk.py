@@ -7,13 +7,14 @@ from gui import theme
 from gui.experiments.host import Host
 from gui.experiments.view import ExperimentView, SideView
 from gui.plots import equilibrium
-from gui.plots.curve import Curve, thinned
+from gui.plots.curve import Curve
 from gui.plots.dots import draw_dots
 from gui.plots.lines import draw_curves
 from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, draw_marker
 from gui.plots.plot import Plot, epoch_range
 from gui.widgets.colour_maps import ramp
+from gui.widgets.copyable_numbers import Sheet, columns_sheet
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import factor, number
@@ -113,6 +114,14 @@ def _gibbs_lines(snapshot: WalkSnapshot) -> list[Line]:
     ]
 
 
+def _path_sheet(snapshot: WalkSnapshot) -> Sheet:
+    path = snapshot.path
+    places = np.arange(len(path))
+    stages = np.where(places < len(path) - len(snapshot.samples), "burn-in", "kept")
+    moves = snapshot.first_move + places
+    return columns_sheet(zip(("move", "x", "y", "stage"), (moves, *path.T, stages), strict=True))
+
+
 class WalkView(ExperimentView[WalkSnapshot]):
     experiment = WalkExperiment
 
@@ -120,6 +129,7 @@ class WalkView(ExperimentView[WalkSnapshot]):
         super().__init__(host)
         self.stage = self.plane = PlaneView("The chain's path", self._paint, self._tell)
         self.plane.equal = False
+        self.plane.numbers = lambda: _path_sheet(self.snapshot)
         self.plane.pressed.connect(self._start_at)
         self.formula = self.lines = FormulaView()
         self._trace = Plot("move", "x", counted=True)
@@ -210,8 +220,8 @@ class WalkView(ExperimentView[WalkSnapshot]):
         moves = np.arange(snapshot.first_move, snapshot.tick + 1)
         cut = len(values) - len(snapshot.samples)
         curves = [
-            Curve("burn-in", "negative", *thinned(moves[: cut + 1], values[: cut + 1]), size=1.5),
-            Curve("kept", "ink", *thinned(moves[cut:], values[cut:]), size=1),
+            Curve("burn-in", "negative", moves[: cut + 1], values[: cut + 1], size=1.5),
+            Curve("kept", "ink", moves[cut:], values[cut:], size=1),
         ]
         span = epoch_range(snapshot.tick, snapshot.parameters.length, 100)
         reach = max(self.plane.limits[1, 1], abs(values[0]))

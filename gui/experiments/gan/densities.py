@@ -11,6 +11,7 @@ from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import draw_border
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, RIGHT, Canvas, write
+from gui.widgets.copyable_numbers import Sheet, columns_sheet, stacked
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number, round_up
 from gui.widgets.shaded_images import draw_arrow
@@ -37,6 +38,14 @@ class DensitiesView(Canvas):
         self.games = [(match, profile_of(match)) for match in snapshot.matches]
         self._place_axes()
         self.refresh()
+
+    def sheet(self) -> Sheet:
+        sheets = []
+        for match, profile in self.games:
+            curves = _curves_of(profile).items()
+            sheets.append(columns_sheet((f"{match.name} {n}".strip(), v) for n, v in curves))
+            sheets.append(columns_sheet([("z", profile.zs), ("G(z)", profile.images)]))
+        return stacked(sheets)
 
     def restyle(self) -> None:
         self._place_axes()
@@ -109,17 +118,21 @@ class DensitiesView(Canvas):
         for place, (_, profile) in enumerate(self.games):
             if (outputs := self._output_map(place)).box.contains(point):
                 k = int(np.abs(profile.xs - outputs.from_screen(point)[0]).argmin())
-                curves: dict[str, Array] = {
-                    "x": profile.xs,
-                    "data": profile.data,
-                    "generated": profile.generated,
-                    "D(x)": profile.verdicts,
-                    "D*(x)": profile.best,
-                }
+                curves = _curves_of(profile)
                 return "\n".join(
                     f"{name} = {number(float(values[k]), 3)}" for name, values in curves.items()
                 )
         return None
+
+
+def _curves_of(profile: ProfileData) -> dict[str, Array]:
+    return {
+        "x": profile.xs,
+        "data": profile.data,
+        "generated": profile.generated,
+        "D(x)": profile.verdicts,
+        "D*(x)": profile.best,
+    }
 
 
 def _density_top(profile: ProfileData) -> float:

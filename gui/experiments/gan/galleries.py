@@ -5,6 +5,7 @@ import time
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from gui import theme
 from gui.widgets.controls import column
 from gui.widgets.picture_grid import PictureGrid
 from gui.widgets.shaded_images import Pictures
@@ -47,9 +48,9 @@ class Samples(QWidget):
             return
         self.grid.selected = self.ends
         samples = match.game.generate(match.noise[: self.grid.capacity(shape)])
-        self.grid.show_pictures(
-            Pictures(samples, shape), "The same noise every time. Click any two."
-        )
+        self.grid.all_values = lambda: match.game.generate(match.noise)
+        remark = "The same noise every time." + theme.hint(" Click any two.")
+        self.grid.show_pictures(Pictures(samples, shape), remark)
         walk = walk_between(match, *self.ends, _WALK)
         self.walk.show_pictures(
             Pictures(walk, shape), "G along a straight line between their noise vectors"
@@ -63,12 +64,15 @@ class Neighbours(PictureGrid):
         self.name_of = lambda index: _ROW_MEANINGS[index // COMPARED]
         self.playing = False
         self._searched = 0.0
+        self._look = theme.look.key
 
     def show_snapshot(self, snapshot: GanSnapshot) -> None:
         match = snapshot.matches[0]
         now = time.perf_counter()
         target = match.game.target
-        if target.shape and not (self.playing and now - self._searched < _SEARCH_SECONDS):
+        resting = self.playing and now - self._searched < _SEARCH_SECONDS
+        if target.shape and (theme.look.key != self._look or not resting):
+            self._look = theme.look.key
             self._searched = now
             rows = np.vstack([gan_with_nearest(match), rbm_with_nearest(target)])
             self.show_pictures(Pictures(rows, target.shape), "each over its nearest training digit")

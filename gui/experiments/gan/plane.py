@@ -21,6 +21,7 @@ from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import PlaneView, plane_margins
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, write
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number
 from gui.widgets.shaded_images import draw_arrow, fitted
@@ -127,6 +128,22 @@ class GanPlaneView(Canvas):
                 self.refresh(self.data_map(place).box.toRect())
             if lead.game.parameters.loss == "wasserstein":
                 self._heat_key.refresh()
+
+    def sheet(self) -> Sheet:
+        """Every real point, and G of all the fixed noise, of which only some are drawn."""
+        if self.blank or not self.games:
+            return []
+        target = self.games[0][0].game.target
+        sets = [("real", self.games[0][0], target.data)]
+        for match, _ in self.games:
+            name = f"generated: {match.name}" if match.name else "generated"
+            sets.append((name, match, match.game.generate(match.noise)))
+        rows: Sheet = [["point", *target.names, "D"]]
+        for name, match, points in sets:
+            outputs = match.judge(points, pulled=False)[0]
+            table = np.column_stack([target.in_own_units(points), outputs])
+            rows += ([name, *values] for values in table.tolist())
+        return rows
 
     def restyle(self) -> None:
         self._place_planes()

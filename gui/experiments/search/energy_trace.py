@@ -54,8 +54,9 @@ class TracePlot(Plot):
         span = snapshot.span
         cooling = len(snapshot.schedule) > 1 and not snapshot.held
         right = max(now, snapshot.origin + span if cooling else span)
-        times, energies, temperatures = snapshot.trace[snapshot.trace[:, 0] >= right - span].T
-        hottest = max(temperatures.max(), snapshot.schedule.max() if cooling else 0)
+        times, energies, temperatures = snapshot.trace.T
+        shown = times >= right - span  # the earlier points are only exported
+        hottest = max(temperatures[shown].max(), snapshot.schedule.max() if cooling else 0)
         top = self._scale.fit(1.02 * hottest)
         margin = top * _MARGIN / (1 - 2 * _MARGIN)
         self.axes.set_right_range((-margin, top + margin))
@@ -74,7 +75,7 @@ class TracePlot(Plot):
             curves.insert(0, _schedule_curve(snapshot))
             keys.append(Key("schedule", "heat", "dashed"))
         # The plunge from a random start can be so deep that it would flatten all that follows.
-        settled = energies[times >= 2] if now >= 8 else energies
+        settled = energies[shown & (times >= 2)] if now >= 8 else energies[shown]
         x_range = (right - 1.025 * span, right + 0.025 * span)
         self.show_curves(curves, x_range, self.steady_y(settled), keys)
         adjustable = cooling and snapshot.parameters.applies("start")

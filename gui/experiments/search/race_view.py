@@ -11,6 +11,7 @@ from gui.runtime import compiler
 from gui.runtime.background_task import LatestTask
 from gui.theme import px
 from gui.widgets.canvas import LEFT, RIGHT, Canvas, write
+from gui.widgets.copyable_numbers import Sheet, columns_sheet, stacked
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number
 from simulator.boltzmann.greedy_against_annealing import Race, racing
@@ -27,6 +28,17 @@ class _SuccessBars(Canvas):
 
     def restyle(self) -> None:
         self.setFixedHeight(px(58))
+
+    def sheet(self) -> Sheet:
+        if (race := self.race) is None:
+            return []
+        sides = [*zip(_SIDES, (race.greedy, race.annealed), strict=True)]
+        summary: Sheet = [
+            ["method", "successes", "runs", "minimum" if race.proven else "lowest found"],
+            *([name, race.successes(curves), len(curves), race.target] for name, curves in sides),
+        ]
+        ends = [(f"{name}: final E", curves[:, -1]) for name, curves in sides]
+        return stacked([summary, columns_sheet([("run", np.arange(len(race.greedy)) + 1), *ends])])
 
     def draw(self, painter: QPainter) -> None:
         if (race := self.race) is None:
