@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from gui.documents.document import Document, Progress, is_worth_keeping, next_serial
 from gui.runtime.run_changes import ChangeCause, Changed
 from gui.runtime.running_time import Activity
-from simulator.core.events import Event, SetParameters
+from simulator.core.events import Event, SetParameters, SetTwin
 from simulator.core.recording import Restart
 from simulator.core.timeline import Change
 from simulator.deep.parameters import StackParameters
@@ -79,7 +79,7 @@ def is_undoable(entry: Changed, loss: DiscardedWork) -> bool:
         return True
     if isinstance(change.move, Restart):
         return change.move.seed != change.before.now.seed
-    return change.restarted or isinstance(change.move, repair.ShowPicture)
+    return change.restarted or isinstance(change.move, repair.ShowPicture | SetTwin)
 
 
 def progress_after(entry: Changed, loss: DiscardedWork, progress: Progress) -> Progress:

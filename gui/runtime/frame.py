@@ -18,3 +18,6 @@ class Frame:
     end: int
     playing: bool
     verdict: str  # set in the frames after play has reached the experiment's end
+    setup: object
+    twin: Snapshot | None
+    twin_settings: tuple[str, ...]  # those in which the twin goes its own way

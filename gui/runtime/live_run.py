@@ -62,6 +62,7 @@ class LiveRun:
         if self.scene is None:
             return None
         timeline = self.timeline
+        twin = timeline.experiment.twin
         return Frame(
             scene=self.scene,
             experiment=type(timeline.experiment),
@@ -70,6 +71,9 @@ class LiveRun:
             end=timeline.end,
             playing=self._playback.playing,
             verdict=self._playback.verdict,
+            setup=timeline.experiment.setup,
+            twin=twin.snapshot() if twin else None,
+            twin_settings=twin.own_settings if twin else (),
         )
 
     @contextmanager

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from gui.runtime.frame_scheduler import ENDLESS_STEPS, WATCHABLE_SPEED, WorkScheduler
 from gui.runtime.running_time import Activity
+from simulator.core import twins
 from simulator.core.timeline import Timeline
 
 _LONGEST_SLICE_SECONDS = 1.5  # more than this went on compiling, or on a sleeping computer
@@ -90,7 +91,7 @@ class Playback:
             steps = min(self._scheduler.take_due_steps(), self._steps_left or ENDLESS_STEPS)
             until_finished = self._steps_left is None
             self._due_steps = self.timeline.stepping(self.grain, steps, until_finished)
-        to_finish = experiment.ticks_to_finish()
+        to_finish = twins.ticks_to_finish(experiment)
         finish = None if to_finish is None else experiment.tick + to_finish
         done = next(self._due_steps, None)
         if done is None:
@@ -101,7 +102,7 @@ class Playback:
                 self.halt()
         elif self.timeline.experiment.tick == finish:
             self.halt()
-            self.verdict = self.timeline.experiment.verdict()
+            self.verdict = twins.verdict(self.timeline.experiment)
         return done
 
     def _note_activity(self, steps: int, began: float, learning: bool) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from simulator.core import twins
 from simulator.core.experiment import AnyExperiment
 
 USUAL_BUDGET = 48 * 2**20  # bytes
@@ -44,7 +45,7 @@ class Checkpoints:
         """Keep this state. Over budget, drop the one that is most crowded for its distance."""
         now = experiment.tick
         self.states[now] = experiment.copy()
-        room = max(3, min(_MOST_KEPT, self._budget // experiment.nbytes))
+        room = max(3, min(_MOST_KEPT, self._budget // twins.nbytes(experiment)))
         while len(self.states) > room + len(self.saved):
             ticks = sorted(self.states)
             spare = min(
@@ -61,7 +62,7 @@ class Checkpoints:
 def worth_recording(ticks: Iterable[int], now: AnyExperiment) -> set[int]:
     """A few of `ticks`: the first, the last, and others that thin out with distance from `now`."""
     ordered = sorted(ticks)
-    room = max(3, min(_MOST_RECORDED, _RECORDED_BUDGET // now.nbytes))
+    room = max(3, min(_MOST_RECORDED, _RECORDED_BUDGET // twins.nbytes(now)))
     past = ordered[: bisect.bisect_left(ordered, now.tick)]
     future = ordered[bisect.bisect_right(ordered, now.tick) :]
     return {ordered[0], *_thinning_out(past[::-1], room), *_thinning_out(future, room // 2 + 1)}

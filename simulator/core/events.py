@@ -34,6 +34,16 @@ class SetParameters(Event):
     changes: Mapping[str, Any]
 
 
+@dataclass(frozen=True)
+class SetTwin(Event):
+    """Start over beside a twin that differs by `changes`; or, with none, go on without a twin."""
+
+    verb = "twin"
+    scriptable = True
+    handmade = False
+    changes: Mapping[str, Any]
+
+
 def argument_types(kind: type[Event]) -> dict[str, Any]:
     """The type of each of an event's fields, in order."""
     hints = get_type_hints(kind)
@@ -49,7 +59,7 @@ def pack_event(event: Event) -> Packed:
 
 
 def unpack_event(saved: Fields, kinds: Iterable[type[Event]]) -> Event:
-    known: list[type[Event]] = [SetParameters, *kinds]
+    known: list[type[Event]] = [SetParameters, SetTwin, *kinds]
     by_verb = {kind.verb: kind for kind in known if kind.verb}
     kind = by_verb[saved.choice("verb", by_verb)]
     return kind(*(_argument(saved, name, hint) for name, hint in argument_types(kind).items()))

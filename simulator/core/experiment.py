@@ -38,6 +38,8 @@ class Experiment(ABC, Generic[SetupT, ParametersT, StateT]):
     keeps_progress: ClassVar[bool] = False  # what it learns by running outlasts a restart
     parameter_type: type[ParametersT]
     codec: Codec[SetupT, ParametersT, StateT]
+    twin: "AnyExperiment | None" = None  # only `simulator.core.twins` moves it
+    own_settings: tuple[str, ...] = ()  # of a twin: those in which it does not follow its original
 
     def __init__(
         self,
@@ -128,10 +130,14 @@ class Experiment(ABC, Generic[SetupT, ParametersT, StateT]):
         )
 
     def copy(self) -> Self:
-        return copy.copy(self)
+        made = copy.copy(self)
+        if self.twin:
+            made.twin = self.twin.copy()
+        return made
 
     def restart(self, seed: int) -> None:
-        """Go back to tick 0, keeping the set-up and the parameters."""
+        """Go back to tick 0, keeping the set-up and the parameters, but not a twin."""
+        self.twin = None
         self.seed = seed
         self._begin()
 

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from typing import NamedTuple, Self
 
+from simulator.core import twins
 from simulator.core.checkpoints import USUAL_BUDGET, Checkpoints, worth_recording
 from simulator.core.events import Event
 from simulator.core.experiment import AnyExperiment
@@ -43,6 +44,10 @@ class Change(NamedTuple):
 
 
 def _same_state(first: AnyExperiment, second: AnyExperiment) -> bool:
+    if (first.twin or second.twin) and not (
+        first.twin and second.twin and _same_state(first.twin, second.twin)
+    ):
+        return False
     pack = first.codec.pack_state
     return first.parameters == second.parameters and agree(pack(first.state), pack(second.state))
 
@@ -111,7 +116,7 @@ class Timeline:
 
     def reset(self, seed: int | None = None) -> None:
         experiment = self.experiment.copy()
-        experiment.restart(experiment.seed if seed is None else seed)
+        twins.restart(experiment, experiment.seed if seed is None else seed)
         change = Change(Restart(experiment.seed), self.recording(), self.effort, restarted=True)
         self._start_over(experiment, change)
         self.on_change(change)
@@ -119,7 +124,7 @@ class Timeline:
     def apply(self, event: Event) -> None:
         """Carry out `event` now, in place of any recorded future. A refusal changes nothing."""
         changed = self.experiment.copy()
-        changed.apply(event)
+        twins.apply(changed, event)
         change = Change(event, self.recording(), self.effort, restarted=changed.tick == 0)
         events, handmade, seconds = self.effort
         self.effort = WorkCounts(events + 1, handmade + event.handmade, seconds)
@@ -156,7 +161,7 @@ class Timeline:
             # Slices end with a step where one fits, so that what is drawn is a whole step.
             whole = min(steps, schedule.steps_within(grain, offset, self._slice))
             wanted = schedule.ticks_to(grain, offset, whole) if whole else self._slice
-            finish = self.experiment.ticks_to_finish() if until_finished else None
+            finish = twins.ticks_to_finish(self.experiment) if until_finished else None
             ticks = self._advance(min(wanted, finish or wanted))
             done = schedule.steps_within(grain, offset, ticks)
             steps = 0 if ticks == finish else steps - done
@@ -267,7 +272,7 @@ class Timeline:
                 ticks = min(ticks, stop - start)
         began = time.perf_counter()
         try:
-            experiment.advance(ticks)
+            twins.advance(experiment, ticks)
         except InputError:
             raise
         except Exception:
@@ -279,7 +284,7 @@ class Timeline:
         self._fit_slice(ticks, seconds)
         self.stepped_to = experiment.copy() if experiment.tick in self._events else experiment
         for event in self._events.get(experiment.tick, ()):
-            experiment.apply(event)
+            twins.apply(experiment, event)
             self._slice = _FIRST_SLICE
         if experiment.tick in self._checkpoints.saved:
             self._arrive_at_saved()
@@ -291,7 +296,7 @@ class Timeline:
 
     def _fit_slice(self, ticks: int, seconds: float) -> None:
         # A slice begins by copying what it changes, so that of a huge state must last longer.
-        allowed = max(self.slice_seconds, self.experiment.nbytes / _COPIED_A_SECOND)
+        allowed = max(self.slice_seconds, twins.nbytes(self.experiment) / _COPIED_A_SECOND)
         fitting = int(ticks * allowed / max(seconds, 1e-9))
         if seconds > allowed:
             self._slice = max(1, min(fitting, self._slice))

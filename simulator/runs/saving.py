@@ -116,6 +116,13 @@ def _unpack_scene(saved: Fields, recording: Recording) -> Scene:
 
 
 def _pack_experiment(experiment: AnyExperiment) -> Packed:
+    packed = _pack_alone(experiment)
+    if twin := experiment.twin:
+        packed["twin"] = _pack_alone(twin) | {"own_settings": twin.own_settings}
+    return packed
+
+
+def _pack_alone(experiment: AnyExperiment) -> Packed:
     return {
         "tick": experiment.tick,
         "seed": experiment.seed,
@@ -126,6 +133,17 @@ def _pack_experiment(experiment: AnyExperiment) -> Packed:
 
 
 def _unpack_experiment(saved: Fields, kind: type[AnyExperiment], version: int) -> AnyExperiment:
+    experiment = _unpack_alone(saved, kind, version)
+    if saved.has("twin"):
+        part = saved.part("twin")
+        experiment.twin = _unpack_alone(part, kind, version)
+        experiment.twin.own_settings = part.each(
+            "own_settings", lambda names, k: names.choice(k, kind.parameter_type.model_fields), 1
+        )
+    return experiment
+
+
+def _unpack_alone(saved: Fields, kind: type[AnyExperiment], version: int) -> AnyExperiment:
     codec = kind.codec
     saved = saved.changed(lambda packed: migrated(kind.name, packed, version, codec.version))
     setup = codec.unpack_setup(saved.part("setup"))

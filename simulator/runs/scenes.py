@@ -8,7 +8,8 @@ from functools import cache, partial
 from importlib import resources
 from typing import Any
 
-from simulator.core.events import SetParameters
+from simulator.core import twins
+from simulator.core.events import SetParameters, SetTwin
 from simulator.core.experiment import AnyExperiment
 from simulator.core.recording import Recording
 from simulator.core.timeline import Timeline, WorkCounts
@@ -43,6 +44,7 @@ class Scene:
     grain: str
     speed: float = 10  # steps a second; inf is flat out
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    twin: Mapping[str, Any] = field(default_factory=dict)  # the settings of one that it opens with
     controls: tuple[str, ...] = ()  # the parameters on show; the rest are under "Advanced"
     panels: tuple[str, ...] = ()
     origin: str = ""  # the name or path that `Run` makes this scene from, if there is one
@@ -63,6 +65,7 @@ class Scene:
             timeline = Timeline.resuming(self.recording, **options)
         else:
             experiment = experiment_on(self.make_setup(), self.parameters, self.seed)
+            twins.apply(experiment, SetTwin(self.twin))
             timeline = Timeline(experiment, **options)
         if self.preparation:
             self.preparation(timeline)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from simulator.core.events import SetParameters
+from simulator.core.events import SetParameters, SetTwin
 from simulator.core.recording import Move, Recording, Restart, is_short
 from simulator.runs.scenes import Scene, bundled_scenes
 
@@ -20,6 +20,8 @@ def _line(move: Move, grain: str) -> str:
         return f"run.reset(seed={move.seed})"
     if isinstance(move, SetParameters):
         return f"run.set({', '.join(_keywords(move.changes))})"
+    if isinstance(move, SetTwin):
+        return f"run.set_twin({', '.join(_keywords(move.changes))})"
     return f"run.edit({', '.join(map(repr, [move.verb, *vars(move).values()]))})"
 
 

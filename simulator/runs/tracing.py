@@ -13,14 +13,17 @@ Cells = list[object]
 
 
 class Tracer:
-    """A row has the step's number and the metrics; a neuron's step has its details too."""
+    """A row has the step's number and the metrics; a neuron's step has its details too, and a
+    twin's metrics come last."""
 
     def __init__(self, experiment: AnyExperiment, grain: str, metrics: bool = True) -> None:
         self._names = list(experiment.metrics()) if metrics or grain != "neuron" else []
         self._update: list[str] = []
         if grain == "neuron":
             self._update = [name for name in (*_UPDATE, "energy") if name not in self._names]
-        self.header = ["step", *self._names, *self._update]
+        self._twin = list(experiment.twin.metrics()) if experiment.twin else []
+        self._own = ["step", *self._names, *self._update]
+        self.header = [*self._own, *(f"twin_{name}" for name in self._twin)]
 
     def row(self, step: int, experiment: AnyExperiment) -> Cells:
         metrics = experiment.metrics() if self._names else {}
@@ -29,7 +32,9 @@ class Tracer:
             details = update.details
             numbers = details.field, details.probability, details.draw, int(details.after)
             cells += [update.name, *numbers, update.energy][: len(self._update)]
-        return cells + [""] * (len(self.header) - len(cells))
+        cells += [""] * (len(self._own) - len(cells))
+        twin = experiment.twin.metrics() if experiment.twin else {}
+        return cells + [twin.get(name, "") for name in self._twin]
 
 
 def replayed(recording: Recording, grain: str) -> Iterator[tuple[float, Cells | None]]:
