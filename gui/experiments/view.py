@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
@@ -39,7 +39,7 @@ class ExperimentView(ABC, Generic[_SnapshotT]):
 
     The view of `simulator.experiments.a.b` is found in `gui.experiments.a.b`, and that of
     `simulator.experiments.a.experiment` in `gui.experiments.a.view`. It is built when its first
-    scene opens, and serves all later ones.
+    scene opens, and serves all later ones. A second one draws any twin, so views share no state.
     """
 
     experiment: ClassVar[type[AnyExperiment]]
@@ -68,6 +68,10 @@ class ExperimentView(ABC, Generic[_SnapshotT]):
 
     def begin(self, scene: Scene, snapshot: _SnapshotT) -> None:
         """Forget the last scene: `scene` is about to be shown."""
+
+    def follow_choices(self, original: Self) -> None:
+        """This view draws a twin: take over what the user has chosen to look at in `original`.
+        The selection in a graph follows by itself."""
 
     def offered_panels(self, snapshot: _SnapshotT) -> Sequence[str]:
         """The side views that suit a scene which opens on `snapshot`."""

@@ -10,15 +10,17 @@ from PySide6.QtWidgets import QWidget
 
 from gui import theme
 from gui.plots.axes import Range
+from gui.plots.comparison import PINNED_OPACITY, RunLabels, run_labels, twin_colour
 from gui.plots.curve import DOT_MARKS, Curve
 from gui.plots.plot_area import PlotArea
 from gui.widgets.controls import column
 from gui.widgets.copyable_numbers import Sheet
-from gui.widgets.legend import Key, Legend, Mark
+from gui.widgets.legend import Key, Legend, Mark, RunLegend
 from gui.widgets.numbers import round_up
 from simulator.runs.results import PinnedCurve, PinnedPlot
+from simulator.runs.run_facts import RunFacts
 
-_PINNED_OPACITY = 0.3
+_OWN_ROWS = 3  # the two legends and the axes
 
 
 class Plot(QWidget):
@@ -48,7 +50,14 @@ class Plot(QWidget):
         self.axes.sides["left"].whole_numbers = logarithmic
         self.axes.sides["left"].powers_of_ten = logarithmic
         self.pinned: PinnedPlot | None = None
-        self.rows = column(self.legend, gap=0)
+        self.run_legend = RunLegend()
+        self._run: RunFacts | None = None
+        self._twin_run: RunFacts | None = None
+        self._twin_ranges: tuple[Range, Range] | None = None
+        self._twins: list[Curve] = []
+        self._pale: list[Curve] = []
+        self._labels = RunLabels()
+        self.rows = column(self.legend, self.run_legend, gap=0)
         self.rows.addWidget(self.axes, 1)
         self.setLayout(self.rows)
 
@@ -72,8 +81,10 @@ class Plot(QWidget):
             y = self.steady_y(np.hstack([curve.y for curve in labelled]))
         self.set_message("")
         self.legend.set_keys(keys)
-        self.axes.set_ranges(*self._with_room_for_pins(x, y))
+        self.axes.set_ranges(*self._with_room_for_others(x, y))
         self.axes.set_curves(curves)
+        if self._labels.own:
+            self._label_runs()
 
     def curve(self, label: str) -> Curve:
         """The curve on show with that label."""
@@ -84,6 +95,7 @@ class Plot(QWidget):
         if message != self.axes.message:
             self.axes.set_message(message)
             self.legend.setVisible(not message)
+            self.run_legend.setVisible(not message)
 
     def steady_y(self, values: ArrayLike) -> Range:
         """A range for `values`: the present one, unless they leave it or fill little of it."""
@@ -100,41 +112,101 @@ class Plot(QWidget):
         return step * math.floor(low / step - 0.5), step * math.ceil(high / step + 0.5)
 
     def sheet(self) -> Sheet:
+        """Where runs are compared, a last column says whose each point is."""
+        labels = self._labels
+        runs = dict.fromkeys(self._pale, labels.pinned) | dict.fromkeys(self._twins, labels.twin)
         rows: Sheet = []
         for curve in self.axes.data_curves():
+            run = [runs.get(curve, labels.own)] if labels.own else []
             points = zip(curve.x.tolist(), self.axes.values_of(curve).tolist(), strict=True)
-            rows += ([curve.label, x, y] for x, y in points if math.isfinite(y))
-        return [["curve", self.axes.labels["bottom"], "value"], *rows] if rows else []
+            rows += ([curve.label, x, y, *run] for x, y in points if math.isfinite(y))
+        header: list[object] = ["curve", self.axes.labels["bottom"], "value"]
+        return [header + ["run"] * bool(labels.own), *rows] if rows else []
+
+    @property
+    def takes_twin(self) -> bool:
+        """Whether a twin's curves, drawn in here, would be all that its own plot has to say."""
+        return self.rows.count() == _OWN_ROWS
+
+    def _results(self) -> list[Curve]:
+        """The run's own curves that can be drawn in another's plot: those read on the left axis."""
+        curves = () if self.axes.message else self.axes.curves
+        return [c for c in curves if c.label and len(c.x) and c.values is None and not c.on_right]
+
+    def show_run(self, run: RunFacts) -> None:
+        """Say which run the curves are of, for the labels of pins and twins."""
+        self._run = run
+        self._label_runs()
+
+    def show_twin(self, plot: "Plot | None", run: RunFacts | None) -> None:
+        """Show the curves of the twin's `plot` as well, with the next curves of this one."""
+        alike = plot is not None and plot.axes.labels == self.axes.labels
+        results = plot._results() if plot and alike else []
+        self._twin_run = run
+        self._twin_ranges = (plot.axes.ranges["bottom"], plot.y_range) if plot and results else None
+        alone = len({curve.colour_role for curve in results}) == 1
+        self._twins = [_twin_curve(curve, alone) for curve in results]
+        self._show_other_runs()
 
     def pin(self) -> int:
         """Keep a pale copy of each curve that is read on the left axis; returns how many."""
-        copies = tuple(
-            _pinned_copy(curve)
-            for curve in self.axes.data_curves()
-            if len(curve.x) and curve.values is None and not curve.on_right
-        )
-        if copies:
-            self.show_pinned(PinnedPlot("", self.axes.ranges["bottom"], self.y_range, copies))
+        if copies := tuple(map(_pinned_copy, self._results())):
+            x_range = self.axes.ranges["bottom"]
+            self.show_pinned(PinnedPlot("", x_range, self.y_range, copies, self._run))
         return len(copies)
 
-    def show_pinned(self, pinned: PinnedPlot) -> None:
+    def show_pinned(self, pinned: PinnedPlot | None) -> None:
         self.pinned = pinned
-        self.axes.set_pinned_curves([_pale_curve(curve) for curve in pinned.curves])
-        self.legend.show_pin(True)
+        self._pale = [_pale_curve(curve) for curve in pinned.curves] if pinned else []
+        self._show_other_runs()
 
     def unpin(self) -> None:
-        self.pinned = None
-        self.axes.set_pinned_curves(())
-        self.legend.show_pin(False)
+        self.show_pinned(None)
 
-    def _with_room_for_pins(self, x: Range, y: Range) -> tuple[Range, Range]:
-        if self.pinned:
-            left, right = self.pinned.x_range
-            low, high = self.pinned.y_range
+    def _show_other_runs(self) -> None:
+        self.axes.set_pinned_curves([*self._pale, *self._twins])
+        self._label_runs()
+
+    def _label_runs(self) -> None:
+        pinned = self.pinned
+        self._labels = labels = run_labels(
+            self._run, self._twin_run, pinned is not None, pinned.run if pinned else None
+        )
+        keys = []
+        if labels.own:
+            keys.append(_run_key(labels.own, self._results()))
+        if self._twins:
+            keys.append(_run_key(labels.twin, self._twins))
+        if self._pale:
+            keys.append(_run_key(labels.pinned, self._pale)._replace(opacity=PINNED_OPACITY))
+        self.run_legend.set_keys(keys)
+
+    def _with_room_for_others(self, x: Range, y: Range) -> tuple[Range, Range]:
+        pinned = (self.pinned.x_range, self.pinned.y_range) if self.pinned else None
+        for (left, right), (low, high) in filter(None, (pinned, self._twin_ranges)):
             y = min(y[0], low), max(y[1], high)
             if max(left, x[0]) <= 0:  # both runs are shown from their start
                 x = min(x[0], left), max(x[1], right)
         return x, y
+
+
+def _run_key(label: str, curves: Sequence[Curve]) -> Key:
+    """The look that a run's curves share."""
+    colours = {curve.colour_role for curve in curves}
+    mark = curves[0].mark if curves else "none"
+    colour_role = colours.pop() if len(colours) == 1 else "ink"
+    return Key(label, colour_role, "line" if mark == "bar" else mark)
+
+
+def _twin_curve(curve: Curve, alone: bool) -> Curve:
+    """A curve that is `alone` takes the twin's colour. Several keep theirs, and are broken or
+    hollow instead."""
+    mark: Mark = "line" if curve.mark == "bar" else curve.mark
+    colour_role = twin_colour(curve.colour_role) if alone else curve.colour_role
+    if not alone:
+        mark = "ring" if mark in DOT_MARKS else "dashed"
+    size = curve.size + 2 * (mark == "ring")
+    return Curve(f"twin: {curve.label}", colour_role, curve.x, curve.y, mark, size, curve.opacity)
 
 
 def _pinned_copy(curve: Curve) -> PinnedCurve:
@@ -148,7 +220,7 @@ def _pale_curve(pinned: PinnedCurve) -> Curve:
     colour_role = pinned.colour if theme.has_colour(pinned.colour) else "muted"
     mark = cast("Mark", pinned.mark if pinned.mark in get_args(Mark) else "line")
     size = min(max(1, pinned.size), 20)
-    return Curve(pinned.name, colour_role, pinned.x, pinned.y, mark, size, _PINNED_OPACITY)
+    return Curve(pinned.name, colour_role, pinned.x, pinned.y, mark, size, PINNED_OPACITY)
 
 
 def epoch_range(now: float, planned: float, least: float = 10) -> Range:

@@ -1,6 +1,7 @@
 """Two distributions over states: one as filled bars, the other as outlines to be filled."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,15 +11,18 @@ from PySide6.QtGui import QPainter, QResizeEvent
 
 from gui import theme
 from gui.plots.axes import THICKNESS, OverlaidAxes
+from gui.plots.comparison import PINNED_OPACITY, RunLabels, run_labels, twin_colour
 from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, write
 from gui.widgets.colour_maps import draw_pattern, picture_shape
 from gui.widgets.copyable_numbers import Sheet
-from gui.widgets.legend import Key, draw_keys
+from gui.widgets.legend import Key, draw_key_lines, wrapped
 from gui.widgets.numbers import SteadyScale, number
 from simulator.arrays import Bools, Floats
-from simulator.boltzmann.exact import decode
+from simulator.boltzmann.exact import decode, encode
+from simulator.runs.results import PinnedBars
+from simulator.runs.run_facts import RunFacts
 
 _GRID_LINES = (0, 0.5, 1)  # as fractions of the scale
 _REST_WIDTH = 32  # of the bar for all other states
@@ -56,10 +60,36 @@ class Bars:
     all_states: AllStates | None = None
 
 
+def _histogram_of(bars: Bars) -> PinnedBars:
+    """All the states that `bars` knows of."""
+    if every := bars.all_states:
+        states = np.arange(len(every.filled))
+        return PinnedBars("", tuple(every.names), states, every.filled, every.outlined)
+    states, order = np.unique(encode(bars.states), return_index=True)
+    names = ("",) * bars.states.shape[1]
+    return PinnedBars("", names, states, bars.filled[order], bars.outlined[order])
+
+
+class _Series(NamedTuple):
+    """One run's heights for some states. NaN stands for a state that it knows nothing of."""
+
+    key: Key
+    filled: Floats
+    outlined: Floats
+
+
 class StateBars(Canvas):
+    """Beside each state's bar go those of a twin and of a pinned run, if they have its units."""
+
     def __init__(self) -> None:
         super().__init__()
         self.bars: Bars | None = None
+        self.pinned: PinnedBars | None = None
+        self._twin: PinnedBars | None = None
+        self._run: RunFacts | None = None
+        self._twin_run: RunFacts | None = None
+        self._series: list[_Series] = []  # as drawn: with all other states last
+        self._keys: list[Sequence[Key]] = []  # in groups that each begin a line
         self._scale = SteadyScale()
         self._top = 1.0  # of the scale
         self._axes = OverlaidAxes(self)
@@ -73,8 +103,22 @@ class StateBars(Canvas):
     def set_bars(self, bars: Bars) -> None:
         self.bars = bars
         self.message = ""
-        tallest = max(float(heights.max()) for heights in self._heights(bars))
-        self._top = bars.top or min(1.0, self._scale.fit(tallest))
+        series, absent = self._compared(bars, bars.states, bars.filled, bars.outlined)
+        self._series = [_with_rest(each) if bars.others else each for each in series]
+        self._keys = [bars.keys]
+        if label := self._labels().own:
+            filled, outlined, *remarks = bars.keys
+            self._keys = [
+                [*(each.key for each in series), *absent],
+                [
+                    Key(f"filled: {filled.label}", "muted"),
+                    outlined,
+                    *(key._replace(label=f"{label}: {key.label}") for key in remarks),
+                ],
+            ]
+        tallest = float(np.nanmax([[each.filled, each.outlined] for each in self._series]))
+        fits = bars.top is not None and (tallest <= bars.top or len(series) == 1)
+        self._top = bars.top if bars.top and fits else min(1.0, self._scale.fit(tallest))
         self._place_axes()
         self.refresh()
 
@@ -83,6 +127,52 @@ class StateBars(Canvas):
         self.message = message
         self._place_axes()
         self.refresh()
+
+    def show_run(self, run: RunFacts) -> None:
+        """Say which run the next bars are of, for the labels of pins and twins."""
+        self._run = run
+
+    def show_twin(self, other: "StateBars | None", run: RunFacts | None) -> None:
+        """Show the twin's bars as well, with the next bars of this one."""
+        self._twin = _histogram_of(other.bars) if other and other.bars else None
+        self._twin_run = run
+
+    def pin(self) -> int:
+        """Keep a pale copy of the histogram; returns how many that is."""
+        self.pinned = _histogram_of(self.bars)._replace(run=self._run) if self.bars else None
+        return int(self.pinned is not None)
+
+    def show_pinned(self, pinned: PinnedBars) -> None:
+        self.pinned = pinned
+
+    def unpin(self) -> None:
+        self.pinned = None
+
+    def _labels(self) -> RunLabels:
+        pinned = self.pinned
+        return run_labels(self._run, self._twin_run, bool(pinned), pinned.run if pinned else None)
+
+    def _compared(
+        self, bars: Bars, states: Bools, filled: Floats, outlined: Floats
+    ) -> tuple[list[_Series], list[Key]]:
+        """Each run's heights for `states`, and a remark on each run that has other units."""
+        labels = self._labels()
+        colour_role = bars.keys[0].colour_role
+        series = [_Series(Key(labels.own, colour_role, "bar"), filled, outlined)]
+        absent = []
+        for other, key in (
+            (self._twin, Key(labels.twin, twin_colour(colour_role), "bar")),
+            (self.pinned, Key(labels.pinned, colour_role, "bar", PINNED_OPACITY)),
+        ):
+            if other and other.names == _histogram_of(bars).names:
+                wanted = encode(states)
+                places = np.searchsorted(other.states, wanted).clip(max=len(other.states) - 1)
+                unknown = np.where(other.states[places] == wanted, 0, np.nan)
+                heights = other.filled[places] + unknown, other.outlined[places] + unknown
+                series.append(_Series(key, *heights))
+            elif other:
+                absent.append(Key(f"{key.label} has other neurons", "muted"))
+        return series, absent
 
     def restyle(self) -> None:
         self._place_axes()
@@ -107,68 +197,96 @@ class StateBars(Canvas):
         if every := bars.all_states:
             heading, heights = every.heading, (every.filled, every.outlined)
             states = decode(np.arange(len(every.filled)), len(every.names)) > 0
-        rows = zip(map(bars.label, states), *heights, strict=True)
-        return [[heading, bars.keys[0].label, bars.keys[1].label], *map(list, rows)]
+        header: list[object] = [heading]
+        columns: list[Iterable[object]] = [map(bars.label, states)]
+        for each in self._compared(bars, states, *heights)[0]:
+            header += _names_of(bars, each)
+            for values in (each.filled, each.outlined):
+                columns.append(["" if math.isnan(value) else value for value in values.tolist()])
+        return [header, *map(list, zip(*columns, strict=True))]
 
-    def _heights(self, bars: Bars) -> tuple[Floats, Floats]:
-        """The filled and the outlined bars' heights, with those of all other states last."""
-        if not bars.others:
-            return bars.filled, bars.outlined
-        filled_rest = 0.0
-        if bars.filled.any() or bars.outlined.sum() > 0.999:
-            filled_rest = max(0.0, 1 - bars.filled.sum())
-        outlined_rest = max(0.0, 1 - bars.outlined.sum())
-        return np.append(bars.filled, filled_rest), np.append(bars.outlined, outlined_rest)
+    def _key_lines(self) -> list[Sequence[Key]]:
+        if len(self._keys) == 1:
+            return self._keys
+        return [*wrapped(self._keys[0], self.width()), self._keys[1]]
 
     def _geometry(self, bars: Bars) -> tuple[QRectF, float, float]:
         """The plot's box, the width of a state's slot, and the size of a picture's cell."""
         left = px(THICKNESS["left"])
+        top = px(28) + px(20) * (len(self._key_lines()) - 1)
         width = self.width() - left - px(2)
         slot = (width - (px(_REST_WIDTH) if bars.others else 0)) / len(bars.states)
         rows, columns = picture_shape(max(bars.states.shape[1], 1), bars.columns)
         cell = min((slot - px(4)) / columns, 0.24 * self.height() / rows, px(11))
-        height = round(self.height() - px(28) - px(23) - cell * rows)
-        return QRectF(left, px(28), width, height), slot, cell
+        height = round(self.height() - top - px(23) - cell * rows)
+        return QRectF(left, top, width, height), slot, cell
 
     def draw(self, painter: QPainter) -> None:
         if (bars := self.bars) is None:
             return
         box, slot, cell = self._geometry(bars)
-        draw_keys(painter, QRectF(0, 0, self.width(), px(20)), bars.keys)
+        draw_key_lines(painter, self.width(), self._key_lines())
         painter.setPen(theme.pen("border"))
         for fraction in _GRID_LINES:
             y = box.bottom() - fraction * box.height()
             painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
-        bar_width = min(0.7 * slot, px(36))
-        rise = -box.height() / self._top
-        for k, (filled, outlined) in enumerate(zip(*self._heights(bars), strict=True)):
+        for k in range(len(bars.states) + bars.others):
             width = slot if k < len(bars.states) else px(_REST_WIDTH)
             place = QRectF(box.left() + k * slot, box.top(), width, box.height())
             if k == bars.current:
                 column = QRectF(place)
                 column.setBottom(self.height() - px(17))
                 painter.fillRect(column, theme.colour("halo", 0.3))
-            bar = QRectF(place.center().x() - bar_width / 2, box.bottom(), bar_width, filled * rise)
-            painter.fillRect(bar.normalized(), theme.colour(bars.keys[0].colour_role, 0.8))
-            bar.setHeight(outlined * rise)
-            painter.setPen(theme.pen(bars.keys[1].colour_role, 1.5))
+            self._draw_bars(painter, bars, k, place, slot)
+            _draw_state(painter, bars, k, place, cell)
+
+    def _draw_bars(
+        self, painter: QPainter, bars: Bars, index: int, place: QRectF, slot: float
+    ) -> None:
+        """One state's bars, a run after the other."""
+        count = len(self._series)
+        width = min(0.7 * slot if count == 1 else 0.8 * min(slot, place.width()) / count, px(36))
+        rise = -place.height() / self._top
+        for k, (key, filled, outlined) in enumerate(self._series):
+            if math.isnan(filled[index]):
+                continue
+            left = place.center().x() + (k - count / 2) * width
+            bar = QRectF(left, place.bottom(), width, filled[index] * rise)
+            painter.fillRect(bar.normalized(), theme.colour(key.colour_role, min(0.8, key.opacity)))
+            bar.setHeight(outlined[index] * rise)
+            thickness = 1.5 if count == 1 else 1
+            painter.setPen(theme.pen(bars.keys[1].colour_role, thickness, key.opacity))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(bar.normalized())
-            _draw_state(painter, bars, k, place, cell)
 
     def describe(self, point: QPointF) -> str | None:
         if (bars := self.bars) is None:
             return None
         box, slot, _ = self._geometry(bars)
-        filled, outlined = self._heights(bars)
         if not box.left() <= point.x() < box.right() or point.y() < box.top():
             return None
-        k = min(int((point.x() - box.left()) / slot), len(filled) - 1)
-        name = bars.label(bars.states[k]) if k < len(bars.states) else "All other states"
-        return (
-            f"{name}\n{bars.keys[0].label}: {number(filled[k])}\n"
-            f"{bars.keys[1].label}: {number(outlined[k])}"
-        )
+        k = min(int((point.x() - box.left()) / slot), len(self._series[0].filled) - 1)
+        lines = [bars.label(bars.states[k]) if k < len(bars.states) else "All other states"]
+        for each in self._series:
+            values = zip(_names_of(bars, each), (each.filled[k], each.outlined[k]), strict=True)
+            lines += (f"{name}: {number(value)}" for name, value in values if math.isfinite(value))
+        return "\n".join(lines)
+
+
+def _names_of(bars: Bars, series: _Series) -> list[str]:
+    """What a run's filled and outlined heights are called."""
+    run = f" ({series.key.label})" if series.key.label else ""
+    return [key.label + run for key in bars.keys[:2]]
+
+
+def _with_rest(series: _Series) -> _Series:
+    """With the heights of all other states last."""
+    key, filled, outlined = series
+    filled_rest = 0.0
+    if filled.any() or outlined.sum() > 0.999:
+        filled_rest = max(0.0, 1 - np.nansum(filled))
+    outlined_rest = max(0.0, 1 - np.nansum(outlined))
+    return _Series(key, np.append(filled, filled_rest), np.append(outlined, outlined_rest))
 
 
 def _draw_state(painter: QPainter, bars: Bars, index: int, place: QRectF, cell: float) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from gui.experiments.view import AnyView, SideView
 from gui.tabs.panel import ChoicePanel, Panel, StripPanel
+from gui.tabs.side_by_side import SideBySide
 from gui.theme import px
 from gui.theme.styling import restyle_all
 from gui.widgets.controls import column, row
@@ -89,11 +90,13 @@ class PanelLayout(QWidget):
         return tuple(slot.name for slot in self.slots)
 
     def widgets_on_show(self, kind: type[_Widget]) -> list[_Widget]:
-        """The widgets of this kind on the stage and in the slots."""
+        """The widgets of this kind on the stage and in the slots, but for a twin's."""
         found = []
         for panel in (self.stage, *self.slots):
             if (view := panel.view) is None:
                 continue
+            if isinstance(view, SideBySide):
+                view = view.original
             if isinstance(view, kind):
                 found.append(view)
             found += [child for child in view.findChildren(kind) if child.isVisibleTo(view)]

@@ -19,13 +19,14 @@ from gui.runtime.runner import Captured, Runner
 from gui.tabs.panel_layout import PanelLayout
 from gui.tabs.pins import Pins
 from gui.tabs.sidebar import Sidebar
+from gui.tabs.twin_view import TwinView
 from gui.tabs.view_lookup import view_class_of
 from gui.widgets.controls import row
 from gui.widgets.notice_bar import Notice
-from simulator.core.events import Event, SetParameters
+from simulator.core.events import Event, SetParameters, SetTwin
 from simulator.core.snapshot import Snapshot
 from simulator.files.tables.rows_with_gaps import Cues
-from simulator.runs.results import Results
+from simulator.runs.run_facts import RunFacts, checksums_of, facts_of
 from simulator.runs.scenes import Scene, bundled_scenes
 
 
@@ -44,11 +45,14 @@ class ExperimentTab(QWidget):
         self.scheduler = RedrawScheduler()
         self.shown: Frame | None = None
         self.view: AnyView | None = None
+        self.twin: TwinView | None = None  # while the run on show has one
         self.grain = ""
         self.speed = 1.0
         self.edit_actions: list[QAction] = []
         self._wanted: Scene | None = None
         self._views: dict[type[AnyView], AnyView] = {}
+        self._twin_views: dict[AnyView, TwinView] = {}
+        self._checksums: tuple[object, dict[str, int]] = (None, {})  # with the set-up they are of
         self._shown_parameters: object = None
         self.sidebar = Sidebar([scene for scene in bundled_scenes().values() if scene.tab == name])
         self.sidebar.scene_chosen.connect(self.load)
@@ -86,8 +90,12 @@ class ExperimentTab(QWidget):
     @property
     def settled(self) -> bool:
         """Whether nothing more will change on screen by itself."""
-        view_busy = self.view is not None and self.view.busy
+        view_busy = any(view.busy for view in self._views_on_show)
         return self.runner.idle and self.shown is self.runner.frame and not view_busy
+
+    @property
+    def _views_on_show(self) -> list[AnyView]:
+        return [view for view in (self.view, self.twin.view if self.twin else None) if view]
 
     @property
     def arrived(self) -> bool:
@@ -115,8 +123,12 @@ class ExperimentTab(QWidget):
 
     def arrangement(self) -> dict[str, Any]:
         """The fields of the scene on show that only the window's thread knows."""
-        if self.view is None:
+        if self.view is None or self.shown is None:
             return {}
+        pins = self._pins.to_save(self.view, self.shown.scene.title)
+        # Each view is handed every saved curve, so the longest of a trainer's is the latest.
+        curves = (curve for view in self._views_on_show for curve in view.likelihoods())
+        longest = {c.trainer: c for c in sorted(curves, key=lambda curve: len(curve.points))}
         places = {}
         for graph in self.panels.widgets_on_show(GraphView):
             if graph.rearranged:
@@ -126,13 +138,23 @@ class ExperimentTab(QWidget):
             "speed": self.speed,
             "panels": self.panels.shown_names,
             "places": places,
-            "results": Results(self._pins.to_save(self.view), self.view.likelihoods()),
+            "results": replace(pins, likelihoods=tuple(longest.values())),
         }
 
     def pin(self) -> int:
         """Keep the curves on show under those of later runs; returns how many there are."""
         self.unpin()
-        return self._pins.pin()
+        count = self._pins.pin(self._facts(self.shown.snapshot)) if self.shown else 0
+        self.redraw()
+        return count
+
+    def _facts(self, snapshot: Snapshot, with_edits: bool = True) -> RunFacts:
+        frame = self.shown
+        assert frame
+        if with_edits and self._checksums[0] is not frame.setup:
+            packed = frame.experiment.codec.pack_setup(frame.setup)
+            self._checksums = frame.setup, checksums_of(packed)
+        return facts_of(snapshot, frame.scene.title, self._checksums[1])
 
     def unpin(self) -> None:
         self._pins.clear()
@@ -159,6 +181,11 @@ class ExperimentTab(QWidget):
             self.shown = frame
             if previous is None or previous.scene is not frame.scene:
                 self._begin(frame)
+            elif (frame.twin is None) != (self.twin is None):
+                offered, names = list(self.panels.offered), self.panels.shown_names
+                self._follow_twin(frame)
+                self.arrange_panels(offered, names)
+                previous = None  # so that every part is drawn
             panels = self.panels
             if panels.maximised:
                 self.scheduler.plan_everything()
@@ -168,6 +195,8 @@ class ExperimentTab(QWidget):
             self._draw()
         if self.view:
             self.view.poll()
+        if self.twin:
+            self.twin.poll()
 
     def _begin(self, frame: Frame) -> None:
         scene = frame.scene
@@ -178,18 +207,46 @@ class ExperimentTab(QWidget):
         self.show_title(scene.title)
         view = self._switch_view(frame)
         view.begin(scene, frame.snapshot)
-        offered = view.offered_panels(frame.snapshot)
-        self.panels.offer({name: view.side_views[name] for name in offered})
+        self._follow_twin(frame)
+        self._offer(view.offered_panels(frame.snapshot))
         self.panels.begin(scene.panels, scene.show_formula, restore=scene.staged)
-        if scene.results.pinned:
-            self.unpin()
-            self._pins.restore(view, scene.results.pinned)
+        if scene.results.pinned or scene.results.pinned_bars:
+            self._pins.restore(view, scene.results, scene.title)
         if scene.places:
             self.redraw()
             for graph in self.panels.widgets_on_show(GraphView):
                 graph.restore(scene.places)
 
+    def _follow_twin(self, frame: Frame) -> None:
+        """Put the twin's stage beside the original's, or take it away."""
+        self._end_twin()
+        if (view := self.view) is None:
+            return
+        if frame.twin:
+            if view not in self._twin_views:
+                self._twin_views[view] = TwinView(view, type(view)(_TwinHost(self)), self.panels)
+            self.twin = self._twin_views[view]
+            self.panels.offer({})  # the slots let go of the side views that it borrows
+            self.twin.begin(frame.scene, frame.twin)
+        self.panels.stage.set_view(self.twin.stage if self.twin else view.stage)
+
+    def _end_twin(self) -> None:
+        if self.twin:
+            self.twin.end()
+        self.twin = None
+
+    def _offer(self, names: Sequence[str]) -> None:
+        if source := self.twin or self.view:
+            self.panels.offer({name: source.side_views[name] for name in names})
+
+    def arrange_panels(self, offered: Sequence[str], shown: Sequence[str]) -> None:
+        """Change which side views the panels' menus list, and which are on show."""
+        if self.view:
+            self._offer(offered)
+            self.panels.fill_slots(shown)
+
     def _switch_view(self, frame: Frame) -> AnyView:
+        self._end_twin()
         if self.view:
             self.view.rest()
         self.view = None  # the old view cannot draw this frame, even if the new one fails to build
@@ -221,11 +278,18 @@ class ExperimentTab(QWidget):
             self._shown_parameters = values
             self.sidebar.form.show_values(*values)
         view.snapshot = snapshot
+        self._pins.show_run(lambda: self._facts(snapshot))
+        twin = self.twin
+        if twin and self.shown and (theirs := self.shown.twin):
+            twin.take(theirs, [self._facts(each, with_edits=False) for each in (snapshot, theirs)])
         view.show_stage(snapshot)
+        if twin:
+            twin.show_stage()
         if is_due(panels.strip):
             view.show_strip(snapshot)
         if is_due(panels.formula):
-            panels.formula.title.setText(view.show_formula(snapshot))
+            whose = f" ({twin.labels[0]})" if twin else ""
+            panels.formula.title.setText(view.show_formula(snapshot) + whose)
         for slot in panels.slots:
             if is_due(slot) and panels.maximised in (None, slot):
                 panels.offered[slot.name].show(snapshot)
@@ -233,12 +297,12 @@ class ExperimentTab(QWidget):
     def leave(self) -> None:
         """A hidden tab neither computes nor draws."""
         self.runner.pause()
-        if self.view:
-            self.view.rest()
+        for view in self._views_on_show:
+            view.rest()
 
     def shut_down(self) -> None:
         self.runner.close()
-        for view in self._views.values():
+        for view in (*self._views.values(), *(twin.view for twin in self._twin_views.values())):
             view.close()
 
 
@@ -308,11 +372,28 @@ class _TabHost:
         self._tab.redraw()
 
     def arrange_panels(self, offered: Sequence[str], shown: Sequence[str]) -> None:
-        if view := self._tab.view:
-            self._tab.panels.offer({name: view.side_views[name] for name in offered})
-            self._tab.panels.fill_slots(shown)
+        self._tab.arrange_panels(offered, shown)
 
     def reveal_panel(self, name: str) -> None:
         panels = self._tab.panels
         if panels.slots and name not in panels.shown_names:
             panels.put_view(panels.slots[-1], name)
+
+
+class _TwinHost(_TabHost):
+    """What is done on the twin's stage is done to both. The pace and the panels are not its own."""
+
+    def send(self, event: Event) -> None:
+        frame = self._tab.shown
+        if frame and frame.twin and isinstance(event, SetParameters):
+            own = {name: getattr(frame.twin.parameters, name) for name in frame.twin_settings}
+            if own.keys() & event.changes.keys():
+                event = SetTwin({**own, **event.changes})
+        super().send(event)
+
+    def set_pace(self, pace: Pace) -> None:
+        """The original's view sets it."""
+
+    def arrange_panels(self, offered: Sequence[str], shown: Sequence[str]) -> None:
+        if self._tab.twin:
+            self._tab.twin.offered = offered

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 
 from gui import theme
 from gui.theme import px
@@ -19,28 +19,49 @@ class Key(NamedTuple):
     label: str
     colour_role: str = "ink"
     mark: Mark = "none"
+    opacity: float = 1  # of the mark
+
+
+def _width(key: Key, size: float) -> float:
+    return text_width(key.label, theme.font(size)) + px(20 if key.mark != "none" else 0)
+
+
+def wrapped(keys: Sequence[Key], width: float) -> list[list[Key]]:
+    """The keys in as many lines as it takes for `draw_keys` to leave none off."""
+    lines: list[list[Key]] = []
+    for key in keys:
+        if lines and sum(_width(k, 0.85) + px(10) for k in lines[-1]) + _width(key, 0.85) <= width:
+            lines[-1].append(key)
+        else:
+            lines.append([key])
+    return lines
+
+
+def draw_key_lines(painter: QPainter, width: float, lines: Sequence[Sequence[Key]]) -> None:
+    for place, keys in enumerate(lines):
+        draw_keys(painter, QRectF(0, place * px(20), width, px(20)), keys)
 
 
 def draw_keys(painter: QPainter, box: QRectF, keys: Sequence[Key]) -> None:
-    """Text shrinks a little to fit; keys that still do not fit are left off the end."""
-
-    def width(key: Key, size: float) -> float:
-        return text_width(key.label, theme.font(size)) + px(20 if key.mark != "none" else 0)
-
+    """Text shrinks a little to fit; keys that still do not fit are left off the end, except
+    that the first is cut short."""
     gap = px(10)
-    needed = sum(width(key, 0.95) + gap for key in keys) - gap
+    needed = sum(_width(key, 0.95) + gap for key in keys) - gap
     size = 0.95 if needed <= box.width() else 0.85
     x = box.left()
     for key in keys:
-        if x + width(key, size) > box.right() + 1:
+        if x > box.left() and x + _width(key, size) > box.right() + 1:
             break
         indent = px(20 if key.mark != "none" else 0)
+        opacity = painter.opacity()
+        painter.setOpacity(opacity * key.opacity)
         _draw_mark(painter, QPointF(x + px(8), box.center().y()), key)
-        place = QRectF(x + indent, box.top(), box.width(), box.height())
+        painter.setOpacity(opacity)
+        place = QRectF(x + indent, box.top(), box.right() - x - indent, box.height())
         write(
             painter, place, key.label, LEFT, "ink" if indent else key.colour_role, theme.font(size)
         )
-        x += width(key, size) + gap
+        x += _width(key, size) + gap
 
 
 def _draw_mark(painter: QPainter, centre: QPointF, key: Key) -> None:
@@ -75,11 +96,6 @@ class Legend(Canvas):
     def __init__(self, keys: Sequence[Key] = ()) -> None:
         super().__init__()
         self.keys = tuple(keys)
-        self._pinned = False
-
-    def show_pin(self, pinned: bool) -> None:
-        self._pinned = pinned
-        self.update()
 
     def restyle(self) -> None:
         self.setFixedHeight(px(20))
@@ -90,5 +106,22 @@ class Legend(Canvas):
             self.update()
 
     def draw(self, painter: QPainter) -> None:
-        keys = (Key("pale: pinned", "muted"), *self.keys) if self._pinned else self.keys
-        draw_keys(painter, QRectF(self.rect()), keys)
+        draw_keys(painter, QRectF(self.rect()), self.keys)
+
+
+class RunLegend(Legend):
+    """Says which curves are which run's. It takes as many lines as that needs, or none."""
+
+    def restyle(self) -> None:
+        self.setFixedHeight(px(20) * len(wrapped(self.keys, self.width())))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.restyle()
+
+    def set_keys(self, keys: Sequence[Key]) -> None:
+        if tuple(keys) != self.keys:
+            super().set_keys(keys)
+            self.restyle()
+
+    def draw(self, painter: QPainter) -> None:
+        draw_key_lines(painter, self.width(), wrapped(self.keys, self.width()))

@@ -39,7 +39,6 @@ class SetTwin(Event):
     """Start over beside a twin that differs by `changes`; or, with none, go on without a twin."""
 
     verb = "twin"
-    scriptable = True
     handmade = False
     changes: Mapping[str, Any]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from simulator.core.events import Event, SetParameters
+from simulator.core.events import Event, SetParameters, SetTwin
 from simulator.core.experiment import AnyExperiment
 
 _LONGEST_SCRIPT = 200  # moves
@@ -60,9 +60,10 @@ class Recording:
         return moves
 
 
-def is_short(moves: list[Move]) -> bool:
-    """Whether a script can spell these out."""
-    spelled = all(move.scriptable for move in moves if isinstance(move, Event))
+def is_short(moves: list[Move], with_twins: bool = False) -> bool:
+    """Whether a lesson can spell these out; or, `with_twins`, a script."""
+    events = (move for move in moves if isinstance(move, Event))
+    spelled = all(each.scriptable or (with_twins and isinstance(each, SetTwin)) for each in events)
     return spelled and len(moves) <= _LONGEST_SCRIPT
 
 
@@ -76,7 +77,7 @@ def prelude_after(before: Recording, move: Move) -> tuple[Move, ...] | None:
     moves = [*before.prelude, *run]
     if moves and _supersedes(move, moves[-1]):
         moves.pop()
-    return (*moves, move) if is_short([*moves, move]) else None
+    return (*moves, move) if is_short([*moves, move], with_twins=True) else None
 
 
 def _supersedes(move: Move, earlier: Move) -> bool:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Floats
+from simulator.arrays import Floats, Ints
 from simulator.deep.scoring import Score
-from simulator.files.saved.fields import ANY, IDENTITY, Fields, Packed
+from simulator.files.saved.fields import ANY, IDENTITY, Fields, Packed, pack_optional
+from simulator.runs.run_facts import RunFacts, pack_facts, unpack_facts
 
 Range = tuple[float, float]
 
@@ -30,6 +31,19 @@ class PinnedPlot(NamedTuple):
     x_range: Range
     y_range: Range
     curves: tuple[PinnedCurve, ...]
+    run: RunFacts | None = None
+
+
+class PinnedBars(NamedTuple):
+    """A run's histogram in the plot with this name: two heights for each of some `states` of the
+    units with these `names`. The states are numbered as by `encode`, and rise."""
+
+    plot: str
+    names: tuple[str, ...]
+    states: Ints
+    filled: Floats
+    outlined: Floats
+    run: RunFacts | None = None
 
 
 class LikelihoodPoint(NamedTuple):
@@ -51,19 +65,24 @@ class Results:
 
     pinned: tuple[PinnedPlot, ...] = ()
     likelihoods: tuple[LikelihoodCurve, ...] = ()
+    pinned_bars: tuple[PinnedBars, ...] = ()
 
 
 def pack_results(results: Results) -> Packed:
-    return {
+    packed = {
         "pinned": [_pack_plot(plot) for plot in results.pinned],
         "likelihoods": [_pack_likelihood(curve) for curve in results.likelihoods],
     }
+    if results.pinned_bars:
+        packed["pinned_bars"] = [_pack_bars(bars) for bars in results.pinned_bars]
+    return packed
 
 
 def unpack_results(saved: Fields) -> Results:
     return Results(
         tuple(map(_unpack_plot, saved.parts("pinned"))),
         tuple(map(_unpack_likelihood, saved.parts("likelihoods"))),
+        tuple(map(_unpack_bars, saved.parts("pinned_bars"))) if saved.has("pinned_bars") else (),
     )
 
 
@@ -73,6 +92,7 @@ def _pack_plot(plot: PinnedPlot) -> Packed:
         "x_range": plot.x_range,
         "y_range": plot.y_range,
         "curves": [_pack_curve(curve) for curve in plot.curves],
+        "run": pack_optional(plot.run, pack_facts),
     }
 
 
@@ -82,7 +102,24 @@ def _unpack_plot(saved: Fields) -> PinnedPlot:
         _unpack_range(saved, "x_range"),
         _unpack_range(saved, "y_range"),
         tuple(map(_unpack_curve, saved.parts("curves"))),
+        saved.optional("run", unpack_facts),
     )
+
+
+def _pack_bars(bars: PinnedBars) -> Packed:
+    return bars._asdict() | {"run": pack_optional(bars.run, pack_facts)}
+
+
+def _unpack_bars(saved: Fields) -> PinnedBars:
+    states = saved.array("states", np.int64, ANY)
+    if not len(states) or (np.diff(states) <= 0).any():
+        saved.refuse("states", "rising")
+    filled, outlined = (saved.array(key, np.float64, len(states)) for key in ("filled", "outlined"))
+    if not np.isfinite(filled + outlined).all():
+        saved.refuse("filled", "finite, and so must the outlined heights")
+    names = saved.each("names", Fields.text)
+    run = saved.optional("run", unpack_facts)
+    return PinnedBars(saved.text("plot"), names, states, filled, outlined, run)
 
 
 def _unpack_range(saved: Fields, key: str) -> Range:

@@ -34,7 +34,7 @@ def script_of(scene: Scene, recording: Recording) -> str | None:
     """A script that repeats the run, or None if that rests on pasted data or drawings."""
     if not scene.origin or recording.prelude is None:
         return None
-    if not is_short(moves := [*recording.prelude, *recording.moves()]):
+    if not is_short(moves := [*recording.prelude, *recording.moves()], with_twins=True):
         return None
     usual = bundled_scenes()[scene.origin].parameters if scene.origin in bundled_scenes() else {}
     changed = {k: v for k, v in scene.parameters.items() if k not in usual or usual[k] != v}

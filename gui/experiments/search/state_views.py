@@ -66,6 +66,11 @@ class LandscapePlot(Plot):
         self.axes.set_ticks("bottom", [])
         self._outline: tuple[Landscape, Curve, Curve] | None = None
 
+    @property
+    def takes_twin(self) -> bool:
+        """Each landscape puts the states in an order of its own."""
+        return False
+
     def pin(self) -> int:
         """Nothing is pinned, since the points are states and not results."""
         return 0

@@ -1,0 +1,33 @@
+"""What a plot or a histogram knows of the runs that it shows together."""
+
+from typing import NamedTuple
+
+from gui import theme
+from simulator.runs.run_facts import RunFacts, labels_of
+
+PINNED_OPACITY = 0.3
+
+
+class RunLabels(NamedTuple):
+    """A label is empty if there is no such run, or nothing to tell it from."""
+
+    own: str = ""
+    twin: str = ""
+    pinned: str = ""
+
+
+def run_labels(
+    own: RunFacts | None, twin: RunFacts | None, is_pinned: bool, pinned: RunFacts | None
+) -> RunLabels:
+    """A pin from an old file has no facts."""
+    if not (twin or is_pinned):
+        return RunLabels()
+    if own is None:
+        return RunLabels("this run", "", "pinned")
+    labels = labels_of([own, twin] if twin else [own], pinned)
+    pin = f"pinned: {labels[-1]}" if pinned else "pinned" if is_pinned else ""
+    return RunLabels(labels[0], labels[1] if twin else "", pin)
+
+
+def twin_colour(beside: str) -> str:
+    return theme.category(0 if beside in ("negative", "heat") else 1)
