@@ -69,9 +69,9 @@ class ExperimentView(ABC, Generic[_SnapshotT]):
     def begin(self, scene: Scene, snapshot: _SnapshotT) -> None:
         """Forget the last scene: `scene` is about to be shown."""
 
-    def follow_choices(self, original: Self) -> None:
-        """This view draws a twin: take over what the user has chosen to look at in `original`.
-        The selection in a graph follows by itself."""
+    def share_choices(self, original: Self) -> None:
+        """This view draws a twin: agree with `original` on what the user has chosen to look at.
+        The selection in a graph is shared without this."""
 
     def offered_panels(self, snapshot: _SnapshotT) -> Sequence[str]:
         """The side views that suit a scene which opens on `snapshot`."""

@@ -1,8 +1,8 @@
 """What a plot or a histogram knows of the runs that it shows together."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
-from gui import theme
 from simulator.runs.run_facts import RunFacts, labels_of
 
 PINNED_OPACITY = 0.3
@@ -29,5 +29,6 @@ def run_labels(
     return RunLabels(labels[0], labels[1] if twin else "", pin)
 
 
-def twin_colour(beside: str) -> str:
-    return theme.category(0 if beside in ("negative", "heat") else 1)
+def twin_colour(taken: Collection[str]) -> str:
+    """A colour that stands out from those `taken` by the original."""
+    return next((role for role in ("negative", "cyan") if role not in taken), "olive")

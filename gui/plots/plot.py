@@ -1,5 +1,6 @@
 """The plot: curves under a legend, with live values on hover, that can be pinned and exported."""
 
+import copy
 import math
 from collections.abc import Sequence
 from typing import cast, get_args
@@ -144,8 +145,7 @@ class Plot(QWidget):
         results = plot._results() if plot and alike else []
         self._twin_run = run
         self._twin_ranges = (plot.axes.ranges["bottom"], plot.y_range) if plot and results else None
-        alone = len({curve.colour_role for curve in results}) == 1
-        self._twins = [_twin_curve(curve, alone) for curve in results]
+        self._twins = _twin_curves(results, plot.axes.curves if plot else ())
         self._show_other_runs()
 
     def pin(self) -> int:
@@ -198,15 +198,35 @@ def _run_key(label: str, curves: Sequence[Curve]) -> Key:
     return Key(label, colour_role, "line" if mark == "bar" else mark)
 
 
-def _twin_curve(curve: Curve, alone: bool) -> Curve:
-    """A curve that is `alone` takes the twin's colour. Several keep theirs, and are broken or
-    hollow instead."""
-    mark: Mark = "line" if curve.mark == "bar" else curve.mark
-    colour_role = twin_colour(curve.colour_role) if alone else curve.colour_role
-    if not alone:
-        mark = "ring" if mark in DOT_MARKS else "dashed"
-    size = curve.size + 2 * (mark == "ring")
-    return Curve(f"twin: {curve.label}", colour_role, curve.x, curve.y, mark, size, curve.opacity)
+def _twin_curves(results: Sequence[Curve], drawn: Sequence[Curve]) -> list[Curve]:
+    """The twin's `results`, with any of the lines `drawn` that join their points.
+
+    They take a colour of their own, unless only colour tells them apart. Then they keep theirs,
+    and are broken or hollow instead.
+    """
+    looks = {(curve.mark, curve.colour_role) for curve in results}
+    recoloured = len(dict(looks)) == len(looks)
+    colour_role = twin_colour({curve.colour_role for curve in results})
+    joining = (
+        line
+        for line in drawn
+        if not line.label and line.mark == "line"
+        if any(np.array_equal(line.y, curve.y) for curve in results)
+    )
+    twins = []
+    for curve in (*results, *joining):
+        twin = copy.copy(curve)
+        twin.label = curve.label and f"twin: {curve.label}"
+        twin.describe = None
+        if recoloured:
+            twin.colour_role = colour_role
+            twin.mark = "line" if curve.mark == "bar" else curve.mark
+        elif curve.mark in DOT_MARKS:
+            twin.mark, twin.size = "ring", curve.size + 2
+        else:
+            twin.mark = "dashed"
+        twins.append(twin)
+    return twins
 
 
 def _pinned_copy(curve: Curve) -> PinnedCurve:

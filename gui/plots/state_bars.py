@@ -161,7 +161,7 @@ class StateBars(Canvas):
         series = [_Series(Key(labels.own, colour_role, "bar"), filled, outlined)]
         absent = []
         for other, key in (
-            (self._twin, Key(labels.twin, twin_colour(colour_role), "bar")),
+            (self._twin, Key(labels.twin, twin_colour([colour_role]), "bar")),
             (self.pinned, Key(labels.pinned, colour_role, "bar", PINNED_OPACITY)),
         ):
             if other and other.names == _histogram_of(bars).names:

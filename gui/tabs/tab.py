@@ -52,7 +52,7 @@ class ExperimentTab(QWidget):
         self._wanted: Scene | None = None
         self._views: dict[type[AnyView], AnyView] = {}
         self._twin_views: dict[AnyView, TwinView] = {}
-        self._checksums: tuple[object, dict[str, int]] = (None, {})  # with the set-up they are of
+        self._checksums: tuple[object, dict[str, int]] = (object(), {})  # and of which set-up
         self._shown_parameters: object = None
         self.sidebar = Sidebar([scene for scene in bundled_scenes().values() if scene.tab == name])
         self.sidebar.scene_chosen.connect(self.load)

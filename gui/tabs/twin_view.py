@@ -72,12 +72,12 @@ class TwinView:
     def take(self, snapshot: Snapshot, facts: list[RunFacts]) -> None:
         """Get ready to draw `snapshot`. `facts` are the original's and the twin's."""
         self.view.snapshot = snapshot
+        self.view.share_choices(self._original)
         self._facts = facts
         self.labels = labels_of(facts)
         self.stage.show_labels(self.labels[0], self.labels[1])
 
     def show_stage(self) -> None:
-        self.view.follow_choices(self._original)
         self.view.show_stage(self.view.snapshot)
         self._link_graphs()
 
@@ -128,25 +128,23 @@ class _GraphLink:
     def __init__(self, ours: GraphView, theirs: GraphView) -> None:
         self._graphs = ours, theirs
         self._selections = ours.selection, theirs.selection
-        self._places: dict[str, tuple[float, float]] = {}
+        self._places: list[object] = [None, None]  # as last seen
 
     def follow(self) -> None:
         ours, theirs = self._graphs
         if ours.state is None or theirs.state is None:
-            self._places = {}
+            self._places = [None, None]
             return
-        if ours.places != theirs.places and ours.state.network.names == theirs.state.network.names:
-            source, target = (theirs, ours) if ours.places == self._places else (ours, theirs)
-            if source.rearranged or target is theirs:
-                target.restore(source.places)
-        self._places = dict(ours.places)
-        before = self._selections
-        if (ours.selection, theirs.selection) != before:
-            chosen = theirs.selection if ours.selection == before[0] else ours.selection
-            first, second = (
-                chosen if chosen and set(chosen) <= set(state.network.names) else None
-                for state in (ours.state, theirs.state)
-            )
-            self._selections = first, second  # before selecting, which may draw again
+        names = ours.state.network.names, theirs.state.network.names
+        if names[0] == names[1] and ours.places != theirs.places:
+            if ours.places != self._places[0] or not theirs.rearranged:
+                theirs.restore(ours.places)
+            elif theirs.places != self._places[1]:
+                ours.restore(theirs.places)
+        self._places = [dict(ours.places), dict(theirs.places)]
+        if (ours.selection, theirs.selection) != self._selections:
+            chosen = theirs.selection if ours.selection == self._selections[0] else ours.selection
+            first, second = (chosen if set(chosen or ()) <= set(own) else None for own in names)
+            self._selections = first, second
             ours.select(first)
             theirs.select(second)

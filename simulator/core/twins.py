@@ -24,7 +24,7 @@ def twin_parameters(original: Parameters, changes: Mapping[str, Any]) -> Paramet
         if not changed.applies(name):
             raise InputError(f"{name} has no effect under the other settings")
     if changed == original:
-        raise InputError("a twin needs a setting that differs")
+        raise InputError("at least one setting must differ")
     return changed
 
 
@@ -39,7 +39,11 @@ def restart(experiment: AnyExperiment, seed: int) -> None:
 def apply(experiment: AnyExperiment, event: Event) -> None:
     """Carry out `event` on both. If either refuses, both are to be thrown away."""
     if isinstance(event, SetTwin):
-        _set_twin(experiment, event.changes)
+        if event.changes:
+            with _blaming_twin():
+                twin_parameters(experiment.parameters, event.changes)
+            experiment.restart(experiment.seed)
+        set_twin(experiment, event.changes)
         return
     twin = experiment.twin
     tick = experiment.tick
@@ -51,13 +55,12 @@ def apply(experiment: AnyExperiment, event: Event) -> None:
                 restart(experiment, experiment.seed)
 
 
-def _set_twin(experiment: AnyExperiment, changes: Mapping[str, Any]) -> None:
+def set_twin(experiment: AnyExperiment, changes: Mapping[str, Any]) -> None:
+    """Give an experiment at its start a twin; or, with no `changes`, take any twin away."""
     experiment.twin = None
     if not changes:
         return
     with _blaming_twin():
-        twin_parameters(experiment.parameters, changes)
-        experiment.restart(experiment.seed)
         twin = experiment.copy()
         twin.apply(SetParameters(changes))
         twin.restart(twin.seed)

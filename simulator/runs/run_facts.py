@@ -75,24 +75,30 @@ def _checksum(value: Any, so_far: int = 0) -> int:
 
 
 def labels_of(runs: Sequence[RunFacts], pinned: RunFacts | None = None) -> list[str]:
-    """For each of `runs`, and then any `pinned` one, the facts that not all of them share."""
-    every = [*runs, pinned] if pinned else list(runs)
-    names = dict.fromkeys(name for run in every for name in run.settings)
-    varied = [name for name in names if len({run.settings.get(name) for run in every}) > 1]
-    words = [[run.settings[name] for name in varied if name in run.settings] for run in every]
-    if pinned:
-        edited = [k for k, total in runs[0].checksums.items() if pinned.checksums.get(k) != total]
-        if "states" in varied and "weights" in edited:  # a change of notation converts them
-            edited.remove("weights")
-        for run, own in zip(every, words, strict=True):
-            if edited and pinned.title != runs[0].title:
-                own[:] = [run.title, *(own if len(runs) > 1 else ())]
-            elif edited:
-                own.append(f"{'earlier' if run is pinned else 'edited'} {' and '.join(edited)}")
-        if words[-1] == words[0]:
-            words[-1].append(f"at {pinned.clock}")
+    """For a run and any twin, and then any `pinned` run, the facts that not all of them share."""
+    words = _words_against(runs, pinned) if pinned else _differing_settings(runs)
     usual = ["this run", "twin"][: len(runs)] + ["as it was"] * bool(pinned)
     return [", ".join(own) or name for own, name in zip(words, usual, strict=True)]
+
+
+def _differing_settings(runs: Sequence[RunFacts]) -> list[list[str]]:
+    names = dict.fromkeys(name for run in runs for name in run.settings)
+    varied = [name for name in names if len({run.settings.get(name) for run in runs}) > 1]
+    return [[run.settings[name] for name in varied if name in run.settings] for run in runs]
+
+
+def _words_against(runs: Sequence[RunFacts], pinned: RunFacts) -> list[list[str]]:
+    now = runs[0]
+    edited = [part for part, total in now.checksums.items() if pinned.checksums.get(part) != total]
+    if edited and pinned.title != now.title:  # another scene, in which nearly everything differs
+        return [*([now.title, *own] for own in _differing_settings(runs)), [pinned.title]]
+    if "weights" in edited and pinned.settings.get("states") != now.settings.get("states"):
+        edited.remove("weights")  # a change of notation converts them
+    *present, past = _differing_settings([*runs, pinned])
+    if edited:
+        parts = " and ".join(edited)
+        return [*([*own, f"edited {parts}"] for own in present), [*past, f"earlier {parts}"]]
+    return [*present, [*past, f"at {pinned.clock}"] if past == present[0] else past]
 
 
 def pack_facts(facts: RunFacts) -> Packed:

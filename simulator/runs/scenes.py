@@ -9,7 +9,7 @@ from importlib import resources
 from typing import Any
 
 from simulator.core import twins
-from simulator.core.events import SetParameters, SetTwin
+from simulator.core.events import SetParameters
 from simulator.core.experiment import AnyExperiment
 from simulator.core.recording import Recording
 from simulator.core.timeline import Timeline, WorkCounts
@@ -65,7 +65,7 @@ class Scene:
             timeline = Timeline.resuming(self.recording, **options)
         else:
             experiment = experiment_on(self.make_setup(), self.parameters, self.seed)
-            twins.apply(experiment, SetTwin(self.twin))
+            twins.set_twin(experiment, self.twin)
             timeline = Timeline(experiment, **options)
         if self.preparation:
             self.preparation(timeline)

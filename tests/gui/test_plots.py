@@ -55,7 +55,11 @@ def test_a_curve_on_the_right_axis_is_exported_but_not_pinned(qtbot):
     ]
     plot.show_curves(curves, (0, 1), (0, 1))
     assert plot.pin() == 1
-    assert plot.sheet()[1:] == [["E", 0, 0.5], ["T", 0, 300], ["pinned: E", 0, 0.5]]
+    assert plot.sheet()[1:] == [
+        ["E", 0, 0.5, "this run"],
+        ["T", 0, 300, "this run"],
+        ["pinned: E", 0, 0.5, "pinned"],
+    ]
 
 
 def pixels_of(picture):

@@ -5,6 +5,7 @@ import numpy as np
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.plots.state_bars import AllStates, Bars, StateBars
+from gui.theme import px
 from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number
 from simulator.arrays import Ints
@@ -15,6 +16,7 @@ from simulator.experiments.search.state_histogram import MOST_UNITS, StateSpace,
 
 _MOST_OUTLINE_POINTS = 400
 _MOST_MARKED_MINIMA = 200
+_GROUPED = "states, grouped by the minimum they descend to"
 
 
 def _too_many(snapshot: SearchSnapshot) -> str:
@@ -62,7 +64,7 @@ class LandscapePlot(Plot):
     """The energy of every state, with the present state and its neighbours marked."""
 
     def __init__(self) -> None:
-        super().__init__("states, grouped by the minimum they descend to", "energy E")
+        super().__init__(_GROUPED, "energy E")
         self.axes.set_ticks("bottom", [])
         self._outline: tuple[Landscape, Curve, Curve] | None = None
 
@@ -93,6 +95,7 @@ class LandscapePlot(Plot):
         if (histogram := snapshot.histogram) is None:
             self.set_message(_too_many(snapshot))
             return
+        self.axes.set_label("bottom", _GROUPED if self.width() > px(280) else "states")
         space = histogram.space
         landscape = space.landscape
         energies = landscape.energies
