@@ -21,7 +21,7 @@ from simulator.boltzmann.network import (
     as_values,
     resolve_clamp,
 )
-from simulator.boltzmann.patterns import Patterns, as_patterns
+from simulator.boltzmann.patterns import UNKNOWN, Patterns, as_patterns
 from simulator.errors import InputError, require_temperature
 
 MOST_UNITS = 24
@@ -223,18 +223,18 @@ class ExactFit:
             raise InputError("the likelihood needs a temperature above zero")
         require_temperature("temperature", temperature)
         _require_enumerable(network.size)
-        self._network = network
+        self.network = network
         self._data = data
-        self._temperature = temperature
+        self.temperature = temperature
 
     # Each part is enumerated when it is first asked for, since most frames of a run show few.
     @cached_property
     def _model(self) -> Exact:
-        return Exact(self._network, self._temperature)
+        return Exact(self.network, self.temperature)
 
     @cached_property
     def clamped(self) -> "ClampedPhase":
-        return ClampedPhase(self._network, self._data, self._temperature)
+        return ClampedPhase(self.network, self._data, self.temperature)
 
     @property
     def log_likelihood(self) -> float:
@@ -244,10 +244,20 @@ class ExactFit:
     def kl(self) -> float:
         return max(0.0, self._data.best_log_likelihood - self.log_likelihood)
 
-    @property
-    def pattern_probabilities(self) -> Floats:
-        """Q of each distinct pattern's known values."""
-        return np.asarray(np.exp(self.clamped.log_z - self._model.log_z))
+    @cached_property
+    def data_probabilities(self) -> Floats:
+        """P for every visible state. A pattern with gaps is shared out among the states that it
+        could be, as the model would fill it in."""
+        data = self._data
+        shares = np.zeros((2,) * data.width)
+        if data.gaps is None:
+            shares.flat[encode(data.on)] = data.shares
+            return frozen(shares.ravel())
+        model = np.maximum(self.visible_probabilities, 1e-300).reshape(shares.shape)
+        for marks, share in zip(data.marks.tolist(), data.shares, strict=True):
+            fillings = tuple(slice(None) if mark == UNKNOWN else mark for mark in marks)
+            shares[fillings] += share * model[fillings] / model[fillings].sum()
+        return frozen(shares.ravel())
 
     @property
     def rho_plus(self) -> Floats:

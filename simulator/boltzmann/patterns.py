@@ -12,6 +12,7 @@ from simulator.errors import InputError
 OFF = 0
 ON = 1
 UNKNOWN = -1
+_MOST_COUNTED = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,15 @@ class Patterns:
     def most_gaps(self) -> int:
         """The largest number of unknown values in one pattern."""
         return 0 if self.gaps is None else int(self.gaps.sum(axis=1).max())
+
+    @cached_property
+    def counts(self) -> Ints | None:
+        """The smallest whole numbers in the proportion of the shares, unless those are large."""
+        for least in range(1, int(_MOST_COUNTED * self.shares.min() + 1e-9) + 1):
+            counts = self.shares / self.shares.min() * least
+            if np.abs(counts - counts.round()).max() < 1e-9:
+                return frozen(counts.round().astype(np.int64))
+        return None
 
     @property
     def is_blank(self) -> bool:

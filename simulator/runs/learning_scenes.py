@@ -70,7 +70,7 @@ def scene_for_network(network: Network, title: str, patterns: Patterns | None = 
         speed=2,
         parameters=parameters,
         controls=("estimator", "rate", "epochs", "temperature", "spread"),
-        panels=("matrices", "fit", "distribution")
+        panels=("matrices", "ledger", "fit")
         if network.size <= _MOST_UNITS_BY_HAND
         else ("matrices", "scatter", "energy"),
     )

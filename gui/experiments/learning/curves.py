@@ -1,12 +1,14 @@
 """The Learning tab's plots."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
-from gui.plots.state_bars import Bars, StateBars
+from gui.plots.state_bars import AllStates, Bars, StateBars
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number, round_up
 from simulator.arrays import Floats, Ints
@@ -27,7 +29,7 @@ _MOST_SCATTERED = 300
 _MOST_RUNS_SHOWN = 8  # of each phase
 
 
-def _unaffordable(snapshot: LearningSnapshot) -> str:
+def unaffordable(snapshot: LearningSnapshot) -> str:
     cost = enumeration_cost(snapshot.network.size)
     return f"This needs Z, which is followed live up to {MOST_EXACT_UNITS} units. {cost}"
 
@@ -41,14 +43,21 @@ class FitPlot(Plot):
 
     def __init__(self) -> None:
         super().__init__("epoch", "KL", counted=True, right_label="log-lik.")
+        self._best = 0.0  # the log-likelihood at KL = 0
+
+    def sheet(self) -> Sheet:
+        sheet = super().sheet()
+        kl = [(epoch, value) for name, epoch, value in sheet[1:] if name == "KL"]
+        likelihoods = ([epoch, self._best - cast("float", value)] for epoch, value in kl)
+        return [*sheet, *(["log-likelihood", *row] for row in likelihoods)]
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         if (fit := snapshot.assessment.fit) is None:
-            self.set_message(_unaffordable(snapshot))
+            self.set_message(unaffordable(snapshot))
             return
         epochs = np.append(snapshot.history.column("epoch"), snapshot.epoch)
         kl = np.append(snapshot.history.column("kl"), fit.kl)
-        best = fit.log_likelihood + fit.kl
+        best = self._best = fit.log_likelihood + fit.kl
 
         def describe(k: int) -> str:
             return (
@@ -73,6 +82,7 @@ class ScatterPlot(Plot):
     def __init__(self) -> None:
         super().__init__("ρ⁻, running free", "ρ⁺, clamped")
         self._points: list[Curve] = []
+        self._measured: LearningSnapshot | None = None  # the snapshot that the points are from
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         first, second = np.nonzero(np.triu(snapshot.mask, 1))
@@ -81,9 +91,11 @@ class ScatterPlot(Plot):
         minus = snapshot.rho_minus
         if plus is not None and minus is not None:
             names = snapshot.network.names
+            self._measured = snapshot
             self._points = _rho_points(plus, minus, first[::stride], second[::stride], names)
         elif not snapshot.epoch:  # later, the last complete pair stays on show mid-epoch
             self._points = []
+            self._measured = None
         low = -1 if snapshot.network.states == "pm1" else 0
         diagonal = Curve("", "muted", [low, 1], [low, 1], "dashed", 1.2)
         keys = [
@@ -92,6 +104,22 @@ class ScatterPlot(Plot):
             Key("ρ⁺ = ρ⁻: learned", "muted", "dashed"),
         ]
         self.show_curves([diagonal, *self._points], (low - 0.06, 1.06), (low - 0.08, 1.08), keys)
+
+    def sheet(self) -> Sheet:
+        """Every weight and bias, though a large net shows only some."""
+        if (snapshot := self._measured) is None:
+            return []
+        assert snapshot.rho_plus is not None
+        assert snapshot.rho_minus is not None
+        names = np.array(snapshot.network.names, object)
+        entries = np.nonzero(np.triu(snapshot.mask))
+        columns = (
+            *(names[k] for k in entries),
+            snapshot.rho_plus[entries],
+            snapshot.rho_minus[entries],
+        )
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        return [["j", "i", "ρ⁺", "ρ⁻"], *map(list, rows)]
 
 
 def _rho_points(
@@ -135,8 +163,21 @@ class RunEnergyPlot(Plot):
 
     def __init__(self) -> None:
         super().__init__("sweep within a run", "energy E", counted=True)
+        self._energies: tuple[Floats | None, Floats | None] = (None, None)
+
+    def sheet(self) -> Sheet:
+        """Every run, though only the latest are drawn."""
+        rows: Sheet = [
+            [key.label, run + 1, sweep, float(energy)]
+            for key, energies in zip(_PHASE_KEYS, self._energies, strict=True)
+            if energies is not None
+            for (run, sweep), energy in np.ndenumerate(energies)
+            if np.isfinite(energy)
+        ]
+        return [["phase", "run", "sweep", "energy"], *rows] if rows else []
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
+        self._energies = snapshot.run_energies
         if snapshot.parameters.estimator == "exact":
             self.set_message("The exact estimator makes no runs.")
             return
@@ -214,32 +255,34 @@ class ShifterAccuracyPlot(Plot):
 class DataBars(StateBars):
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         if (fit := snapshot.assessment.fit) is None:
-            self.set_message(_unaffordable(snapshot))
+            self.set_message(unaffordable(snapshot))
             return
         data = snapshot.task.data
         columns = snapshot.task.columns
         room = self.room_for(columns)
         total = 1 << data.width
-        codes = encode(data.on)
         if data.width <= 4:
             columns = data.width if total <= room else 1
             room = total
-        shares = np.zeros(total)
-        shares[codes] = data.shares
-        shown = (
-            np.arange(total)
-            if total <= room
-            else codes[np.argsort(-data.shares, kind="stable")[:room]]
-        )
+        shares = fit.data_probabilities
+        shown = np.arange(total)
+        if total > room:
+            codes = encode(data.on) if data.gaps is None else np.flatnonzero(shares)
+            shown = codes[np.argsort(-shares[codes], kind="stable")[:room]]
+        model = fit.visible_probabilities
+        source = "data" if data.gaps is None else "data, as the model fills its gaps"
         self.set_bars(
             Bars(
                 states=decode(shown, data.width) > 0,
-                filled=fit.visible_probabilities[shown],
+                filled=model[shown],
                 outlined=shares[shown],
                 others=total > room,
                 columns=columns,
-                keys=[Key("model", "free", "bar"), Key("data", "clamped", "outline")],
+                keys=[Key("model", "free", "bar"), Key(source, "clamped", "outline")],
                 axis="visible state" if total <= room else "training pattern",
                 label=lambda on: f"Pattern {state_label(on, snapshot.network.states)}",
+                all_states=AllStates(
+                    snapshot.network.names[: data.width], model, shares, "visible state"
+                ),
             )
         )

@@ -22,7 +22,6 @@ from simulator.experiments.learning.events import SetTask, WeightsFrom
 from simulator.experiments.learning.training_sets import LearningSetup, plain_task
 from simulator.files.tables.patterns import parse_table
 
-_MOST_ROWS = 2000
 _SYMBOLS = {OFF: "0", ON: "1", UNKNOWN: "?"}
 _WEIGHTS: dict[WeightsFrom, str] = {
     "present": "the present weights",
@@ -33,12 +32,7 @@ _WEIGHTS: dict[WeightsFrom, str] = {
 
 def _rows_of(data: Patterns) -> Ints:
     """Each pattern, repeated in proportion to its share as far as that stays short."""
-    shares = data.shares
-    for least in range(1, _MOST_ROWS // len(shares) + 1):
-        counts = shares / shares.min() * least
-        if np.allclose(counts, counts.round(), rtol=0) and counts.sum() <= _MOST_ROWS:
-            return np.repeat(data.marks, counts.round().astype(int), axis=0)
-    return data.marks.copy()
+    return data.marks.repeat(1 if data.counts is None else data.counts, axis=0)
 
 
 class _PatternGrid(Canvas):

@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QFont, QMouseEvent, QPainter
 
 from gui import theme
+from gui.experiments.learning.pattern_labels import pattern_label, share_labels
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, LEFT, Canvas, write
+from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write
 from gui.widgets.colour_maps import cell_at, draw_pattern, picture_shape
+from gui.widgets.copyable_numbers import Sheet
 from simulator.arrays import Array
+from simulator.boltzmann.network import OFF_VALUE
 from simulator.experiments.learning.snapshot import LearningSnapshot
-from simulator.experiments.search.state_histogram import state_label
 
 _SMALLEST_CELL = 9
 _LARGEST_CELL = 24
@@ -28,25 +30,31 @@ class PatternTile(NamedTuple):
     cell: float
     values: Array
     columns: int
+    share: str = ""  # written on its left
 
 
-def _pack(box: QRectF, count: int, rows: float, columns: float) -> tuple[float, list[QPointF]]:
-    """The largest cell size at which `count` pictures fit in `box`, or as many as stay legible."""
+def _share_font() -> QFont:
+    return theme.font(0.88)
+
+
+def _pack(
+    box: QRectF, count: int, rows: float, columns: float, indent: float = 0
+) -> tuple[float, list[QPointF]]:
+    """The largest cell size at which `count` pictures fit in `box`, or as many as stay legible.
+    Each has `indent` pixels free on its left."""
     cell = float(px(_LARGEST_CELL))
     while True:
         gap = max(px(9), 0.6 * cell)
-        across = int((box.width() + gap) // (columns * cell + gap))
+        pitch = indent + columns * cell + gap
+        across = int((box.width() + gap) // pitch)
         down = int((box.height() + gap) // (rows * cell + gap))
         if across * down >= count or (cell <= px(_SMALLEST_CELL) and across * down) or cell <= 0.2:
             break
         cell = cell - 1 if cell > 1 else cell / 2
     across = max(1, min(across, count))
-    left = box.center().x() - (across * (columns * cell + gap) - gap) / 2
+    left = box.center().x() - (across * pitch - gap) / 2 + indent
     places = (divmod(k, across) for k in range(min(count, across * down)))
-    return cell, [
-        QPointF(left + c * (columns * cell + gap), box.top() + r * (rows * cell + gap))
-        for r, c in places
-    ]
+    return cell, [QPointF(left + c * pitch, box.top() + r * (rows * cell + gap)) for r, c in places]
 
 
 def _content(snapshot: LearningSnapshot) -> object:
@@ -89,19 +97,24 @@ class PatternGallery(Canvas):
         rows, _ = picture_shape(data.width, columns)
         hidden = snapshot.parameters.hidden if codes else 0
         code_columns = hidden if hidden <= 4 else math.ceil(hidden / rows)
+        widest = max(share_labels(data, data.shares[:: len(data.on) // 50 + 1]), key=len)
+        indent = text_width(widest, _share_font()) + px(5)
         cell, corners = _pack(
-            box, len(data.on), rows, columns + (code_columns + 0.8 if codes else 0)
+            box, len(data.on), rows, columns + (code_columns + 0.8 if codes else 0), indent
         )
         # A page at a time, so that the clamped pattern is always among those shown.
         first = (snapshot.pattern or 0) // max(len(corners), 1) * len(corners)
         tiles = []
         for k, corner in zip(range(first, len(data.on)), corners, strict=False):
-            tiles.append(PatternTile("pattern", k, corner, cell, data.on[k], columns))
+            (share,) = share_labels(data, data.shares[k : k + 1])
+            tiles.append(PatternTile("pattern", k, corner, cell, data.marks[k], columns, share))
             if codes:
                 beside = corner + QPointF((columns + 0.8) * cell, 0)
                 tiles.append(PatternTile("code", k, beside, cell, codes.activity[k], code_columns))
-        caption = "Patterns and hidden codes" if codes else "Training patterns"
-        if codes and snapshot.task.kind == "encoder":
+        caption = "Shares, patterns, hidden codes" if codes else "Shares and patterns"
+        if data.is_blank:
+            caption = "No patterns yet"
+        elif codes and snapshot.task.kind == "encoder":
             caption = f"Hidden codes: {codes.distinct} of {len(data.on)} distinct"
         elif len(corners) < len(data.on):
             caption = f"{len(corners)} of {len(data.on):,} patterns"
@@ -154,10 +167,30 @@ class PatternGallery(Canvas):
                 painter.fillRect(
                     box.adjusted(-px(3), -px(3), px(4), px(4)), theme.colour("clamped")
                 )
+            if tile.share:
+                beside = QRectF(box.left() - px(65), box.top(), px(60), box.height())
+                write(painter, beside, tile.share, RIGHT, "muted", _share_font())
             if tile.role == "code":
                 arrow = QRectF(box.left() - 0.65 * tile.cell, box.top(), tile.cell, tile.cell)
                 write(painter, arrow, "›", LEFT, "muted", theme.font_of_height(round(tile.cell)))
             draw_pattern(painter, tile.corner, tile.cell, tile.values, tile.columns)
+
+    def sheet(self) -> Sheet:
+        """Every training pattern with its share and any hidden code; or the latest results."""
+        if (snapshot := self.snapshot) is None:
+            return []
+        network = snapshot.network
+        data = snapshot.task.data
+        symbols = np.array([int(OFF_VALUE[network.states]), 1, "?"], object)
+        header: list[object] = [*network.names[: data.width]]
+        if snapshot.mode != "learn":
+            return [header, *(symbols[on.astype(int)].tolist() for on in snapshot.completions)]
+        parts = [symbols[data.marks], data.shares]
+        header.append("share")
+        if codes := snapshot.assessment.codes:
+            parts.append(codes.activity)
+            header += [f"P({name} is on)" for name in network.names[data.width :]]
+        return [header, *np.column_stack(parts).tolist()]
 
     def _pixel_at(self, point: QPointF) -> tuple[PatternTile, int] | None:
         for tile in self.arrangement()[0]:
@@ -180,7 +213,7 @@ class PatternGallery(Canvas):
             return f"{name} is {state}\nClick to change it"
         text = f"{name} is {state}"
         if tile.role == "pattern":
-            label = state_label(tile.values[:40], network.states)
+            label = pattern_label(tile.values[:40], network.states)
             share = self.snapshot.task.data.shares[tile.number]
             text = f"Pattern {label}\n{share:.2%} of the data\n{text}"
         return text

@@ -5,20 +5,42 @@ import re
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter
 
 from gui import theme
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, RIGHT, Canvas, text_width, write, write_paragraph
+from gui.widgets.canvas import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    Canvas,
+    VectorPainter,
+    text_width,
+    write,
+    write_paragraph,
+)
 from gui.widgets.colour_maps import as_image, cell_at, draw_colour_key, signed_colours
 from gui.widgets.copyable_numbers import Sheet, matrix_sheet
 from gui.widgets.numbers import SteadyScale, number
 from simulator.arrays import Floats
 from simulator.experiments.learning.snapshot import LearningSnapshot
 
-_NUMBERED_CELL = 24
+_MOST_VECTOR_UNITS = 64
 _TITLES = {"ρ⁺ clamped": "clamped", "ρ⁻ free": "free", "Δw": "ink"}
 _CURVE = 0.65  # lifts small values, such as the ρ of sparse patterns
+
+
+def _smallest_text(painter: QPainter) -> float:
+    """In pixels. A vector figure can be enlarged, so it may have finer print than the screen."""
+    return px(4 if isinstance(painter, VectorPainter) else 8)
+
+
+def _number_font(painter: QPainter, cell: float) -> QFont | None:
+    """The font in which "−.43" fits a cell, unless that is too small to read."""
+    smallest = _smallest_text(painter)
+    if cell * 0.43 < smallest:
+        return None
+    return theme.font_of_height(round(min(max(cell * 0.37, smallest), px(18))))
 
 
 class RhoMatricesView(Canvas):
@@ -48,25 +70,41 @@ class RhoMatricesView(Canvas):
         names = snapshot.network.names
         return [row for title, m in pairs if m is not None for row in matrix_sheet(m, names, title)]
 
+    def _name_font(self) -> QFont:
+        return theme.font(0.8 if self.height() > px(330) else 0.72)
+
+    def _name_width(self) -> float:
+        """The room for the units' names beside a matrix."""
+        names = self.snapshot.network.names[:64] if self.snapshot else ("",)
+        longest = max(text_width(name[:20], self._name_font()) for name in names)
+        return min(longest, px(60 if self.height() > px(330) else 26)) + px(3)
+
+    def _name_height(self, side: float) -> float:
+        """The room for them above one. Names that are wider than their column run upwards."""
+        size = self.snapshot.network.size if self.snapshot else 1
+        return px(12) if self._name_width() - px(2) <= side / size else self._name_width()
+
     def boxes(self) -> list[QRectF]:
-        gap = px(8)
-        large = self.height() > px(330)
-        margin = px(30) if large else 0  # for the units' names
-        side = min((self.width() - 2 * gap - px(4)) / 3 - margin, self.height() - px(40) - margin)
-        pitch = min((self.width() - gap - px(4)) / 2, self.height() / 2 - px(44))
-        if pitch - margin > side:  # in a tall panel, Δw goes under the other two
-            side = int(pitch - margin)
-            down = pitch + px(44)
-            left = (self.width() - px(4) - gap) / 2 - side
-            top = self.height() / 2 - down + margin + px(19)
-            corners = (0, 0), (pitch + gap, 0), ((pitch + gap) / 2, down)
-            return [QRectF(round(left + x), round(top + y), side, side) for x, y in corners]
-        left = (self.width() - px(4) - 3 * (side + margin) - 2 * gap) / 2 + margin
-        top = (self.height() - side - px(40) + margin) / 2 + px(19)
-        return [
-            QRectF(round(left + k * (side + gap + margin)), round(top), int(side), int(side))
-            for k in range(3)
-        ]
+        """Side by side, with the rows' names on the left of the first; or with Δw underneath."""
+        gap = px(6)
+        beside = self._name_width()
+        width = self.width() - px(2) - beside
+        arrangements = []
+        for across, down in ((3, 1), (2, 2)):
+            side = (width - (across - 1) * gap) / across
+            above = self._name_height(min(side, self.height() / down - px(48)))
+            side = int(min(side, self.height() / down - px(36) - above))
+            pitch = side + above + px(36) + (gap if down > 1 else 0)
+            left = beside + (width - across * side - (across - 1) * gap) / 2
+            top = max(0, (self.height() - down * pitch) / 2) + px(17) + above
+            third = (2, 0) if down == 1 else (0.5, 1)
+            arrangements.append(
+                [
+                    QRectF(round(left + x * (side + gap)), round(top + y * pitch), side, side)
+                    for x, y in ((0, 0), (1, 0), third)
+                ]
+            )
+        return max(arrangements, key=lambda boxes: boxes[0].width())
 
     def draw(self, painter: QPainter) -> None:
         if (snapshot := self.snapshot) is None:
@@ -80,15 +118,14 @@ class RhoMatricesView(Canvas):
             else self._step_scale.fit(float(np.abs(step).max()))
         )
         # Small steps are written in thousandths, say, since a cell has room for two digits.
-        numbered = boxes[0].width() / snapshot.network.size >= px(_NUMBERED_CELL)
+        numbered = _number_font(painter, boxes[0].width() / snapshot.network.size) is not None
         zoom = 10 ** max(0, math.floor(-math.log10(reach))) if numbered else 1
         matrices[2] = None if step is None else zoom * step
         reach = zoom * reach
-        named = self.height() > px(330) and boxes[0].width() / snapshot.network.size >= px(15)
+        above = self._name_height(boxes[0].width())
         for box, matrix, limit, title in zip(boxes, matrices, (1, 1, reach), _TITLES, strict=True):
-            heading = QRectF(box.left(), box.top() - px(19), box.width(), px(18))
-            if named:
-                heading.translate(0, -px(20))
+            heading = QRectF(box.left(), box.top() - above - px(17), box.width(), px(17))
+            heading.adjust(-px(4), 0, px(4), 0)
             name = f"Δw × {zoom:,}" if title == "Δw" and zoom > 1 else title
             write(painter, heading, name, CENTRE, _TITLES[title], theme.font(bold=True))
             if matrix is None:
@@ -97,8 +134,8 @@ class RhoMatricesView(Canvas):
             else:
                 self._draw_cells(painter, box, matrix, limit, snapshot)
                 self._draw_frame(painter, box, snapshot)
-            if named:
-                self._draw_names(painter, box, snapshot.network.names)
+            starts_row = box is boxes[0] or box.top() > boxes[0].top()
+            self._draw_names(painter, box, snapshot.network.names, starts_row)
         self._draw_key(painter, boxes[0].united(boxes[1]), 1, "diagonal: means")
         self._draw_key(painter, boxes[2], reach, "")
 
@@ -114,34 +151,50 @@ class RhoMatricesView(Canvas):
         fractions = (matrix[::stride, ::stride] / limit).clip(-1, 1)
         colours = signed_colours(fractions, _CURVE)
         colours[~snapshot.mask[::stride, ::stride]] = theme.colour("border").rgb()
-        painter.drawImage(box, as_image(colours))
         cell = box.width() / len(matrix)
-        if cell < px(_NUMBERED_CELL):
+        if isinstance(painter, VectorPainter) and len(matrix) <= _MOST_VECTOR_UNITS:
+            for (j, i), colour in np.ndenumerate(colours):
+                spot = QRectF(box.left() + i * cell, box.top() + j * cell, cell, cell)
+                painter.fillRect(spot, QColor.fromRgb(int(colour)))
+        else:
+            painter.drawImage(box, as_image(colours))
+        if (font := _number_font(painter, cell)) is None:
             return
-        font = theme.font_of_height(round(min(cell * 0.37, px(18))))
         for (j, i), value in np.ndenumerate(matrix):
             text = re.sub(r"\b0\.", ".", f"{value:z.2f}").replace("-", "−")
             text = "0" if text == ".00" else text.removesuffix(".00")
-            spot = QRectF(box.left() + i * cell, box.top() + j * cell, cell, cell)
-            if snapshot.mask[j, i] and text_width(text, font) <= cell + 2:
-                strong = abs(value) > 0.6 * limit
+            if text_width(text, font) > cell + 2:
+                text = f"{value:z.1f}".replace("-", "−")
+            spot = QRectF(box.left() + i * cell - 2, box.top() + j * cell, cell + 4, cell)
+            if snapshot.mask[j, i]:
                 write(
-                    painter,
-                    spot.adjusted(-2, 0, 2, 0),
-                    text,
-                    CENTRE,
-                    "card" if strong else "ink",
-                    font,
+                    painter, spot, text, CENTRE, "card" if abs(value) > 0.6 * limit else "ink", font
                 )
 
-    def _draw_names(self, painter: QPainter, box: QRectF, names: tuple[str, ...]) -> None:
+    def _draw_names(
+        self, painter: QPainter, box: QRectF, names: tuple[str, ...], rows_too: bool
+    ) -> None:
+        """Where there is no room for all, every second or third, and so on."""
         cell = box.width() / len(names)
-        small = theme.font(0.8)
-        for k, name in enumerate(names):
-            above = QRectF(box.left() + k * cell, box.top() - px(18), cell, px(18))
-            write(painter, above, name, CENTRE, "muted", small)
-            beside = QRectF(box.left() - px(32), box.top() + k * cell, px(29), cell)
-            write(painter, beside, name, RIGHT, "muted", small)
+        font = self._name_font()
+        if cell >= _smallest_text(painter):
+            font = theme.font_of_height(min(font.pixelSize(), int(cell)))
+        beside = self._name_width()
+        above = self._name_height(box.width())
+        for k in range(0, len(names), math.ceil(font.pixelSize() / max(cell, 1e-3))):
+            name = names[k]
+            line = QRectF(box.left() - beside, box.top() + k * cell, beside - px(2), cell)
+            if rows_too:
+                write(painter, line, name, RIGHT, "muted", font)
+            if above != beside:
+                line = QRectF(box.left() + k * cell - 1, box.top() - above, cell + 2, above)
+                write(painter, line, name, CENTRE, "muted", font)
+                continue
+            painter.save()
+            painter.translate(box.left() + k * cell, box.top() - px(2))
+            painter.rotate(-90)
+            write(painter, QRectF(0, 0, above - px(2), cell), name, LEFT, "muted", font)
+            painter.restore()
 
     def _draw_frame(self, painter: QPainter, box: QRectF, snapshot: LearningSnapshot) -> None:
         """The outline, a rule between visible and hidden units, and the chosen entry."""

@@ -8,9 +8,12 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from gui.experiments import state_table
 from gui.experiments.host import Host, Pace
 from gui.experiments.learning import curves
 from gui.experiments.learning.formulas import rule_lines
+from gui.experiments.learning.landscape import LandscapeView
+from gui.experiments.learning.ledger import LedgerView
 from gui.experiments.learning.narration import narration, steps_of
 from gui.experiments.learning.pattern_editor import PatternEditor
 from gui.experiments.learning.pattern_gallery import PatternGallery
@@ -71,9 +74,13 @@ class LearningView(ExperimentView[LearningSnapshot]):
         self.formula = self._formulas
         self.matrices = RhoMatricesView()
         self.edge = curves.EdgePlot()
+        self.ledger = LedgerView()
+        self.landscape = LandscapeView()
         self.matrices.entry_clicked.connect(self._select_entry)
         widgets: dict[str, tuple[str, Any]] = {
             "matrices": ("Correlations and weight changes", self.matrices),
+            "ledger": ("Ledger of the selected weight", self.ledger),
+            "landscape": ("Energy of each visible state", self.landscape),
             "fit": ("KL and log-likelihood", curves.FitPlot()),
             "distribution": ("Data and model", curves.DataBars()),
             "scatter": ("ρ⁺ against ρ⁻", curves.ScatterPlot()),
@@ -91,6 +98,14 @@ class LearningView(ExperimentView[LearningSnapshot]):
         self.side_views["matrix"] = SideView(
             "Weight matrix", self.matrix, lambda now: self.matrix.show_network(now.network)
         )
+        self.states = state_table.StateTableView()
+        self.side_views["states"] = SideView(state_table.TITLE, self.states, self._show_states)
+
+    def _show_states(self, snapshot: LearningSnapshot) -> None:
+        """The free-running distribution, with the state of any run under way marked."""
+        moment = snapshot.moment
+        on = moment.activity > 0 if moment.runs and moment.stage != Stage.UPDATE else None
+        self.states.show_network(snapshot.network, snapshot.parameters.temperature, on)
 
     def _build_stage(self) -> None:
         pair = row(self.graph, self.gallery)
@@ -147,7 +162,8 @@ class LearningView(ExperimentView[LearningSnapshot]):
     def _follow_selection(self) -> None:
         if self.graph.state is None:
             return
-        if self.graph.selection:
+        # Not in the place of a panel that the user may be editing or reading the selection in.
+        if self.graph.selection and not {"ledger", "matrix"} & set(self.host.shown_panels):
             self.host.reveal_panel("edge")
         self.host.redraw()
 
@@ -199,6 +215,7 @@ class LearningView(ExperimentView[LearningSnapshot]):
         self.modes.show_mode(snapshot.mode)
         entry = self._entry(snapshot)
         self.edge.entry = entry
+        self.ledger.entry = entry
         self.matrices.entry = entry
 
     def show_strip(self, snapshot: LearningSnapshot) -> None:

@@ -266,6 +266,7 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
         return self.make_snapshot(
             LearningSnapshot,
             network=learner.network,
+            learner=learner,
             task=self.setup,
             mask=learner.mask,
             epoch=learner.epoch,

@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints
 from simulator.boltzmann.exact import ExactFit
-from simulator.boltzmann.learner import WeightUpdate
+from simulator.boltzmann.learner import Learner, WeightUpdate
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network, as_values, changed
 from simulator.boltzmann.phase_correlations import Phase
@@ -16,6 +16,7 @@ from simulator.boltzmann.update_details import UpdateDetails, details_of
 from simulator.core.curves import Curves
 from simulator.core.snapshot import NeuronUpdate, Snapshot
 from simulator.experiments.learning.assessment import Assessment, ShiftTest
+from simulator.experiments.learning.ledger import Account, ledger
 from simulator.experiments.learning.training_sets import LearningSetup
 
 LearningMode = Literal["learn", "complete", "dream"]
@@ -80,6 +81,7 @@ def moment_in(phase: Phase, first_stage: Stage, temperature: float) -> NetworkAc
 class LearningSnapshot(Snapshot):
     parameters: LearningParameters
     network: Network
+    learner: Learner  # the state's own, which is never advanced in place
     task: LearningSetup
     mask: Bools
     epoch: int
@@ -104,6 +106,10 @@ class LearningSnapshot(Snapshot):
     def entry_over_time(self, j: int, i: int) -> Floats:
         """One entry of each recorded matrix, (rows of the history, 3 or 5)."""
         return np.array([matrices[:, j, i] for matrices in self.history.attachments], dtype=float)
+
+    def ledger(self, j: int, i: int) -> tuple[Account | None, Account | None]:
+        """How entry (j, i) of `rho_plus` and of `rho_minus` adds up."""
+        return ledger(self.learner, self.exact_before, j, i)
 
     def is_learning(self) -> bool:
         return self.mode == "learn"
