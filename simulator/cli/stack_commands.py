@@ -34,7 +34,9 @@ def _read_examples(options: Namespace, path: str, labels: str | None = None) -> 
 def _training_data(options: Namespace) -> Dataset:
     if options.test_labels and not options.test:
         raise InputError("--test-labels needs --test")
-    train = _read_examples(options, options.data, options.labels)
+    with open_input(options, options.data) as reader:
+        train = reader.training_examples()
+    train = with_labels(train, options.labels)
     if not options.test:
         return Dataset(options.data, train)
     test = _read_examples(options, options.test, options.test_labels)

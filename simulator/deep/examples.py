@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simulator.arrays import Array, Bytes, Ints, Singles, frozen
+from simulator.arrays import Array, Bools, Bytes, Ints, Singles, frozen
 from simulator.errors import InputError
 
 MOST_CLASSES = 100
@@ -21,12 +21,14 @@ class Examples:
     """A set of examples with grey levels.
 
     `levels` is (N, V), from 0 to 255; a unit is on with probability level / 255. `shape` lays the V
-    values out as a picture, and `labels` (N,) names each example's class, as text.
+    values out as a picture, and `labels` (N,) names each example's class, as text. `gaps`
+    (N, V) marks any unknown values; the level there is the mean of its column's known ones.
     """
 
     levels: Bytes
     shape: tuple[int, int]
     labels: Array | None = None
+    gaps: Bools | None = None
 
     def __len__(self) -> int:
         return len(self.levels)
@@ -52,7 +54,8 @@ class Examples:
 
     def subset(self, rows: Ints | slice) -> "Examples":
         labels = None if self.labels is None else self.labels[rows]
-        return Examples(frozen(self.levels[rows]), self.shape, labels)
+        gaps = None if self.gaps is None else frozen(self.gaps[rows])
+        return Examples(frozen(self.levels[rows]), self.shape, labels, gaps)
 
     def spread_rows(self, count: int) -> Ints:
         """The numbers of up to `count` rows from all through the set, which may be sorted."""
@@ -100,6 +103,24 @@ def as_examples(rows: ArrayLike | Examples, labels: ArrayLike | None = None) -> 
     return replace(examples, labels=frozen(names.astype(str)))
 
 
+def with_gaps(rows: ArrayLike | Examples) -> Examples:
+    """Like `as_examples`, for training an RBM, where NaN is an unknown value."""
+    if isinstance(rows, Examples):
+        return rows
+    table = _as_array(rows)
+    if table.dtype.kind != "f" or not (unknown := np.isnan(table)).any():
+        return as_examples(table)
+    if unknown.all():
+        raise InputError("every value is unknown, so there is nothing to learn")
+    examples = as_examples(np.where(unknown, table[~unknown].max(), table))
+    gaps = unknown.reshape(examples.levels.shape)
+    totals = np.sum(examples.levels, axis=0, where=~gaps)
+    counts = (~gaps).sum(axis=0)
+    means = np.where(counts, totals / np.maximum(counts, 1), 128).round().astype(np.uint8)
+    levels = np.where(gaps, means, examples.levels)
+    return replace(examples, levels=frozen(levels), gaps=frozen(gaps))
+
+
 def require_one_scale(table: Array, place: Callable[[int, int], str]) -> None:
     """Bits with a typing slip in them, or levels up to 16, would pass for nearly black pictures."""
     largest = float(table.max())
@@ -113,11 +134,15 @@ def require_one_scale(table: Array, place: Callable[[int, int], str]) -> None:
         )
 
 
-def _from_table(rows: ArrayLike) -> Examples:
+def _as_array(rows: ArrayLike) -> Array:
     try:
-        table = np.asarray(rows)
+        return np.asarray(rows)
     except ValueError:
         raise InputError("examples must be rows of equal length") from None
+
+
+def _from_table(rows: ArrayLike) -> Examples:
+    table = _as_array(rows)
     if table.dtype.kind not in "biuf":
         raise InputError("examples must hold numbers only")
     if table.ndim not in (2, 3) or not table.size:

@@ -26,7 +26,19 @@ from simulator.kernels.rbm_learning import learn_batches, slide_mean
 
 _STARTING_BIAS = -2.0  # hidden units start mostly off, and tend to stay so
 _RATE_SAMPLE = 500  # examples that estimate the base rates above the first layer
+_TRIPS_FOR_GAPS = 10
 _MOST_AT_ONCE = 2_000_000  # levels, gathered for one call of the kernel
+
+
+def _with_gaps_drawn(rbm: Rbm, states: Bytes, gaps: Bools | None, draws: Draws) -> Bytes:
+    """Gibbs sampling with the known units clamped. `gaps` stops short of any labels' units."""
+    if gaps is None or not gaps.any():
+        return states
+    free = np.pad(gaps, ((0, 0), (0, rbm.visible - gaps.shape[1])))
+    for _ in range(_TRIPS_FOR_GAPS):
+        hidden = draws.sample_bernoulli(hidden_inputs(rbm, states))
+        states = np.where(free, draws.sample_bernoulli(visible_inputs(rbm, hidden)), states)
+    return states
 
 
 class RbmTrainer(Trainer):
@@ -107,8 +119,15 @@ class RbmTrainer(Trainer):
     def visible_states(self, examples: Examples, rows: Ints, draws: Draws) -> Bytes:
         """What this RBM sees of those examples."""
         states = draws.levels(examples.levels[rows])
+        gaps = None if examples.gaps is None else examples.gaps[rows]
+        if not self.below:
+            return _with_gaps_drawn(self.rbm, self._labelled(states, examples, rows), gaps, draws)
+        states = _with_gaps_drawn(self.below[0], states, gaps, draws)
         for rbm in self.below:
             states = draws.sample_bernoulli(hidden_inputs(rbm, states))
+        return self._labelled(states, examples, rows)
+
+    def _labelled(self, states: Bytes, examples: Examples, rows: Ints) -> Bytes:
         if self._numbers is None:
             return states
         own = examples is self.examples
@@ -120,7 +139,7 @@ class RbmTrainer(Trainer):
         rbm = self.rbm
         persistent = self.parameters.method == "pcd"
         plain = not (self.below or self.classes) and rbm.visible == self.examples.width
-        plain = plain and self.links is None
+        plain = plain and self.links is None and self.examples.gaps is None
         if not plain or parameters.method == "pt" or self.ticks % PASSES or self.chains is None:
             return 0
         first = self.updates % self.batches

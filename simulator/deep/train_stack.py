@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from simulator.boltzmann.network import Network
 from simulator.deep.base_trainer import PASSES, batches_in
-from simulator.deep.examples import Examples, as_examples
+from simulator.deep.examples import Examples, with_gaps
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm
 from simulator.deep.stack import Stack, as_stack, require_width
@@ -23,7 +23,8 @@ _REPORT_SECONDS = 0.05
 def suggested_parameters(examples: Examples, settings: dict[str, Any]) -> StackParameters:
     """`settings`, with any missing epochs and weight decay chosen from the data."""
     joined = settings.get("labels") == "joined"
-    sequel = "tune" if len(examples.classes) > 1 and not joined else "stop"
+    tunable = len(examples.classes) > 1 and examples.gaps is None
+    sequel = "tune" if tunable and not joined else "stop"
     parameters = StackParameters.checked({"then": sequel, **settings})
     batches = batches_in(examples, parameters.batch)
     # A start for backpropagation needs far fewer updates than a good density does.
@@ -90,7 +91,8 @@ def train_stack(
 ) -> Stack:
     """Train RBMs of these sizes greedily, then fine-tune if the examples have labels.
 
-    With a `start`, its layers learn on from their weights, and further sizes add layers.
+    With a `start`, its layers learn on from their weights, and further sizes add layers. NaN in
+    the examples is an unknown value, whose unit is left free in the positive phase.
     """
     if hidden is not None:
         sizes = hidden if isinstance(hidden, Sequence) else [hidden]
@@ -98,7 +100,7 @@ def train_stack(
     elif start is None:
         raise InputError("give hidden, the layers' sizes, or start, a model to learn on from")
     given = None if start is None else as_stack(start)
-    return run_plan(plan_for(as_examples(examples), settings, seed, given), progress)
+    return run_plan(plan_for(with_gaps(examples), settings, seed, given), progress)
 
 
 def run_plan(plan: TrainingPlan, progress: Callable[[float], object] | None = None) -> Stack:

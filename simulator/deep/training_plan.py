@@ -35,6 +35,8 @@ def check_plan(examples: Examples, parameters: StackParameters) -> None:
             raise InputError(f"labels must name 2 to {MOST_CLASSES} classes; these name {count:,}")
     if parameters.labels == "joined" and parameters.then != "stop":
         raise InputError("labels can be joined to the top RBM only if nothing follows (Stop)")
+    if examples.gaps is not None and parameters.then != "stop":
+        raise InputError("only RBMs learn from examples with gaps, so nothing can follow (Stop)")
     if parameters.then == "machine" and len(parameters.sizes) != 2:
         raise InputError("a deep Boltzmann machine here has two hidden layers; choose Stop first")
 

@@ -32,16 +32,17 @@ def two_layer_network(
         return Network(matrix, biases, states=states, visible=visible, names=names)
     links = np.ones(weights.shape, bool) if links is None else links
     return Network(
-        _mirrored(weights),
+        mirrored(weights),
         biases,
         states=states,
         visible=visible,
         names=names,
-        links=_mirrored(links),
+        links=mirrored(links),
     )
 
 
-def _mirrored(block: Array) -> Array:
+def mirrored(block: Array) -> Array:
+    """What lies between the layers, (V, H), as a symmetric matrix over all the units."""
     split = len(block)
     matrix = np.zeros((sum(block.shape),) * 2, block.dtype)
     matrix[:split, split:] = block

@@ -20,6 +20,7 @@ from simulator.experiments.memory.recall import RecallExperiment
 from simulator.experiments.memory.repair import DigitRepairExperiment, RepairExperiment
 from simulator.experiments.search.experiment import SearchExperiment
 from simulator.experiments.stack.experiment import StackExperiment
+from simulator.experiments.stack.small_rbm.experiment import SmallRbmExperiment
 from simulator.experiments.stack.why_restricted import RestrictionExperiment
 
 EXPERIMENTS: list[type[AnyExperiment]] = [
@@ -31,6 +32,7 @@ EXPERIMENTS: list[type[AnyExperiment]] = [
     RepairExperiment,
     DigitRepairExperiment,
     StackExperiment,
+    SmallRbmExperiment,
     RestrictionExperiment,
     GanExperiment,
     SamplingExperiment,

@@ -1,6 +1,7 @@
 """The stack tab's scenes for the user's own examples and models."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from simulator.deep.units import Draws, sigmoid
 from simulator.experiments.stack.state import StackSetup
 from simulator.files.bundled import digit_set
 from simulator.runs.scenes import Scene
+from simulator.runs.small_rbm_scenes import small_model_scene, small_table_scene
 
 _SAMPLES_SHOWN = 100
 
@@ -25,10 +27,22 @@ def scene_for_model(model: Network | Stack, title: str, data: Dataset | None = N
     Raises InputError if a network has a weight within a layer, or if the data does not fit.
     """
     stack = as_stack(model)
-    if data is None:
-        return trained_stack_scene(stack, title)
+    large = partial(_learning_on, stack, title, data) if data else partial(_on_show, stack, title)
+    return small_model_scene(model, title, data, large) or large()
+
+
+def trained_stack_scene(stack: Stack, title: str) -> Scene:
+    return scene_for_model(stack, title)
+
+
+def untrained_stack_scene(data: Dataset, title: str) -> Scene:
+    large = partial(_untrained, data, title)
+    return small_table_scene(data, title, large) or large()
+
+
+def _learning_on(stack: Stack, title: str, data: Dataset) -> Scene:
     parameters = _suited_to(data) | settings_to_learn_on(stack, data.train)
-    if stack.classifier and len(data.train.classes) > 1:
+    if stack.classifier and len(data.train.classes) > 1 and data.train.gaps is None:
         parameters["then"] = "tune"
     sizes = ", ".join(map(str, stack.sizes))
     caption = f"A stack, {sizes}, with {len(data.train):,} new examples."
@@ -42,7 +56,7 @@ def _suited_to(data: Dataset) -> dict[str, Any]:
     return {"epochs": max(10, suggested.epochs // 5), "decay": suggested.decay}
 
 
-def untrained_stack_scene(data: Dataset, title: str) -> Scene:
+def _untrained(data: Dataset, title: str) -> Scene:
     train = data.train
     parameters = {"hidden": str(min(200, train.width)), **_suited_to(data)}
     labels = f" in {len(train.classes):,} classes" if train.classes else ""
@@ -52,7 +66,7 @@ def untrained_stack_scene(data: Dataset, title: str) -> Scene:
     return _stack_scene(StackSetup(data), title, parameters, caption, suggestion)
 
 
-def trained_stack_scene(stack: Stack, title: str) -> Scene:
+def _on_show(stack: Stack, title: str) -> Scene:
     data, description = _data_for(stack)
     if stack.joined:
         then = "stop"

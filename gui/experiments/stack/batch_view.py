@@ -8,10 +8,11 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from gui import theme
-from gui.experiments.stack.unit_selection import UnitSelection, visible_shape
+from gui.experiments.stack.unit_selection import UnitSelection, unit_sheet, visible_shape
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, write, write_paragraph
 from gui.widgets.colour_maps import draw_colour_key
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.numbers import number
 from gui.widgets.shaded_images import Pictures, Shape, draw_arrow, fitted
 from simulator.arrays import Array
@@ -110,6 +111,10 @@ class _Tiles(Canvas):
         self._selection = selection
         self._entry = (0, 0)
         self.rows: list[list[PassTile]] = []
+
+    def sheet(self) -> Sheet:
+        tiles = itertools.chain(*self.rows)
+        return unit_sheet({tile.title: tile.values for tile in tiles if tile.values is not None})
 
     def places(self) -> list[tuple[PassTile, QRectF]]:
         places = []

@@ -13,7 +13,7 @@ from simulator.deep.classifier import ClassifierTrainer
 from simulator.experiments.stack.monitors import ClassifierMonitor
 from simulator.experiments.stack.snapshot import StackSnapshot
 
-_MOST_NAMED_CLASSES = 20
+_LEAST_TEXT = 7  # pixels high; smaller names and numbers are left to the hover text
 
 
 class ConfusionMatrix(Canvas):
@@ -50,7 +50,9 @@ class ConfusionMatrix(Canvas):
         box = self._box()
         right = np.eye(count, dtype=bool)
         width, height = box.width() / count, box.height() / count
-        font = theme.font_of_height(min(px(20), round(min(0.82 * height, 0.42 * width))))
+        digits = len(str(self.counts.max()))
+        size = min(px(20), round(min(0.82 * height, 1.26 * width / max(digits, 3))))
+        font = theme.font_of_height(max(size, 1))
         tops = np.where(right, self.counts.max(), max(8, self.counts[~right].max()))
         painter.fillRect(box, theme.colour("field"))
         for truth, prediction in np.argwhere(self.counts):
@@ -60,10 +62,10 @@ class ConfusionMatrix(Canvas):
             share = self.counts[truth, prediction] / tops[truth, prediction]
             colour = theme.colour("clamped" if truth == prediction else "heat", 0.1 + 0.45 * share)
             painter.fillRect(cell.adjusted(0.5, 0.5, -0.5, -0.5), colour)
-            if count <= _MOST_NAMED_CLASSES:
+            if size >= _LEAST_TEXT:
                 write(painter, cell, str(self.counts[truth, prediction]), CENTRE, "ink", font)
-        small = theme.font_of_height(min(px(11), round(height)))
-        for k, name in enumerate(self._classes if count <= _MOST_NAMED_CLASSES else ()):
+        small = theme.font_of_height(max(min(px(11), round(height)), 1))
+        for k, name in enumerate(self._classes if height >= _LEAST_TEXT else ()):
             side = QRectF(px(17), box.top() + k * height, box.left() - px(21), height)
             write(painter, side, name, RIGHT, "muted", small)
             under = QRectF(box.left() + k * width, box.bottom(), width, px(14))

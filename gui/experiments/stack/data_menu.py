@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QProgressBar, QPushButton, QWidget
 
 from gui.runtime.background_task import BackgroundTask
 from gui.theme import px
@@ -34,27 +34,37 @@ class DataButton(MenuButton):
     def __init__(
         self,
         owner: QWidget,
-        deliver: Callable[[Dataset | Notice], None],
-        open_file: Callable[[], None],
+        deliver: Callable[[Dataset | Notice, bool], None],
+        open_file: Callable[[bool], None],
     ) -> None:
-        super().__init__(owner, "Data", "Choose other data, and start over", "database-outline")
+        """Both callbacks are told whether the model keeps its weights."""
+        super().__init__(owner, "Data", "Choose other data", "database-outline")
         self._deliver = deliver
         self.download: BackgroundTask[Dataset] | None = None
         self.dialog: DownloadDialog | None = None
+        self._keeps_weights = False  # once the download arrives
         menu = self.menu()
+        self._list_sources(menu, keep=False)
+        menu.addAction(action(menu, "Open IDX, CSV or NumPy data…", partial(open_file, False)))
+        menu.addSeparator()
+        self.learn_on = menu.addMenu("Keep the weights, and learn on from")
+        self._list_sources(self.learn_on, keep=True)
+        self.learn_on.addAction(action(menu, "A file of bits…", partial(open_file, True)))
+
+    def _list_sources(self, menu: QMenu, keep: bool) -> None:
         for small, side in ((False, 28), (True, 14)):
             text = f"Bundled digits, {side} × {side}"
-            menu.addAction(action(menu, text, partial(self._choose_digits, small)))
+            menu.addAction(action(menu, text, partial(self._choose_digits, small, keep)))
         for name, source in download.SOURCES.items():
             text = f"All of {source.title} (a {source.megabytes:.0f} MB download)"
-            menu.addAction(action(menu, text, partial(self._fetch, name)))
-        menu.addAction(action(menu, "Open IDX, CSV or NumPy data…", open_file))
+            menu.addAction(action(menu, text, partial(self._fetch, name, keep)))
 
-    def _choose_digits(self, small: bool) -> None:
-        self._deliver(digit_set(small))
+    def _choose_digits(self, small: bool, keep: bool) -> None:
+        self._deliver(digit_set(small), keep)
 
-    def _fetch(self, name: str) -> None:
+    def _fetch(self, name: str, keep: bool) -> None:
         self.cancel()
+        self._keeps_weights = keep
         fetch = partial(download.fetch, download.SOURCES[name], report)
         # A daemon, so that a stalled connection cannot hold up closing the window.
         self.download = BackgroundTask("The download", fetch, daemon=True)
@@ -83,6 +93,6 @@ class DataButton(MenuButton):
         task.wait()
         self.cancel()
         if task.result:
-            self._deliver(task.result)
+            self._deliver(task.result, self._keeps_weights)
         elif task.error:
-            self._deliver(Notice(str(task.error), is_error=True))
+            self._deliver(Notice(str(task.error), is_error=True), self._keeps_weights)

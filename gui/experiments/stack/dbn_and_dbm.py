@@ -4,8 +4,10 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from gui import theme
+from gui.experiments.stack.unit_selection import unit_sheet
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, LEFT, Canvas, write, write_paragraph
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.numbers import number
 from gui.widgets.shaded_images import Pictures, draw_arrow, fitted
 from simulator.deep.dbm import MEAN_FIELD_PASSES, DbmTrainer
@@ -58,6 +60,15 @@ class ComparisonView(Canvas):
         self._sizes = snapshot.stack.sizes
         # The diagrams above the pictures stay as they are.
         self.refresh(None if changed else self._pictures_area())
+
+    def sheet(self) -> Sheet:
+        layers = {
+            f"{side[0]}: {name} {k + 1}": values
+            for side, rows in zip(_SIDES, self.pictures, strict=False)
+            for name, pictures in zip(_ROWS, rows, strict=True)
+            for k, values in enumerate(pictures.values if pictures else ())
+        }
+        return unit_sheet(layers)
 
     def _pictures_area(self) -> QRect:
         return self.rect().adjusted(0, int(self._row(0, 0).top()), 0, 0)

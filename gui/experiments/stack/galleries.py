@@ -1,14 +1,20 @@
 """The stack's grids of pictures."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QWheelEvent
 
-from gui.experiments.stack.unit_selection import UnitSelection, layer_name
+from gui.experiments.stack.unit_selection import UnitSelection, layer_name, numbered
+from gui.widgets.copyable_numbers import Sheet, matrix_sheet
 from gui.widgets.picture_grid import PictureGrid
 from gui.widgets.shaded_images import Pictures, own_scales
+from simulator.arrays import Array
 from simulator.deep.classifier import ClassifierTrainer
-from simulator.experiments.stack.monitors import ClassifierMonitor, reconstructed
+from simulator.deep.rbm_trainer import RbmTrainer
+from simulator.experiments.stack.monitors import ClassifierMonitor, LayerMonitor, reconstructed
 from simulator.experiments.stack.snapshot import StackSnapshot
 
 _CHAIN_NAMES = {
@@ -18,7 +24,21 @@ _CHAIN_NAMES = {
 }
 
 
-class Filters(PictureGrid):
+class _Gallery(PictureGrid):
+    """A grid of as many pictures as fit, whose sheet has them all."""
+
+    def __init__(self, least_side: int = 40) -> None:
+        super().__init__(least_side)
+        self.everything: Callable[[], tuple[Array, list[str]]] | None = None  # with their names
+
+    def sheet(self) -> Sheet:
+        if not (self.pictures and self.everything):
+            return []
+        values, names = self.everything()
+        return matrix_sheet(values, names, "picture", numbered("", values.shape[1]))
+
+
+class Filters(_Gallery):
     """The hidden units' weights: the page with the chosen unit. The wheel turns pages."""
 
     unit_chosen = Signal(int)
@@ -43,6 +63,10 @@ class Filters(PictureGrid):
         self._first = unit - unit % self._page
         self.selected = (unit % self._page,)
         filters = snapshot.filters(place, slice(self._first, self._first + self._page))
+        self.everything = lambda: (
+            snapshot.filters(place, slice(None)),
+            numbered("Hidden unit ", self._units),
+        )
         shown = f"{self._first + 1}–{self._first + len(filters)} of {self._units:,}"
         paging = "; scroll for more" if self._units > self._page and self.width() > 380 else ""
         layer = (
@@ -58,7 +82,7 @@ class Filters(PictureGrid):
             self.unit_chosen.emit(first)
 
 
-class Reconstructions(PictureGrid):
+class Reconstructions(_Gallery):
     def __init__(self, selection: UnitSelection) -> None:
         super().__init__()
         self._selection = selection
@@ -75,6 +99,7 @@ class Reconstructions(PictureGrid):
         rebuilt = snapshot.as_pixels(trainer, reconstructed(trainer, monitor.states[:count]))
         source = "training" if monitor.test is None else "held-out"
         self.name_of = lambda k: self.row_names[k // columns].capitalize()
+        self.everything = partial(_with_reconstructions, snapshot, trainer, monitor)
         both = [part.reshape(pairs, columns, -1) for part in (monitor.pictures[:count], rebuilt)]
         self.show_pictures(
             Pictures(np.stack(both, axis=1).reshape(2 * count, -1), shape),
@@ -82,7 +107,16 @@ class Reconstructions(PictureGrid):
         )
 
 
-class Fantasies(PictureGrid):
+def _with_reconstructions(
+    snapshot: StackSnapshot, trainer: RbmTrainer, monitor: LayerMonitor
+) -> tuple[Array, list[str]]:
+    count = len(monitor.pictures)
+    rebuilt = snapshot.as_pixels(trainer, reconstructed(trainer, monitor.states[:count]))
+    names = numbered("Data ", count) + numbered("Rebuilt ", count)
+    return np.vstack([monitor.pictures, rebuilt]), names
+
+
+class Fantasies(_Gallery):
     def __init__(self, selection: UnitSelection) -> None:
         super().__init__()
         self._selection = selection
@@ -94,15 +128,18 @@ class Fantasies(PictureGrid):
         if trainer.fantasy is None:
             self.set_message("The free phase's chains appear here once this RBM is training.")
             return
-        pictures = snapshot.as_pixels(
-            trainer, trainer.fantasy.probabilities[: self.capacity(shape)]
+        chains = trainer.fantasy.probabilities
+        pictures = snapshot.as_pixels(trainer, chains[: self.capacity(shape)])
+        self.everything = lambda: (
+            snapshot.as_pixels(trainer, chains),
+            numbered("Chain ", len(chains)),
         )
         remark = layer_name(snapshot, trainer) + _CHAIN_NAMES[trainer.parameters.method]
         swaps = "" if trainer.swap_rate is None else f"; {trainer.swap_rate:.0%} swapped"
         self.show_pictures(Pictures(pictures, shape), remark + swaps)
 
 
-class Misclassified(PictureGrid):
+class Misclassified(_Gallery):
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         monitor = snapshot.monitors[-1]
         trainer = snapshot.active
@@ -116,12 +153,16 @@ class Misclassified(PictureGrid):
             self.set_message(f"All {len(examples):,} examples are classified correctly.")
             return
         rows = wrong[: self.capacity(examples.shape, captioned=True)]
-        pairs = [(names[monitor.truths[k]], names[monitor.readings[best][k]]) for k in rows]
+        pairs = [(names[monitor.truths[k]], names[monitor.readings[best][k]]) for k in wrong]
         self.name_of = lambda k: f"Labelled {pairs[k][0][:40]}, read as {pairs[k][1][:40]}"
+        self.everything = lambda: (
+            examples.probabilities(wrong),
+            [*map(self.name_of, range(len(wrong)))],
+        )
         self.show_pictures(
             Pictures(examples.probabilities(rows), examples.shape),
             f"{len(wrong):,} of {len(examples):,} misread: label → reading",
-            [f"{truth} → {reading}" for truth, reading in pairs],
+            [f"{truth} → {reading}" for truth, reading in pairs[: len(rows)]],
         )
 
 

@@ -20,7 +20,7 @@ from simulator.experiments.stack.events import Retrain
 from simulator.experiments.stack.snapshot import StackSnapshot
 
 
-class Link(NamedTuple):
+class LayerLink(NamedTuple):
     """The weights between two layers."""
 
     name: str
@@ -32,7 +32,7 @@ class Link(NamedTuple):
         return self.state not in ("waiting", "frozen", "trained")
 
 
-def links_of(snapshot: StackSnapshot) -> list[Link]:
+def links_of(snapshot: StackSnapshot) -> list[LayerLink]:
     parameters = snapshot.parameters
     active = snapshot.active
     links = []
@@ -41,17 +41,21 @@ def links_of(snapshot: StackSnapshot) -> list[Link]:
     classifying = isinstance(active, ClassifierTrainer)
     for place in range(len(parameters.sizes)):
         if place == len(snapshot.trainers) - 1:
-            links.append(Link(f"RBM {place + 1}", details, progress))
+            links.append(LayerLink(f"RBM {place + 1}", details, progress))
         elif classifying and parameters.then != "features":
             state = "tuning" if active.progress < 1 else "trained"
-            links.append(Link(f"W{place + 1}", state, progress))
+            links.append(LayerLink(f"W{place + 1}", state, progress))
         else:
             links.append(
-                Link(f"RBM {place + 1}", "frozen" if place < len(snapshot.trainers) else "waiting")
+                LayerLink(
+                    f"RBM {place + 1}", "frozen" if place < len(snapshot.trainers) else "waiting"
+                )
             )
     if parameters.then in SUPERVISED:
         links.append(
-            Link("softmax", details, progress) if classifying else Link("softmax", "waiting")
+            LayerLink("softmax", details, progress)
+            if classifying
+            else LayerLink("softmax", "waiting")
         )
     return links
 
@@ -62,7 +66,7 @@ class LayerDiagram(Canvas):
     def __init__(self, selection: UnitSelection) -> None:
         super().__init__()
         self._selection = selection
-        self.links: list[Link] = []
+        self.links: list[LayerLink] = []
         self._layers: list[tuple[int, str]] = []
         self._hidden = 0  # how many hidden layers there are
         self._chosen = 0
@@ -111,7 +115,7 @@ class LayerDiagram(Canvas):
             font = theme.font(min(1, bar.height() / px(17)), bold=chosen)
             write(painter, bar, text, CENTRE, "ink", font)
 
-    def _draw_link(self, painter: QPainter, link: Link, below: QRectF, above: QRectF) -> None:
+    def _draw_link(self, painter: QPainter, link: LayerLink, below: QRectF, above: QRectF) -> None:
         def band(fraction: float) -> QPolygonF:
             inset = QPointF(px(5), 0)
             left, right = below.topLeft() + inset, below.topRight() - inset

@@ -82,10 +82,13 @@ class LikelihoodPlot(Plot):
                 self._keep(trainer.token, self._reached(trainer))
         if reached.get(self._asked[0], -1) < self._asked[1]:
             self.background.cancel()
-        self._subject = snapshot.layer(self._selection.layer)
-        self._name = layer_name(snapshot, self._subject[0])
+        subject = snapshot.layer(self._selection.layer)
+        self._subject = subject if snapshot.data.train.gaps is None else None
+        self._name = layer_name(snapshot, subject[0])
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        if snapshot.data.train.gaps is not None:
+            self.set_message("With gaps in the examples, only a small RBM's can be worked out.")
         self._draw_points()
 
     def poll(self, playing: bool) -> None:

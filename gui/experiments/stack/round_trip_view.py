@@ -7,9 +7,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
 
 from gui import theme
+from gui.experiments.stack.unit_selection import unit_sheet
 from gui.theme import px
 from gui.widgets.brush import stroke
 from gui.widgets.canvas import CENTRE, RIGHT, Canvas, write, write_paragraph
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.numbers import number
 from gui.widgets.shaded_images import Pictures, Shape, draw_arrow, fitted
 from simulator.arrays import Array, Singles
@@ -38,6 +40,22 @@ class RoundTripView(Canvas):
         self.round_trip = snapshot.round_trip
         self._shape = snapshot.data.train.shape
         self.refresh()
+
+    def sheet(self) -> Sheet:
+        if (round_trip := self.round_trip) is None:
+            return []
+        depth = len(round_trip.stack.layers)
+        layers: dict[str, Array] = {"picture": round_trip.picture}
+        for place, stop in enumerate(round_trip.stops):
+            level = place + 1 if place < depth else 2 * depth - 1 - place
+            name = f"{'up' if place < depth else 'down'} to layer {level}"
+            layers[f"{name}: z"] = stop.inputs
+            layers[f"{name}: P(on)"] = stop.probabilities
+            layers[f"{name}: state"] = stop.states
+        sheet = unit_sheet(layers)
+        if (probabilities := round_trip.label_probabilities) is not None:
+            sheet += [[], ["label", *round_trip.stack.classes], ["P", *probabilities.tolist()]]
+        return sheet
 
     def pad(self, returned: bool = False) -> QRectF:
         depth = len(self.round_trip.stack.layers) if self.round_trip else 1

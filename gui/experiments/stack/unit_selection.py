@@ -1,10 +1,13 @@
 """Which layer, hidden unit and visible unit the views are about."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from gui.widgets.copyable_numbers import Sheet
+from simulator.arrays import Array
 from simulator.deep.dbm import DbmTrainer
 from simulator.deep.examples import guessed_shape
 from simulator.deep.rbm_trainer import RbmTrainer
@@ -60,3 +63,16 @@ def layer_name(snapshot: StackSnapshot, trainer: RbmTrainer) -> str:
     if isinstance(trainer, DbmTrainer):
         return "Deep machine: "
     return f"RBM {trainer.place + 1}: " if len(snapshot.parameters.sizes) > 1 else ""
+
+
+def numbered(prefix: str, count: int) -> list[str]:
+    """Names for the rows or columns of a sheet."""
+    return [f"{prefix}{k + 1}" for k in range(count)]
+
+
+def unit_sheet(layers: Mapping[str, Array]) -> Sheet:
+    """A row for each named list of values, and a column for each unit of the longest."""
+    if not layers:
+        return []
+    heading: list[object] = ["unit", *numbered("", max(map(len, layers.values())))]
+    return [heading, *([name, *values.tolist()] for name, values in layers.items())]

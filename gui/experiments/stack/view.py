@@ -1,6 +1,7 @@
 """Puts the stack's views together, and picks those that suit what it is doing."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -28,11 +29,13 @@ from gui.widgets.mode_buttons import ModeButtons
 from gui.widgets.notice_bar import Notice
 from gui.widgets.time_left import TimeLeft
 from simulator.arrays import Singles
-from simulator.deep.examples import Dataset
-from simulator.experiments.stack.events import SetData, SetPicture, SetStackMode
+from simulator.deep.examples import Dataset, with_gaps
+from simulator.experiments.stack.events import LearnOn, SetData, SetPicture, SetStackMode
 from simulator.experiments.stack.experiment import StackExperiment
 from simulator.experiments.stack.monitors import watched
 from simulator.experiments.stack.snapshot import StackMode, StackSnapshot
+from simulator.files.held_out import with_held_out
+from simulator.files.tables.rows_with_gaps import Cues
 from simulator.runs.results import LikelihoodCurve
 from simulator.runs.scenes import Scene
 
@@ -147,7 +150,7 @@ class StackView(ExperimentView[StackSnapshot]):
     def _build_tools(self) -> None:
         editor = self.editor
         self.modes = ModeButtons(_MODES, self.set_mode)
-        self.data = DataButton(self.stage, self._take_data, self.host.ask_for_file)
+        self.data = DataButton(self.stage, self._take_data, self._ask_for_file)
         clear = action(self.stage, "&Clear the pad", self._clear_pad, "C")
         example = action(
             self.stage, "Next &example", self._send_example, "E", "Send up another example"
@@ -227,12 +230,22 @@ class StackView(ExperimentView[StackSnapshot]):
         self._next_example = (self._next_example + 1) % len(examples)
         self._send_picture(examples.probabilities(np.array([self._next_example]))[0], drawn=False)
 
-    def _take_data(self, data: Dataset | Notice) -> None:
+    def _take_data(self, data: Dataset | Notice, keep: bool) -> None:
         if isinstance(data, Notice):
             self.host.say(data)
         else:
             self.host.pause()
-            self.host.send_replacement(SetData(data))
+            self.host.send_replacement(LearnOn(data) if keep else SetData(data))
+
+    def _ask_for_file(self, keep: bool) -> None:
+        if keep:
+            self.host.ask_for_cues(self.snapshot.data.train.width, self._learn_on_rows)
+        else:
+            self.host.ask_for_file()
+
+    def _learn_on_rows(self, rows: Cues) -> None:
+        examples = replace(with_gaps(rows.values), shape=self.snapshot.data.train.shape)
+        self._take_data(with_held_out("Your rows", examples), keep=True)
 
     def begin(self, scene: Scene, snapshot: StackSnapshot) -> None:
         self._work = ""

@@ -161,6 +161,8 @@ class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
         if not setup.data.train.classes:
             then = "stop" if self.parameters.then in SUPERVISED else self.parameters.then
             self.parameters = self.parameters.changed({"labels": "apart", "then": then})
+        if setup.data.train.gaps is not None:
+            self.parameters = self.parameters.changed({"then": "stop"})
         self.setup = setup
         self.restart(self.seed)
 

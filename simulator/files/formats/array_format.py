@@ -54,11 +54,20 @@ class ArrayReader(Reader):
         """One table of on/off values may have NaN for a gap."""
         if not self._has_gaps():
             return super().patterns()
-        table = self._only_array("patterns")
-        self.source.add_note(f"{np.isnan(table).sum():,} of {table.size:,} values are unknown.")
+        table = self._gapped_table()
         if self.options.polarity == "invert":
             table = np.where(np.isnan(table), np.nan, table <= 0)
         return as_patterns(table)
+
+    def training_examples(self) -> Examples:
+        if not self._has_gaps():
+            return self.examples()
+        return self.examples_with_gaps(self._gapped_table())
+
+    def _gapped_table(self) -> Array:
+        table = self._only_array("patterns")
+        self.source.add_note(f"{np.isnan(table).sum():,} of {table.size:,} values are unknown.")
+        return table
 
     def _has_gaps(self) -> bool:
         table, *others = self.arrays.values()
@@ -84,7 +93,7 @@ class ArrayReader(Reader):
         """With the test set that an npz file has in it, or with the labels and test set that lie
         beside an IDX file under MNIST's names."""
         title = self.source.title
-        train = self.examples()
+        train = self.training_examples()
         names = [name.lower() for name in self.arrays]
         if all(any(part in name for name in names) for part in ("train", "test")):
             test = examples_from_arrays(self.arrays, "test", self.options)

@@ -13,7 +13,7 @@ from simulator.arrays import Array, frozen
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.problem import Problem
-from simulator.deep.examples import Dataset, Examples, as_examples
+from simulator.deep.examples import Dataset, Examples, as_examples, with_gaps
 from simulator.deep.stack import Stack
 from simulator.errors import InputError
 from simulator.files.data_source import Source
@@ -88,9 +88,19 @@ class Reader(ABC):
         """The distinct binary patterns, for a fully connected machine."""
         return as_patterns(self.examples(bits=True).levels > 0)
 
+    def training_examples(self) -> Examples:
+        """The examples for an RBM to learn, which may have gaps."""
+        return self.examples()
+
+    def examples_with_gaps(self, rows: Array) -> Examples:
+        """Rows of on/off values and NaN, after the options for polarity and width."""
+        examples = with_gaps(rows)
+        levels = 255 - examples.levels if self.options.polarity == "invert" else examples.levels
+        return self._at_width(replace(examples, levels=frozen(levels)))
+
     def dataset(self) -> Dataset:
         """The examples as a training set and, if there are enough, a test set."""
-        return with_held_out(self.source.title, self.examples())
+        return with_held_out(self.source.title, self.training_examples())
 
     def model(self) -> Stack | Network:
         """A trained model."""
@@ -115,9 +125,12 @@ class Reader(ABC):
         if threshold is not None and (levels % 255).any():
             self.source.add_note(f"Grey levels above {threshold:.0%} count as on.")
             levels = (levels > 255 * threshold) * np.uint8(255)
+        return self._at_width(replace(examples, levels=frozen(levels)))
+
+    def _at_width(self, examples: Examples) -> Examples:
         columns = min(self.options.width or examples.shape[1], examples.width)
         rows = math.ceil(examples.width / columns)
-        return replace(examples, levels=frozen(levels), shape=(rows, columns))
+        return replace(examples, shape=(rows, columns))
 
     def add_labels_to(self, examples: Examples) -> Examples:
         """Another file's `examples`, with the labels in this one."""

@@ -4,6 +4,8 @@ import contextlib
 from abc import abstractmethod
 from functools import cached_property
 
+import numpy as np
+
 from simulator.arrays import Array, Floats
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.problem import Problem
@@ -43,6 +45,23 @@ class TableReader(Reader):
     def bits_and_gaps(self) -> tuple[Floats, tuple[str, ...] | None]:
         """The rows of on/off values, with NaN for a gap, and any names of the columns."""
         return bits_and_gaps_in(self.table)
+
+    def training_examples(self) -> Examples:
+        if any("?" in cell for row in self.table.rows for cell in row.cells):
+            return self._gapped_examples() or self.examples()  # its row might pass for a title
+        try:
+            return self.examples()
+        except InputError:
+            if gapped := self._gapped_examples():
+                return gapped
+            raise
+
+    def _gapped_examples(self) -> Examples | None:
+        with contextlib.suppress(InputError):
+            rows, _ = self.bits_and_gaps()
+            if self.options.white is None and np.isnan(rows).any():
+                return self.examples_with_gaps(rows)
+        return None
 
     def patterns(self) -> Patterns:
         """On/off values keep their columns' names. Grey levels are binarised."""

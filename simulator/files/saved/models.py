@@ -219,7 +219,8 @@ def unpack_stack(saved: Fields) -> Stack:
 
 
 def pack_examples(examples: Examples) -> Packed:
-    return {"levels": examples.levels, "shape": examples.shape, "labels": examples.labels}
+    gaps = {} if examples.gaps is None else {"gaps": examples.gaps}
+    return gaps | {"levels": examples.levels, "shape": examples.shape, "labels": examples.labels}
 
 
 def unpack_examples(saved: Fields) -> Examples:
@@ -231,7 +232,8 @@ def _examples(saved: Fields) -> Examples:
     if not levels.size:
         saved.refuse("levels", "at least one example")
     labels = saved.constant("labels", np.str_, len(levels)) if saved.has("labels") else None
-    return Examples(levels, unpack_shape(saved, "shape", levels.shape[1]), labels)
+    gaps = saved.optional_array("gaps", np.bool, *levels.shape)
+    return Examples(levels, unpack_shape(saved, "shape", levels.shape[1]), labels, gaps)
 
 
 def pack_dataset(data: Dataset) -> Packed:

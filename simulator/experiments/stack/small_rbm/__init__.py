@@ -1,0 +1,1 @@
+"""A small RBM as a graph, trained a neuron at a time."""
