@@ -6,18 +6,17 @@ Patterns are rows of on/off flags (P, N); ξ is the same as ±1. Overlaps are m 
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from simulator.arrays import Array, Bools, Floats
-from simulator.boltzmann.network import OFF_VALUE, Network, as_values
-from simulator.kernels.chain import RESTING_SLACK, settle
+from simulator.boltzmann.network import OFF_VALUE, Network, Notation, as_values
+from simulator.kernels.chain import settle
 
 StorageRule = Literal["hebb", "storkey", "pseudo-inverse"]
 Kind = Literal["memory", "inverted", "mixture", "other"]
 
 HEBB_CAPACITY = 0.138  # patterns a neuron, as N grows (Amit, Gutfreund and Sompolinsky)
 _NEAR = 0.8  # the overlap from which a state is said to be near another
-_MOST_SWEEPS = 200
+MOST_SWEEPS = 200
 
 
 def hebb_rate(size: int) -> float:
@@ -42,8 +41,8 @@ def _storkey(patterns: Floats) -> Floats:
     return 2 * patterns.T @ partners
 
 
-def store(on: Bools, rule: StorageRule) -> Network:
-    """Hebb: W = Σ ξξᵀ / N. Pseudo-inverse: W projects onto the patterns' span. No self-weights."""
+def rule_weights(on: Bools, rule: StorageRule) -> Floats:
+    """W with its diagonal. Hebb: Σ ξξᵀ / N. Pseudo-inverse: it projects onto the patterns' span."""
     patterns = as_values(on, "pm1")
     if rule == "hebb" or not len(patterns):
         weights = hebb_rate(patterns.shape[1]) * (patterns.T @ patterns)
@@ -52,37 +51,42 @@ def store(on: Bools, rule: StorageRule) -> Network:
     else:
         weights = np.linalg.pinv(patterns @ patterns.T, rtol=1e-10, hermitian=True) @ patterns
         weights = (patterns.T @ weights).round(12)
+    return np.asarray(weights)
+
+
+def sparse_weights(on: Bools, activity: float) -> Floats:
+    """W = Σ (s − ρ)(s − ρ)ᵀ over the 0/1 patterns s, with its diagonal."""
+    centred = on - activity
+    return np.asarray((centred.T @ centred).round(12) + 0.0)
+
+
+def without_diagonal(
+    weights: Floats, biases: Floats | None = None, states: Notation = "pm1"
+) -> Network:
     weights = (weights + weights.T) / 2
     np.fill_diagonal(weights, 0)
-    return Network(weights)
+    return Network(weights, biases, states=states)
 
 
 def overlaps(memories: Bools, on: Bools) -> Floats:
     return np.asarray(2 * (memories == on).mean(axis=-1) - 1)
 
 
-def inputs_of(network: Network, state: Floats) -> Floats:
-    return np.asarray(network.weights @ state + network.biases)
-
-
-def restless(network: Network, state: Floats) -> Bools:
-    """The neurons that their input opposes; none, at a local minimum of the energy."""
-    return np.asarray(inputs_of(network, state) * np.where(state > 0, 1, -1) < -RESTING_SLACK)
+def sparse_overlaps(memories: Bools, on: Bools) -> Floats:
+    """m = Σ (ξ − ρ) s / Nρ(1 − ρ) at each memory's own activity ρ: the share of its on neurons
+    that are on, less the share of its off neurons that are. Silence scores 0."""
+    hits = (memories & on).sum(axis=-1) / np.maximum(memories.sum(axis=-1), 1)
+    strays = (~memories & on).sum(axis=-1) / np.maximum((~memories).sum(axis=-1), 1)
+    return np.asarray(hits - strays)
 
 
 def settled(network: Network, on: Bools, key: np.uint64) -> Bools:
     """The state (N,) in which threshold updates, one neuron at a time, come to rest."""
     state = as_values(on, network.states)
     low = OFF_VALUE[network.states]
-    settle(network.weights, inputs_of(network, state), low, state, key, _MOST_SWEEPS)
+    inputs = network.weights @ state + network.biases
+    settle(network.weights, inputs, low, state, key, MOST_SWEEPS)
     return state > 0
-
-
-def updated_together(network: Network, state: Floats, temperature: float, draws: Floats) -> Floats:
-    """Every neuron takes the Gibbs rule at once, from the old state; the energy may rise."""
-    gains = (1 - OFF_VALUE[network.states]) * inputs_of(network, state)
-    probabilities = expit(gains / temperature) if temperature > 1e-9 else (np.sign(gains) + 1) / 2
-    return as_values(draws < probabilities, network.states)
 
 
 def blend(on: Bools) -> Bools:

@@ -16,6 +16,7 @@ from simulator.experiments.gan.experiment import GanExperiment
 from simulator.experiments.learning.experiment import LearningExperiment
 from simulator.experiments.memory.capacity import CapacityExperiment
 from simulator.experiments.memory.hebb import HebbExperiment
+from simulator.experiments.memory.one_step import OneStepExperiment
 from simulator.experiments.memory.recall import RecallExperiment
 from simulator.experiments.memory.repair import DigitRepairExperiment, RepairExperiment
 from simulator.experiments.search.experiment import SearchExperiment
@@ -29,6 +30,7 @@ EXPERIMENTS: list[type[AnyExperiment]] = [
     HebbExperiment,
     RecallExperiment,
     CapacityExperiment,
+    OneStepExperiment,
     RepairExperiment,
     DigitRepairExperiment,
     StackExperiment,

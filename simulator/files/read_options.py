@@ -96,6 +96,14 @@ class ReadOptions(Parameters):
             {"refuse": "Refuse", "average": "Average"},
         ),
     ] = "refuse"
+    cues: Annotated[
+        str,
+        FormField(
+            "File of cues",
+            "The path of rows for a Hopfield net to start from, with ? for a gap.",
+            when={"use": ("recall",)},
+        ),
+    ] = ""
 
     @field_validator("skip")
     @classmethod

@@ -11,7 +11,7 @@ from simulator.errors import InputError
 from simulator.experiments.basics.mixture import scatter_of
 from simulator.experiments.gan.state import GanSetup
 from simulator.experiments.memory.memories import memories_of
-from simulator.experiments.memory.recall import RecallSetup
+from simulator.experiments.memory.recall_setup import RecallSetup
 from simulator.experiments.memory.repair import RepairSetup
 from simulator.files.formats.base import Content
 from simulator.files.read_options import ReadOptions
@@ -56,7 +56,9 @@ def _recall_scene(data: Dataset) -> Scene:
     memories = memories_of(data.train)
     caption = f"{len(memories)} patterns, stored in a Hopfield net of {memories.size:,} neurons."
     scene = _bundled_scene_with("hopfield", RecallSetup(memories, memories.on[0]), caption)
-    return scene.varied({"noise": 0.1})
+    controls = ("cue", "noise", "mask", "storage", "activity", "threshold", "self_weights", "ties")
+    suggestion = "Click a memory to cue from it, or open a file of cues under Patterns."
+    return replace(scene, controls=controls, suggestion=suggestion).varied({"noise": 0.1})
 
 
 def _repair_scene(data: Dataset) -> Scene:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from simulator.deep.examples import Dataset
 from simulator.errors import InputError
+from simulator.experiments.memory.cues import rows_of
+from simulator.experiments.memory.recall import UseCues
+from simulator.experiments.memory.recall_setup import RecallSetup
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
 from simulator.files.formats.base import PICTURE_CORRECTIONS, Content, Reader
@@ -34,7 +37,20 @@ def find_scene(name_or_path: str | Path, options: ReadOptions | None = None) -> 
     looks_like_file = bool(path.suffix) or len(path.parts) > 1 or path.exists()
     if looks_like_file and name not in bundled_scenes():
         return open_source(Source(path, options)).scene
-    return bundled_scene(name)
+    return _with_cues(bundled_scene(name), options.cues if options else "")
+
+
+def _with_cues(scene: Scene, path: str) -> Scene:
+    """The scene of a Hopfield net with the cues in that file; as it is, without a path."""
+    if not path:
+        return scene
+    timeline = scene.timeline()
+    if not isinstance(setup := timeline.experiment.setup, RecallSetup):
+        raise InputError("cues are for a Hopfield net's recall; open patterns with use=recall")
+    cues = read_cues(Source(path), setup.memories.size)
+    with naming(path):
+        timeline.apply(UseCues(rows_of(cues)))
+    return replace(scene, recording=timeline.recording(), origin="")
 
 
 def open_source(source: Source) -> Opened:
@@ -42,7 +58,8 @@ def open_source(source: Source) -> Opened:
     with naming(source.name):
         reader = reader_for(source)
         if saved := reader.saved_run():
-            return Opened(replace(read_saved(saved), title=source.title), None)
+            scene = replace(read_saved(saved), title=source.title)
+            return Opened(_with_cues(scene, source.options.cues), None)
         content = _read_content(reader, source.options.use)
         scene = scene_of(content, source.title, source.options)
         scene.experiment()  # refuse a file that is too large now, before any work is replaced
@@ -50,7 +67,7 @@ def open_source(source: Source) -> Opened:
     origin = str(source.paths[0].resolve()) if reopens_alike else ""
     unsaved = source.pasted is not None
     scene = replace(scene, name=source.name, title=source.title, origin=origin, unsaved=unsaved)
-    return Opened(scene, content)
+    return Opened(_with_cues(scene, source.options.cues), content)
 
 
 def read_data(source: Source) -> Content:
@@ -69,7 +86,7 @@ def read_cues(source: Source, width: int) -> Cues:
     """The source's rows of `width` bits, which may have gaps; or its pictures, which have none."""
     with naming(source.name):
         reader = reader_for(source)
-        heeded: tuple[str, ...] = ("sheet", "separator")
+        heeded: tuple[str, ...] = ("sheet",)
         try:
             if not isinstance(reader, ImageReader):
                 return reader.cues(width)

@@ -8,20 +8,16 @@ from hypothesis import strategies as st
 from simulator import InputError, complete
 from simulator.boltzmann import hopfield
 from simulator.boltzmann.gibbs_sampler import Chain
+from simulator.boltzmann.hopfield_net import HopfieldNet
 from simulator.boltzmann.network import as_values
 from simulator.core.events import SetParameters
 from simulator.deep.completion import Repair, evidence_of
 from simulator.experiments.memory.hebb import FlipPixel
 from simulator.experiments.memory.memories import Damage, Memories, drawn, glyphs
-from simulator.experiments.memory.recall import (
-    CueFrom,
-    Forget,
-    Paint,
-    RecallExperiment,
-    RecallSetup,
-    Remember,
-)
+from simulator.experiments.memory.recall import CueFrom, Forget, Paint, RecallExperiment, Remember
+from simulator.experiments.memory.recall_setup import RecallSetup
 from simulator.experiments.memory.repair import Brush, ShowPicture, pictures_of
+from simulator.experiments.memory.storage import StorageParameters
 from simulator.files.bundled import bundled_model
 from simulator.runs.scenes import bundled_scene
 from tests.support import (
@@ -38,6 +34,10 @@ from tests.support import (
 
 def scene(name, seed=None, **changes):
     return bundled_scene(name).varied(changes, seed).experiment()
+
+
+def store(on, rule):
+    return StorageParameters(storage=rule).net_of(on).network
 
 
 def coins(seed, *shape):
@@ -63,9 +63,9 @@ def test_the_rules_match_their_definitions():
         "pseudo-inverse": x.T @ np.linalg.solve(x @ x.T, x),
     }
     for rule, truth in truths.items():
-        assert hopfield.store(on, rule).weights == pytest.approx(truth * (1 - np.eye(9)), abs=1e-7)
-    repeated = hopfield.store(on[[0, 1, 2, 3, 3]], "pseudo-inverse").weights
-    assert repeated == pytest.approx(hopfield.store(on, "pseudo-inverse").weights, abs=1e-9)
+        assert store(on, rule).weights == pytest.approx(truth * (1 - np.eye(9)), abs=1e-7)
+    repeated = store(on[[0, 1, 2, 3, 3]], "pseudo-inverse").weights
+    assert repeated == pytest.approx(store(on, "pseudo-inverse").weights, abs=1e-9)
 
 
 @settings(max_examples=30)
@@ -136,14 +136,16 @@ def test_hebb_ends_with_the_hopfield_weights_and_three_stable_patterns():
     assert hebb.snapshot().stable == [True] * 3
     hebb.apply(FlipPixel(0, 4))
     now = hebb.snapshot()
-    assert np.array_equal(now.network.weights, hopfield.store(now.memories.on, "hebb").weights)
+    assert np.array_equal(now.network.weights, store(now.memories.on, "hebb").weights)
     assert now.energies[-1] == pytest.approx(now.network.energy(2 * now.memories.on - 1))
 
 
 def test_hebb_with_01_states_has_the_same_stable_patterns_and_its_own_energies():
     now = finished(scene("hebb", states="01")).snapshot()
     assert now.energies[-1] == pytest.approx(now.network.energy(now.memories.on))
-    assert not any(hopfield.restless(now.network, on * 1.0).any() for on in now.memories.on)
+    assert not any(
+        ((now.network.weights @ on + now.network.biases > 0) != on).any() for on in now.memories.on
+    )
 
 
 def test_recall_breaks_down_between_loads_012_and_018():
@@ -236,5 +238,5 @@ def test_settling_in_one_call_ends_where_the_chain_does_at_zero_temperature(seed
     network, on, key = random_network(30, seed=seed), coins(seed, 30), np.uint64(seed)
     chain = Chain(network, as_values(on, network.states), np.zeros(30, bool), key)
     chain.advance(30 * 50, np.zeros(1), keep_samples=False)
-    assert not hopfield.restless(network, chain.state).any()
+    assert not HopfieldNet(network, np.zeros(30)).restless(chain.state).any()
     assert np.array_equal(hopfield.settled(network, on, key), chain.state > 0)

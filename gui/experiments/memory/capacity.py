@@ -1,36 +1,55 @@
 """Draws the capacity experiment: recall against load."""
 
+from collections.abc import Mapping
+
 import numpy as np
-from scipy.special import ndtr
 
 from gui.experiments.host import Host
+from gui.experiments.memory.full_sheets import ExcerptPlot
 from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.widgets.colour_maps import overlay_of
+from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.numbers import number
 from gui.widgets.picture_grid import PictureGrid
 from gui.widgets.shaded_images import Pictures
 from gui.widgets.step_strip import StripStep
 from simulator.boltzmann.hopfield import HEBB_CAPACITY
+from simulator.boltzmann.one_step_error import gaussian_error
 from simulator.deep.examples import guessed_shape
 from simulator.experiments.memory.capacity import RECALLED, CapacityExperiment, CapacitySnapshot
 
 _LOAD = latex(r"\alpha=P/N")
 _MARGIN = latex(r"z_j\,x_j\approx 1+\text{crosstalk}")
+_SELF_MARGIN = latex(r"z_j\,x_j\approx 1+\alpha+\text{crosstalk}")
+_SPARSE_INPUT = latex(r"z_j=\Sigma_i\,w_{ji}\,s_i-\theta")
+_SPARSE_WEIGHT = latex(r"w_{ji}=\Sigma\,(s_j-\rho)(s_i-\rho)")
 _EDGES = np.linspace(-1, 3, 41)
 
 
 def _lines(snapshot: CapacitySnapshot) -> list[Line]:
-    size = snapshot.parameters.neurons
-    hebb = snapshot.parameters.storage == "hebb"
-    margin = [_MARGIN, words("    the others add noise, of variance α under Hebb's rule")]
+    parameters = snapshot.parameters
+    size = parameters.neurons
+    own = parameters.has_self_weights
+    hebb = parameters.storage == "hebb"
+    margin = [
+        _SELF_MARGIN if own and hebb else _MARGIN,
+        words("    the others add noise, of variance α under Hebb's rule"),
+    ]
+    if parameters.is_sparse:
+        margin = [_SPARSE_INPUT, words("    with 0/1 states, and  "), _SPARSE_WEIGHT]
     if (trial := snapshot.trial) is None:
         return [[_LOAD, words("    patterns for each neuron")], margin]
     load = trial.count / size
-    unstable = (trial.margins < 0).mean()
-    expected = f";  Hebb's theory says {ndtr(-(load**-0.5)):.2%}" if hebb else ""
+    share_of_ties = 0 if parameters.ties == "keep" else 0.5
+    tied = trial.margins == 0
+    if parameters.ties in ("plus", "minus"):
+        tied &= trial.stored.ravel() != (parameters.ties == "plus")
+        share_of_ties = 1
+    unstable = (trial.margins < 0).mean() + share_of_ties * tied.mean()
+    expected = f";  Hebb's theory says {gaussian_error(load, own):.2%}" if hebb else ""
     return [
         [_LOAD, Piece(f" = {trial.count} / {size} = "), Piece(number(load), colour_role="accent")],
         margin,
@@ -39,7 +58,7 @@ def _lines(snapshot: CapacitySnapshot) -> list[Line]:
             Piece(f"{unstable:.2%}", colour_role="heat"),
             words(expected),
         ],
-        [words("Final overlaps:  "), Piece(",  ".join(number(m, 3) for m in trial.overlaps))],
+        [words("Final overlaps:  "), Piece(",  ".join(number(m, 3) for m in snapshot.overlaps))],
     ]
 
 
@@ -50,17 +69,29 @@ class CapacityView(ExperimentView[CapacitySnapshot]):
         super().__init__(host)
         self.stage = self.chart = Plot("load α: patterns for each neuron", "recall")
         self.formula = self.lines = FormulaView()
-        self._margins = Plot("input × stored bit", "density")
+        self._margins = ExcerptPlot("input × stored bit", "density", self._margin_rows)
         self._pictures = PictureGrid()
         self.side_views = {
             "margins": SideView("Signal and crosstalk", self._margins, self._show_margins),
             "example": SideView("One recall", self._pictures, self._show_example),
         }
 
+    def automatic_values(self, snapshot: CapacitySnapshot) -> Mapping[str, float]:
+        parameters = snapshot.parameters
+        activity = parameters.random_activity
+        threshold = parameters.threshold_at(activity, parameters.neurons)
+        return {"load": parameters.heaviest, "activity": activity, "threshold": threshold}
+
+    def _margin_rows(self) -> Sheet:
+        """Each bit's own margin, some of which may lie beyond the histogram's ends."""
+        trial = self.snapshot.trial
+        return [["one bit", margin, ""] for margin in trial.margins.tolist()] if trial else []
+
     def show_stage(self, snapshot: CapacitySnapshot) -> None:
         tried = snapshot.tally[:, 0] > 0
         loads = snapshot.loads[tried]
         recall = snapshot.recall[tried]
+        lowest = -1 if snapshot.probes[:, 1].min(initial=0) < -0.05 else 0
         limit = [HEBB_CAPACITY] * 2
         curves = [
             Curve(
@@ -76,11 +107,11 @@ class CapacityView(ExperimentView[CapacitySnapshot]):
             Curve("", "accent", loads, recall, "dot", 9),
             Curve(f"Hebb's limit, {HEBB_CAPACITY}", "heat", limit, [-1, 2], "dashed"),
         ]
-        self.chart.show_curves(curves, (0, 1.03 * snapshot.loads[-1]), (-0.05, 1.05))
+        self.chart.show_curves(curves, (0, 1.03 * snapshot.loads[-1]), (lowest - 0.05, 1.05))
 
     def show_strip(self, snapshot: CapacitySnapshot) -> None:
         trial = snapshot.trial
-        recalled = bool(trial and (trial.overlaps >= RECALLED).all())
+        recalled = bool(trial and (snapshot.overlaps >= RECALLED).all())
         steps = [
             StripStep("all recalled", "clamped", "Each probe stayed near its pattern.", recalled),
             StripStep(
@@ -100,6 +131,8 @@ class CapacityView(ExperimentView[CapacitySnapshot]):
         return "Why memories crowd each other out"
 
     def _show_margins(self, snapshot: CapacitySnapshot) -> None:
+        scale = ", in Nρ(1 − ρ)/2" if snapshot.parameters.is_sparse else ""
+        self._margins.axes.set_label("bottom", f"input × stored bit{scale}")
         if snapshot.trial is None:
             self._margins.set_message("Play, or step, to build the first net.")
             return

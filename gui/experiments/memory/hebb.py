@@ -134,4 +134,5 @@ class HebbView(ExperimentView[HebbSnapshot]):
 
     def _show_weights(self, snapshot: HebbSnapshot) -> None:
         memories = snapshot.memories
-        self._weights.show_network(snapshot.network, len(memories) / memories.size)
+        network = snapshot.network
+        self._weights.show_weights(network.weights, network.names, len(memories) / memories.size)

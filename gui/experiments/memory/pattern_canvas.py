@@ -1,7 +1,7 @@
 """A row of large pictures that lead to one another, over a row of small ones."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,7 @@ class PatternCanvas(Canvas):
         self.large: Sequence[LabelledPicture] = ()
         self.small: Sequence[LabelledPicture] = ()
         self.keys: Sequence[Key] = ()
+        self.left_out: Callable[[], Sheet] = list  # the rows of pictures that have no room
         self.wide_brush = False
         self.right_button = False
         self._small_share = small_share
@@ -57,7 +58,8 @@ class PatternCanvas(Canvas):
         self.refresh()
 
     def sheet(self) -> Sheet:
-        return [[f.title, *(f.picture.values[0] * 1).tolist()] for f in (*self.large, *self.small)]
+        frames = (*self.large, *self.small)
+        return [[f.title, *(f.picture.values[0] * 1).tolist()] for f in frames] + self.left_out()
 
     def boxes(self) -> list[QRectF]:
         """The boxes of the large pictures, and then those of the small."""

@@ -1,5 +1,6 @@
 """Draws a Hopfield net: the cue, the running state and the stored memories."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -7,29 +8,35 @@ from PySide6.QtWidgets import QStackedWidget
 
 from gui import theme
 from gui.experiments.host import Host
+from gui.experiments.memory.full_sheets import ExcerptPlot
 from gui.experiments.memory.pattern_canvas import LabelledPicture, PatternCanvas
+from gui.experiments.memory.recall_formulas import HopfieldUpdateView, synchronous_lines
 from gui.experiments.memory.weight_picture import WeightPicture
 from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
-from gui.plots.neuron_update_view import NeuronUpdateView
 from gui.plots.plot import Plot, epoch_range
+from gui.widgets.colour_maps import overlay_of
 from gui.widgets.controls import ActionButton, MenuButton, action
-from gui.widgets.formula import FormulaView, Line, Piece, latex, words
+from gui.widgets.copyable_numbers import Sheet
+from gui.widgets.formula import FormulaView
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number, signed_number
 from gui.widgets.shaded_images import Pictures
 from gui.widgets.step_strip import StripStep
 from simulator.arrays import Bools, Floats
-from simulator.boltzmann.hopfield import overlaps
+from simulator.core.events import SetParameters
+from simulator.experiments.memory.cues import rows_of
 from simulator.experiments.memory.memories import glyphs
 from simulator.experiments.memory.recall import (
     CueFrom,
     Forget,
     Paint,
     RecallExperiment,
-    RecallSnapshot,
     Remember,
+    UseCues,
 )
+from simulator.experiments.memory.recall_state import RecallSnapshot
+from simulator.files.tables.rows_with_gaps import Cues
 
 _MOST_SHOWN = 8
 _ENDINGS = {
@@ -53,28 +60,43 @@ def _ending(snapshot: RecallSnapshot) -> str:
 
 def _shown_memories(snapshot: RecallSnapshot) -> list[int]:
     """The memories on show: all of them, or those most like the cue."""
-    likeness = np.abs(overlaps(snapshot.memories.on, snapshot.cue))
+    likeness = snapshot.parameters.overlaps(snapshot.memories.on, snapshot.cue)
+    if not snapshot.parameters.is_sparse:  # a memory's inverse is a minimum too
+        likeness = np.abs(likeness)
     return sorted(np.argsort(-likeness, kind="stable")[:_MOST_SHOWN].tolist())
 
 
-def _synchronous_lines(snapshot: RecallSnapshot) -> list[Line]:
-    flipped = int((snapshot.on != snapshot.earlier[-1]).sum()) if snapshot.earlier else 0
-    return [
-        [latex(r"z=Wx+b"), words("    every input, from the old state")],
-        [words("All neurons then follow their inputs at once. Two that pull on each")],
-        [words("other can swap for ever, so the energy need not fall.")],
-        [
-            words("This step flipped  "),
-            Piece(str(flipped), colour_role="accent"),
-            words("  neurons"),
-        ],
-    ]
+def _unshown_memories(snapshot: RecallSnapshot) -> list[int]:
+    return sorted(set(range(len(snapshot.memories))) - set(_shown_memories(snapshot)))
+
+
+def _cue_picture(snapshot: RecallSnapshot) -> LabelledPicture:
+    title = "Cue"
+    cues = snapshot.setup.cues
+    if cues is not None and snapshot.parameters.cue:
+        title = f"Cue {snapshot.parameters.cue} of {len(cues)}"
+    gaps = snapshot.gaps
+    caption = f"Gaps, which start off: {gaps.sum()}" if gaps.any() else "Drag to paint"
+    overlay = overlay_of(gaps, "accent", 0.3)[None]
+    picture = Pictures(snapshot.cue[None].astype(float), snapshot.memories.shape, overlay=overlay)
+    return LabelledPicture(title, picture, caption, paintable=True)
+
+
+def _known_patterns(snapshot: RecallSnapshot) -> dict[str, Bools]:
+    """All that can be ticked, in an order that ticking leaves alone: glyphs, then the user's."""
+    stored = snapshot.memories
+    spare = snapshot.setup.spare
+    own = dict(zip((*spare.names, *stored.names), (*spare.on, *stored.on), strict=True))
+    own = {name: own[name] for name in sorted(own, key=lambda name: (len(name), name))}
+    if stored.shape != glyphs().shape:
+        return own
+    return dict(zip(glyphs().names, glyphs().on, strict=True)) | own
 
 
 def _trace(snapshot: RecallSnapshot) -> Floats:
     """Rows of (sweep, energy, each overlap), with a last one for the present."""
     time = snapshot.tick / (snapshot.memories.size if snapshot.parameters.update == "single" else 1)
-    present = np.hstack([time, snapshot.chain.energy, overlaps(snapshot.memories.on, snapshot.on)])
+    present = np.hstack([time, snapshot.energy, snapshot.overlaps])
     return np.vstack([snapshot.trace.rows, present])
 
 
@@ -87,23 +109,20 @@ class RecallView(ExperimentView[RecallSnapshot]):
         self.canvas.pressed.connect(self._dip_brush)
         self.canvas.brushed.connect(self._paint)
         self.canvas.picked.connect(self._pick)
-        self.update_view = NeuronUpdateView()
+        self.canvas.left_out = self._unshown_pictures
+        self.update_view = HopfieldUpdateView()
         self.lines = FormulaView()
         self._formulas = QStackedWidget()
         self._formulas.addWidget(self.update_view)
         self._formulas.addWidget(self.lines)
         self.formula = self._formulas
         self._energy = Plot("sweep", "energy E")
-        self._overlaps = Plot("sweep", "overlap m")
+        self._overlaps = ExcerptPlot("sweep", "overlap m", self._unshown_overlaps)
         self._weights = WeightPicture()
         self.side_views = {
             "energy": SideView("Energy", self._energy, self._show_energy),
             "overlaps": SideView("Overlap with each memory", self._overlaps, self._show_overlaps),
-            "weights": SideView(
-                "Weight matrix",
-                self._weights,
-                lambda snapshot: self._weights.show_network(snapshot.network),
-            ),
+            "weights": SideView("Weight matrix", self._weights, self._show_weights),
         }
         self.blank = action(
             self.stage, "&Blank cue", self._clear, "C", "Clear the cue, to draw on it"
@@ -111,10 +130,15 @@ class RecallView(ExperimentView[RecallSnapshot]):
         self.store = action(
             self.stage, "&Store the cue", self._store, "S", "Add the cue to the memories"
         )
-        self.actions = [self.blank, self.store]
+        self.next_cue = action(
+            self.stage, "Ne&xt cue", self._cue_next, "P", "The file's next cue, or the next memory"
+        )
+        self.open_cues = action(self.stage, "Open c&ues…", self._ask_for_cues)
+        self.actions = [self.blank, self.store, self.next_cue, self.open_cues]
         self.patterns = MenuButton(self.stage, "Patterns", "Choose what is stored", "shape-outline")
         self.patterns.menu().aboutToShow.connect(self._list_patterns)
         self.tools = [
+            ActionButton(self.next_cue, "image-refresh-outline", "Next"),
             ActionButton(self.blank, "file-outline", "Blank"),
             ActionButton(self.store, "tray-arrow-down", "Store"),
             self.patterns,
@@ -140,25 +164,51 @@ class RecallView(ExperimentView[RecallSnapshot]):
         self.host.send_replacement(CueFrom(np.zeros(self.snapshot.memories.size, bool), as_is=True))
 
     def _store(self) -> None:
-        names = (f"mine {k + 1}" for k in range(len(self.snapshot.memories) + 1))
-        name = next(name for name in names if name not in self.snapshot.memories.names)
+        known = _known_patterns(self.snapshot)
+        names = (f"mine {k + 1}" for k in range(len(known) + 1))
+        name = next(name for name in names if name not in known)
         self.host.send(Remember(name, self.snapshot.cue))
+
+    def _cue_next(self) -> None:
+        setup = self.snapshot.setup
+        if count := len(setup.memories if setup.cues is None else setup.cues):
+            number = (self.snapshot.parameters.cue or 0) % count + 1
+            self.host.send_replacement(SetParameters({"cue": number}))
+
+    def _ask_for_cues(self) -> None:
+        self.host.ask_for_cues(self.snapshot.memories.size, self._use_cues)
+
+    def _use_cues(self, cues: Cues) -> None:
+        self.host.send_replacement(UseCues(rows_of(cues)))
+
+    def _unshown_pictures(self) -> Sheet:
+        memories = self.snapshot.memories
+        unshown = _unshown_memories(self.snapshot)
+        return [[memories.names[k], *memories.on[k].astype(float).tolist()] for k in unshown]
+
+    def _unshown_overlaps(self) -> Sheet:
+        rows = _trace(self.snapshot).tolist()
+        names = self.snapshot.memories.names
+        return [[names[k], r[0], r[2 + k]] for k in _unshown_memories(self.snapshot) for r in rows]
+
+    def automatic_values(self, snapshot: RecallSnapshot) -> Mapping[str, float]:
+        activity = snapshot.parameters.activity_of(snapshot.memories.on)
+        threshold = snapshot.parameters.threshold_at(activity, snapshot.memories.size)
+        return {"activity": activity, "threshold": threshold}
 
     def _list_patterns(self) -> None:
         menu = self.patterns.menu()
         stored = self.snapshot.memories
-        known = dict(zip(stored.names[:30], stored.on, strict=False))
-        if stored.shape == glyphs().shape:
-            known = dict(zip(glyphs().names, glyphs().on, strict=True)) | known
         menu.clear()
-        for name, on in known.items():
+        menu.addAction(action(menu, "Open patterns…", lambda: self.host.ask_for_file("recall")))
+        menu.addAction(self.open_cues)
+        menu.addSeparator()
+        for name, on in _known_patterns(self.snapshot).items():
             event = Forget(name) if name in stored.names else Remember(name, on)
             item = action(menu, name.replace("&", "&&"), partial(self.host.send, event))
             item.setCheckable(True)
             item.setChecked(name in stored.names)
             menu.addAction(item)
-        menu.addSeparator()
-        menu.addAction(action(menu, "Open patterns…", lambda: self.host.ask_for_file("recall")))
 
     def show_stage(self, snapshot: RecallSnapshot) -> None:
         memories = snapshot.memories
@@ -167,12 +217,12 @@ class RecallView(ExperimentView[RecallSnapshot]):
         def picture(on: Bools) -> Pictures:
             return Pictures(on[None].astype(float), memories.shape)
 
-        overlap = overlaps(memories.on, snapshot.on)
+        overlap = snapshot.overlaps
         changed = (snapshot.on != snapshot.cue).sum()
         marked = details.unit if details and self.host.pace.grain == "neuron" else None
         state = f"{changed} of {memories.size} changed"
         large = [
-            LabelledPicture("Cue", picture(snapshot.cue), "Drag to paint", paintable=True),
+            _cue_picture(snapshot),
             LabelledPicture(
                 "The net's state", picture(snapshot.on), state, paintable=True, marked=marked
             ),
@@ -199,14 +249,17 @@ class RecallView(ExperimentView[RecallSnapshot]):
         ending = _ending(snapshot)
         steps = [step._replace(current=name == ending) for name, step in _ENDINGS.items()]
         story = f"{'The state is' if snapshot.restless else 'At rest in'} {snapshot.name}."
-        self.steps.show_steps(steps, story, f"E = {number(snapshot.chain.energy)}", in_turn=False)
+        self.steps.show_steps(steps, story, f"E = {number(snapshot.energy)}", in_turn=False)
 
     def show_formula(self, snapshot: RecallSnapshot) -> str:
         single = snapshot.parameters.update == "single"
         self._formulas.setCurrentWidget(self.update_view if single else self.lines)
-        self.update_view.set_details(snapshot.details, snapshot.network, "gibbs")
-        self.lines.show_lines(() if single else _synchronous_lines(snapshot))
+        self.update_view.show_update(snapshot)
+        self.lines.show_lines(() if single else synchronous_lines(snapshot))
         return self.update_view.heading if single else "All at once"
+
+    def _show_weights(self, snapshot: RecallSnapshot) -> None:
+        self._weights.show_weights(snapshot.net.weights, snapshot.network.names)
 
     def _show_energy(self, snapshot: RecallSnapshot) -> None:
         times, energies = _trace(snapshot).T[:2]
@@ -214,10 +267,8 @@ class RecallView(ExperimentView[RecallSnapshot]):
         span = epoch_range(times[-1], 0, least=2)
         curves = [Curve("energy", "ink", times, energies)]
         if len(memories):
-            off = -1 if snapshot.network.states == "pm1" else 0
-            lowest = snapshot.network.energy(
-                np.where(memories.on[_shown_memories(snapshot)], 1, off)
-            ).min()
+            net = snapshot.net
+            lowest = net.energy(np.where(memories.on[_shown_memories(snapshot)], 1, net.off)).min()
             curves.append(Curve("deepest memory", "clamped", span, [lowest] * 2, "dashed"))
         self._energy.show_curves(
             [*curves, Curve("", "ink", times[-1:], energies[-1:], "dot", 8)], span
@@ -228,7 +279,7 @@ class RecallView(ExperimentView[RecallSnapshot]):
         names = snapshot.memories.names
         curves = [
             Curve(
-                names[memory][:12],
+                names[memory],
                 theme.category(k),
                 rows[:, 0],
                 rows[:, 2 + memory],
@@ -236,6 +287,8 @@ class RecallView(ExperimentView[RecallSnapshot]):
             )
             for k, memory in enumerate(_shown_memories(snapshot))
         ]
-        keys = [Key("Coloured like the memories' frames", "muted")] if len(curves) > 4 else None
+        keys = [Key(curve.label[:12], curve.colour_role, curve.mark) for curve in curves]
+        if len(curves) > 4:
+            keys = [Key("Coloured like the memories' frames", "muted")]
         span = epoch_range(rows[-1, 0], 0, least=2)
         self._overlaps.show_curves(curves, span, (-1.08, 1.08), keys)

@@ -4,6 +4,7 @@ import numpy as np
 
 from gui import theme
 from gui.experiments.host import Host
+from gui.experiments.memory.full_sheets import ExcerptGrid
 from gui.experiments.memory.pattern_canvas import LabelledPicture, PatternCanvas
 from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
@@ -14,7 +15,6 @@ from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.mode_buttons import ModeButtons
 from gui.widgets.numbers import number, round_up
-from gui.widgets.picture_grid import PictureGrid
 from gui.widgets.shaded_images import Pictures, own_scales
 from gui.widgets.step_strip import StripStep
 from simulator.arrays import Array
@@ -91,8 +91,8 @@ class RepairView(ExperimentView[RepairSnapshot]):
         self.canvas.brushed.connect(self._paint)
         self.canvas.lifted.connect(self.host.play)
         self.formula = self.lines = FormulaView()
-        self._others = PictureGrid(76)
-        self._filters = PictureGrid(48)
+        self._others = ExcerptGrid(76)
+        self._filters = ExcerptGrid(48)
         self._errors = Plot("Gibbs step", "wrong pixels", counted=True)
         self.side_views = {
             "completions": SideView("Several completions", self._others, self._show_others),
@@ -193,12 +193,14 @@ class RepairView(ExperimentView[RepairSnapshot]):
     def _show_others(self, snapshot: RepairSnapshot) -> None:
         shape = snapshot.data.train.shape
         probabilities = snapshot.repair.probabilities[: self._others.capacity(shape)]
+        self._others.everything = snapshot.repair.probabilities
         self._others.name_of = lambda chain: f"Chain {chain + 1}"
         self._others.show_pictures(Pictures(probabilities, shape), "P(v | h) in separate chains")
 
     def _show_filters(self, snapshot: RepairSnapshot) -> None:
         shape = snapshot.data.train.shape
         filters = snapshot.rbm.weights.T[: self._filters.capacity(shape)]
+        self._filters.everything = snapshot.rbm.weights.T
         self._filters.name_of = lambda unit: f"Hidden unit {unit + 1}"
         remark = f"{len(filters)} of {snapshot.rbm.hidden} units' weights"
         self._filters.show_pictures(own_scales(filters, shape), remark)

@@ -13,33 +13,51 @@ from simulator.core.codec import Codec, Context
 from simulator.core.experiment import Experiment
 from simulator.core.snapshot import Snapshot
 from simulator.core.step_schedule import in_cycles_of
-from simulator.experiments.memory.recall import STORAGE_FIELD
+from simulator.experiments.memory.memories import random_patterns
+from simulator.experiments.memory.storage import StorageParameters
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
 from simulator.kernels.random import Stream, generator, stream_key
-from simulator.parameters import FormField, Parameters
+from simulator.parameters import FormField
 
 RECALLED = 0.9  # the final overlap that counts as recall
 LOAD_COUNT = 15
 _PROBES = 4
 _KEPT_PROBES = 600
-_HEAVIEST = {"hebb": 0.3, "storkey": 0.6, "pseudo-inverse": 0.9}
+_HEAVIEST = {"hebb": 0.3, "storkey": 0.6, "pseudo-inverse": 0.9, "sparse": 0.6}
+_ACTIVITY = 0.1
 
 
-class CapacityParameters(Parameters):
-    storage: Annotated[hopfield.StorageRule, STORAGE_FIELD] = "hebb"
+class CapacityParameters(StorageParameters):
+    load: Annotated[
+        Annotated[float, Field(ge=0.01, le=1)] | None,
+        FormField(
+            "Heaviest load",
+            "The most patterns a neuron that are tried, up to 1. Blank: to suit the storage.",
+            restarts=True,
+        ),
+    ] = None
     neurons: Annotated[
         int, Field(ge=50, le=1000), FormField("Neurons N", "The size of each net.", restarts=True)
     ] = 500
     noise: Annotated[
         float,
-        Field(ge=0, le=0.5),
+        Field(ge=0, le=1),
         FormField(
-            "Noise", "The share of a cue that is flipped.", restarts=True, slider=(0, 0.5, 0.01)
+            "Noise", "The share of a cue that is flipped.", restarts=True, slider=(0, 1, 0.01)
         ),
     ] = 0.0
     rounds: Annotated[
         int, Field(ge=1, le=10_000), FormField("Rounds", "Nets at each load, before play pauses.")
     ] = 10
+
+    @property
+    def heaviest(self) -> float:
+        return self.load or _HEAVIEST[self.storage]
+
+    @property
+    def random_activity(self) -> float:
+        """ρ of the random sparse patterns."""
+        return self.activity or _ACTIVITY
 
     @property
     def loads(self) -> Floats:
@@ -49,22 +67,19 @@ class CapacityParameters(Parameters):
     @property
     def counts(self) -> Ints:
         """The numbers of patterns that are tried."""
-        loads = _HEAVIEST[self.storage] * np.arange(1, LOAD_COUNT + 1) / LOAD_COUNT
-        return np.asarray(np.rint(loads * self.neurons).astype(np.int64))
+        loads = self.heaviest * np.arange(1, LOAD_COUNT + 1) / LOAD_COUNT
+        return np.asarray(np.rint(loads * self.neurons).clip(1).astype(np.int64))
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One net. `margins` are z_j ξ_j for the probed patterns; a negative one flips its bit."""
+    """One net. `margins` are z_j ξ_j for the probed patterns; a negative one flips its bit. For
+    sparse patterns they are in units of Nρ(1 − ρ)/2, so that there too the signal is near 1."""
 
     count: int
     stored: Bools
     ends: Bools
     margins: Floats
-
-    @property
-    def overlaps(self) -> Floats:
-        return hopfield.overlaps(self.stored, self.ends)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -87,6 +102,12 @@ class CapacitySnapshot(Snapshot, CapacityState):
     @property
     def loads(self) -> Floats:
         return self.parameters.loads
+
+    @property
+    def overlaps(self) -> Floats:
+        """Of the latest net's probes, each with its own pattern."""
+        trial = self.trial
+        return self.parameters.overlaps(trial.stored, trial.ends) if trial else np.zeros(0)
 
     @property
     def recall(self) -> Floats:
@@ -159,15 +180,24 @@ class CapacityExperiment(Experiment[None, CapacityParameters, CapacityState]):
         count = int(parameters.counts[tick % LOAD_COUNT])
         size = parameters.neurons
         noise = generator(self.seed, Stream.WEIGHTS, tick)
-        patterns = noise.random((count, size)) < 0.5
-        network = hopfield.store(patterns, parameters.storage)
+        activity = parameters.random_activity
+        if parameters.is_sparse:
+            patterns = random_patterns(noise, count, size, activity)
+        else:
+            patterns = noise.random((count, size)) < 0.5
+        net = parameters.net_of(patterns)
         # From all through the list, since Storkey's rule favours the latest patterns.
         stored = patterns[noise.permutation(count)[:_PROBES]]
         cues = stored ^ (noise.permutation(size) < round(parameters.noise * size))
-        key = stream_key(self.seed, Stream.CHAIN, tick)
-        ends = np.array([hopfield.settled(network, cue, key) for cue in cues])
-        states = as_values(stored, "pm1")
-        return Trial(count, stored, ends, (states @ network.weights * states).ravel())
+        if parameters.suits_kernels:
+            key = stream_key(self.seed, Stream.CHAIN, tick)
+            ends = [hopfield.settled(net.network, cue, key) for cue in cues]
+        else:
+            ends = [net.settled(cue, noise, hopfield.MOST_SWEEPS) for cue in cues]
+        margins = net.inputs(as_values(stored, net.network.states)) * as_values(stored, "pm1")
+        if parameters.is_sparse:
+            margins /= size * activity * (1 - activity) / 2
+        return Trial(count, stored, np.array(ends), margins.ravel())
 
     def after(self, ticks: int) -> CapacityState:
         tally = self.state.tally.copy()
@@ -175,7 +205,7 @@ class CapacityExperiment(Experiment[None, CapacityParameters, CapacityState]):
         trial = self.state.trial
         for tick in range(self.tick, self.tick + ticks):
             trial = self._trial(tick)
-            overlaps = trial.overlaps
+            overlaps = self.parameters.overlaps(trial.stored, trial.ends)
             place = tick % LOAD_COUNT
             tally[place] += len(overlaps), int((overlaps >= RECALLED).sum())
             rows = [(self.parameters.loads[place], overlap) for overlap in overlaps]

@@ -87,6 +87,17 @@ def memories_of(examples: Examples) -> Memories:
     )
 
 
+def numbered(on: Bools, shape: tuple[int, int]) -> Memories:
+    """The patterns (P, N) as memories named 1 to P."""
+    return Memories(tuple(str(k + 1) for k in range(len(on))), frozen(on), shape)
+
+
+def random_patterns(noise: np.random.Generator, count: int, size: int, activity: float) -> Bools:
+    """(count, size), each with exactly that share of its neurons on, or the nearest to it."""
+    active = np.arange(size) < np.clip(round(activity * size), 1, size - 1)
+    return np.asarray(noise.permuted(np.tile(active, (count, 1)), axis=1))
+
+
 @cache
 def glyphs() -> Memories:
     return drawn(tomllib.loads((ASSETS / "glyphs" / "glyphs.toml").read_text(encoding="utf-8")))

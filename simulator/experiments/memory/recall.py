@@ -1,94 +1,34 @@
 """A Hopfield net recalling a memory from a damaged cue."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from types import MappingProxyType
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
-from simulator.arrays import Bools, Floats, Ints
-from simulator.boltzmann import hopfield
-from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Chain, Order
-from simulator.boltzmann.learning_parameters import NOTATION_LABELS, ORDER_FIELD
-from simulator.boltzmann.network import Network, Notation, as_values
-from simulator.boltzmann.update_details import UpdateDetails, details_of
-from simulator.core.codec import Codec, Context
-from simulator.core.curves import Curves, pack_curves, unpack_curves
+from simulator.arrays import Bools, Floats
+from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Chain
+from simulator.boltzmann.hopfield_net import HopfieldNet
+from simulator.boltzmann.network import Notation, as_values
+from simulator.core.curves import Curves
 from simulator.core.events import Event
 from simulator.core.experiment import Experiment
-from simulator.core.snapshot import NeuronUpdate, Snapshot
 from simulator.core.step_schedule import StepSchedule, in_cycles_of
+from simulator.experiments.memory.cues import GAP, cues_in_text, memories_in_text
 from simulator.experiments.memory.memories import (
-    Damage,
     Memories,
-    glyphs_named,
-    pack_memories,
-    unpack_memories,
 )
-from simulator.files.saved.fields import Fields, Packed
-from simulator.files.saved.models import (
-    pack_chain,
-    pack_network,
-    unpack_chain,
-    unpack_network,
+from simulator.experiments.memory.recall_setup import (
+    RecallParameters,
+    RecallSetup,
+    glyph_setup,
+    sparse_setup,
 )
+from simulator.experiments.memory.recall_state import RecallCodec, RecallSnapshot, RecallState
+from simulator.experiments.memory.storage import StorageParameters
 from simulator.kernels.random import Stream, draw_rows, stream_key
-from simulator.parameters import FormField
-
-STORAGE_FIELD = FormField(
-    "Storage",
-    "Hebb adds up the patterns; Storkey takes away what the net already predicts; the "
-    "pseudo-inverse makes every pattern stable, but needs them all at once.",
-    {"hebb": "Hebb", "storkey": "Storkey", "pseudo-inverse": "Pseudo-inverse"},
-    restarts=True,
-)
-
-
-class RecallParameters(Damage):
-    storage: Annotated[hopfield.StorageRule, STORAGE_FIELD] = "hebb"
-    update: Annotated[
-        Literal["single", "together"],
-        FormField(
-            "Update",
-            "One neuron at a time never raises the energy at T = 0. All at once, it can cycle.",
-            {"single": "One at a time", "together": "All at once"},
-            restarts=True,
-        ),
-    ] = "single"
-    temperature: Annotated[
-        float,
-        Field(ge=0, le=1000),
-        FormField("Temperature", "Above 0, this is a Boltzmann machine.", slider=(0, 1.5, 0.01)),
-    ] = 0.0
-    order: Annotated[Order, replace(ORDER_FIELD, when={"update": ("single",)})] = "sequential"
-    states: Annotated[
-        Notation,
-        FormField("States", "The values of off and on.", NOTATION_LABELS, restarts=True),
-    ] = "pm1"
-
-
-@dataclass(frozen=True, eq=False)
-class RecallSetup:
-    """What is stored, and the picture that the cue is made from.
-
-    `strokes` (N,) is what the user has painted over the cue: 0 or 1, and −1 where nothing.
-    """
-
-    memories: Memories
-    source: Bools
-    strokes: Ints | None = None
-
-    @property
-    def painted(self) -> Ints:
-        return np.full(self.memories.size, -1) if self.strokes is None else self.strokes
-
-
-def glyph_setup(stored: Sequence[str], cue: Sequence[str]) -> RecallSetup:
-    """The cue is the majority of the glyphs that it names."""
-    return RecallSetup(glyphs_named(stored), hopfield.blend(glyphs_named(cue).on))
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,137 +59,33 @@ class Remember(Event):
 
 @dataclass(frozen=True)
 class Forget(Event):
-    """Take a memory out."""
+    """Take a memory out of the weights. It stays among the patterns that can be stored."""
 
     name: str
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class RecallState:
-    """The cue, and the net's way from it.
+@dataclass(frozen=True)
+class UseCues(Event):
+    """Take these cues, a line of text each, and start over from the first, without damage."""
 
-    `earlier` holds the last two states of all-at-once updates, the latest last. `trace` has rows of
-    the time in sweeps, the energy, and the overlap with each memory.
-    """
-
-    cue: Bools
-    chain: Chain
-    earlier: tuple[Bools, ...] = ()
-    trace: Curves
+    verb = "cues"
+    scriptable = True
+    rows: tuple[str, ...]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class RecallSnapshot(Snapshot, RecallState):
-    parameters: RecallParameters
-    memories: Memories
+@dataclass(frozen=True)
+class UsePatterns(Event):
+    """Store these patterns, a line of text each, in a new net, and start over from the first."""
 
-    @property
-    def network(self) -> Network:
-        return self.chain.network
-
-    @property
-    def on(self) -> Bools:
-        return self.chain.state > 0
-
-    @property
-    def details(self) -> UpdateDetails | None:
-        chain = self.chain
-        if chain.record is None:
-            return None
-        return details_of(chain.network, chain.state, chain.record, "gibbs")
-
-    @cached_property
-    def restless(self) -> int:
-        return int(hopfield.restless(self.network, self.chain.state).sum())
-
-    @property
-    def cycling(self) -> bool:
-        returned = len(self.earlier) == 2 and np.array_equal(self.earlier[0], self.on)
-        return returned and not np.array_equal(self.earlier[1], self.on)
-
-    @cached_property
-    def likeness(self) -> hopfield.NearestMemory:
-        return hopfield.likeness(self.memories.on, self.on)
-
-    @property
-    def name(self) -> str:
-        """What the state is, in words."""
-        if self.cycling:
-            return f"a two-cycle, in which {int((self.on != self.earlier[1]).sum())} neurons blink"
-        kind, parts, signs, wrong = self.likeness
-        resting = not self.restless
-        if kind == "other":
-            return "a spurious state, unlike any memory" if resting else "not near any memory"
-        names = [f"“{self.memories.names[part][:24]}”" for part in parts]
-        if kind == "mixture":
-            terms = (f"{'+' if s > 0 else '−'} {n}" for s, n in zip(signs, names, strict=True))
-            what = "the mixture " + " ".join(terms).removeprefix("+ ")
-        else:
-            what = f"the memory {names[0]}"
-        if kind == "inverted":
-            what += ", inverted"
-        if not wrong:
-            return what
-        distance = "1 pixel" if wrong == 1 else f"{wrong} pixels"
-        return f"a spurious state {distance} from {what}" if resting else f"{distance} from {what}"
-
-    def machine(self) -> Network:
-        return self.network
-
-    def current_state(self) -> Bools:
-        """Which neurons are on."""
-        return self.on
-
-    def grid_shape(self) -> tuple[int, int]:
-        """The rows and columns in which the neurons make a picture."""
-        return self.memories.shape
-
-    def last_update(self) -> NeuronUpdate | None:
-        if (details := self.details) is None:
-            return None
-        return NeuronUpdate(details, self.network.names[details.unit], self.chain.energy)
+    verb = "patterns"
+    scriptable = True
+    rows: tuple[str, ...]
 
 
 @lru_cache(maxsize=2)
-def _network_of(memories: Memories, storage: hopfield.StorageRule, states: Notation) -> Network:
+def _net_of(memories: Memories, storage: StorageParameters, states: Notation) -> HopfieldNet:
     """The net that stores these memories. It is kept, since each stroke on the cue is a restart."""
-    return hopfield.store(memories.on, storage).converted(states)
-
-
-class RecallCodec(Codec[RecallSetup, RecallParameters, RecallState]):
-    def pack_setup(self, setup: RecallSetup) -> Packed:
-        memories = pack_memories(setup.memories)
-        return {"memories": memories, "source": setup.source, "strokes": setup.painted}
-
-    def unpack_setup(self, saved: Fields) -> RecallSetup:
-        memories = unpack_memories(saved.part("memories"))
-        source = saved.array("source", np.bool, memories.size)
-        return RecallSetup(memories, source, saved.array("strokes", np.int64, memories.size))
-
-    def pack_state(self, state: RecallState) -> Packed:
-        return {
-            "network": pack_network(state.chain.network),
-            "cue": state.cue,
-            "chain": pack_chain(state.chain),
-            "earlier": state.earlier,
-            "trace": pack_curves(state.trace),
-        }
-
-    def unpack_state(
-        self, saved: Fields, context: Context[RecallSetup, RecallParameters]
-    ) -> RecallState:
-        memories = context.setup.memories
-        size = memories.size
-        network = unpack_network(saved.part("network"))
-        if (network.size, network.states) != (size, context.parameters.states):
-            saved.refuse("network", f"of {size} neurons, in the run's notation")
-        key = stream_key(context.seed, Stream.CHAIN)
-        return RecallState(
-            cue=saved.array("cue", np.bool, size),
-            chain=unpack_chain(saved.part("chain"), network, key),
-            earlier=saved.each("earlier", lambda items, k: items.array(k, np.bool, size), most=2),
-            trace=unpack_curves(saved.part("trace"), 2 + len(memories)),
-        )
+    return storage.net_of(memories.on).converted(states)
 
 
 class RecallExperiment(Experiment[RecallSetup, RecallParameters, RecallState]):
@@ -260,9 +96,9 @@ class RecallExperiment(Experiment[RecallSetup, RecallParameters, RecallState]):
 
     name = "recall"
     grains = ("neuron", "sweep")
-    events = (Paint, CueFrom, Remember, Forget)
+    events = (Paint, CueFrom, Remember, Forget, UseCues, UsePatterns)
     setup_type = RecallSetup
-    builders = MappingProxyType({"glyphs": glyph_setup})
+    builders = MappingProxyType({"glyphs": glyph_setup, "sparse": sparse_setup})
     parameter_type = RecallParameters
     codec = RecallCodec()
 
@@ -274,26 +110,34 @@ class RecallExperiment(Experiment[RecallSetup, RecallParameters, RecallState]):
     def step_schedule(self) -> StepSchedule:
         return in_cycles_of(self._sweep_length, "sweep")
 
-    def _row(self, tick: int, chain: Chain) -> Floats:
-        overlaps = hopfield.overlaps(self.setup.memories.on, chain.state > 0)
-        return np.hstack([tick / self._sweep_length, chain.energy, overlaps])
+    def _row(self, tick: int, net: HopfieldNet, chain: Chain) -> Floats:
+        overlaps = self.parameters.overlaps(self.setup.memories.on, chain.state > 0)
+        energy = chain.energy + net.self_energy(chain.state)
+        return np.hstack([tick / self._sweep_length, energy, overlaps])
 
     def first(self) -> RecallState:
         parameters = self.parameters
         memories = self.setup.memories
         strokes = self.setup.painted
-        damaged = parameters.done_to(self.setup.source, memories.shape, self.seed)[0]
-        cue = np.where(strokes < 0, damaged, strokes > 0)
+        picture = self.setup.picture(parameters.cue)
+        damaged = parameters.done_to(picture > 0, memories.shape, self.seed)[0]
+        cue = np.where(strokes < 0, damaged & (picture != GAP), strokes > 0)
+        storage = StorageParameters(
+            **parameters.model_dump(include={*StorageParameters.model_fields})
+        )
+        net = _net_of(memories, storage, parameters.notation)
         chain = Chain(
-            _network_of(memories, parameters.storage, parameters.states),
-            as_values(cue, parameters.states),
+            net.network,
+            as_values(cue, parameters.notation),
             np.zeros(memories.size, bool),
             stream_key(self.seed, Stream.CHAIN),
         )
-        return RecallState(cue=cue, chain=chain, trace=Curves(1).extended(self._row(0, chain)))
+        trace = Curves(1).extended(self._row(0, net, chain))
+        return RecallState(cue=cue, chain=chain, net=net, trace=trace)
 
     def after(self, ticks: int) -> RecallState:
         temperature = self.parameters.temperature
+        net = self.state.net
         chain = self.state.chain.copy()
         chain.order = self.parameters.order
         earlier = self.state.earlier
@@ -302,16 +146,20 @@ class RecallExperiment(Experiment[RecallSetup, RecallParameters, RecallState]):
         while tick < end:
             if self.parameters.update == "single":
                 count = min(end - tick, trace.until_due(tick), UPDATES_PER_CALL)
-                chain.advance(count, np.full(1, temperature + 0.0), keep_samples=False)
+                if self.parameters.suits_kernels:
+                    chain.advance(count, np.full(1, temperature + 0.0), keep_samples=False)
+                else:
+                    draws = draw_rows(self.seed, Stream.CHAIN, tick, count, 2)
+                    chain = net.updated_in_turn(chain, temperature, draws)
             else:
                 count = 1
                 earlier = (*earlier[-1:], chain.state > 0)
                 draws = draw_rows(self.seed, Stream.CHAIN, tick, 1, len(chain.state))[0]
-                values = hopfield.updated_together(chain.network, chain.state, temperature, draws)
+                values = net.updated_together(chain.state, temperature, draws)
                 chain = replace(chain, state=values)
             tick += count
             if trace.due(tick):
-                trace = trace.extended(self._row(tick, chain))
+                trace = trace.extended(self._row(tick, net, chain))
         return replace(self.state, chain=chain, earlier=earlier, trace=trace)
 
     def handle(self, event: Event) -> None:
@@ -325,24 +173,51 @@ class RecallExperiment(Experiment[RecallSetup, RecallParameters, RecallState]):
                 strokes[list(pixels)] = on
                 self.setup = replace(setup, strokes=strokes)
             case CueFrom(on, as_is):
-                self.setup = replace(setup, source=on, strokes=np.where(as_is, on, -1))
+                self.setup = replace(
+                    setup, source=on, strokes=on.astype(np.int64) if as_is else None
+                )
+                self.parameters = self.parameters.changed({"cue": None})
             case Remember(name, on):
-                self.setup = replace(setup, memories=setup.memories.without(name).adding(name, on))
-            case Forget(name):
-                self.setup = replace(setup, memories=setup.memories.without(name))
+                self._store(
+                    setup.memories.without(name).adding(name, on), setup.spare.without(name)
+                )
+            case Forget(name) if name in setup.memories.names:
+                on = setup.memories.on[setup.memories.names.index(name)]
+                self._store(setup.memories.without(name), setup.spare.adding(name, on))
+            case UseCues(rows):
+                cues = cues_in_text(rows, setup.memories.size)
+                self.setup = replace(setup, cues=cues, strokes=None)
+                self.parameters = self.parameters.changed({"cue": 1, "noise": 0, "mask": "none"})
+            case UsePatterns(rows):
+                memories = memories_in_text(rows)
+                self.setup = RecallSetup(memories, memories.on[0])
+                self.parameters = self.parameters.changed({"cue": None})
         self.restart(self.seed)
+
+    def _store(self, memories: Memories, unstored: Memories) -> None:
+        """The cue stays the same picture, though the memories' numbers shift."""
+        setup = self.setup
+        if setup.cues is None:
+            setup = replace(setup, source=setup.picture(self.parameters.cue) > 0)
+            self.parameters = self.parameters.changed({"cue": None})
+        self.setup = replace(setup, memories=memories, unstored=unstored or None)
 
     def _paint_state(self, pixels: tuple[int, ...], on: bool) -> None:
         painted = self.state.chain.state > 0
         painted[list(pixels)] = on
-        chain = replace(self.state.chain, state=as_values(painted, self.parameters.states))
+        chain = replace(self.state.chain, state=as_values(painted, self.parameters.notation))
         self.state = replace(self.state, chain=chain, earlier=())
 
     def retune(self, old: RecallParameters, changes: Mapping[str, Any]) -> None:
-        if self.parameters.differs_from(old):
+        if self.parameters.cue != old.cue:
+            source = self.setup.picture(old.cue) > 0  # which a blank number leaves on show
+            self.setup = replace(self.setup, source=source, strokes=None)
+            self.restart(self.seed)
+        elif self.parameters.differs_from(old):
             strokes = self.setup.painted
             if (strokes >= 0).all():  # a picture of the user's own: damage that
                 self.setup = replace(self.setup, source=strokes > 0, strokes=None)
+                self.parameters = self.parameters.changed({"cue": None})
             self.restart(self.seed)
 
     def clock(self) -> str:
@@ -362,12 +237,12 @@ class RecallExperiment(Experiment[RecallSetup, RecallParameters, RecallState]):
 
     def metrics(self) -> dict[str, float]:
         now = self.snapshot()
-        overlaps = hopfield.overlaps(now.memories.on, now.on)
         return {
-            "energy": float(now.network.energy(now.chain.state)),
-            "best_overlap": float(np.abs(overlaps).max(initial=0)),
+            "energy": float(now.net.energy(now.chain.state)),
+            "best_overlap": float(np.abs(now.overlaps).max(initial=0)),
             "restless": now.restless,
+            "recovered": float(now.recovered),
         }
 
     def snapshot(self) -> RecallSnapshot:
-        return self.make_snapshot(RecallSnapshot, **vars(self.state), memories=self.setup.memories)
+        return self.make_snapshot(RecallSnapshot, **vars(self.state), setup=self.setup)
