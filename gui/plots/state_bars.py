@@ -86,6 +86,7 @@ class StateBars(Canvas):
         self.bars: Bars | None = None
         self.pinned: PinnedBars | None = None
         self._twin: PinnedBars | None = None
+        self._twin_remarks: Sequence[Key] = ()
         self._run: RunFacts | None = None
         self._twin_run: RunFacts | None = None
         self._series: list[_Series] = []  # as drawn: with all other states last
@@ -106,7 +107,8 @@ class StateBars(Canvas):
         series, absent = self._compared(bars, bars.states, bars.filled, bars.outlined)
         self._series = [_with_rest(each) if bars.others else each for each in series]
         self._keys = [bars.keys]
-        if label := self._labels().own:
+        label, twin, _ = self._labels()
+        if label:
             filled, outlined, *remarks = bars.keys
             self._keys = [
                 [*(each.key for each in series), *absent],
@@ -114,9 +116,12 @@ class StateBars(Canvas):
                     Key(f"filled: {filled.label}", "muted"),
                     outlined,
                     *(key._replace(label=f"{label}: {key.label}") for key in remarks),
+                    *(key._replace(label=f"{twin}: {key.label}") for key in self._twin_remarks),
                 ],
             ]
         tallest = float(np.nanmax([[each.filled, each.outlined] for each in self._series]))
+        if len(series) > 1 and tallest < 0.4 * self._scale.top:
+            self._scale = SteadyScale()  # thin bars are hard to compare if they are short too
         fits = bars.top is not None and (tallest <= bars.top or len(series) == 1)
         self._top = bars.top if bars.top and fits else min(1.0, self._scale.fit(tallest))
         self._place_axes()
@@ -135,6 +140,7 @@ class StateBars(Canvas):
     def show_twin(self, other: "StateBars | None", run: RunFacts | None) -> None:
         """Show the twin's bars as well, with the next bars of this one."""
         self._twin = _histogram_of(other.bars) if other and other.bars else None
+        self._twin_remarks = other.bars.keys[2:] if other and other.bars else ()
         self._twin_run = run
 
     def pin(self) -> int:

@@ -62,8 +62,8 @@ def test_cold_beside_hot_is_exported_as_one_labelled_vector_figure(open_scene, t
     user.confirm()
     user.name_file(tmp_path / "both.svg")
     figure = ET.parse(tmp_path / "both.svg").getroot()
-    texts = {each.text for each in figure.findall(".//{*}text")}
-    assert {"T = 0.5", "T = 3", "exact", "filled: sampled"} <= texts
+    texts = {each.text.strip() for each in figure.findall(".//{*}text")}
+    assert {"T = 0.5", "T = 3", "exact", "filled: sampled", "probability", "state"} <= texts
     assert not figure.findall(".//{*}image")
     for colour in ("accent", "negative"):  # a bar for each state, and the key
         groups = figure.findall(f".//{{*}}g[@fill='{theme.colour(colour).name()}']")
