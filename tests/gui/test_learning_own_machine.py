@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
+from gui.experiments.learning.landscape import LandscapeView
 from gui.experiments.learning.pattern_editor import PatternEditor
+from gui.experiments.learning.rho_matrices import RhoMatricesView
 from gui.widgets.numbers import number
 from simulator.runs.learning_scenes import scene_for_network
 from tests.simulator.test_learning_own_network import GAPPED, own_network, stepped_by_hand
@@ -110,7 +112,24 @@ def test_sheets_hold_what_the_panels_have_no_room_for(open_scene):
     user.press(Qt.Key_Right)
     sweeps = len(user.snapshot.parameters.run_temperatures())
     links = int(np.triu(user.snapshot.mask).sum())
+    user.tab.pin()
+    fit = user.tab.view.side_views["fit"].widget
+    user.press(Qt.Key_Right)
+    likelihood = user.snapshot.assessment.fit.log_likelihood
+    assert fit.sheet()[-1][:3] == ["log-likelihood", 2, pytest.approx(likelihood)]
+    user.tab.unpin()
     rows = {"landscape": 256, "distribution": 256, "scatter": links, "runs": 24 * (sweeps + 1)}
     for name, count in rows.items():
         show_panel(user, name)
         assert len(user.tab.view.side_views[name].widget.sheet()) == 1 + count
+
+
+def test_the_drawn_panels_survive_being_squeezed(qtbot):
+    experiment = scene_for_network(own_network(), "Mine").experiment()
+    experiment.advance(3)
+    for view in (RhoMatricesView(), LandscapeView()):
+        qtbot.addWidget(view)
+        view.show_snapshot(experiment.snapshot())
+        for side in range(10, 90, 3):
+            view.resize(300, side)
+            assert view.grab().height() == side

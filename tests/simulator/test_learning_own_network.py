@@ -18,6 +18,7 @@ from simulator.boltzmann.patterns import as_patterns
 from simulator.core.events import SetParameters
 from simulator.experiments.learning.events import SetTask
 from simulator.experiments.learning.training_sets import typed
+from simulator.experiments.network_edits import RenameUnit, SetWeight
 from simulator.files.networks.network_json import format_network
 from simulator.files.tables.patterns import parse_table
 from simulator.runs.learning_scenes import scene_for_network
@@ -190,7 +191,11 @@ def test_settings_never_lose_the_given_weights():
         timeline.apply(SetParameters(changes))
         return timeline.experiment.snapshot().machine()
 
-    grown = network_under(hidden=3)
+    network_under(hidden=1, connections="restricted")
+    timeline.apply(SetWeight("a", "x", float(start.weights[0, 3])))
+    grown = network_under(hidden=3, connections="full")
+    timeline.apply(RenameUnit("h3", "z"))
+    assert np.array_equal(timeline.experiment.snapshot().network.weights, grown.weights)
     assert np.array_equal(grown.weights[:5, :5], start.weights)
     assert grown.weights[5, :5].all()
     assert network_under(hidden=0).names == ("a", "b", "c")

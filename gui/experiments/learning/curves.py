@@ -8,7 +8,7 @@ import numpy as np
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
 from gui.plots.state_bars import AllStates, Bars, StateBars
-from gui.widgets.copyable_numbers import Sheet
+from gui.widgets.copyable_numbers import Sheet, columns_sheet, stacked
 from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number, round_up
 from simulator.arrays import Floats, Ints
@@ -38,6 +38,12 @@ def _epochs_shown(snapshot: LearningSnapshot) -> tuple[float, float]:
     return epoch_range(snapshot.epoch, snapshot.parameters.epochs)
 
 
+def _with_other_runs(plot: Plot, own: Sheet) -> Sheet:
+    """A plot's own table in full and, where runs are compared, all that it draws."""
+    drawn = Plot.sheet(plot)
+    return stacked([own, drawn]) if drawn and drawn[0][-1] == "run" else own
+
+
 class FitPlot(Plot):
     """One curve under two axes: the log-likelihood is a constant minus the KL."""
 
@@ -47,9 +53,12 @@ class FitPlot(Plot):
 
     def sheet(self) -> Sheet:
         sheet = super().sheet()
-        kl = [(epoch, value) for name, epoch, value in sheet[1:] if name == "KL"]
-        likelihoods = ([epoch, self._best - cast("float", value)] for epoch, value in kl)
-        return [*sheet, *(["log-likelihood", *row] for row in likelihoods)]
+        likelihoods = [
+            ["log-likelihood", epoch, self._best - cast("float", kl), *run]
+            for curve, epoch, kl, *run in sheet
+            if curve == "KL"
+        ]
+        return [*sheet, *likelihoods]
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         if (fit := snapshot.assessment.fit) is None:
@@ -112,14 +121,14 @@ class ScatterPlot(Plot):
         assert snapshot.rho_plus is not None
         assert snapshot.rho_minus is not None
         names = np.array(snapshot.network.names, object)
-        entries = np.nonzero(np.triu(snapshot.mask))
-        columns = (
-            *(names[k] for k in entries),
-            snapshot.rho_plus[entries],
-            snapshot.rho_minus[entries],
-        )
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        return [["j", "i", "ρ⁺", "ρ⁻"], *map(list, rows)]
+        j, i = np.nonzero(np.triu(snapshot.mask))
+        columns = {
+            "j": names[j],
+            "i": names[i],
+            "ρ⁺": snapshot.rho_plus[j, i],
+            "ρ⁻": snapshot.rho_minus[j, i],
+        }
+        return _with_other_runs(self, columns_sheet(columns.items()))
 
 
 def _rho_points(
@@ -174,7 +183,7 @@ class RunEnergyPlot(Plot):
             for (run, sweep), energy in np.ndenumerate(energies)
             if np.isfinite(energy)
         ]
-        return [["phase", "run", "sweep", "energy"], *rows] if rows else []
+        return _with_other_runs(self, [["phase", "run", "sweep", "energy"], *rows] if rows else [])
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         self._energies = snapshot.run_energies

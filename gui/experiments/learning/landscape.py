@@ -14,7 +14,7 @@ from gui.plots.pixel_map import PixelMap
 from gui.theme import px
 from gui.widgets.canvas import Canvas
 from gui.widgets.colour_maps import draw_pattern, picture_shape
-from gui.widgets.copyable_numbers import Sheet
+from gui.widgets.copyable_numbers import Sheet, columns_sheet
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number, round_up
 from simulator.arrays import Floats, Ints
@@ -195,9 +195,8 @@ class LandscapeView(Canvas):
         network = snapshot.network
         codes, *columns = levels_of(snapshot, fit, np.arange(1 << network.visible))
         known = {h: c for h, c in zip(self._headings(), columns, strict=True) if not np.isnan(c[0])}
-        states = (pattern_label(on, network.states) for on in decode(codes, network.visible))
-        rows = zip(states, *(values.tolist() for values in known.values()), strict=True)
-        return [["visible state", *known], *map(list, rows)]
+        states = [pattern_label(on, network.states) for on in decode(codes, network.visible)]
+        return columns_sheet([("visible state", states), *known.items()])
 
 
 def _draw_arrow(

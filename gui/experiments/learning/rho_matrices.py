@@ -93,7 +93,7 @@ class RhoMatricesView(Canvas):
         for across, down in ((3, 1), (2, 2)):
             side = (width - (across - 1) * gap) / across
             above = self._name_height(min(side, self.height() / down - px(48)))
-            side = int(min(side, self.height() / down - px(36) - above))
+            side = max(1, int(min(side, self.height() / down - px(36) - above)))
             pitch = side + above + px(36) + (gap if down > 1 else 0)
             left = beside + (width - across * side - (across - 1) * gap) / 2
             top = max(0, (self.height() - down * pitch) / 2) + px(17) + above

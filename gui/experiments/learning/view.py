@@ -144,7 +144,15 @@ class LearningView(ExperimentView[LearningSnapshot]):
         self._paces.begin(snapshot.mode)
         # Not on coming back to it by Undo, say, when the dialog would be in the way.
         if snapshot.task.data.is_blank and scene.recording is None:
-            QTimer.singleShot(0, self.stage, self._edit_patterns)
+            QTimer.singleShot(0, self.stage, self._ask_for_patterns)
+
+    def _ask_for_patterns(self) -> None:
+        """Once, though a twin's view begins the same scene."""
+        asking = any(
+            editor.isVisible() for editor in self.stage.window().findChildren(PatternEditor)
+        )
+        if self.snapshot.task.data.is_blank and not asking:
+            self._edit_patterns()
 
     def _entry(self, snapshot: LearningSnapshot) -> tuple[int, int]:
         """The weight or bias on show: the selected one, or else the first that exists."""

@@ -8,28 +8,47 @@ from simulator.boltzmann.editing import links_of
 from simulator.boltzmann.learner import Learner
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network, changed
-from simulator.boltzmann.starting_network import USUAL_SPREAD, given_network, matched_to
+from simulator.boltzmann.starting_network import (
+    USUAL_SPREAD,
+    given_network,
+    matched_to,
+    starting_network,
+)
 from simulator.experiments.learning.events import SetTask
 from simulator.experiments.learning.training_sets import LearningSetup
 
 
 def after_edit(
-    setup: LearningSetup, parameters: LearningParameters, edited: Network, new_weights: bool
+    setup: LearningSetup,
+    parameters: LearningParameters,
+    seed: int,
+    edited: Network,
+    new_weights: bool,
 ) -> tuple[LearningSetup, LearningParameters]:
-    """The start takes the names and links of `edited`, and with `new_weights` its weights too."""
-    given = given_network(setup.data, parameters, setup.start)
-    allowed = parameters.connection_mask(setup.data.width)
-    if (links_of(edited) & ~allowed).any():  # from here on, the links alone say what is connected
+    """The start takes the names and links of `edited`, and with `new_weights` its weights too.
+    Whatever of it the parameters leave out stays as it was."""
+    width = setup.data.width
+    size = max(edited.size, setup.start.size if setup.start else 0)
+    whole = parameters.changed({"hidden": size - width, "connections": "full"})
+    if parameters.spread:  # the noise is drawn at each restart, and is no part of the start
+        old = given_network(setup.data, whole, setup.start)
+    else:
+        old = starting_network(setup.data, whole, seed, setup.start)
+    in_use = parameters.connection_mask(width)
+    if (links_of(edited) & ~in_use).any():  # from here on, the links alone say what is connected
         parameters = parameters.changed({"connections": "full"})
-        allowed = np.ones_like(allowed)
-    links = np.where(allowed, links_of(edited), links_of(given))
-    weights = given.weights * links + 0.0
-    biases = given.biases
+        in_use = np.ones_like(in_use)
+    entries = np.nonzero(in_use)
+    links = links_of(old).copy()
+    links[entries] = links_of(edited)[entries]
+    weights = old.weights * links + 0.0
+    biases = old.biases.copy()
     if new_weights:
         parameters = parameters.changed({"spread": 0})
-        weights = np.where(allowed, edited.weights, weights)
-        biases = edited.biases
-    start = changed(edited, weights=weights, biases=biases, links=links)
+        weights[entries] = edited.weights[entries]
+        biases[: edited.size] = edited.biases
+    names = edited.names + old.names[edited.size :]
+    start = changed(old, weights=weights, biases=biases, links=links, names=names)
     return replace(setup, start=start), parameters
 
 

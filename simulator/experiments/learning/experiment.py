@@ -147,7 +147,9 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
         learner = self.state.learner.copy()
         edited = event.applied_to(learner.machine())
         new_weights = isinstance(event, SetWeight) and not learner.epoch
-        self.setup, self.parameters = after_edit(self.setup, self.parameters, edited, new_weights)
+        self.setup, self.parameters = after_edit(
+            self.setup, self.parameters, self.seed, edited, new_weights
+        )
         if self.tick:
             learner.use(self.parameters)
             learner.edit(edited)
