@@ -36,7 +36,8 @@ class TwinDialog(QDialog):
         buttons = row(None, dialogs.button("Cancel", self.reject), self.confirm)
         content = styled(QWidget(), "plain")
         content.setLayout(column(self.form, None))
-        scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(content)  # with every setting on show, it could outgrow the screen
         layout = column(
             label(advice, "prose", wrap=True), scroller, self.summary, self.fault, buttons, gap=10

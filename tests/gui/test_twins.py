@@ -126,7 +126,8 @@ def test_a_twin_survives_undo_autosave_and_reopening(open_scene, tmp_path, any_t
     alone = Run("parity-hidden", hidden=0)
     alone.step(6)
     assert np.array_equal(later.tab.shown.twin.network.weights, alone.model.weights)
-    last = later.tab.view.side_views["fit"].widget.sheet()[-1]
+    rows = later.tab.view.side_views["fit"].widget.sheet()
+    last = [row for row in rows if row[0] == "twin: KL"][-1]
     assert last == ["twin: KL", 6, pytest.approx(alone.metrics["kl"]), "Hidden units = 0"]
 
 
