@@ -1,5 +1,6 @@
 """The weights as an editable table that keeps itself symmetric."""
 
+import html
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,13 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from gui import theme
 from gui.plots.matrix_printing import print_weights
@@ -73,6 +80,10 @@ class _WeightModel(QAbstractTableModel):
             return Qt.AlignmentFlag.AlignCenter
         if role == _Role.FontRole:
             return theme.font(bold=i == j)
+        if network is not None and role == _Role.ToolTipRole:
+            first, second = (html.escape(network.names[unit][:80]) for unit in (j, i))
+            subject = f"Bias of {first}" if i == j else f"Weight {first} – {second}"
+            return f"<p>{subject}: {self.data(index, _Role.EditRole)}</p>"
         if network is None or role not in (_Role.DisplayRole, _Role.EditRole, _Role.BackgroundRole):
             return None
         value = float(network.biases[j] if i == j else network.sparse_weights[j, i])
@@ -94,12 +105,23 @@ class _WeightModel(QAbstractTableModel):
             print_weights(painter, box, self.shown)
 
 
+class _FittingDelegate(QStyledItemDelegate):
+    """Rounds a number that is too wide for its cell, where Qt would cut its end off."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: _Index) -> None:
+        super().initStyleOption(option, index)
+        for digits in (2, 1):
+            if option.fontMetrics.horizontalAdvance(option.text) > option.rect.width() - 6:
+                option.text = number(float(index.data(_Role.EditRole)), digits)
+
+
 class WeightTable(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.table = QTableView()
         self.model = _WeightModel(self)
         self.table.setModel(self.model)
+        self.table.setItemDelegate(_FittingDelegate(self))
         self.model.modelReset.connect(self.restyle)
         self.table.setAccessibleName("Weight matrix")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
@@ -113,9 +135,10 @@ class WeightTable(QWidget):
             theme.hint("Double-click to edit. ") + "The diagonal holds the biases."
         )
         count = max(self.model.rowCount(), 1)
-        width, height = (self.width() - px(50)) // count, (self.height() - px(56)) // count
         names = self.model.shown.names[:200] if self.model.shown else ("",)
         margin = round(max((text_width(name[:12]) for name in names), default=0)) + px(18)
+        width = (self.width() - max(margin + px(10), px(50))) // count
+        height = (self.height() - px(56)) // count
         self.table.verticalHeader().setFixedWidth(margin)
         self.table.horizontalHeader().setDefaultSectionSize(min(max(width, px(42)), px(96)))
         self.table.verticalHeader().setDefaultSectionSize(min(max(height, px(23)), px(52)))

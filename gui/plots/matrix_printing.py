@@ -60,10 +60,10 @@ def _grid_box(room: QRectF, names: Sequence[str]) -> tuple[QRectF, bool]:
     font, stride = _name_style(room.height() / count)
     longest = max(text_width(name, font) for name in names[::stride]) + px(8)
     left = min(longest, _NAME_SHARE * room.width())
-    width = min(room.width() - left, px(96) * count)
+    width = min(room.width() - left, 2 * room.height())
     upright = longest - px(6) <= stride * width / count
     top = px(20) if upright else min(longest, _NAME_SHARE * room.height())
-    height = min(room.height() - top, px(52) * count)
+    height = min(room.height() - top, width)
     if height < count * px(_LINE_HEIGHT) * _TEXT_SIZES[-1]:  # no numbers, so cells can be square
         width = height = min(width, height)
     left += (room.width() - left - width) / 2
