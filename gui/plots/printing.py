@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QPainter, QRegion
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
+    QAbstractSpinBox,
     QComboBox,
     QLabel,
     QLineEdit,
@@ -55,7 +56,7 @@ def _paint_alone(painter: QPainter, widget: QWidget, controls: bool) -> bool:
             print_table(painter, box, widget)
         case QComboBox() if not controls:
             write(painter, box, widget.currentText(), LEFT, font=theme.font(bold=True))
-        case QLineEdit() if not controls:
+        case QLineEdit() | QAbstractSpinBox() if not controls:
             painter.fillRect(box, theme.colour("card"))
             write(painter, box, widget.text(), widget.alignment(), font=widget.font())
         case QLabel() if not controls and widget.textFormat() == Qt.TextFormat.PlainText:
