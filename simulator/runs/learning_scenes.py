@@ -46,7 +46,7 @@ def scene_for_network(network: Network, title: str, patterns: Patterns | None = 
     caption = f"Your network of {network.visible:,} visible and {hidden:,} hidden neurons"
     if patterns is None:
         data = as_patterns(np.full((1, network.visible), np.nan))
-        caption += " learns on from its own weights, once you give it patterns with Edit."
+        caption += " learns on from its own weights. Edit gives it patterns."
     else:
         data, remark = matched_to(network, patterns)
         caption = f"{caption} learns on from its own weights. {remark}".strip()

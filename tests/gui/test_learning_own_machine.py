@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 from gui.experiments.learning.landscape import LandscapeView
 from gui.experiments.learning.pattern_editor import PatternEditor
 from gui.experiments.learning.rho_matrices import RhoMatricesView
+from gui.widgets.canvas import text_width
 from gui.widgets.numbers import number
 from simulator.runs.learning_scenes import scene_for_network
 from tests.simulator.test_learning_own_network import GAPPED, own_network, stepped_by_hand
@@ -92,6 +93,7 @@ def test_the_ledger_follows_the_selected_edge(open_scene):
     assert totals == [number(-3 / 7), number(user.snapshot.rho_minus[1, 2])]
     assert ledger.sheet()[1] == pytest.approx(["clamped", "++−−", 3 / 7, 3 / 7, 0, 10, -1, -3 / 7])
     assert ledger.isVisible()
+    assert user.tab.view.inspector.value.width() > text_width("−0.000123456") + 30
 
 
 def test_the_energies_are_pulled_then_pushed_then_moved(open_scene):

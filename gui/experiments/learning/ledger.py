@@ -118,11 +118,12 @@ class LedgerView(QWidget):
         is_bias = self.entry[0] == self.entry[1]
         product = first if is_bias else f"{first} × {second}"
         measure = "P of" if snapshot.parameters.estimator == "exact" else "Counts of"
-        self.subject.setText(f"{measure} {product}. A row adds share × mean.")
+        partial = any(a and not np.allclose(a.weights, a.shares) for a in self.accounts)
+        factor = "counted" if partial else "share"
+        self.subject.setText(f"{measure} {product}. A row adds {factor} × mean.")
         outcomes = ("+1", "−1") if snapshot.network.states == "pm1" else ("1", "0")
         headings = ["state", "share", "counted", *outcomes, "mean", "adds"]
         self.model.show_lines(headings, self._lines(snapshot))
-        partial = any(a and not np.allclose(a.weights, a.shares) for a in self.accounts)
         self.table.setColumnHidden(_COUNTED, not partial)
         self.restyle()
 

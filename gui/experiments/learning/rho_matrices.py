@@ -221,6 +221,7 @@ class RhoMatricesView(Canvas):
         small = theme.font(0.85)
         line = QRectF(above.left(), above.bottom() + px(3), above.width(), px(16))
         if remark:
+            line.setWidth(line.width() - px(8))
             write(painter, line, remark, RIGHT, "muted", small)
             line.setWidth(line.width() - text_width(remark, small) - px(12))
         draw_colour_key(painter, line, number(-limit, 2), number(limit, 2), _CURVE)

@@ -61,6 +61,8 @@ class LearningView(ExperimentView[LearningSnapshot]):
         self.gallery = PatternGallery()
         self.key = Legend()
         self.inspector = WeightInspector(self.graph, host)
+        # A learned weight has more digits than a typed one, and would push its sign out of sight.
+        self.inspector.bar.setStretchFactor(self.inspector.value, 1)
         self.graph.selection_changed.connect(self._follow_selection)
         self.gallery.pixel_clicked.connect(self._click_pixel)
         self._paces = ModePaces(host, "learn", _PACES)
