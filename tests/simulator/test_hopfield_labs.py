@@ -144,7 +144,7 @@ def test_a_script_gives_patterns_and_cues_and_bad_ones_change_nothing():
     ):
         with pytest.raises(InputError, match=cause):
             run.edit("cues", rows)
-    with pytest.raises(InputError, match="no number 3 among the 2 cues"):
+    with pytest.raises(InputError, match="no number 3; the file's cues end at 2"):
         run.set(cue=3)
     assert (snapshot(run).tick, snapshot(run).parameters.cue) == (16, 2)
 

@@ -100,8 +100,8 @@ class RecallSetup:
             return self.source.astype(np.int64)
         rows = self.memories.on if self.cues is None else self.cues
         if number > len(rows):
-            which = "memories stored" if self.cues is None else "cues in the file"
-            raise InputError(f"cue: there is no number {number} among the {len(rows)} {which}")
+            which = "stored memories" if self.cues is None else "file's cues"
+            raise InputError(f"cue: there is no number {number}; the {which} end at {len(rows)}")
         return np.asarray(rows[number - 1], np.int64)
 
     def cued(self, number: int | None) -> Bools:
