@@ -102,6 +102,7 @@ def _scene(
         suggestion=suggestion if setup.rows else "Type its patterns under Data (E), then step.",
         grain="neuron" if setup.given else "epoch",
         speed=2 if setup.given else 200,
+        parameters={} if setup.given else {"rate": 0.5, "products": "means"},
         controls=("hidden", "states", "k", "products", "rate", "batch"),
         panels=("matrix", "distribution", "fit"),
         stack_scene=stack_scene,

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
 from scipy.special import expit
 
 from gui.widgets.copyable_numbers import sheet_of
@@ -62,6 +63,13 @@ def test_xor_from_given_weights_one_step_by_hand_and_a_sweep(open_scene):
 def test_typed_patterns_with_gaps_keep_the_weights_and_fill_the_tables(open_scene):
     user = open_scene("small-rbm", settling=1)
     view = user.tab.view
+    table = view.matrix.table
+    cell = table.visualRect(view.matrix.layers.index(3, 1)).center()
+    user.click(table.viewport(), cell)
+    user.qtbot.mouseDClick(table.viewport(), Qt.LeftButton, pos=cell)
+    user.enter(table.findChild(QLineEdit), "-0.25")
+    user.wait_until(lambda: user.snapshot.rbm.biases[4] == -0.25)
+    assert view.matrix.sheet()[-1] == ["bias", 0, -0.25, 0, ""]
     weights = user.snapshot.rbm.weights
     user.press(Qt.Key_E)
     dialog = user.dialog()

@@ -60,7 +60,7 @@ def _cells(snapshot: SmallRbmSnapshot, entry: Entry, listed: int) -> list[str]:
 
 
 class ChainTable(Canvas):
-    """The chosen weight's two neurons are marked in each state."""
+    """The chosen weight's two neurons are marked in each state, and filled gaps are underlined."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -129,7 +129,7 @@ class ChainTable(Canvas):
             line.translate(0, pitch)
             if snapshot.place and listed == current:
                 painter.fillRect(line, theme.colour("halo", 0.25))
-            self._draw_line(painter, _cells(snapshot, self.entry, listed), line, columns, size)
+            self._draw_line(painter, listed, line, columns, size)
         self._rule_under(painter, line)
         line.translate(0, pitch)
         if room < count:
@@ -143,18 +143,21 @@ class ChainTable(Canvas):
                 beside = QRectF(plus.left() - px(70), line.top(), px(70), pitch)
                 write(painter, beside, "mean ρ", CENTRE, "muted", font)
 
-    def _rule_under(self, painter: QPainter, line: QRectF) -> None:
-        painter.setPen(theme.pen("border"))
+    def _rule_under(self, painter: QPainter, line: QRectF, colour_role: str = "border") -> None:
+        painter.setPen(theme.pen(colour_role))
         painter.drawLine(line.bottomLeft(), line.bottomRight())
 
     def _draw_line(
         self,
         painter: QPainter,
-        cells: list[str],
+        listed: int,
         line: QRectF,
         columns: dict[int, float],
         size: float,
     ) -> None:
+        assert self.snapshot is not None
+        cells = _cells(self.snapshot, self.entry, listed)
+        gaps = self.snapshot.setup.marks[listed] == UNKNOWN
         font = theme.font(size)
         pitch = text_width("+", font)
         for k, box in _boxes(line, columns):
@@ -170,6 +173,8 @@ class ChainTable(Canvas):
                     mark = spot.adjusted(0, px(2), 0, -px(2))
                     painter.fillRect(mark, theme.colour(_COLOUR_ROLES[k], 0.22))
                 write(painter, spot.adjusted(-2, 0, 2, 0), letter, CENTRE, "ink", font)
+                if k == 1 and gaps[unit] and letter != "?":
+                    self._rule_under(painter, spot.adjusted(1, 0, -1, -px(3)), "ink")
 
 
 def _boxes(line: QRectF, columns: dict[int, float]) -> list[tuple[int, QRectF]]:

@@ -13,7 +13,7 @@ def layer_name(hidden: bool, trip: int) -> str:
 
 
 def pass_name(role: PassRole) -> str:
-    return f"gaps {role.trip}" if role.phase == "gaps" else layer_name(role.hidden, role.trip)
+    return f"gap {role.trip}" if role.phase == "gaps" else layer_name(role.hidden, role.trip)
 
 
 def steps_of(snapshot: SmallRbmSnapshot) -> list[StripStep]:

@@ -43,7 +43,9 @@ class PatternDialog(QDialog):
             self._setup = replace(self._setup, rows=rows)
         except InputError as error:
             problem = str(error)
-        self.problem.setText(problem[:1].upper() + problem[1:])
+        # The count gives away a mistyped first line, which is taken for a heading.
+        count = f"Patterns read: {len(self._setup.rows):,}"
+        self.problem.setText(problem[:1].upper() + problem[1:] or count)
         self.confirm.setEnabled(not problem)
 
     def _finish(self) -> None:

@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
 from gui.experiments.stack.small_rbm.formulas import Entry
 from gui.experiments.stack.small_rbm.narration import pass_name
 from gui.theme import px
+from gui.widgets.canvas import text_width
 from gui.widgets.controls import column, label
 from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.numbers import number
@@ -17,6 +19,7 @@ from simulator.experiments.stack.small_rbm.snapshot import SmallRbmSnapshot
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
+_NUMBER = "−0.0000"
 _MOST_LISTED = 300  # draws on screen; a CSV has them all
 
 
@@ -53,20 +56,21 @@ class _SheetModel(QAbstractTableModel):
         if role != _Role.DisplayRole:
             return None
         value = self.rows[index.row()][index.column()]
-        return number(round(value, 4)) if isinstance(value, float) else str(value)
+        return number(round(value, 4)) if isinstance(value, int | float) else value
 
 
 class _StepTable(QWidget):
-    def __init__(self, name: str, headings: tuple[str, ...]) -> None:
+    def __init__(self, name: str, columns: dict[str, str]) -> None:
+        """`columns` has each heading with a text as wide as its cells."""
         super().__init__()
-        self.model = _SheetModel(self, headings)
+        self._columns = columns
+        self.model = _SheetModel(self, tuple(columns))
         self.table = QTableView(showGrid=False, wordWrap=False)
         self.table.setModel(self.model)
         self.table.setAccessibleName(name)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.table.verticalHeader().hide()
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.remark = label(style="muted", wrap=True)
         layout = column(self.remark, self.table, gap=2)
         layout.setStretch(1, 1)
@@ -76,6 +80,13 @@ class _StepTable(QWidget):
         self.table.horizontalHeader().setMinimumSectionSize(px(16))
         self.table.verticalHeader().setMinimumSectionSize(px(16))
         self.table.verticalHeader().setDefaultSectionSize(px(21))
+        needs = [max(map(text_width, texts)) + px(9) for texts in self._columns.items()]
+        scale = max(1.0, (self.width() - px(14)) / sum(needs))
+        for section, need in enumerate(needs):
+            self.table.setColumnWidth(section, int(need * scale))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.restyle()
 
     def show_rows(self, rows: Sheet, if_none: str) -> None:
         self.model.set_rows(rows)
@@ -119,7 +130,8 @@ def _rows_begun(snapshot: SmallRbmSnapshot) -> range:
 
 class DrawTable(_StepTable):
     def __init__(self) -> None:
-        super().__init__("Draws", ("pattern", "pass", "neuron", "z", "P(on)", "u", "state"))
+        columns = {"#": "00", "pass": "gap 0", "unit": "h00", "z": _NUMBER, "P(on)": "0.0000"}
+        super().__init__("Draws", columns | {"u": "0.0000", "state": ""})
         self.snapshot: SmallRbmSnapshot | None = None
 
     def show_snapshot(self, snapshot: SmallRbmSnapshot) -> None:
@@ -144,7 +156,8 @@ class DrawTable(_StepTable):
 
 class ChangeTable(_StepTable):
     def __init__(self) -> None:
-        super().__init__("Weight changes", ("weight", "before", "ρ⁺", "ρ⁻", "Δ", "after"))
+        numbers = dict.fromkeys(("before", "ρ⁺", "ρ⁻", "Δ", "after"), _NUMBER)
+        super().__init__("Weight changes", {"weight": "v0–h0"} | numbers)
 
     def show_snapshot(self, snapshot: SmallRbmSnapshot) -> None:
         lines: Sheet = []

@@ -13,9 +13,9 @@ from gui.experiments.stack.small_rbm.narration import narration, steps_of
 from gui.experiments.stack.small_rbm.pattern_dialog import PatternDialog
 from gui.experiments.stack.small_rbm.plots import KlPlot, PatternBars
 from gui.experiments.stack.small_rbm.step_tables import ChangeTable, DrawTable
+from gui.experiments.stack.small_rbm.weight_matrix import RbmWeightTable
 from gui.experiments.view import ExperimentView, SideView
 from gui.experiments.weight_inspector import GraphFooter, WeightInspector
-from gui.experiments.weight_table import WeightTable
 from gui.graph import layouts
 from gui.graph.buttons_and_legend import graph_keys, graph_tools
 from gui.graph.graph_state import GraphState
@@ -75,7 +75,7 @@ class SmallRbmView(ExperimentView[SmallRbmSnapshot]):
         self.actions = [*sources, *self.inspector.menu_actions]
 
     def _build_side_views(self) -> None:
-        self.matrix = WeightTable()
+        self.matrix = RbmWeightTable()
         self.matrix.model.edited.connect(self.inspector.set_weight)
         self.states = state_table.StateTableView()
         self.draws = DrawTable()
