@@ -7,6 +7,7 @@ import pytest
 from scipy.special import expit, logsumexp
 
 from simulator import InputError, Network, Rbm, Run, Stack, train_stack
+from simulator.core.events import SetParameters
 from simulator.deep.examples import Dataset, as_examples
 from simulator.deep.small.weight_table import table_of
 from simulator.deep.two_layers import two_layer_network
@@ -224,3 +225,18 @@ def test_a_small_table_with_gaps_opens_as_a_graph_unless_it_is_given_layers(tmp_
     deep.advance(deep.ticks_to_finish())
     assert deep.snapshot().stack.sizes == (3, 3, 2)
     assert deep.setup.data.train.gaps.tolist() == [[False, True, False], [False] * 3]
+
+
+def test_an_edit_keeps_the_given_weights_of_hidden_units_that_are_left_out():
+    experiment = experiment_on(random_network(), hidden=1)
+    experiment.apply(SetWeight("v1", "h1", 0.25))
+    experiment.apply(SetParameters({"hidden": 2}))
+    expected = table_of(random_network())
+    expected[0, 0] = 0.25
+    assert np.array_equal(table_of(experiment.snapshot().rbm), expected)
+
+
+def test_a_fault_among_gaps_is_named_rather_than_the_first_gap(tmp_path):
+    (tmp_path / "bits.csv").write_text("1,?,0\n0,1,1\n0,7,1\n")
+    with pytest.raises(InputError, match="line 3, column 2"):
+        find_scene(tmp_path / "bits.csv", ReadOptions(use="stack"))

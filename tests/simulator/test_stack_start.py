@@ -1,13 +1,16 @@
 """Learning on from a given stack, RBM or network."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from simulator import Exact, InputError, Network, Rbm, Stack, train_stack
-from simulator.deep.examples import Dataset, as_examples
+from simulator.deep.examples import Dataset, as_examples, with_gaps
 from simulator.deep.stack import network_of
 from simulator.deep.two_layers import two_layer_network
 from simulator.experiments.stack.events import LearnOn
+from simulator.runs.saving import read_saved, write_saved
 from simulator.runs.stack_scenes import scene_for_model
 
 RANDOM = np.random.default_rng(0)
@@ -82,3 +85,17 @@ def test_new_data_keeps_every_layer_and_wrong_data_changes_nothing():
         assert np.array_equal(old.weights, new.weights)
     with pytest.raises(InputError, match="only a single RBM"):
         snapshot.network()
+
+
+def test_learning_on_with_links_and_gaps_survives_saving(tmp_path):
+    rows = np.where(np.eye(20, 40), np.nan, ROWS)
+    scene = scene_for_model(sparse_network(), "Mine", Dataset("Rows", with_gaps(rows)))
+    timeline = scene.timeline()
+    list(timeline.stepping("pass", 12, False))
+    write_saved(replace(scene, recording=timeline.recording()), tmp_path / "run.bms")
+    networks = []
+    for experiment in (timeline.experiment, read_saved(tmp_path / "run.bms").experiment()):
+        experiment.advance(20)
+        networks.append(experiment.snapshot().network())
+    assert networks[0].names == networks[1].names
+    assert np.array_equal(networks[0].weights, networks[1].weights)

@@ -2,6 +2,7 @@
 
 import contextlib
 from abc import abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -47,21 +48,22 @@ class TableReader(Reader):
         return bits_and_gaps_in(self.table)
 
     def training_examples(self) -> Examples:
-        if any("?" in cell for row in self.table.rows for cell in row.cells):
-            return self._gapped_examples() or self.examples()  # its row might pass for a title
+        """The likelier reading comes first, and its fault is the one to report."""
+        readings: list[Callable[[], Examples]] = [self.examples, self._gapped_examples]
+        marked = any("?" in cell for row in self.table.rows for cell in row.cells)
+        first, second = reversed(readings) if marked else readings
         try:
-            return self.examples()
+            return first()
         except InputError:
-            if gapped := self._gapped_examples():
-                return gapped
+            with contextlib.suppress(InputError):
+                return second()
             raise
 
-    def _gapped_examples(self) -> Examples | None:
-        with contextlib.suppress(InputError):
-            rows, _ = self.bits_and_gaps()
-            if self.options.white is None and np.isnan(rows).any():
-                return self.examples_with_gaps(rows)
-        return None
+    def _gapped_examples(self) -> Examples:
+        rows, _ = self.bits_and_gaps()
+        if self.options.white is not None or not np.isnan(rows).any():
+            return self.examples()
+        return self.examples_with_gaps(rows)
 
     def patterns(self) -> Patterns:
         """On/off values keep their columns' names. Grey levels are binarised."""

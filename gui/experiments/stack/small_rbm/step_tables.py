@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QSizePolicy, QTableView, QWidget
 
 from gui.experiments.stack.small_rbm.formulas import Entry
 from gui.experiments.stack.small_rbm.narration import pass_name
@@ -20,6 +20,7 @@ from simulator.experiments.stack.small_rbm.snapshot import SmallRbmSnapshot
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _NUMBER = "−0.0000"
+_SPARE = "before"  # the column that a narrow panel does without
 _MOST_LISTED = 300  # draws on screen; a CSV has them all
 
 
@@ -71,18 +72,23 @@ class _StepTable(QWidget):
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.table.verticalHeader().hide()
-        self.remark = label(style="muted", wrap=True)
+        self.remark = label(style="muted")
         layout = column(self.remark, self.table, gap=2)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def restyle(self) -> None:
         self.table.horizontalHeader().setMinimumSectionSize(px(16))
         self.table.verticalHeader().setMinimumSectionSize(px(16))
         self.table.verticalHeader().setDefaultSectionSize(px(21))
         needs = [max(map(text_width, texts)) + px(9) for texts in self._columns.items()]
-        scale = max(1.0, (self.width() - px(14)) / sum(needs))
+        room = self.width() - px(14)
+        if sum(needs) > room and _SPARE in self._columns:
+            needs[self.model.headings.index(_SPARE)] = 0
+        scale = max(1.0, room / sum(needs))
         for section, need in enumerate(needs):
+            self.table.setColumnHidden(section, not need)
             self.table.setColumnWidth(section, int(need * scale))
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -27,8 +27,8 @@ from simulator.experiments.stack.small_rbm.state import (
     BetweenUpdates,
     SmallRbmSetup,
     SmallRbmState,
+    edited_start,
     given_rbm,
-    relabelled,
 )
 from simulator.experiments.stack.small_rbm.ticks import EpochTicks
 from simulator.kernels.random import Stream, stream_key
@@ -149,12 +149,15 @@ class SmallRbmExperiment(Experiment[SmallRbmSetup, SmallRbmParameters, SmallRbmS
             _require_across_layers(now.network, edit.first, edit.second)
         network = edit.applied_to(now.network)
         network = with_table(network, table_of(network))
-        if not now.updates and (self.setup.given or isinstance(edit, SetWeight)):
-            self.setup = replace(self.setup, network=network, given=True)
-        else:
-            own_notation = self.parameters.changed({"states": self.setup.network.states})
-            start = relabelled(self.setup.start(own_notation, self.seed), network)
-            self.setup = replace(self.setup, network=start)
+        setup = self.setup
+        weights_too = not now.updates and (setup.given or isinstance(edit, SetWeight))
+        hidden = max(self.parameters.hidden, setup.network.size - setup.network.visible)
+        states = network.states if weights_too else setup.network.states
+        start = setup.start(
+            self.parameters.changed({"hidden": hidden, "states": states}), self.seed
+        )
+        start = edited_start(start, network, weights_too)
+        self.setup = replace(setup, network=start, given=setup.given or weights_too)
         self._go_on_from(now._replace(network=network))
 
     def _at_new_epoch(self) -> BetweenUpdates:

@@ -19,7 +19,7 @@ from simulator.deep.small.parameters import (
     MOST_VISIBLE,
     SmallRbmParameters,
 )
-from simulator.deep.small.weight_table import table_of, with_table
+from simulator.deep.small.weight_table import table_of
 from simulator.deep.two_layers import in_two_layers, links_between, two_layer_network
 from simulator.errors import InputError
 from simulator.files.tables.csv_reader import split_table
@@ -112,11 +112,20 @@ def _with_further_names(names: tuple[str, ...], hidden: int, count: int) -> tupl
     return (*names, *[name for name in candidates if name not in names][:count])
 
 
-def relabelled(start: Network, present: Network) -> Network:
-    """`start` with the names and links of `present`, which has as many units."""
+def edited_start(start: Network, present: Network, weights_too: bool) -> Network:
+    """`start` with the names and links of `present`, and perhaps its weights and biases.
+
+    Hidden units that `present` leaves out stay as they are.
+    """
+    hidden = present.size - present.visible
+    links = links_between(start).copy()
+    links[:, :hidden] = links_between(present)
     table = table_of(start)
-    table[:-1, :-1] *= links_between(present)
-    return with_table(present.converted(start.states), table)
+    if weights_too:
+        table[:, [*range(hidden), -1]] = table_of(present)
+    names = (*present.names, *start.names[present.size :])
+    biases = np.append(table[:-1, -1], table[-1, :-1])
+    return two_layer_network(table[:-1, :-1] * links, biases, start.states, names, links)
 
 
 def given_rbm(
