@@ -63,6 +63,7 @@ class TabDocuments:
         self.listing = Listing({scene.title for scene in tab.sidebar.scenes})
         self._history = UndoHistory()
         self._scene: Scene | None = None  # the runner's, as far as the journal has been read
+        self._offered_for: Scene | None = None  # the one that the sidebar's buttons suit
         self._counted = Activity()  # how much of the runner's activity is in some document
         self._requests: deque[Direction] = deque()  # the first is under way
         self._fetching: deque[tuple[Future[Scene], Callable[[Scene | None], None]]] = deque()
@@ -117,6 +118,10 @@ class TabDocuments:
             entries = [(document.id, document.title) for document in self.listing.documents]
             self.tab.sidebar.show_documents(entries, (self.current.id, self.current.title))
             self.tab.show_title(self.current.title)
+            if shown.scene is not self._offered_for:
+                self._offered_for = shown.scene
+                has_machine = shown.snapshot.machine() is not None
+                self.tab.sidebar.show_transfers(has_machine, shown.scene.tab != "learning")
 
     def note_pinned(self) -> None:
         """Pinned curves are saved with the document, so it has changed."""

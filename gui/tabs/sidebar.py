@@ -3,11 +3,21 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QWidget
 
 from gui.theme import px
 from gui.theme.styling import restyle_all
-from gui.widgets.controls import Choice, column, explain, label, styled
+from gui.widgets.controls import (
+    ActionButton,
+    Choice,
+    MenuButton,
+    column,
+    explain,
+    label,
+    row,
+    styled,
+)
 from gui.widgets.parameter_form import ParameterForm
 from simulator.parameters import Parameters
 from simulator.runs.scenes import Scene
@@ -47,7 +57,9 @@ class Sidebar(QFrame):
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroller.setWidget(content)
-        self._outer = column(self.choice, self._scroller, gap=8)
+        self._transfers = QWidget(visible=False)
+        self._has_machine = False
+        self._outer = column(self.choice, self._scroller, self._transfers, gap=8)
         self.setLayout(self._outer)
 
     def restyle(self) -> None:
@@ -55,6 +67,18 @@ class Sidebar(QFrame):
         self._outer.setContentsMargins(px(10), px(10), px(6), px(8))
         self._content.setContentsMargins(0, 0, px(4), 0)
         self._widen_list()
+
+    def offer_transfers(self, train: QAction, destinations: QMenu) -> None:
+        """Buttons for the window's actions, which show wherever there is a machine to take."""
+        self.train = ActionButton(train, "school-outline", "Train this")
+        self.send = MenuButton(self, "Send to", "Take this machine to another tab", "send-outline")
+        self.send.menu().addActions(destinations.actions())
+        self._transfers.setLayout(row(self.train, self.send, None))
+
+    def show_transfers(self, has_machine: bool, may_train: bool) -> None:
+        self._has_machine = has_machine
+        self.train.setVisible(may_train)
+        self._show_own_parts()
 
     def show_lesson(self, parts: tuple[QWidget, QWidget, QWidget] | None) -> None:
         """Show a lesson's bar, card and button in place of the scene's own texts; or stop."""
@@ -78,6 +102,7 @@ class Sidebar(QFrame):
     def _show_own_parts(self) -> None:
         for part in (self.choice, self.caption, self._tips):
             part.setVisible(self._lesson_parts is None)
+        self._transfers.setVisible(self._lesson_parts is None and self._has_machine)
         self.note.setVisible(self._lesson_parts is None and bool(self.note.text()))
 
     def choose(self, place: int) -> None:

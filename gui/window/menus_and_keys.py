@@ -14,6 +14,7 @@ from gui.documents.undo import Direction
 from gui.widgets.controls import action
 from gui.widgets.help import Glossary, show_about
 from gui.window.compare_menu import CompareMenu
+from gui.window.machine_menu import MachineMenu
 from gui.window.menu_handlers import MenuHandlers
 
 MenuItem = QAction | QMenu | None  # None is a separator
@@ -50,6 +51,8 @@ class Actions:
         self._add_menu("&File", self._file_items())
         self._edit_menu = self._add_menu("&Edit", [self.undo, self.redo, None])
         self._add_menu("&Run", run_items)
+        self.machine = MachineMenu(commands)
+        self._add_menu("&Machine", self.machine.items())
         self._add_menu("&Compare", CompareMenu(commands).items())
         self._add_menu("&Teach", self._teach_items())
         self._add_menu("&View", self._view_items())

@@ -7,16 +7,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
 from simulator.boltzmann.network import Network
+from simulator.boltzmann.patterns import Patterns, as_patterns
+from simulator.boltzmann.problem import Problem
 from simulator.core.events import Event, SetParameters, adapter_for, argument_types
 from simulator.core.experiment import AnyExperiment
-from simulator.deep.stack import Stack
+from simulator.deep.examples import Dataset, Examples, as_examples
+from simulator.deep.rbm import Rbm
+from simulator.deep.stack import Stack, as_stack
 from simulator.errors import InputError, require_choice, require_count
 from simulator.parameters import explain
+from simulator.runs import transfers
+from simulator.runs.data_scenes import scene_of
 from simulator.runs.opening import find_scene
 from simulator.runs.saving import write_saved
+from simulator.runs.scenes import Scene
 
 
 def event_of(experiment: AnyExperiment, verb: str, arguments: Sequence[Any]) -> Event:
@@ -35,12 +43,30 @@ def event_of(experiment: AnyExperiment, verb: str, arguments: Sequence[Any]) -> 
         raise InputError(f"the edit {verb!r}: {explain(error)}") from None
 
 
+def _scene_of(subject: str | Path | Network | Rbm | Stack | Scene) -> Scene:
+    match subject:
+        case Scene():
+            return subject
+        case Network():
+            return scene_of(Problem(subject), "A network")
+        case Rbm() | Stack():
+            return scene_of(as_stack(subject), "A stack")
+    return find_scene(subject)
+
+
 class Run:
     """What the window runs, without the window. `scene` is a bundled scene's name, or the path
-    of a network, a model, data or a saved experiment."""
+    of a network, a model, data or a saved experiment; or a network or a model itself."""
 
-    def __init__(self, scene: str | Path, /, *, seed: int | None = None, **parameters: Any) -> None:
-        self._scene = find_scene(scene).varied(parameters, seed)
+    def __init__(
+        self,
+        scene: str | Path | Network | Rbm | Stack | Scene,
+        /,
+        *,
+        seed: int | None = None,
+        **parameters: Any,
+    ) -> None:
+        self._scene = _scene_of(scene).varied(parameters, seed)
         self._timeline = self._scene.timeline()
 
     def step(self, count: int = 1, grain: str | None = None) -> None:
@@ -64,8 +90,25 @@ class Run:
         """Back to the start as it was; stepping on replays every later edit and setting."""
         self._timeline.rewind()
 
+    def send_to(self, tab: str, **parameters: Any) -> "Run":
+        """A new run of this machine in "search", "learning" or "stack". This one stays as it is."""
+        return Run(transfers.sent_to(tab, self._as_it_stands()), **parameters)
+
+    def train_on(self, data: ArrayLike | Patterns | Examples, **parameters: Any) -> "Run":
+        """A new run in which this machine learns on from its present weights, with other data."""
+        scene = self._as_it_stands()
+        content: Patterns | Dataset
+        if transfers.tab_for_new_data(scene, self._timeline.experiment.snapshot()) == "stack":
+            content = Dataset("New data", as_examples(data))
+        else:
+            content = as_patterns(data)
+        return Run(transfers.with_data(content, scene), **parameters)
+
     def save(self, path: str | Path) -> None:
-        write_saved(replace(self._scene, recording=self._timeline.recording()), path)
+        write_saved(self._as_it_stands(), path)
+
+    def _as_it_stands(self) -> Scene:
+        return replace(self._scene, recording=self._timeline.recording())
 
     @property
     def metrics(self) -> dict[str, float]:

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats
+from simulator.arrays import Bools
 from simulator.boltzmann.network import BlankNetwork, Network, Notation
 from simulator.boltzmann.problem import Problem
 from simulator.errors import require_choice, require_count
@@ -44,7 +44,6 @@ def steady_scene(
     title: str,
     temperature: float = 1.0,
     on: Bools | None = None,
-    layout: Floats | None = None,
 ) -> Scene:
     """`network` at a constant temperature, starting from the state `on` (n,) if one is given."""
     start = {} if on is None else dict(zip(network.names, on.tolist(), strict=True))
@@ -52,7 +51,7 @@ def steady_scene(
     small = network.size <= state_histogram.MOST_UNITS
     return replace(
         scene,
-        make_setup=partial(SearchSetup, Puzzle(Problem(network), layout), network, start),
+        make_setup=partial(SearchSetup, Puzzle(Problem(network)), network, start),
         suggestion="Play to sample it, or press A to anneal it.",
         parameters={**scene.parameters, "schedule": "constant", "temperature": temperature},
         controls=(*scene.controls, "states"),
@@ -74,6 +73,7 @@ def new_scene(
     network = _new_network(visible, hidden, connections, states)
     return replace(
         steady_scene(network, title),
+        name="the new network",
         caption="Click a neuron or a link, and type its bias or weight under the graph.",
         suggestion="Double-click to add a neuron, and Shift+drag to link two. H hides a neuron, "
         "and F2 renames it. Then play, or train it.",

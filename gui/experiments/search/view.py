@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from gui.experiments import state_table
@@ -21,7 +22,7 @@ from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
 from gui.plots import equilibrium
 from gui.plots.neuron_update_view import NeuronUpdateView
-from gui.widgets.controls import ActionButton, action, column, row
+from gui.widgets.controls import ActionButton, action, column, label, row
 from gui.widgets.legend import Legend
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.exact import encode
@@ -40,6 +41,10 @@ class SearchView(ExperimentView[SearchSnapshot]):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.graph = GraphView()
+        self.invitation = label("Double-click here to add a neuron.", "muted")
+        self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.invitation.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.graph.setLayout(column(self.invitation))
         self.picture = PuzzleView()
         self.key = Legend()
         self.editor = NetworkEditor(self.graph, host)
@@ -120,6 +125,7 @@ class SearchView(ExperimentView[SearchSnapshot]):
             mask=snapshot.network.links,
         )
         self.graph.set_state(state)
+        self.invitation.setVisible(not snapshot.network.size)
         self.key.set_keys(graph_keys(state))
         self.picture.set_picture(snapshot.picture, snapshot.network, on)
         self.editor.show_network(snapshot.network)

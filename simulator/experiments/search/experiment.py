@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Floats
+from simulator.boltzmann.editing import with_weighted_links
 from simulator.boltzmann.exact import encode
 from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Chain, random_states
 from simulator.boltzmann.network import as_values
@@ -50,11 +51,17 @@ def _typed_network(
 ) -> SearchSetup:
     """A scene's own network, with the keys of a network's JSON file."""
     problem = Problem(network_from_fields(fields))
-    return search_setup(Puzzle(problem, np.array(layout, dtype=float)), start)
+    return search_setup(_linked(Puzzle(problem, np.array(layout, dtype=float))), start)
 
 
 def _posed(make: Callable[..., Puzzle], **arguments: Any) -> SearchSetup:
-    return search_setup(make(**arguments))
+    return search_setup(_linked(make(**arguments)))
+
+
+def _linked(puzzle: Puzzle) -> Puzzle:
+    """A prepared network has the links that are drawn, and keeps to them if it is trained."""
+    network = with_weighted_links(puzzle.problem.network)
+    return replace(puzzle, problem=replace(puzzle.problem, network=network))
 
 
 class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):

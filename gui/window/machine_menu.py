@@ -1,0 +1,75 @@
+"""The Machine menu: taking the machine on show to another tab, or to other data."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
+
+from gui.documents.document import Document
+from gui.graph.view import GraphView
+from gui.widgets.controls import action
+from gui.window.menu_handlers import MenuHandlers
+from simulator.boltzmann.patterns import Patterns
+from simulator.deep.examples import Dataset
+from simulator.errors import InputError
+from simulator.files.formats.base import Content
+from simulator.runs import transfers
+from simulator.runs.scenes import Scene
+
+
+class MachineMenu:
+    def __init__(self, commands: MenuHandlers) -> None:
+        self._commands = commands
+        make = partial(action, commands.window)
+        self.train = make(
+            "&Train this",
+            partial(self.send, "learning"),
+            "Ctrl+Shift+T",
+            "Take this network to Learning, with its weights, names, layout and links",
+        )
+        self.send_to = QMenu("&Send to", commands.window)
+        self.send_to.addAction(make("&Search", partial(self.send, "search")))
+        self.send_to.addAction(make("&RBM stack", partial(self.send, "stack")))
+        self.new_data = make("New &data for this model…", self.ask_for_data, "Ctrl+D")
+        for tab in commands.tabs.values():
+            tab.sidebar.offer_transfers(self.train, self.send_to)
+
+    def items(self) -> list[QAction | QMenu | None]:
+        return [self.train, self.send_to, self.new_data]
+
+    def send(self, tab: str) -> None:
+        self._transfer(partial(transfers.sent_to, tab))
+
+    def ask_for_data(self) -> None:
+        frame = self._commands.tab.shown
+        if frame is None or frame.snapshot.machine() is None:
+            self._commands.jobs.complain(InputError("This scene has no machine to give data to."))
+            return
+        use = transfers.tab_for_new_data(frame.scene, frame.snapshot)
+        self._commands.opener.ask_for_data(use, self._give)
+
+    def _give(self, data: Content) -> None:
+        assert isinstance(data, Patterns | Dataset)
+        self._transfer(partial(transfers.with_data, data))
+
+    def _transfer(self, make_scene: Callable[[Scene], Scene]) -> None:
+        """Waits for the edits that are on their way, and makes the new scene in the background."""
+        commands = self._commands
+        tab = commands.tab
+
+        def start(document: Document | None) -> None:
+            if document is None or document.latest is None:
+                return
+            run = document.latest.run
+            graphs = tab.view.stage.findChildren(GraphView) if tab.view else []
+            places = {name: place for graph in graphs for name, place in graph.places.items()}
+            title = document.name
+
+            def work() -> Scene:
+                return make_scene(replace(run.read(), title=title, places=places))
+
+            commands.jobs.start("Sending the machine", work, commands.load)
+
+        commands.documents.tabs[tab.name].catch_up(start)
