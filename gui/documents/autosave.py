@@ -26,6 +26,7 @@ class _Copy(NamedTuple):
 
     id: str
     name: str
+    renamed: bool
     version: Version | None
     recovered_from: Path | None
 
@@ -90,7 +91,9 @@ class Autosaver:
         for document in self._documents.all():
             old_file = document.recovered_from
             if document.changed and document not in discarded:
-                copies.append(_Copy(document.id, document.name, document.latest, old_file))
+                copies.append(
+                    _Copy(document.id, document.name, document.renamed, document.latest, old_file)
+                )
             elif old_file:
                 obsolete.append(old_file)
         return self._pool.submit(self._write, copies, obsolete)
@@ -123,7 +126,9 @@ class Autosaver:
         path = self._path_of(copy.id)
         content = (copy.name, copy.version.progress)
         if self._written.get(copy.id) != content or not path.exists():
-            write_saved(replace(copy.version.run.read(), title=copy.name), path)
+            write_saved(
+                replace(copy.version.run.read(), title=copy.name, renamed=copy.renamed), path
+            )
             self._written[copy.id] = content
         if copy.recovered_from:
             copy.recovered_from.unlink(missing_ok=True)

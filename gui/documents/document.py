@@ -76,6 +76,7 @@ class SavedFile(NamedTuple):
 class Document:
     name: str  # what it is called, before any remark that tells it from others
     title: str
+    renamed: bool = False  # the user gave the name, so saving does not change it
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     family: int = field(default_factory=next_serial)  # shared by the runs of one opened scene
     listed: bool = False  # it stays in its tab's list when something else is on show
@@ -112,6 +113,10 @@ class Document:
             return "trained"
         return "edited" if self.edited else "long run"
 
+    def titled(self, scene: Scene) -> Scene:
+        """One of its runs, under any name that the user has given it."""
+        return replace(scene, title=self.name, renamed=True) if self.renamed else scene
+
     def add_activity(self, activity: Activity) -> None:
         if self.follows_lesson:
             activity = Activity(steps=activity.steps)
@@ -134,6 +139,7 @@ class Document:
         return Document(
             self.name,
             self.name,
+            renamed=self.renamed,
             family=self.family,
             progress=progress,
             saved=saved,
@@ -144,7 +150,7 @@ class Document:
 def document_of(scene: Scene, stamp: FileStamp | None = None) -> Document:
     """The document for a newly opened scene. `stamp` is its file's, from before it was read."""
     document = Document(
-        scene.title, scene.title, in_lesson=scene.staged, follows_lesson=scene.staged
+        scene.title, scene.title, scene.renamed, in_lesson=scene.staged, follows_lesson=scene.staged
     )
     if scene.staged or scene.name in bundled_scenes():
         return document

@@ -67,7 +67,9 @@ class DocumentManager:
         """List the work that a window has left in the file at `path`."""
         name = _OLD_REMARKS.sub("", scene.title)
         progress = Progress(edit=next_serial())
-        document = Document(name, name, listed=True, progress=progress, recovered_from=path)
+        document = Document(
+            name, name, scene.renamed, listed=True, progress=progress, recovered_from=path
+        )
         document.latest = Version(self.store.add(replace(scene, name=name)), progress)
         self.tabs[scene.tab].listing.add(document, "recovered")
         return document
@@ -78,7 +80,8 @@ class DocumentManager:
         document.saved = version.progress
         document.file = file
         document.source = file.path
-        document.name = file.path.name
+        if not document.renamed:
+            document.name = file.path.name
         document.listed = True
         if tab := self.tab_of(document):
             tab.listing.add(document)

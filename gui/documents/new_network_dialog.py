@@ -1,6 +1,7 @@
 """File > New: a blank canvas, or so many visible and hidden neurons."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QRadioButton, QSpinBox, QWidget
 
@@ -59,7 +60,7 @@ class NewNetworkDialog(QDialog):
             self.states.currentData(),
         )
         self.accept()
-        self._load(scene)
+        self._load(replace(scene, renamed=scene.title != _UNTITLED))
 
 
 def _choice_of(labels: dict[str, str]) -> Choice:

@@ -79,7 +79,7 @@ class Saver:
                 expected = self._written.get(key, own_file.stamp)
                 if stamp_of(target) not in (expected, None):
                     return None
-            scene = request.version.run.read()
+            scene = document.titled(request.version.run.read())
             write_saved(scene, path)
             self._written[key] = stamp_of(target)
             return SavedFile(target, self._written[key], request.version.run.end), scene

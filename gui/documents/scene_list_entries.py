@@ -8,13 +8,13 @@ from gui.documents.document import Document
 
 class Listing:
     def __init__(self, scene_titles: Collection[str]) -> None:
-        self._scene_titles = scene_titles
+        self.scene_titles = scene_titles
         self.documents: list[Document] = []
 
     def add(self, document: Document, remark: str = "") -> None:
         """List `document`, or give it a new title if it is listed already."""
         others = [other for other in self.documents if other is not document]
-        taken = {*self._scene_titles, *(other.title for other in others)}
+        taken = {*self.scene_titles, *(other.title for other in others)}
         titles = _titles(document, remark, others)
         document.title = next(title for title in titles if title not in taken)
         if document not in self.documents:
@@ -35,7 +35,7 @@ class Listing:
         if document.listed:
             if document not in self.documents:
                 self.add(document)
-        elif document.name in self._scene_titles or document.in_lesson:
+        elif document.name in self.scene_titles or document.in_lesson:
             self.remove(document)
             document.title = document.name
         else:

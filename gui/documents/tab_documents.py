@@ -63,7 +63,6 @@ class TabDocuments:
         self.listing = Listing({scene.title for scene in tab.sidebar.scenes})
         self._history = UndoHistory()
         self._scene: Scene | None = None  # the runner's, as far as the journal has been read
-        self._offered_for: Scene | None = None  # the one that the sidebar's buttons suit
         self._counted = Activity()  # how much of the runner's activity is in some document
         self._requests: deque[Direction] = deque()  # the first is under way
         self._fetching: deque[tuple[Future[Scene], Callable[[Scene | None], None]]] = deque()
@@ -117,11 +116,20 @@ class TabDocuments:
         if self.current and arrived and shown and shown.scene is self._scene:
             entries = [(document.id, document.title) for document in self.listing.documents]
             self.tab.sidebar.show_documents(entries, (self.current.id, self.current.title))
-            self.tab.show_title(self.current.title)
-            if shown.scene is not self._offered_for:
-                self._offered_for = shown.scene
-                has_machine = shown.snapshot.machine() is not None
-                self.tab.sidebar.show_transfers(has_machine, shown.scene.tab != "learning")
+            title = self.current.title
+            if shown.snapshot.altered and title in self.listing.scene_titles:
+                title += " (edited)"
+            self.tab.show_title(title)
+
+    def rename(self, name: str) -> None:
+        """Give the document on show the user's own name for it, which makes it their work."""
+        if (document := self.current) is None:
+            return
+        document.name = name
+        document.renamed = True
+        document.listed = True
+        document.progress = replace(document.progress, setting=next_serial())
+        self.listing.add(document)
 
     def note_pinned(self) -> None:
         """Pinned curves are saved with the document, so it has changed."""

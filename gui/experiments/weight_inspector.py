@@ -10,7 +10,7 @@ from gui.widgets.controls import ActionButton, NumberBox, action, column, explai
 from gui.widgets.dialogs import ask_for_text
 from gui.widgets.notice_bar import Notice
 from simulator.boltzmann.network import Network
-from simulator.experiments.network_edits import Link, Prune, RenameUnit, SetWeight, Unlink
+from simulator.experiments.network_edits import AddLink, Prune, RemoveLink, RenameUnit, SetWeight
 
 
 class GraphFooter(QWidget):
@@ -109,12 +109,12 @@ class WeightInspector(QWidget):
         self.setVisible(chosen is not None)
 
     def link(self, first: str, second: str) -> None:
-        self.host.send(Link(first, second))
+        self.host.send(AddLink(first, second))
         self.graph.select((first, second))
 
     def remove_selected(self) -> None:
         if chosen := self.selection:
-            self.host.send(Unlink(*chosen))
+            self.host.send(RemoveLink(*chosen))
             self.graph.select(None)
 
     def _set_selected(self, value: object) -> None:

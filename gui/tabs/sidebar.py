@@ -19,7 +19,9 @@ from gui.widgets.controls import (
     styled,
 )
 from gui.widgets.parameter_form import ParameterForm
+from simulator.core.snapshot import Snapshot
 from simulator.parameters import Parameters
+from simulator.runs.captions import captions_of
 from simulator.runs.scenes import Scene
 
 
@@ -57,7 +59,10 @@ class Sidebar(QFrame):
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroller.setWidget(content)
+        self.train = ActionButton(QAction("Train this", self), "chart-line", "Train this")
+        self.send = MenuButton(self, "Send to", "Take this machine to another tab", "send-outline")
         self._transfers = QWidget(visible=False)
+        self._transfers.setLayout(row(self.train, self.send, None))
         self._has_machine = False
         self._outer = column(self.choice, self._scroller, self._transfers, gap=8)
         self.setLayout(self._outer)
@@ -69,15 +74,19 @@ class Sidebar(QFrame):
         self._widen_list()
 
     def offer_transfers(self, train: QAction, destinations: QMenu) -> None:
-        """Buttons for the window's actions, which show wherever there is a machine to take."""
-        self.train = ActionButton(train, "school-outline", "Train this")
-        self.send = MenuButton(self, "Send to", "Take this machine to another tab", "send-outline")
+        """Give the buttons their actions, which are the window's."""
+        self.train.clicked.connect(train.trigger)
+        self.train.setToolTip(train.toolTip())
         self.send.menu().addActions(destinations.actions())
-        self._transfers.setLayout(row(self.train, self.send, None))
 
-    def show_transfers(self, has_machine: bool, may_train: bool) -> None:
-        self._has_machine = has_machine
-        self.train.setVisible(may_train)
+    def describe(self, scene: Scene, snapshot: Snapshot) -> None:
+        """Show the texts and buttons that suit the run as it now stands."""
+        captions = captions_of(scene, snapshot)
+        self.caption.setText(captions.caption)
+        self.suggestion.setText(captions.suggestion)
+        self.note.setText(captions.note)
+        self._has_machine = snapshot.machine() is not None
+        self.train.setVisible(scene.tab != "learning")
         self._show_own_parts()
 
     def show_lesson(self, parts: tuple[QWidget, QWidget, QWidget] | None) -> None:
@@ -145,9 +154,5 @@ class Sidebar(QFrame):
 
     def show_scene(self, scene: Scene, kind: type[Parameters]) -> None:
         self._show_form(kind)
-        self.caption.setText(scene.caption)
-        self.suggestion.setText(scene.suggestion)
-        self.note.setText(scene.note)
-        self._show_own_parts()
         self.form.choose(scene.controls)
         self._scroller.verticalScrollBar().setValue(0)

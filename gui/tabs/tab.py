@@ -186,6 +186,8 @@ class ExperimentTab(QWidget):
                 self._follow_twin(frame)
                 self.arrange_panels(offered, names)
                 previous = None  # so that every part is drawn
+            if previous is None or _describes_otherwise(frame, previous):
+                self.sidebar.describe(frame.scene, frame.snapshot)
             panels = self.panels
             if panels.maximised:
                 self.scheduler.plan_everything()
@@ -304,6 +306,14 @@ class ExperimentTab(QWidget):
         self.runner.close()
         for view in (*self._views.values(), *(twin.view for twin in self._twin_views.values())):
             view.close()
+
+
+def _describes_otherwise(frame: Frame, previous: Frame) -> bool:
+    return (
+        frame.scene is not previous.scene
+        or frame.setup is not previous.setup
+        or (frame.snapshot.altered != previous.snapshot.altered)
+    )
 
 
 class _TabHost:

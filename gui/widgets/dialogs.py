@@ -52,14 +52,14 @@ def ask(window: QWidget, question: str, answers: Mapping[str, Callable[[], objec
 
 
 def ask_for_text(window: QWidget, title: str, text: str, then: Callable[[str], object]) -> None:
-    """Ask for a name in place of `text`. `then` is called only if it has changed."""
+    """Ask for a name in place of `text`. `then` is called only with another one."""
     dialog = QInputDialog(window)
     dialog.setWindowTitle(title)
     dialog.setLabelText("Name")
     dialog.setTextValue(text)
 
     def entered(new_text: str) -> None:
-        if new_text.strip() != text:
+        if new_text.strip() not in (text, ""):
             then(new_text.strip())
 
     dialog.textValueSelected.connect(entered)

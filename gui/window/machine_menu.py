@@ -65,11 +65,15 @@ class MachineMenu:
             run = document.latest.run
             graphs = tab.view.stage.findChildren(GraphView) if tab.view else []
             places = {name: place for graph in graphs for name, place in graph.places.items()}
-            title = document.name
 
             def work() -> Scene:
-                return make_scene(replace(run.read(), title=title, places=places))
+                return make_scene(replace(document.titled(run.read()), places=places))
 
-            commands.jobs.start("Sending the machine", work, commands.load)
+            commands.jobs.start("Sending the machine", work, self._show)
 
         commands.documents.tabs[tab.name].catch_up(start)
+
+    def _show(self, scene: Scene) -> None:
+        self._commands.load(scene)
+        if scene.note:
+            self._commands.jobs.say(scene.note, lasting=True)

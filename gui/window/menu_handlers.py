@@ -22,6 +22,7 @@ from gui.teaching.gallery import SceneGallery
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.presenter import Presenter
 from gui.theme.styling import apply_look
+from gui.widgets.dialogs import ask_for_text
 from gui.widgets.help import KeysOverlay
 from gui.widgets.notice_bar import NoticeBar
 from simulator.lessons.lesson_files import bundled_lesson
@@ -57,6 +58,11 @@ class MenuHandlers:
 
     def new_network(self) -> None:
         NewNetworkDialog(self.window, self.load).open()
+
+    def rename_run(self) -> None:
+        documents = self.documents.tabs[self.tab.name]
+        if documents.current:
+            ask_for_text(self.window, "Rename this run", documents.current.name, documents.rename)
 
     def paste(self) -> None:
         self.opener.take(QApplication.clipboard().mimeData())

@@ -96,6 +96,7 @@ class Actions:
             opener.recent,
             make("&Paste data", commands.paste, "Ctrl+V"),
             None,
+            make("Rena&me this run…", commands.rename_run, "Shift+F2"),
             make("&Save", commands.save, "Ctrl+S"),
             make("Save &as…", partial(commands.save, ask=True), "Ctrl+Shift+S"),
             _filled(QMenu("&Export", self._menu_bar), export),

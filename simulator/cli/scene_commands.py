@@ -53,6 +53,8 @@ def run_scene(options: Namespace) -> Report:
     done = scene.steps + steps_made
     options.notes += timeline.notes
     metrics = timeline.experiment.metrics()
+    if twin := timeline.experiment.twin:
+        metrics |= {f"twin_{name}": value for name, value in twin.metrics().items()}
     lines = [f"{scene.title}, after {done:,} × {grain}:"]
     lines += [f"  {name.replace('_', ' ')}: {value:.6g}" for name, value in metrics.items()]
     return Report({"step": done, "metrics": metrics}, "\n".join(lines))

@@ -22,6 +22,7 @@ class Event:
     verb: ClassVar[str] = ""  # its name in saved files and in `Run.edit`, which never changes
     scriptable: ClassVar[bool] = False  # whether scripts and lessons can make it
     handmade: ClassVar[bool] = True  # the user's own work, as against a setting or a choice of view
+    alters_scene: ClassVar[bool] = False  # it changes the network or data that a caption is about
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ class Experiment(ABC, Generic[SetupT, ParametersT, StateT]):
     parameter_type: type[ParametersT]
     codec: Codec[SetupT, ParametersT, StateT]
     twin: "AnyExperiment | None" = None  # only `simulator.core.twins` moves it
+    _altered = False
     own_settings: tuple[str, ...] = ()  # of a twin: those in which it does not follow its original
 
     def __init__(
@@ -92,6 +93,14 @@ class Experiment(ABC, Generic[SetupT, ParametersT, StateT]):
         return EVERY_TICK
 
     @property
+    def altered(self) -> bool:
+        """Whether the network or the data is no longer the scene's own."""
+        return self._altered
+
+    def mark_altered(self) -> None:
+        self._altered = True
+
+    @property
     def offset(self) -> int:
         """Ticks done in the present cycle of the step schedule."""
         return self.tick % self.step_schedule.length
@@ -126,7 +135,12 @@ class Experiment(ABC, Generic[SetupT, ParametersT, StateT]):
     def make_snapshot(self, kind: type[_SnapshotT], **fields: Any) -> _SnapshotT:
         """A snapshot with these fields, and those that every snapshot has."""
         return kind(
-            tick=self.tick, seed=self.seed, parameters=self.parameters, clock=self.clock(), **fields
+            tick=self.tick,
+            seed=self.seed,
+            parameters=self.parameters,
+            clock=self.clock(),
+            altered=self.altered,
+            **fields,
         )
 
     def copy(self) -> Self:
@@ -164,6 +178,8 @@ class Experiment(ABC, Generic[SetupT, ParametersT, StateT]):
             self._set_parameters(event.changes)
         elif isinstance(event, self.events):
             self.handle(event)
+            if event.alters_scene:
+                self.mark_altered()
         else:
             raise InputError(f"{type(event).__name__} does not apply to this scene")
 

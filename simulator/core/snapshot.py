@@ -29,6 +29,7 @@ class Snapshot:
     seed: int
     parameters: Parameters
     clock: str  # where we are, in the experiment's own words: "sweep 412"
+    altered: bool = False  # the network or the data is no longer the scene's own
 
     def machine(self) -> Network | Stack | None:
         """The model, where it has a file format of its own."""

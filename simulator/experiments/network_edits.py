@@ -12,6 +12,7 @@ class NetworkEdit(Event, ABC):
     """A change to a network that keeps its units, and leaves their states alone."""
 
     scriptable = True
+    alters_scene = True
 
     @abstractmethod
     def applied_to(self, network: Network) -> Network: ...
@@ -31,7 +32,7 @@ class SetWeight(NetworkEdit):
 
 
 @dataclass(frozen=True)
-class Link(NetworkEdit):
+class AddLink(NetworkEdit):
     """Let a weight exist between two units."""
 
     verb = "link"
@@ -43,7 +44,7 @@ class Link(NetworkEdit):
 
 
 @dataclass(frozen=True)
-class Unlink(NetworkEdit):
+class RemoveLink(NetworkEdit):
     """Take a weight away, so that learning cannot bring it back."""
 
     verb = "unlink"
@@ -75,4 +76,4 @@ class RenameUnit(NetworkEdit):
         return editing.renamed(network, self.unit, self.name)
 
 
-NETWORK_EDITS = (SetWeight, Link, Unlink, Prune, RenameUnit)
+NETWORK_EDITS = (SetWeight, AddLink, RemoveLink, Prune, RenameUnit)

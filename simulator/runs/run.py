@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 from pydantic import ValidationError
@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.problem import Problem
-from simulator.core.events import Event, SetParameters, adapter_for, argument_types
+from simulator.core.events import Event, SetParameters, SetTwin, adapter_for, argument_types
 from simulator.core.experiment import AnyExperiment
 from simulator.deep.examples import Dataset, Examples, as_examples
 from simulator.deep.rbm import Rbm
@@ -54,6 +54,13 @@ def _scene_of(subject: str | Path | Network | Rbm | Stack | Scene) -> Scene:
     return find_scene(subject)
 
 
+class TwinResults(NamedTuple):
+    """Where a run's twin stands."""
+
+    metrics: dict[str, float]
+    model: Network | Stack | None
+
+
 class Run:
     """What the window runs, without the window. `scene` is a bundled scene's name, or the path
     of a network, a model, data or a saved experiment; or a network or a model itself."""
@@ -79,6 +86,15 @@ class Run:
     def set(self, **parameters: Any) -> None:
         self._timeline.apply(SetParameters(parameters))
 
+    def set_twin(self, **parameters: Any) -> None:
+        """Start over beside a twin with the same seed and these settings; with none, drop it."""
+        self._timeline.apply(SetTwin(parameters))
+
+    @property
+    def twin(self) -> TwinResults | None:
+        twin = self._timeline.experiment.twin
+        return TwinResults(twin.metrics(), twin.snapshot().machine()) if twin else None
+
     def edit(self, verb: str, *arguments: Any) -> None:
         self._timeline.apply(event_of(self._timeline.experiment, verb, arguments))
 
@@ -96,13 +112,19 @@ class Run:
 
     def train_on(self, data: ArrayLike | Patterns | Examples, **parameters: Any) -> "Run":
         """A new run in which this machine learns on from its present weights, with other data."""
-        scene = self._as_it_stands()
         content: Patterns | Dataset
-        if transfers.tab_for_new_data(scene, self._timeline.experiment.snapshot()) == "stack":
+        if isinstance(data, Patterns):
+            content = data
+        elif isinstance(data, Examples) or self._learns_in_stack:
             content = Dataset("New data", as_examples(data))
         else:
             content = as_patterns(data)
-        return Run(transfers.with_data(content, scene), **parameters)
+        return Run(transfers.with_data(content, self._as_it_stands()), **parameters)
+
+    @property
+    def _learns_in_stack(self) -> bool:
+        snapshot = self._timeline.experiment.snapshot()
+        return transfers.tab_for_new_data(self._scene, snapshot) == "stack"
 
     def save(self, path: str | Path) -> None:
         write_saved(self._as_it_stands(), path)

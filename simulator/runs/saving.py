@@ -78,6 +78,7 @@ def _pack_scene(scene: Scene) -> Packed:
     return {
         "tab": scene.tab,
         "title": scene.title,
+        "renamed": scene.renamed,
         "caption": scene.caption,
         "suggestion": scene.suggestion,
         "note": scene.note,
@@ -100,6 +101,7 @@ def _unpack_scene(saved: Fields, recording: Recording) -> Scene:
         name="",
         tab=saved.choice("tab", TABS),
         title=saved.text("title"),
+        renamed=saved.has("renamed") and saved.flag("renamed"),
         make_setup=already_built,
         caption=saved.text("caption"),
         suggestion=saved.text("suggestion"),
@@ -117,6 +119,8 @@ def _unpack_scene(saved: Fields, recording: Recording) -> Scene:
 
 def _pack_experiment(experiment: AnyExperiment) -> Packed:
     packed = _pack_alone(experiment)
+    if experiment.altered:
+        packed["altered"] = True
     if twin := experiment.twin:
         packed["twin"] = _pack_alone(twin) | {"own_settings": twin.own_settings}
     return packed
@@ -134,6 +138,8 @@ def _pack_alone(experiment: AnyExperiment) -> Packed:
 
 def _unpack_experiment(saved: Fields, kind: type[AnyExperiment], version: int) -> AnyExperiment:
     experiment = _unpack_alone(saved, kind, version)
+    if saved.has("altered") and saved.flag("altered"):
+        experiment.mark_altered()
     if saved.has("twin"):
         part = saved.part("twin")
         experiment.twin = _unpack_alone(part, kind, version)

@@ -36,6 +36,7 @@ class Scene:
     name: str
     tab: str  # one of TABS
     title: str
+    renamed: bool = False  # the user gave the title, so a file's name does not take its place
     make_setup: Callable[[], object]  # built on demand, so that listing scenes is quick
     caption: str
     suggestion: str = ""

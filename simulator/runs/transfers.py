@@ -1,18 +1,24 @@
 """Taking a run's machine to another tab, or to other data. The run itself is left as it is."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from simulator.arrays import Bools
 from simulator.boltzmann.network import Network
-from simulator.boltzmann.patterns import Patterns
+from simulator.boltzmann.patterns import UNKNOWN, Patterns
 from simulator.core.snapshot import Snapshot
-from simulator.deep.examples import Dataset
+from simulator.deep.examples import Dataset, as_examples
+from simulator.deep.small.parameters import MOST_ROWS
 from simulator.deep.stack import Stack, network_of
 from simulator.errors import InputError, require_choice
+from simulator.experiments.learning.snapshot import LearningSnapshot
+from simulator.experiments.stack.small_rbm.snapshot import SmallRbmSnapshot
+from simulator.experiments.stack.snapshot import StackSnapshot
 from simulator.runs.learning_scenes import scene_for_network
 from simulator.runs.scenes import TABS, Scene
 from simulator.runs.search_scenes import steady_scene
@@ -48,7 +54,7 @@ def sent_to(tab: str, scene: Scene) -> Scene:
         elif tab == "learning":
             sent = _in_learning(snapshot, scene.title, _patterns_of(snapshot))
         else:
-            sent = scene_for_model(_machine_of(snapshot), scene.title)
+            sent = _in_stack(snapshot, scene.title, _examples_of(snapshot))
     except InputError as error:
         raise InputError(f"This cannot go to {TABS[tab]}: {error}") from None
     return _as_own_work(sent, scene, snapshot)
@@ -67,7 +73,7 @@ def with_data(data: Patterns | Dataset, scene: Scene) -> Scene:
     if isinstance(data, Patterns):
         fed = _in_learning(snapshot, scene.title, data)
     else:
-        fed = scene_for_model(_machine_of(snapshot), scene.title, data)
+        fed = _in_stack(snapshot, scene.title, data)
     if isinstance(snapshot.parameters, type(fed.experiment().parameters)):
         fed = fed.varied(snapshot.parameters.model_dump(exclude=_OF_THE_MACHINE))
     return _as_own_work(fed, scene, snapshot)
@@ -78,7 +84,8 @@ def _snapshot_of(scene: Scene) -> Snapshot:
 
 
 def _machine_of(snapshot: Snapshot) -> Network | Stack:
-    machine = snapshot.machine()
+    # A small RBM's own network is in double precision, as the student typed it.
+    machine = snapshot.rbm if isinstance(snapshot, SmallRbmSnapshot) else snapshot.machine()
     if machine is None:
         raise InputError("this scene has no Boltzmann machine")
     if isinstance(machine, Network) and not machine.size:
@@ -87,12 +94,34 @@ def _machine_of(snapshot: Snapshot) -> Network | Stack:
 
 
 def _network_of(snapshot: Snapshot) -> Network:
+    if isinstance(snapshot, StackSnapshot):
+        return snapshot.network()
     machine = _machine_of(snapshot)
     return machine if isinstance(machine, Network) else network_of(machine)
 
 
 def _patterns_of(snapshot: Snapshot) -> Patterns | None:
+    """The patterns that the machine is learning, if it has some."""
+    if isinstance(snapshot, LearningSnapshot) and not snapshot.task.data.is_blank:
+        return snapshot.task.data
+    if isinstance(snapshot, SmallRbmSnapshot) and snapshot.setup.rows:
+        return snapshot.setup.data
     return None
+
+
+def _examples_of(snapshot: Snapshot) -> Dataset | None:
+    """The same as rows, each repeated as often as its share needs; None if that is too often."""
+    if (patterns := _patterns_of(snapshot)) is None:
+        return None
+    shares = (Fraction(share).limit_denominator(MOST_ROWS) for share in patterns.shares.tolist())
+    total = math.lcm(*(share.denominator for share in shares))
+    if total > MOST_ROWS or not np.allclose(
+        patterns.shares * total, np.rint(patterns.shares * total)
+    ):
+        return None
+    rows = np.where(patterns.marks == UNKNOWN, np.nan, patterns.on)
+    counts = np.rint(patterns.shares * total).astype(int)
+    return Dataset("Its patterns", as_examples(np.repeat(rows, counts, axis=0)))
 
 
 def _temperature_of(snapshot: Snapshot) -> float:
@@ -118,6 +147,14 @@ def _in_learning(snapshot: Snapshot, title: str, patterns: Patterns | None) -> S
     return scene.varied({"temperature": temperature}) if least <= temperature <= most else scene
 
 
+def _in_stack(snapshot: Snapshot, title: str, data: Dataset | None) -> Scene:
+    scene = scene_for_model(_machine_of(snapshot), title, data)
+    if (temperature := _temperature_of(snapshot)) != 1:
+        note = f"An RBM works at T = 1. These weights are as they were at T = {temperature:g}."
+        scene = replace(scene, note=note)
+    return scene
+
+
 def _places_of(scene: Scene, snapshot: Snapshot) -> Mapping[str, Any]:
     network = snapshot.machine()
     if not (isinstance(snapshot, _PictureNet) and isinstance(network, Network)):
@@ -132,6 +169,13 @@ def _places_of(scene: Scene, snapshot: Snapshot) -> Mapping[str, Any]:
 def _as_own_work(new: Scene, source: Scene, snapshot: Snapshot) -> Scene:
     """It exists nowhere else, so the window will look after it."""
     places = _places_of(source, snapshot)
-    new = replace(new, name="the sent machine", seed=snapshot.seed, places=places, unsaved=True)
+    new = replace(
+        new,
+        name="the sent machine",
+        renamed=source.renamed,
+        seed=snapshot.seed,
+        places=places,
+        unsaved=True,
+    )
     new.experiment()  # so that any refusal comes before a tab has changed
     return new

@@ -15,7 +15,7 @@ def likelihood_points(plot):
 
 
 def pinned_rows(user):
-    return [row for row in user.tab.panels.slots[0].view.sheet() if row[0].startswith("pinned")]
+    return [r[:3] for r in user.tab.panels.slots[0].view.sheet() if r[0].startswith("pinned")]
 
 
 def test_a_pinned_run_is_autosaved_and_saved(open_scene, tmp_path):

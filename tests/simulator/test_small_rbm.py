@@ -12,7 +12,7 @@ from simulator.deep.examples import Dataset, as_examples
 from simulator.deep.small.weight_table import table_of
 from simulator.deep.two_layers import two_layer_network
 from simulator.errors import DivergedError
-from simulator.experiments.network_edits import RenameUnit, SetWeight, Unlink
+from simulator.experiments.network_edits import RemoveLink, RenameUnit, SetWeight
 from simulator.experiments.stack.experiment import StackExperiment
 from simulator.experiments.stack.small_rbm.events import SetPatterns
 from simulator.experiments.stack.small_rbm.experiment import SmallRbmExperiment
@@ -156,7 +156,7 @@ def test_edits_outlast_learning_a_restart_and_another_number_of_hidden_units():
     experiment = experiment_on(random_network())
     experiment.apply(SetWeight("v1", "h1", 0.25))
     experiment.advance(500)
-    for edit in (Unlink("v2", "h1"), RenameUnit("h1", "h3")):
+    for edit in (RemoveLink("v2", "h1"), RenameUnit("h1", "h3")):
         experiment.apply(edit)
     with pytest.raises(InputError, match="v1 and v2 are both visible"):
         experiment.apply(SetWeight("v1", "v2", 1.0))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from simulator import Run
 from simulator.core import twins
 from simulator.core.events import SetParameters, SetTwin
 from simulator.errors import DivergedError, InputError
@@ -193,3 +194,15 @@ def test_a_pinned_run_is_labelled_with_what_differs(event, title, labels):
     pinned = facts(experiment)
     experiment.apply(event)
     assert labels_of([facts(experiment, title)], pinned) == labels
+
+
+def test_a_script_repeats_a_run_with_its_twin():
+    timeline = paired("parity-hidden", {"hidden": 0})
+    finish(timeline.stepping("epoch", 3))
+    made = {}
+    exec(script_of(bundled_scene("parity-hidden"), timeline.recording()), made)
+    alone = Run("parity-hidden", hidden=0)
+    alone.step(3)
+    assert made["run"].twin.metrics == alone.metrics
+    made["run"].set_twin()
+    assert (made["run"].twin, made["run"].metrics["epoch"]) == (None, 3)

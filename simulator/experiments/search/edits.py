@@ -16,7 +16,7 @@ from simulator.boltzmann import editing
 from simulator.boltzmann.network import Network, changed
 from simulator.core.events import Event
 from simulator.errors import InputError, require_count
-from simulator.experiments.network_edits import NETWORK_EDITS, Link, NetworkEdit, Unlink
+from simulator.experiments.network_edits import NETWORK_EDITS, AddLink, NetworkEdit, RemoveLink
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,7 +185,7 @@ def applied(edit: Edit | NetworkEdit, design: EditableNetwork) -> EditableNetwor
     if isinstance(edit, Edit):
         return edit.applied(design)
     network = design.network
-    if isinstance(edit, Link | Unlink) and network.links is None:
+    if isinstance(edit, AddLink | RemoveLink) and network.links is None:
         # Search draws such a network's weights and no others, so those are the links meant.
         network = editing.with_weighted_links(network)
     return replace(design, network=edit.applied_to(network))

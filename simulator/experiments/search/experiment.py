@@ -85,6 +85,11 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
         return {"states": self.setup.network.states}
 
     @property
+    def altered(self) -> bool:
+        """Found by comparing, since an edit here can be undone while the run goes on."""
+        return self.setup.is_edited
+
+    @property
     def _sweep_length(self) -> int:
         return max(len(self.state.chain.free), 1)
 

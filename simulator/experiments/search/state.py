@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from simulator.arrays import Floats, Ints
 from simulator.boltzmann.gibbs_sampler import Chain
@@ -11,6 +14,8 @@ from simulator.experiments.search import state_histogram
 from simulator.experiments.search.edits import EditableNetwork
 from simulator.experiments.search.puzzles import Puzzle
 from simulator.experiments.search.state_histogram import StateSpace
+
+_CONVERSION_DUST = 1e-12
 
 
 class UndoEntry(NamedTuple):
@@ -34,6 +39,19 @@ class SearchSetup:
     start_clamped: frozenset[str] = frozenset()
     undo: tuple[UndoEntry, ...] = ()
     redo: tuple[UndoEntry, ...] = ()
+
+    @cached_property
+    def is_edited(self) -> bool:
+        """Whether the network differs from the puzzle's in more than its notation."""
+        posed = self.puzzle.problem.network
+        if self.network is posed:
+            return False
+        if self.network.names != posed.names or (self.network.is_hidden != posed.is_hidden).any():
+            return True
+        posed = posed.converted(self.network.states)
+        weights = self.network.sparse_weights - posed.sparse_weights
+        changes = np.append(weights.data, self.network.biases - posed.biases)
+        return not np.allclose(changes, 0, atol=_CONVERSION_DUST)
 
 
 def search_setup(puzzle: Puzzle, start: Mapping[str, float] | None = None) -> SearchSetup:

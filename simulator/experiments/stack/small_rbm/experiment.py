@@ -18,7 +18,7 @@ from simulator.deep.small.learning_step import Carried, LearningRule, LearningSt
 from simulator.deep.small.parameters import SmallRbmParameters
 from simulator.deep.small.weight_table import learned_entries, table_of, with_table
 from simulator.errors import InputError
-from simulator.experiments.network_edits import NETWORK_EDITS, Link, NetworkEdit, SetWeight
+from simulator.experiments.network_edits import NETWORK_EDITS, AddLink, NetworkEdit, SetWeight
 from simulator.experiments.stack.small_rbm.codec import SmallRbmCodec
 from simulator.experiments.stack.small_rbm.events import SetPatterns
 from simulator.experiments.stack.small_rbm.snapshot import SmallRbmSnapshot
@@ -145,7 +145,7 @@ class SmallRbmExperiment(Experiment[SmallRbmSetup, SmallRbmParameters, SmallRbmS
     def _edit(self, edit: NetworkEdit) -> None:
         """Names and links outlast a restart; so do weights that are set before any learning."""
         now = self.state.now
-        if isinstance(edit, SetWeight | Link):
+        if isinstance(edit, SetWeight | AddLink):
             _require_across_layers(now.network, edit.first, edit.second)
         network = edit.applied_to(now.network)
         network = with_table(network, table_of(network))
