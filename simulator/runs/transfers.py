@@ -1,9 +1,7 @@
 """Taking a run's machine to another tab, or to other data. The run itself is left as it is."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -13,7 +11,6 @@ from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import UNKNOWN, Patterns
 from simulator.core.snapshot import Snapshot
 from simulator.deep.examples import Dataset, as_examples
-from simulator.deep.small.parameters import MOST_ROWS
 from simulator.deep.stack import Stack, network_of
 from simulator.errors import InputError, require_choice
 from simulator.experiments.learning.snapshot import LearningSnapshot
@@ -111,17 +108,11 @@ def _patterns_of(snapshot: Snapshot) -> Patterns | None:
 
 def _examples_of(snapshot: Snapshot) -> Dataset | None:
     """The same as rows, each repeated as often as its share needs; None if that is too often."""
-    if (patterns := _patterns_of(snapshot)) is None:
-        return None
-    shares = (Fraction(share).limit_denominator(MOST_ROWS) for share in patterns.shares.tolist())
-    total = math.lcm(*(share.denominator for share in shares))
-    if total > MOST_ROWS or not np.allclose(
-        patterns.shares * total, np.rint(patterns.shares * total)
-    ):
+    patterns = _patterns_of(snapshot)
+    if patterns is None or patterns.counts is None:
         return None
     rows = np.where(patterns.marks == UNKNOWN, np.nan, patterns.on)
-    counts = np.rint(patterns.shares * total).astype(int)
-    return Dataset("Its patterns", as_examples(np.repeat(rows, counts, axis=0)))
+    return Dataset("Its patterns", as_examples(rows.repeat(patterns.counts, axis=0)))
 
 
 def _temperature_of(snapshot: Snapshot) -> float:
