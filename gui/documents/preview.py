@@ -187,7 +187,7 @@ class Preview(QDialog):
                 corner = network.sparse_weights[:_ROWS_SHOWN, :_COLUMNS_SHOWN].toarray()
                 self._show_numbers(corner, network.names, network.names)
             case Patterns():
-                self._show_numbers(content.on, content.names or ())
+                self._show_numbers(content.values, content.names or ())
             case Cues(values):
                 self._show_numbers(values, ())
             case Target():

@@ -60,6 +60,9 @@ class WeightInspector(QWidget):
         graph.customContextMenuRequested.connect(self._show_menu)
         self._menu = QMenu(self)
 
+    def restyle(self) -> None:
+        self.value.setFixedWidth(px(124))  # for six digits of a small negative weight
+
     def show_network(self, network: Network) -> None:
         if network is not self.network:
             self.network = network

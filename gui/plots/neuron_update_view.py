@@ -55,7 +55,7 @@ def _sum_parts(details: UpdateDetails, shown: int) -> list[Line]:
     return [*parts, total]
 
 
-def _sum_lines(details: UpdateDetails, width: float, size: int, rows: int) -> list[Line]:
+def sum_lines(details: UpdateDetails, width: float, size: int, rows: int) -> list[Line]:
     """As many terms as fit in `rows` lines."""
 
     @cache
@@ -85,7 +85,7 @@ def _probability_line(details: UpdateDetails) -> Line:
     return [*pieces, result]
 
 
-def _decision_lines(details: UpdateDetails, name: str) -> list[Line]:
+def decision_lines(details: UpdateDetails, name: str) -> list[Line]:
     before, after = (state_value(value, details.off) for value in (details.before, details.after))
     comparison = "<" if details.draw < details.probability else "≥"
     outcome = f" stays {after}" if before == after else f" flips from {before} to {after}"
@@ -154,8 +154,8 @@ class NeuronUpdateView(Canvas):
         # The count of rows follows the network, not the unit, so that the lines hold still.
         rows = 1 if len(self._names) <= 3 else 2 if text.height() < px(250) else 6
         size = formula.size_for(text, 3 + rows)
-        lines = _sum_lines(details, text.width(), size, rows)
-        self.lines = lines + _decision_lines(details, self._names[details.unit])
+        lines = sum_lines(details, text.width(), size, rows)
+        self.lines = lines + decision_lines(details, self._names[details.unit])
         formula.draw_lines(painter, text, self.lines, size)
         self._draw_curve(painter, curve, details)
 

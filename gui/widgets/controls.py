@@ -208,6 +208,7 @@ class NumberBox(QAbstractSpinBox):
         text = "" if value is None else str(value) if self._whole else f"{value:.6g}"
         if self._typed is None and text != self.text():
             self.lineEdit().setText(text)
+            self.lineEdit().setCursorPosition(0)  # if the box is too narrow, the sign must show
 
     def _remember(self, text: str) -> None:
         self._typed = text

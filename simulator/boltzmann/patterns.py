@@ -35,6 +35,11 @@ class Patterns:
         """(P, K): each value as OFF, ON or UNKNOWN."""
         return frozen(np.where(False if self.gaps is None else self.gaps, UNKNOWN, self.on))
 
+    @property
+    def values(self) -> Floats:
+        """(P, K): each value as 0 or 1, or NaN for a gap."""
+        return np.where(self.marks == UNKNOWN, np.nan, self.on)
+
     @cached_property
     def most_gaps(self) -> int:
         """The largest number of unknown values in one pattern."""

@@ -58,7 +58,9 @@ def open_source(source: Source) -> Opened:
     with naming(source.name):
         reader = reader_for(source)
         if saved := reader.saved_run():
-            scene = replace(read_saved(saved), title=source.title)
+            scene = read_saved(saved)
+            if not scene.renamed:
+                scene = replace(scene, title=source.title)
             return Opened(_with_cues(scene, source.options.cues), None)
         content = _read_content(reader, source.options.use)
         scene = scene_of(content, source.title, source.options)

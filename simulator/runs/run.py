@@ -15,7 +15,7 @@ from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.problem import Problem
 from simulator.core.events import Event, SetParameters, SetTwin, adapter_for, argument_types
 from simulator.core.experiment import AnyExperiment
-from simulator.deep.examples import Dataset, Examples, as_examples
+from simulator.deep.examples import Dataset, Examples, with_gaps
 from simulator.deep.rbm import Rbm
 from simulator.deep.stack import Stack, as_stack
 from simulator.errors import InputError, require_choice, require_count
@@ -116,7 +116,7 @@ class Run:
         if isinstance(data, Patterns):
             content = data
         elif isinstance(data, Examples) or self._learns_in_stack:
-            content = Dataset("New data", as_examples(data))
+            content = Dataset("New data", with_gaps(data))
         else:
             content = as_patterns(data)
         return Run(transfers.with_data(content, self._as_it_stands()), **parameters)

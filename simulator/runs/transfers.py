@@ -8,9 +8,9 @@ import numpy as np
 
 from simulator.arrays import Bools
 from simulator.boltzmann.network import Network
-from simulator.boltzmann.patterns import UNKNOWN, Patterns
+from simulator.boltzmann.patterns import Patterns
 from simulator.core.snapshot import Snapshot
-from simulator.deep.examples import Dataset, as_examples
+from simulator.deep.examples import Dataset, with_gaps
 from simulator.deep.stack import Stack, network_of
 from simulator.errors import InputError, require_choice
 from simulator.experiments.learning.snapshot import LearningSnapshot
@@ -111,8 +111,7 @@ def _examples_of(snapshot: Snapshot) -> Dataset | None:
     patterns = _patterns_of(snapshot)
     if patterns is None or patterns.counts is None:
         return None
-    rows = np.where(patterns.marks == UNKNOWN, np.nan, patterns.on)
-    return Dataset("Its patterns", as_examples(rows.repeat(patterns.counts, axis=0)))
+    return Dataset("Its patterns", with_gaps(patterns.values.repeat(patterns.counts, axis=0)))
 
 
 def _temperature_of(snapshot: Snapshot) -> float:

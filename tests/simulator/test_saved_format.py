@@ -54,7 +54,8 @@ def test_every_scene_that_the_first_release_saved_opens_goes_on_and_saves_again(
     assert set(expected) <= set(bundled_scenes())
     for name, then in expected.items():
         run = Run(path := tmp_path / f"{name}.bms")
-        assert (run.metrics, model_hash(run)) == (roughly(then["metrics"]), then["model"]), name
+        released = {key: run.metrics[key] for key in then["metrics"]}  # there may be new ones
+        assert (released, model_hash(run)) == (roughly(then["metrics"]), then["model"]), name
         tick = run._timeline.experiment.tick
         run.step(2, run._timeline.experiment.grains[0])
         run.save(path)
@@ -70,7 +71,7 @@ def test_every_released_experiment_has_a_sample_in_each_format_that_opens_and_ru
     met = set()
     for name, metrics in json.loads((folder / "metrics.json").read_text()).items():
         run = Run(folder / name)
-        assert run.metrics == roughly(metrics), name
+        assert {key: run.metrics[key] for key in metrics} == roughly(metrics), name
         run.step(2)
         run.rewind()
         run.step(1)

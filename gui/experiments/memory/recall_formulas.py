@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from gui.plots.neuron_update_view import NeuronUpdateView, _decision_lines, _sum_lines
+from gui.plots.neuron_update_view import NeuronUpdateView, decision_lines, sum_lines
 from gui.theme import px
 from gui.widgets import formula
 from gui.widgets.formula import STATE_LETTER, Line, Piece, latex, symbol, words
@@ -79,7 +79,7 @@ def _self_energy_line(details: UpdateDetails, own: float) -> Line:
 
 def _lines_after_sum(details: UpdateDetails, snapshot: RecallSnapshot) -> list[Line]:
     net = snapshot.net
-    *decision, energy = _decision_lines(details, net.network.names[details.unit])
+    *decision, energy = decision_lines(details, net.network.names[details.unit])
     if details.temperature == 0:
         decision = [_threshold_line(details, net)]
     if not (own := net.self_weights[details.unit]):
@@ -125,5 +125,5 @@ class HopfieldUpdateView(NeuronUpdateView):
             rest.append(_rule_line(snapshot))
         rows = 2 if box.height() < px(250) else 6
         size = formula.size_for(box, rows + len(rest))
-        self.lines = _sum_lines(details, box.width(), size, rows) + rest
+        self.lines = sum_lines(details, box.width(), size, rows) + rest
         formula.draw_lines(painter, box, self.lines, size)

@@ -98,6 +98,7 @@ class MixtureParameters(Parameters):
 class UsePoints(Event):
     """Start over on these points."""
 
+    alters_scene = True
     scatter: MixtureSetup
 
 

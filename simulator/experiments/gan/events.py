@@ -10,6 +10,7 @@ from simulator.gan.targets import Target
 class SetTarget(Event):
     """Start over, untrained, on another target."""
 
+    alters_scene = True
     target: Target
 
 

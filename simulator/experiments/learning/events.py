@@ -32,5 +32,6 @@ class SetCue(Event):
 class SetTask(Event):
     """Learn other patterns: from the present weights, those of the start, or fresh ones."""
 
+    alters_scene = True
     task: LearningSetup
     weights: WeightsFrom = "fresh"

@@ -39,6 +39,7 @@ class FlipPixel(Event):
     """Turn one pixel of a stored pattern over."""
 
     verb = "flip-pixel"
+    alters_scene = True
     pattern: int
     pixel: int
 

@@ -53,6 +53,7 @@ class Paint(Event):
 class Remember(Event):
     """Store a picture, in place of any with that name."""
 
+    alters_scene = True
     name: str
     on: Bools
 
@@ -61,6 +62,7 @@ class Remember(Event):
 class Forget(Event):
     """Take a memory out of the weights. It stays among the patterns that can be stored."""
 
+    alters_scene = True
     name: str
 
 
@@ -79,6 +81,7 @@ class UsePatterns(Event):
 
     verb = "patterns"
     scriptable = True
+    alters_scene = True
     rows: tuple[str, ...]
 
 

@@ -10,7 +10,7 @@ from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Dataset, Examples
-from simulator.deep.stack import Stack
+from simulator.deep.stack import Stack, network_of
 from simulator.errors import InputError
 from simulator.files.arrays.examples import examples_from_arrays
 from simulator.files.arrays.npy_and_idx import is_npy_or_idx, read_arrays
@@ -43,6 +43,8 @@ class ArrayReader(Reader):
         return read_arrays(self.source.paths[0])
 
     def problem(self) -> Problem:
+        if is_model(self.arrays):
+            return Problem(network_of(stack_from_arrays(self.arrays)))
         return Problem(network_in_array(self._only_array("weights"), self.options))
 
     def raw_examples(self) -> Examples:
