@@ -43,8 +43,7 @@ class EquilibriumView(Plot):
             wanted = max(10, 2 * mixing.time)
             if not wanted <= self._lags <= 4 * wanted:
                 self._lags = round_up(wanted)
-            last = min(self._lags, len(mixing.correlations) - 1)
-            lags = np.unique(np.linspace(0, last, 150).astype(int))
+            lags = np.arange(len(mixing.correlations))
             facts = (
                 f"τ = {number(mixing.time, 3)}",
                 f"effective samples {mixing.effective:,.0f} of {mixing.count:,}",

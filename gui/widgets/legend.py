@@ -48,6 +48,13 @@ def draw_keys(painter: QPainter, box: QRectF, keys: Sequence[Key]) -> None:
     gap = px(10)
     needed = sum(_width(key, 0.95) + gap for key in keys) - gap
     size = 0.95 if needed <= box.width() else 0.85
+    if theme.look.printing:  # a figure cannot be widened to see the rest
+        fits = (
+            s
+            for s in (0.95, 0.85, 0.75, 0.65)
+            if sum(_width(k, s) + gap for k in keys) - gap <= box.width()
+        )
+        size = next(fits, 0.55)
     x = box.left()
     for key in keys:
         if x > box.left() and x + _width(key, size) > box.right() + 1:

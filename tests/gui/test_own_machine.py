@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QInputDialog, QLineEdit
 
 from gui.experiments.learning.pattern_editor import PatternEditor
+from simulator import Run
 from simulator.runs.scenes import bundled_scene
 
 WEIGHTS = {(0, 1): 0.5, (0, 3): -1.0, (1, 4): 0.8, (2, 3): 0.3, (3, 4): -0.6}
@@ -204,3 +205,13 @@ def test_new_data_keeps_the_weights_and_the_wrong_width_changes_nothing(open_sce
     assert user.snapshot.parameters.rate == 0.37
     user.undo()
     assert len(user.snapshot.task.data.on) == 4
+
+
+def test_a_graphs_numbers_open_again_with_its_biases(open_scene, tmp_path):
+    user = open_scene("frustrated")
+    network = user.snapshot.network
+    rows = user.tab.view.graph.sheet()
+    (tmp_path / "net.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    again = Run(tmp_path / "net.csv").model
+    assert (again.names, again.biases.tolist()) == (network.names, network.biases.tolist())
+    assert again.weights.tolist() == network.weights.tolist()

@@ -118,7 +118,7 @@ class HebbView(ExperimentView[HebbSnapshot]):
         self.patterns.selected = [snapshot.pattern]
         self.patterns.name_of = captions.__getitem__
         pictures = Pictures(memories.on.astype(float), memories.shape)
-        self.patterns.show_pictures(pictures, "Click a pixel to change it", captions)
+        self.patterns.show_pictures(pictures, theme.hint("Click a pixel to change it"), captions)
 
     def _show_energies(self, snapshot: HebbSnapshot) -> None:
         memories = snapshot.memories

@@ -76,7 +76,7 @@ def _cue_picture(snapshot: RecallSnapshot) -> LabelledPicture:
     if cues is not None and snapshot.parameters.cue:
         title = f"Cue {snapshot.parameters.cue} of {len(cues)}"
     gaps = snapshot.gaps
-    caption = f"Gaps, which start off: {gaps.sum()}" if gaps.any() else "Drag to paint"
+    caption = f"Gaps, which start off: {gaps.sum()}" if gaps.any() else theme.hint("Drag to paint")
     overlay = overlay_of(gaps, "accent", 0.3)[None]
     picture = Pictures(snapshot.cue[None].astype(float), snapshot.memories.shape, overlay=overlay)
     return LabelledPicture(title, picture, caption, paintable=True)

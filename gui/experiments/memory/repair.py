@@ -163,7 +163,7 @@ class RepairView(ExperimentView[RepairSnapshot]):
         hidden |= overlay_of(cue.unknown & cue.seen, "heat")
         seen = Pictures(cue.seen[None].astype(float), shape, overlay=hidden[None])
         large = [
-            LabelledPicture("Damaged", seen, f"Drag to {self._tool}", paintable=True),
+            LabelledPicture("Damaged", seen, theme.hint(f"Drag to {self._tool}"), paintable=True),
             guess("Live sample", repair.visible[0].astype(float)),
             guess("Running mean", mean),
         ]

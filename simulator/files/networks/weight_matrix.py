@@ -3,7 +3,7 @@
 import numpy as np
 
 from simulator.arrays import Array, Floats
-from simulator.boltzmann.network import LARGEST_WEIGHT, Network
+from simulator.boltzmann.network import LARGEST_WEIGHT, Network, changed
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
 from simulator.files.read_options import ReadOptions
@@ -28,7 +28,10 @@ def _mostly_numbers(row: Row) -> bool:
 
 
 def network_in_table(table: Table) -> Network:
-    """The network whose weights a table holds, with any names from its header or first column."""
+    """The network whose weights a table holds, with any names from its header or first column.
+
+    A further column headed "bias" holds the biases, as in a graph's exported numbers.
+    """
     if len(table) > _MOST_UNITS + 100:
         raise InputError(
             f"a weight matrix has at most {_MOST_UNITS:,} rows; this has {len(table):,}"
@@ -37,6 +40,9 @@ def network_in_table(table: Table) -> Network:
     start = _first_row_of_weights(rows)
     body = rows[start:]
     header = [cell for cell in rows[start - 1].cells if cell] if start else []
+    has_biases = len(header) == len(body) + 1 and header[-1].casefold() == "bias"
+    if has_biases:
+        header.pop()
     labelled = all(row.cells[0] and _number(row.cells[0]) is None for row in body) or (
         len(header) == len(body) and not rows[start - 1].cells[0]
     )
@@ -46,9 +52,12 @@ def network_in_table(table: Table) -> Network:
         if names and names != header[-len(body) :] and set(names) == set(header[-len(body) :]):
             raise InputError(f"line {rows[start - 1].line}: the columns are not in the rows' order")
         names = names or header
-    weights = np.array([_read_row(row, name_columns, len(body)) for row in body])
+    width = len(body) + 1 if has_biases else len(body)
+    values = np.array([_read_row(row, name_columns, width) for row in body])
+    weights = values[:, : len(body)]
     _check_gaps(weights, body, name_columns)
-    return network_in_array(np.nan_to_num(weights), table.options, names)
+    network = network_in_array(np.nan_to_num(weights), table.options, names)
+    return changed(network, biases=np.nan_to_num(values[:, -1])) if has_biases else network
 
 
 def _first_row_of_weights(rows: list[Row]) -> int:
