@@ -124,6 +124,7 @@ _EDITS = {
     "Mixture": _mixture,
     "Restriction": _set_then_step(visible=2, hidden=2),
     "Capacity": _set_then_step(neurons=50),
+    "SmallRbm": _set_then_step(method="pcd", momentum=0.5, batch=3),
     "OneStep": _set_then_step(neurons=20),
     "Sampling": _set_then_step(p00=0.25),
     "Bayes": _set_then_step(p11=0.1),

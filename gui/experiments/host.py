@@ -1,7 +1,7 @@
 """All that an experiment's view may know of the tab that shows it."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from PySide6.QtGui import QAction
 
@@ -68,6 +68,9 @@ class Host(Protocol):
 
     def ask_for_file(self, use: str = "") -> None:
         """Let the user open a file. `use` is what it is for; see `ReadOptions.use`."""
+
+    def ask_for_data(self, use: str, then: Callable[[Any], None]) -> None:
+        """The same, but what the file holds goes to `then`, and no scene is opened."""
 
     def ask_for_cues(self, width: int, then: Callable[[Cues], None]) -> None:
         """Let the user choose a file of rows of `width` bits, which may have gaps, for `then`."""

@@ -34,6 +34,7 @@ class ExperimentTab(QWidget):
     """Takes frames from its runner, and has the view draw whichever parts are due."""
 
     open_requested = Signal(str)  # what the file is for; see `ReadOptions.use`
+    data_requested = Signal(str, object)  # the same, and what takes the content
     cues_requested = Signal(int, object)  # their width, and what takes them
     undo_actions: tuple[QAction, QAction]  # the window's, from `offer_undo`
 
@@ -374,6 +375,9 @@ class _TabHost:
 
     def ask_for_file(self, use: str = "") -> None:
         self._tab.open_requested.emit(use)
+
+    def ask_for_data(self, use: str, then: Callable[[Any], None]) -> None:
+        self._tab.data_requested.emit(use, then)
 
     def ask_for_cues(self, width: int, then: Callable[[Cues], None]) -> None:
         self._tab.cues_requested.emit(width, then)

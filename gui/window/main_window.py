@@ -141,6 +141,7 @@ class MainWindow(QMainWindow):
         self.menus = Actions(self.commands, self.menuBar(), self.transport.menu_actions)
         for tab in self.tabs.values():
             tab.open_requested.connect(self.opener.ask_to_open)
+            tab.data_requested.connect(self.opener.ask_for_data)
             tab.cues_requested.connect(self.opener.ask_for_cues)
             tab.offer_undo(self.menus.undo, self.menus.redo)
             tab.sidebar.choice.activated.connect(self.notices.clear)

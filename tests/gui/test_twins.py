@@ -162,3 +162,11 @@ def test_a_pin_that_does_not_know_its_run_is_still_shown(open_scene):
     user.window.load(replace(scene, results=unpack_results(Fields(packed))))
     user.settle()
     assert [key.label for key in user.tab.view.trace.run_legend.keys] == ["this run", "pinned"]
+
+
+def test_a_stack_and_its_twin_show_the_same_hidden_unit(open_scene):
+    user = open_scene("true-likelihood")
+    ask_for_twin(user, rate="0.2")
+    user.confirm()
+    user.press(Qt.Key_U)
+    assert user.tab.twin.view.selection.unit == user.tab.view.selection.unit == 1

@@ -30,4 +30,6 @@ class ExcerptPlot(Plot):
 
     def sheet(self) -> Sheet:
         shown = super().sheet()
-        return shown + self._the_rest() if shown else []
+        if not shown:
+            return []
+        return shown + [[*row, *[""] * (len(shown[0]) - len(row))] for row in self._the_rest()]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -29,13 +29,11 @@ from gui.widgets.mode_buttons import ModeButtons
 from gui.widgets.notice_bar import Notice
 from gui.widgets.time_left import TimeLeft
 from simulator.arrays import Singles
-from simulator.deep.examples import Dataset, with_gaps
+from simulator.deep.examples import Dataset
 from simulator.experiments.stack.events import LearnOn, SetData, SetPicture, SetStackMode
 from simulator.experiments.stack.experiment import StackExperiment
 from simulator.experiments.stack.monitors import watched
 from simulator.experiments.stack.snapshot import StackMode, StackSnapshot
-from simulator.files.held_out import with_held_out
-from simulator.files.tables.rows_with_gaps import Cues
 from simulator.runs.results import LikelihoodCurve
 from simulator.runs.scenes import Scene
 
@@ -89,6 +87,7 @@ class StackView(ExperimentView[StackSnapshot]):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.selection = UnitSelection()
+        self._shared: UnitSelection | None = None  # with the original, if this draws a twin
         self._time_left = TimeLeft()
         self.formula = self.lines = FormulaView()
         self._build_stage()
@@ -239,13 +238,9 @@ class StackView(ExperimentView[StackSnapshot]):
 
     def _ask_for_file(self, keep: bool) -> None:
         if keep:
-            self.host.ask_for_cues(self.snapshot.data.train.width, self._learn_on_rows)
+            self.host.ask_for_data("stack", partial(self._take_data, keep=True))
         else:
             self.host.ask_for_file()
-
-    def _learn_on_rows(self, rows: Cues) -> None:
-        examples = replace(with_gaps(rows.values), shape=self.snapshot.data.train.shape)
-        self._take_data(with_held_out("Your rows", examples), keep=True)
 
     def begin(self, scene: Scene, snapshot: StackSnapshot) -> None:
         self._work = ""
@@ -256,6 +251,13 @@ class StackView(ExperimentView[StackSnapshot]):
         work = _work_of(snapshot)
         suits = set(scene.panels) <= set(_LAYOUTS[work].offered)
         self._panels = {work: scene.panels} if suits else {}
+
+    def share_choices(self, original: Self) -> None:
+        """Whichever of the two has changed its selection since the last time has its way."""
+        source = self.selection if original.selection == self._shared else original.selection
+        self._shared = replace(source)
+        for view in (self, original):
+            vars(view.selection).update(vars(self._shared))
 
     def offered_grains(self, snapshot: StackSnapshot) -> tuple[str, ...]:
         return self.experiment.grains if snapshot.mode == "train" else ("pass",)

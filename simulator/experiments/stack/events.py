@@ -12,6 +12,7 @@ from simulator.experiments.stack.snapshot import StackMode
 class SetData(Event):
     """Start over, untrained, on other data."""
 
+    alters_scene = True
     data: Dataset
 
 
@@ -19,6 +20,7 @@ class SetData(Event):
 class LearnOn(Event):
     """Keep the weights as they stand, and go on learning on other data."""
 
+    alters_scene = True
     data: Dataset
 
 

@@ -11,4 +11,5 @@ class SetPatterns(Event):
 
     verb = "patterns"
     scriptable = True
+    alters_scene = True
     rows: tuple[str, ...]
