@@ -135,8 +135,8 @@ class StateTableView(QWidget):
         self.remark = label(style="muted", wrap=True)
         self.model = _StateModel(self)
         self.model.modelReset.connect(self._size_columns)
-        self.table = QTableView(showGrid=False)
-        self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.table = QTableView(showGrid=False, tabKeyNavigation=False)
+        self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.table.setModel(self.model)
         self.table.setAccessibleName(TITLE)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -232,7 +232,10 @@ class StateTableView(QWidget):
             text = _in_fours("+" * min(max(len(table.units), 5), 24))
             widths = [round(text_width(text, theme.font(bold=True))) + px(12)]
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        for section, width in enumerate(widths):
+        fixed = dict(enumerate(widths))
+        if self.width() - sum(widths) < px(100) * _NUMBERS:  # the longest heading must still fit
+            fixed[len(widths) + 1] = round(text_width("exp(−E/T)")) + px(12)
+        for section, width in fixed.items():
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Fixed)
             header.resizeSection(section, width)
         self.table.verticalHeader().setMinimumSectionSize(px(16))

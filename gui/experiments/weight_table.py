@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QModelIndex,
     QPersistentModelIndex,
     QRectF,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QStyledItemDelegate,
@@ -32,6 +33,7 @@ from simulator.boltzmann.network import Network
 from simulator.files.value_parsing import parse_number
 
 _Index = QModelIndex | QPersistentModelIndex
+_OF_NUMBERS = frozenset("0123456789+-.,")
 _Role = Qt.ItemDataRole
 
 
@@ -115,10 +117,22 @@ class _FittingDelegate(QStyledItemDelegate):
                 option.text = number(float(index.data(_Role.EditRole)), digits)
 
 
+class _TypedTable(QTableView):
+    """Typing a number edits the chosen cell, though digits are otherwise the window's keys."""
+
+    def event(self, event: QEvent) -> bool:
+        typed = event.text() if isinstance(event, QKeyEvent) else ""
+        claims_key = typed in _OF_NUMBERS and self.currentIndex().isValid()
+        if claims_key and event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        return super().event(event)
+
+
 class WeightTable(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.table = QTableView()
+        self.table = _TypedTable()
         self.model = _WeightModel(self)
         self.table.setModel(self.model)
         self.table.setItemDelegate(_FittingDelegate(self))
@@ -132,7 +146,7 @@ class WeightTable(QWidget):
     def restyle(self) -> None:
         """Cells grow to fill the panel when there are few of them."""
         self._remark.setText(
-            theme.hint("Double-click to edit. ") + "The diagonal holds the biases."
+            theme.hint("Click a cell and type. ") + "The diagonal holds the biases."
         )
         count = max(self.model.rowCount(), 1)
         names = self.model.shown.names[:200] if self.model.shown else ("",)

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from simulator.cli.reporting import progress_bar
+from simulator.deep.examples import Examples
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
 from simulator.files.formats.base import Reader
 from simulator.files.formats.registry import reader_for
 from simulator.files.progress import listening
+from simulator.files.read_functions import with_labels
 from simulator.files.read_options import ReadOptions
 from simulator.parameters import parse_settings
 
@@ -31,3 +33,9 @@ def open_input(options: Namespace, path: str) -> Iterator[Reader]:
     with naming(path), progress_bar("Reading") as progress, listening(progress):
         yield reader_for(source)
     options.notes += [f"{path}: {note}" for note in source.notes]
+
+
+def read_labelled(options: Namespace, path: str, labels: str | None = None) -> Examples:
+    with open_input(options, path) as reader:
+        examples = reader.examples()
+    return with_labels(examples, labels)

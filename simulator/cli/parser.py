@@ -13,6 +13,7 @@ from simulator.cli import (
     learn_command,
     network_commands,
     scene_commands,
+    score_command,
     stack_commands,
 )
 from simulator.deep.parameters import Method
@@ -247,7 +248,7 @@ def _define_score(parser: _Parser) -> None:
     add("--chains", type=_at_least(2), default=defaults.chains, help="of AIS; default: %(default)s")
     add("--steps", type=_at_least(1), default=defaults.steps, help="of AIS; default: %(default)s")
     _add_seed(parser)
-    parser.set_defaults(perform=stack_commands.score_model)
+    parser.set_defaults(perform=score_command.score_model)
 
 
 def _define_complete(parser: _Parser) -> None:

@@ -1,20 +1,18 @@
-"""The commands `stack`, `score` and `complete`."""
+"""The commands `stack` and `complete`."""
 
 import csv
 import time
 from argparse import Namespace
-from dataclasses import asdict, replace
 
 import numpy as np
 
 from simulator.boltzmann.network import OFF_VALUE
-from simulator.cli.input_files import open_input
+from simulator.cli.input_files import open_input, read_labelled
 from simulator.cli.reporting import Report, progress_bar
 from simulator.deep.completion import complete
-from simulator.deep.examples import Dataset, Examples
+from simulator.deep.examples import Dataset
 from simulator.deep.parameters import StackParameters
-from simulator.deep.scoring import score
-from simulator.deep.stack import Stack, as_stack, require_width
+from simulator.deep.stack import Stack, as_stack
 from simulator.deep.train_stack import plan_for, run_plan
 from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import arrays_of, save_arrays
@@ -25,12 +23,6 @@ from simulator.parameters import parse_settings
 from simulator.runs.precompile import warm_up_classifier, warm_up_stack
 
 
-def _read_examples(options: Namespace, path: str, labels: str | None = None) -> Examples:
-    with open_input(options, path) as reader:
-        examples = reader.examples()
-    return with_labels(examples, labels)
-
-
 def _training_data(options: Namespace) -> Dataset:
     if options.test_labels and not options.test:
         raise InputError("--test-labels needs --test")
@@ -39,7 +31,7 @@ def _training_data(options: Namespace) -> Dataset:
     train = with_labels(train, options.labels)
     if not options.test:
         return Dataset(options.data, train)
-    test = _read_examples(options, options.test, options.test_labels)
+    test = read_labelled(options, options.test, options.test_labels)
     if not train.classes:
         raise InputError("--test measures a classifier, so it needs --labels")
     if not test.classes:
@@ -88,30 +80,6 @@ def train_stack(options: Namespace) -> Report:
         fields["test_error"] = float((stack.classify(data.test) != data.test.labels).mean())
         summary += f"\nTest error: {fields['test_error']:.2%} of {len(data.test):,}."
     return Report(fields, summary)
-
-
-def score_model(options: Namespace) -> Report:
-    model = read_model(options.model)
-    examples = _read_examples(options, options.data)
-    if options.layers:
-        if not isinstance(model, Stack) or options.layers > len(model.layers):
-            raise InputError(f"--layers: {options.model} has fewer than {options.layers} RBMs")
-        if options.layers < len(model.layers):
-            model = replace(model, layers=model.layers[: options.layers], joined=False)
-    with naming(options.data):
-        require_width(examples, model.sizes[0] if isinstance(model, Stack) else model.visible)
-    budget = {"chains": options.chains, "steps": options.steps}
-    with progress_bar("Scoring") as progress:
-        result = score(model, examples, seed=options.seed, progress=progress, **budget)
-    how = "exact" if result.method == "exact" else f"by AIS, standard error {result.error:.2f}"
-    bound = "at least " if result.lower_bound else ""
-    whose = " of the top RBM" if result.lower_bound else ""
-    return Report(
-        asdict(result),
-        f"Log-likelihood: {bound}{result.log_likelihood:.4f} nats a "
-        f"row, over {len(examples):,} rows.\n"
-        f"log Z{whose}: {result.log_z:.4f} ({how}).",
-    )
 
 
 def complete_rows(options: Namespace) -> Report:

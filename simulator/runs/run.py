@@ -2,7 +2,7 @@
 
 import warnings
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +25,7 @@ from simulator.runs.data_scenes import scene_of
 from simulator.runs.opening import find_scene
 from simulator.runs.saving import write_saved
 from simulator.runs.scenes import Scene
+from simulator.runs.small_rbm_scenes import SmallRbmScene
 
 
 def event_of(experiment: AnyExperiment, verb: str, arguments: Sequence[Any]) -> Event:
@@ -84,7 +85,7 @@ class Run:
             warnings.warn(self._timeline.notes.popleft(), stacklevel=2)
 
     def set(self, **parameters: Any) -> None:
-        self._timeline.apply(SetParameters(parameters))
+        self._apply(lambda _: SetParameters(parameters))
 
     def set_twin(self, **parameters: Any) -> None:
         """Start over beside a twin with the same seed and these settings; with none, drop it."""
@@ -96,7 +97,22 @@ class Run:
         return TwinResults(twin.metrics(), twin.snapshot().machine()) if twin else None
 
     def edit(self, verb: str, *arguments: Any) -> None:
-        self._timeline.apply(event_of(self._timeline.experiment, verb, arguments))
+        self._apply(lambda experiment: event_of(experiment, verb, arguments))
+
+    def _apply(self, event_for: Callable[[AnyExperiment], Event]) -> None:
+        """A small RBM from a file goes on as a stack once it is asked for what only stacks do."""
+        try:
+            self._timeline.apply(event_for(self._timeline.experiment))
+        except InputError as refusal:
+            if not isinstance(self._scene, SmallRbmScene):
+                raise
+            try:
+                layered = self.send_to("stack")
+                layered._apply(event_for)
+            except InputError:
+                raise refusal from None
+            self._scene = layered._scene
+            self._timeline = layered._timeline
 
     def reset(self, seed: int | None = None) -> None:
         """Back to the start, keeping the settings and the edited network or data."""

@@ -26,9 +26,14 @@ def scene_for_model(model: Network | Stack, title: str, data: Dataset | None = N
 
     Raises InputError if a network has a weight within a layer, or if the data does not fit.
     """
+    layered = partial(layered_scene, model, title, data)
+    return small_model_scene(model, title, data, layered) or layered()
+
+
+def layered_scene(model: Network | Stack, title: str, data: Dataset | None) -> Scene:
+    """The same as a stack of layers, however small the model is."""
     stack = as_stack(model)
-    large = partial(_learning_on, stack, title, data) if data else partial(_on_show, stack, title)
-    return small_model_scene(model, title, data, large) or large()
+    return _learning_on(stack, title, data) if data else _on_show(stack, title)
 
 
 def trained_stack_scene(stack: Stack, title: str) -> Scene:

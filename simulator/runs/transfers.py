@@ -19,7 +19,7 @@ from simulator.experiments.stack.snapshot import StackSnapshot
 from simulator.runs.learning_scenes import scene_for_network
 from simulator.runs.scenes import TABS, Scene
 from simulator.runs.search_scenes import steady_scene
-from simulator.runs.stack_scenes import scene_for_model
+from simulator.runs.stack_scenes import layered_scene, scene_for_model
 
 DESTINATIONS = ("search", "learning", "stack")
 _ALL_PAIRS = (
@@ -50,6 +50,8 @@ def sent_to(tab: str, scene: Scene) -> Scene:
             sent = _in_search(snapshot, scene.title)
         elif tab == "learning":
             sent = _in_learning(snapshot, scene.title, _patterns_of(snapshot))
+        elif isinstance(snapshot, SmallRbmSnapshot):  # it is in that tab already, as a graph
+            sent = layered_scene(snapshot.rbm, scene.title, _examples_of(snapshot))
         else:
             sent = _in_stack(snapshot, scene.title, _examples_of(snapshot))
     except InputError as error:

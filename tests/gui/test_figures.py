@@ -108,6 +108,7 @@ def test_a_size_that_cannot_be_drawn_is_refused_with_the_reason(open_scene):
     dialog.activateWindow()
     user.wait_until(dialog.isActiveWindow)
     width.setFocus()
+    user.qtbot.keyClick(width, Qt.Key_End)
     user.qtbot.keyClicks(width, "00")  # and no Return
     user.click(dialog.confirm)
     assert (dialog.isVisible(), dialog.fault.text()[:15]) == (True, "Width, cm: must")

@@ -85,7 +85,7 @@ from simulator.experiments.search.experiment import SearchExperiment
 qt_application()
 assert not [name for name in sys.modules if name.startswith("gui.experiments.search")]
 view_class_of(SearchExperiment)
-model = type(sys.modules["gui.experiments.search.weight_table"].WeightTable().model)
+model = type(sys.modules["gui.experiments.weight_table"].WeightTable().model)
 assert hasattr(model.setData, "__wrapped__") or sys.version_info >= (3, 12)
 """
 

@@ -215,3 +215,17 @@ def test_a_graphs_numbers_open_again_with_its_biases(open_scene, tmp_path):
     again = Run(tmp_path / "net.csv").model
     assert (again.names, again.biases.tolist()) == (network.names, network.biases.tolist())
     assert again.weights.tolist() == network.weights.tolist()
+
+
+def test_a_number_typed_on_a_cell_goes_into_the_matrix(open_scene):
+    user = open_scene("three-units")
+    create(user, visible=3, hidden=0)
+    table = user.tab.view.matrix.table
+    for column, text in ((1, "1.5"), (2, "-2")):
+        user.click(table.viewport(), table.visualRect(table.model().index(0, column)).center())
+        for letter in text:
+            user.press(letter)
+        user.press(Qt.Key_Return)
+        user.settle()  # Qt hands the cell's text over only after the key is dealt with
+    assert user.snapshot.network.weights[0].tolist() == [0, 1.5, -2]
+    assert user.tab.panels.maximised is None

@@ -110,5 +110,6 @@ def test_a_stack_learns_on_from_a_file_and_its_sheets_hold_everything(open_scene
     np.save(tmp_path / "rows.npy", rows)
     from_file.trigger()
     user.name_file(tmp_path / "rows.npy")
+    user.confirm()
     assert np.array_equal(user.snapshot.data.train.levels, as_examples(rows).levels)
     assert np.array_equal(user.snapshot.stack.layers[0].weights, weights)

@@ -105,3 +105,18 @@ def test_the_commands_take_a_saved_rbm_as_a_network(tmp_path):
     truth = np.exp(-rbm.free_energy(table[::4, :3]))
     assert table[:, -1].reshape(8, 4).sum(axis=1) == pytest.approx(truth / truth.sum(), rel=1e-5)
     assert Exact(rbm).probabilities == pytest.approx(table[:, -1])
+
+
+def test_a_small_saved_rbm_still_does_what_stacks_do(tmp_path):
+    rbm = Rbm([[2.0, -1.0], [-1.5, 1.0], [0.5, 0.5]], [0.25, -0.5, 0], [-1, 0.5])
+    write_stack(Stack((rbm,)), tmp_path / "rbm.npz")
+    dreaming = Run(tmp_path / "rbm.npz")
+    with pytest.raises(InputError, match="no neuron named 'x'"):
+        dreaming.edit("rename", "x", "y")
+    dreaming.edit("mode", "dream")
+    dreaming.step(3, "pass")
+    assert dreaming.model.layers[0].weights.tolist() == rbm.weights.tolist()
+    deeper = Run(tmp_path / "rbm.npz")
+    deeper.set(hidden="2, 3", gradient="plain")
+    deeper.step(2, "epoch")
+    assert deeper.model.sizes == (3, 2, 3)

@@ -116,7 +116,7 @@ class LandscapeView(Canvas):
         high = float(energies.max())
         spread = max(high - low, self.snapshot.parameters.temperature)
         bottom, top = self._span
-        if not (bottom <= low and high <= top and spread > 0.4 * (top - bottom)):
+        if not (bottom <= low and high <= top and spread > 0.4 * (top - bottom) > 0):
             step = round_up(spread / 6)
             middle = step * round((low + high) / 2 / step)
             reach = step * np.ceil(spread / 2 / step + 0.5)

@@ -122,7 +122,9 @@ def resembles_weight_matrix(table: Table) -> bool:
     """Whether the table is square, give or take headings, with values that no pattern has."""
     if len(table) > 2 * len(table.rows[-1].cells) + 20 or has_bare_digits(table):
         return False
-    values = [[_number(cell) for cell in row.cells] for row in table.rows]
+    has_biases = table.rows[0].cells[-1].casefold() == "bias"
+    cells = (row.cells[:-1] if has_biases else row.cells for row in table.rows)
+    values = [[_number(cell) for cell in row] for row in cells]
     values = [row for row in values if any(value is not None for value in row)]
     if not values or abs(len(values) + len(table.unsplit) - max(map(len, values))) > 1:
         return False

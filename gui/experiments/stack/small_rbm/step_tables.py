@@ -69,7 +69,7 @@ class _StepTable(QWidget):
         self.table = QTableView(showGrid=False, wordWrap=False)
         self.table.setModel(self.model)
         self.table.setAccessibleName(name)
-        self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.table.verticalHeader().hide()
         self.remark = label(style="muted")

@@ -1,0 +1,36 @@
+"""The command `score`."""
+
+from argparse import Namespace
+from dataclasses import asdict, replace
+
+from simulator.cli.input_files import read_labelled
+from simulator.cli.reporting import Report, progress_bar
+from simulator.deep.scoring import score
+from simulator.deep.stack import Stack, require_width
+from simulator.errors import InputError
+from simulator.files.error_messages import naming
+from simulator.files.read_functions import read_model
+
+
+def score_model(options: Namespace) -> Report:
+    model = read_model(options.model)
+    examples = read_labelled(options, options.data)
+    if options.layers:
+        if not isinstance(model, Stack) or options.layers > len(model.layers):
+            raise InputError(f"--layers: {options.model} has fewer than {options.layers} RBMs")
+        if options.layers < len(model.layers):
+            model = replace(model, layers=model.layers[: options.layers], joined=False)
+    with naming(options.data):
+        require_width(examples, model.sizes[0] if isinstance(model, Stack) else model.visible)
+    budget = {"chains": options.chains, "steps": options.steps}
+    with progress_bar("Scoring") as progress:
+        result = score(model, examples, seed=options.seed, progress=progress, **budget)
+    how = "exact" if result.method == "exact" else f"by AIS, standard error {result.error:.2f}"
+    bound = "at least " if result.lower_bound else ""
+    whose = " of the top RBM" if result.lower_bound else ""
+    return Report(
+        asdict(result),
+        f"Log-likelihood: {bound}{result.log_likelihood:.4f} nats a "
+        f"row, over {len(examples):,} rows.\n"
+        f"log Z{whose}: {result.log_z:.4f} ({how}).",
+    )
