@@ -27,6 +27,8 @@ _Role = Qt.ItemDataRole
 
 
 def _exponential_text(power: float, digits: int = 5) -> str:
+    if abs(power) > 14 and digits <= 5:  # in a cell, the exponent needs the room
+        digits = 3
     value = exponential(power, digits)
     if isinstance(value, str):
         return value.replace("e+", "e").replace("-", "−")
@@ -36,8 +38,12 @@ def _exponential_text(power: float, digits: int = 5) -> str:
 def _small_number(value: float, digits: int) -> str:
     """Like `number`, for a value that is truly tiny and not what rounding has left."""
     if 0 < value < 1e-4:
-        return f"{value:.{digits - 2}e}".replace("e-0", "e-").replace("-", "−")
-    return number(value, digits)
+        return f"{value:.2e}".replace("e-0", "e-").replace("-", "−")
+    return (
+        number(value, digits)
+        if value < 1e6
+        else f"{value:.{digits - 1}e}".replace("e+0", "e").replace("e+", "e")
+    )
 
 
 def _in_fours(signs: str) -> str:

@@ -9,6 +9,7 @@ from simulator.boltzmann.annealing import DEFAULT_READS, DEFAULT_SWEEPS
 from simulator.boltzmann.gibbs_sampler import Order, Rule
 from simulator.boltzmann.network import Notation
 from simulator.cli import (
+    classify_command,
     gan_command,
     learn_command,
     network_commands,
@@ -36,6 +37,7 @@ _COMMANDS = {
     "learn": "train a fully connected machine on patterns",
     "stack": "train RBMs one on another; with labels, fine-tune them",
     "score": "measure a model's log-likelihood on some examples",
+    "classify": "label rows with a stack that was trained with labels",
     "complete": "fill the gaps in rows with their likeliest values",
     "gan": "train a GAN on points, and write new ones",
 }
@@ -251,6 +253,17 @@ def _define_score(parser: _Parser) -> None:
     parser.set_defaults(perform=score_command.score_model)
 
 
+def _define_classify(parser: _Parser) -> None:
+    parser.add_argument(
+        "model", metavar="MODEL", help="an npz stack: fine-tuned, or with joined labels"
+    )
+    parser.add_argument("data", metavar="DATA", help=_DATA_HELP)
+    parser.add_argument("--out", required=True, metavar="CSV", help="one label a row")
+    parser.add_argument("--labels", metavar="FILE", help="the true labels, to measure the error")
+    _add_seed(parser)
+    parser.set_defaults(perform=classify_command.classify_rows)
+
+
 def _define_complete(parser: _Parser) -> None:
     parser.add_argument("model", metavar="MODEL", help="an npz stack, or a network")
     parser.add_argument("data", metavar="DATA", help="rows of 0/1 or ±1, with empty or ? cells")
@@ -281,6 +294,7 @@ _DEFINITIONS = {
     "learn": _define_learn,
     "stack": _define_stack,
     "score": _define_score,
+    "classify": _define_classify,
     "complete": _define_complete,
     "gan": _define_gan,
 }
