@@ -11,6 +11,7 @@ from gui.widgets.dialogs import ask_for_text
 from gui.widgets.notice_bar import Notice
 from simulator.boltzmann.network import Network
 from simulator.experiments.network_edits import AddLink, Prune, RemoveLink, RenameUnit, SetWeight
+from simulator.files.tables.decimal_marks import ambiguity_of
 
 
 class GraphFooter(QWidget):
@@ -73,7 +74,7 @@ class WeightInspector(QWidget):
             self.host.send(SetWeight(first, second, value))
         else:
             text = f"A weight or bias must be a number, such as -0.5; got {value or ''!r}."
-            self.host.say(Notice(text, is_error=True))
+            self.host.say(Notice(ambiguity_of(str(value)) or text, is_error=True))
 
     def value_of(self, first: str, second: str) -> float:
         assert self.network is not None

@@ -30,7 +30,7 @@ from gui.widgets.controls import column, label
 from gui.widgets.copyable_numbers import Sheet, network_sheet
 from gui.widgets.numbers import number
 from simulator.boltzmann.network import Network
-from simulator.files.value_parsing import parse_number
+from simulator.files.tables.decimal_marks import typed_number
 
 _Index = QModelIndex | QPersistentModelIndex
 _OF_NUMBERS = frozenset("0123456789+-.,")
@@ -96,7 +96,7 @@ class _WeightModel(QAbstractTableModel):
     def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
         if self.shown and value != self.data(index, _Role.EditRole):
             names = self.shown.names
-            parsed = parse_number(value or "0", decimal_comma=True)
+            parsed = typed_number(value or "0")
             self.edited.emit(
                 names[index.row()], names[index.column()], value if parsed is None else parsed
             )

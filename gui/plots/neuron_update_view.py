@@ -22,6 +22,7 @@ from simulator.boltzmann.update_details import UpdateDetails
 _FIELD = {off: latex(rf"z_j=\Sigma_i\,w_{{ji}}\,{x}_i+b_j") for off, x in STATE_LETTER.items()}
 _ENERGY = {off: latex(rf"\Delta E=\text{{−}}z_j\,\Delta {x}_j") for off, x in STATE_LETTER.items()}
 _METROPOLIS = latex(r"P(\text{flip})=\min(1,\,e^{-\Delta E/T})")
+_SOFTENED = latex(r"P(\text{flip})=\sigma(\text{−}\Delta E/T)")
 _GIBBS = {
     -1.0: latex(r"P(x_j=\text{+1})=\sigma(2z_j/T)"),
     0.0: latex(r"P(s_j=1)=\sigma(z_j/T)"),
@@ -70,34 +71,60 @@ def sum_lines(details: UpdateDetails, width: float, size: int, rows: int) -> lis
 
 def _probability_line(details: UpdateDetails) -> Line:
     temperature = number(details.temperature)
-    gibbs = details.rule == "gibbs"
-    if gibbs:
-        argument = f"2 × {factor(details.field)}" if details.off else number(details.field)
-        pieces = [_GIBBS[details.off], Piece(f" = σ({argument} / {temperature}) = ")]
-    else:
-        cost = factor(details.flip_cost)
-        pieces = [_METROPOLIS, Piece(f" = min(1, exp(−{cost} / {temperature})) = ")]
     result = Piece(_probability_text(details.probability), colour_role="accent")
-    if details.field == 0 and (details.temperature == 0 or not gibbs):
-        return [pieces[0], words("  but a tie is a fair coin:  "), result]
-    if details.temperature == 0:
-        return [*pieces, result, words("  in the limit")]
-    return [*pieces, result]
+    if details.field == 0 and (details.temperature == 0 or details.rule == "metropolis"):
+        return [latex("z_j"), Piece(" = 0"), words("  is a tie, which is a fair coin:  "), result]
+    if details.rule == "gibbs":
+        argument = f"2 × {factor(details.field)}" if details.off else number(details.field)
+        return [_GIBBS[details.off], Piece(f" = σ({argument} / {temperature}) = "), result]
+    exponent = f"−{factor(details.flip_cost)} / {temperature}"
+    if details.is_softened:
+        return [
+            words("ΔE is small beside T, so  "),
+            _SOFTENED,
+            Piece(f" = σ({exponent}) = "),
+            result,
+        ]
+    return [_METROPOLIS, Piece(f" = min(1, exp({exponent})) = "), result]
+
+
+def _sign_lines(details: UpdateDetails) -> tuple[Line, Line]:
+    """At T = 0: the rule, and the comparison that takes the place of a draw."""
+    if details.rule == "gibbs":
+        rule = "At T = 0 a neuron follows the sign of its input; nothing is random"
+        quantity = latex("z_j")
+        value = details.field
+    else:
+        rule = "At T = 0 a flip is made only if it lowers the energy; nothing is random"
+        quantity = words("A flip would cost")
+        value = details.flip_cost
+    equals = " = " if details.rule == "gibbs" else " "
+    return [words(rule)], [
+        quantity,
+        Piece(f"{equals}{number(value)} {'>' if value > 0 else '<'} 0"),
+    ]
+
+
+def _draw_lines(details: UpdateDetails) -> tuple[Line, Line]:
+    comparison = "<" if details.draw < details.probability else "≥"
+    return _probability_line(details), [
+        words("Random draw  "),
+        _DRAW,
+        Piece(" = "),
+        Piece(f"{details.draw:.4f}", colour_role="heat"),
+        Piece(f" {comparison} {_probability_text(details.probability)}"),
+    ]
 
 
 def decision_lines(details: UpdateDetails, name: str) -> list[Line]:
     before, after = (state_value(value, details.off) for value in (details.before, details.after))
-    comparison = "<" if details.draw < details.probability else "≥"
+    rule, reason = _sign_lines(details) if details.is_decided else _draw_lines(details)
     outcome = f" stays {after}" if before == after else f" flips from {before} to {after}"
     change = signed_number(details.after - details.before)
     return [
-        _probability_line(details),
+        rule,
         [
-            words("Random draw  "),
-            _DRAW,
-            Piece(" = "),
-            Piece(f"{details.draw:.4f}", colour_role="heat"),
-            Piece(f" {comparison} {_probability_text(details.probability)}"),
+            *reason,
             words(",  so  "),
             *symbol(STATE_LETTER[details.off], name),
             Piece(outcome, colour_role="accent"),
@@ -180,8 +207,11 @@ class NeuronUpdateView(Canvas):
         pixel_map = PixelMap(box, np.array([-reach, 0]), np.array([reach, 1]))
         response = np.column_stack([xs, details.response(xs)])
         painter.drawPolyline(polygon(pixel_map.to_screen(response)))
-        painter.setPen(theme.pen("heat", 1.5, dashed=True))
-        painter.drawLine(QLineF(place(-reach, details.draw), place(reach, details.draw)))
+        if not details.is_decided:
+            painter.setPen(theme.pen("heat", 1.5, dashed=True))
+            painter.drawLine(QLineF(place(-reach, details.draw), place(reach, details.draw)))
+            spot = QRectF(box.right() + px(3), place(0, details.draw).y() - px(9), px(12), px(16))
+            write(painter, spot, "u", LEFT, "heat", small)
         painter.setPen(theme.pen("accent", 1.2))
         painter.drawLine(place(argument, 0), place(argument, details.probability))
         painter.setBrush(theme.colour("accent"))
@@ -189,8 +219,6 @@ class NeuronUpdateView(Canvas):
         for level, label in ((0, "0"), (0.5, "P"), (1, "1")):
             spot = QRectF(outer.left(), place(0, level).y() - px(8), px(12), px(16))
             write(painter, spot, label, RIGHT, "muted", small)
-        spot = QRectF(box.right() + px(3), place(0, details.draw).y() - px(9), px(12), px(16))
-        write(painter, spot, "u", LEFT, "heat", small)
         below = QRectF(box.left(), box.bottom(), box.width(), px(17))
         write(painter, below, number(-reach, 2), LEFT, "muted", small)
         write(painter, below, "z" if gibbs else "ΔE", CENTRE, "muted", small)

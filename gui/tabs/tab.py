@@ -21,10 +21,11 @@ from gui.tabs.pins import Pins
 from gui.tabs.sidebar import Sidebar
 from gui.tabs.twin_view import TwinView
 from gui.tabs.view_lookup import view_class_of
-from gui.widgets.controls import row
+from gui.widgets.controls import NumberBox, row
 from gui.widgets.notice_bar import Notice
 from simulator.core.events import Event, SetParameters, SetTwin
 from simulator.core.snapshot import Snapshot
+from simulator.files.tables.decimal_marks import ambiguity_of
 from simulator.files.tables.rows_with_gaps import Cues
 from simulator.runs.run_facts import RunFacts, checksums_of, facts_of
 from simulator.runs.scenes import Scene, bundled_scenes
@@ -171,7 +172,11 @@ class ExperimentTab(QWidget):
 
     def _set_parameter(self, name: str, value: object) -> None:
         self._shown_parameters = None  # if it is refused, the form must show the old value again
-        self.runner.apply(SetParameters({name: value}))
+        is_box = isinstance(self.sidebar.form.editors[name], NumberBox)
+        if is_box and (doubt := ambiguity_of(str(value))):
+            self.runner.notices.append(Notice(doubt, is_error=True))
+        else:
+            self.runner.apply(SetParameters({name: value}))
 
     def poll(self) -> None:
         """Draw the runner's latest frame, if it is new."""

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 
 from gui import theme
 from gui.theme import px
-from simulator.files.value_parsing import parse_number
+from simulator.files.tables.decimal_marks import typed_number
 
 _Widget = TypeVar("_Widget", bound=QWidget)
 
@@ -218,7 +218,7 @@ class NumberBox(QAbstractSpinBox):
             return
         text = self._typed.strip()
         self._typed = None
-        value = parse_number(text.replace(",", "") if self._whole else text, decimal_comma=True)
+        value = typed_number(text, self._whole)
         self.set_value(self._value, self._fallback or None)
         self.entered.emit((text or None) if value is None else value)
 

@@ -17,6 +17,7 @@ from simulator.boltzmann.network import (
     as_values,
     checked_states,
     couplings_of,
+    field_scales_of,
     field_table_of,
     resolve_clamp,
 )
@@ -83,6 +84,7 @@ class Chain:
             self.record = np.empty(RECORD_SIZE)
             advance_chain(
                 couplings_of(self.network),
+                field_scales_of(self.network),
                 field_table_of(self.network),
                 OFF_VALUE[self.network.states],
                 self.state,

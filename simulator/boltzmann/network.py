@@ -12,7 +12,7 @@ from scipy import sparse
 from simulator.arrays import Bools, Floats, Ints, frozen
 from simulator.errors import InputError, require_choice, require_count
 from simulator.kernels.chain import field_table
-from simulator.kernels.sparse import Couplings
+from simulator.kernels.sparse import Couplings, FieldScales
 
 Notation = Literal["pm1", "01"]
 Clamp = Mapping[Any, float]  # a unit's index or name, to the value that it is held at
@@ -117,6 +117,18 @@ class Network:
         return Couplings(starts, links, rows.data, self.biases)
 
     @cached_property
+    def _field_scales(self) -> FieldScales:
+        rows = self.sparse_weights
+        counts = np.diff(rows.indptr)
+        reach: Floats = abs(rows).sum(axis=1) + np.abs(self.biases)
+        # Over random states, a unit's mean is `middle` and its deviation 1 − `middle`.
+        middle = (1 + OFF_VALUE[self.states]) / 2
+        means = middle * rows.sum(axis=1) + self.biases
+        variances = (1 - middle) ** 2 * rows.power(2).sum(axis=1)
+        rounding = 4 * (counts + 2) * np.finfo(float).eps * reach
+        return FieldScales(frozen(rounding), frozen(np.sqrt(variances + means**2)))
+
+    @cached_property
     def _field_table(self) -> Floats:
         return field_table(self._couplings, OFF_VALUE[self.states])
 
@@ -182,6 +194,10 @@ def stored_weights(network: Network) -> "Floats | sparse.csr_array[np.float64]":
 
 def field_table_of(network: Network) -> Floats:
     return network._field_table
+
+
+def field_scales_of(network: Network) -> FieldScales:
+    return network._field_scales
 
 
 def couplings_of(network: Network) -> Couplings:

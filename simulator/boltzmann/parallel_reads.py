@@ -14,6 +14,7 @@ from simulator.boltzmann.network import (
     Network,
     as_values,
     couplings_of,
+    field_scales_of,
     resolve_clamp,
 )
 from simulator.kernels.parallel_annealing import (
@@ -82,7 +83,12 @@ def _narrowed(exact: Couplings) -> tuple[Sparse, float]:
         if (opposed := weights != common).any():
             mirror = len(biases) * LANES
             offsets += opposed * np.uint32(mirror)
-    return Sparse(exact.starts, offsets, weights, biases, common, mirror), scale
+    rounding = np.zeros(len(biases), dtype)
+    if dtype is not np.int16:
+        units = np.repeat(np.arange(len(biases)), np.diff(exact.starts))
+        reach = np.bincount(units, np.abs(weights), len(biases)) + np.abs(biases)
+        rounding = (2 * np.finfo(dtype).eps * reach).astype(dtype)
+    return Sparse(exact.starts, offsets, weights, biases, common, mirror, rounding), scale
 
 
 def _as_lanes(rows: Array) -> Array:
@@ -128,6 +134,7 @@ class ReplicaPlan:
         scale = _scale_below_one(survey(couplings_of(spins))[0])
         weights = spins.weights[np.ix_(free, free)] if held.any() else spins.weights
         biases = (spins.biases + spins.weights @ held)[free]
+        biases[np.abs(biases) <= field_scales_of(spins).rounding[free]] = 0  # the clamps cancel
         square = np.ascontiguousarray(_padded(_padded(weights * scale).T).T)
         dense = round_weights(square, _padded(biases * scale), len(free))
         return Dense(*dense[:2], *(_aligned(part, part.dtype) for part in dense[2:])), scale
@@ -159,7 +166,9 @@ class ReplicaPlan:
 
     def descend(self, spins: States, most_sweeps: int = 10_000) -> int:
         """Greedy descent of ±1 rows, in place; returns the number of flips."""
-        return descend(couplings_of(self.spin_network), spins, self.free, most_sweeps)
+        network = self.spin_network
+        rounding = field_scales_of(network).rounding
+        return descend(couplings_of(network), rounding, spins, self.free, most_sweeps)
 
 
 class ReplicaBlock:

@@ -1,5 +1,6 @@
 """One update opened up, with every number that a student needs to check it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,10 +42,25 @@ class UpdateDetails:
     def energy_change(self) -> float:
         return self.field * (self.before - self.after) + 0.0
 
+    @property
+    def is_softened(self) -> bool:
+        """Whether Metropolis took σ(−ΔE/T), as it does where ΔE is small beside T."""
+        if self.rule == "gibbs" or self.field == 0 or self.temperature == 0:
+            return False
+        usual = math.exp(min(0.0, -self.flip_cost / self.temperature))
+        return not math.isclose(self.probability, usual, rel_tol=1e-9, abs_tol=1e-300)
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether the sign of the input settled it, so that the draw played no part."""
+        return self.temperature == 0 and self.field != 0
+
     def response(self, arguments: Floats) -> Floats:
         """The curve that `probability` lies on: against z for Gibbs, against ΔE for Metropolis."""
         with np.errstate(all="ignore"):
             scaled = np.nan_to_num(arguments / self.temperature)
+            if self.is_softened:
+                return np.asarray(1 / (1 + np.exp(scaled)))
             if self.rule == "metropolis":
                 return np.asarray(np.exp(np.minimum(0, -scaled)))
             return np.asarray(1 / (1 + np.exp((self.off - 1) * scaled)))

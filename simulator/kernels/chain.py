@@ -15,10 +15,12 @@ from simulator.kernels.gibbs_update import (
 )
 from simulator.kernels.jit import inlined, kernel
 from simulator.kernels.random import uniform
-from simulator.kernels.sparse import Couplings, field_of
+from simulator.kernels.sparse import Couplings, FieldScales, field_of
 
 _GROUPS = 4
 _GROUP_BITS = 5
+_HOT = 0.25  # a unit whose typical |ΔE| is below this share of T
+_NEAR_TIE = 0.01  # any other unit's |ΔE|, as a share of T
 RESTING_SLACK = 1e-12  # a field that opposes its unit by less is rounding error
 
 
@@ -48,9 +50,17 @@ def _tabled_field(table: Floats, bits: np.uint64, unit: Any) -> float:
     return field
 
 
+@inlined
+def _small_cost(typical_cost: float, temperature: float) -> float:
+    """The |ΔE| below which Metropolis would flip a unit nearly every time. It depends on no
+    state, so detailed balance holds."""
+    return np.inf if typical_cost < _HOT * temperature else _NEAR_TIE * temperature
+
+
 @kernel
 def advance_chain(
     couplings: Couplings,
+    scales: FieldScales,
     table: Floats,
     low: float,
     state: Floats,
@@ -92,12 +102,15 @@ def advance_chain(
         before = state[unit]
         bar = bars[ahead] * temperature
         bar = -bar if metropolis and before > 0 else bar
-        if abs(field - bar) > CLOSE_CALL * temperature and field != 0 and done < last:
+        small_cost = _small_cost(gap * scales.typical[unit], temperature) if metropolis else 0.0
+        plain = abs(field) > scales.rounding[unit] and gap * abs(field) >= small_cost
+        if abs(field - bar) > CLOSE_CALL * temperature and plain and done < last:
             on = np.uint64(field > bar)
             state[unit] = values[on]
         else:
+            field = field if abs(field) > scales.rounding[unit] else 0.0
             draw = uniform(key, 2 * tick)
-            update_unit(state, unit, field, low, temperature, metropolis, draw, record)
+            update_unit(state, unit, field, low, temperature, metropolis, draw, record, small_cost)
             on = np.uint64(state[unit] > 0)
         bit = unit & np.uint64(63)
         bits = bits & ~(np.uint64(1) << bit) | on << bit
@@ -130,7 +143,8 @@ def settle(
         for unit in range(len(state)):
             before = state[unit]
             draw = uniform(key, 2 * (sweep * len(state) + unit))
-            update_unit(state, unit, fields[unit], low, 0.0, False, draw, record)
+            field = fields[unit] if abs(fields[unit]) > RESTING_SLACK else 0.0
+            update_unit(state, unit, field, low, 0.0, False, draw, record)
             change = state[unit] - before
             if change != 0:
                 for other in range(len(state)):

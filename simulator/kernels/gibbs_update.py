@@ -47,17 +47,21 @@ def update_unit(
     metropolis: bool,
     draw: float,
     record: Floats,
+    small_cost: float = 0.0,
 ) -> float:
     """Update `state[unit]`, note each quantity in `record`, and return ΔE = −z Δx.
 
     Gibbs: on if draw < σ((1 − low) z / T). Metropolis: flip if draw < min(1, exp(−ΔE/T)).
-    A tie (z = 0) is a fair coin under both rules and at every T. For Gibbs that is the limit;
-    for Metropolis it keeps detailed balance, and stops a sequential sweep from cycling for ever.
+    A tie (z = 0) is a fair coin under both rules and at every T. While |ΔE| is below `small_cost`,
+    Metropolis flips with probability σ(−ΔE/T). Both keep detailed balance, and stop a sweep in turn
+    from accepting every flip, and so cycling for ever.
     """
     before = float(state[unit])
     flipped = 1.0 + low - before
     if field == 0.0:
         probability = 0.5
+    elif metropolis and abs(field) * (1.0 - low) < small_cost:
+        probability = 1.0 / (1.0 + math.exp(field * (before - flipped) / temperature))
     elif metropolis:
         probability = math.exp(min(0.0, field * (flipped - before) / temperature))
     else:

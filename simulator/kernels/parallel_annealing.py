@@ -31,6 +31,7 @@ from simulator.kernels.sparse import Couplings, field_of
 # domain walls travel, and one below 1 stops a sweep in turn from cycling for ever.
 _TIE_NOISE = -math.log(15 / 16)
 _SLACK = 5e-6  # covers the rounding of a field in single precision, as a share of its terms
+_TIE_IN_DOUBTS = 1e-9  # that rounding in double precision, as a share of this one
 _PLACES_PER_DRAW = 16  # the noise of so many updates takes little of the cache
 
 
@@ -58,6 +59,7 @@ class Sparse(NamedTuple):
     biases: Array
     common: Any  # in the type of the weights, or 0
     mirror: int  # or 0
+    rounding: Array  # for each unit, in the type of the weights: a field within this is a tie
 
 
 class Dense(NamedTuple):
@@ -92,7 +94,7 @@ def _fill_order(sweeps: Sweeps, sweep: int, order: Array) -> None:
 @kernel
 def sweep_side_by_side(links: Sparse, spins: Array, first_read: int, sweeps: Sweeps) -> None:
     """Anneal LANES reads of a sparse network at once; `spins` is (n, LANES), a read a column."""
-    starts, offsets, weights, biases, common, mirror = links
+    starts, offsets, weights, biases, common, mirror, rounding = links
     order = np.empty(len(sweeps.free), np.uint32)
     noises = np.empty(_PLACES_PER_DRAW * LANES, np.float32)
     tie = 0.0 if sweeps.gibbs else _TIE_NOISE
@@ -117,7 +119,10 @@ def sweep_side_by_side(links: Sparse, spins: Array, first_read: int, sweeps: Swe
             spin = load(spins, own)
             noise = load(noises, place % _PLACES_PER_DRAW * LANES)
             half_cost = field * spin
-            flips = where(half_cost == 0, noise > tie, spread(half_temperature) * noise > half_cost)
+            slack = spread(rounding[unit])
+            accepted = spread(half_temperature) * noise > half_cost
+            if_not_uphill = where(half_cost < slack * -1, accepted, noise > tie)
+            flips = where(half_cost > slack, accepted, if_not_uphill)
             spin = where(flips, spin * -1, spin)
             store(spins, own, spin)
             if mirror:
@@ -228,7 +233,8 @@ def sweep_one_by_one(
                     if (close | as_bits(magnitude(half_costs) <= doubt)) >> lane & 1:
                         half_cost = spin * _exact_field(weights[unit], state, biases[unit])
                         noise = noises[unit]
-                        if not (half_cost < half_temperature * noise if half_cost else noise > tie):
+                        is_tie = abs(half_cost) <= _TIE_IN_DOUBTS * doubts[unit]
+                        if not (noise > tie if is_tie else half_cost < half_temperature * noise):
                             continue
                     state[unit] = -spin
                     off = int(spin > 0)  # no branch: it would be a coin toss
@@ -293,8 +299,11 @@ def energies_side_by_side(couplings: Couplings, states: Array) -> Floats:
 
 
 @kernel
-def descend(couplings: Couplings, spins: Array, free: Ints, most_sweeps: int) -> int:
+def descend(
+    couplings: Couplings, rounding: Floats, spins: Array, free: Ints, most_sweeps: int
+) -> int:
     """Greedy descent of each row of `spins`: flip, in order, every unit that lowers the energy.
+    A field within `rounding` (n,) is a tie, and lowers nothing.
 
     Returns the number of flips. A row is at a local minimum once a sweep changes nothing.
     """
@@ -303,7 +312,7 @@ def descend(couplings: Couplings, spins: Array, free: Ints, most_sweeps: int) ->
         for _ in range(most_sweeps):
             flips_before = flips
             for unit in free:
-                if state[unit] * field_of(couplings, state, unit) < 0.0:
+                if state[unit] * field_of(couplings, state, unit) < -rounding[unit]:
                     state[unit] = -state[unit]
                     flips += 1
             if flips == flips_before:

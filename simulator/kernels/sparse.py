@@ -18,6 +18,13 @@ class Couplings(NamedTuple):
     biases: Array
 
 
+class FieldScales(NamedTuple):
+    """Two sizes of each unit's field, (n,)."""
+
+    rounding: Floats  # a field within this is a tie by hand, as 0.1 + 0.2 − 0.3 is
+    typical: Floats  # its root mean square over all states
+
+
 @inlined
 def field_of(couplings: Couplings, state: Floats, unit: int) -> float:
     """z = Σ w x + b, summed afresh so that no rounding error builds up."""

@@ -27,8 +27,11 @@ class Tracer:
 
     def row(self, step: int, experiment: AnyExperiment) -> Cells:
         metrics = experiment.metrics() if self._names else {}
+        update = experiment.snapshot().last_update() if self._update else None
+        if update and "temperature" in metrics:  # the metric is already the next update's
+            metrics["temperature"] = update.details.temperature
         cells: Cells = [step, *(metrics.get(name, "") for name in self._names)]
-        if self._update and (update := experiment.snapshot().last_update()):
+        if update:
             details = update.details
             numbers = details.field, details.probability, details.draw, int(details.after)
             cells += [update.name, *numbers, update.energy][: len(self._update)]

@@ -35,7 +35,7 @@ def test_every_number_of_an_update_checks_by_hand(states, rule):
         w, flipped = after.details, before.state.copy()
         flipped[w.unit] = 1 + w.off - w.before
         cost = plain_energy(before.network, flipped) - before.energy
-        assert w.temperature == before.temperature
+        assert w.temperature == after.temperature == after.schedule[(after.tick - 1) // 7]
         assert w.field == pytest.approx(w.weights @ w.inputs + w.bias)
         assert w.flip_cost == pytest.approx(cost)
         assert w.energy_change == pytest.approx(after.energy - before.energy)

@@ -35,7 +35,8 @@ class FrequencyBars(StateBars):
         room = self.room_for(columns)
         shown = np.arange(total) if total <= room else histogram.space.by_energy[:room]
         if histogram.samples:
-            remark = f"{histogram.samples:,} samples, off by {histogram.total_variation:.3f}"
+            noun = "sample" if histogram.samples == 1 else "samples"
+            remark = f"{histogram.samples:,} {noun}, off by {histogram.total_variation:.3f}"
         else:
             steady = snapshot.held or len(snapshot.schedule) == 1
             remark = "one sample a sweep" if steady else "counted once T is steady"

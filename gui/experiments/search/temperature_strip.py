@@ -23,7 +23,11 @@ class TemperatureStrip(QWidget):
         super().__init__()
         self.temperature = label(style="readout")
         self.energy = label(style="readout")
-        explain(self.temperature, "Temperature", "The temperature of the next update.")
+        explain(
+            self.temperature,
+            "Temperature",
+            "The present temperature. A schedule lowers it as each sweep begins.",
+        )
         explain(self.energy, "Energy", "E = −½ xᵀWx − bᵀx for the present state.")
         self.slider = Slider(_STEPS)
         self.slider.setObjectName("thermometer")
@@ -56,7 +60,7 @@ class TemperatureStrip(QWidget):
             )
             place = min(max(1 + round(fraction * (_STEPS - 1)), 1), _STEPS)
         self.slider.follow(place)
-        self.temperature.setText(f"T = {number(temperature, 3)}")
+        self.temperature.setText(f"T = {number(temperature)}")
         self.energy.setText(f"E = {number(snapshot.energy)}")
-        self.temperature.setFixedWidth(px(104))
+        self.temperature.setFixedWidth(px(124))
         self.energy.setFixedWidth(px(124))

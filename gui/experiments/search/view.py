@@ -135,6 +135,9 @@ class SearchView(ExperimentView[SearchSnapshot]):
 
     def show_formula(self, snapshot: SearchSnapshot) -> str:
         self.update_view.set_details(snapshot.details, snapshot.network, snapshot.parameters.rule)
+        details = snapshot.details
+        if details and details.temperature != snapshot.temperature:
+            return f"{self.update_view.heading}, made before T was changed"
         return self.update_view.heading
 
     def _show_states(self, snapshot: SearchSnapshot) -> None:

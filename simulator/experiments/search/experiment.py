@@ -175,12 +175,22 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
 
     @property
     def _temperature(self) -> float:
+        """That of the next update."""
         return float(_temperatures_ahead(self.state)[0])
+
+    @property
+    def _shown_temperature(self) -> float:
+        """Between two sweeps of a schedule, that of the one just made, which the formula shows."""
+        state = self.state
+        done = state.chain.sweep - state.origin
+        if state.held is not None or state.chain.place or not done:
+            return self._temperature
+        return float(state.schedule[min(done, len(state.schedule)) - 1])
 
     def _present_row(self) -> Floats:
         chain = self.state.chain
         time = chain.sweep + chain.place / self._sweep_length
-        return np.array([[time, chain.energy, self._temperature]])
+        return np.array([[time, chain.energy, self._shown_temperature]])
 
     def handle(self, event: Event) -> None:
         setup = self.setup
@@ -319,7 +329,7 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
         if state.space is None:
             return None
         current = int(encode(state.chain.state[state.chain.free]))
-        return StateHistogram(state.space, state.counts, self._temperature, current)
+        return StateHistogram(state.space, state.counts, self._shown_temperature, current)
 
     def metrics(self) -> dict[str, float]:
         metrics = {"energy": self._energy(), "temperature": self._temperature}
@@ -347,7 +357,7 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
             state=chain.state,
             clamped=chain.clamped,
             energy=self._energy(),
-            temperature=self._temperature,
+            temperature=self._shown_temperature,
             default_range=state.default_range,
             schedule=state.schedule,
             origin=state.origin,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from simulator.errors import InputError
+from simulator.files.value_parsing import parse_number
 
 _AMBIGUOUS = re.compile(r"[+−-]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(
@@ -40,3 +41,25 @@ def without_thousands_separators(cell: str, marks: set[str], line: int) -> str:
         if marks != {_OTHER[mark]}:
             return cell
     return cell.replace(mark, "")
+
+
+def typed_number(text: str, whole: bool = False) -> float | None:
+    """A number typed by hand, with either decimal mark and any separators of thousands.
+
+    None if it is no number, or could be two: "1,500" is 1500 only where a `whole` one is wanted.
+    """
+    text = text.strip()
+    if _AMBIGUOUS.fullmatch(text) and not whole:
+        return None if "," in text else parse_number(text)
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    return parse_number(text, decimal_comma=True)
+
+
+def ambiguity_of(text: str) -> str:
+    """Why `typed_number` cannot choose a reading of `text`; or "" if that is not the trouble."""
+    if "," not in text or not _AMBIGUOUS.fullmatch(text):
+        return ""
+    thousands = text.replace(",", "")
+    fraction = text.replace(",", ".").rstrip("0").rstrip(".")
+    return f"{text} could be {thousands} or {fraction}; type the one that you mean."
