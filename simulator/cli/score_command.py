@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 
 from simulator.cli.input_files import read_labelled
 from simulator.cli.reporting import Report, progress_bar
-from simulator.deep.scoring import score
+from simulator.deep.scoring import Score, score
 from simulator.deep.stack import Stack, require_width
 from simulator.errors import InputError
 from simulator.files.error_messages import naming
@@ -25,12 +25,17 @@ def score_model(options: Namespace) -> Report:
     budget = {"chains": options.chains, "steps": options.steps}
     with progress_bar("Scoring") as progress:
         result = score(model, examples, seed=options.seed, progress=progress, **budget)
-    how = "exact" if result.method == "exact" else f"by AIS, standard error {result.error:.2f}"
+    options.notes += result.warnings
+    return Report(asdict(result), _summary(result, len(examples)))
+
+
+def _summary(result: Score, rows: int) -> str:
     bound = "at least " if result.lower_bound else ""
+    error = f" ± {result.error:.2g}" if result.error else ""
     whose = " of the top RBM" if result.lower_bound else ""
-    return Report(
-        asdict(result),
-        f"Log-likelihood: {bound}{result.log_likelihood:.4f} nats a "
-        f"row, over {len(examples):,} rows.\n"
-        f"log Z{whose}: {result.log_z:.4f} ({how}).",
+    how = f"by AIS, standard error {result.log_z_error:.2g}" if result.log_z_error else "exact"
+    return (
+        f"Log-likelihood: {bound}{result.log_likelihood:.4f}{error} nats a "
+        f"row, over {rows:,} rows.\n"
+        f"log Z{whose}: {result.log_z:.4f} ({how})."
     )

@@ -5,18 +5,25 @@ Both are generators that yield the fraction done, so that a caller can show prog
 
 import math
 from collections.abc import Generator
-from typing import Literal, NamedTuple
+from itertools import pairwise
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.special import logsumexp
 
-from simulator.arrays import Floats, Singles
+from simulator.arrays import Bytes, Floats, Singles
 from simulator.boltzmann.exact import decode
-from simulator.deep.rbm import Rbm, hidden_inputs
+from simulator.deep.rbm import Rbm, hidden_inputs, visible_inputs
 from simulator.deep.tempering import tempered_visible_inputs
 from simulator.deep.units import Draws, logit, softplus_sums
 
+_Result = TypeVar("_Result")
 _BLOCK_BITS = 8
+# Beyond this, a dozen chains or fewer carry the weight, and the error is itself a guess.
+LARGEST_TRUSTED_ERROR = 0.25
+_ROUNDING = 1e-6  # of single-precision sums, as a share of ln Z
+_LEAST_REVERSE_CHAINS = 12
+_SETTLING_STEPS = 100
 
 
 class LogZ(NamedTuple):
@@ -25,6 +32,20 @@ class LogZ(NamedTuple):
     value: float
     error: float  # one standard error; 0 if exact
     method: Literal["exact", "ais"]
+    doubt: str = ""  # why not to trust the two numbers, if there is a reason
+
+
+def portion(
+    work: Generator[float, None, _Result], start: float, end: float
+) -> Generator[float, None, _Result]:
+    """The same work, as the part of a whole that lies between two fractions."""
+    while True:
+        try:
+            done = next(work)
+        except StopIteration as stop:
+            result: _Result = stop.value
+            return result
+        yield start + (end - start) * done
 
 
 def exact_cost(rbm: Rbm) -> float:
@@ -59,35 +80,83 @@ def exact_log_z(rbm: Rbm) -> Generator[float, None, LogZ]:
 
 
 def annealed_log_z(
-    rbm: Rbm, rates: Singles, chains: int, steps: int, key: np.uint64
+    rbm: Rbm, rates: Singles, chains: int, steps: int, key: np.uint64, examples: Bytes | None = None
 ) -> Generator[float, None, LogZ]:
     """Climb from independent units with these base `rates` (Salakhutdinov and Murray, 2008).
 
-    Each chain's weight gains P*_β′(v) / P*_β(v) at each rung, with h summed out.
+    A few more chains come down the same ladder from the model's modes, some from those of the
+    `examples`. They leave the value alone, and show in the error what the climb has missed.
     """
     base = logit(rates)
-    gap = rbm.visible_biases - base
-    visible = Draws(key).sample_bernoulli(np.tile(base, (chains, 1)))
-    log_weights = np.full(chains, np.logaddexp(0, base.astype(float)).sum())
-    log_weights += rbm.hidden * math.log(2)
+    base_log_z = np.logaddexp(0, base.astype(float)).sum() + rbm.hidden * math.log(2)
     betas = np.linspace(0, 1, steps + 1, dtype=np.float32).tolist()
-    for step in range(1, steps + 1):
-        last = betas[step - 1]
-        beta = betas[step]
+    starts = Draws(key).sample_bernoulli(np.tile(base, (chains, 1)))
+    modes = _settled_states(rbm, rates, reverse_chains(chains), examples, ~key)
+    share = chains / (chains + len(modes))
+    forward = yield from portion(_log_ratios(rbm, base, starts, betas, key), 0, share)
+    reverse = yield from portion(_log_ratios(rbm, base, modes, betas[::-1], ~key), share, 1)
+    return importance_estimate(base_log_z + forward, base_log_z - reverse)
+
+
+def reverse_chains(chains: int) -> int:
+    return max(_LEAST_REVERSE_CHAINS, chains // 5)
+
+
+def _settled_states(
+    rbm: Rbm, rates: Singles, count: int, examples: Bytes | None, key: np.uint64
+) -> Bytes:
+    """Visible states after Gibbs sampling at β = 1. Half start like the data, and the others
+    anywhere from all off to all on."""
+    rng = np.random.default_rng(int(key))
+    half = count // 2
+    probabilities = np.tile(rates, (count, 1))
+    probabilities[half:] = np.linspace(0, 1, count - half)[:, None]
+    if examples is not None:
+        probabilities[:half, : examples.shape[1]] = rng.choice(examples, half)
+    visible = (rng.random(probabilities.shape) < probabilities).astype(np.uint8)
+    draws = Draws(key)
+    for _ in range(_SETTLING_STEPS):
+        hidden = draws.sample_bernoulli(hidden_inputs(rbm, visible))
+        visible = draws.sample_bernoulli(visible_inputs(rbm, hidden))
+    return visible
+
+
+def _log_ratios(
+    rbm: Rbm, base: Singles, visible: Bytes, betas: list[float], key: np.uint64
+) -> Generator[float, None, Floats]:
+    """Each chain's sum of ln P*_β′(v) − ln P*_β(v) over the rungs, with h summed out."""
+    gap = rbm.visible_biases - base
+    total = np.zeros(len(visible))
+    for step, (last, beta) in enumerate(pairwise(betas), 1):
         draws = Draws(key, step)
         inputs = hidden_inputs(rbm, visible)
-        log_weights += softplus_sums(inputs, beta) - softplus_sums(inputs, last)
-        log_weights += (beta - last) * (visible.astype(np.float32) @ gap)
+        total += softplus_sums(inputs, beta) - softplus_sums(inputs, last)
+        total += (beta - last) * (visible.astype(np.float32) @ gap)
         inputs *= beta
         visible = draws.sample_bernoulli(
             tempered_visible_inputs(rbm, base, draws.sample_bernoulli(inputs), beta)
         )
-        yield step / steps
-    return importance_estimate(log_weights)
+        yield step / (len(betas) - 1)
+    return total
 
 
-def importance_estimate(log_weights: Floats) -> LogZ:
-    """The log of the mean weight; its error is the mean's standard error, relative to the mean."""
-    value = float(logsumexp(log_weights)) - math.log(len(log_weights))
-    spread = float(np.exp(log_weights - value).std(ddof=1))
-    return LogZ(value, spread / math.sqrt(len(log_weights)), "ais")
+def importance_estimate(log_weights: Floats, reverse: Floats | None = None) -> LogZ:
+    """The log of the mean of N weights w, with the error √ln(1 + Var(w / Z) / N).
+
+    The weights' own variance misses heavy ones that are rare. Chains in `reverse` meet each weight
+    in proportion to its size, so their mean w / Z is 1 + Var(w / Z); the larger variance is used.
+    """
+    chains = len(log_weights)
+    value = float(logsumexp(log_weights)) - math.log(chains)
+    log_variance = math.log1p(np.exp(log_weights - value).var(ddof=1) / chains)
+    reason = "a few chains carry nearly all the weight"
+    if reverse is not None:
+        excess = float(logsumexp(reverse)) - math.log(len(reverse)) - value
+        # ln(1 + (e^excess − 1) / N), which must not overflow
+        seen = float(np.logaddexp(excess, math.log(chains - 1))) - math.log(chains)
+        if seen > log_variance:
+            log_variance = seen
+            reason = "chains run in reverse find weight that the forward ones missed"
+    # A missed mode puts ln Z out by up to `log_variance` itself, which two errors must reach.
+    error = max(math.sqrt(log_variance), log_variance / 2, _ROUNDING * abs(value))
+    return LogZ(value, error, "ais", reason if error > LARGEST_TRUSTED_ERROR else "")

@@ -1,23 +1,36 @@
 """The log-likelihood of a network with any connections, at T = 1."""
 
+import math
 from collections.abc import Generator
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import entr, expit, logsumexp
 
 from simulator.arrays import Bytes, Floats
 from simulator.boltzmann.exact import MOST_UNITS as MOST_EXACT_UNITS
 from simulator.boltzmann.exact import Exact
 from simulator.boltzmann.network import Network
-from simulator.deep.likelihood import LogZ, importance_estimate
+from simulator.deep.likelihood import LogZ, importance_estimate, portion
 from simulator.errors import InputError
 from simulator.kernels.importance import log_weight
 
 _MOST_UNITS = 5000
 _MOST_TERMS = 2e9  # hidden states × distinct rows
 _TERMS_AT_ONCE = 1 << 22
-_CLAMPED_CHAINS = 10
-_CLAMPED_STEPS = 200
+_FULL_ROWS = 10  # more distinct rows than this share these rows' steps
+_MOST_SHARING = 100  # the most that a row's steps are divided by
+_MEAN_FIELD_STARTS = 32
+_MEAN_FIELD_PASSES = 30
+
+
+class RowSums(NamedTuple):
+    """ln Σ_h exp(−E(v, h)) for each row, and the standard error of their mean."""
+
+    values: Floats
+    error: float = 0.0
+    exact: bool = True
+    doubt: str = ""
 
 
 def network_log_z(
@@ -28,41 +41,77 @@ def network_log_z(
         return LogZ(Exact(network).log_z, 0.0, "exact")
     if network.size > _MOST_UNITS:
         raise InputError(f"a network can be scored up to {_MOST_UNITS:,} units")
-    weights = network.weights.copy()
-    biases = network.biases.copy()
+    return (yield from _annealed(network.weights.copy(), network.biases.copy(), chains, steps, key))
+
+
+def _annealed(
+    weights: Floats, biases: Floats, chains: int, steps: int, key: np.uint64, first_chain: int = 0
+) -> Generator[float, None, LogZ]:
+    """ln Z by AIS from fair coins, checked against a bound that it cannot lie under."""
     results = np.empty(chains)
     for chain in range(chains):
-        results[chain] = log_weight(weights, biases, steps, key, chain)
+        results[chain] = log_weight(weights, biases, steps, key, first_chain + chain)
         yield (chain + 1) / chains
-    return importance_estimate(results)
+    estimate = importance_estimate(results)
+    shortfall = mean_field_bound(weights, biases, key) - estimate.value
+    if shortfall > 2 * estimate.error:
+        doubt = "it lies under the mean-field bound, so the chains missed a mode"
+        return estimate._replace(error=shortfall, doubt=doubt)
+    return estimate
+
+
+def mean_field_bound(weights: Floats, biases: Floats, key: np.uint64) -> float:
+    """ln Z ≥ bᵀm + ½ mᵀWm + entropy(m) for any means m; the best found from starts that range
+    from all off to all on."""
+    rng = np.random.default_rng(int(key))
+    shape = _MEAN_FIELD_STARTS, len(biases)
+    means = (rng.random(shape) < np.linspace(0, 1, shape[0])[:, None]).astype(float)
+    # Units that all moved at once could swing to and fro.
+    for moving in rng.random((_MEAN_FIELD_PASSES, len(biases))) < 0.4:
+        means[:, moving] = expit(means @ weights[moving].T + biases[moving])
+    terms = means * (biases + 0.5 * means @ weights) + entr(means) + entr(1 - means)
+    return float(terms.sum(axis=1).max())
 
 
 def clamped_log_z(
-    network: Network, states: Bytes, key: np.uint64
-) -> Generator[float, None, tuple[float, bool]]:
-    """The mean over rows of ln Σ_h exp(−E(v, h)) for 0/1 units, and whether it is exact."""
+    network: Network, states: Bytes, chains: int, steps: int, key: np.uint64
+) -> Generator[float, None, RowSums]:
+    """The sums over the hidden units of a network of 0/1 units: exact if they are few or not
+    linked to each other, or else by AIS."""
     split = network.visible
     weights = network.weights
-    rows, counts = np.unique(states, axis=0, return_counts=True)
+    rows, places, counts = np.unique(states, axis=0, return_inverse=True, return_counts=True)
     own = rows @ network.biases[:split] + 0.5 * (rows @ weights[:split, :split] * rows).sum(axis=1)
     biases = rows @ weights[:split, split:] + network.biases[split:]
-    among = weights[split:, split:]
-    exact = len(among) <= MOST_EXACT_UNITS and 2.0 ** len(among) * len(rows) <= _MOST_TERMS
+    among = weights[split:, split:].copy()
     if not among.any():
-        summed = np.logaddexp(0, biases).sum(axis=1)
-        exact = True
-    elif exact:
-        summed = yield from _enumerated(among, biases)
+        sums = RowSums(np.logaddexp(0, biases).sum(axis=1))
+    elif len(among) <= MOST_EXACT_UNITS and 2.0 ** len(among) * len(rows) <= _MOST_TERMS:
+        sums = RowSums((yield from _enumerated(among, biases)))
     else:
-        summed = np.empty(len(rows))
-        among = among.copy()
-        chains = range(_CLAMPED_CHAINS)
+        steps = math.ceil(steps / np.clip(len(rows) / _FULL_ROWS, 1, _MOST_SHARING))
+        estimates = []
         for row, shifted in enumerate(biases):
-            first = row * _CLAMPED_CHAINS
-            results = [log_weight(among, shifted, _CLAMPED_STEPS, key, first + k) for k in chains]
-            summed[row] = importance_estimate(np.array(results)).value
-            yield (row + 1) / len(rows)
-    return float(np.average(own + summed, weights=counts)), exact
+            work = _annealed(among, shifted, chains, steps, key, row * chains)
+            estimates.append((yield from portion(work, row / len(rows), (row + 1) / len(rows))))
+        sums = _combined(estimates, counts / len(states))
+    return sums._replace(values=(own + sums.values)[places.ravel()])
+
+
+def _combined(estimates: list[LogZ], shares: Floats) -> RowSums:
+    """The rows' noise averages out. Their bias does not: the log of a mean is low by half its
+    variance, and a row in doubt is likely to be low by its whole error."""
+    errors = np.array([estimate.error for estimate in estimates])
+    doubted = np.array([bool(estimate.doubt) for estimate in estimates])
+    noise = float(np.linalg.norm(shares * errors))
+    missed = float(shares @ (errors * doubted))
+    bias = missed + float(shares @ (errors**2 / 2 * ~doubted))
+    doubt = ""
+    if missed > noise / 2:
+        worst = estimates[int(np.argmax(shares * errors * doubted))]
+        doubt = f"for {shares @ doubted:.1%} of the rows, {worst.doubt}"
+    values = np.array([estimate.value for estimate in estimates])
+    return RowSums(values, math.hypot(noise, bias), False, doubt)
 
 
 def _enumerated(among: Floats, biases: Floats) -> Generator[float, None, Floats]:

@@ -19,6 +19,7 @@ PARTS = (
     "rbm_quality",
     "ais_speed",
     "importance",
+    "coverage",
     "completion",
     "memory",
     "gan_speed",

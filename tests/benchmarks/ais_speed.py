@@ -1,9 +1,9 @@
-"""AIS on the published RBM, 100 chains, beside its two matrix products for each step"""
+"""AIS on the published RBM, 100 chains and 20 back, beside its two matrix products for each step"""
 
 import numpy as np
 
 from simulator import bundled_digits, read_model
-from simulator.deep.likelihood import annealed_log_z
+from simulator.deep.likelihood import annealed_log_z, reverse_chains
 from simulator.deep.scoring import finish
 from tests.benchmarks.timing import median_seconds
 
@@ -13,7 +13,8 @@ CHAINS, STEPS = 100, 1000
 def measure(data):
     rbm = read_model(data / "rbm-weights/mnistvh_CD25.npz").layers[0]
     rates = bundled_digits()[0].base_rates
-    visible, hidden = (np.ones((CHAINS, size), np.float32) for size in rbm.weights.shape)
+    rows = CHAINS + reverse_chains(CHAINS)
+    visible, hidden = (np.ones((rows, size), np.float32) for size in rbm.weights.shape)
 
     def products():
         for _ in range(STEPS):
