@@ -1,5 +1,6 @@
 """Sweeping one parameter over values and seeds, in the background."""
 
+import math
 from collections.abc import Iterator
 from concurrent.futures import Future
 from typing import Any, get_args
@@ -14,6 +15,7 @@ from gui.tabs.tab import ExperimentTab
 from gui.theme import px
 from gui.widgets.controls import Choice, column, explain, label, row
 from gui.widgets.dialogs import button, lay_out_dialog
+from gui.widgets.numbers import number
 from gui.window.sweep_plot import Spacing, SweepPlot
 from simulator.errors import InputError
 from simulator.files.value_parsing import parse_number
@@ -52,6 +54,15 @@ def _whole(box: QLineEdit) -> int:
     return int(value)
 
 
+def _caveats(sweep: Sweep, metric: str) -> str:
+    """How far to trust the means on show."""
+    errors = [error for error in sweep.errors(metric).tolist() if math.isfinite(error)]
+    sentences = sweep.warnings
+    if errors:
+        sentences.insert(0, f"The means' standard errors are up to {number(max(errors), 2)}.")
+    return " ".join(sentences)
+
+
 class SweepDialog(QDialog):
     """Each sweep starts from the tab's settings, network and data as they are at that moment."""
 
@@ -77,13 +88,14 @@ class SweepDialog(QDialog):
         self.start.setObjectName("play")
         self.bar = QProgressBar(textVisible=False)
         self.status = label("", "muted", wrap=True)
+        self.caveats = label("", "muted", wrap=True)
+        self.caveats.setFixedWidth(px(260))
         self.chart = SweepPlot()
         self.chart.set_message("Choose a parameter and its values, then press Start.")
         self.panel = Panel(self._scene.title, self.chart)
         self.panel.maximise.hide()
-        side = column(
-            self._form(tab.grain), row(self.start, self.cancel), self.bar, self.status, None
-        )
+        buttons = row(self.start, self.cancel)
+        side = column(self._form(tab.grain), buttons, self.bar, self.status, self.caveats, None)
         layout = row(side, self.panel, gap=14)
         layout.setStretch(1, 1)
         lay_out_dialog(self, "Sweep a parameter", layout)
@@ -176,7 +188,9 @@ class SweepDialog(QDialog):
             field = self._parameters.shown(self._shown.name)
             metric = self.plotted.currentData()
             self.chart.show_sweep(self._shown, field, metric, self.spacing.currentData())
+            self.caveats.setText(_caveats(self._shown, metric))
         else:
+            self.caveats.clear()
             self.chart.set_message("No run has finished yet.")
 
     def _end(self) -> None:

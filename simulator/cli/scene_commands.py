@@ -1,6 +1,7 @@
 """The commands `scenes`, `run` and `sweep`."""
 
 import csv
+import math
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -118,10 +119,20 @@ def sweep_scene(options: Namespace) -> Report:
             out.writerows(map(as_cells, sweep.table()))
     lines = [f"{scene.title}: mean ± standard deviation over {options.seeds} seeds"]
     for metric in sweep.metrics:
-        pairs = zip(sweep.values, sweep.summary(metric), strict=True)
-        lines += [metric, *(f"  {name} = {v}: {mean:.4g} ± {sd:.2g}" for v, (mean, sd) in pairs)]
+        rows = zip(sweep.values, sweep.summary(metric), sweep.errors(metric), strict=True)
+        lines.append(metric)
+        lines += [f"  {name} = {value}: {_mean(m, sd, error)}" for value, (m, sd), error in rows]
+    options.notes += sweep.warnings
     runs = [
         {"value": sweep.values[r.place], "seed": r.seed, "metrics": r.metrics}
         for r in sweep.outcomes
     ]
-    return Report({"runs": runs}, "\n".join(lines))
+    return Report({"runs": runs, "warnings": sweep.warnings}, "\n".join(lines))
+
+
+def _mean(mean: float, deviation: float, error: float) -> str:
+    if math.isnan(mean):
+        return "no result"
+    if math.isnan(error):
+        return f"{mean:.4g} (one run)"
+    return f"{mean:.4g} ± {deviation:.2g} (standard error {error:.2g})"

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,31 @@ _ROWS_AT_ONCE = 20
 STEPS = 150  # Gibbs steps in all
 COOLING = 60  # the first of them
 _MOST_ENUMERATED = 16
+_MOST_DISAGREEMENT = 0.5  # the share of a gap's variance that lies between chains, not within them
+
+
+class FilledRows(NamedTuple):
+    """P(on) for each cell, its standard error, and whether its chains each kept to an answer of
+    their own, all (rows, V). A known or enumerated cell has no error."""
+
+    probabilities: Floats
+    errors: Floats
+    stuck: Bools
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = []
+        if close := np.sum(np.abs(self.probabilities - 0.5) < 2 * self.errors):
+            warnings.append(
+                f"In {close:,} of the gaps P(on) is within two standard errors of ½, so another "
+                "seed may fill them the other way."
+            )
+        if stuck := self.stuck.sum():
+            warnings.append(
+                f"In {stuck:,} of the gaps the chains kept to different answers, so their vote "
+                "may not be the model's."
+            )
+        return warnings
 
 
 def complete(
@@ -35,6 +60,17 @@ def complete(
 ) -> Floats:
     """P(on | the row's known values) for every cell of `rows`, in which NaN is unknown and any
     positive value is on. A stack answers with its lowest RBM."""
+    return fill_rows(model, rows, seed=seed, progress=progress).probabilities
+
+
+def fill_rows(
+    model: Network | Rbm | Stack,
+    rows: ArrayLike,
+    *,
+    seed: int = 0,
+    progress: Callable[[float], object] | None = None,
+) -> FilledRows:
+    """As `complete`, with the errors of sampling."""
     model = without_labels(model, 0) if isinstance(model, Stack) else model
     try:
         cues = np.array(rows, dtype=float, ndmin=2)
@@ -44,6 +80,8 @@ def complete(
         raise InputError(f"expected rows of {model.visible:,} values; got shape {cues.shape}")
     known = ~np.isnan(cues)
     probabilities = (cues > 0).astype(float)
+    errors = np.zeros(cues.shape)
+    stuck = np.zeros(cues.shape, bool)
     if isinstance(model, Network) and model.size > _MOST_ENUMERATED:
         model = rbm_of(model) or model
     gapped = np.flatnonzero(~known.all(axis=1))
@@ -54,13 +92,19 @@ def complete(
         given = known[block]
         key = stream_key(seed, Stream.PROBE, first)
         if isinstance(model, Rbm):
-            means: Array = _rbm_means(model, on, given, key)
+            by_chain: Array = _rbm_means(model, on, given, key)
         else:
-            means = _network_means(model, on[0], given[0], int(key) >> 2)[None]
+            by_chain = _network_means(model, on[0], given[0], int(key) >> 2)[None]
+        means = by_chain.mean(axis=1)
         probabilities[block] = np.where(given, on, means)
+        if (chains := by_chain.shape[1]) > 1:
+            between = by_chain.var(axis=1, ddof=1) * ~given
+            errors[block] = np.sqrt(between / chains)
+            # A lone dissenter on a near-certain cell would not change the vote.
+            stuck[block] = between > _MOST_DISAGREEMENT * np.maximum(means * (1 - means), 0.1)
         if progress:
             progress((first + len(block)) / len(gapped))
-    return probabilities
+    return FilledRows(probabilities, errors, stuck)
 
 
 def evidence_of(on: Bools, known: Bools, noise: float = 0.0) -> Singles:
@@ -130,22 +174,24 @@ class Repair:
 
 
 def _rbm_means(rbm: Rbm, on: Bools, known: Bools, key: np.uint64) -> Singles:
+    """Each chain's P(on), (rows, chains, V)."""
     chains = max(_LEAST_CHAINS, _ROWS_AT_ONCE * _LEAST_CHAINS // len(on))
     repair = Repair.begin(rbm, evidence_of(on, known), chains, key)
     while repair.step < STEPS:
         repair = repair.stepped(rbm)
-    return repair.means
+    return repair.chain_means.reshape(len(on), chains, -1)
 
 
 def _network_means(network: Network, on: Bools, known: Bools, seed: int) -> Floats:
+    """Each chain's P(on), (chains, V); the exact answer is a single row."""
     values = as_values(on, network.states)
     clamp = {int(unit): values[unit] for unit in np.flatnonzero(known)}
     if network.size - len(clamp) <= _MOST_ENUMERATED:
-        return Exact(network, clamp=clamp).marginals[: network.visible]
+        return Exact(network, clamp=clamp).marginals[None, : network.visible]
     samples = []
     for run in range(_LEAST_CHAINS):
         sampler = Sampler(network, seed=seed + run, clamp=clamp)
         for temperature in np.geomspace(5, 1, 10):
             sampler.sample(COOLING // 10, temperature)
         samples.append(sampler.sample(STEPS - COOLING)[:, : network.visible] > 0)
-    return np.asarray(np.vstack(samples).mean(axis=0))
+    return np.asarray(np.mean(samples, axis=1))

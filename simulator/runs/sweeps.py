@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Floats
+from simulator.basics.shares import share_error
 from simulator.core.events import SetParameters
 from simulator.core.experiment import AnyExperiment
 from simulator.core.timeline import Timeline
@@ -17,6 +18,7 @@ from simulator.files.value_parsing import parse_number
 
 _MOST_VALUES = 100
 _MOST_SEEDS = 1000
+_LEAST_SEEDS = 5  # for their spread to be a fair measure of the error
 _ENDLESS = 2**50
 
 
@@ -83,16 +85,48 @@ class Sweep:
     def metrics(self) -> list[str]:
         return list(dict.fromkeys(name for run in self.outcomes for name in run.metrics))
 
+    def _samples(self, metric: str) -> list[list[float]]:
+        """The results of each value's runs."""
+        samples: list[list[float]] = [[] for _ in self.values]
+        for run in self.outcomes:
+            if metric in run.metrics:
+                samples[run.place].append(run.metrics[metric])
+        return samples
+
     def summary(self, metric: str) -> Floats:
         """Rows of the mean and the standard deviation for each value; NaN before its first run."""
         rows = np.full((len(self.values), 2), np.nan)
-        outcomes = self.outcomes
-        for place in range(len(rows)):
-            if own := [
-                r.metrics[metric] for r in outcomes if r.place == place and metric in r.metrics
-            ]:
+        for place, own in enumerate(self._samples(metric)):
+            if own:
                 rows[place] = np.mean(own), np.std(own, ddof=len(own) > 1)
         return rows
+
+    def errors(self, metric: str) -> Floats:
+        """The standard error of each value's mean; NaN before its second run."""
+        errors = np.full(len(self.values), np.nan)
+        for place, own in enumerate(self._samples(metric)):
+            if len(own) > 1 and metric == "success":
+                errors[place] = share_error(sum(own), len(own))
+            elif len(own) > 1:
+                errors[place] = np.std(own, ddof=1) / np.sqrt(len(own))
+        return errors
+
+    @property
+    def warnings(self) -> list[str]:
+        """Why the means of the finished runs may mislead."""
+        warnings = []
+        if diverged := sum(not run.metrics for run in self.finished):
+            warnings.append(
+                f"{diverged} of {len(self.finished)} runs diverged, and the means leave them out."
+            )
+        places = [run.place for run in self.finished if run.metrics]
+        if places and np.unique(places, return_counts=True)[1].min() < _LEAST_SEEDS:
+            warnings.append(
+                f"A mean of fewer than {_LEAST_SEEDS} runs may differ from the next by luck alone."
+            )
+        if self.searching and self.lowest is None:
+            warnings.append("Success is the lowest energy of these runs; the minimum may be lower.")
+        return warnings
 
     def table(self) -> list[list[object]]:
         names = self.metrics

@@ -18,10 +18,12 @@ from gui.widgets.numbers import number, signed_number
 from gui.widgets.shaded_images import Pictures, fitted
 from gui.widgets.step_strip import StripStep
 from simulator.basics import ising
+from simulator.basics.chain_mixing import mixing_of
 from simulator.basics.ising import CRITICAL_TEMPERATURE
 from simulator.experiments.basics.ising import IsingExperiment, IsingSnapshot
 
 _SWEEPS_SHOWN = 1000
+_LEAST_EFFECTIVE = 20  # independent sweeps, for an error worth giving
 _NEAR_CRITICAL = 0.08
 _ORDERED, _CRITICAL, _DISORDERED = range(3)  # places in _PHASES
 _PHASES = (
@@ -88,6 +90,20 @@ class LatticeView(Canvas):
         return f"{spin}\nits neighbours sum to {number(total)}\nP(up) = {probability:.4f}"
 
 
+def _mean_energy(snapshot: IsingSnapshot) -> list[Piece]:
+    """The mean, with a standard error that allows for each sweep's likeness to the last, or with
+    the reason why it has none."""
+    mean = Piece(f"{snapshot.means[0]:.4f}".replace("-", "−"), colour_role="accent")
+    energies = snapshot.stay[:, 0]
+    mixing = mixing_of(energies)
+    if mixing.finding == "frozen":
+        return [mean, words(" (frozen)")]
+    if mixing.finding == "short" or mixing.effective < _LEAST_EFFECTIVE:
+        return [mean, words(" (unsettled)")]
+    error = energies.std(ddof=1) / np.sqrt(mixing.effective)
+    return [mean, Piece(f" ± {max(error, 0.0001):.4f}", colour_role="accent")]
+
+
 def _lines(snapshot: IsingSnapshot) -> list[Line]:
     field = snapshot.parameters.field
     temperature = snapshot.temperature
@@ -100,7 +116,7 @@ def _lines(snapshot: IsingSnapshot) -> list[Line]:
         [words("For sums −4, −2, 0, 2, 4:  "), Piece(probabilities)],
         [
             words(f"Mean energy over {len(snapshot.stay):,} sweeps:  "),
-            Piece(f"{snapshot.means[0]:.4f}".replace("-", "−"), colour_role="accent"),
+            *_mean_energy(snapshot),
             *([words("    Onsager:  "), Piece(exact)] if field == 0 else []),
         ],
     ]
@@ -153,7 +169,7 @@ class IsingView(ExperimentView[IsingSnapshot]):
             Curve("now", "heat", [snapshot.temperature], [snapshot.means[which]], "ring", 12),
         ]
         span = (0.45, 5.05) if snapshot.parameters.plan == "hand" else (1.2, 3.8)
-        self._curves[which].show_curves(curves, span, (-0.1, 1.1) if which else (-2.2, 0.1))
+        self._curves[which].show_curves(curves, span, (-0.1, 1.1) if which else (-2.09, 0.1))
 
     def _show_trace(self, snapshot: IsingSnapshot) -> None:
         series = snapshot.series

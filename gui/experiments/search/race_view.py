@@ -14,11 +14,17 @@ from gui.widgets.canvas import LEFT, RIGHT, Canvas, write
 from gui.widgets.copyable_numbers import Sheet, columns_sheet, stacked
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number
+from simulator.arrays import Floats
+from simulator.basics.shares import share_error
 from simulator.boltzmann.greedy_against_annealing import Race, racing
 from simulator.boltzmann.schedule import schedule
 from simulator.experiments.search.snapshot import SearchSnapshot
 
 _SIDES = {"Greedy": "muted", "Annealing": "heat"}
+
+
+def _percent_error(race: Race, curves: Floats) -> int:
+    return max(1, round(100 * share_error(race.successes(curves), len(curves))))
 
 
 class _SuccessBars(Canvas):
@@ -54,9 +60,12 @@ class _SuccessBars(Canvas):
         ):
             line.translate(0, px(19))
             share = race.successes(curves) / runs
-            track = line.adjusted(px(74), 3, -px(46), -3)
+            track = line.adjusted(px(74), 3, -px(76), -3)
             write(painter, line, name, LEFT)
-            write(painter, line, f"{share:.0%}", RIGHT, font=theme.font(bold=True))
+            percent = line.adjusted(0, 0, -px(32), 0)
+            write(painter, percent, f"{share:.0%}", RIGHT, font=theme.font(bold=True))
+            error = f"± {_percent_error(race, curves)}"
+            write(painter, line, error, RIGHT, "muted", theme.font(0.92))
             painter.fillRect(track, theme.colour("field"))
             track.setWidth(share * track.width())
             painter.fillRect(track, theme.colour(colour_role))
@@ -69,7 +78,8 @@ class _SuccessBars(Canvas):
             f"mean final energy {number(curves[:, -1].mean())}"
             for name, curves in zip(_SIDES, (race.greedy, race.annealed), strict=True)
         ]
-        return "\n".join([*lines, "Each pair shares a random start, and ends in a local minimum."])
+        lines.append("Each pair shares a random start, and ends in a local minimum.")
+        return "\n".join([*lines, "± is one standard error, in percentage points."])
 
 
 class RaceView(Plot):
