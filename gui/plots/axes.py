@@ -33,6 +33,7 @@ class _Axis(pg.AxisItem):
     room_per_tick = 30  # before `px`
     whole_numbers = False
     powers_of_ten = False  # the values are logarithms
+    possible = (-math.inf, math.inf)  # no tick lies beyond these
 
     def setRange(self, low: float, high: float) -> None:
         # pyqtgraph would lay out the ticks again even for the same range.
@@ -43,6 +44,8 @@ class _Axis(pg.AxisItem):
         low, high = sorted((low, high))
         room = px(self.room_per_tick)
         step, ticks = round_ticks(low, high, size / room, float(self.whole_numbers))
+        least, most = self.possible
+        ticks = [tick for tick in ticks if least - step / 100 < tick < most + step / 100]
         return [(step, ticks)] if ticks else []
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:

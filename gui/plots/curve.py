@@ -108,3 +108,9 @@ def thinned(x: Array, y: Array) -> tuple[Floats, Floats]:
     starts = np.linspace(0, len(y), _MOST_POINTS // 2, endpoint=False).astype(int)
     ends = np.column_stack([np.minimum.reduceat(y, starts), np.maximum.reduceat(y, starts)])
     return np.repeat(x[starts], 2), ends.ravel()
+
+
+def error_bars(colour_role: str, x: Array, y: Array, reach: Array) -> Curve:
+    """Upright lines from y − reach to y + reach."""
+    ends = np.column_stack([y - reach, y + reach, y * np.nan]).ravel()
+    return Curve("", colour_role, np.repeat(x, 3), ends, size=1.6, opacity=0.6)

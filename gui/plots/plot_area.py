@@ -8,9 +8,10 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy
 
 from gui import theme
-from gui.plots.axes import Axes, Range
+from gui.plots.axes import Axes, Range, Side
 from gui.plots.curve import DOT_MARKS, Curve, thinned
 from gui.plots.pixel_map import PixelMap
+from gui.plots.quantities import possible_values, within_reason
 from gui.theme import px
 from gui.widgets.canvas import write_paragraph
 from gui.widgets.hover import Hover
@@ -34,6 +35,14 @@ class PlotArea(Axes):
     def restyle(self) -> None:
         super().restyle()
         self.setBackground(theme.colour("card"))
+
+    def set_label(self, side: Side, text: str) -> None:
+        """The name of a known quantity also keeps the axis to its possible values."""
+        self.sides[side].possible = possible_values(text)
+        super().set_label(side, text)
+
+    def set_ranges(self, x: Range, y: Range) -> None:
+        super().set_ranges(x, within_reason(self.labels["left"], y))
 
     def set_curves(self, curves: Sequence[Curve]) -> None:
         self.curves = curves

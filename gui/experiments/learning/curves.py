@@ -1,17 +1,19 @@
 """The Learning tab's plots."""
 
+import math
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 
-from gui.plots.curve import Curve
+from gui.plots.curve import Curve, error_bars
+from gui.plots.fit import KlAndLikelihoodPlot
 from gui.plots.plot import Plot, epoch_range
 from gui.plots.state_bars import AllStates, Bars, StateBars
 from gui.widgets.copyable_numbers import Sheet, columns_sheet, stacked
 from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number, round_up
 from simulator.arrays import Floats, Ints
+from simulator.basics.shares import share_error
 from simulator.boltzmann.exact import decode, encode, enumeration_cost
 from simulator.boltzmann.learner import MOST_EXACT_UNITS, parameter_matrix
 from simulator.experiments.learning.snapshot import LearningSnapshot
@@ -44,45 +46,15 @@ def _with_other_runs(plot: Plot, own: Sheet) -> Sheet:
     return stacked([own, drawn]) if drawn and drawn[0][-1] == "run" else own
 
 
-class FitPlot(Plot):
-    """One curve under two axes: the log-likelihood is a constant minus the KL."""
-
-    def __init__(self) -> None:
-        super().__init__("epoch", "KL", counted=True, right_label="log-lik.")
-        self._best = 0.0  # the log-likelihood at KL = 0
-
-    def sheet(self) -> Sheet:
-        sheet = super().sheet()
-        likelihoods = [
-            ["log-likelihood", epoch, self._best - cast("float", kl), *run]
-            for curve, epoch, kl, *run in sheet
-            if curve == "KL"
-        ]
-        return [*sheet, *likelihoods]
-
+class FitPlot(KlAndLikelihoodPlot):
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         if (fit := snapshot.assessment.fit) is None:
             self.set_message(unaffordable(snapshot))
             return
         epochs = np.append(snapshot.history.column("epoch"), snapshot.epoch)
         kl = np.append(snapshot.history.column("kl"), fit.kl)
-        best = self._best = fit.log_likelihood + fit.kl
-
-        def describe(k: int) -> str:
-            return (
-                f"KL = {number(kl[k])}\nlog-likelihood = {number(best - kl[k])}\n"
-                f"epoch {epochs[k]:,.0f}"
-            )
-
-        curve = Curve("KL", "accent", epochs, kl, describe=describe)
-        keys = [
-            Key(f"KL = {fit.kl:.3f}", "accent", "line"),
-            Key(f"log-likelihood = {number(fit.log_likelihood)}"),
-            Key("(exact, nats)", "muted"),
-        ]
-        top = round_up(float(kl.max()) * 1.03)
-        self.show_curves([curve, curve.end_dot(7)], _epochs_shown(snapshot), (0, top), keys)
-        self.axes.set_right_range((best - self.y_range[0], best - self.y_range[1]))
+        likelihoods = np.append(snapshot.history.column("log_likelihood"), fit.log_likelihood)
+        self.show_fit(epochs, kl, likelihoods, _epochs_shown(snapshot))
 
 
 class ScatterPlot(Plot):
@@ -251,12 +223,24 @@ class ShifterAccuracyPlot(Plot):
         test = snapshot.shift_test
         accuracy = 100 * test.accuracy if test else np.zeros(0)
         bits = 1 + np.arange(len(accuracy))
+        # Each pattern is tried once, and has three shifts of its first row.
+        trials = [3 * math.comb(8, int(count)) for count in bits]
+        pairs = zip(accuracy / 100, trials, strict=True)
+        errors = 100 * np.array([share_error(share * count, count) for share, count in pairs])
+
+        def describe(k: int) -> str:
+            return (
+                f"{accuracy[k]:.0f}% ± {errors[k]:.0f} correct (one standard error)\n"
+                f"of the {trials[k]} patterns with {bits[k]} on"
+            )
+
         curves = [
             Curve("", "muted", [0, 8], [100 / 3] * 2, "dashed", 1.2),
+            error_bars("accent", bits, accuracy, errors),
             Curve("", "accent", bits, accuracy),
-            Curve("% correct", "accent", bits, accuracy, "dot", 8),
+            Curve("% correct", "accent", bits, accuracy, "dot", 8, describe=describe),
         ]
-        tested = f"shift named, at epoch {test.epoch:,}" if test else "shift named"
+        tested = f"shift named ± 1σ, at epoch {test.epoch:,}" if test else "shift named"
         keys = [Key("chance", "muted", "dashed"), Key(tested, "accent", "line")]
         self.show_curves(curves, (0.6, 7.4), (0, 104), keys)
 

@@ -6,19 +6,20 @@ from collections.abc import Generator, Iterable, Iterator
 import numpy as np
 
 from gui.experiments.stack.unit_selection import UnitSelection, layer_name
-from gui.plots.curve import Curve
+from gui.plots.curve import Curve, error_bars
 from gui.plots.plot import Plot, epoch_range
 from gui.runtime import compiler
 from gui.runtime.background_task import LatestTask
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.scoring import Score
+from simulator.deep.scoring import Score, at_most_zero, is_rough
 from simulator.experiments.stack.monitors import LayerMonitor
 from simulator.experiments.stack.snapshot import StackSnapshot
 from simulator.runs.results import LikelihoodCurve, LikelihoodPoint
 
 _ERRORS_SHOWN = 3  # standard errors each way
+_ROUGH = "Rough: so short an AIS run may flatter the model.\nThe command score runs a longer one."
 _MOST_POINTS = 300
 _MOST_CURVES = 24  # those of runs that are gone are kept for a while, since Undo brings them back
 
@@ -122,28 +123,33 @@ class LikelihoodPlot(Plot):
         if not points:
             return
         epochs = np.array([point.epochs for point in points])
-        values = np.array([point.score.log_likelihood for point in points])
+        values = np.array([at_most_zero(point.score).log_likelihood for point in points])
         spans = _ERRORS_SHOWN * np.array([point.score.error for point in points])
-        ends = np.column_stack([values - spans, values + spans, values * np.nan]).ravel()
+        rough = np.array([is_rough(point.score) for point in points])
+
+        def with_error(k: int, digits: int) -> str:
+            return number(values[k], digits) + (f" ± {number(spans[k], 2)}" if spans[k] else "")
 
         def describe(k: int) -> str:
-            return (
-                f"log-likelihood = {number(values[k], 5)}\n"
+            text = (
+                f"log-likelihood = {with_error(k, 5)}\n"
                 f"ln Z = {number(points[k].score.log_z, 5)}\nepoch {number(epochs[k])}"
             )
+            return f"{text}\n{_ROUGH}" if rough[k] else text
 
         curves = [
-            Curve("", "accent", np.repeat(epochs, 3), ends, size=1.6, opacity=0.6),
+            error_bars("accent", epochs, values, spans),
             Curve("", "accent", epochs, values),
             Curve("ln P(v)", "accent", epochs, values, "dot", 6, describe=describe),
+            Curve("", "heat", epochs[rough], values[rough], "dot", 6),
         ]
+        keys = [Key(f"{self._name}{with_error(-1, 4)} nats", "accent", "dot")]
+        if rough.any():  # before the method, which a narrow panel may leave off
+            keys.append(Key("rough", "heat", "dot"))
         exact = points[-1].score.method == "exact"
-        latest = number(values[-1]) + ("" if exact else f" ± {number(spans[-1], 2)}")
         source = "training" if monitor.test is None else "held out"
-        method = Key(f"{source}, {'exact' if exact else 'AIS ± 3σ'}", "muted")
-        self.show_curves(
-            curves,
-            epoch_range(trainer.epochs, trainer.planned_epochs, 2),
-            self.steady_y([*ends, values[0] + 10]),
-            [Key(f"{self._name}{latest} nats", "accent", "dot"), method],
-        )
+        keys.append(Key(f"{source}, {'exact' if exact else 'AIS ± 3σ'}", "muted"))
+        # Room for a first rise, so that the noise of an untrained model does not fill the plot.
+        on_show = np.minimum([*(values - spans), *(values + spans), values[0] + 10], 0)
+        span = epoch_range(trainer.epochs, trainer.planned_epochs, 2)
+        self.show_curves(curves, span, self.steady_y(on_show), keys)

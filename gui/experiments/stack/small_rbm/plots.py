@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from gui.plots.curve import Curve
-from gui.plots.plot import Plot, epoch_range
+from gui.plots.fit import KlAndLikelihoodPlot
+from gui.plots.plot import epoch_range
 from gui.plots.state_bars import AllStates, Bars, StateBars
 from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.legend import Key
-from gui.widgets.numbers import number, round_up
 from simulator.boltzmann.exact import decode, encode
 from simulator.deep.examples import guessed_shape
 from simulator.experiments.search.state_histogram import state_label
@@ -16,10 +15,7 @@ from simulator.experiments.stack.small_rbm.snapshot import SmallRbmSnapshot
 _MOST_LISTED_UNITS = 12
 
 
-class KlPlot(Plot):
-    def __init__(self) -> None:
-        super().__init__("epoch", "KL", counted=True)
-
+class KlPlot(KlAndLikelihoodPlot):
     def show_snapshot(self, snapshot: SmallRbmSnapshot) -> None:
         if snapshot.setup.data.is_blank:
             self.set_message("The KL divergence needs patterns.")
@@ -29,21 +25,7 @@ class KlPlot(Plot):
         epochs = np.append(history.column("epoch"), snapshot.epoch)
         kl = np.append(history.column("kl"), fit.kl)
         likelihoods = np.append(history.column("log_likelihood"), fit.log_likelihood)
-
-        def describe(k: int) -> str:
-            return (
-                f"KL = {number(kl[k])}\nlog-likelihood = {number(likelihoods[k])}\n"
-                f"epoch {number(epochs[k])}"
-            )
-
-        curve = Curve("KL", "accent", epochs, kl, describe=describe)
-        keys = [
-            Key(f"KL = {number(fit.kl)}", "accent", "line"),
-            Key(f"log-likelihood = {number(fit.log_likelihood)}"),
-            Key("(exact, nats)", "muted"),
-        ]
-        span = epoch_range(snapshot.epoch, snapshot.last_epoch)
-        self.show_curves([curve, curve.end_dot(7)], span, (0, round_up(1.03 * kl.max())), keys)
+        self.show_fit(epochs, kl, likelihoods, epoch_range(snapshot.epoch, snapshot.last_epoch))
 
 
 class PatternBars(StateBars):

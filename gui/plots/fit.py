@@ -1,0 +1,44 @@
+"""The exact fit of a model to its patterns, epoch by epoch."""
+
+from gui.plots.axes import Range
+from gui.plots.curve import Curve
+from gui.plots.plot import Plot
+from gui.widgets.copyable_numbers import Sheet
+from gui.widgets.legend import Key
+from gui.widgets.numbers import number, round_up
+from simulator.arrays import Floats
+
+_LIKELIHOOD = "log-likelihood"
+
+
+class KlAndLikelihoodPlot(Plot):
+    """The KL falls towards 0 on the left axis. The log-likelihood, which is a constant minus the
+    KL, rises on the right one, whose top is the best that the patterns allow."""
+
+    def __init__(self) -> None:
+        super().__init__("epoch", "KL", counted=True, right_label="log-lik.")
+
+    def sheet(self) -> Sheet:
+        """The KLs of all runs come together, and then the log-likelihood."""
+        return sorted(super().sheet(), key=lambda row: row[0] == _LIKELIHOOD)
+
+    def show_fit(self, epochs: Floats, kl: Floats, likelihoods: Floats, span: Range) -> None:
+        def describe(k: int) -> str:
+            return (
+                f"KL = {number(kl[k])}\nlog-likelihood = {number(likelihoods[k])}\n"
+                f"epoch {number(epochs[k])}"
+            )
+
+        falling = Curve("KL", "accent", epochs, kl, describe=describe)
+        rising = Curve(
+            _LIKELIHOOD, "ink", epochs, likelihoods, "dashed", 1.6, describe=describe, on_right=True
+        )
+        keys = [
+            Key(f"KL = {number(kl[-1])}", "accent", "line"),
+            Key(f"log-likelihood = {number(likelihoods[-1])}", "ink", "dashed"),
+            Key("(exact)", "muted"),
+        ]
+        top = round_up(1.03 * float(kl.max()))
+        self.show_curves([rising, falling, falling.end_dot(7)], span, (0, top), keys)
+        best = min(0.0, max(float(likelihoods[-1] + kl[-1]), float(likelihoods.max())))
+        self.axes.set_right_range((min(best - self.y_range[1], float(likelihoods.min())), best))
