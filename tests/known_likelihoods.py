@@ -96,6 +96,16 @@ def two_mode_rbm(rng, strength):
     return _summed_over_hidden(rbm, _coins(rng, 20, 40, 0.1))
 
 
+def needle(rng, strength):
+    """One hidden unit fixes all 20 visible ones. Its narrow mode rivals the broad one only near
+    T = 1, when chains can hardly find it any more."""
+    weights = strength * rng.choice([-1.0, 1.0], (20, 1))
+    even = (np.log(2) - np.logaddexp(0, weights)).sum()
+    rbm = Rbm(weights, np.zeros(20), [even + rng.normal(0, 2)])
+    _, rows, truth = _summed_over_hidden(rbm, _coins(rng, 3, 20))
+    return rbm.as_network(), rows, truth
+
+
 def grey_belief_net(rng, strength):
     """Nothing is annealed: its error comes from drawing the pixels and the hidden layer."""
     lower, top = (
@@ -111,7 +121,16 @@ def grey_belief_net(rng, strength):
     return Stack((lower, top)), as_examples(greys[:, 0]), shares @ bounds
 
 
-FAMILIES = (spin_glass, hopfield, ferromagnet, tree, random_rbm, two_mode_rbm, grey_belief_net)
+FAMILIES = (
+    spin_glass,
+    hopfield,
+    ferromagnet,
+    tree,
+    needle,
+    random_rbm,
+    two_mode_rbm,
+    grey_belief_net,
+)
 STRENGTHS = (0.3, 1, 3, 10)
 
 

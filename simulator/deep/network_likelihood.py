@@ -5,7 +5,7 @@ from collections.abc import Generator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr, expit, logsumexp
+from scipy.special import entr, expit, logsumexp, softmax, xlogy
 
 from simulator.arrays import Bytes, Floats
 from simulator.boltzmann.exact import MOST_UNITS as MOST_EXACT_UNITS
@@ -20,7 +20,7 @@ _MOST_TERMS = 2e9  # hidden states × distinct rows
 _TERMS_AT_ONCE = 1 << 22
 _FULL_ROWS = 10  # more distinct rows than this share these rows' steps
 _MOST_SHARING = 100  # the most that a row's steps are divided by
-_MEAN_FIELD_STARTS = 32
+_MEAN_FIELD_STARTS = 64
 _MEAN_FIELD_PASSES = 30
 
 
@@ -61,16 +61,35 @@ def _annealed(
 
 
 def mean_field_bound(weights: Floats, biases: Floats, key: np.uint64) -> float:
-    """ln Z ≥ bᵀm + ½ mᵀWm + entropy(m) for any means m; the best found from starts that range
-    from all off to all on."""
+    """A lower bound on ln Z that adds up the modes which mean field finds.
+
+    Any means m give ln Z ≥ B = bᵀm + ½ mᵀWm + entropy(m). A mixture of several, in shares π, gives
+    ln Z ≥ Σ_k π_k (B_k − ln Σ_l π_l C_kl), where C is Bhattacharyya's overlap of two of them.
+    """
+    means = _mean_fields(weights, biases, key)
+    terms = means * (biases + 0.5 * means @ weights) + entr(means) + entr(1 - means)
+    bounds = terms.sum(axis=1)
+    on = np.sqrt(means)
+    off = np.sqrt(1 - means)
+    overlaps = (on[:, None] * on + off[:, None] * off).prod(axis=2)
+    shares = softmax(bounds - np.log(overlaps.sum(axis=1)))
+    mixed = shares @ bounds - xlogy(shares, overlaps @ shares).sum()
+    return float(max(mixed, bounds.max()))
+
+
+def _mean_fields(weights: Floats, biases: Floats, key: np.uint64) -> Floats:
+    """Settled means, (starts, n), from starts that range from all off to all on."""
     rng = np.random.default_rng(int(key))
     shape = _MEAN_FIELD_STARTS, len(biases)
     means = (rng.random(shape) < np.linspace(0, 1, shape[0])[:, None]).astype(float)
-    # Units that all moved at once could swing to and fro.
-    for moving in rng.random((_MEAN_FIELD_PASSES, len(biases))) < 0.4:
-        means[:, moving] = expit(means @ weights[moving].T + biases[moving])
-    terms = means * (biases + 0.5 * means @ weights) + entr(means) + entr(1 - means)
-    return float(terms.sum(axis=1).max())
+    # A narrow mode is found by holding some units until the others have fallen in with them.
+    held = rng.random(shape) < 0.25
+    for done in range(_MEAN_FIELD_PASSES):
+        moving = rng.random(shape) < 0.4  # units that all moved at once could swing to and fro
+        if done < _MEAN_FIELD_PASSES // 3:
+            moving &= ~held
+        means = np.where(moving, expit(means @ weights + biases), means)
+    return means
 
 
 def clamped_log_z(

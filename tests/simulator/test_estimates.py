@@ -8,12 +8,13 @@ from scipy.special import comb, expit
 from scipy.stats import binom
 
 from main import main
-from simulator import Network, Rbm, as_examples, score
+from simulator import Exact, Network, Rbm, as_examples, score
 from simulator.basics.shares import share_error
 from simulator.deep.completion import fill_rows
+from simulator.deep.network_likelihood import mean_field_bound
 from simulator.deep.scoring import Score, at_most_zero
 from simulator.runs.sweeps import Outcome, Sweep
-from tests.known_likelihoods import FAMILIES, STRENGTHS, trial, two_mode_rbm
+from tests.known_likelihoods import FAMILIES, STRENGTHS, needle, spin_glass, trial, two_mode_rbm
 from tests.support import random_rbm
 
 MAGNET = Network(0.5 * (1 - np.eye(31)), np.full(31, 0.05), visible=1)
@@ -54,6 +55,16 @@ def test_errors_cover_the_truth_over_models_with_known_answers():
 
 def test_reverse_chains_find_the_mode_that_the_climb_misses():
     results = [trial(two_mode_rbm, 10, seed, steps=200) for seed in range(4)]
+    assert all(result.warned or result.errors_off < 3 for result in results)
+    assert any(result.warned for result in results)
+
+
+def test_the_mean_field_bound_holds_and_finds_a_narrow_mode():
+    for seed, strength in enumerate(STRENGTHS):
+        network = spin_glass(np.random.default_rng(seed), strength)[0].converted("01")
+        bound = mean_field_bound(network.weights, network.biases, np.uint64(seed))
+        assert -2 < bound - Exact(network).log_z < 1e-9
+    results = [trial(needle, 10, seed, steps=200) for seed in range(6)]
     assert all(result.warned or result.errors_off < 3 for result in results)
     assert any(result.warned for result in results)
 
