@@ -45,7 +45,7 @@ def suits_logarithms(values: Floats) -> bool:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SweptRun:
     """The end of one run of a sweep."""
 
     place: int  # of its value
@@ -63,7 +63,7 @@ class Sweep:
     planned: int
     searching: bool
     lowest: float | None
-    finished: tuple[Outcome, ...] = ()
+    finished: tuple[SweptRun, ...] = ()
 
     @property
     def numbers(self) -> Floats | None:
@@ -72,7 +72,7 @@ class Sweep:
         return None if None in parsed else np.array(parsed, float)
 
     @property
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[SweptRun]:
         if not (self.searching and self.finished):
             return list(self.finished)
         energies = np.array([run.metrics["energy"] for run in self.finished])
@@ -175,7 +175,7 @@ def sweeping(
                     metrics = experiment.metrics()
                 except DivergedError:
                     metrics = {}
-                sweep = replace(sweep, finished=(*sweep.finished, Outcome(place, seed, metrics)))
+                sweep = replace(sweep, finished=(*sweep.finished, SweptRun(place, seed, metrics)))
                 yield sweep
 
     return runs(sweep)

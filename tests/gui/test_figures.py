@@ -22,7 +22,7 @@ from gui.window.sweep_plot import SweepPlot
 from simulator import Network
 from simulator.boltzmann.network import BlankNetwork
 from simulator.parameters import FormField
-from simulator.runs.sweeps import Outcome, Sweep
+from simulator.runs.sweeps import Sweep, SweptRun
 
 AWKWARD = ["<b>&amp;", "\"a\" 'b'", "bell\x07\x1b\uffff", "🙂", "long " * 60, "]]>"]
 
@@ -252,7 +252,7 @@ def test_a_plane_exports_the_numbers_behind_it(open_scene, scene):
 def test_a_sweep_puts_numbers_on_a_numeric_axis(qtbot, values, spacing, places):
     qtbot.addWidget(plot := SweepPlot())
     plot.resize(QSize(600, 400))
-    runs = tuple(Outcome(place, 0, {"kl": float(place)}) for place in range(len(values)))
+    runs = tuple(SweptRun(place, 0, {"kl": float(place)}) for place in range(len(values)))
     sweep = Sweep("hidden", values, len(runs), False, None, runs)
     plot.show_sweep(sweep, FormField("Hidden", ""), "kl", spacing)
     mean = plot.curve("mean")

@@ -13,7 +13,7 @@ from simulator.basics.shares import share_error
 from simulator.deep.completion import fill_rows
 from simulator.deep.network_likelihood import mean_field_bound
 from simulator.deep.scoring import Score, at_most_zero
-from simulator.runs.sweeps import Outcome, Sweep
+from simulator.runs.sweeps import Sweep, SweptRun
 from tests.known_likelihoods import FAMILIES, STRENGTHS, needle, spin_glass, trial, two_mode_rbm
 from tests.support import random_rbm
 
@@ -107,11 +107,11 @@ def test_two_errors_of_a_share_cover_its_probability(trials):
 
 
 def test_a_sweep_gives_errors_and_says_what_its_means_leave_out():
-    runs = [Outcome(0, seed, {"kl": float(seed)}) for seed in range(5)]
+    runs = [SweptRun(0, seed, {"kl": float(seed)}) for seed in range(5)]
     sweep = Sweep("rate", [1, 9], 10, False, None, tuple(runs))
     assert sweep.errors("kl") == pytest.approx([np.sqrt(2.5 / 5), np.nan], nan_ok=True)
     assert not sweep.warnings
-    runs += [Outcome(1, 0, {}), Outcome(1, 1, {"kl": 0.0})]
+    runs += [SweptRun(1, 0, {}), SweptRun(1, 1, {"kl": 0.0})]
     diverged, few = Sweep("rate", [1, 9], 10, False, None, tuple(runs)).warnings
     assert diverged.startswith("1 of 7 runs diverged")
     assert "fewer than 5" in few
