@@ -9,11 +9,11 @@ from simulator.core.events import Event, SetParameters, SetTwin
 from simulator.core.recording import Restart
 from simulator.core.timeline import Change
 from simulator.deep.parameters import StackParameters
-from simulator.experiments.memory import recall, repair
+from simulator.experiments.memory import recall, repair_state
 from simulator.experiments.stack import events as stack
 
 _FEW_STEPS = 10  # that nobody misses
-_RETRAIN = (stack.Retrain, repair.TrainAgain)
+_RETRAIN = (stack.Retrain, repair_state.TrainAgain)
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def is_undoable(entry: Changed, loss: DiscardedWork) -> bool:
         return True
     if isinstance(change.move, Restart):
         return change.move.seed != change.before.now.seed
-    return change.restarted or isinstance(change.move, repair.ShowPicture | SetTwin)
+    return change.restarted or isinstance(change.move, repair_state.ShowPicture | SetTwin)
 
 
 def progress_after(entry: Changed, loss: DiscardedWork, progress: Progress) -> Progress:
@@ -96,7 +96,9 @@ def progress_after(entry: Changed, loss: DiscardedWork, progress: Progress) -> P
     else:
         progress = replace(progress, setting=next_serial())
     # A drawing that is stored as a memory no longer depends on the canvas.
-    if _replaces_drawing(entry) or isinstance(change.move, recall.Remember | repair.ShowPicture):
+    if _replaces_drawing(entry) or isinstance(
+        change.move, recall.Remember | repair_state.ShowPicture
+    ):
         progress = replace(progress, has_drawing=False)
     return progress
 
@@ -106,7 +108,7 @@ def _changed_settings(change: Change) -> set[str]:
 
 
 def _replaces_drawing(entry: Changed) -> bool:
-    repairs = isinstance(entry.change.before.now.parameters, repair.RepairParameters)
+    repairs = isinstance(entry.change.before.now.parameters, repair_state.RepairParameters)
     other_digit = repairs and "digit" in _changed_settings(entry.change)
     return entry.cause is ChangeCause.REPLACEMENT or other_digit
 
@@ -116,7 +118,7 @@ def _drops_model(change: Change) -> bool:
     if not isinstance(change.move, SetParameters):
         return isinstance(change.move, _RETRAIN)
     old = change.before.now.parameters
-    if isinstance(old, repair.RepairParameters):
+    if isinstance(old, repair_state.RepairParameters):
         return bool(_changed_settings(change) & {"hidden", "digit"})
     if not isinstance(old, StackParameters) or change.before.end == 0:
         return False

@@ -3,6 +3,7 @@
 import csv
 import time
 from argparse import Namespace
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from simulator.cli.input_files import open_input, read_labelled
 from simulator.cli.reporting import Report, progress_bar
 from simulator.deep.completion import complete
 from simulator.deep.examples import Dataset
+from simulator.deep.outcomes import outcome_of
 from simulator.deep.parameters import StackParameters
 from simulator.deep.stack import Stack, as_stack
 from simulator.deep.train_stack import plan_for, run_plan
@@ -60,7 +62,7 @@ def train_stack(options: Namespace) -> Report:
     with naming(options.data):
         plan = plan_for(data.train, settings, options.seed, start)
     parameters = plan.parameters
-    if data.test and parameters.then not in ("tune", "race"):
+    if data.test and parameters.then not in ("tune", "race") and parameters.labels != "joined":
         raise InputError("--test measures the fine-tuned net, which these settings leave out")
     with replacing(options.out) as scratch, progress_bar("Training") as progress:
         warm_up_stack()  # compile outside the timing
@@ -69,7 +71,7 @@ def train_stack(options: Namespace) -> Report:
         began = time.perf_counter()
         with naming(options.data):
             stack = run_plan(plan, progress)
-        fields = {"seconds": time.perf_counter() - began}
+        fields: dict[str, Any] = {"seconds": time.perf_counter() - began}
         save_arrays(arrays_of(stack), scratch)
     summary = (
         f"Trained {'-'.join(map(str, stack.sizes))} on {len(data.train):,} examples, "
@@ -79,7 +81,9 @@ def train_stack(options: Namespace) -> Report:
     if data.test:
         fields["test_error"] = float((stack.classify(data.test) != data.test.labels).mean())
         summary += f"\nTest error: {fields['test_error']:.2%} of {len(data.test):,}."
-    return Report(fields, summary)
+    outcome = outcome_of(plan, data)
+    fields |= {"outcome": outcome.kind, "verdict": str(outcome)}
+    return Report(fields, f"{summary}\n{outcome}")
 
 
 def complete_rows(options: Namespace) -> Report:

@@ -54,10 +54,7 @@ class Classifier:
 
     def read(self, examples: Examples) -> Ints:
         """The likeliest class of each example."""
-        blocks = (slice(k, k + _ROWS_AT_ONCE) for k in range(0, len(examples), _ROWS_AT_ONCE))
-        return np.concatenate(
-            [self.named(self._features(examples.probabilities(b))) for b in blocks]
-        )
+        return np.concatenate([self.named(self._features(block)) for block in examples.blocks()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +83,16 @@ def gradient_of(classifier: Classifier, attempt: ClassifierPass, numbers: Ints) 
     slopes = np.exp(attempt.log_probabilities)
     slopes[np.arange(len(numbers)), numbers] -= 1
     return classifier.net.backward(attempt.activity, slopes / len(numbers))
+
+
+def with_decay(net: Perceptron, gradient: Singles, decay: float) -> Singles:
+    """The gradient of L + ½ λ Σ w², from that of L. The biases go free."""
+    if not decay:
+        return gradient
+    pull = np.float32(decay) * net.parameters
+    for _, biases in net.layers(pull):
+        biases[:] = 0
+    return gradient + pull
 
 
 def classifier_names(parameters: StackParameters) -> list[str]:
@@ -160,6 +167,7 @@ class ClassifierTrainer(Trainer):
                 attempts.append(replace(latest_batch.attempts[k], loss=-float(right.mean())))
             else:
                 gradient = gradient_of(classifier, latest_batch.attempts[k], latest_batch.numbers)
+                gradient = with_decay(classifier.net, gradient, self.parameters.tuning_decay)
                 attempts.append(replace(latest_batch.attempts[k], gradient=gradient))
         self.latest_batch = replace(latest_batch, attempts=tuple(attempts))
 

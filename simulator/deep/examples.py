@@ -1,7 +1,7 @@
 """Sets of examples with grey levels, such as digits."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -51,6 +51,10 @@ class Examples:
 
     def probabilities(self, rows: Ints | slice) -> Singles:
         return self.levels[rows] * np.float32(1 / 255)
+
+    def blocks(self, rows: int = 500) -> Iterator[Singles]:
+        """All the probabilities, so many rows at a time, which bounds the memory."""
+        return (self.probabilities(slice(k, k + rows)) for k in range(0, len(self), rows))
 
     def subset(self, rows: Ints | slice) -> "Examples":
         labels = None if self.labels is None else self.labels[rows]

@@ -83,6 +83,16 @@ class StackParameters(Parameters):
             "How often a hidden unit should be on; 0 is no target.",
         ),
     ] = 0.0
+    spread: Annotated[
+        float | None,
+        Field(ge=0, le=10),
+        FormField(
+            "Starting spread",
+            "The standard deviation of a new RBM's weights; if blank, 1 over its number of inputs, "
+            "or 0.01 if that is more.",
+            restarts=True,
+        ),
+    ] = None
     labels: Annotated[
         Literal["apart", "joined"],
         FormField(
@@ -133,6 +143,15 @@ class StackParameters(Parameters):
             when={"then": (*SUPERVISED, "machine")},
         ),
     ] = 0.002
+    tuning_decay: Annotated[
+        float,
+        Field(ge=0, le=100),
+        FormField(
+            "Decay after",
+            "Adds ½ λ Σ w² to the loss. For logistic regression on N examples, 1/N is usual.",
+            when={"then": SUPERVISED},
+        ),
+    ] = 0.0
     dropout: Annotated[
         float,
         Field(ge=0, le=0.9),

@@ -72,7 +72,8 @@ class RbmTrainer(Trainer):
         self.base = logit(rates)
         if isinstance(start, int):
             noise = generator(seed, Stream.WEIGHTS, self.place)
-            spread = max(0.01, 1 / len(rates))  # few inputs need larger weights to break symmetry
+            if (spread := parameters.spread) is None:
+                spread = max(0.01, 1 / len(rates))  # few inputs need more to break symmetry
             weights = spread * noise.standard_normal((len(rates), start), np.float32)
             biases = np.asarray(_STARTING_BIAS - rates @ weights, np.float32)
             start = unchecked_rbm(weights, self.base.copy(), biases)

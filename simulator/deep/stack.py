@@ -58,8 +58,13 @@ class Stack:
         return means
 
     def classify(self, examples: ArrayLike | Examples) -> Array:
-        """The fine-tuned perceptron's label for each example, as text."""
-        return np.array(self.classes)[reader_of(self).read(fitting(self, examples))]
+        """A label for each example, as text: the fine-tuned perceptron's or, with joined labels,
+        the one that gives the top RBM the lowest free energy."""
+        if self.joined and self.classifier is None:
+            places = energies_by_label(self, fitting(self, examples)).argmin(axis=1)
+        else:
+            places = reader_of(self).read(fitting(self, examples))
+        return np.take(self.classes, places)
 
 
 def as_stack(model: Stack | Rbm | Network) -> Stack:
@@ -136,6 +141,17 @@ def label_energies(stack: Stack, below_top: Array) -> Floats:
     labels = range(plain.visible, top.visible)
     columns = [top.visible_biases[k] + softplus_sums(inputs, 1.0, top.weights[k]) for k in labels]
     return np.asarray(-(shared[:, None] + np.column_stack(columns)))
+
+
+def energies_by_label(stack: Stack, examples: Examples) -> Floats:
+    """`label_energies` of the examples, whose means are passed up to the top RBM, (N, classes)."""
+    energies = []
+    for block in examples.blocks():
+        means = block
+        for rbm in stack.layers[:-1]:
+            means = rbm.hidden_means(means)
+        energies.append(label_energies(stack, means))
+    return np.vstack(energies)
 
 
 def pixels_under(layers: Sequence[Rbm], states: Array) -> Singles:

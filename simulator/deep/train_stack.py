@@ -1,6 +1,5 @@
 """Training a stack from start to finish."""
 
-import math
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,34 +7,16 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from simulator.boltzmann.network import Network
-from simulator.deep.base_trainer import PASSES, batches_in
+from simulator.deep.base_trainer import PASSES
 from simulator.deep.examples import Examples, with_gaps
-from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm
 from simulator.deep.stack import Stack, as_stack, require_width
+from simulator.deep.suggestions import suggested_parameters
 from simulator.deep.training_plan import TrainingPlan
 from simulator.errors import InputError
 
 _MOST_AT_ONCE = 50 * PASSES  # keeps progress and Ctrl+C prompt
 _REPORT_SECONDS = 0.05
-
-
-def suggested_parameters(examples: Examples, settings: dict[str, Any]) -> StackParameters:
-    """`settings`, with any missing epochs and weight decay chosen from the data."""
-    joined = settings.get("labels") == "joined"
-    tunable = len(examples.classes) > 1 and examples.gaps is None
-    sequel = "tune" if tunable and not joined else "stop"
-    parameters = StackParameters.checked({"then": sequel, **settings})
-    batches = batches_in(examples, parameters.batch)
-    # A start for backpropagation needs far fewer updates than a good density does.
-    updates = 60_000 if parameters.then == "stop" else 12_000
-    epochs = min(math.ceil(updates / batches), max(150, math.ceil(5000 / batches)))
-    tuning = max(20, math.ceil(2000 / batches))
-    chosen: dict[str, Any] = {"epochs": epochs, "tuning_epochs": tuning}
-    if parameters.then == "stop" and examples.width >= 100:
-        # Few pictures would be learned by heart; a short list of patterns is meant to be.
-        chosen["decay"] = min(0.02, max(parameters.decay, 12 / len(examples)))
-    return parameters.changed(chosen | settings)
 
 
 def settings_to_learn_on(start: Stack, examples: Examples) -> dict[str, Any]:
@@ -45,14 +26,14 @@ def settings_to_learn_on(start: Stack, examples: Examples) -> dict[str, Any]:
     if start.joined:
         if examples.classes != start.classes:
             raise InputError(
-                f"the model has a unit for each of the labels {_listed(start.classes)}, "
-                f"but the examples have {_listed(examples.classes) or 'no labels'}"
+                f"the model has a unit for each of the labels {listed(start.classes)}, "
+                f"but the examples have {listed(examples.classes) or 'no labels'}"
             )
         return settings | {"labels": "joined", "then": "stop"}
     return settings | {"then": "machine"} if start.machine else settings
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     return ", ".join(name[:20] for name in names[:12]) + (", …" if len(names) > 12 else "")
 
 
@@ -63,7 +44,7 @@ def plan_for(
     if start is None:
         return TrainingPlan(examples, suggested_parameters(examples, settings), seed)
     own = settings_to_learn_on(start, examples)
-    parameters = suggested_parameters(examples, own | settings)
+    parameters = suggested_parameters(examples, own | settings, fresh=False)
     depth = len(start.layers)
     if parameters.sizes[:depth] != start.sizes[1:]:
         raise InputError(

@@ -12,7 +12,7 @@ from simulator.experiments.basics.mixture import scatter_of
 from simulator.experiments.gan.state import GanSetup
 from simulator.experiments.memory.memories import memories_of
 from simulator.experiments.memory.recall_setup import RecallSetup
-from simulator.experiments.memory.repair import RepairSetup
+from simulator.experiments.memory.repair_state import RepairSetup
 from simulator.files.formats.base import Content
 from simulator.files.read_options import ReadOptions
 from simulator.gan import train_gan

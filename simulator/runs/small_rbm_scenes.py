@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,10 @@ from simulator.experiments.stack.small_rbm.state import SmallRbmSetup, is_small,
 from simulator.runs.scenes import Scene
 
 _WIDEST_TABLE = 16  # wider rows are pictures, which filters show better than a graph
+# CD-1 from small weights learns pairwise correlations, but leaves such tables as XOR at chance.
+_FROM_RANDOM_WEIGHTS = MappingProxyType(
+    {"k": 10, "rate": 0.5, "final_rate": 0.02, "epochs": 4000, "spread": 1.5, "products": "means"}
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,7 +63,7 @@ def small_table_scene(data: Dataset, title: str, stack_scene: Callable[[], Scene
     width = data.train.width
     if width > _WIDEST_TABLE or (rows := small_rows(data)) is None:
         return None
-    hidden = min(width + 1, 8)
+    hidden = min(2 * width, 12)
     network = two_layer_network(np.zeros((width, hidden)), np.zeros(width + hidden))
     caption = f"An RBM learns {len(rows):,} patterns of {width} bits, from random weights."
     return _scene(SmallRbmSetup(network, rows, given=False), title, caption, stack_scene)
@@ -93,6 +98,8 @@ def _scene(
     setup: SmallRbmSetup, title: str, caption: str, stack_scene: Callable[[], Scene]
 ) -> Scene:
     suggestion = "Step through one update, or choose epochs and play. Click a weight to edit it."
+    if not setup.given:
+        suggestion = "Play to train it. To check an update by hand, set k to 1 and step by neuron."
     return SmallRbmScene(
         name=title,
         tab="stack",
@@ -101,8 +108,8 @@ def _scene(
         caption=caption,
         suggestion=suggestion if setup.rows else "Type its patterns under Data (E), then step.",
         grain="neuron" if setup.given else "epoch",
-        speed=2 if setup.given else 200,
-        parameters={} if setup.given else {"rate": 0.5, "products": "means"},
+        speed=2 if setup.given else 500,
+        parameters={} if setup.given else dict(_FROM_RANDOM_WEIGHTS),
         controls=("hidden", "states", "k", "products", "rate", "batch"),
         panels=("matrix", "distribution", "fit"),
         stack_scene=stack_scene,

@@ -11,7 +11,8 @@ from simulator.deep.dreams import WARMING_STEPS, Dreams
 from simulator.deep.examples import Dataset, as_examples
 from simulator.deep.rbm import visible_inputs
 from simulator.deep.stack import Stack, as_stack, shape_of
-from simulator.deep.train_stack import settings_to_learn_on, suggested_parameters
+from simulator.deep.suggestions import LAYER_SETTINGS, TUNING_SETTINGS, is_small_table
+from simulator.deep.train_stack import settings_to_learn_on
 from simulator.deep.units import Draws, sigmoid
 from simulator.experiments.stack.state import StackSetup
 from simulator.files.bundled import digit_set
@@ -19,6 +20,7 @@ from simulator.runs.scenes import Scene
 from simulator.runs.small_rbm_scenes import small_model_scene, small_table_scene
 
 _SAMPLES_SHOWN = 100
+_SUITED = LAYER_SETTINGS + TUNING_SETTINGS
 
 
 def scene_for_model(model: Network | Stack, title: str, data: Dataset | None = None) -> Scene:
@@ -46,29 +48,25 @@ def untrained_stack_scene(data: Dataset, title: str) -> Scene:
 
 
 def _learning_on(stack: Stack, title: str, data: Dataset) -> Scene:
-    parameters = _suited_to(data) | settings_to_learn_on(stack, data.train)
+    parameters = settings_to_learn_on(stack, data.train)
     if stack.classifier and len(data.train.classes) > 1 and data.train.gaps is None:
         parameters["then"] = "tune"
     sizes = ", ".join(map(str, stack.sizes))
     caption = f"A stack, {sizes}, with {len(data.train):,} new examples."
     suggestion = "Play to let each layer in turn learn on from its weights."
-    setup = StackSetup(data, stack, learns_on=True)
+    setup = StackSetup(data, stack, learns_on=True, suited=_SUITED)
     return _stack_scene(setup, title, parameters, caption, suggestion)
-
-
-def _suited_to(data: Dataset) -> dict[str, Any]:
-    suggested = suggested_parameters(data.train, {"then": "stop"})
-    return {"epochs": max(10, suggested.epochs // 5), "decay": suggested.decay}
 
 
 def _untrained(data: Dataset, title: str) -> Scene:
     train = data.train
-    parameters = {"hidden": str(min(200, train.width)), **_suited_to(data)}
+    hidden = 2 * train.width if is_small_table(train) else min(200, train.width)
     labels = f" in {len(train.classes):,} classes" if train.classes else ""
     held_out = f", and {len(data.test):,} held out" if data.test else ""
     caption = f"{len(train):,} examples of {train.width:,} values{labels} to learn from{held_out}."
     suggestion = "Play to train an RBM on them, then add layers."
-    return _stack_scene(StackSetup(data), title, parameters, caption, suggestion)
+    setup = StackSetup(data, suited=_SUITED)
+    return _stack_scene(setup, title, {"hidden": str(hidden)}, caption, suggestion)
 
 
 def _on_show(stack: Stack, title: str) -> Scene:
@@ -88,6 +86,7 @@ def _on_show(stack: Stack, title: str) -> Scene:
 def _stack_scene(
     setup: StackSetup, title: str, parameters: dict[str, Any], caption: str, suggestion: str
 ) -> Scene:
+    joined = parameters.get("labels") == "joined"
     return Scene(
         name=title,
         tab="stack",
@@ -99,7 +98,7 @@ def _stack_scene(
         speed=float("inf"),
         parameters=parameters,
         controls=("method", "rate", "epochs", "then"),
-        panels=("reconstructions", "fantasies", "error"),
+        panels=("reconstructions", "fantasies", "accuracy" if joined else "error"),
     )
 
 

@@ -17,6 +17,7 @@ PARTS = (
     "drawing",
     "rbm_speed",
     "rbm_quality",
+    "rbm_defaults",
     "ais_speed",
     "importance",
     "coverage",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simulator.basics.ising import onsager_energy
-from simulator.experiments.memory.repair import ShowPicture
+from simulator.experiments.memory.repair_state import ShowPicture
 from simulator.runs.scenes import bundled_scene
 from tests.support import finished
 

@@ -80,7 +80,7 @@ def test_layers_are_added_resized_chosen_and_removed(open_scene):
     assert [link.state for link in editor.diagram.links] == ["frozen", "50%", "waiting"]
     assert user.tab.view.on_stage["filters"].pictures.values.shape == (12, 784)
     user.press(Qt.Key_Space)
-    assert "Right on all 2,000 test examples" in user.notice
+    assert "right on all 2,000 test examples" in user.notice
     assert [slot.name for slot in user.tab.panels.slots] == ["accuracy", "confusion"]
     counts = user.tab.panels.offered["confusion"].widget.counts
     assert f"{np.trace(counts) / 2000:.1%}" in user.notice
@@ -174,3 +174,15 @@ def test_the_time_left_comes_from_the_pace_so_far(monkeypatch):
         estimate.text(work, playing) for work, playing in ((310, 1), (300, 1), (306, 1), (305, 1))
     ]
     assert texts == ["", "30 s left", "", "5 min left"]
+
+
+def test_joined_labels_get_a_curve_and_a_verdict(open_scene):
+    user = open_scene("digit-filters", hidden="30", epochs=1)
+    user.choose(user.tab.sidebar.form.editors["labels"], "Joined to top")
+    user.press(Qt.Key_Space)
+    assert "accuracy" in [slot.name for slot in user.tab.panels.slots]
+    test = user.snapshot.data.test
+    right = user.snapshot.stack.classify(test) == test.labels
+    assert f"right on all 2,000 test examples: joined {right.mean():.1%} ± " in user.notice
+    curve = user.tab.panels.offered["accuracy"].widget.curve("joined: % right")
+    assert curve.y[0] < 20 < curve.y[-1] == pytest.approx(100 * right[::2].mean(), abs=0.11)

@@ -16,7 +16,7 @@ from simulator.experiments.memory.hebb import FlipPixel
 from simulator.experiments.memory.memories import Damage, Memories, drawn, glyphs
 from simulator.experiments.memory.recall import CueFrom, Forget, Paint, RecallExperiment, Remember
 from simulator.experiments.memory.recall_setup import RecallSetup
-from simulator.experiments.memory.repair import Brush, ShowPicture, pictures_of
+from simulator.experiments.memory.repair_state import Brush, ShowPicture, pictures_of
 from simulator.experiments.memory.storage import StorageParameters
 from simulator.files.bundled import bundled_model
 from simulator.runs.scenes import bundled_scene

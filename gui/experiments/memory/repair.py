@@ -20,9 +20,9 @@ from gui.widgets.step_strip import StripStep
 from simulator.arrays import Array
 from simulator.core.events import Event
 from simulator.deep.completion import COOLING, STEPS
-from simulator.experiments.memory.repair import (
+from simulator.experiments.memory.repair import RepairExperiment
+from simulator.experiments.memory.repair_state import (
     Brush,
-    RepairExperiment,
     RepairSnapshot,
     ShowPicture,
     Tool,

@@ -11,9 +11,11 @@ from gui.plots.plot import Plot, epoch_range
 from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import SteadyScale, number, round_up
 from simulator.arrays import Array
+from simulator.deep.accuracy import reader_names
+from simulator.deep.base_trainer import Trainer
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.parameters import MOST_LAYERS
-from simulator.experiments.stack.monitors import ClassifierMonitor
+from simulator.experiments.stack.monitors import ClassifierMonitor, LabelMonitor, LayerMonitor
 from simulator.experiments.stack.snapshot import StackSnapshot
 
 _COLOUR_ROLES = ("accent", "negative", "clamped", "free", "ink")
@@ -91,33 +93,27 @@ class WeightHistogram(Plot):
         )
 
 
-class _ClassifiersPlot(Plot):
-    """A plot with a curve for each classifier."""
+class AccuracyPlot(Plot):
+    """A curve for each classifier, or for the RBM that has the labels joined to it."""
 
-    def show_snapshot(self, snapshot: StackSnapshot) -> None:
-        monitor = snapshot.monitors[-1]
-        trainer = snapshot.active
-        if isinstance(monitor, ClassifierMonitor) and isinstance(trainer, ClassifierTrainer):
-            self._show(trainer, monitor)
-
-    def _show(self, trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> None:
-        raise NotImplementedError
-
-
-class AccuracyPlot(_ClassifiersPlot):
     def __init__(self) -> None:
         super().__init__("epoch", "accuracy, %")
 
-    def _show(self, trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> None:
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        monitor = snapshot.monitors[-1]
+        if marked := monitor.labels if isinstance(monitor, LayerMonitor) else monitor:
+            self._show(snapshot.active, marked)
+
+    def _show(self, trainer: Trainer, monitor: ClassifierMonitor | LabelMonitor) -> None:
         epochs = monitor.curves.rows[:, 0]
         accuracies = 100 * monitor.curves.rows[:, 1:]
         lines = []
         keys = []
-        for k, classifier in enumerate(trainer.classifiers):
+        for k, name in enumerate(reader_names(trainer.parameters)):
             colour_role, mark = _STYLES[k]
-            label = f"{classifier.name}: % right"
+            label = f"{name}: % right"
             lines.append(Curve(label, colour_role, epochs, accuracies[:, k], mark, 2.4))
-            keys.append(Key(f"{classifier.name} {accuracies[-1, k]:.1f}%", colour_role, mark))
+            keys.append(Key(f"{name} {accuracies[-1, k]:.1f}%", colour_role, mark))
         kind = "test" if monitor.held_out else "training"
         keys.append(Key(f"of {len(monitor.truths):,} {kind} examples", "muted"))
         # Once all are good, the first guesses would only squeeze the differences out of sight.
@@ -131,11 +127,17 @@ class AccuracyPlot(_ClassifiersPlot):
         )
 
 
-class LayerGradientPlot(_ClassifiersPlot):
+class LayerGradientPlot(Plot):
     def __init__(self) -> None:
         super().__init__(
             "layer of weights, from the pixels up", "size of ∂L/∂w", counted=True, logarithmic=True
         )
+
+    def show_snapshot(self, snapshot: StackSnapshot) -> None:
+        monitor = snapshot.monitors[-1]
+        trainer = snapshot.active
+        if isinstance(monitor, ClassifierMonitor) and isinstance(trainer, ClassifierTrainer):
+            self._show(trainer, monitor)
 
     def _show(self, trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> None:
         powers = np.log10(np.maximum(monitor.gradients, 1e-20))

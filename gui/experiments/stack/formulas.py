@@ -121,7 +121,8 @@ def _backpropagation(trainer: ClassifierTrainer, monitor: ClassifierMonitor) -> 
         if latest_batch and latest_batch.rate is not None
         else []
     )
-    step = [latex(update_rule), words("   with "), latex(r"g=\partial L/\partial w"), *rate]
+    gradient = r"g=\partial L/\partial w" + (r"+\lambda w" if parameters.tuning_decay else "")
+    step = [latex(update_rule), words("   with "), latex(gradient), *rate]
     if parameters.then == "features":
         model = latex(r"P(\text{label}\,|\,v)=\text{softmax}(c+U^{T}x)")
         return [[model], [words("x is the pixels, or a frozen RBM's hidden means.")], loss, step]

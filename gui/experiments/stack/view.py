@@ -60,6 +60,9 @@ class _WorkLayout(NamedTuple):
 
 _LAYOUTS = {
     "layers": _WorkLayout("filters", _LAYER_PANELS, ("reconstructions", "fantasies", "error")),
+    "joined": _WorkLayout(
+        "filters", (*_LAYER_PANELS, "accuracy"), ("reconstructions", "fantasies", "accuracy")
+    ),
     "tune": _WorkLayout("misread", _CLASSIFIER_PANELS, ("accuracy", "confusion")),
     "race": _WorkLayout("gradients", _CLASSIFIER_PANELS, ("accuracy", "filters")),
     "features": _WorkLayout("accuracy", _CLASSIFIER_PANELS, ("confusion", "filters")),
@@ -77,6 +80,8 @@ def _work_of(snapshot: StackSnapshot) -> str:
     """What the stack is doing, as a key of `_LAYOUTS`."""
     if snapshot.mode != "train":
         return snapshot.mode
+    if snapshot.stack.joined:
+        return "joined"
     parameters = snapshot.parameters
     return "layers" if snapshot.active.place < len(parameters.sizes) else parameters.then
 
@@ -275,7 +280,7 @@ class StackView(ExperimentView[StackSnapshot]):
             self._followed = snapshot.active.token
             self.selection.unit = None
             self.selection.pixel = None
-            self.selection.layer = snapshot.active.place if work == "layers" else 0
+            self.selection.layer = snapshot.active.place if work in ("layers", "joined") else 0
         self.selection.layer = min(self.selection.layer, depth - 1)
         self.likelihood.follow(snapshot, self.host.rewound)
 

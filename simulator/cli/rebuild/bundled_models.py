@@ -11,7 +11,11 @@ from simulator.deep.parameters import StackParameters
 from simulator.deep.train_stack import run_plan
 from simulator.deep.training_plan import TrainingPlan
 from simulator.experiments.gan.digits import arrays_of_players, digits_target
-from simulator.experiments.memory.repair import RepairParameters, pictures_of, training_parameters
+from simulator.experiments.memory.repair_state import (
+    RepairParameters,
+    pictures_of,
+    training_parameters,
+)
 from simulator.files import bundled
 from simulator.files.arrays.stack_npz import arrays_of, save_arrays
 from simulator.gan.game import Game

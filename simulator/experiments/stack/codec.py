@@ -15,8 +15,14 @@ from simulator.deep.examples import Dataset
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack, without_labels
+from simulator.deep.suggestions import LAYER_SETTINGS, TUNING_SETTINGS
 from simulator.deep.training_plan import TrainingPlan
-from simulator.experiments.stack.monitors import ClassifierMonitor, LayerMonitor, Monitor
+from simulator.experiments.stack.monitors import (
+    ClassifierMonitor,
+    LabelMonitor,
+    LayerMonitor,
+    Monitor,
+)
 from simulator.experiments.stack.round_trip import LayerPass, RoundTrip
 from simulator.experiments.stack.snapshot import StackMode
 from simulator.experiments.stack.state import (
@@ -35,6 +41,8 @@ def _pack_monitor(monitor: Monitor) -> Packed:
     curves = {"curves": pack_curves(monitor.curves)}
     if isinstance(monitor, ClassifierMonitor):
         return curves | {"readings": monitor.readings, "gradients": monitor.gradients}
+    if monitor.labels:
+        curves["accuracy"] = pack_curves(monitor.labels.curves)
     # The states that the curves are measured on were drawn, so they are kept with the curves.
     return curves | {"train": monitor.train, "test": monitor.test, "pictures": monitor.pictures}
 
@@ -49,10 +57,18 @@ def _unpack_monitor(saved: Fields, trainer: Trainer, data: Dataset) -> Monitor:
         saved.optional_array("test", np.uint8, ANY, width),
         saved.array("pictures", np.float32, ANY, data.train.width),
         unpack_curves(saved.part("curves"), 4),
+        _unpack_label_monitor(saved, trainer, data) if trainer.classes else None,
     )
     if not (len(monitor.train) and 0 < len(monitor.pictures) <= len(monitor.states)):
         saved.refuse("pictures", "of some of the examples that are watched")
     return monitor
+
+
+def _unpack_label_monitor(saved: Fields, trainer: RbmTrainer, data: Dataset) -> LabelMonitor:
+    monitor = LabelMonitor.of(trainer, data)
+    if not saved.has("accuracy"):
+        return monitor.measured(trainer)
+    return replace(monitor, curves=unpack_curves(saved.part("accuracy"), 2))
 
 
 def _unpack_classifier_monitor(
@@ -139,6 +155,7 @@ class StackCodec(Codec[StackSetup, StackParameters, StackState]):
             "start": pack_optional(setup.start, pack_stack),
             "mode": setup.mode,
             "picture": setup.picture,
+            "suited": setup.suited,
         }
 
     def unpack_setup(self, saved: Fields) -> StackSetup:
@@ -149,7 +166,11 @@ class StackCodec(Codec[StackSetup, StackParameters, StackState]):
         picture = saved.array("picture", np.float32, data.train.width)
         mode = saved.choice("mode", get_args(StackMode))
         learns_on = saved.has("learns_on") and saved.flag("learns_on")
-        return StackSetup(data, start, mode, picture, learns_on)
+        suited: tuple[str, ...] = ()
+        if saved.has("suited"):
+            known = LAYER_SETTINGS + TUNING_SETTINGS
+            suited = saved.each("suited", lambda names, k: names.choice(k, known))
+        return StackSetup(data, start, mode, picture, learns_on, suited)
 
     def pack_state(self, state: StackState) -> Packed:
         return {

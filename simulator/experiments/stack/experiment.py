@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from simulator.core.events import Event
+from simulator.core.events import Event, SetParameters
 from simulator.core.experiment import Experiment
 from simulator.core.step_schedule import EVERY_TICK, StepSchedule
+from simulator.deep.accuracy import label_log_probabilities, labelled, reader_names
 from simulator.deep.base_trainer import PASSES
-from simulator.deep.classifier import ClassifierTrainer, classifier_names
+from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.dreams import Dreams
 from simulator.deep.examples import class_numbers
+from simulator.deep.outcomes import outcome_of
 from simulator.deep.parameters import SUPERVISED, StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.train_stack import settings_to_learn_on
@@ -23,7 +25,7 @@ from simulator.deep.units import Draws
 from simulator.errors import InputError
 from simulator.experiments.stack.codec import StackCodec
 from simulator.experiments.stack.events import LearnOn, Retrain, SetData, SetPicture, SetStackMode
-from simulator.experiments.stack.monitors import ClassifierMonitor, Monitor, labelled, measured
+from simulator.experiments.stack.monitors import ClassifierMonitor, Monitor, measured
 from simulator.experiments.stack.round_trip import RoundTrip
 from simulator.experiments.stack.snapshot import StackMode, StackSnapshot
 from simulator.experiments.stack.state import (
@@ -57,6 +59,15 @@ class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
     builders = MappingProxyType({"digits": _on_digits})
     parameter_type = StackParameters
     codec = StackCodec()
+
+    def __init__(
+        self,
+        setup: StackSetup,
+        parameters: Mapping[str, Any],
+        seed: int,
+        resume: tuple[int, StackState] | None = None,
+    ) -> None:
+        super().__init__(setup, setup.suggestions(parameters) | dict(parameters), seed, resume)
 
     @property
     def step_schedule(self) -> StepSchedule:
@@ -136,6 +147,21 @@ class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
             state = replace(state, monitors=(*below, measured(monitor, trainer, self.setup.data)))
         return state
 
+    def _following(self, setup: StackSetup, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """The new defaults, under `setup` and `changes`, of what is still at its old default."""
+        now = self.parameters.model_dump()
+        old = self.setup.suggestions(now)
+        untouched = {name for name in old if now[name] == old[name]} - changes.keys()
+        new = setup.suggestions({k: v for k, v in now.items() if k not in untouched} | {**changes})
+        return {name: new[name] for name in untouched}
+
+    def apply(self, event: Event) -> None:
+        if isinstance(event, SetParameters):
+            following = self._following(self.setup, event.changes)
+            following.pop("spread", None)  # a new one would throw the trained layers away
+            event = SetParameters({**following, **event.changes})
+        super().apply(event)
+
     def handle(self, event: Event) -> None:
         plan = self.state.plan.copy()
         match event:
@@ -158,11 +184,14 @@ class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
                 self._go_on_with(plan, "draw")
 
     def _start_over(self, setup: StackSetup) -> None:
+        setup = replace(setup, suited=self.setup.suited)
+        changes: dict[str, Any] = {}
         if not setup.data.train.classes:
             then = "stop" if self.parameters.then in SUPERVISED else self.parameters.then
-            self.parameters = self.parameters.changed({"labels": "apart", "then": then})
+            changes = {"labels": "apart", "then": then}
         if setup.data.train.gaps is not None:
-            self.parameters = self.parameters.changed({"then": "stop"})
+            changes["then"] = "stop"
+        self.parameters = self.parameters.changed(self._following(setup, changes) | changes)
         self.setup = setup
         self.restart(self.seed)
 
@@ -197,22 +226,17 @@ class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
                     f", read as {round_trip.stack.classes[round_trip.label_probabilities.argmax()]}"
                 )
             return f"Up and back down{reading}. Draw another, or play on to send the result up."
-        trainer = self.state.plan.active
-        if not isinstance(trainer, ClassifierTrainer):
-            return "Training is done. Try Draw or Dream, or add a layer."
-        names = (classifier.name for classifier in trainer.classifiers)
-        results = ", ".join(f"{n} {a:.1%}" for n, a in zip(names, self._accuracies(), strict=True))
-        tested = labelled(self.setup.data)
-        kind = "test" if tested is self.setup.data.test else "training"
-        return f"Finished. Right on all {len(tested):,} {kind} examples: {results}."
+        outcome = outcome_of(self.state.plan, self.setup.data)
+        if outcome.kind == "learned" and self.parameters.then == "stop":
+            outcome = replace(outcome, advice="Try Draw or Dream, or add a layer.")
+        return str(outcome)
 
     def _accuracies(self) -> list[float]:
-        trainer = self.state.plan.active
-        tested = labelled(self.setup.data)
-        if not isinstance(trainer, ClassifierTrainer):
-            return []
-        truths = class_numbers(tested, trainer.examples.classes)
-        return [float((each.read(tested) == truths).mean()) for each in trainer.classifiers]
+        data = self.setup.data
+        tested = labelled(data)
+        truths = class_numbers(tested, data.train.classes)
+        readings = label_log_probabilities(self.state.plan.active, tested)
+        return [float((each.argmax(axis=1) == truths).mean()) for each in readings]
 
     def metrics(self) -> dict[str, float]:
         plan = self.state.plan
@@ -224,8 +248,7 @@ class StackExperiment(Experiment[StackSetup, StackParameters, StackState]):
         metrics["reconstruction_error"] = float(error)
         if parameters.then != "machine":
             metrics["free_energy"] = float(free_energy)
-        if parameters.then in SUPERVISED:  # the accuracy is zero until there is a classifier
-            names = classifier_names(parameters)
+        if names := reader_names(parameters):  # the accuracy is zero until there is a classifier
             keys = (f"accuracy_{name.lower().replace(' ', '_')}" for name in names)
             metrics |= dict(zip(keys, self._accuracies() or [0.0] * len(names), strict=True))
         return metrics

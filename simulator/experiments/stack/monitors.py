@@ -9,6 +9,7 @@ import numpy as np
 
 from simulator.arrays import Bytes, Floats, Ints, Singles
 from simulator.core.curves import Curves
+from simulator.deep.accuracy import joined_stack, labelled
 from simulator.deep.base_trainer import Trainer
 from simulator.deep.classifier import Classifier, ClassifierPass, ClassifierTrainer, gradient_of
 from simulator.deep.dbm import DbmTrainer
@@ -17,6 +18,7 @@ from simulator.deep.parameters import MOST_LAYERS
 from simulator.deep.rbm import Rbm
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.scoring import Score, ScoringBudget, rbm_log_z
+from simulator.deep.stack import label_energies
 from simulator.deep.units import Draws
 from simulator.kernels.random import Stream, stream_key
 
@@ -32,11 +34,6 @@ def watched(data: Dataset) -> Examples:
     return data.test or data.train
 
 
-def labelled(data: Dataset) -> Examples:
-    """What a classifier is marked on: the held-out examples if they have labels."""
-    return data.test if data.test and data.test.classes else data.train
-
-
 def _stride(trainer: Trainer) -> int:
     """Batches between measurements: more of them when they are small, and so cheap."""
     return min(trainer.batches, max(50, 500 // trainer.parameters.batch))
@@ -47,6 +44,31 @@ def reconstructed(trainer: RbmTrainer, states: Bytes) -> Singles:
     if isinstance(trainer, DbmTrainer):
         return trainer.machine.lower.visible_means(trainer.settled(states).first)
     return trainer.rbm.visible_means(trainer.rbm.hidden_means(states))
+
+
+@dataclass(frozen=True, eq=False)
+class LabelMonitor:
+    """How often an RBM with joined labels names the right one for `examples`.
+
+    The curves' columns are epochs and that accuracy.
+    """
+
+    examples: Examples
+    truths: Ints
+    held_out: bool
+    curves: Curves
+
+    @staticmethod
+    def of(trainer: RbmTrainer, data: Dataset) -> "LabelMonitor":
+        source = labelled(data)
+        examples = source.subset(source.spread_rows(_ENERGY_ROWS))
+        truths = class_numbers(examples, trainer.classes)
+        return LabelMonitor(examples, truths, source is data.test, Curves(_stride(trainer)))
+
+    def measured(self, trainer: RbmTrainer) -> "LabelMonitor":
+        energies = label_energies(joined_stack(trainer), _features(trainer.below, self.examples))
+        accuracy = (energies.argmin(axis=1) == self.truths).mean()
+        return replace(self, curves=self.curves.extended([trainer.epochs, accuracy]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +83,7 @@ class LayerMonitor:
     test: Bytes | None
     pictures: Singles  # the examples behind the first few `states`
     curves: Curves
+    labels: LabelMonitor | None = None  # if they are joined to this RBM
 
     @staticmethod
     def of(trainer: RbmTrainer, data: Dataset) -> "LayerMonitor":
@@ -75,7 +98,8 @@ class LayerMonitor:
         )
         pictures = sets[-1].probabilities(rows[-1][:_PICTURES])
         curves = Curves(_stride(trainer))
-        return LayerMonitor(train, test[0] if test else None, pictures, curves)
+        labels = LabelMonitor.of(trainer, data) if trainer.classes else None
+        return LayerMonitor(train, test[0] if test else None, pictures, curves, labels)
 
     @property
     def states(self) -> Bytes:
@@ -87,7 +111,8 @@ class LayerMonitor:
         # A deep machine has no free energy in closed form.
         sets = (None, None) if isinstance(trainer, DbmTrainer) else (self.train, self.test)
         energies = [np.nan if s is None else trainer.rbm.free_energy(s).mean() for s in sets]
-        return replace(self, curves=self.curves.extended([trainer.epochs, *energies, error]))
+        curves = self.curves.extended([trainer.epochs, *energies, error])
+        return replace(self, curves=curves, labels=self.labels and self.labels.measured(trainer))
 
     def likelihood(self, trainer: RbmTrainer) -> Generator[float, None, Score]:
         """The log-likelihood of the RBM's own visible states, under its present weights."""

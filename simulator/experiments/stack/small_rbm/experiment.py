@@ -1,10 +1,11 @@
 """A small RBM that learns from its own weights, a neuron at a time."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Self
 
 from simulator.arrays import Floats
 from simulator.boltzmann.editing import index_of
@@ -15,9 +16,10 @@ from simulator.core.experiment import Experiment
 from simulator.core.step_schedule import StepSchedule
 from simulator.deep.small.exact_sums import SmallFit
 from simulator.deep.small.learning_step import Carried, LearningRule, LearningStep
+from simulator.deep.small.outcome import table_outcome
 from simulator.deep.small.parameters import SmallRbmParameters
 from simulator.deep.small.weight_table import learned_entries, table_of, with_table
-from simulator.errors import InputError
+from simulator.errors import DivergedError, InputError
 from simulator.experiments.network_edits import NETWORK_EDITS, AddLink, NetworkEdit, SetWeight
 from simulator.experiments.stack.small_rbm.codec import SmallRbmCodec
 from simulator.experiments.stack.small_rbm.events import SetPatterns
@@ -34,6 +36,10 @@ from simulator.experiments.stack.small_rbm.ticks import EpochTicks
 from simulator.kernels.random import Stream, stream_key
 
 _TERMS_AN_EPOCH = 20_000  # that the curve's exact sums may cost
+_TRIAL_COST = 500_000  # about half a second, if an update of a few patterns costs _OVERHEAD
+_OVERHEAD = 200
+_LEAST_TRIAL = 2000  # epochs, which XOR needs to leave its plateau
+_SETTLING_RATE = 0.02
 _SHAPE_THE_STEP = ("states", "method", "k", "settling", "batch")
 
 
@@ -186,10 +192,33 @@ class SmallRbmExperiment(Experiment[SmallRbmSetup, SmallRbmParameters, SmallRbmS
         return epochs * self.step_schedule.length - self.offset
 
     def verdict(self) -> str:
-        return (
-            f"Finished {self.state.now.epoch:,} epochs: KL = {self._fit.kl:.3f}. "
-            "Play on to keep learning."
-        )
+        advice = "Try more hidden units, or another seed."
+        if self.parameters.method != "exact":
+            advice = "Try more hidden units, more Gibbs steps k, or the method Exact."
+        later = self._trained_further()._fit
+        outcome = table_outcome(self._fit, later, len(self.setup.rows), advice)
+        if outcome.kind == "improving" and self.parameters.final_rate > _SETTLING_RATE:
+            advice = f"Give it more epochs, and a final rate of {_SETTLING_RATE} to let it settle."
+            outcome = replace(outcome, advice=advice)
+        return str(outcome)
+
+    def _trained_further(self) -> Self:
+        """A copy after as many epochs again, as far as they are affordable. Its rate falls, since
+        at a steady one the KL wanders, and could be lower by luck."""
+        parameters = self.parameters
+        if parameters.method == "exact":
+            cost = _OVERHEAD + self._fit.cost // 100
+        else:
+            cost = (2 + parameters.k) * (_OVERHEAD // 4 + self._ticks.size)
+        affordable = 1 + _TRIAL_COST // (cost * len(self._ticks.batches))
+        epochs = min(max(parameters.epochs, _LEAST_TRIAL), affordable)
+        trial = self.copy()
+        final_rate = min(parameters.final_rate, _SETTLING_RATE)
+        trial.parameters = parameters.changed({"epochs": epochs, "final_rate": final_rate})
+        trial.state = replace(self.state, first_epoch=self.state.now.epoch)
+        with suppress(DivergedError):  # it keeps its last good weights
+            trial.advance(trial.ticks_to_finish() or 0)
+        return trial
 
     def metrics(self) -> dict[str, float]:
         fit = self._fit
