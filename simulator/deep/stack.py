@@ -64,7 +64,7 @@ class Stack:
             places = energies_by_label(self, fitting(self, examples)).argmin(axis=1)
         else:
             places = reader_of(self).read(fitting(self, examples))
-        return np.take(self.classes, places)
+        return np.asarray(np.take(self.classes, places))
 
 
 def as_stack(model: Stack | Rbm | Network) -> Stack:

@@ -17,6 +17,8 @@ _WIDEST_TABLE = 32
 _MOST_TABLE_UNITS = 64  # in a hidden layer; with more, tempering takes too long
 _MOST_PATTERNS = 128
 _LEAST_REPEATS = 10
+_LEAST_UPDATES = 5000
+_MOST_HURRIED_WEIGHTS = 400_000
 _PLAIN = StackParameters.model_fields
 
 
@@ -48,7 +50,7 @@ def _table_settings(examples: Examples, parameters: StackParameters) -> dict[str
     return {
         "method": "pt",
         "rate": round(2 * min(1, 16 / units), 2),
-        "epochs": math.ceil(5000 / batches_in(examples, parameters.batch)),
+        "epochs": math.ceil(_LEAST_UPDATES / batches_in(examples, parameters.batch)),
         "decay": 0.0,
         "spread": round(min(2, 5 / math.sqrt(units)), 2),
     }
@@ -61,16 +63,19 @@ def layer_settings(
     `haste` divides the epochs of all but small tables, for someone who is watching."""
     parameters = StackParameters.checked(given)
     density = parameters.then == "stop"
-    steady = given.get("method", "pt") == "pt" and not parameters.momentum
-    steady = steady and parameters.batch >= _PLAIN["batch"].default
+    # Larger steps would be too rough for trained weights, small batches or momentum.
+    bold = fresh and not parameters.momentum and parameters.batch >= _PLAIN["batch"].default
     small = max(parameters.sizes) <= _MOST_TABLE_UNITS and is_small_table(examples)
-    if fresh and density and steady and small:
+    if bold and density and small and given.get("method", "pt") == "pt":
         return _table_settings(examples, parameters)
     batches = batches_in(examples, parameters.batch)
     # A start for backpropagation needs far fewer updates than a good density does.
     updates = 60_000 if density else 12_000
-    epochs = min(math.ceil(updates / batches), max(150, math.ceil(5000 / batches)))
+    epochs = min(math.ceil(updates / batches), max(150, math.ceil(_LEAST_UPDATES / batches)))
     chosen = _plain(LAYER_SETTINGS) | {"epochs": max(min(epochs, 10), epochs // haste)}
+    modest = examples.width * max(parameters.sizes) <= _MOST_HURRIED_WEIGHTS
+    if bold and modest and not small and chosen["epochs"] * batches < _LEAST_UPDATES:
+        chosen["rate"] = 0.3  # at the usual rate, so short a run barely leaves its first plateau
     if density and examples.width >= 100:
         # Few pictures would be learned by heart; a short list of patterns is meant to be.
         chosen["decay"] = min(0.02, max(chosen["decay"], 12 / len(examples)))

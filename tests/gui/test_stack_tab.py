@@ -177,7 +177,7 @@ def test_the_time_left_comes_from_the_pace_so_far(monkeypatch):
 
 
 def test_joined_labels_get_a_curve_and_a_verdict(open_scene):
-    user = open_scene("digit-filters", hidden="30", epochs=1)
+    user = open_scene("digit-filters", hidden="30", epochs=3, rate=0.3)
     user.choose(user.tab.sidebar.form.editors["labels"], "Joined to top")
     user.press(Qt.Key_Space)
     assert "accuracy" in [slot.name for slot in user.tab.panels.slots]

@@ -158,7 +158,7 @@ def test_the_measures_of_a_verdict_match_enumeration():
 
 
 def test_joined_labels_name_the_likeliest_class_and_unseen_ones_are_errors(tmp_path, capsys):
-    rbm, rows = random_rbm(3 + 2, 4, seed=1, spread=2), bit_rows(3).astype(int)
+    rbm, rows = random_rbm(3 + 2, 4, seed=5, spread=2), bit_rows(3).astype(int)
     weights = rbm_table(*rbm_parts(rbm)).sum(axis=1)
     cat, dog = (
         weights[row_numbers(np.hstack([rows, np.tile(label, (8, 1))]))]
