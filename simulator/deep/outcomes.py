@@ -109,9 +109,8 @@ def _sample_outcome(trainer: RbmTrainer, data: Dataset) -> Outcome:
     now = surprises(rbm, states, asked)
     later = surprises(trained_further(trainer).rbm, states, asked)
     evidence = (
-        f"guessing a unit from the rest costs {now.mean():.3f} nats, against "
-        f"{independent.mean():.3f} if they were independent, on {len(states):,} "
-        f"{'held-out' if data.test else 'training'} examples"
+        f"guessing a {'held-out' if data.test else 'training'} unit from the rest costs "
+        f"{now.mean():.3f} nats (independent units: {independent.mean():.3f})"
     )
     if _clearly_lower(later, now):
         trial = f"; a trial of more updates reached {later.mean():.3f}"

@@ -86,7 +86,6 @@ def _on_show(stack: Stack, title: str) -> Scene:
 def _stack_scene(
     setup: StackSetup, title: str, parameters: dict[str, Any], caption: str, suggestion: str
 ) -> Scene:
-    joined = parameters.get("labels") == "joined"
     return Scene(
         name=title,
         tab="stack",
@@ -98,7 +97,7 @@ def _stack_scene(
         speed=float("inf"),
         parameters=parameters,
         controls=("method", "rate", "epochs", "then"),
-        panels=("reconstructions", "fantasies", "accuracy" if joined else "error"),
+        panels=("reconstructions", "fantasies", "error"),
     )
 
 

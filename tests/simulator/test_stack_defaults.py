@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from main import main
-from simulator import as_examples, bundled_digits, score, train_stack, write_stack
+from simulator import Run, as_examples, bundled_digits, score, train_stack, write_stack
 from simulator.boltzmann.patterns import as_patterns
 from simulator.core.events import SetParameters
 from simulator.deep.examples import Dataset
@@ -18,6 +18,7 @@ from simulator.deep.small.outcome import independent_kl
 from simulator.deep.stack import Stack
 from simulator.deep.suggestions import suggested_parameters
 from simulator.experiments.stack.events import SetData
+from simulator.runs.opening import find_scene
 from simulator.runs.stack_scenes import untrained_stack_scene
 from tests.support import (
     bit_rows,
@@ -68,7 +69,7 @@ def test_the_command_says_how_xor_turned_out(tmp_path, capsys, settings, outcome
     words = ["stack", data, "--out", tmp_path / "m.npz", "--json", *settings]
     report = json.loads(command(capsys, *words))
     assert report["outcome"] == outcome
-    assert "independent units get 0.693" in report["verdict"]
+    assert "independent units: 0.693" in report["verdict"]
 
 
 def test_large_sets_of_pictures_keep_the_settings_of_the_benchmarks():
@@ -187,3 +188,15 @@ def test_the_accuracy_of_joined_labels_is_a_metric_from_the_start():
     assert run.metrics()["accuracy_joined"] == 0
     right = finished(run).snapshot().stack.classify(data.test) == data.test.labels
     assert run.metrics()["accuracy_joined"] == right.mean() > 0
+
+
+def test_following_defaults_and_the_joined_curve_survive_saving(tmp_path):
+    data = own_digits().train
+    np.savez(path := tmp_path / "own.npz", images=data.levels, labels=data.labels)
+    run = Run(path, hidden="10", labels="joined")
+    run.step(10, "epoch")
+    run.save(saved := tmp_path / "run.bms")
+    reopened = find_scene(str(saved)).experiment()
+    assert reopened.state.monitors[-1].labels.curves.rows[:, 0].tolist() == list(range(11))
+    reopened.apply(SetParameters({"labels": "apart", "then": "features"}))
+    assert reopened.parameters.tuning_rate == 0.03

@@ -255,6 +255,8 @@ class StackView(ExperimentView[StackSnapshot]):
         # Other settings, from the command line say, may make a scene open on other work.
         work = _work_of(snapshot)
         suits = set(scene.panels) <= set(_LAYOUTS[work].offered)
+        if work == "joined" and scene.recording is None:
+            suits = suits and "accuracy" in scene.panels
         self._panels = {work: scene.panels} if suits else {}
 
     def share_choices(self, original: Self) -> None:

@@ -28,7 +28,7 @@ def table_outcome(now: SmallFit, later: SmallFit, rows: int, advice: str) -> Out
     enough = min(_CLOSE_ENOUGH, max(_LEAST_GAIN, independent / 2))
     improving = now.kl - later.kl > max(_LEAST_GAIN, now.kl / 10)
     kind = outcome_kind(now.kl, max(enough, independent / 20), improving)
-    evidence = f"KL = {now.kl:.3f}, where 0 is the best and independent units get {independent:.3f}"
+    evidence = f"KL = {now.kl:.3f} (the best: 0; independent units: {independent:.3f})"
     if kind == "improving":
         trial = f"; a trial of more updates reached {later.kl:.3f}"
         return Outcome(kind, evidence + trial, MORE_EPOCHS)
