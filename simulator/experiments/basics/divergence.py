@@ -17,12 +17,15 @@ from simulator.core.curves import Curves, pack_curves, unpack_curves
 from simulator.core.experiment import Experiment
 from simulator.core.snapshot import Snapshot
 from simulator.files.saved.fields import Fields, Packed
+from simulator.learning_outcome import Outcome
 from simulator.parameters import FormField, Parameters
 
 _Mean = Annotated[float, Field(ge=-divergence.FARTHEST_MEAN, le=divergence.FARTHEST_MEAN)]
 _Deviation = Annotated[float, Field(ge=divergence.NARROWEST, le=divergence.WIDEST)]
 _HUMPS = {"shape": ("humps",)}
 _FLAT = 2e-3  # a gradient this small is the bottom
+_CLEARLY_LOWER = 0.01  # nats
+_NAMES = {"forward": "KL(P‖Q)", "reverse": "KL(Q‖P)"}
 
 
 class DivergenceParameters(Parameters):
@@ -161,7 +164,30 @@ class DivergenceExperiment(Experiment[None, DivergenceParameters, DivergenceStat
         return 1 if np.abs(slopes).max() < _FLAT else None
 
     def verdict(self) -> str:
-        return "Q has settled: no small change to it lowers the divergence."
+        return str(self.outcome())
+
+    def outcome(self) -> Outcome:
+        """A flat gradient may be a poor minimum or a ridge, so Q is compared with the Gaussians
+        near which the best one lies: each hump, and the one with P's mean and variance."""
+        log_p = _log_p(self.parameters)
+        humps = self.parameters.humps
+        means, deviations = np.array(humps).T
+        covering = Gaussian1D(means.mean(), float(np.sqrt(means.var() + (deviations**2).mean())))
+        values = []
+        for q, direction in zip(self.state.fits, self.parameters.directions, strict=True):
+            value = max(0.0, area(directed(log_p, q, direction)))
+            values.append(f"{_NAMES[direction]} = {value:.3f}")
+            lowest, best = min((area(directed(log_p, g, direction)), g) for g in (covering, *humps))
+            if lowest < value - _CLEARLY_LOWER:
+                return Outcome(
+                    "stuck",
+                    f"Q has settled at {values[-1]}, but another Gaussian gives {lowest:.3f}",
+                    f"Drag Q towards a mean of {best.mean:.2g} and a σ of {best.deviation:.2g}.",
+                )
+        found = f"Q has settled at {' and '.join(values)}"
+        if len(set(humps)) > 1:
+            found += ", about as near as one Gaussian comes to two humps"
+        return Outcome("learned", found)
 
     def metrics(self) -> dict[str, float]:
         return dict(zip(("kl_forward", "kl_reverse", "js"), self.snapshot().values, strict=True))

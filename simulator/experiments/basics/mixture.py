@@ -1,5 +1,6 @@
 """Expectation-maximisation for a mixture of Gaussians in the plane."""
 
+import math
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Annotated
@@ -20,6 +21,7 @@ from simulator.files.saved.fields import ANY, Fields, Packed
 from simulator.files.saved.models import pack_mixture, unpack_mixture
 from simulator.gan.targets import Target, bundled_target
 from simulator.kernels.random import Stream, generator
+from simulator.learning_outcome import Outcome
 from simulator.parameters import FormField, Parameters
 
 MOST_POINTS = 200_000
@@ -31,6 +33,10 @@ SCATTERS = {
     "ring": "A ring",
 }
 _CONVERGED = 1e-6  # nats a point, gained in an iteration
+_CLEARLY_HIGHER = 0.02  # nats a point
+_OTHER_STARTS = 6
+_ITERATIONS_OF_OTHER_STARTS = 40
+_POINTS_OF_OTHER_STARTS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -276,7 +282,33 @@ class MixtureExperiment(Experiment[MixtureSetup, MixtureParameters, MixtureState
             return "There are no points yet. Drag on the plane to draw some."
         if self.state.collapsed.any():
             return "A Gaussian has collapsed. Re-seed it, or try another seed."
-        return "EM has converged. Another seed may find a higher peak."
+        return str(self.outcome())
+
+    def outcome(self) -> Outcome:
+        """EM also slows down on a plateau or a low peak, so it is compared with other starts."""
+        found = f"EM has converged at a log-likelihood of {self.state.likelihood:.3f}"
+        rival = self._best_of_other_starts()
+        if rival > self.state.likelihood + _CLEARLY_HIGHER:
+            return Outcome(
+                "stuck", f"{found}, but another start reaches {rival:.3f}", "Try another seed."
+            )
+        return Outcome(
+            "learned", f"{found}, and {_OTHER_STARTS} other starts found no clearly higher peak"
+        )
+
+    def _best_of_other_starts(self) -> float:
+        """The highest log-likelihood of short runs in which no Gaussian collapses."""
+        points = self.setup.points
+        some = points[:: math.ceil(len(points) / _POINTS_OF_OTHER_STARTS)]
+        narrowest = self.parameters.narrowest * np.ptp(self.setup.window, axis=0)
+        best = -np.inf
+        for attempt in range(1, _OTHER_STARTS + 1):
+            model = self._fresh(attempt)
+            for _ in range(_ITERATIONS_OF_OTHER_STARTS):
+                model, collapsed = maximisation(some, model.expectation(some)[0], narrowest)
+            if not collapsed.any():
+                best = max(best, self._likelihood(model))
+        return best
 
     def metrics(self) -> dict[str, float]:
         return {
