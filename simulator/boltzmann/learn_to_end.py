@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simulator.arrays import Bools
+from simulator.boltzmann.diagnosis import diagnose
 from simulator.boltzmann.editing import visible_first
 from simulator.boltzmann.exact import ExactFit
 from simulator.boltzmann.learner import MOST_EXACT_UNITS, Learner
@@ -17,43 +18,23 @@ from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import HasNetwork, Network, as_network, changed
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.starting_network import departures, matched_to, require_learnable
+from simulator.boltzmann.suggested_settings import completed, suggested_settings
 from simulator.errors import InputError, require_count
+from simulator.learning_outcome import Outcome
 
 PLAIN_RULE = {"momentum": 0.0, "final_rate": 1.0}  # Δw = η (ρ⁺ − ρ⁻) in every epoch
 _CHECKS = 100  # how often in a run the exact KL is taken
 _TERMS_PER_REPORT = 10_000_000  # keeps progress and Ctrl+C prompt
-# Runs freeze into a mode before the weights' own temperature; slow cooling from well above it
-# keeps the share of runs in each mode close to its true probability.
-_SLOW_ANNEALING = "2@7, 3@5, 4@4, 4@3, 4@2.5, 4@2, 3@1.6, 2@1.3, 2@1"
 
 
 @dataclass(frozen=True)
 class Learned:
-    """The trained `network`, and its exact KL(data ‖ model) in nats; None above 20 units."""
+    """The trained `network`, and its exact KL(data ‖ model) in nats; None above 20 units.
+    `outcome` says whether it learned, is still improving or is stuck, and what to try."""
 
     network: Network
     kl: float | None
-
-
-def suggested_settings(data: Patterns, hidden: int) -> dict[str, Any]:
-    """Settings that work untuned. The likelihood curves more sharply the more units there are,
-    so the rate falls with their number; so does the count of runs, to bound an epoch's cost."""
-    require_count("hidden", hidden, 0)
-    size = data.width + hidden
-    small = size <= MOST_EXACT_UNITS
-    runs = 128 if size <= 12 else 64
-    return {
-        "hidden": hidden,
-        "epochs": 2000 if size <= 12 else 1000,
-        "rate": float(f"{min(0.25 / size, 5 / size**2):.2g}"),
-        "final_rate": 0.02,
-        "momentum": 0.9,
-        # Parity and its like sit on a saddle at zero weights, so a small net starts well off it.
-        "spread": float(f"{min(0.5, 4 / size):.2g}") if hidden else 0.0,
-        "annealing": _SLOW_ANNEALING if small else "1@4, 1@3, 2@2, 2@1.5, 2@1",
-        "measure": 4,
-        "repeats": min(100, math.ceil(runs / min(len(data.on), 64))),
-    }
+    outcome: Outcome | None = None
 
 
 def settings_of(start: Network) -> dict[str, Any]:
@@ -90,10 +71,12 @@ def learn(
     elif hidden is None:
         raise InputError("give the number of hidden units, or a network to start from")
     else:
-        parameters = LearningParameters.checked(suggested_settings(data, hidden) | settings)
+        require_count("hidden", hidden, 0)
+        parameters = LearningParameters.checked(completed(data, {"hidden": hidden} | settings))
     allowed = _checked_mask(mask, data.width + parameters.hidden)
     learner = Learner(data, parameters, seed, allowed, start)
     best = Learned(learner.network, None)
+    kls: list[float] = []
     between_checks = math.ceil(parameters.epochs / _CHECKS)
     unwatched = _TERMS_PER_REPORT // (learner.epoch_length * learner.size)
     while learner.epoch < parameters.epochs:
@@ -103,11 +86,13 @@ def learn(
             best = Learned(learner.network, None)
         elif (parameters.epochs - learner.epoch) % between_checks == 0:
             kl = ExactFit(learner.network, data, parameters.temperature).kl
+            kls.append(kl)
             if start is not None or best.kl is None or kl < best.kl:
                 best = Learned(learner.network, kl)
         if progress:
             progress(learner.epoch / parameters.epochs)
-    return Learned(changed(best.network, links=learner.mask), best.kl)
+    outcome = diagnose(learner, kls, best.kl)
+    return Learned(changed(best.network, links=learner.mask), best.kl, outcome)
 
 
 def _checked_start(model: Network | HasNetwork, hidden: int | None) -> Network:
@@ -126,7 +111,8 @@ def _for_start(
 ) -> tuple[Patterns, LearningParameters]:
     """The data in the network's order, and the parameters. Warns of whatever is not as given."""
     data, remark = matched_to(start, data)
-    defaults = suggested_settings(data, start.size - start.visible) | settings_of(start)
+    defaults = suggested_settings(data, start.size - start.visible, start.states)
+    defaults |= settings_of(start)
     if "rate" in settings:
         defaults |= PLAIN_RULE
     parameters = LearningParameters.checked(defaults | settings)

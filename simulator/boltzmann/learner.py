@@ -236,6 +236,11 @@ class Learner:
             self.network, parameters, step_size, rho_plus, rho_minus, previous, step
         )
 
+    def plain_step(self, gap: Floats) -> Floats:
+        """The step that the rule makes of `gap` = ρ⁺ − ρ⁻, with η = 1 and no earlier step."""
+        zeros = np.zeros_like(gap)
+        return step_of(self.network.weights, gap, zeros, zeros, 1.0, self._rule)
+
     def _slowing(self) -> float:
         if self.parameters.slowing == "steady":
             return min(1.0, self.epoch / self.parameters.epochs)

@@ -47,8 +47,11 @@ def learn_patterns(options: Namespace) -> Report:
     options.notes += [str(remark.message) for remark in remarks]
     hidden = result.network.size - result.network.visible
     fit = "too many units for an exact KL" if result.kl is None else f"KL = {result.kl:.4f} nats"
+    outcome = result.outcome
+    assert outcome
+    fields: dict[str, Any] = {} if result.kl is None else {"kl": result.kl}
     return Report(
-        {} if result.kl is None else {"kl": result.kl},
+        fields | {"outcome": outcome.kind, "evidence": outcome.evidence, "advice": outcome.advice},
         f"Learned {len(data.on):,} distinct patterns of {data.width:,} bits with {hidden} "
-        f"hidden units: {fit}. Wrote {options.out}.",
+        f"hidden units: {fit}. Wrote {options.out}.\n{outcome}",
     )

@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from simulator.boltzmann.editing import visible_first
-from simulator.boltzmann.learn_to_end import PLAIN_RULE, settings_of, suggested_settings
+from simulator.boltzmann.learn_to_end import PLAIN_RULE, settings_of
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.starting_network import matched_to, require_learnable
+from simulator.boltzmann.suggested_settings import suggested_settings
 from simulator.experiments.learning.training_sets import plain_task
 from simulator.runs.scenes import Scene
 
@@ -27,7 +28,7 @@ def learning_scene(patterns: Patterns, title: str, columns: int | None) -> Scene
         suggestion="Play to learn them, then try Complete or Dream.",
         grain="epoch",
         speed=200,
-        parameters=suggested_settings(patterns, min(max(2, patterns.width // 2 + 2), 32)),
+        parameters={"hidden": min(max(2, patterns.width // 2 + 2), 32)},
         controls=("hidden", "estimator", "rate", "epochs"),
         panels=("matrices", "fit", "distribution")
         if patterns.width <= 12
@@ -53,7 +54,9 @@ def scene_for_network(network: Network, title: str, patterns: Patterns | None = 
     suggestion = "Step by phase, and click an edge to check its update. Reset restores the weights."
     if hidden and not network.weights[network.visible :].any():
         suggestion += " Hidden neurons whose weights are all 0 can stay so: raise Starting weights."
-    parameters = suggested_settings(data, hidden) | settings_of(network) | PLAIN_RULE
+    parameters = (
+        suggested_settings(data, hidden, network.states) | settings_of(network) | PLAIN_RULE
+    )
     if network.size <= _MOST_UNITS_BY_HAND:
         parameters |= {"estimator": "exact", "rate": 0.1}
     if patterns is None:  # the suggested runs would all go to the one row, and then to each pattern

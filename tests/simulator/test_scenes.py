@@ -1,18 +1,18 @@
-"""Each scene produces what its caption claims."""
+"""Each scene produces what its caption claims, and what its suggestion implies.
+
+`python -m tests.benchmarks DATA claims` checks the same over many seeds.
+"""
 
 import itertools
-import math
 
 import numpy as np
 import pytest
 
 from simulator import Exact, anneal
-from simulator.boltzmann.greedy_against_annealing import racing
-from simulator.experiments.learning.events import SetCue, SetLearningMode
 from simulator.experiments.search.puzzles import queens, salesman
-from simulator.runs.scenes import bundled_scene
-
-PUBLISHED_SHIFTER = [0.50, 0.71, 0.81, 0.86, 0.89, 0.82, 0.66]
+from simulator.runs.scenes import bundled_scene, bundled_scenes
+from tests.claims.of_scenes import SCENES, scene_claims
+from tests.claims.player import race_of
 
 
 def finished(name, **changes):
@@ -21,10 +21,21 @@ def finished(name, **changes):
     return experiment
 
 
-def race_of(name, **changes):
-    snapshot = bundled_scene(name).varied(changes).experiment().snapshot()
-    *_, race = racing(snapshot.network, snapshot.schedule, 200, seed=snapshot.seed)
-    return race.successes(race.greedy), race.successes(race.annealed)
+@pytest.mark.parametrize("name", SCENES)
+def test_a_scene_does_what_it_says_and_suggests(name):
+    scene = bundled_scene(name)
+    claims = dict(scene_claims(name))
+    assert [words for words, held in claims.items() if not held] == []
+    text = f"{scene.caption} {scene.suggestion}"
+    assert [words for words in claims if words not in text] == [], "the scene says other words now"
+    assert any(words in scene.suggestion for words in claims), "its suggestion is not followed"
+
+
+def test_every_scene_with_a_suggestion_has_an_entry():
+    """The stack's scenes and the GAN's are followed in those tabs' own tests."""
+    scenes = bundled_scenes().values()
+    suggesting = {s.name for s in scenes if s.suggestion and s.tab not in ("stack", "gan")}
+    assert suggesting == set(SCENES)
 
 
 def test_the_necker_cube_has_two_readings_and_a_clamp_decides():
@@ -45,13 +56,8 @@ def test_no_state_of_the_frustrated_net_pleases_every_weight():
 
 @pytest.mark.parametrize("name", ["frustrated", "max-cut", "eight-queens", "salesman"])
 def test_annealing_beats_greedy_descent(name):
-    greedy, annealed = race_of(name)
-    assert annealed >= max(100, 2 * greedy)
-
-
-@pytest.mark.parametrize(("name", "sweeps"), [("max-cut", 4), ("salesman", 20)])
-def test_hasty_annealing_does_worse(name, sweeps):
-    assert race_of(name, sweeps=sweeps)[1] < 0.8 * race_of(name)[1]
+    greedy, annealed = race_of(bundled_scene(name).experiment().snapshot())
+    assert annealed >= max(0.5, 2 * greedy)
 
 
 def test_the_lowest_states_of_small_puzzles_are_their_solutions():
@@ -75,52 +81,3 @@ def test_the_puzzles_are_solved_as_they_open():
     )
     assert cut.metrics()["cut"] == crossing
     assert snapshot.energy == Exact(snapshot.network).energies.min()
-
-
-@pytest.mark.parametrize(
-    ("name", "bound"),
-    [
-        ("visible-only", 0.1),
-        ("parity-hidden", 0.06),
-        ("bars-and-stripes", 0.1),
-        ("your-patterns", 0.15),
-    ],
-)
-def test_learning_scenes_fit_their_data(name, bound):
-    assert finished(name).metrics()["kl"] < bound
-
-
-def test_parity_without_hidden_units_ends_at_ln_2():
-    assert finished("parity-visible").metrics()["kl"] == pytest.approx(math.log(2), abs=0.01)
-
-
-def test_the_parity_net_completes_the_third_bit():
-    experiment = finished("parity-hidden")
-    for first, second in itertools.product((0, 1), repeat=2):
-        experiment.apply(SetCue((first, second, -1)))
-        experiment.advance(200 * experiment.step_schedule.length)
-        mean = experiment.snapshot().completion_mean
-        assert mean == pytest.approx([first, second, first ^ second], abs=0.2)
-
-
-def test_the_bars_net_dreams_bars_and_stripes():
-    experiment = finished("bars-and-stripes")
-    experiment.apply(SetLearningMode("dream"))
-    experiment.advance(24 * experiment.step_schedule.length)
-    snapshot = experiment.snapshot()
-    known = {row.tobytes() for row in snapshot.task.data.on}
-    assert len(known) == 14
-    assert sum(dream.tobytes() in known for dream in snapshot.completions) >= 20
-
-
-@pytest.mark.parametrize(("name", "codes"), [("encoder-4-2-4", 4), ("encoder-8-3-8", 8)])
-def test_the_encoders_find_their_codes(name, codes):
-    experiment = finished(name)
-    assert experiment.metrics()["distinct_codes"] == codes
-    assert not experiment.snapshot().network.weights[:codes, codes : 2 * codes].any()
-
-
-def test_the_shifter_is_as_accurate_as_published():
-    metrics = finished("shifter").metrics()
-    for bits, published in enumerate(PUBLISHED_SHIFTER, start=1):
-        assert metrics[f"accuracy_{bits}"] >= published

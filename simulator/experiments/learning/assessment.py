@@ -1,14 +1,16 @@
 """How good a learning machine's weights are, now and over the run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from simulator.arrays import Floats, Ints, frozen
+from simulator.boltzmann.diagnosis import diagnose, guessing_kl
 from simulator.boltzmann.exact import ClampedPhase, ExactFit
 from simulator.boltzmann.learner import (
     MOST_EXACT_UNITS,
+    Learner,
     WeightUpdate,
     codes_affordable,
     parameter_matrix,
@@ -18,10 +20,12 @@ from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.core.curves import Curves
 from simulator.experiments.learning.training_sets import LearningSetup, shifter_accuracy
 from simulator.kernels.random import Stream, stream_key
+from simulator.learning_outcome import Outcome
 
 _COLUMNS = ("epoch", "kl", "log_likelihood", "clamped_energy", "free_energy")
 _MOST_RECORDS = 160
 _HISTORY_BYTES = 32 * 2**20
+_SHIFTS_LEARNED = 0.7  # the mean of the accuracies published in 1986 is 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +100,39 @@ class Assessor:
             accuracy = shifter_accuracy(network, self._parameters, self._task.data, self._key)
             self._shift_test = ShiftTest(epoch, accuracy)
         return self._shift_test
+
+    def outcome(self, learner: Learner, history: Curves) -> Outcome:
+        """The shifter is judged by its test, and an encoder by its codes, since the noise that it
+        is trained with keeps its KL up. Anything else is judged by its fit."""
+        if test := self.shift_test(learner.network, learner.epoch):
+            return _shifter_outcome(float(test.accuracy.mean()))
+        kls = [float(row[_COLUMNS.index("kl")]) for row in history.rows]
+        assessment = self.assessment(learner.network)
+        if not (self._task.kind == "encoder" and assessment.codes and assessment.fit):
+            return diagnose(learner, kls)
+        patterns = len(self._task.data.on)
+        codes = f"{assessment.codes.distinct} of {patterns} codes"
+        kl = assessment.fit.kl
+        # Random weights give distinct codes now and then, but no fit.
+        if assessment.codes.distinct == patterns and kl < guessing_kl(self._task.data) / 2:
+            return Outcome("learned", f"{codes}, KL = {kl:.3f}")
+        outcome = diagnose(learner, kls)
+        if outcome.kind == "stuck" and assessment.codes.distinct < patterns:
+            enough = 2**self._parameters.hidden >= patterns
+            advice = "Play on, or try another seed." if enough else "Add hidden units."
+            return Outcome("stuck", f"only {codes}, KL = {kl:.3f}", advice)
+        return replace(outcome, evidence=f"{codes}, {outcome.evidence}")
+
+
+def _shifter_outcome(accuracy: float) -> Outcome:
+    named = f"{accuracy:.0%} of shifts named (guessing gives 33%)"
+    if accuracy >= _SHIFTS_LEARNED:
+        return Outcome("learned", named)
+    return Outcome(
+        "unknown",
+        f"only {named}, and the net is too large for the exact gradient to say why",
+        "Try more epochs, or more hidden units.",
+    )
 
 
 def empty_history(size: int) -> Curves:

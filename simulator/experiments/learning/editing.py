@@ -8,12 +8,8 @@ from simulator.boltzmann.editing import links_of
 from simulator.boltzmann.learner import Learner
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network, changed
-from simulator.boltzmann.starting_network import (
-    USUAL_SPREAD,
-    given_network,
-    matched_to,
-    starting_network,
-)
+from simulator.boltzmann.starting_network import given_network, matched_to, starting_network
+from simulator.boltzmann.suggested_settings import suggested_settings
 from simulator.experiments.learning.events import SetTask
 from simulator.experiments.learning.training_sets import LearningSetup
 
@@ -65,7 +61,8 @@ def after_new_patterns(
         blank = changed(start, weights=np.zeros_like(start.weights), biases=None)
         start = blank if start.visible == event.task.data.width else None
         if parameters.hidden and not parameters.spread:
-            parameters = parameters.changed({"spread": USUAL_SPREAD})
+            suggested = suggested_settings(event.task.data, parameters.hidden, parameters.states)
+            parameters = parameters.changed({"spread": suggested["spread"]})
     data = event.task.data
     if start is not None:
         data, _ = matched_to(start, data)

@@ -13,7 +13,8 @@ from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE
 from simulator.boltzmann.patterns import OFF, ON, UNKNOWN
 from simulator.boltzmann.phase_correlations import PhasePlan
-from simulator.core.events import Event
+from simulator.boltzmann.suggested_settings import completed, followed
+from simulator.core.events import Event, SetParameters
 from simulator.core.experiment import Experiment
 from simulator.core.step_schedule import StepSchedule
 from simulator.errors import InputError
@@ -32,6 +33,7 @@ from simulator.experiments.learning.snapshot import (
 from simulator.experiments.learning.state import LearningState, probe_for
 from simulator.experiments.learning.training_sets import TASKS, LearningSetup
 from simulator.experiments.network_edits import NETWORK_EDITS, NetworkEdit, SetWeight
+from simulator.learning_outcome import Outcome
 
 
 @lru_cache(maxsize=8)
@@ -64,6 +66,15 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
     parameter_type = LearningParameters
     codec = LearningCodec()
     _assessor: Assessor | None = None
+
+    def __init__(
+        self,
+        setup: LearningSetup,
+        parameters: Mapping[str, Any],
+        seed: int,
+        resume: tuple[int, LearningState] | None = None,
+    ) -> None:
+        super().__init__(setup, completed(setup.data, parameters), seed, resume)
 
     @property
     def assessor(self) -> Assessor:
@@ -124,14 +135,30 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
                 history = with_epoch(history, learner.epoch - 1, learner.update, fit)
         return replace(self.state, learner=learner, history=history)
 
+    def apply(self, event: Event) -> None:
+        """Settings that were left as suggested follow the size and the notation of the net."""
+        if isinstance(event, SetParameters):
+            wanted = self.parameters.changed(event.changes)
+            if wanted.restarts_from(self.parameters):
+                new = self._followed(self.setup, wanted, *event.changes)
+                event = SetParameters(new.model_dump())
+        super().apply(event)
+
+    def _followed(
+        self, setup: LearningSetup, parameters: LearningParameters, *kept: str
+    ) -> LearningParameters:
+        if setup.start is not None:  # noise is never added to the user's weights unasked
+            kept += ("spread",)
+        return followed(self.setup.data, self.parameters, setup.data, parameters, kept)
+
     def handle(self, event: Event) -> None:
         match event:
             case NetworkEdit():
                 self._edit(event)
             case SetTask():
-                self.setup, self.parameters = after_new_patterns(
-                    self.setup, self.state.learner, event
-                )
+                setup, parameters = after_new_patterns(self.setup, self.state.learner, event)
+                self.parameters = self._followed(setup, parameters)
+                self.setup = setup
                 self.restart(self.seed)
             case SetLearningMode(mode):
                 self._enter(mode)
@@ -183,19 +210,14 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
         learner = self.state.learner
         if self.setup.data.is_blank:
             return "There are no patterns to learn yet. Choose Edit, and type or draw some."
-        assessment = self.assessor.assessment(learner.network)
-        findings = []
-        if assessment.fit:
-            findings.append(f"KL = {assessment.fit.kl:.3f}")
-        if assessment.codes and self.setup.kind == "encoder":
-            findings.append(f"{assessment.codes.distinct} of {len(self.setup.data.on)} codes")
-        if test := self.assessor.shift_test(learner.network, learner.epoch):
-            findings.append(f"{test.accuracy.mean():.0%} of shifts named")
-        outcome = f": {', '.join(findings)}" if findings else ""
-        return (
-            f"Finished {learner.epoch:,} epochs{outcome}. "
-            "Try Complete or Dream, or play on to keep learning."
-        )
+        outcome = self.outcome()
+        if outcome.kind == "learned":
+            outcome = replace(outcome, advice="Try Complete or Dream.")
+        return f"Finished {learner.epoch:,} epochs. {outcome}"
+
+    def outcome(self) -> Outcome:
+        """How learning has turned out, if it ends here."""
+        return self.assessor.outcome(self.state.learner, self.state.history)
 
     def metrics(self) -> dict[str, float]:
         learner = self.state.learner
