@@ -15,11 +15,14 @@ from simulator.deep.scoring import Score, score
 from simulator.deep.stack import Stack
 from simulator.deep.train_stack import train_stack
 from simulator.errors import InputError
+from simulator.files.arrays.gan_npz import write_generator
 from simulator.files.arrays.stack_npz import write_stack
 from simulator.files.bundled import bundled_digits
 from simulator.files.networks.network_json import write_network
-from simulator.files.read_functions import read_examples, read_model, read_patterns, read_problem
-from simulator.gan.train_gan import Generator, train_gan
+from simulator.files.read_functions import read_any_model as read_model
+from simulator.files.read_functions import read_examples, read_patterns, read_problem
+from simulator.gan.generator import Generator
+from simulator.gan.train_gan import train_gan
 from simulator.runs.run import Run
 
 __all__ = [
@@ -52,6 +55,7 @@ __all__ = [
     "temperature_range",
     "train_gan",
     "train_stack",
+    "write_generator",
     "write_network",
     "write_stack",
 ]

@@ -76,6 +76,12 @@ def _gan(run):
     ticks(run, 2)
 
 
+def _generator(run):
+    ticks(run, 2)
+    apply(run, "AskFor", "7")
+    ticks(run, 1)
+
+
 def _hebb(run):
     ticks(run, 5)
     apply(run, "FlipPixel", 0, 1)
@@ -118,6 +124,7 @@ _EDITS = {
     "Learning": _learning,
     "Stack": _stack,
     "Gan": _gan,
+    "Generator": _generator,
     "Hebb": _hebb,
     "Recall": _recall,
     "DigitRepair": _repair,
@@ -144,7 +151,9 @@ def _take_little_data(run):
         apply(run, "SetData", type(data)("A few digits", *few))
     elif hasattr(snapshot, "matches"):
         target = snapshot.matches[0].game.target
-        apply(run, "SetTarget", replace(target, data=target.data[:200]))
+        rows = [name for name in ("data", "labels") if getattr(target, name, None) is not None]
+        few = {name: getattr(target, name)[:200] for name in rows}
+        apply(run, "SetTarget", replace(target, **few))
 
 
 def edited_run(scene, small=False):

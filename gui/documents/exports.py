@@ -20,6 +20,7 @@ from gui.widgets import dialogs
 from gui.widgets.copyable_numbers import sheet_of
 from simulator.deep.stack import Stack
 from simulator.errors import InputError
+from simulator.files.arrays.gan_npz import write_generator
 from simulator.files.arrays.stack_npz import write_stack
 from simulator.files.export.writing import replacing, write_rows
 from simulator.files.networks.network_json import write_network
@@ -97,7 +98,9 @@ class Exports:
 
     def save_model(self) -> None:
         tab = self._tab()
-        if tab.shown is None or (model := tab.shown.snapshot.machine()) is None:
+        if tab.shown and (generator := tab.shown.snapshot.generator()):
+            self.ask_and_write(tab.shown.scene.title, ".npz", partial(write_generator, generator))
+        elif tab.shown is None or (model := tab.shown.snapshot.machine()) is None:
             self._jobs.say("This scene has no network or stack. File > Save keeps all of it.")
         elif isinstance(model, Stack):
             self.ask_and_write(tab.shown.scene.title, ".npz", partial(write_stack, model))

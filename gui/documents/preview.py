@@ -47,6 +47,9 @@ def _summary(content: Content | Cues | None) -> str:
         case Cues(values):
             cues = "1 cue" if len(values) == 1 else f"{len(values):,} cues"
             return f"{cues} of {values.shape[1]:,} bits; {np.isnan(values).sum():,} unknown."
+        case Target(shape=(high, wide)):
+            classes = f"{len(content.classes):,} classes" if content.classes else "no labels"
+            return f"{len(content.data):,} pictures, with {classes}: {wide} wide and {high} high."
         case Target():
             return f"{len(content.data):,} points, of {' and '.join(content.names)[:80]}."
         case Dataset(_, train, test):
@@ -190,11 +193,18 @@ class Preview(QDialog):
                 self._show_numbers(content.values, content.names or ())
             case Cues(values):
                 self._show_numbers(values, ())
+            case Target() if content.shape:
+                rows = np.unique(np.linspace(0, len(content.data) - 1, _PICTURES_SHOWN).astype(int))
+                places = [] if content.labels is None else content.labels[rows].tolist()
+                names = [content.classes[place] for place in places]
+                self._show_pictures(Pictures(content.data[rows], content.shape), names)
             case Target():
                 self._show_numbers(content.in_own_units(content.data[:_ROWS_SHOWN]), content.names)
             case Dataset(_, train, _):
                 shown = train.subset(train.spread_rows(_PICTURES_SHOWN))
                 labels = [] if shown.labels is None else shown.labels.tolist()
-                pictures = Pictures(shown.probabilities(slice(None)), shown.shape)
-                self.pictures.show_pictures(pictures, "From all through the set", labels)
-                self._pages.setCurrentWidget(self.pictures)
+                self._show_pictures(Pictures(shown.probabilities(slice(None)), shown.shape), labels)
+
+    def _show_pictures(self, pictures: Pictures, labels: Sequence[str]) -> None:
+        self.pictures.show_pictures(pictures, "From all through the set", labels)
+        self._pages.setCurrentWidget(self.pictures)

@@ -11,6 +11,7 @@ from simulator.boltzmann.network import Notation
 from simulator.cli import (
     classify_command,
     gan_command,
+    generate_command,
     learn_command,
     network_commands,
     scene_commands,
@@ -20,8 +21,8 @@ from simulator.cli import (
 from simulator.deep.parameters import Method
 from simulator.deep.scoring import ScoringBudget
 from simulator.errors import InputError
+from simulator.experiments.gan.digits import TARGET_NAMES
 from simulator.files.read_options import ReadOptions
-from simulator.gan.targets import TITLES
 
 PROGRAM = "boltzmann-studio"
 _NETWORK_HELP = "network JSON, a weight matrix, or a G-set, .qubo, .sparse or .coo file"
@@ -39,7 +40,8 @@ _COMMANDS = {
     "score": "measure a model's log-likelihood on some examples",
     "classify": "label rows with a stack that was trained with labels",
     "complete": "fill the gaps in rows with their likeliest values",
-    "gan": "train a GAN on points, and write new ones",
+    "gan": "train a GAN on points or pictures, and write new ones",
+    "generate": "write new samples from a saved GAN, stack or network",
 }
 
 
@@ -272,15 +274,32 @@ def _define_complete(parser: _Parser) -> None:
     parser.set_defaults(perform=stack_commands.complete_rows)
 
 
+def _add_samples(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("--out", required=True, metavar="FILE", help="one sample a row: an npy array, or else CSV")
+    add("--samples", type=_at_least(1), default=2500, metavar="N", help="default: 2500")
+
+
 def _define_gan(parser: _Parser) -> None:
     add = parser.add_argument
-    add("target", metavar="TARGET", help=f"a file of points, or one of {', '.join(TITLES)}")
-    add("--out", required=True, metavar="CSV", help="the samples, in the data's own units")
-    add("--samples", type=_at_least(1), default=2500, metavar="N", help="default: 2500")
-    add("--steps", type=_at_least(1), metavar="N", help="rounds of training; default: 36000")
+    bundled = ", ".join(TARGET_NAMES)
+    add("target", metavar="TARGET", help=f"points, pictures as for stack, or one of {bundled}")
+    _add_samples(parser)
+    add("--save", metavar="MODEL", help="write the generator, as npz")
+    add("--labels", metavar="FILE", help="one label for each picture")
+    add("--steps", type=_at_least(1), metavar="N", help="rounds; default: from the data's size")
     _add_settings(parser)
     _add_seed(parser)
-    parser.set_defaults(perform=gan_command.train_on_points)
+    parser.set_defaults(perform=gan_command.train_on_target)
+
+
+def _define_generate(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="an npz GAN or stack, a network, or digit-gan")
+    _add_samples(parser)
+    add("--label", metavar="L", help="the class to make; default: all of them")
+    _add_seed(parser)
+    parser.set_defaults(perform=generate_command.generate_samples)
 
 
 _DEFINITIONS = {
@@ -297,4 +316,5 @@ _DEFINITIONS = {
     "classify": _define_classify,
     "complete": _define_complete,
     "gan": _define_gan,
+    "generate": _define_generate,
 }

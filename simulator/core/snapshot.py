@@ -7,6 +7,7 @@ from typing import NamedTuple
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.update_details import UpdateDetails
 from simulator.deep.stack import Stack
+from simulator.gan.generator import Generator
 from simulator.parameters import Parameters
 
 
@@ -33,6 +34,10 @@ class Snapshot:
 
     def machine(self) -> Network | Stack | None:
         """The model, where it has a file format of its own."""
+        return None
+
+    def generator(self) -> Generator | None:
+        """A GAN's G, as it stands."""
         return None
 
     def is_learning(self) -> bool:

@@ -13,6 +13,7 @@ from simulator.experiments.basics.mixture import MixtureExperiment
 from simulator.experiments.basics.sampling import SamplingExperiment
 from simulator.experiments.basics.walk import WalkExperiment
 from simulator.experiments.gan.experiment import GanExperiment
+from simulator.experiments.gan.samples import GeneratorExperiment
 from simulator.experiments.learning.experiment import LearningExperiment
 from simulator.experiments.memory.capacity import CapacityExperiment
 from simulator.experiments.memory.hebb import HebbExperiment
@@ -37,6 +38,7 @@ EXPERIMENTS: list[type[AnyExperiment]] = [
     SmallRbmExperiment,
     RestrictionExperiment,
     GanExperiment,
+    GeneratorExperiment,
     SamplingExperiment,
     BayesExperiment,
     WalkExperiment,

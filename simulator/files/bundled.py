@@ -50,6 +50,10 @@ def digit_set(small: bool = False) -> Dataset:
     return Dataset("Digits, 14 × 14" if small else "Digits, 28 × 28", *bundled_digits(small))
 
 
+def model_names() -> list[str]:
+    return sorted(path.stem for path in (ASSETS / "models").glob("*.npz"))
+
+
 def model_path(name: str) -> Path:
     return ASSETS / "models" / f"{name}.npz"
 

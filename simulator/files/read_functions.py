@@ -9,6 +9,7 @@ from simulator.deep.examples import Examples
 from simulator.deep.stack import Stack
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
+from simulator.files.formats.base import Model
 from simulator.files.formats.registry import reader_for
 
 
@@ -19,9 +20,15 @@ def read_problem(path: str | Path) -> Problem:
 
 
 def read_model(path: str | Path) -> Stack | Network:
-    """An npz file gives a Stack; any of the network forms gives a Network."""
+    """An npz file gives a Stack; any of the network forms gives a Network. A GAN is refused."""
     with naming(path):
         return reader_for(Source(path)).model()
+
+
+def read_any_model(path: str | Path) -> Model:
+    """An npz file gives a Stack or a GAN's Generator; any of the network forms gives a Network."""
+    with naming(path):
+        return reader_for(Source(path)).any_model()
 
 
 def read_patterns(path: str | Path) -> Patterns:

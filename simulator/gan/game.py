@@ -5,21 +5,20 @@ from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
 
-from simulator.arrays import Array, Floats, Singles
+from simulator.arrays import Array, Floats, Ints, Singles, frozen
 from simulator.deep.base_trainer import RUNAWAY
 from simulator.deep.mlp import Optimiser, Perceptron, PerceptronOptimiser, random_layers
 from simulator.deep.units import logit, sigmoid
-from simulator.errors import DivergedError
-from simulator.gan.parameters import GanParameters, Loss, NoiseKind
+from simulator.errors import DivergedError, InputError
+from simulator.gan.generator import FARTHEST, Generator
+from simulator.gan.parameters import NOISE_KINDS, GanParameters, Loss
 from simulator.gan.targets import Target
 from simulator.kernels import gan_rounds, gan_turn
 from simulator.kernels.random import Stream, generator, stream_key
 
-_OPTIMISERS = {"adam": Optimiser(True, (0.5, 0.99)), "sgd": Optimiser(False, (0.0, 0.0))}
+_NO_LABELS = frozen(np.zeros(0, np.int64))
 _GAINS = {"sigmoid": 4.0, "tanh": 1.0, "relu": 2**0.5, "leaky": 2**0.5}
 _LOSSES = {name: code for code, name in enumerate(get_args(Loss))}
-_NOISES = {name: code for code, name in enumerate(get_args(NoiseKind))}
-_FARTHEST = 1e6
 _FADED_BY = 0.7  # of the planned rounds, so that the last ones see the data sharp
 
 
@@ -65,6 +64,27 @@ class Game:
     def copy(self) -> Self:
         return copy.copy(self)
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Those that G can be asked for: none, unless the game is conditional."""
+        return self.target.classes if self.parameters.conditional == "yes" else ()
+
+    @property
+    def codes(self) -> int:
+        """G's inputs after the noise, of which one is on: the label, or else a random code."""
+        return len(self.classes) or self.parameters.codes
+
+    @property
+    def _labels(self) -> Ints:
+        labels = self.target.labels
+        return labels if labels is not None and self.classes else _NO_LABELS
+
+    @property
+    def _optimiser(self) -> Optimiser:
+        if self.parameters.optimiser == "adam":
+            return Optimiser(True, (0.5, float(self.parameters.adam_memory)))
+        return Optimiser(False, (0.0, 0.0))
+
     def _progress(self, ahead: Any = 0) -> Any:
         """`ahead` is a number of rounds, or an array of them."""
         return np.minimum(1.0, self.ready_made + (self.rounds + ahead) / self.parameters.rounds)
@@ -102,10 +122,12 @@ class Game:
         return gan_turn.TurnRules(
             self.target.shape is not None,
             batch - batch % parameters.packing,
-            _NOISES[parameters.noise],
-            parameters.codes,
+            NOISE_KINDS[parameters.noise],
+            self.codes,
             _LOSSES[parameters.loss],
             float(parameters.smoothing),
+            parameters.centred == "yes" and self.target.shape is not None,
+            float(parameters.dropout),
         )
 
     def turn(self, of_generator: bool, key: np.uint64 | None = None, batch: int = 0) -> Turn:
@@ -114,6 +136,7 @@ class Game:
             self.generator.net.for_kernels,
             self.discriminator.net.for_kernels,
             self.target.data,
+            self._labels,
             self._rules(batch or self.parameters.batch),
             of_generator,
             self.blur,
@@ -130,14 +153,10 @@ class Game:
         rate = self.rate(turn.of_generator)
         try:
             if rate and turn.of_generator:
-                self.generator = self.generator.stepped(
-                    turn.gradient, rate, _OPTIMISERS[parameters.optimiser]
-                )
+                self.generator = self.generator.stepped(turn.gradient, rate, self._optimiser)
                 self._follow_generator()
             elif rate:
-                stepped = self.discriminator.stepped(
-                    turn.gradient, rate, _OPTIMISERS[parameters.optimiser]
-                )
+                stepped = self.discriminator.stepped(turn.gradient, rate, self._optimiser)
                 if parameters.loss == "wasserstein":
                     clipped = stepped.net.parameters.clip(-parameters.clip, parameters.clip)
                     stepped = stepped._replace(net=stepped.net.having(clipped))
@@ -158,7 +177,7 @@ class Game:
         parameters = self.parameters
         maker = self.generator
         judge = self.discriminator
-        optimiser = _OPTIMISERS[parameters.optimiser]
+        optimiser = self._optimiser
         ahead = np.arange(max(most, 0))
         rates = self._rate(True, ahead), self._rate(False, ahead)
         if most < 1 or not (maker.optimiser == judge.optimiser == optimiser and np.all(rates)):
@@ -177,6 +196,7 @@ class Game:
             (judge.net.parameters, judge.moments, judge.steps),
             self.sampler.parameters,
             self.target.data,
+            self._labels,
             self._rules(parameters.batch),
             plan,
             self._key,
@@ -197,24 +217,31 @@ class Game:
         self.learn(self.turn(of_generator=True))
         self.rounds += 1
 
-    def noise(self, count: int, key: np.uint64) -> Singles:
-        return gan_turn.draw_inputs(
-            _NOISES[self.parameters.noise],
-            count,
-            self.parameters.noise_size,
-            self.parameters.codes,
-            key,
+    @property
+    def trained(self) -> Generator:
+        """G as it stands, or its running mean."""
+        target = self.target
+        return Generator(
+            net=self.sampler,
+            noise=self.parameters.noise,
+            noise_size=self.parameters.noise_size,
+            centre=target.centre,
+            scale=target.scale,
+            names=target.names,
+            shape=target.shape,
+            classes=self.classes,
+            shares=target.class_shares[: len(self.classes)],
         )
 
+    def noise(self, count: int, key: np.uint64) -> Singles:
+        return self.trained.inputs(count, key)
+
     def generate(self, noise: Array) -> Singles:
-        """G(z), on the players' scale, and finite however wild the weights."""
-        made = self.sampler.outputs(self.sampler.forward(noise))
-        made = np.nan_to_num(made).clip(-_FARTHEST, _FARTHEST)
-        return sigmoid(made) if self.target.shape else made
+        return self.trained.outputs(noise)
 
     def verdicts(self, scores: Singles) -> Singles:
         """D(x) from its raw output: a probability under the two logarithmic losses."""
-        scores = np.nan_to_num(scores).clip(-_FARTHEST, _FARTHEST)
+        scores = np.nan_to_num(scores).clip(-FARTHEST, FARTHEST)
         return sigmoid(scores) if self.parameters.loss in ("minimax", "non-saturating") else scores
 
     def judge(
@@ -239,20 +266,27 @@ class Game:
 def _new_players(
     target: Target, parameters: GanParameters, seed: int
 ) -> tuple[Perceptron, Perceptron]:
-    gain = _GAINS[parameters.activation]
+    if parameters.conditional == "yes" and not target.classes:
+        raise InputError("conditional: these examples have no labels to use")
+    classes = len(target.classes) if parameters.conditional == "yes" else 0
+    gain = _GAINS[parameters.activation] * parameters.start_scale
     noises = [generator(seed, Stream.WEIGHTS, k) for k in (0, 1)]
     making = [
-        parameters.noise_size + parameters.codes,
+        parameters.noise_size + (classes or parameters.codes),
         *[parameters.g_width] * parameters.g_layers,
         target.width,
     ]
-    judging = [parameters.packing * target.width, *[parameters.d_width] * parameters.d_layers, 1]
+    judging = [
+        parameters.packing * target.width,
+        *[parameters.d_width] * parameters.d_layers,
+        classes or 1,
+    ]
     makers, judges = (
         random_layers(s, n, gain) for s, n in zip((making, judging), noises, strict=True)
     )
     _, output_biases = makers[-1]
     output_biases[:] = parameters.offset
-    if target.shape:  # start from the mean picture
+    if target.shape and parameters.centred == "no":  # start from the mean picture
         output_biases[:] = logit(target.data.mean(axis=0).clip(0.01, 0.99))
     return Perceptron.of(makers, parameters.activation), Perceptron.of(
         judges, parameters.activation

@@ -12,6 +12,7 @@ from simulator.gan.targets import Target
 
 _BINS = {1: 40, 2: 20}  # along each axis
 _REFERENCE_POINTS = 1000
+_REGIONS = 30  # where there are too many dimensions for a grid
 
 
 class SampleQuality(NamedTuple):
@@ -90,7 +91,9 @@ def mode_hits(target: Target, samples: Floats) -> Ints:
 
 
 def fit_of(target: Target, samples: Array) -> SampleQuality:
-    """The quality of points on a line or in the plane. A tenth of its fair share covers a mode."""
+    """The quality of `samples`, on the players' scale. A tenth of its fair share covers a mode."""
+    if target.shape or target.width not in _BINS:
+        return _fit_by_regions(target, samples)
     real = _reference(target)
     kl, js = divergences(real.counts, _counts(target, samples))
     if target.modes is not None:
@@ -105,6 +108,77 @@ def fit_of(target: Target, samples: Array) -> SampleQuality:
         )
 
     return SampleQuality(kl, js, share_near(real.points, samples), share_near(samples, real.points))
+
+
+def _distances(rows: Array, others: Array) -> Floats:
+    """The distance of each of `rows` from each of `others`."""
+    lengths = [np.einsum("nk,nk->n", each, each) for each in (rows, others)]
+    return np.asarray(np.sqrt((lengths[0][:, None] + lengths[1] - 2 * rows @ others.T).clip(0)))
+
+
+class _Regions(NamedTuple):
+    """Real `examples`. The first few are the centres of regions, which hold `counts` of them."""
+
+    examples: Array
+    counts: Ints
+    radius: float  # within which 95% of them have a neighbour
+    gap: float  # the median distance to the nearest that differs
+
+
+@lru_cache(maxsize=8)
+def _regions(target: Target) -> _Regions:
+    chosen = np.random.default_rng(0).permutation(len(target.data))[:_REFERENCE_POINTS]
+    examples = target.data[chosen]
+    distances = _distances(examples, examples)
+    spread = float(np.sqrt(examples.var(axis=0).sum()))
+    others = distances + np.diag(np.full(len(examples), np.inf))
+    # Where patterns repeat, their neighbours are at 0, which no sample could match.
+    radius = max(0.25 * spread, float(np.quantile(others.min(axis=1), 0.95)))
+    gap = float(np.median(np.where(distances < 0.02 * spread, np.inf, others).min(axis=1)))
+    # Centres that differed only by noise would split what is one kind of example.
+    centres = [0]
+    for row in range(len(examples)):
+        if len(centres) < _REGIONS and distances[row, centres].min() > min(1.2 * radius, spread):
+            centres.append(row)
+    order = np.r_[centres, np.setdiff1d(np.arange(len(examples)), centres)]
+    counts = np.bincount(distances[:, centres].argmin(axis=1), minlength=len(centres))
+    return _Regions(examples[order], counts, radius, gap)
+
+
+def _fit_by_regions(target: Target, samples: Array) -> SampleQuality:
+    """A sample is good if it is as near to a real example as those are to each other. The bins
+    are the regions nearest to a few examples, and a tenth of its fair share covers one."""
+    real = _regions(target)
+    distances = _distances(samples, real.examples)
+    good = distances.min(axis=1) <= real.radius
+    regions = len(real.counts)
+    places = np.where(good, distances[:, :regions].argmin(axis=1), regions)
+    counts = np.bincount(places, minlength=regions + 1)
+    shares = real.counts / real.counts.sum()
+    covered = shares[counts[:regions] / len(samples) >= 0.1 * shares].sum()
+    kl, js = divergences(np.append(real.counts, 0), counts)
+    return SampleQuality(kl, js, min(1.0, float(covered)), float(good.mean()))
+
+
+def copied_share(target: Target, pictures: Array) -> float:
+    """The share of `pictures` that are four times nearer to an example than its neighbours are."""
+    offsets = pictures - target.data[nearest_examples(target, pictures)]
+    return float((np.linalg.norm(offsets, axis=1) < _regions(target).gap / 4).mean())
+
+
+def coverage_in_words(target: Target, share: float) -> str:
+    if target.modes is None:
+        return f"{share:.0%} of the data covered"
+    return f"{round(share * len(target.modes))} of {len(target.modes)} modes"
+
+
+def quality_in_words(target: Target, share: float) -> str:
+    return f"{share:.0%} {'near real pictures' if target.shape else 'good samples'}"
+
+
+def sample_count(target: Target) -> int:
+    """How many samples a game is measured on."""
+    return 500 if target.shape else 2000
 
 
 def density(values: Array, grid: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The settings of a GAN."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -9,6 +9,9 @@ from simulator.parameters import FormField, Parameters
 
 Loss = Literal["minimax", "non-saturating", "least-squares", "wasserstein"]
 NoiseKind = Literal["gaussian", "uniform"]
+NOISE_KINDS = {name: code for code, name in enumerate(get_args(NoiseKind))}  # as in the kernels
+_NoOrYes = Literal["no", "yes"]
+_NO_OR_YES = {"no": "No", "yes": "Yes"}
 
 
 def _layers(player: str) -> FormField:
@@ -36,6 +39,16 @@ class GanParameters(Parameters):
             },
         ),
     ] = "non-saturating"
+    conditional: Annotated[
+        _NoOrYes,
+        FormField(
+            "Use the labels",
+            "G is told which class to make, and D judges each example as one of its class. The "
+            "label takes the place of any noise codes.",
+            _NO_OR_YES,
+            restarts=True,
+        ),
+    ] = "no"
     frozen: Annotated[
         Literal["neither", "d", "g"],
         FormField(
@@ -59,6 +72,15 @@ class GanParameters(Parameters):
             {"adam": "Adam", "sgd": "SGD"},
         ),
     ] = "adam"
+    adam_memory: Annotated[
+        float,
+        Field(ge=0.5, le=0.9999),
+        FormField(
+            "Adam's β₂",
+            "The memory of the mean square gradient, by whose root Adam divides.",
+            when={"optimiser": ("adam",)},
+        ),
+    ] = 0.99
     rounds: Annotated[
         int, Field(ge=1, le=10**9), FormField("Rounds", "The planned length of the run.")
     ] = 20_000
@@ -85,6 +107,15 @@ class GanParameters(Parameters):
             "Instance noise",
             "Blurs all that D sees, so that distant examples still pull. In standard deviations "
             "of the data; it fades out over the planned rounds.",
+        ),
+    ] = 0.0
+    dropout: Annotated[
+        float,
+        Field(ge=0, le=0.9),
+        FormField(
+            "Dropout",
+            "The share of its inputs that D does not see, afresh for each example, so that it "
+            "cannot win on a few pixels or learn the data by heart.",
         ),
     ] = 0.0
     smoothing: Annotated[
@@ -149,6 +180,21 @@ class GanParameters(Parameters):
             restarts=True,
         ),
     ] = "leaky"
+    centred: Annotated[
+        _NoOrYes,
+        FormField(
+            "Centre on grey",
+            "D sees pictures from −1 to 1, so a dropped pixel is grey; and G starts from grey "
+            "instead of from the mean picture.",
+            _NO_OR_YES,
+            restarts=True,
+        ),
+    ] = "no"
+    start_scale: Annotated[
+        float,
+        Field(gt=0, le=10),
+        FormField("Starting weights", "Their size, as a multiple of the usual one.", restarts=True),
+    ] = 1.0
     offset: Annotated[
         float,
         Field(ge=0, le=10),

@@ -7,12 +7,12 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simulator.arrays import Array, Floats, Singles, frozen
-from simulator.deep.examples import Examples
+from simulator.arrays import Array, Floats, Ints, Singles, frozen
+from simulator.deep.examples import MOST_CLASSES, Examples, class_numbers
 from simulator.errors import InputError
 
 _COUNT = 50_000
-_MOST_COLUMNS = 100
+MOST_COLUMNS = 100
 _LARGEST = 1e150  # so that squares stay finite
 
 
@@ -21,7 +21,8 @@ class Target:
     """The players see `data` (N, d), which is (x − centre) / scale for x in the user's units.
 
     `modes` (m, d) and their `spread`, in those units, serve only to measure the result.
-    Pictures have a `shape`, and keep their scale from 0 to 1.
+    Pictures have a `shape`, and keep their scale from 0 to 1. They may have `labels` (N,), which
+    are places in `classes`.
     """
 
     title: str
@@ -33,6 +34,9 @@ class Target:
     spread: float = 0.0
     shape: tuple[int, int] | None = None
     window: Floats | None = None  # a fixed view, as (2, d) corners
+    labels: Ints | None = None
+    classes: tuple[str, ...] = ()
+    digits: bool = False  # MNIST's, which the bundled classifier can read
 
     @property
     def width(self) -> int:
@@ -43,6 +47,12 @@ class Target:
 
     def scaled(self, points: Floats) -> Singles:
         return ((points - self.centre) / np.where(self.scale, self.scale, 1)).astype(np.float32)
+
+    @cached_property
+    def class_shares(self) -> Floats:
+        if self.labels is None:
+            return np.zeros(0)
+        return np.bincount(self.labels, minlength=len(self.classes)) / len(self.labels)
 
     @cached_property
     def square_lengths(self) -> Singles:
@@ -56,8 +66,8 @@ def points_target(title: str, points: ArrayLike, names: tuple[str, ...] | None =
     except (TypeError, ValueError):
         raise InputError("points must hold numbers only, in rows of equal length") from None
     table = table[:, None] if table.ndim == 1 else table
-    if table.ndim != 2 or not table.size or table.shape[1] > _MOST_COLUMNS:
-        limits = f"one a row, of 1 to {_MOST_COLUMNS} numbers"
+    if table.ndim != 2 or not table.size or table.shape[1] > MOST_COLUMNS:
+        limits = f"one a row, of 1 to {MOST_COLUMNS} numbers"
         raise InputError(f"expected points, {limits}; got shape {table.shape}")
     if not (sound := np.abs(table) <= _LARGEST).all():
         row, column = np.argwhere(~sound)[0] + 1
@@ -77,9 +87,18 @@ def points_target(title: str, points: ArrayLike, names: tuple[str, ...] | None =
 
 
 def pictures_target(title: str, examples: Examples) -> Target:
+    """With the examples' labels, if they are of two classes or more."""
+    if (count := len(examples.classes)) > MOST_CLASSES:
+        raise InputError(f"there are {count:,} different labels; a GAN takes up to {MOST_CLASSES}")
+    if not np.ptp(examples.levels, axis=0).any():
+        raise InputError("every picture is the same, so there is no distribution to learn")
     data = frozen(examples.probabilities(slice(None)))
     zeros = np.zeros(examples.width)
-    return Target(title, data, zeros, zeros + 1, shape=examples.shape)
+    target = Target(title, data, zeros, zeros + 1, shape=examples.shape)
+    if count < 2:
+        return target
+    labels = frozen(class_numbers(examples, examples.classes).astype(np.int64))
+    return replace(target, labels=labels, classes=examples.classes)
 
 
 def _circle(angles: Array, radius: Array | float = 1.0) -> Floats:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Floats, Singles
+from simulator.arrays import Floats, Ints, Singles
 from simulator.kernels.gan_turn import Net, TurnRules, take_turn
 from simulator.kernels.jit import kernel
 from simulator.kernels.mlp import descend
@@ -44,6 +44,7 @@ def play_rounds(
     judge: Learned,
     mean: Singles,
     data: Singles,
+    labels: Ints,
     rules: TurnRules,
     plan: RoundPlan,
     key: np.uint64,
@@ -65,7 +66,7 @@ def play_rounds(
             )
             number = turns + made * (plan.d_turns + 1) + turn
             gradient = take_turn(
-                nets[0], nets[1], data, rules, making, plan.blurs[made], key, number
+                nets[0], nets[1], data, labels, rules, making, plan.blurs[made], key, number
             )[0]
             parameters, moments, steps = maker if making else new_judge
             rate = plan.g_rates[made] if making else plan.d_rates[made]

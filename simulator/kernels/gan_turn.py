@@ -26,6 +26,8 @@ class TurnRules(NamedTuple):
     codes: int
     loss: int
     smoothing: float
+    centred: bool  # D sees 2x − 1
+    dropout: float  # the share of D's inputs that are set to 0
 
 
 @kernel
@@ -84,11 +86,35 @@ def losses(scores: Singles, loss: int, wanted: float, of_generator: bool, slopes
     return total / len(scores)
 
 
+@inlined
+def _real_rows(labels: Ints, examples: int, batch: int, packing: int, key: np.uint64) -> Ints:
+    """`batch` rows of the data, at random. With `labels`, those of one pack are of one class."""
+    rows = np.empty(batch, np.int64)
+    for k in range(batch):
+        bits = random_bits(key, 2 + batch + k)
+        rows[k] = bits % np.uint64(examples)
+        while len(labels) and labels[rows[k]] != labels[rows[k - k % packing]]:
+            bits = random_bits(bits, 0)
+            rows[k] = bits % np.uint64(examples)
+    return rows
+
+
+@inlined
+def _drop(values: Singles, share: float, key: np.uint64) -> None:
+    """Set `share` of the values to 0, and scale up the rest so that their means stay the same."""
+    low, high = halves(key)
+    least = np.float32(share)
+    gain = np.float32(1 / (1 - share))
+    for k in range(len(values)):
+        values[k] *= gain if fast_uniform(low, high, k) >= least else np.float32(0)
+
+
 @kernel
 def take_turn(
     generator: Net,
     discriminator: Net,
     data: Singles,
+    labels: Ints,
     rules: TurnRules,
     of_generator: bool,
     blur: float,
@@ -99,11 +125,21 @@ def take_turn(
 
     D is shown `batch` fakes and, on its own turn, as many real examples after them. If its input is
     wider than an example, it takes them in packs.
+
+    `labels` has each example's class, or is empty. With them the game is conditional: G's code is
+    the class of a real example, and of D's outputs, one for each class, only that one counts.
     """
-    squashed, batch, noise_kind, codes, loss, smoothing = rules
+    squashed, batch, noise_kind, codes, loss, smoothing, centred, dropout = rules
+    weights, sizes, activation = discriminator
     own = random_bits(key, number)
     width = data.shape[1]
-    noise = draw_inputs(noise_kind, batch, generator[1][0] - codes, codes, random_bits(own, 0))
+    packing = sizes[0] // width
+    rows = _real_rows(labels, len(data), batch, packing, own)
+    noise_size = generator[1][0] - codes
+    noise = draw_inputs(noise_kind, batch, noise_size, codes, random_bits(own, 0))
+    for row in range(batch if len(labels) else 0):
+        for code in range(codes):
+            noise[row, noise_size + code] = math.sqrt(codes) * (code == labels[rows[row]])
     made = forward(generator[0], generator[1], generator[2], noise)
     fakes = made[len(made) - batch * width :]
     if squashed:
@@ -113,25 +149,45 @@ def take_turn(
     flat = shown.reshape(-1)
     for k in range(len(fakes)):
         flat[k] = fakes[k]
-    for row in range(batch, len(shown)):
-        chosen = random_bits(own, 2 + row) % np.uint64(len(data))
+    for row in range(len(shown) - batch):
+        real = data[rows[row]]
+        place = shown[batch + row]
         for k in range(width):
-            shown[row, k] = data[chosen, k]
+            place[k] = real[k]
     if blur:
         gaussian = noise_kind * 0 + GAUSSIAN  # Numba would compile a copy for a bare constant
         shake = draw_noise(gaussian, len(shown), width, random_bits(own, 1)).reshape(-1)
         for k in range(len(flat)):
             flat[k] += np.float32(blur) * shake[k]
-    weights, sizes, activation = discriminator
+    if centred:
+        for k in range(len(flat)):
+            flat[k] = np.float32(2) * flat[k] - np.float32(1)
+    if dropout:
+        _drop(flat, dropout, random_bits(own, 2))
     judged = forward(weights, sizes, activation, flat.reshape(-1, sizes[0]))
-    packs = batch * width // sizes[0]
-    scores = judged[len(judged) - len(flat) // sizes[0] :]
-    slopes = np.empty(len(scores), np.float32)
+    packs = batch // packing
+    count = len(shown) // packing
+    outputs = judged[len(judged) - count * sizes[-1] :].reshape(count, sizes[-1])
+    heads = np.zeros(count, np.int64)
+    scores = np.empty(count, np.float32)
+    for k in range(count):
+        if len(labels):
+            heads[k] = labels[rows[k * packing % batch]]
+        scores[k] = outputs[k, heads[k]]
+    slopes = np.empty(count, np.float32)
     value = losses(scores[:packs], loss, 1.0 * of_generator, of_generator, slopes[:packs])
     if not of_generator:
         value += losses(scores[packs:], loss, 1 - smoothing, of_generator, slopes[packs:])
-    gradient = backward(weights, sizes, activation, judged, slopes.reshape(-1, 1), of_generator)
+    by_output = np.zeros((count, sizes[-1]), np.float32)
+    for k in range(count):
+        by_output[k, heads[k]] = slopes[k]
+    gradient = backward(weights, sizes, activation, judged, by_output, of_generator)
     if of_generator:
+        if dropout:
+            _drop(gradient, dropout, random_bits(own, 2))
+        if centred:
+            for k in range(len(gradient)):
+                gradient[k] *= np.float32(2)
         if squashed:
             for k in range(len(fakes)):
                 gradient[k] = flushed(gradient[k] * fakes[k] * (np.float32(1) - fakes[k]))

@@ -1,4 +1,4 @@
-"""The scene for each kind of user's data: a network, patterns, examples, a stack or points."""
+"""The scene for each kind of user's data: a network, patterns, examples, a model or points."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,6 +9,7 @@ from simulator.deep.examples import Dataset
 from simulator.deep.stack import Stack
 from simulator.errors import InputError
 from simulator.experiments.basics.mixture import scatter_of
+from simulator.experiments.gan.samples import GeneratorSetup
 from simulator.experiments.gan.state import GanSetup
 from simulator.experiments.memory.memories import memories_of
 from simulator.experiments.memory.recall_setup import RecallSetup
@@ -16,6 +17,7 @@ from simulator.experiments.memory.repair_state import RepairSetup
 from simulator.files.formats.base import Content
 from simulator.files.read_options import ReadOptions
 from simulator.gan import train_gan
+from simulator.gan.generator import Generator
 from simulator.gan.targets import Target
 from simulator.runs.learning_scenes import learning_scene
 from simulator.runs.scenes import Scene, bundled_scene
@@ -41,6 +43,10 @@ def scene_of(content: Content, title: str, options: ReadOptions | None = None) -
             return trained_stack_scene(content, title)
         case Target() if options.use == "mixture":
             return _mixture_scene(content)
+        case Generator():
+            return _generator_scene(content, title)
+        case Target() if content.shape:
+            return _picture_gan_scene(content, title)
         case Target():
             return _gan_scene(content, title)
 
@@ -89,4 +95,36 @@ def _gan_scene(target: Target, title: str) -> Scene:
         parameters=train_gan.suggested_settings(target.width),
         controls=("loss", "frozen", "rounds"),
         panels=("verdicts", "divergences", "coverage"),
+    )
+
+
+def _picture_gan_scene(target: Target, title: str) -> Scene:
+    classes = f"in {len(target.classes)} classes" if target.classes else "without labels"
+    return Scene(
+        name=title,
+        tab="gan",
+        title=title,
+        make_setup=partial(GanSetup, target),
+        caption=f"{len(target.data):,} pictures, {classes}.",
+        suggestion="Play to train a GAN on them. File > Export keeps its generator.",
+        grain="round",
+        speed=float("inf"),
+        parameters=train_gan.settings_for(target),
+        controls=(*(["conditional"] if target.classes else []), "rounds", "dropout"),
+        panels=("neighbours", "coverage", "verdicts"),
+    )
+
+
+def _generator_scene(generator: Generator, title: str) -> Scene:
+    return Scene(
+        name=title,
+        tab="gan",
+        title=title,
+        make_setup=partial(GeneratorSetup, generator),
+        caption=f"A GAN's generator of {generator.description}. "
+        "Its file has no data, so it only samples.",
+        suggestion="Step for new samples.",
+        grain="draw",
+        speed=1,
+        panels=("inputs",),
     )

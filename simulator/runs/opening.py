@@ -119,5 +119,7 @@ def _read_content(reader: Reader, use: Use) -> Content:
         case "repair":
             pictures = replace(reader.examples(bits=True), labels=None)
             return with_held_out(reader.source.title, pictures, least=12)
-        case "mixture" | "gan":
+        case "mixture":
             return reader.points()
+        case "gan":
+            return reader.gan_content()

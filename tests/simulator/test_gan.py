@@ -13,7 +13,7 @@ from scipy.special import expit
 from simulator import InputError, as_examples, train_gan
 from simulator.core.events import SetParameters
 from simulator.core.timeline import Timeline
-from simulator.experiments.gan.digits import judged
+from simulator.experiments.gan.digits import digits_target, judged
 from simulator.experiments.gan.events import ExtraTurn
 from simulator.experiments.gan.experiment import GanExperiment
 from simulator.experiments.gan.monitored_game import value_terms
@@ -23,9 +23,11 @@ from simulator.gan.game import Game
 from simulator.gan.measures import divergences, fit_of
 from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import bundled_target, pictures_target
-from simulator.gan.train_gan import suggested_settings
+from simulator.gan.train_gan import settings_for, suggested_settings
 from simulator.runs.scenes import bundled_scene
 from tests import support
+from tests.benchmarks import gan_claims
+from tests.benchmarks.gan_claims import played
 from tests.support import drain, finished, finite_differences, read_anything
 
 ACTIVATIONS = {
@@ -156,9 +158,9 @@ def test_every_grain_and_the_library_give_one_trajectory():
         while timeline.experiment.tick < whole.tick:
             drain(timeline.stepping(grain, 1))
         assert fingerprint(timeline.experiment) == fingerprint(whole)
-    trained = train_gan(bundled_target("blobs"), **whole.parameters.model_dump())._game
+    trained = train_gan(bundled_target("blobs"), **whole.parameters.model_dump())
     assert np.array_equal(
-        trained.sampler.parameters, whole.snapshot().matches[0].game.sampler.parameters
+        trained.net.parameters, whole.snapshot().matches[0].game.sampler.parameters
     )
 
 
@@ -192,10 +194,6 @@ def test_divergence_keeps_both_games_as_they_were():
     with pytest.raises(InputError, match=r"G's turn: .* diverged"):
         experiment.advance(1)
     assert fingerprint(experiment) == before
-
-
-def played(name, seed, **changes):
-    return finished(bundled_scene(name).varied(changes, seed).experiment()).snapshot().matches
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -235,12 +233,10 @@ def test_the_minimax_loss_saturates_and_its_twin_does_not(seed):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.slow
 def test_linear_players_swing_without_settling(seed):
-    means = played("gan-oscillation", seed)[0].column("mean")
+    (match,) = played("gan-oscillation", seed)
+    means = match.column("mean")[match.column("round") % match.curves.stride == 0]
     assert np.count_nonzero(np.diff(np.sign(means))) >= 10
     assert np.ptp(means[-25:]) > 0.8 * np.ptp(means[:25]) > 2
-    assert (
-        np.ptp(played("gan-oscillation", seed, loss="non-saturating")[0].column("mean")[-25:]) < 1
-    )
 
 
 @pytest.mark.slow
@@ -320,3 +316,31 @@ def test_rounds_played_at_once_equal_those_played_turn_by_turn(settings):
     for _ in range(41):
         slow.play_round()
     assert support.fingerprint(quick) == support.fingerprint(slow)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("claim", gan_claims.QUICK, ids=lambda claim: claim.__name__)
+def test_what_a_scene_suggests_holds_for_most_seeds(claim):
+    assert for_two_of_three_seeds(claim)
+
+
+@pytest.mark.slow
+def test_with_labels_digits_are_soon_readable():
+    assert gan_claims.labelled_digits_are_soon_readable(0)
+    for name, labels in (("gan-labels", "yes"), ("gan-digits", "no")):
+        usual = settings_for(digits_target()) | {"conditional": labels}
+        assert bundled_scene(name).parameters == usual
+
+
+def for_two_of_three_seeds(claim):
+    first, second = claim(0), claim(1)
+    return first if first == second else claim(2)
+
+
+def test_early_rounds_are_each_on_the_curves_and_later_ones_thinned():
+    experiment = bundled_scene("gan-plane").experiment()
+    losses = [gan_claims.after_rounds(experiment, 1).judged[True].loss for _ in range(8)]
+    match = gan_claims.after_rounds(experiment, 492)
+    assert match.column("g_loss")[1:9].tolist() == losses
+    assert np.count_nonzero(match.column("round") <= 20) == 14
+    assert len(match.curves.rows) < 40

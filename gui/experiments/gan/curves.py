@@ -11,7 +11,7 @@ from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number, round_up
 from simulator.arrays import Floats
 from simulator.experiments.gan.digits import LEAST_SHARE
-from simulator.experiments.gan.monitored_game import MonitoredGame
+from simulator.experiments.gan.monitored_game import MonitoredGame, series
 from simulator.experiments.gan.snapshot import GanSnapshot, coverage, quality
 
 
@@ -35,7 +35,7 @@ class RoundsPlot(Plot):
         return self.steady_y(values)
 
     def _reading(self, trace: Trace, match: MonitoredGame) -> str:
-        return f"{trace.name} {number(match.column(trace.column)[-1], 3)}"
+        return f"{trace.name} {number(series(match, trace.column)[1][-1], 3)}"
 
     def _level(self, match: MonitoredGame) -> float | None:
         """The height of a dashed guide line, if there is a value worth marking."""
@@ -43,8 +43,7 @@ class RoundsPlot(Plot):
 
     def _curve(self, trace: Trace, match: MonitoredGame, mark: Mark) -> Curve:
         label = f"{match.name} {trace.name}".strip()
-        rounds = match.column("round")
-        values = match.column(trace.column)
+        rounds, values = series(match, trace.column)
 
         def describe(k: int) -> str:
             return f"{label} = {number(values[k])}\nround {rounds[k]:,.0f}"
@@ -63,7 +62,7 @@ class RoundsPlot(Plot):
         for twin in twins:
             curves += [self._curve(trace, twin, "dashed") for trace in self._traces]
             keys.append(Key(twin.name, "muted", "dashed"))
-        x_range = epoch_range(lead.game.rounds, snapshot.parameters.rounds, 100)
+        x_range = epoch_range(lead.game.rounds, snapshot.parameters.rounds, 20)
         if (level := self._level(lead)) is not None:
             curves.insert(0, Curve("", "faint", x_range, [level, level], "dashed", 1.2))
         y_range = self._range(np.hstack([curve.y for curve in curves]), lead)

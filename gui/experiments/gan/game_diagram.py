@@ -13,7 +13,7 @@ from gui.widgets.formula import Line, Piece, latex, words
 from gui.widgets.numbers import factor, number
 from gui.widgets.shaded_images import draw_arrow
 from gui.widgets.step_strip import StripStep
-from simulator.experiments.gan.monitored_game import MonitoredGame, mean_verdicts, value_terms
+from simulator.experiments.gan.monitored_game import MonitoredGame, of_latest_turns, value_terms
 from simulator.experiments.gan.snapshot import GanSnapshot
 
 # Each box's column, row (0 to 1) and colour.
@@ -26,7 +26,7 @@ _BOXES = {
     "D's loss": (4, 0, "accent"),
     "G's loss": (4, 1, "free"),
 }
-_WIDTHS = (0.8, 1, 1.25, 1, 1.45)
+_WIDTHS = (0.8, 0.9, 1.45, 0.9, 1.45)
 _FORWARD = ("noise", "G", "fake", "D", "G's loss"), ("real", "D", "D's loss")
 # By whether it is G's turn, and by sub-step: the paths that are lit.
 _LIT: dict[tuple[bool, int], list[tuple[str, ...]]] = {
@@ -105,7 +105,7 @@ def value_lines(match: MonitoredGame) -> list[Line]:
             words("G lowers  "),
             latex(_G_OBJECTIVES[loss]),
             Piece(" = "),
-            Piece(number(judged[True].loss, 3), colour_role="free"),
+            Piece(number(of_latest_turns(match)["g_loss"], 3), colour_role="free"),
         ],
     ]
 
@@ -121,17 +121,16 @@ class GameDiagram(Canvas):
         match = snapshot.matches[0]
         frozen = snapshot.parameters.frozen
         turn = match.turn
-        judged = match.judged
+        now = of_latest_turns(match)
         self.lit = _LIT[turn.of_generator, snapshot.sub_step] if turn and lit else []
-        real, fake = mean_verdicts(match.game, judged[False])
         self.texts = {
-            "noise": "noise z",
+            "noise": "z, label" if match.game.classes else "noise z",
             "G": "G, frozen" if frozen == "g" else "G",
-            "fake": f"fake: D = {number(fake, 2)}",
-            "real": f"real: D = {number(real, 2)}",
+            "fake": f"fake: D = {number(now['d_fake'], 3)}",
+            "real": f"real: D = {number(now['d_real'], 3)}",
             "D": "D, frozen" if frozen == "d" else "D",
-            "D's loss": f"D's loss {number(judged[False].loss, 3)}",
-            "G's loss": f"G's loss {number(judged[True].loss, 3)}",
+            "D's loss": f"D's loss {number(now['d_loss'], 3)}",
+            "G's loss": f"G's loss {number(now['g_loss'], 3)}",
         }
         self.lines = value_lines(match)
         self.refresh()

@@ -1,5 +1,6 @@
 """Puts the GAN's views and controls together."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,15 +17,19 @@ from gui.experiments.view import ExperimentView, SideView
 from gui.widgets.controls import ActionButton, MenuButton, action
 from gui.widgets.time_left import TimeLeft
 from simulator.arrays import Floats
+from simulator.experiments.gan.digits import named_target
 from simulator.experiments.gan.events import ExtraTurn, SetTarget
 from simulator.experiments.gan.experiment import GanExperiment
+from simulator.experiments.gan.monitored_game import measured_now
 from simulator.experiments.gan.snapshot import GanSnapshot
 from simulator.gan.targets import TITLES, Target, bundled_target, points_target
 from simulator.runs.scenes import Scene
 
 _COMMON_PANELS = ("losses", "verdicts", "gradients", "divergences", "coverage")
 _PANELS_FOR_POINTS = (*_COMMON_PANELS, "mean")
-_PANELS_FOR_PICTURES = (*_COMMON_PANELS, "classes", "neighbours")
+_PANELS_FOR_PICTURES = (*_COMMON_PANELS, "neighbours")
+_PANELS_FOR_DIGITS = (*_COMMON_PANELS, "classes", "neighbours")
+_OF_SAMPLES = ("divergences", "coverage", "mean", "classes")
 _DRAWING = "Your drawing"
 _LAYERS = {"heat": "D's &heat map", "arrows": "Gradient &arrows", "grid": "G's warped &grid"}
 
@@ -42,6 +47,7 @@ class GanView(ExperimentView[GanSnapshot]):
             self._pages.addWidget(page)
         self.formula = self.flow = GameDiagram()
         self.plane.sprayed.connect(self._add_points)
+        self.samples.chosen.connect(host.redraw)
         self.neighbours = galleries.Neighbours()
         widgets: dict[str, tuple[str, Any]] = {
             "losses": ("Losses", curves.LossPlot()),
@@ -51,15 +57,30 @@ class GanView(ExperimentView[GanSnapshot]):
             "coverage": ("Modes and good samples", curves.CoveragePlot()),
             "mean": ("Where the samples are", curves.MeanPlot()),
             "classes": ("Digits made", curves.ClassPlot()),
-            "neighbours": ("GAN and RBM samples", self.neighbours),
+            "neighbours": ("Samples and the data", self.neighbours),
         }
         self.side_views = {
-            name: SideView(title, view, view.show_snapshot)
+            name: SideView(
+                title,
+                view,
+                self._measuring(view.show_snapshot) if name in _OF_SAMPLES else view.show_snapshot,
+            )
             for name, (title, view) in widgets.items()
         }
         self._build_tools()
         self._time_left = TimeLeft()
         self._drawn = np.zeros((0, 2))
+        self._offered: tuple[str, ...] = ()
+
+    def _measuring(self, show: Callable[[GanSnapshot], None]) -> Callable[[GanSnapshot], None]:
+        """Measuring G takes too long for every frame of fast play, which shows the last reading."""
+
+        def show_measured(snapshot: GanSnapshot) -> None:
+            if self.host.watchable or not self.host.playing:
+                snapshot = replace(snapshot, matches=tuple(map(measured_now, snapshot.matches)))
+            show(snapshot)
+
+        return show_measured
 
     def _build_tools(self) -> None:
         turns = [
@@ -80,13 +101,18 @@ class GanView(ExperimentView[GanSnapshot]):
         self.targets.menu().addActions(
             [
                 action(self.stage, title, partial(self._choose, name))
-                for name, title in TITLES.items()
+                for name, title in (TITLES | {"digits": "Digits"}).items()
             ]
         )
         self.targets.menu().addSeparator()
         self.draw = action(self.stage, "&Draw points with the mouse", self._start_drawing, "W")
         self.targets.menu().addActions(
-            [self.draw, action(self.stage, "Open a file of points…", self.host.ask_for_file)]
+            [
+                self.draw,
+                action(
+                    self.stage, "Open points or pictures…", partial(self.host.ask_for_file, "gan")
+                ),
+            ]
         )
         self.layers = MenuButton(
             self.stage, "Layers", "Choose what is drawn", "layers-outline", False
@@ -98,7 +124,8 @@ class GanView(ExperimentView[GanSnapshot]):
             toggle.setCheckable(True)
             toggle.setChecked(True)
         self.layers.menu().addActions(toggles)
-        self.tools = [*self.turn_buttons, self.targets, self.layers]
+        self.class_menu = galleries.ClassMenu(self.stage, self.host)
+        self.tools = [*self.turn_buttons, self.class_menu, self.targets, self.layers]
         self.actions = [*turns, self.draw, *toggles]
 
     def _extra_turn(self, of_generator: bool) -> None:
@@ -117,7 +144,7 @@ class GanView(ExperimentView[GanSnapshot]):
 
     def _choose(self, name: str) -> None:
         self._stop_drawing()
-        self._set_target(bundled_target(name))
+        self._set_target(named_target(name))
 
     def _start_drawing(self) -> None:
         self.host.pause()
@@ -147,13 +174,21 @@ class GanView(ExperimentView[GanSnapshot]):
 
     def begin(self, scene: Scene, snapshot: GanSnapshot) -> None:
         self._stop_drawing()
-        pictures = snapshot.setup.target.shape is not None
-        self.targets.setVisible(not pictures)
-        self.draw.setEnabled(not pictures)
+        self.samples.forget()
+        self._offered = self.offered_panels(snapshot)
 
     def offered_panels(self, snapshot: GanSnapshot) -> tuple[str, ...]:
-        pictures = snapshot.setup.target.shape is not None
-        return _PANELS_FOR_PICTURES if pictures else _PANELS_FOR_POINTS
+        target = snapshot.setup.target
+        if target.digits:
+            return _PANELS_FOR_DIGITS
+        return _PANELS_FOR_PICTURES if target.shape else _PANELS_FOR_POINTS
+
+    def _follow_kind_of_target(self, snapshot: GanSnapshot) -> None:
+        self.draw.setEnabled(snapshot.setup.target.shape is None)
+        if (offered := self.offered_panels(snapshot)) != self._offered:
+            self._offered = offered
+            kept = [name for name in self.host.shown_panels if name in offered]
+            self.host.arrange_panels(offered, kept)
 
     @property
     def _highlighted(self) -> bool:
@@ -167,11 +202,17 @@ class GanView(ExperimentView[GanSnapshot]):
         if self.host.playing:
             self._stop_drawing()
         self._follow_undo(target)
+        self._follow_kind_of_target(snapshot)
         page = self.samples if target.shape else self.plane if target.width == 2 else self.profile
         self._pages.setCurrentWidget(page)
         self.layers.setVisible(page is self.plane)
         self.lay_out_stage(page)
-        page.show_snapshot(snapshot)
+        match = snapshot.matches[0]
+        self.class_menu.show_classes(match.game.classes, snapshot.setup.asked)
+        if isinstance(page, galleries.Samples):
+            page.show_samples(snapshot.generator(), match.noise, snapshot.setup.asked)
+        else:
+            page.show_snapshot(snapshot)
 
     def show_strip(self, snapshot: GanSnapshot) -> None:
         steps, narration = strip_for(snapshot, self._highlighted)

@@ -6,7 +6,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from simulator.cli.rebuild.bundled_digits import rebuild_digits
-from simulator.cli.rebuild.bundled_models import MODELS, rebuild_model
+from simulator.cli.rebuild.bundled_models import GANS, MODELS, rebuild_model
 
 
 def main() -> None:
@@ -18,7 +18,10 @@ def main() -> None:
         rebuild_digits(options.mnist)
     with threadpool_limits(1, user_api="blas"):
         for name in options.only:
-            rebuild_model(name)
+            if name in GANS and not options.mnist:
+                print(f"{name} is left as it is: it learns all of MNIST, so it needs --mnist.")
+            else:
+                rebuild_model(name, options.mnist)
 
 
 if __name__ == "__main__":

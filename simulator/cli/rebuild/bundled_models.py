@@ -1,16 +1,18 @@
 """The parameters of the bundled models, and training them again."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from simulator.arrays import Array
+from simulator.cli.rebuild.bundled_digits import read_mnist
 from simulator.cli.reporting import progress_bar
 from simulator.deep.parameters import StackParameters
 from simulator.deep.train_stack import run_plan
 from simulator.deep.training_plan import TrainingPlan
-from simulator.experiments.gan.digits import arrays_of_players, digits_target
+from simulator.experiments.gan.digits import arrays_of_players
 from simulator.experiments.memory.repair_state import (
     RepairParameters,
     pictures_of,
@@ -20,6 +22,7 @@ from simulator.files import bundled
 from simulator.files.arrays.stack_npz import arrays_of, save_arrays
 from simulator.gan.game import Game
 from simulator.gan.parameters import GanParameters
+from simulator.gan.targets import pictures_target
 from simulator.gan.train_gan import play_out
 from simulator.runs.scenes import bundled_scene
 
@@ -53,9 +56,13 @@ def _train_stack(name: str, progress: Callable[[float], object]) -> dict[str, Ar
     return arrays_of(run_plan(plan, progress))
 
 
-def _train_gan(name: str, progress: Callable[[float], object]) -> dict[str, Array]:
+def _train_gan(name: str, mnist: Path, progress: Callable[[float], object]) -> dict[str, Array]:
     scene = bundled_scene(GANS[name])
-    game = Game(digits_target(), GanParameters.checked(scene.parameters), scene.seed)
+    game = Game(
+        pictures_target("MNIST", read_mnist(mnist, "train")),
+        GanParameters.checked(scene.parameters),
+        scene.seed,
+    )
     play_out(game, progress)
     return arrays_of_players(game)
 
@@ -66,13 +73,17 @@ def _train_threes(progress: Callable[[float], object]) -> dict[str, Array]:
     return arrays_of(run_plan(plan, progress))
 
 
-def rebuild_model(name: str) -> None:
-    """Trains one of `MODELS`, and writes it to assets/models in half precision."""
+def rebuild_model(name: str, mnist: Path | None = None) -> None:
+    """Trains one of `MODELS`, and writes it to assets/models in half precision.
+
+    A GAN learns all of the training digits in the folder `mnist`; the others, the bundled ones.
+    """
     with progress_bar(name) as progress:
         if name in STACKS:
             arrays = _train_stack(name, progress)
         elif name in GANS:
-            arrays = _train_gan(name, progress)
+            assert mnist
+            arrays = _train_gan(name, mnist, progress)
         else:
             arrays = _train_threes(progress)
     save_arrays(

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from simulator.arrays import frozen
 from simulator.core.codec import Codec, Context
 from simulator.core.curves import pack_curves, unpack_curves
-from simulator.experiments.gan.monitored_game import GanMetrics, MonitoredGame, sample_count
+from simulator.deep.examples import MOST_CLASSES
+from simulator.experiments.gan.monitored_game import GanMetrics, MonitoredGame
 from simulator.experiments.gan.state import SUB_STEPS, GanSetup, GanState
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
 from simulator.files.saved.models import (
@@ -17,11 +19,13 @@ from simulator.files.saved.models import (
     unpack_shape,
 )
 from simulator.gan.game import Game, Turn
+from simulator.gan.measures import sample_count
 from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import Target
 from simulator.kernels.random import Stream, stream_key
 
 _DIGIT_CLASSES = 10
+_DIGIT_PIXELS = 784
 
 
 def _pack_target(target: Target) -> Packed:
@@ -35,6 +39,9 @@ def _pack_target(target: Target) -> Packed:
         "spread": target.spread,
         "shape": target.shape,
         "window": target.window,
+        "labels": target.labels,
+        "classes": target.classes,
+        "digits": target.digits,
     }
 
 
@@ -45,6 +52,11 @@ def _unpack_target(saved: Fields) -> Target:
     width = data.shape[1]
     shape = unpack_shape(saved, "shape", width) if saved.has("shape") else None
     named = 0 if shape else width
+    classes = saved.each("classes", Fields.text, 0, MOST_CLASSES) if saved.has("classes") else ()
+    # The first release's only pictures were the digits.
+    digits = saved.flag("digits") if saved.has("digits") else shape is not None
+    if digits and width != _DIGIT_PIXELS:
+        saved.refuse("data", f"digits of {_DIGIT_PIXELS} pixels")
     return Target(
         saved.text("title"),
         data,
@@ -55,6 +67,9 @@ def _unpack_target(saved: Fields) -> Target:
         saved.number("spread"),
         shape,
         saved.optional_array("window", np.float64, 2, width),
+        frozen(saved.indices("labels", len(classes), len(data))) if classes else None,
+        classes,
+        digits,
     )
 
 
@@ -117,10 +132,11 @@ def _unpack_game(saved: Fields, target: Target, parameters: GanParameters, seed:
     return game
 
 
-def _unpack_match(saved: Fields, name: str, game: Game, seed: int) -> MonitoredGame:
+def _unpack_match(
+    saved: Fields, name: str, game: Game, seed: int, trial_curves: bool
+) -> MonitoredGame:
     judging, making = (_unpack_turn(part, game) for part in saved.parts("judged", 2, 2))
     names = GanMetrics._fields
-    pictures = game.target.shape is not None
     return MonitoredGame(
         name,
         game,
@@ -129,7 +145,8 @@ def _unpack_match(saved: Fields, name: str, game: Game, seed: int) -> MonitoredG
         replace(unpack_curves(saved.part("curves"), len(names)), names=names),
         (judging, making),
         saved.optional("turn", _unpack_turn, game),
-        saved.array("class_shares", np.float64, _DIGIT_CLASSES) if pictures else None,
+        saved.array("class_shares", np.float64, _DIGIT_CLASSES) if game.target.digits else None,
+        trial_curves,
     )
 
 
@@ -140,6 +157,8 @@ class GanCodec(Codec[GanSetup, GanParameters, GanState]):
             "start": [pack_perceptron(net) for net in setup.start] if setup.start else None,
             "twin": dict(setup.twin),
             "names": setup.names,
+            "asked": setup.asked,
+            "trial_curves": setup.trial_curves,
         }
 
     def unpack_setup(self, saved: Fields) -> GanSetup:
@@ -151,7 +170,10 @@ class GanCodec(Codec[GanSetup, GanParameters, GanState]):
         twin = saved.parameters("twin", GanParameters).model_dump(include=set(changed))
         games = 2 if twin else 1
         names = saved.each("names", Fields.text, games, games)
-        return GanSetup(_unpack_target(saved.part("target")), start, twin, names)
+        target = _unpack_target(saved.part("target"))
+        asked = saved.choice("asked", target.classes) if saved.has("asked") else None
+        trial_curves = saved.flag("trial_curves") if saved.has("trial_curves") else True
+        return GanSetup(target, start, twin, names, asked, trial_curves)
 
     def pack_state(self, state: GanState) -> Packed:
         return {
@@ -168,7 +190,7 @@ class GanCodec(Codec[GanSetup, GanParameters, GanState]):
         matches = []
         for part, name, parameters in zip(parts, setup.names, parameters_of_games, strict=True):
             game = _unpack_game(part, setup.target, parameters, context.seed)
-            matches.append(_unpack_match(part, name, game, context.seed))
+            matches.append(_unpack_match(part, name, game, context.seed, setup.trial_curves))
         under_way = all(match.turn for match in matches)
         return GanState(
             matches=tuple(matches),

@@ -1,49 +1,58 @@
 """What judges a digit GAN, and what it is compared with."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from simulator.arrays import Array, Floats, Singles, frozen
+from simulator.arrays import Array, Floats, Singles
 from simulator.deep.dreams import Dreams
 from simulator.deep.mlp import Perceptron
 from simulator.deep.stack import Stack, reader_of
 from simulator.deep.units import Draws, logit
+from simulator.files.arrays.gan_npz import (
+    arrays_of_generator,
+    arrays_of_player,
+    generator_from_arrays,
+    player_from_arrays,
+)
 from simulator.files.arrays.npy_and_idx import read_arrays
 from simulator.files.bundled import bundled_digits, bundled_model, model_path
 from simulator.gan.game import Game
+from simulator.gan.generator import Generator
 from simulator.gan.measures import SampleQuality, divergences
-from simulator.gan.targets import Target, pictures_target
+from simulator.gan.targets import TITLES, Target, bundled_target, pictures_target
 
 LEAST_SHARE = 0.03  # of the samples, for a class to count as covered
 SURE = 0.9
 COMPARED = 7
-PLAYERS = ("G", "D")
+TARGET_NAMES = (*TITLES, "digits")
 _RBM_STEPS = 1000
+_PAPER = 0.25  # most of a digit's pixels are lighter than this
 
 
 @cache
 def digits_target() -> Target:
-    return pictures_target("Digits", bundled_digits()[0])
+    return replace(pictures_target("Digits", bundled_digits()[0]), digits=True)
+
+
+def named_target(name: str) -> Target:
+    """One of `TARGET_NAMES`."""
+    return digits_target() if name == "digits" else bundled_target(name)
 
 
 def arrays_of_players(game: Game) -> dict[str, Array]:
-    nets = zip(PLAYERS, (game.sampler, game.discriminator.net), strict=True)
-    return {
-        name: array
-        for player, net in nets
-        for name, array in ((player, net.parameters), (f"{player}_sizes", np.array(net.sizes)))
-    }
+    """A generator's file with D in it too, so that a scene can play on."""
+    return arrays_of_generator(game.trained) | arrays_of_player("D", game.discriminator.net)
+
+
+def bundled_generator(name: str) -> Generator:
+    return generator_from_arrays(read_arrays(model_path(name)))
 
 
 def bundled_players(name: str) -> tuple[Perceptron, Perceptron]:
-    """Bundled players have leaky ReLUs."""
     arrays = read_arrays(model_path(name))
-    generator, discriminator = (
-        Perceptron(tuple(arrays[f"{p}_sizes"].tolist()), frozen(arrays[p].astype("f")), "leaky")
-        for p in PLAYERS
-    )
-    return generator, discriminator
+    return player_from_arrays("G", arrays), player_from_arrays("D", arrays)
 
 
 def judged(pictures: Singles) -> tuple[SampleQuality, Floats]:
@@ -51,7 +60,9 @@ def judged(pictures: Singles) -> tuple[SampleQuality, Floats]:
     probabilities = reader_of(bundled_model("classifier")).probabilities(pictures)
     counts = np.bincount(probabilities.argmax(axis=1), minlength=probabilities.shape[1])
     shares = counts / len(pictures)
-    sure = float((probabilities.max(axis=1) >= SURE).mean())
+    # The classifier has never seen a grey haze, and can be sure that it is a digit.
+    on_paper = np.median(pictures, axis=1) < _PAPER
+    sure = float((on_paper & (probabilities.max(axis=1) >= SURE)).mean())
     covered = float((shares >= LEAST_SHARE).mean())
     return SampleQuality(*divergences(np.ones(len(counts)), counts), covered, sure), shares
 

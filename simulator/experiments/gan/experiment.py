@@ -12,14 +12,15 @@ from simulator.core.events import Event
 from simulator.core.experiment import Experiment
 from simulator.core.step_schedule import StepSchedule
 from simulator.experiments.gan.codec import GanCodec
-from simulator.experiments.gan.digits import bundled_players, digits_target
-from simulator.experiments.gan.events import ExtraTurn, SetTarget
-from simulator.experiments.gan.monitored_game import MonitoredGame
-from simulator.experiments.gan.snapshot import GanSnapshot, coverage, quality
+from simulator.experiments.gan.digits import bundled_players, named_target
+from simulator.experiments.gan.events import AskFor, ExtraTurn, SetTarget
+from simulator.experiments.gan.monitored_game import MonitoredGame, measured_now, of_latest_turns
+from simulator.experiments.gan.snapshot import GanSnapshot, outcome
 from simulator.experiments.gan.state import SUB_STEPS, GanSetup, GanState
 from simulator.gan.game import Game
 from simulator.gan.parameters import GanParameters
-from simulator.gan.targets import bundled_target
+from simulator.gan.targets import Target
+from simulator.gan.train_gan import settings_for
 
 
 def _gan_setup(
@@ -29,7 +30,7 @@ def _gan_setup(
     names: Sequence[str] = ("",),
     view: Sequence[float] = (),
 ) -> GanSetup:
-    chosen = digits_target() if target == "digits" else bundled_target(target)
+    chosen = named_target(target)
     if view:
         chosen = replace(chosen, window=np.outer(view, np.ones(chosen.width)))
     return GanSetup(chosen, bundled_players(model) if model else None, twin or {}, tuple(names))
@@ -46,7 +47,7 @@ class GanExperiment(Experiment[GanSetup, GanParameters, GanState]):
 
     name = "gan"
     grains = ("sub-step", "turn", "round")
-    events = (SetTarget, ExtraTurn)
+    events = (SetTarget, ExtraTurn, AskFor)
     setup_type = GanSetup
     builders = MappingProxyType({"contest": _gan_setup})
     parameter_type = GanParameters
@@ -73,7 +74,10 @@ class GanExperiment(Experiment[GanSetup, GanParameters, GanState]):
         setup = self.setup
         matches = (
             MonitoredGame.begin(
-                name, Game(setup.target, parameters, self.seed, setup.start), self.seed
+                name,
+                Game(setup.target, parameters, self.seed, setup.start),
+                self.seed,
+                setup.trial_curves,
             )
             for name, parameters in zip(
                 setup.names, setup.parameters_of_games(self.parameters), strict=True
@@ -107,7 +111,7 @@ class GanExperiment(Experiment[GanSetup, GanParameters, GanState]):
     def _skip(self, matches: tuple[MonitoredGame, ...], most: int) -> int:
         """Play up to `most` whole rounds, short of the next to be measured; returns how many."""
         rounds = matches[0].game.rounds
-        unmeasured = min(match.curves.until_due(rounds) for match in matches)
+        unmeasured = min(match.until_due() for match in matches)
         if rounds < self.parameters.rounds:
             unmeasured = min(unmeasured, self.parameters.rounds - rounds)
         most = min(most, unmeasured - 1)
@@ -129,18 +133,29 @@ class GanExperiment(Experiment[GanSetup, GanParameters, GanState]):
         if state.turns < self.parameters.k:
             return GanState(matches=state.matches, turns=state.turns + 1)
         for match in state.matches:
+            due = match.until_due() == 1
             match.game.rounds += 1
-            if match.curves.due(match.game.rounds) or match.game.rounds == self.parameters.rounds:
+            if due or match.game.rounds == self.parameters.rounds:
                 match.record()
         return GanState(matches=state.matches)
 
     def handle(self, event: Event) -> None:
         match event:
             case SetTarget(target):
-                self.setup = replace(self.setup, target=target, start=None)
-                self.restart(self.seed)
+                self._start_on(target)
+            case AskFor():
+                self.setup = replace(self.setup, asked=event.among(self.setup.target.classes))
             case ExtraTurn(of_generator):
                 self._start_turn_again(of_generator)
+
+    def _start_on(self, target: Target) -> None:
+        setup = replace(self.setup, target=target, start=None, asked=None, trial_curves=False)
+        lacks_labels = self.parameters.conditional == "yes" and not target.classes
+        if target.shape != self.setup.target.shape or lacks_labels:
+            self.parameters = GanParameters.checked(settings_for(target))
+            setup = GanSetup(target)
+        self.setup = setup
+        self.restart(self.seed)
 
     def retune(self, old: GanParameters, changes: Mapping[str, Any]) -> None:
         self._start_turn_again(self.state.extra)
@@ -171,14 +186,18 @@ class GanExperiment(Experiment[GanSetup, GanParameters, GanState]):
     def verdict(self) -> str:
         results = []
         for match in self.state.matches:
-            result = f"{coverage(match)}, {quality(match)}"
-            results.append(f"{match.name}: {result}" if match.name else result)
-        return f"Finished {self.state.matches[0].game.rounds:,} rounds. {'. '.join(results)}."
+            result = str(outcome(measured_now(match)))
+            results.append(f"“{match.name}”. {result}" if match.name else result)
+        return f"Finished {self.state.matches[0].game.rounds:,} rounds. {' '.join(results)}"
 
     def metrics(self) -> dict[str, float]:
-        readings = (match.read()[0]._asdict() for match in self.state.matches)
+        readings = (match.read(trials=True)[0]._asdict() for match in self.state.matches)
         pairs = zip(("", "twin_"), readings, strict=False)
         return {tag + name: float(value) for tag, each in pairs for name, value in each.items()}
+
+    def readings(self) -> dict[str, float]:
+        """A lesson's answer is the number in the diagram, not that of a trial turn."""
+        return super().readings() | of_latest_turns(self.state.matches[0])
 
     def clock(self) -> str:
         return f"round {self.state.matches[0].game.rounds:,}"

@@ -1,8 +1,8 @@
 """One game under observation: its curves, and what it looks like now."""
 
 import copy
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,17 +11,15 @@ from simulator.arrays import Array, Floats, Singles
 from simulator.core.curves import Curves
 from simulator.experiments.gan import digits
 from simulator.gan.game import Game, Turn
-from simulator.gan.measures import fit_of
-from simulator.gan.targets import Target
+from simulator.gan.measures import SampleQuality, fit_of, sample_count
 from simulator.kernels.random import Stream, stream_key
 
 _TRIAL_BATCH = 256
-_POINT_SAMPLES = 2000
-_PICTURE_SAMPLES = 500
+_EARLY_READINGS = 4  # each time that the rounds double, until they are a stride apart
 
 
 class GanMetrics(NamedTuple):
-    """One row of the curves, from a trial turn of each player and from fixed noise."""
+    """One row of the curves, from a turn of each player and from fixed noise."""
 
     round: float
     d_loss: float
@@ -70,9 +68,17 @@ def _trials(game: Game, key: np.uint64) -> tuple[Turn, Turn]:
     return trial(False), trial(True)
 
 
-def sample_count(target: Target) -> int:
-    """How many samples the curves are measured on."""
-    return _PICTURE_SAMPLES if target.shape else _POINT_SAMPLES
+def _of_turns(game: Game, judging: Turn, making: Turn) -> dict[str, float]:
+    """The part of a reading that comes from a turn of D and one of G."""
+    real, fake = mean_verdicts(game, judging)
+    return {
+        "d_loss": _finite(judging.loss),
+        "g_loss": _finite(making.loss),
+        "d_real": real,
+        "d_fake": fake,
+        "d_gradient": _size(judging.gradient),
+        "g_gradient": _size(making.gradient),
+    }
 
 
 @dataclass(eq=False)
@@ -80,7 +86,9 @@ class MonitoredGame:
     """Watching draws from a stream of its own, `key`, so it never changes the game.
 
     The curves measure what G makes of the fixed `noise`. `judged` holds the latest of D's turns
-    and of G's, and `turn` is the one under way, or just ended.
+    and of G's, and `turn` is the one under way, or just ended. The curves take their losses
+    from `judged`, as the diagram does. With `trial_curves` they take them from trial turns instead,
+    and have no early readings.
     """
 
     name: str
@@ -91,16 +99,19 @@ class MonitoredGame:
     judged: tuple[Turn, Turn]
     turn: Turn | None = None
     class_shares: Floats | None = None
+    trial_curves: bool = False
 
     @staticmethod
-    def begin(name: str, game: Game, seed: int) -> "MonitoredGame":
+    def begin(name: str, game: Game, seed: int, trial_curves: bool = False) -> "MonitoredGame":
         key = stream_key(seed, Stream.WATCHING)
         least_stride = 100 if game.target.shape else 2
         curves = Curves(
             max(least_stride, min(game.parameters.rounds // 100, 200)), names=GanMetrics._fields
         )
         noise = game.noise(sample_count(game.target), key)
-        match = MonitoredGame(name, game, key, noise, curves, _trials(game, key))
+        match = MonitoredGame(
+            name, game, key, noise, curves, _trials(game, key), trial_curves=trial_curves
+        )
         match.record()
         return match
 
@@ -125,28 +136,38 @@ class MonitoredGame:
     def latest(self) -> GanMetrics:
         return GanMetrics(*self.curves.rows[-1].tolist())
 
+    def until_due(self) -> int:
+        """The rounds until the next reading."""
+        rounds = self.game.rounds
+        left = self.curves.until_due(rounds)
+        step = 1 << max(0, (rounds // _EARLY_READINGS).bit_length() - 1)
+        if self.trial_curves or step >= self.curves.stride:
+            return left
+        return min(left, step - rounds % step)
+
     def record(self) -> None:
-        reading, self.class_shares = self.read()
+        reading, self.class_shares = self.read(trials=self.trial_curves)
         self.curves = self.curves.extended(reading)
 
-    def read(self) -> tuple[GanMetrics, Floats | None]:
+    def read(self, trials: bool) -> tuple[GanMetrics, Floats | None]:
+        """A reading, and the digits' shares. `trials` are steadier than the latest turns."""
         game = self.game
         samples = self.game.generate(self.noise)
         fit, shares = (
-            digits.judged(samples) if game.target.shape else (fit_of(game.target, samples), None)
+            digits.judged(samples) if game.target.digits else (fit_of(game.target, samples), None)
         )
-        judging, making = _trials(game, self.key)
         reading = GanMetrics(
-            game.rounds,
-            _finite(judging.loss),
-            _finite(making.loss),
-            *mean_verdicts(game, judging),
-            _size(judging.gradient),
-            _size(making.gradient),
-            float(game.target.in_own_units(samples.mean(axis=0))[0]),
-            *fit,
+            round=game.rounds,
+            mean=float(game.target.in_own_units(samples.mean(axis=0))[0]),
+            **_of_turns(game, *(_trials(game, self.key) if trials else self.judged)),
+            **fit._asdict(),
         )
         return reading, shares
+
+    @property
+    def qualities(self) -> list[SampleQuality]:
+        columns = np.column_stack([self.column(name) for name in SampleQuality._fields])
+        return [SampleQuality(*row) for row in columns.tolist()]
 
     def judge(self, points: Array, pulled: bool = True) -> tuple[Singles, Floats]:
         """D(x) and G's pull at each point. Under packing, they are means over two fixed packs,
@@ -171,3 +192,30 @@ class MonitoredGame:
         inputs[:, : min(size, points.shape[1])] = points[:, :size]
         inputs[:, size:] = self.noise[0, size:]
         return inputs
+
+
+@lru_cache(maxsize=8)
+def of_latest_turns(match: MonitoredGame) -> dict[str, float]:
+    """The losses, D's outputs and the gradients' sizes, wherever they are shown. For a snapshot's
+    games, which no longer change."""
+    return _of_turns(match.game, *match.judged)
+
+
+@lru_cache(maxsize=4)
+def measured_now(match: MonitoredGame) -> MonitoredGame:
+    """A snapshot's game with a reading of G as it stands, which takes some milliseconds."""
+    if match.latest.round == match.game.rounds:
+        return match
+    fresh = match.copy()
+    fresh.curves = replace(match.curves, most_rows=len(match.curves.rows) + 1)
+    fresh.record()
+    return fresh
+
+
+def series(match: MonitoredGame, name: str) -> tuple[Floats, Floats]:
+    """The rounds and the values of one curve. One that comes from turns ends on the latest."""
+    rounds, values = match.column("round"), match.column(name)
+    if (now := of_latest_turns(match).get(name)) is None:
+        return rounds, values
+    past = rounds < match.game.rounds
+    return np.append(rounds[past], match.game.rounds), np.append(values[past], now)

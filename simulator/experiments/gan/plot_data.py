@@ -116,12 +116,6 @@ def profile_of(match: MonitoredGame) -> ProfileData:
     )
 
 
-def walk_between(match: MonitoredGame, first: int, second: int, count: int) -> Singles:
-    """G along the straight line between two of the fixed noise vectors."""
-    shares = np.linspace(0, 1, count)[:, None]
-    return match.game.generate((1 - shares) * match.noise[first] + shares * match.noise[second])
-
-
 def with_nearest(target: Target, pictures: Singles) -> Singles:
     return np.vstack([pictures, target.data[nearest_examples(target, pictures)]])
 

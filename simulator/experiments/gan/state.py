@@ -15,12 +15,18 @@ SUB_STEPS = 3  # in a turn: generate, judge, learn
 @dataclass(frozen=True, eq=False)
 class GanSetup:
     """A target, any trained players to start from, and any twin: the same seed and settings,
-    except for `twin`. `names` then tell the two games apart."""
+    except for `twin`. `names` then tell the two games apart.
+
+    `asked` is the class whose samples are on show, or None for all. Runs that the first release
+    saved have `trial_curves`, so that their histories still replay: see `MonitoredGame`.
+    """
 
     target: Target
     start: tuple[Perceptron, Perceptron] | None = None
     twin: Mapping[str, Any] = field(default_factory=dict)
     names: tuple[str, ...] = ("",)
+    asked: str | None = None
+    trial_curves: bool = False
 
     def parameters_of_games(self, parameters: GanParameters) -> list[GanParameters]:
         """The parameters of each game."""

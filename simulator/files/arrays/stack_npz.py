@@ -62,12 +62,7 @@ def _rbm_arrays(rbm: Rbm, prefix: str, suffix: str) -> dict[str, Array]:
 
 def stack_from_arrays(arrays: Mapping[str, Array]) -> Stack:
     """The reverse of `arrays_of`, with every shape checked. One RBM may be named W, a and b."""
-    version = arrays.get("format", np.array(FORMAT)).ravel().tolist()
-    if version != [FORMAT]:
-        raise InputError(
-            f"format {str(version)[1:-1][:20]} is not known to this version of Boltzmann Studio, "
-            f"which reads format {FORMAT}; a newer version may have written it"
-        )
+    require_format(arrays, FORMAT)
     if not is_model(arrays):
         found = ", ".join(map(quoted, filter(None, list(arrays)[:8]))) or "a single array"
         raise InputError(f"a model holds W0, a0 and b0, or W, a and b; this has {found}")
@@ -77,8 +72,8 @@ def stack_from_arrays(arrays: Mapping[str, Array]) -> Stack:
     classes = tuple(map(str, arrays.get("classes", np.zeros(0)).ravel().tolist()))
     joined = "label_W" in arrays
     if joined:
-        weights = _with_shape(arrays, "label_W", (len(classes) or 1, sizes[-1]))
-        biases = _with_shape(arrays, "label_a", (len(classes),))
+        weights = with_shape(arrays, "label_W", (len(classes) or 1, sizes[-1]))
+        biases = with_shape(arrays, "label_a", (len(classes),))
         top = layers[-1]
         layers[-1] = Rbm(
             np.vstack([top.weights, weights]),
@@ -89,35 +84,44 @@ def stack_from_arrays(arrays: Mapping[str, Array]) -> Stack:
         tuple(layers),
         classes=classes,
         joined=joined,
-        shape=_picture_shape(arrays, sizes[0]),
+        shape=picture_shape(arrays, sizes[0]),
         classifier=_classifier(arrays, (*sizes, len(classes))) if "tuned_W0" in arrays else None,
         machine=_deep_machine(arrays, sizes) if "machine_W" in arrays else None,
     )
 
 
-def _required(arrays: Mapping[str, Array], name: str) -> Array:
+def require_format(arrays: Mapping[str, Array], known: int) -> None:
+    version = arrays.get("format", np.array(known)).ravel().tolist()
+    if version != [known]:
+        raise InputError(
+            f"format {str(version)[1:-1][:20]} is not known to this version of Boltzmann Studio, "
+            f"which reads format {known}; a newer version may have written it"
+        )
+
+
+def required(arrays: Mapping[str, Array], name: str) -> Array:
     if name not in arrays:
         raise InputError(f"the array {name} is missing")
     return arrays[name]
 
 
-def _with_shape(arrays: Mapping[str, Array], name: str, shape: tuple[int, ...]) -> Array:
-    if (array := _required(arrays, name)).shape != shape or not array.size:
+def with_shape(arrays: Mapping[str, Array], name: str, shape: tuple[int, ...]) -> Array:
+    if (array := required(arrays, name)).shape != shape or not array.size:
         raise InputError(f"{name} must have shape {shape}, to fit the rest; got {array.shape}")
     return checked_singles(name, array)
 
 
 def _rbm(arrays: Mapping[str, Array], prefix: str, suffix: str) -> Rbm:
     names = [f"{prefix}{letter}{suffix}" for letter in "Wab"]
-    parts = [_required(arrays, name) for name in names]
+    parts = [required(arrays, name) for name in names]
     with naming(", ".join(names)):
         return Rbm(*parts)
 
 
-def _picture_shape(arrays: Mapping[str, Array], visible: int) -> tuple[int, int] | None:
+def picture_shape(arrays: Mapping[str, Array], visible: int) -> tuple[int, int] | None:
     if "shape" not in arrays:
         return None
-    rows, columns = map(int, _with_shape(arrays, "shape", (2,)))
+    rows, columns = map(int, with_shape(arrays, "shape", (2,)))
     if not (columns > 0 and (rows - 1) * columns < visible <= rows * columns):
         raise InputError(f"shape: {rows} × {columns} does not fit {visible} visible units")
     return rows, columns
@@ -127,8 +131,8 @@ def _classifier(arrays: Mapping[str, Array], sizes: tuple[int, ...]) -> Perceptr
     return Perceptron.of(
         [
             (
-                _with_shape(arrays, f"tuned_W{k}", sizes[k : k + 2]),
-                _with_shape(arrays, f"tuned_b{k}", sizes[k + 1 : k + 2]),
+                with_shape(arrays, f"tuned_W{k}", sizes[k : k + 2]),
+                with_shape(arrays, f"tuned_b{k}", sizes[k + 1 : k + 2]),
             )
             for k in range(len(sizes) - 1)
         ]
@@ -136,5 +140,5 @@ def _classifier(arrays: Mapping[str, Array], sizes: tuple[int, ...]) -> Perceptr
 
 
 def _deep_machine(arrays: Mapping[str, Array], sizes: tuple[int, ...]) -> Rbm:
-    _with_shape(arrays, "machine_W", (sizes[0] + sizes[-1], sizes[1]))
+    with_shape(arrays, "machine_W", (sizes[0] + sizes[-1], sizes[1]))
     return _rbm(arrays, "machine_", "")

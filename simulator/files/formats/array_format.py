@@ -1,5 +1,6 @@
 """Binary arrays: npy, npz and IDX."""
 
+import math
 from functools import cached_property
 from pathlib import Path
 
@@ -13,15 +14,22 @@ from simulator.deep.examples import Dataset, Examples
 from simulator.deep.stack import Stack, network_of
 from simulator.errors import InputError
 from simulator.files.arrays.examples import examples_from_arrays
+from simulator.files.arrays.gan_npz import generator_from_arrays, is_generator
 from simulator.files.arrays.npy_and_idx import is_npy_or_idx, read_arrays
 from simulator.files.arrays.stack_npz import is_model, stack_from_arrays
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
-from simulator.files.formats.base import PICTURE_CORRECTIONS, WIDEST_PATTERNS, Content, Reader
+from simulator.files.formats.base import (
+    PICTURE_CORRECTIONS,
+    WIDEST_PATTERNS,
+    Content,
+    Model,
+    Reader,
+)
 from simulator.files.held_out import with_held_out
 from simulator.files.networks.weight_matrix import network_in_array
 from simulator.files.tables.rows_with_gaps import Cues, cues_in_array
-from simulator.gan.targets import Target, points_target
+from simulator.gan.targets import MOST_COLUMNS, Target, points_target
 
 _SAMPLED_ROWS = 1000
 _IMAGES_TO_LABELS = {"images": "labels", "idx3": "idx1"}  # in the names of MNIST's files
@@ -43,12 +51,14 @@ class ArrayReader(Reader):
         return read_arrays(self.source.paths[0])
 
     def problem(self) -> Problem:
+        self._refuse_generator()
         if is_model(self.arrays):
             return Problem(network_of(stack_from_arrays(self.arrays)))
         return Problem(network_in_array(self._only_array("weights"), self.options))
 
     def raw_examples(self) -> Examples:
         arrays = self.arrays  # no option can mend a damaged file
+        self._refuse_generator()
         self.offer_corrections()
         return examples_from_arrays(arrays, options=self.options)
 
@@ -81,6 +91,15 @@ class ArrayReader(Reader):
     def points(self) -> Target:
         return points_target(self.source.title, self._only_array("points"))
 
+    def may_be_points(self) -> bool:
+        table, *others = self.arrays.values()
+        return not others and table.ndim <= 2 and math.prod(table.shape[1:]) <= MOST_COLUMNS
+
+    def labelled_examples(self) -> Examples:
+        if "idx3" in self.source.title:
+            return self._with_labels_beside(self.source.paths[0], self.examples())
+        return self.examples()
+
     def cues(self, width: int) -> Cues:
         return cues_in_array(self._only_array("rows"), width)
 
@@ -89,7 +108,18 @@ class ArrayReader(Reader):
 
     def model(self) -> Stack | Network:
         """Named arrays are a stack of RBMs, and a single one is a weight matrix."""
+        self._refuse_generator()
         return super().model() if list(self.arrays) == [""] else stack_from_arrays(self.arrays)
+
+    def any_model(self) -> Model:
+        return generator_from_arrays(self.arrays) if is_generator(self.arrays) else self.model()
+
+    def gan_content(self) -> Content:
+        return self.guess_content() if is_generator(self.arrays) else super().gan_content()
+
+    def _refuse_generator(self) -> None:
+        if is_generator(self.arrays):
+            raise InputError("this is a GAN's generator, which can only make samples: see generate")
 
     def dataset(self) -> Dataset:
         """With the test set that an npz file has in it, or with the labels and test set that lie
@@ -109,6 +139,8 @@ class ArrayReader(Reader):
         return with_held_out(title, train)
 
     def guess_content(self) -> Content:
+        if is_generator(self.arrays):
+            return generator_from_arrays(self.arrays)
         if is_model(self.arrays):
             return stack_from_arrays(self.arrays)
         table = next(iter(self.arrays.values()))

@@ -1,5 +1,6 @@
 """The base class of every format's reader."""
 
+import contextlib
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -19,11 +20,14 @@ from simulator.errors import InputError
 from simulator.files.data_source import Source
 from simulator.files.held_out import with_held_out
 from simulator.files.tables.rows_with_gaps import Cues
-from simulator.gan.targets import Target
+from simulator.gan.generator import Generator
+from simulator.gan.targets import Target, pictures_target
 
-Content = Problem | Patterns | Dataset | Stack | Target
+Content = Problem | Patterns | Dataset | Stack | Target | Generator
+Model = Stack | Network | Generator
 PICTURE_CORRECTIONS = ("width", "threshold", "polarity")  # `Reader.adjusted` applies these
 WIDEST_PATTERNS = 150  # a fully connected machine would be too slow to watch on wider ones
+_LEAST_PIXELS = 16  # narrower tables are points, unless the options say otherwise
 
 
 class Reader(ABC):
@@ -103,8 +107,62 @@ class Reader(ABC):
         return with_held_out(self.source.title, self.training_examples())
 
     def model(self) -> Stack | Network:
-        """A trained model."""
+        """A trained Boltzmann machine."""
         return self.problem().network
+
+    def any_model(self) -> Model:
+        """The same, or a GAN's generator."""
+        return self.model()
+
+    def labelled_examples(self) -> Examples:
+        """The examples, with the labels of any file that goes with this one."""
+        return self.examples()
+
+    def gan_target(self, widest_points: int) -> Target:
+        """Points, of up to `widest_points` columns, or else pictures.
+
+        A table that could be either is pictures if the options describe pictures, or if it is wide
+        and has labels or lies between 0 and 1.
+        """
+        title = self.source.title
+        options = self.options
+        described = (options.width, options.white, options.threshold) != (None, None, None)
+        if described or options.polarity == "invert":
+            return pictures_target(title, self.labelled_examples())
+        try:
+            points = self.points()
+        except InputError as fault:
+            try:
+                examples = self.labelled_examples()
+            except InputError:
+                if self.may_be_points():
+                    raise fault from None
+                raise
+            return pictures_target(title, examples)
+        if points.width > widest_points:
+            try:
+                return pictures_target(title, self.labelled_examples())
+            except InputError as error:
+                raise InputError(
+                    f"the window shows points of one or two columns, and these have "
+                    f"{points.width}; as pictures, {error}"
+                ) from None
+        if points.width >= _LEAST_PIXELS:
+            with contextlib.suppress(InputError):
+                examples = self.labelled_examples()
+                in_range = np.abs(points.in_own_units(points.data) - 0.5).max() < 0.501
+                if examples.classes or in_range:
+                    return pictures_target(title, examples)
+                self.source.add_note("Read as points; for pictures, give --read width=N.")
+        return points
+
+    def gan_content(self) -> Content:
+        """What the GAN tab can show: points on a line or in the plane, pictures, or a generator."""
+        return self.gan_target(2)
+
+    def may_be_points(self) -> bool:
+        """Whether a faulty source is better explained as points than as pictures."""
+        return False
 
     def guess_content(self) -> Content:
         """What the source most likely holds."""

@@ -19,7 +19,7 @@ from simulator.files.tables.header_detection import has_bare_digits
 from simulator.files.tables.labels import labels_in
 from simulator.files.tables.patterns import bits_and_gaps_in, bits_in, examples_in, numbers_in
 from simulator.files.tables.rows_with_gaps import Cues, cues_in_rows
-from simulator.gan.targets import Target, points_target
+from simulator.gan.targets import MOST_COLUMNS, Target, points_target
 
 TABLE_CORRECTIONS = ("header", "labels", "skip", "examples", *PICTURE_CORRECTIONS)
 
@@ -78,6 +78,9 @@ class TableReader(Reader):
 
     def points(self) -> Target:
         return points_target(self.source.title, *numbers_in(self.table))
+
+    def may_be_points(self) -> bool:
+        return len(self.table.rows[-1].cells) <= MOST_COLUMNS
 
     def cues(self, width: int) -> Cues:
         self.offer_corrections()
