@@ -27,6 +27,8 @@ def suggested_settings(
     size = data.width + hidden
     few = size <= _FEW_UNITS
     rate = min(0.25 / size, 5 / size**2) if momentum else min(0.3, 11 / size**2)
+    if size <= MOST_EXACT_UNITS and 2 * len(data.on) < data.width:
+        rate /= 4  # a few wide patterns soon dig deep valleys, between which runs seldom cross
     # Parity and its like sit on a saddle at zero weights, so a small net starts well off it.
     spread = min(0.5, 4 / size) if hidden else 0.0
     if states == "01":  # the same distribution needs weights four times as large
