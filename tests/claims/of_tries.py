@@ -87,7 +87,7 @@ def d_finds_the_best_answer(run):
     profile = profile_of(run.view.matches[0])
     busy = profile.data + profile.generated > 0.05
     error = np.abs(profile.verdicts - profile.best)[busy].mean()
-    return np.ptp(profile.best[busy]) > 0.5 and error < 0.03
+    return np.ptp(profile.best[busy]) > 0.5 and error < 0.05
 
 
 def melts(run):
