@@ -63,3 +63,4 @@ def warm_up_basics() -> None:
 
 def warm_up_gan() -> None:
     train_gan([0, 1], rounds=60).sample(1)
+    train_gan(np.eye(2), labels=[0, 1], rounds=1)

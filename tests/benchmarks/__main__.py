@@ -25,6 +25,7 @@ PARTS = (
     "memory",
     "gan_speed",
     "gan_quality",
+    "gan_claims",
     "watching",
     "reading",
     "saving",

@@ -1,18 +1,31 @@
-"""The GAN's defaults on ring8 and grid25, and the digit GANs' classes."""
+"""The GAN's defaults on ring8 and grid25, the digit GANs' classes, and whether they copy."""
 
 import time
 
 import numpy as np
 
 from simulator import train_gan
-from simulator.experiments.gan.digits import judged
-from simulator.gan.measures import mode_hits
-from simulator.gan.targets import bundled_target
+from simulator.cli.rebuild.bundled_digits import read_mnist
+from simulator.experiments.gan.digits import bundled_generator, judged
+from simulator.gan.measures import mode_hits, nearest_examples
+from simulator.gan.targets import bundled_target, pictures_target
 from simulator.gan.train_gan import play_out
 from simulator.runs.scenes import bundled_scene
 
 
-def measure(_data):
+def measure_copying(folder):
+    """The distance to the nearest of the digits that digit-gan learned."""
+    learned = pictures_target("", read_mnist(folder, "train"))
+    unseen = read_mnist(folder, "test").probabilities(slice(2000))
+    made = bundled_generator("digit-gan").sample(2000).astype(np.float32)
+    for name, pictures in (("samples", made), ("unseen digits", unseen)):
+        nearest = np.hstack([nearest_examples(learned, part) for part in np.split(pictures, 4)])
+        gaps = np.linalg.norm(pictures - learned.data[nearest], axis=1)
+        print(f"{name}: least, 5%, median {np.quantile(gaps, [0, 0.05, 0.5]).round(2)}")
+
+
+def measure(data):
+    measure_copying(data / "mnist")
     train_gan([0, 1], rounds=1)
     for name in ("ring8", "grid25"):
         target, results = bundled_target(name), []
@@ -30,7 +43,7 @@ def measure(_data):
             f"  median {np.median(results, 0).round(2)}, least {np.min(results, 0).round(2)}",
             flush=True,
         )
-    for name in ("gan-trained", "gan-digits"):
+    for name in ("gan-trained", "gan-labels", "gan-digits"):
         game, began = (
             bundled_scene(name).experiment().snapshot().matches[0].game,
             time.perf_counter(),

@@ -221,6 +221,12 @@ def test_the_gan_tab_tells_pictures_from_points(tmp_path, array, options, pictur
     assert (read_anything(tmp_path / "x.npy", use="gan", **options).shape is not None) == pictures
 
 
+def test_a_table_that_is_neither_points_nor_pictures_has_both_faults_named(tmp_path):
+    (tmp_path / "x.csv").write_text("1.5,-2,3\n4,5,900\n")
+    with pytest.raises(InputError, match=r"one or two columns.*as pictures: line 1, column 2"):
+        read_anything(tmp_path / "x.csv", use="gan")
+
+
 def distance_from(truth, bits):
     """The total variation."""
     numbers = (bits > 0) @ 2 ** np.arange(bits.shape[1])[::-1]

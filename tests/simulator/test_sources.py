@@ -163,7 +163,7 @@ def test_a_blank_last_label_gets_one_message_in_small_and_large_tables(folder, m
 
 @pytest.mark.parametrize("use", ["auto", "gan"])
 def test_points_too_wide_for_the_window_are_refused_however_they_are_opened(folder, use):
-    np.save(path := folder / "wide.npy", np.random.default_rng(0).random((30, 2)))
+    np.save(path := folder / "wide.npy", np.random.default_rng(0).normal(size=(30, 2)))
     with pytest.raises(InputError, match="one or two columns; these have 30"):
         read_anything(path, examples="columns", use=use)
 

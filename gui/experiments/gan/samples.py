@@ -10,10 +10,16 @@ from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.widgets.formula import FormulaView, Piece, latex, words
 from gui.widgets.legend import Key
+from gui.widgets.step_strip import StripStep
 from simulator.arrays import Array
 from simulator.experiments.gan.samples import GeneratorExperiment, GeneratorSnapshot
 from simulator.gan.generator import Generator
 from simulator.runs.scenes import Scene
+
+_STEPS = [
+    StripStep("draw noise", "accent", "Random numbers, one vector for each sample or style."),
+    StripStep("G turns it into samples", "free", "One pass through the layers; D is not needed."),
+]
 
 
 def _padded_range(values: Array) -> tuple[float, float]:
@@ -80,7 +86,7 @@ class GeneratorView(ExperimentView[GeneratorSnapshot]):
         self.inputs.show_curves(curves, (0, len(values) + 1), (-reach, reach), keys)
 
     def show_strip(self, snapshot: GeneratorSnapshot) -> None:
-        self.steps.show_steps([], "Each step draws fresh noise. Nothing is learned here.")
+        self.steps.show_steps(_STEPS, "Each step draws fresh noise. Nothing is learned here.")
 
     def show_formula(self, snapshot: GeneratorSnapshot) -> str:
         generator = snapshot.generator()

@@ -211,6 +211,8 @@ class GanView(ExperimentView[GanSnapshot]):
         self.class_menu.show_classes(match.game.classes, snapshot.setup.asked)
         if isinstance(page, galleries.Samples):
             page.show_samples(snapshot.generator(), match.noise, snapshot.setup.asked)
+        elif len(snapshot.matches) > 1:  # their headings count the modes, as a legend does
+            self._measuring(page.show_snapshot)(snapshot)
         else:
             page.show_snapshot(snapshot)
 

@@ -61,7 +61,7 @@ def _train_gan(name: str, mnist: Path, progress: Callable[[float], object]) -> d
     game = Game(
         pictures_target("MNIST", read_mnist(mnist, "train")),
         GanParameters.checked(scene.parameters),
-        scene.seed,
+        0,
     )
     play_out(game, progress)
     return arrays_of_players(game)

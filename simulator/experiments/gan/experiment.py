@@ -187,7 +187,7 @@ class GanExperiment(Experiment[GanSetup, GanParameters, GanState]):
         results = []
         for match in self.state.matches:
             result = str(outcome(measured_now(match)))
-            results.append(f"“{match.name}”. {result}" if match.name else result)
+            results.append(f"{match.name} – {result}" if match.name else result)
         return f"Finished {self.state.matches[0].game.rounds:,} rounds. {' '.join(results)}"
 
     def metrics(self) -> dict[str, float]:

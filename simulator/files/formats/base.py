@@ -124,44 +124,46 @@ class Reader(ABC):
         A table that could be either is pictures if the options describe pictures, or if it is wide
         and has labels or lies between 0 and 1.
         """
-        title = self.source.title
         options = self.options
         described = (options.width, options.white, options.threshold) != (None, None, None)
-        if described or options.polarity == "invert":
-            return pictures_target(title, self.labelled_examples())
+        if described or options.polarity == "invert" or not self.may_be_points():
+            return self._pictures()
         try:
             points = self.points()
         except InputError as fault:
-            try:
-                examples = self.labelled_examples()
-            except InputError:
-                if self.may_be_points():
-                    raise fault from None
-                raise
-            return pictures_target(title, examples)
+            return self._pictures_since(str(fault))
         if points.width > widest_points:
-            try:
-                return pictures_target(title, self.labelled_examples())
-            except InputError as error:
-                raise InputError(
-                    f"the window shows points of one or two columns, and these have "
-                    f"{points.width}; as pictures, {error}"
-                ) from None
+            return self._pictures_since(
+                f"the window shows points of one or two columns; these have {points.width}"
+            )
         if points.width >= _LEAST_PIXELS:
             with contextlib.suppress(InputError):
-                examples = self.labelled_examples()
+                pictures = self._pictures()
                 in_range = np.abs(points.in_own_units(points.data) - 0.5).max() < 0.501
-                if examples.classes or in_range:
-                    return pictures_target(title, examples)
-                self.source.add_note("Read as points; for pictures, give --read width=N.")
+                if pictures.classes or in_range:
+                    return pictures
+            self.source.add_note("Read as points; for pictures, give --read width=N.")
         return points
+
+    def _pictures(self) -> Target:
+        return pictures_target(self.source.title, self.labelled_examples())
+
+    def _pictures_since(self, not_points: str) -> Target:
+        """`not_points` says why it is not points. If it is not pictures either, say both."""
+        try:
+            pictures = self._pictures()
+        except InputError as error:
+            raise InputError(f"{not_points} (as pictures: {error})") from None
+        if pictures.width <= 2:
+            raise InputError(not_points)
+        return pictures
 
     def gan_content(self) -> Content:
         """What the GAN tab can show: points on a line or in the plane, pictures, or a generator."""
         return self.gan_target(2)
 
     def may_be_points(self) -> bool:
-        """Whether a faulty source is better explained as points than as pictures."""
+        """Whether the source is one table, narrow enough to be rows of coordinates."""
         return False
 
     def guess_content(self) -> Content:

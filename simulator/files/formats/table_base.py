@@ -21,6 +21,7 @@ from simulator.files.tables.patterns import bits_and_gaps_in, bits_in, examples_
 from simulator.files.tables.rows_with_gaps import Cues, cues_in_rows
 from simulator.gan.targets import MOST_COLUMNS, Target, points_target
 
+_LEAST_BARE_BITS = 4  # a shorter row, such as 101, may as well be a number
 TABLE_CORRECTIONS = ("header", "labels", "skip", "examples", *PICTURE_CORRECTIONS)
 
 
@@ -80,7 +81,10 @@ class TableReader(Reader):
         return points_target(self.source.title, *numbers_in(self.table))
 
     def may_be_points(self) -> bool:
-        return len(self.table.rows[-1].cells) <= MOST_COLUMNS
+        cells = self.table.rows[-1].cells
+        if has_bare_digits(self.table) and len(cells[0]) >= _LEAST_BARE_BITS:
+            return False
+        return len(cells) <= MOST_COLUMNS + 2  # an index and a label
 
     def cues(self, width: int) -> Cues:
         self.offer_corrections()
