@@ -145,7 +145,7 @@ class LessonPlayer:
             self.go_to(progress.place + 1)
         else:
             self.end()
-            self._jobs.say(f"That was the end of “{progress.lesson.title}”.")
+            self._jobs.say(f"That was the end of “{progress.lesson.title}”.", lasting=True)
 
     def back(self) -> None:
         """Go to the start of this step or, from there, of the one before."""

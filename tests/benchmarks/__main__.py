@@ -18,6 +18,7 @@ PARTS = (
     "rbm_speed",
     "rbm_quality",
     "rbm_defaults",
+    "claims",
     "ais_speed",
     "importance",
     "coverage",

@@ -82,7 +82,7 @@ class ScatterPlot(Plot):
         keys = [
             Key("weight" if stride == 1 else f"1 weight in {stride:,}", "accent", "dot"),
             Key("bias", "ink", "outline"),
-            Key("ρ⁺ = ρ⁻: learned", "muted", "dashed"),
+            Key("ρ⁺ = ρ⁻: no change", "muted", "dashed"),
         ]
         self.show_curves([diagonal, *self._points], (low - 0.06, 1.06), (low - 0.08, 1.08), keys)
 
