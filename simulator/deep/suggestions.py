@@ -49,10 +49,10 @@ def _table_settings(examples: Examples, parameters: StackParameters) -> dict[str
     units = max(examples.width, *parameters.sizes)
     return {
         "method": "pt",
-        "rate": round(2 * min(1, 16 / units), 2),
+        "rate": round(min(4.0, 32 / units), 2),
         "epochs": math.ceil(_LEAST_UPDATES / batches_in(examples, parameters.batch)),
         "decay": 0.0,
-        "spread": round(min(2, 5 / math.sqrt(units)), 2),
+        "spread": round(min(2.0, 4 / math.sqrt(units)), 2),
     }
 
 

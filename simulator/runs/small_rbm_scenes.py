@@ -63,7 +63,7 @@ def small_table_scene(data: Dataset, title: str, stack_scene: Callable[[], Scene
     width = data.train.width
     if width > _WIDEST_TABLE or (rows := small_rows(data)) is None:
         return None
-    hidden = min(2 * width, 12)
+    hidden = min(3 * width, 12)
     network = two_layer_network(np.zeros((width, hidden)), np.zeros(width + hidden))
     caption = f"An RBM learns {len(rows):,} patterns of {width} bits, from random weights."
     return _scene(SmallRbmSetup(network, rows, given=False), title, caption, stack_scene)

@@ -60,8 +60,8 @@ def test_the_defaults_learn_parity_from_a_script_and_in_the_window():
     ("settings", "outcome"),
     [
         (["--hidden", 1, "--epochs", 500], "stuck"),
-        (["--hidden", 6, "--epochs", 100], "improving"),
-        (["--hidden", 6, "--epochs", 700], "learned"),
+        (["--hidden", 6, "--epochs", 20], "improving"),
+        (["--hidden", 6, "--epochs", 1000], "learned"),
     ],
 )
 def test_the_command_says_how_xor_turned_out(tmp_path, capsys, settings, outcome):
@@ -87,7 +87,7 @@ def test_untouched_defaults_follow_the_form_and_the_data_but_chosen_values_stay(
     run.apply(SetParameters({"then": "tune"}))
     assert (run.parameters.tuning_rate, run.parameters.tuning_epochs) == (0.007, 1000)
     run.apply(SetData(Dataset("parity", as_examples(parity_rows(4)))))
-    assert (run.parameters.method, run.parameters.rate) == ("pt", 2)
+    assert (run.parameters.method, run.parameters.rate) == ("pt", 4)
     run.advance(10)
     run.apply(SetParameters({"hidden": "8, 32"}))
     assert (run.parameters.rate, run.state.plan.trainers[0].ticks) == (1, 10)
