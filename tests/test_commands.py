@@ -108,7 +108,8 @@ def test_learn_writes_the_network_whose_kl_it_reports(run, tmp_path):
 def test_stack_writes_a_model_that_score_measures(run, tmp_path):
     data, out = SAMPLES / "thirteen-rows.csv", tmp_path / "model.npz"
     arguments = ("--hidden", "6,3", "--epochs", 800, "--batch", 10, "--method", "pt", "--k", 2)
-    assert set(run("stack", data, *arguments, "--set", "rate=1", "--out", out)) == {"seconds"}
+    fields = run("stack", data, *arguments, "--set", "rate=1", "--out", out)
+    assert set(fields) == {"seconds", "outcome", "verdict"}
     first, both = run("score", out, data, "--layers", 1), run("score", out, data)
     with np.load(out) as file:
         table = rbm_table(*(file[name].astype(float) for name in ("W0", "a0", "b0"))).sum(axis=1)

@@ -10,7 +10,7 @@ import numpy as np
 from simulator.boltzmann.network import OFF_VALUE
 from simulator.cli.input_files import open_input, read_labelled
 from simulator.cli.reporting import Report, progress_bar
-from simulator.deep.completion import complete
+from simulator.deep.completion import fill_rows
 from simulator.deep.examples import Dataset
 from simulator.deep.outcomes import outcome_of
 from simulator.deep.parameters import StackParameters
@@ -97,11 +97,12 @@ def complete_rows(options: Namespace) -> Report:
     with open_input(options, options.data) as reader:
         values, off = reader.cues(width)
     with writing_text(options.out) as file, progress_bar("Completing") as progress:
-        probabilities = complete(model, values, seed=options.seed, progress=progress)
-        filled = np.where(probabilities > 0.5, 1, default_off if off is None else off)
+        result = fill_rows(model, values, seed=options.seed, progress=progress)
+        filled = np.where(result.probabilities > 0.5, 1, default_off if off is None else off)
         csv.writer(file, lineterminator="\n").writerows(filled.tolist())
     gaps = int(np.isnan(values).sum())
+    options.notes += result.warnings
     return Report(
-        {"rows": len(values), "filled": gaps},
+        {"rows": len(values), "filled": gaps, "warnings": result.warnings},
         f"Filled {gaps:,} gaps in {len(values):,} rows. Wrote {options.out}.",
     )

@@ -7,7 +7,7 @@ import numpy as np
 from gui.experiments.host import Host
 from gui.experiments.memory.full_sheets import ExcerptPlot
 from gui.experiments.view import ExperimentView, SideView
-from gui.plots.curve import Curve
+from gui.plots.curve import Curve, error_bars
 from gui.plots.plot import Plot
 from gui.widgets.colour_maps import overlay_of
 from gui.widgets.copyable_numbers import Sheet
@@ -16,6 +16,7 @@ from gui.widgets.numbers import number
 from gui.widgets.picture_grid import PictureGrid
 from gui.widgets.shaded_images import Pictures
 from gui.widgets.step_strip import StripStep
+from simulator.basics.shares import share_error
 from simulator.boltzmann.hopfield import HEBB_CAPACITY
 from simulator.boltzmann.one_step_error import gaussian_error
 from simulator.deep.examples import guessed_shape
@@ -91,6 +92,7 @@ class CapacityView(ExperimentView[CapacitySnapshot]):
         tried = snapshot.tally[:, 0] > 0
         loads = snapshot.loads[tried]
         recall = snapshot.recall[tried]
+        errors = [share_error(recalled, count) for count, recalled in snapshot.tally[tried, :2]]
         lowest = -1 if snapshot.probes[:, 1].min(initial=0) < -0.05 else 0
         limit = [HEBB_CAPACITY] * 2
         curves = [
@@ -104,6 +106,7 @@ class CapacityView(ExperimentView[CapacitySnapshot]):
                 0.35,
             ),
             Curve(f"share recalled (overlap ≥ {RECALLED})", "accent", loads, recall, size=3),
+            error_bars("accent", loads, recall, np.array(errors)),
             Curve("", "accent", loads, recall, "dot", 9),
             Curve(f"Hebb's limit, {HEBB_CAPACITY}", "heat", limit, [-1, 2], "dashed"),
         ]
