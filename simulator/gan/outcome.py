@@ -14,6 +14,7 @@ _GOOD = 0.8
 _DIVERGENCE = 0.1  # Jensen-Shannon; two samples of the same data are up to 0.04 apart
 _VARIED = 0.85  # of the data's standard deviation
 _COLLAPSED = 0.6
+_MOST = 0.75  # of the data covered: G misses the rest, but has not collapsed
 _SLACK = 0.05  # of the data's variance
 _FEWEST_ROUNDS = 100
 _EARLIER = 0.7  # of the run
@@ -75,7 +76,9 @@ def outcome_of(
         return Outcome("stuck", f"D has won; {measured}", advice)
     if varied < _COLLAPSED or (last.good >= 0.5 and not covers):
         advice = _remedy(game, "Try packing, with instance noise.")
-        return Outcome("stuck", f"G has collapsed onto a part of the data; {measured}", advice)
+        collapsed = varied < _COLLAPSED or last.covered < _MOST
+        fault = "has collapsed onto" if collapsed else "misses"
+        return Outcome("stuck", f"G {fault} a part of the data; {measured}", advice)
     advice = "Try more rounds, or wider players."
     if game.parameters.loss != "non-saturating":
         advice = "Try the non-saturating loss, or more rounds."

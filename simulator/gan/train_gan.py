@@ -59,10 +59,11 @@ def _settings_for_pictures(target: Target) -> dict[str, Any]:
         "start_scale": 0.4,
         "averaging": 0.998,
     }
-    if target.width < _FEW_PIXELS or len(target.data) < _FEW_PICTURES:
-        # Here the danger is that G settles on a few of them, not that D wins.
-        settings |= {"packing": 2, "g_rate": 0.0005, "dropout": 0.1, "start_scale": 1.0}
+    # With few pictures or few pixels, the danger is that G settles on some of them.
+    if len(target.data) < _FEW_PICTURES:
+        settings["packing"] = 2
     if target.width < _FEW_PIXELS:
+        settings |= {"packing": 2, "g_rate": 0.0005, "dropout": 0.1, "start_scale": 1.0}
         settings["rounds"] = 9000  # which take only seconds
     return settings
 

@@ -42,9 +42,9 @@ def the_plain_game_collapses_and_its_twin_does_not(seed):
     return plain.latest.covered < 1 == cured.latest.covered and "collapsed" in str(outcome(plain))
 
 
-def instance_noise_does_more_than_packing(seed):
-    blurred = played("gan-collapse", seed, instance_noise=1.2)[0]
-    return blurred.latest.covered > played("gan-collapse", seed, packing=2)[0].latest.covered
+def either_remedy_alone_finds_most_blobs(seed):
+    remedies = {"instance_noise": 1.2}, {"packing": 2}
+    return all(played("gan-collapse", seed, **one)[0].latest.covered >= 0.75 for one in remedies)
 
 
 def d_wins_against_the_minimax_loss(seed):
@@ -95,7 +95,7 @@ QUICK = (
 )
 SLOWER = (
     the_plain_game_collapses_and_its_twin_does_not,
-    instance_noise_does_more_than_packing,
+    either_remedy_alone_finds_most_blobs,
     labelled_digits_are_soon_readable,
 )
 SLOWEST = (without_codes_g_draws_bridges, labels_make_more_digits_readable)

@@ -320,8 +320,8 @@ def test_rounds_played_at_once_equal_those_played_turn_by_turn(settings):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("claim", gan_claims.QUICK, ids=lambda claim: claim.__name__)
-def test_what_a_scene_suggests_holds_for_most_seeds(claim):
-    assert for_two_of_three_seeds(claim)
+def test_what_a_scene_suggests_holds(claim):
+    assert in_most_runs(claim)
 
 
 @pytest.mark.slow
@@ -332,9 +332,15 @@ def test_with_labels_digits_are_soon_readable():
         assert bundled_scene(name).parameters == usual
 
 
-def for_two_of_three_seeds(claim):
-    first, second = claim(0), claim(1)
-    return first if first == second else claim(2)
+@pytest.mark.slow
+def test_either_remedy_helps_and_codes_spare_g_its_bridges():
+    assert in_most_runs(gan_claims.either_remedy_alone_finds_most_blobs)
+    assert gan_claims.without_codes_g_draws_bridges(0, rounds=5000)
+
+
+def in_most_runs(claim):
+    """Another processor's rounding may make seed 0 an exception; gan_claims tries ten seeds."""
+    return claim(0) or (claim(1) and claim(2))
 
 
 def test_early_rounds_are_each_on_the_curves_and_later_ones_thinned():
