@@ -94,6 +94,8 @@ class GeneratorView(ExperimentView[GeneratorSnapshot]):
         given = f"   z: {generator.noise_size} random numbers"
         if generator.classes:
             given += f", the style.   y: one of {len(generator.classes)} labels."
+        elif generator.codes:
+            given += f", and one of {generator.codes} codes."
         self.lines.show_lines(
             [
                 [latex("x=G(z,y)" if generator.classes else "x=G(z)"), words(given)],
