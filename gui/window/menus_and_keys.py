@@ -86,7 +86,7 @@ class Actions:
                 lambda: exports.of_panel(commands.tab.panels.stage, "picture"),
             ),
             make("Every s&tep as CSV…", exports.save_trace),
-            make("Export the &network or stack…", exports.save_model, "Ctrl+E"),
+            make("Export the &network, stack or GAN…", exports.save_model, "Ctrl+E"),
             commands.recorder.toggle,
         ]
         return [

@@ -13,6 +13,7 @@ from simulator.arrays import Bools, Floats, Ints, frozen
 from simulator.errors import InputError, require_choice, require_count
 from simulator.kernels.chain import field_table
 from simulator.kernels.sparse import Couplings, FieldScales
+from simulator.notebook import ShownInNotebook
 
 Notation = Literal["pm1", "01"]
 Clamp = Mapping[Any, float]  # a unit's index or name, to the value that it is held at
@@ -30,7 +31,7 @@ class Edges(NamedTuple):
     weights: Floats
 
 
-class Network:
+class Network(ShownInNotebook):
     """An immutable network of n units with energy E(x) = −½ xᵀWx − bᵀx.
 
     `weights` is (n, n), symmetric with a zero diagonal: an array, or a SciPy sparse matrix, which

@@ -10,11 +10,12 @@ from simulator.boltzmann.network import Network
 from simulator.deep.two_layers import two_layer_network
 from simulator.deep.units import sigmoid, softplus_sums, weighted_sums
 from simulator.errors import InputError
+from simulator.notebook import ShownInNotebook
 
 _LARGEST_WEIGHT = 1e12  # so that single-precision sums stay finite
 
 
-class Rbm:
+class Rbm(ShownInNotebook):
     """An immutable RBM of 0/1 units with energy E(v, h) = −aᵀv − bᵀh − vᵀWh.
 
     `weights` is W (V, H), `visible_biases` a (V,) and `hidden_biases` b (H,), all kept in single

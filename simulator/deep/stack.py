@@ -1,8 +1,8 @@
 """A stack of RBMs, read as a deep belief net: the top two layers are an RBM, and every link
 below them points down."""
 
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,10 +16,11 @@ from simulator.deep.rbm import Rbm, hidden_inputs, rbm_of, unchecked_rbm
 from simulator.deep.two_layers import in_two_layers, links_between, two_layer_network
 from simulator.deep.units import softplus_sums
 from simulator.errors import InputError
+from simulator.notebook import ShownInNotebook
 
 
 @dataclass(frozen=True, eq=False)
-class Stack:
+class Stack(ShownInNotebook):
     """RBMs, one on top of another.
 
     `layers[k]` takes the hidden units of `layers[k − 1]` as its visible ones.
@@ -35,6 +36,7 @@ class Stack:
     classifier: Perceptron | None = None
     machine: Rbm | None = None  # the folded deep Boltzmann machine that grew from it
     origin: Network | None = None  # lends the first layer its names, notation and links
+    history: Mapping[str, Array] = field(default_factory=dict, repr=False)  # of its training
 
     def __post_init__(self) -> None:
         if not self.layers:

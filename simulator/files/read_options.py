@@ -15,8 +15,21 @@ USES: dict[str, str] = {
     "recall": "Hopfield memories",
     "repair": "Pictures to repair",
     "stack": "Data for RBMs",
-    "gan": "Points for a GAN",
+    "gan": "Data for a GAN",
     "mixture": "Points for EM",
+}
+Form = Literal[
+    "auto", "weights", "max-cut", "qubo", "spin-terms", "binary-terms", "points", "patterns"
+]
+FORMS: dict[str, str] = {
+    "auto": "Automatic",
+    "weights": "Weights",
+    "max-cut": "Graph to cut",
+    "qubo": "QUBO",
+    "spin-terms": "Terms over ±1",
+    "binary-terms": "Terms over 0/1",
+    "points": "Points",
+    "patterns": "Patterns",
 }
 _AUTOMATIC = {"auto": "Automatic"}
 
@@ -96,6 +109,27 @@ class ReadOptions(Parameters):
             {"refuse": "Refuse", "average": "Average"},
         ),
     ] = "refuse"
+    form: Annotated[
+        Form, FormField("Form", "What the numbers stand for, where the file does not say.", FORMS)
+    ] = "auto"
+    diagonal: Annotated[
+        Literal["refuse", "drop", "biases"],
+        FormField(
+            "The diagonal",
+            "What to do with a weight matrix's diagonal, since no unit connects to itself.",
+            {"refuse": "Must be 0", "drop": "Drop it", "biases": "Holds the biases"},
+        ),
+    ] = "refuse"
+    encoding: Annotated[
+        str, FormField("Encoding", "Such as cp1250 or koi8-r. Blank: UTF-8, UTF-16 or Western.")
+    ] = ""
+    bits: Annotated[
+        str,
+        FormField(
+            "Columns to bits",
+            "How measured or named columns become bits: threshold, bins:4 or one-hot.",
+        ),
+    ] = ""
     cues: Annotated[
         str,
         FormField(
@@ -110,6 +144,24 @@ class ReadOptions(Parameters):
     def _lists_columns(cls, text: str) -> str:
         if not re.fullmatch(r"none|[\s,;]*([1-9]\d{0,6}([\s,;]+|$))*", text, re.ASCII):
             raise ValueError(f"expected column numbers such as 1, 5; got {text[:40]!r}")
+        return text
+
+    @field_validator("encoding")
+    @classmethod
+    def _names_an_encoding(cls, name: str) -> str:
+        try:
+            "".encode(name or "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError(f"no text encoding is named {name[:40]!r}") from None
+        return name
+
+    @field_validator("bits")
+    @classmethod
+    def _names_a_coding(cls, text: str) -> str:
+        if not re.fullmatch(r"|threshold|one-hot|bins:([2-9]|[1-9]\d)", text, re.ASCII):
+            raise ValueError(
+                f"expected threshold, one-hot, or bins:2 to bins:99; got {text[:40]!r}"
+            )
         return text
 
     @property

@@ -8,12 +8,16 @@ from simulator.files.formats.array_format import ArrayReader
 from simulator.files.formats.base import Reader
 from simulator.files.formats.bms_format import SavedRunReader
 from simulator.files.formats.image_format import ImageReader
+from simulator.files.formats.matlab_format import MatlabReader
+from simulator.files.formats.refused_formats import RefusedReader
 from simulator.files.formats.text_format import TextReader
 from simulator.files.formats.workbook_format import OpenDocumentReader, WorkbookReader
 
 # The first reader that recognises a source reads it. Most go by content, since suffixes are often
 # wrong or missing.
 READERS: tuple[type[Reader], ...] = (
+    RefusedReader,
+    MatlabReader,
     ImageReader,
     OpenDocumentReader,
     SavedRunReader,
