@@ -101,7 +101,7 @@ class Exports:
         if tab.shown and (generator := tab.shown.snapshot.generator()):
             self.ask_and_write(tab.shown.scene.title, ".npz", partial(write_generator, generator))
         elif tab.shown is None or (model := tab.shown.snapshot.machine()) is None:
-            self._jobs.say("This scene has no network or stack. File > Save keeps all of it.")
+            self._jobs.say("This scene has no model to export. File > Save keeps all of it.")
         elif isinstance(model, Stack):
             self.ask_and_write(tab.shown.scene.title, ".npz", partial(write_stack, model))
         else:

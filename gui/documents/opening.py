@@ -18,7 +18,7 @@ from simulator.errors import InputError
 from simulator.files.data_source import Source
 from simulator.files.formats.base import Content
 from simulator.files.formats.registry import can_read_together
-from simulator.files.read_options import ReadOptions
+from simulator.files.read_options import ReadOptions, settings_named_in
 from simulator.files.tables.rows_with_gaps import Cues
 from simulator.lessons import lesson_files
 from simulator.lessons.schema import Lesson
@@ -132,7 +132,8 @@ class Opener:
         use: Callable[[_ReadingT], None],
         outcome: _ReadingT | InputError,
     ) -> None:
-        if source.corrections:
+        advice = str(outcome) if isinstance(outcome, InputError) else ""
+        if source.corrections or source.notes or settings_named_in(advice):
             preview = Preview(self._window, self._jobs, source, use, read)
             preview.show_outcome(outcome)
             preview.open()

@@ -22,8 +22,9 @@ from simulator.deep.examples import Dataset
 from simulator.errors import InputError
 from simulator.files.data_source import Source
 from simulator.files.formats.base import Content
+from simulator.files.formats.summary import summary_of
 from simulator.files.networks.weight_matrix import AsymmetryError
-from simulator.files.read_options import ReadOptions
+from simulator.files.read_options import ReadOptions, as_controls, settings_named_in
 from simulator.files.tables.rows_with_gaps import Cues
 from simulator.gan.targets import Target
 from simulator.runs.opening import Opened, open_source
@@ -34,31 +35,6 @@ _COLUMNS_SHOWN = 40
 _PICTURES_SHOWN = 24
 
 Reading = Opened | Content | Cues  # a new scene, or data for the one on show
-
-
-def _summary(content: Content | Cues | None) -> str:
-    """One sentence on what was read."""
-    match content:
-        case Problem():
-            weights = content.network.sparse_weights.nnz // 2
-            return f"A network of {content.network.size:,} units and {weights:,} weights."
-        case Patterns():
-            return f"{len(content.on):,} distinct patterns of {content.width:,} bits."
-        case Cues(values):
-            cues = "1 cue" if len(values) == 1 else f"{len(values):,} cues"
-            return f"{cues} of {values.shape[1]:,} bits; {np.isnan(values).sum():,} unknown."
-        case Target(shape=(high, wide)):
-            classes = f"{len(content.classes):,} classes" if content.classes else "no labels"
-            return f"{len(content.data):,} pictures, with {classes}: {wide} wide and {high} high."
-        case Target():
-            return f"{len(content.data):,} points, of {' and '.join(content.names)[:80]}."
-        case Dataset(_, train, test):
-            held = f" and {len(test):,} held out" if test else ""
-            grey = "grey levels" if (train.levels[:1000] % 255).any() else "bits"
-            classes = f"{len(train.classes):,} classes" if train.classes else "no labels"
-            each = f"{train.width:,} {grey} each, {train.shape[1]} wide and {train.shape[0]} high"
-            return f"{len(train):,} examples{held}, with {classes}: {each}."
-    return ""
 
 
 class Preview(QDialog):
@@ -81,7 +57,8 @@ class Preview(QDialog):
         self._job: Job | None = None
         self.opened: Reading | None = None
         self.form = ParameterForm(ReadOptions)
-        self.form.choose(source.corrections)
+        self._controls = source.corrections
+        self.form.choose(self._controls)
         self.form.edited.connect(self.correct)
         self.form.setFixedWidth(px(270))
         self.summary = label("", "heading", wrap=True)
@@ -148,19 +125,28 @@ class Preview(QDialog):
             notes = self.source.notes
             if isinstance(outcome, Opened):
                 notes = [*notes, f"It opens in the {TABS[outcome.scene.tab]} tab."]
-            self.summary.setText(_summary(content))
-            self.notes.setText(" ".join(notes))
+            self.summary.setText("" if content is None else summary_of(content))
+            self.notes.setText(self._advice(" ".join(notes)))
             self._show_content(content)
             self.confirm.setFocus()
             return
         message = str(outcome).removeprefix(f"{self.source.name}: ")
         self.summary.setText("This cannot be opened as it stands.")
-        self.fault.setText(message.partition("; --read")[0])
+        self.fault.setText(self._advice(message))
         self.notes.setText("Correct the settings on the left, or the file itself.")
         rows = self.source.first_rows[:_ROWS_SHOWN]
         self._show_cells(
             [row.cells[:_COLUMNS_SHOWN] for row in rows], (), [str(row.line) for row in rows]
         )
+
+    def _advice(self, text: str) -> str:
+        """`text` in terms of this dialog's controls, which are brought into view."""
+        shown = tuple(dict.fromkeys([*self._controls, *settings_named_in(text)]))
+        if shown != self._controls:
+            self._controls = shown
+            self.form.choose(shown)
+            self.form.show_values(self.source.options, {})
+        return as_controls(text)
 
     def _show_cells(
         self, rows: Sequence[Sequence[str]], columns: Sequence[str], names: Sequence[str] = ()

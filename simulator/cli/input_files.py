@@ -1,5 +1,6 @@
 """Reading a command's input file, with its `--read` corrections and a progress bar."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
 from simulator.files.formats.base import Reader
 from simulator.files.formats.registry import reader_for
+from simulator.files.formats.summary import Understood, summary_of
 from simulator.files.progress import listening
 from simulator.files.read_functions import with_labels
 from simulator.files.read_options import ReadOptions
@@ -39,3 +41,9 @@ def read_labelled(options: Namespace, path: str, labels: str | None = None) -> E
     with open_input(options, path) as reader:
         examples = reader.examples()
     return with_labels(examples, labels)
+
+
+def report_reading(options: Namespace, source: Source, content: Understood) -> None:
+    """Say at once, in one line, what was understood: the work that follows may be long."""
+    line = " ".join([summary_of(content), *source.notes])
+    print(f"{options.program}: {source.name}: {line}", file=sys.stderr)

@@ -96,7 +96,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 def _command_parser(name: str) -> _Parser:
     parser = _Parser(prog=f"{PROGRAM} {name}", description=_COMMANDS[name], allow_abbrev=False)
-    parser.set_defaults(command=name, notes=[])
+    parser.set_defaults(command=name, program=PROGRAM, notes=[])
     _DEFINITIONS[name](parser)
     if name != "scenes":
         _add_corrections(parser)

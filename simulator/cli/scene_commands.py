@@ -6,9 +6,10 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from os.path import realpath
 
-from simulator.cli.input_files import read_options_of
+from simulator.cli.input_files import read_options_of, report_reading
 from simulator.cli.reporting import Report, progress_bar
 from simulator.core.timeline import Timeline
 from simulator.errors import InputError
@@ -39,7 +40,9 @@ def list_scenes(_: Namespace) -> Report:
 def chosen_scene(options: Namespace) -> Scene:
     """The scene or file that a command names, with its `--read`, `--set` and `--seed`."""
     with progress_bar("Reading") as progress, listening(progress):
-        scene = find_scene(options.scene, read_options_of(options))
+        scene = find_scene(
+            options.scene, read_options_of(options), partial(report_reading, options)
+        )
     with naming(options.scene):
         return scene.varied(parse_settings(options.set), options.seed)
 

@@ -168,3 +168,37 @@ class ReadOptions(Parameters):
     def skipped(self) -> set[int]:
         """The columns named in `skip`, counted from 0."""
         return {int(word) - 1 for word in re.findall(r"\d+", self.skip)}
+
+
+# Readers give advice as the command line has it. The window and Python put it in their own terms.
+_ADVICE = re.compile(r"(?P<verb>\b[Gg]ive )?--read (?P<key>[a-z]+)=(?P<value>[\w:-]+(?:\.\d+)?)")
+
+
+def settings_named_in(text: str) -> list[str]:
+    return [match["key"] for match in _ADVICE.finditer(text)]
+
+
+def as_controls(text: str) -> str:
+    """With "give --read form=qubo" as "set “Form” to “QUBO”"."""
+
+    def in_words(match: re.Match[str]) -> str:
+        field = ReadOptions.shown(match["key"])
+        value = field.choices.get(match["value"], match["value"])
+        is_example = match["value"].isupper()  # such as N
+        if match["verb"]:
+            verb = "Set" if match["verb"].istitle() else "set"
+            return f"{verb} “{field.label}”" + ("" if is_example else f" to “{value}”")
+        return f"“{field.label}”" if is_example else f"“{field.label}: {value}”"
+
+    return _ADVICE.sub(in_words, text)
+
+
+def as_keywords(text: str) -> str:
+    """With "--read form=qubo" as "form='qubo'", for the functions that read files."""
+
+    def as_keyword(match: re.Match[str]) -> str:
+        value = match["value"]
+        is_word = not (value.isupper() or value[0].isdigit())
+        return f"{match['verb'] or ''}{match['key']}={repr(value) if is_word else value}"
+
+    return _ADVICE.sub(as_keyword, text)

@@ -1,16 +1,20 @@
 """Opening a bundled scene by its name, or a user's file as a scene."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from simulator.deep.examples import Dataset
+from simulator.deep.stack import Stack
 from simulator.errors import InputError
 from simulator.experiments.memory.cues import rows_of
 from simulator.experiments.memory.recall import UseCues
 from simulator.experiments.memory.recall_setup import RecallSetup
+from simulator.files.arrays.stack_npz import is_model, stack_from_arrays
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
+from simulator.files.formats.array_format import ArrayReader
 from simulator.files.formats.base import PICTURE_CORRECTIONS, Content, Reader
 from simulator.files.formats.image_format import ImageReader
 from simulator.files.formats.registry import reader_for
@@ -30,13 +34,21 @@ class Opened(NamedTuple):
     content: Content | None
 
 
-def find_scene(name_or_path: str | Path, options: ReadOptions | None = None) -> Scene:
-    """The bundled scene of this name, or else the scene of this file."""
+def find_scene(
+    name_or_path: str | Path,
+    options: ReadOptions | None = None,
+    report: Callable[[Source, Content], object] | None = None,
+) -> Scene:
+    """The bundled scene of this name, or else the scene of this file, whose reading is reported."""
     path = Path(name_or_path)
     name = str(name_or_path)
     looks_like_file = bool(path.suffix) or len(path.parts) > 1 or path.exists()
     if looks_like_file and name not in bundled_scenes():
-        return open_source(Source(path, options)).scene
+        source = Source(path, options)
+        scene, content = open_source(source)
+        if content is not None and report:
+            report(source, content)
+        return scene
     return _with_cues(bundled_scene(name), options.cues if options else "")
 
 
@@ -62,7 +74,7 @@ def open_source(source: Source) -> Opened:
             if not scene.renamed:
                 scene = replace(scene, title=source.title)
             return Opened(_with_cues(scene, source.options.cues), None)
-        content = _read_content(reader, source.options.use)
+        content = _stack_in(reader) or _read_content(reader, source.options.use)
         scene = scene_of(content, source.title, source.options)
         scene.experiment()  # refuse a file that is too large now, before any work is replaced
     reopens_alike = len(source.paths) == 1 and source.options == ReadOptions()
@@ -101,6 +113,17 @@ def read_cues(source: Source, width: int) -> Cues:
                 f"a picture has {pictures.width:,} pixels, but the net has {width:,} neurons"
             )
         return cues_in_array(pictures.levels > 0, width)
+
+
+def _stack_in(reader: Reader) -> Stack | None:
+    """The stack tab opens a saved model as well as data."""
+    if (
+        reader.options.use == "stack"
+        and isinstance(reader, ArrayReader)
+        and is_model(reader.arrays)
+    ):
+        return stack_from_arrays(reader.arrays)
+    return None
 
 
 def _read_content(reader: Reader, use: Use) -> Content:

@@ -23,7 +23,7 @@ def export(user, panel, item):
 
 
 def rows_of(path):
-    return list(csv.reader(path.read_text(encoding="utf-8").splitlines()))
+    return list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
 
 
 def test_files_open_in_the_right_tab_and_a_bad_one_leaves_the_work(open_scene, tmp_path):

@@ -24,7 +24,7 @@ with writing_text(sys.argv[1]) as file:
 
 
 def contents(folder):
-    return {path.name: path.read_text() for path in folder.iterdir()}
+    return {path.name: path.read_text("utf-8-sig") for path in folder.iterdir()}
 
 
 @pytest.fixture

@@ -245,7 +245,7 @@ class StackView(ExperimentView[StackSnapshot]):
         if keep:
             self.host.ask_for_data("stack", partial(self._take_data, keep=True))
         else:
-            self.host.ask_for_file()
+            self.host.ask_for_file("stack")
 
     def begin(self, scene: Scene, snapshot: StackSnapshot) -> None:
         self._work = ""

@@ -104,11 +104,11 @@ def _keep_beside(target: Path, scratch: Path) -> Path:
 
 
 @contextmanager
-def writing_text(path: str | Path) -> Iterator[TextIO]:
-    """As `replacing`, but yields a file that is open for UTF-8 text."""
+def writing_text(path: str | Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """As `replacing`, but yields a file that is open for text."""
     with (
         replacing(path) as scratch,
-        scratch.open("w", encoding="utf-8", errors="replace", newline="") as file,
+        scratch.open("w", encoding=encoding, errors="replace", newline="") as file,
     ):
         yield file
 
@@ -126,6 +126,6 @@ def as_cells(row: Iterable[object]) -> list[object]:
 
 
 def write_rows(path: str | Path, rows: Iterable[Iterable[object]]) -> None:
-    """Writes a CSV file, in which text stays text."""
-    with writing_text(path) as file:
+    """Writes a CSV file, in which text stays text. Excel reads ρ only after a byte order mark."""
+    with writing_text(path, "utf-8-sig") as file:
         csv.writer(file, lineterminator="\n").writerows(map(as_cells, rows))
