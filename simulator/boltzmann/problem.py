@@ -18,10 +18,13 @@ class Problem:
     "negated energy": −E, maximised;
     "cut": the weight of the graph's edges between on and off units, maximised. An edge of
     weight c is the coupling w = −c of ±1 units, so the cut is (Σc − E) / 2.
+
+    `offset` is a constant that is added to either kind of energy.
     """
 
     network: Network
     kind: Objective = "energy"
+    offset: float = 0.0
 
     @property
     def maximized(self) -> bool:
@@ -35,7 +38,7 @@ class Problem:
             pair_energy = spins.energy(x) + x @ spins.biases
             return (-spins.sparse_weights.sum() / 2 - pair_energy) / 2 + 0.0
         energy = self.network.energy(as_values(state, self.network.states))
-        return 0.0 - energy if self.maximized else energy
+        return self.offset - energy if self.maximized else self.offset + energy
 
     def as_maximization(self) -> "Problem":
         """The problem of making the same objective as large as possible."""

@@ -24,12 +24,13 @@ def search_scene(problem: Problem, title: str) -> Scene:
     small = network.size <= state_histogram.MOST_UNITS
     edges = network.sparse_weights.nnz // 2
     goal = {"energy": "Low energy is good.", "cut": "The lower the energy, the larger the cut."}
+    offset = f" Its objective is the energy plus {problem.offset:g}." if problem.offset else ""
     return Scene(
         name=title,
         tab="search",
         title=title,
         make_setup=partial(search_setup, puzzle_of(problem)),
-        caption=f"{network.size:,} units and {edges:,} weights. {goal[problem.kind]}",
+        caption=f"{network.size:,} units and {edges:,} weights. {goal[problem.kind]}{offset}",
         suggestion="Play to anneal it. More sweeps find lower states.",
         grain="sweep",
         speed=20 if small else 200,

@@ -67,13 +67,14 @@ def _pack_puzzle(puzzle: Puzzle) -> Packed:
         "objective": puzzle.problem.kind,
         "layout": puzzle.layout,
         "picture": pack_optional(puzzle.picture, _pack_picture),
-    }
+    } | ({"offset": puzzle.problem.offset} if puzzle.problem.offset else {})
 
 
 def _unpack_puzzle(saved: Fields) -> Puzzle:
     network = unpack_network(saved.part("network"))
+    offset = saved.number("offset") if saved.has("offset") else 0.0
     return Puzzle(
-        Problem(network, saved.choice("objective", get_args(Objective))),
+        Problem(network, saved.choice("objective", get_args(Objective)), offset),
         saved.optional_array("layout", np.float64, network.size, 2),
         saved.optional("picture", _unpack_picture, network.size),
     )

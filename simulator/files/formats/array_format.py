@@ -27,7 +27,7 @@ from simulator.files.formats.base import (
     Reader,
 )
 from simulator.files.held_out import with_held_out
-from simulator.files.networks.weight_matrix import network_in_array
+from simulator.files.networks.weight_matrix import problem_in_array
 from simulator.files.tables.rows_with_gaps import Cues, cues_in_array
 from simulator.gan.targets import MOST_COLUMNS, Target, points_target
 
@@ -54,7 +54,7 @@ class ArrayReader(Reader):
         self._refuse_generator()
         if is_model(self.arrays):
             return Problem(network_of(stack_from_arrays(self.arrays)))
-        return Problem(network_in_array(self._only_array("weights"), self.options))
+        return problem_in_array(self._only_array("weights"), self.options, self.source.add_note)
 
     def raw_examples(self) -> Examples:
         arrays = self.arrays  # no option can mend a damaged file

@@ -1,134 +1,165 @@
-"""Problems written as one term a line: G-set, qbsolv, Biq Mac and dimod files."""
+"""Lists of numbered units under a header: G-set, qbsolv, Biq Mac, DIMACS and dimod's COO."""
 
 import re
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints
-from simulator.boltzmann.network import Edges, Network, Notation, symmetric_matrix
-from simulator.boltzmann.problem import Problem
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
+from simulator.files.networks.terms import MOST_UNITS, Terms, names_from
 from simulator.files.networks.text_form import TextForm
+from simulator.files.read_options import Form
 from simulator.files.text_decoding import Lines, numbered_lines
 from simulator.files.value_parsing import parse_number
 
-MOST_UNITS = 1_000_000
-
-_INTEGER = re.compile(r"\d{1,18}", re.ASCII)
+INTEGER = re.compile(r"\d{1,18}", re.ASCII)
 _SIZES = re.compile(r"(\d{1,18})\s+(\d{1,18})(\s+[A-Za-z]\S*)*", re.ASCII)
 _VARTYPE = re.compile(r"#\s*vartype\s*[=:]\s*(\w*)", re.IGNORECASE)
+_OFFSET = re.compile(
+    r"^#[ \t]*(?:Objective)?Offset[ \t=:]+(\S+)\s*?$", re.IGNORECASE | re.MULTILINE
+)
+_COMMENT = re.compile(r"[#%]|c(\s|$)")
+_LETTERED_COMMENT = re.compile(r"[#%cC]")  # in qbsolv and DIMACS files
+_DIMACS_SIZES = re.compile(r"p\s+(?:edges?|col)\s+(\d{1,18})\s+(\d{1,18})", re.ASCII)
+VARTYPES: dict[str, Form] = {"SPIN": "spin-terms", "BINARY": "binary-terms"}
 
 
-class _Terms(NamedTuple):
-    """The terms q x_i x_j of an objective: their units i and j, from 0, and their values q."""
-
-    first: Ints
-    second: Ints
-    values: Floats
-
-
-def _without_comments(lines: Lines) -> Lines:
-    return [(n, line) for n, line in lines if not re.match(r"[#%]|c(\s|$)", line)]
+def _without_comments(lines: Lines, comment: re.Pattern[str] = _COMMENT) -> Lines:
+    return [(n, line) for n, line in lines if not comment.match(line)]
 
 
 def _has_size_line(lines: Lines) -> bool:
-    """Whether the file opens with "n m", the counts of units and terms."""
+    """Whether the file opens with "n m", the counts of units and terms, and goes on with terms."""
     body = [line for _, line in _without_comments(lines[:200])]
     if not body or not (sizes := _SIZES.fullmatch(body[0])):
         return False
+    widths = [len(line.split()) for line in body]
+    if len(body) > 1 and (3 not in widths[1:] or (widths[0] == 3 and not _is_term(body[1]))):
+        return False  # points with whole coordinates, and perhaps a label
     return int(sizes[1]) > 1  # a pattern or a weight matrix opens with 0 or 1
 
 
+def _is_term(line: str) -> bool:
+    return all(parse_number(word) is not None for word in line.split())
+
+
 def _has_qubo_line(lines: Lines) -> bool:
-    return any(re.match(r"p\s+qubo\b", line) for _, line in lines[:200])
+    return any(re.match(r"p\s+qubo\b", line) for _, line in lines)
+
+
+def _has_edge_line(lines: Lines) -> bool:
+    return any(_DIMACS_SIZES.fullmatch(line) for _, line in lines)
 
 
 def _has_vartype(lines: Lines) -> bool:
     return any(_VARTYPE.match(line) for _, line in lines[:200])
 
 
-def _parse_gset(text: str) -> Problem:
-    """A graph for max-cut. A loop is never cut, so it adds nothing."""
-    size, terms = _size_and_terms(numbered_lines(text))
-    pairs = terms.first != terms.second
-    edges = Edges(terms.first[pairs], terms.second[pairs], -terms.values[pairs])
-    return Problem(Network(symmetric_matrix(edges, size)), "cut")
-
-
-def _parse_biqmac(text: str) -> Problem:
-    """xᵀQx for a symmetric Q given by one triangle, so each pair counts twice."""
-    size, terms = _size_and_terms(numbered_lines(text))
-    doubled = np.where(terms.first == terms.second, 1, 2) * terms.values
-    return _sum_of_terms(terms._replace(values=doubled), size, "01", first_index=1)
-
-
-def _parse_qubo(text: str) -> Problem:
-    """qbsolv's form: a "p qubo" line, then the terms of Σ q x_i x_j over 0/1 units from 0."""
+def _parse_gset(text: str) -> Terms:
+    """A line "n m", then m terms over units from 1."""
     body = _without_comments(numbered_lines(text))
-    start = next((index for index, (_, line) in enumerate(body) if line.startswith("p")), None)
-    if start is None:
-        raise InputError("the file holds no problem: it has no 'p qubo' line")
-    if start and _INTEGER.match(body[0][1]):
-        raise InputError(f"line {body[0][0]}: a term stands before the 'p qubo' line")
-    number = body[start][0]
-    words = body[start][1].split()
-    if len(words) != 6 or words[1] != "qubo" or not all(map(_INTEGER.fullmatch, words[3:])):
-        raise InputError(f"line {number}: expected 'p qubo TOPOLOGY UNITS DIAGONALS COUPLERS'")
-    size = _checked_size(number, int(words[3]))
-    count = int(words[4]) + int(words[5])
-    terms = _read_terms(body[start + 1 :], 0, size, (number, count))
-    return _sum_of_terms(terms, size, "01", first_index=0)
-
-
-def _parse_coo(text: str) -> Problem:
-    """dimod's form: a "# vartype" line, then terms over ±1 or 0/1 units from 0."""
-    lines = numbered_lines(text)
-    declared = [(n, match[1].upper()) for n, line in lines if (match := _VARTYPE.match(line))]
-    if not declared or declared[0][1] not in ("SPIN", "BINARY"):
-        number = declared[0][0] if declared else 1
-        raise InputError(f"line {number}: expected '# vartype=SPIN' or '# vartype=BINARY'")
-    terms = _read_terms(_without_comments(lines), 0, MOST_UNITS, None)
-    size = int(max(terms.first.max(), terms.second.max())) + 1
-    return _sum_of_terms(terms, size, "pm1" if declared[0][1] == "SPIN" else "01", first_index=0)
-
-
-def _sum_of_terms(terms: _Terms, size: int, states: Notation, first_index: int) -> Problem:
-    """The network whose energy is Σ q x_i x_j, where a term with i = j stands for q x_i."""
-    pairs = terms.first != terms.second
-    edges = Edges(terms.first[pairs], terms.second[pairs], -terms.values[pairs])
-    biases = 0.0 - np.bincount(terms.first[~pairs], terms.values[~pairs], size)
-    names = [str(unit + first_index) for unit in range(size)]
-    return Problem(Network(symmetric_matrix(edges, size), biases, states=states, names=names))
-
-
-def _checked_size(line: int, size: int) -> int:
-    if not 1 <= size <= MOST_UNITS:
-        raise InputError(f"line {line}: {size:,} units are outside 1 to {MOST_UNITS:,}")
-    return size
-
-
-def _size_and_terms(lines: Lines) -> tuple[int, _Terms]:
-    body = _without_comments(lines)
     if not body:
         raise InputError("the file holds no problem: it has only comments")
     number, line = body[0]
     if not (sizes := _SIZES.fullmatch(line)):
         raise InputError(f"line {number}: expected the counts of units and terms, as in '800 1600'")
-    size = _checked_size(number, int(sizes[1]))
-    return size, _read_terms(body[1:], 1, size, (number, int(sizes[2])))
+    terms = _read_terms(body[1:], 1, checked_size(number, int(sizes[1])))
+    _check_count(number, int(sizes[2]), terms)
+    return replace(terms, form="max-cut", offset=offset_in(text))
 
 
-def _read_terms(lines: Lines, base: int, size: int, announced: tuple[int, int] | None) -> _Terms:
-    """One term a line, with units numbered from `base`. `announced` is the header's line number and
-    its count of terms."""
+def _parse_biqmac(text: str) -> Terms:
+    """xᵀQx for a symmetric Q given by one triangle."""
+    return replace(_parse_gset(text), form="qubo")
+
+
+def _parse_qubo(text: str) -> Terms:
+    """qbsolv's form: a "p qubo" line, then the terms of Σ q x_i x_j over 0/1 units from 0."""
+    body = _without_comments(numbered_lines(text), _LETTERED_COMMENT)
+    start = next((index for index, (_, line) in enumerate(body) if line.startswith("p")), None)
+    if start is None:
+        raise InputError("the file holds no problem: it has no 'p qubo' line")
+    if start and INTEGER.match(body[0][1]):
+        raise InputError(f"line {body[0][0]}: a term stands before the 'p qubo' line")
+    number = body[start][0]
+    words = body[start][1].split()
+    if len(words) != 6 or words[1] != "qubo" or not all(map(INTEGER.fullmatch, words[3:])):
+        raise InputError(f"line {number}: expected 'p qubo TOPOLOGY UNITS DIAGONALS COUPLERS'")
+    terms = _read_terms(body[start + 1 :], 0, checked_size(number, int(words[3])))
+    _check_count(number, int(words[4]) + int(words[5]), terms)
+    return replace(terms, form="binary-terms", declared=True, names=names_from(0, terms.size))
+
+
+def _parse_coo(text: str) -> Terms:
+    """dimod's form: perhaps a "# vartype" line, then terms over units from 0."""
+    lines = numbered_lines(text)
+    declared = [(n, match[1].upper()) for n, line in lines if (match := _VARTYPE.match(line))]
+    if declared and declared[0][1] not in VARTYPES:
+        raise InputError(f"line {declared[0][0]}: expected '# vartype=SPIN' or '# vartype=BINARY'")
+    terms = _read_terms(_without_comments(lines), 0, MOST_UNITS)
+    _require_terms(terms)
+    size = int(max(terms.first.max(), terms.second.max())) + 1
+    terms = replace(terms, size=size, names=names_from(0, size), offset=offset_in(text))
+    return replace(terms, form=VARTYPES[declared[0][1]], declared=True) if declared else terms
+
+
+def _parse_dimacs(text: str) -> Terms:
+    """A line "p edge n m", then "e i j" or "e i j weight" for each edge, with nodes from 1."""
+    body = _without_comments(numbered_lines(text), _LETTERED_COMMENT)
+    number, line = body[0] if body else (1, "")
+    if not (sizes := _DIMACS_SIZES.fullmatch(line)):
+        raise InputError(f"line {number}: expected 'p edge NODES EDGES'")
+    edges = [(n, line.split()) for n, line in body[1:] if not line.startswith("n")]
+    weighted = any(len(words) > 3 for _, words in edges)
+    for n, words in edges:
+        if words[0] != "e" or len(words) != 3 + weighted:
+            example = "e 1 2 0.5" if weighted else "e 1 2"
+            raise InputError(
+                f"line {n}: expected an edge such as '{example}', "
+                f"but found {quoted(' '.join(words))}"
+            )
+    lines = [(n, " ".join([*words, "1"][1:4])) for n, words in edges]
+    terms = _read_terms(lines, 1, checked_size(number, int(sizes[1])))
+    terms = replace(terms, form="max-cut", may_mirror=True)
+    if left_out := len(body) - 1 - len(edges):
+        terms = replace(terms, notes=(f"The values of nodes are left out: {left_out:,}.",))
+    distinct = terms if weighted else without_repeats(terms)
+    if int(sizes[2]) != len(distinct.values):  # some files count an edge once, and list it twice
+        _check_count(number, int(sizes[2]), terms)
+    _require_terms(terms)
+    return distinct
+
+
+def without_repeats(edges: Terms) -> Terms:
+    """A graph without weights, in which an edge that is listed again is still one edge."""
+    _, firsts = np.unique(edges.pair_codes(), return_index=True)
+    if not (repeats := len(edges.values) - len(firsts)):
+        return edges
+    note = f"Edges that were listed before, in either order, count once: {repeats:,}."
+    return replace(edges.only(firsts), notes=(*edges.notes, note))
+
+
+def offset_in(text: str) -> float:
+    """The constant in a comment such as "# ObjectiveOffset 12", or 0."""
+    match = _OFFSET.search(text.replace("\r", "\n"))
+    return (parse_number(match[1]) or 0.0) if match else 0.0
+
+
+def checked_size(line: int, size: int) -> int:
+    if not 1 <= size <= MOST_UNITS:
+        raise InputError(f"line {line}: {size:,} units are outside 1 to {MOST_UNITS:,}")
+    return size
+
+
+def _read_terms(lines: Lines, base: int, size: int) -> Terms:
+    """One term a line, with units numbered from `base`."""
     pairs = []
     values = []
     for number, line in lines:
         words = line.split()
         value = parse_number(words[2]) if len(words) == 3 else None
-        if value is None or not (_INTEGER.fullmatch(words[0]) and _INTEGER.fullmatch(words[1])):
+        if value is None or not (INTEGER.fullmatch(words[0]) and INTEGER.fullmatch(words[1])):
             raise InputError(
                 f"line {number}: expected two unit numbers and a value, but found {quoted(line)}"
             )
@@ -140,19 +171,26 @@ def _read_terms(lines: Lines, base: int, size: int, announced: tuple[int, int] |
                 )
         pairs.append(pair)
         values.append(value)
-    if announced and announced[1] != len(values):
-        verdict = "is truncated" if len(values) < announced[1] else "has more"
+    first, second = np.array(pairs, np.int64).reshape(-1, 2).T
+    return Terms(first, second, np.array(values), size)
+
+
+def _check_count(line: int, announced: int, terms: Terms) -> None:
+    if announced != (count := len(terms.values)):
+        verdict = "is truncated" if count < announced else "has more"
         raise InputError(
-            f"line {announced[0]} announces {announced[1]:,} terms, but the file {verdict}: "
-            f"it holds {len(values):,}"
+            f"line {line} announces {announced:,} terms, but the file {verdict}: it holds {count:,}"
         )
-    if not values:
+    _require_terms(terms)
+
+
+def _require_terms(terms: Terms) -> None:
+    if not len(terms.values):
         raise InputError("the file holds no problem: it lists no terms")
-    first, second = np.array(pairs).T
-    return _Terms(first, second, np.array(values))
 
 
 QBSOLV = TextForm("qbsolv", _parse_qubo, suffixes=(".qubo",), resembles=_has_qubo_line)
 DIMOD_COO = TextForm("dimod COO", _parse_coo, suffixes=(".coo",), resembles=_has_vartype)
+DIMACS = TextForm("DIMACS", _parse_dimacs, suffixes=(".clq",), resembles=_has_edge_line)
 BIQ_MAC = TextForm("Biq Mac", _parse_biqmac, suffixes=(".sparse",))  # it looks like G-set
 G_SET = TextForm("G-set", _parse_gset, resembles=_has_size_line)

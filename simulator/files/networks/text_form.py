@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from simulator.boltzmann.problem import Problem
+from simulator.files.networks.terms import Terms
 from simulator.files.text_decoding import Lines
 
 
@@ -14,10 +15,11 @@ class TextForm:
 
     One of its `suffixes`, or its `signature` in the start of the text, settles the form. Only if no
     form is settled so is `resembles` asked, with the first lines that are not blank.
+    `parse` gives `Terms` where the options have a say in what the numbers stand for.
     """
 
     name: str
-    parse: Callable[[str], Problem]
+    parse: Callable[[str], Problem | Terms]
     suffixes: tuple[str, ...] = ()
     signature: re.Pattern[str] | None = None
     resembles: Callable[[Lines], bool] | None = None

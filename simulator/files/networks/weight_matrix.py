@@ -1,21 +1,38 @@
 """A weight matrix as a table: square, symmetric or one triangle, with optional names."""
 
+import math
+import re
+
 import numpy as np
 
 from simulator.arrays import Array, Floats
 from simulator.boltzmann.network import LARGEST_WEIGHT, Network, changed
+from simulator.boltzmann.problem import Problem
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
+from simulator.files.networks.terms import (
+    MEANINGS,
+    AddNote,
+    AsymmetryError,
+    Terms,
+    biases_from_diagonal,
+    problem_of,
+)
 from simulator.files.read_options import ReadOptions
 from simulator.files.tables.csv_reader import Row, Table
 from simulator.files.tables.header_detection import counts_up, has_bare_digits
 from simulator.files.value_parsing import parse_number
 
+__all__ = [
+    "AsymmetryError",
+    "network_in_table",
+    "problem_in_array",
+    "problem_in_table",
+    "resembles_weight_matrix",
+]
+
 _MOST_UNITS = 10_000
-
-
-class AsymmetryError(InputError):
-    """The weights could be used if each pair were averaged."""
+_TOTALS = re.compile(r"(grand |column )?(totals?|sums?):?", re.IGNORECASE)
 
 
 def _number(cell: str) -> float | None:
@@ -28,23 +45,36 @@ def _mostly_numbers(row: Row) -> bool:
 
 
 def network_in_table(table: Table) -> Network:
-    """The network whose weights a table holds, with any names from its header or first column.
+    """The network of `problem_in_table`, with the notes in the table's own."""
+    problem = problem_in_table(table, table.notes.append)
+    if problem.kind == "cut":
+        raise InputError("a graph to cut is not read from a workbook; save the sheet as CSV")
+    return problem.network
+
+
+def problem_in_table(table: Table, add_note: AddNote) -> Problem:
+    """The problem whose matrix a table holds, with any names from its header or first column.
 
     A further column headed "bias" holds the biases, as in a graph's exported numbers.
     """
     if len(table) > _MOST_UNITS + 100:
         raise InputError(
             f"a weight matrix has at most {_MOST_UNITS:,} rows; this has {len(table):,}"
+            + _advice_on_lists(table.rows)
         )
     rows = table.whole().rows
     start = _first_row_of_weights(rows)
+    rows = _without_remarks(rows, start, add_note)
     body = rows[start:]
+    if advice := _advice_on_lists(body):
+        raise InputError(f"a weight matrix is square, but this has {len(body):,} rows{advice}")
+    _refuse_totals(body)
     header = [cell for cell in rows[start - 1].cells if cell] if start else []
     has_biases = len(header) == len(body) + 1 and header[-1].casefold() == "bias"
     if has_biases:
         header.pop()
     labelled = all(row.cells[0] and _number(row.cells[0]) is None for row in body) or (
-        len(header) == len(body) and not rows[start - 1].cells[0]
+        len(header) == len(body) and (not rows[start - 1].cells[0] or _numbered(body, has_biases))
     )
     names = [row.cells[0] for row in body] if labelled else None
     name_columns = 1 if labelled else 0
@@ -56,8 +86,67 @@ def network_in_table(table: Table) -> Network:
     values = np.array([_read_row(row, name_columns, width) for row in body])
     weights = values[:, : len(body)]
     _check_gaps(weights, body, name_columns)
-    network = network_in_array(np.nan_to_num(weights), table.options, names)
-    return changed(network, biases=np.nan_to_num(values[:, -1])) if has_biases else network
+    problem = problem_in_array(np.nan_to_num(weights), table.options, add_note, names)
+    if not has_biases:
+        return problem
+    if table.options.form not in ("auto", "weights") or problem.network.biases.any():
+        raise InputError(
+            "a column of biases goes only with weights, whose diagonal holds no biases; "
+            "give --read form=weights and --read diagonal=drop"
+        )
+    return Problem(changed(problem.network, biases=np.nan_to_num(values[:, -1])))
+
+
+def _advice_on_lists(rows: list[Row]) -> str:
+    """The end of a message, for rows too narrow to be a matrix. Otherwise ""."""
+    if len(rows) < 5 or {len(row.cells) for row in rows} not in ({2}, {3}):
+        return ""
+    return (
+        f" of {len(rows[0].cells)} values; for a list of edges give --read form=max-cut or "
+        "--read form=weights, and for a QUBO's terms --read form=qubo"
+    )
+
+
+def _numbered(body: list[Row], has_biases: bool) -> bool:
+    """Whether each row opens with its number, for which R writes no heading."""
+    width = len(body) + 1 + has_biases
+    return all(len(row.cells) == width for row in body) and counts_up([r.cells[0] for r in body])
+
+
+def _without_remarks(rows: list[Row], start: int, add_note: AddNote) -> list[Row]:
+    """Without any columns of words to the right of a square of numbers."""
+    body = rows[start:]
+    edge = 1 + max(
+        index for row in body for index, cell in enumerate(row.cells) if _number(cell) is not None
+    )
+    worded = [k for row in body for k, cell in enumerate(row.cells) if k >= edge and cell]
+    named = all(_number(row.cells[0]) is None for row in body)
+    if not worded or edge - named < len(body):
+        return rows
+    for column in sorted(set(worded)):
+        add_note(f"Column {column + 1} holds words, not weights, and is left out.")
+    return [Row(row.line, row.cells[:edge]) for row in rows]
+
+
+def _refuse_totals(body: list[Row]) -> None:
+    """Refuses a last row of sums. One that could be a unit's own weights is taken for that."""
+    *others, last = body
+    if len(others) < 2 or len(last.cells) < 2:
+        return
+    sums = [_number(cell) for cell in last.cells]
+    count = sum(total is not None for total in sums)
+    if count >= len(body) and not sums[-1]:  # it reaches a diagonal of zero
+        return
+    adds_up = any(sums) and all(
+        math.isclose(total, sum(_number("".join(row.cells[k : k + 1])) or 0.0 for row in others))
+        for k, total in enumerate(sums)
+        if total is not None
+    )
+    if _TOTALS.fullmatch(last.cells[0]) or (adds_up and count == len(others)):
+        raise InputError(
+            f"line {last.line} holds totals, which are no weights; delete that row, and any "
+            "column of totals"
+        )
 
 
 def _first_row_of_weights(rows: list[Row]) -> int:
@@ -70,21 +159,32 @@ def _first_row_of_weights(rows: list[Row]) -> int:
     return start + 1 if numbers_the_columns else start
 
 
-def network_in_array(array: Array, options: ReadOptions, names: list[str] | None = None) -> Network:
-    """The network with these weights, of shape (units, units). One triangle is mirrored."""
+def problem_in_array(
+    array: Array, options: ReadOptions, add_note: AddNote, names: list[str] | None = None
+) -> Problem:
+    """The problem with this matrix, of shape (units, units). One triangle may be given."""
     if array.dtype.kind not in "biuf" or array.ndim != 2 or len(array) != array.shape[1]:
         raise InputError(f"expected a square matrix of numbers; got shape {array.shape}")
     weights = array.astype(float)
     if not (np.abs(weights) <= LARGEST_WEIGHT).all():
         raise InputError(f"weights must be finite, and within ±{LARGEST_WEIGHT:g}")
+    if options.form in MEANINGS and options.form != "weights":
+        first, second = weights.nonzero()
+        terms = Terms(
+            first, second, weights[first, second], len(weights), names=names, whole_matrix=True
+        )
+        return problem_of(terms, options, add_note)
+    biases = biases_from_diagonal(weights.diagonal().copy(), options, add_note)
+    np.fill_diagonal(weights, 0)
     if not np.tril(weights, -1).any() or not np.triu(weights, 1).any():
-        weights = weights + weights.T - np.diag(weights.diagonal())
-    averaged = Network((weights + weights.T) / 2, names=names)
+        weights = weights + weights.T
     # Rounding, as in a matrix that was computed, is no asymmetry.
-    if options.asymmetry == "average" or np.allclose(weights, weights.T, rtol=1e-12, atol=0):
-        return averaged
+    symmetric = np.allclose(weights, weights.T, rtol=1e-12, atol=0)
+    averaged = Network((weights + weights.T) / 2, biases, names=names)
+    if symmetric or options.asymmetry == "average":
+        return Problem(averaged)
     try:
-        return Network(weights, names=names)
+        return Problem(Network(weights, biases, names=names))
     except InputError as error:
         raise AsymmetryError(f"{error}; --read asymmetry=average takes their mean") from None
 

@@ -1,0 +1,72 @@
+"""Matrix Market files, through SciPy."""
+
+import io
+import re
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+from scipy.io import mminfo, mmread
+
+from simulator.errors import InputError
+from simulator.files.error_messages import quoted
+from simulator.files.networks.edge_lists import checked_size
+from simulator.files.networks.terms import Terms
+from simulator.files.networks.text_form import TextForm
+from simulator.files.text_decoding import Lines, numbered_lines
+
+_WHOLE = r"-?\d+"
+_REAL = r"-?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?"
+
+
+def _parse(text: str) -> Terms:
+    lines = numbered_lines(text)
+    body = [(number, line) for number, line in lines if not line.startswith("%")]
+    content = "\n".join([lines[0][1], *(line for _, line in body), ""]).encode()
+    try:
+        rows, columns, count, layout, field, symmetry = mminfo(io.BytesIO(content))
+    except (ValueError, OverflowError, RuntimeError) as error:
+        raise InputError(f"the Matrix Market header is damaged ({error})") from None
+    if rows != columns or field == "complex" or symmetry not in ("general", "symmetric"):
+        raise InputError(
+            "expected a square matrix of real weights, general or symmetric; this one is "
+            f"{rows:,} × {columns:,}, {field} and {symmetry}"
+        )
+    size = checked_size(body[0][0], rows)
+    if layout == "array" and symmetry == "symmetric":
+        count = size * (size + 1) // 2
+    if count != len(body) - 1:  # SciPy would take the memory for whatever is announced
+        raise InputError(
+            f"line {body[0][0]} announces {count:,} entries, but the file holds {len(body) - 1:,}"
+        )
+    _check_entries(body[1:], layout, field)
+    try:
+        matrix = sparse.coo_array(mmread(io.BytesIO(content)))
+    except (ValueError, OverflowError, RuntimeError) as error:
+        place = re.match(r"Line (\d+): (.*)", str(error))
+        if place and 2 <= int(place[1]) <= len(body) + 1:
+            number = body[int(place[1]) - 2][0]
+            raise InputError(f"line {number}: {place[2].lower()}") from None
+        raise InputError(f"the Matrix Market file is damaged ({error})") from None
+    first, second = matrix.row.astype(np.int64), matrix.col.astype(np.int64)
+    terms = Terms(first, second, matrix.data.astype(float), size, "weights")
+    if field == "pattern":
+        terms = replace(terms, form="max-cut")
+    if symmetry == "symmetric":
+        return terms.only(first >= second)
+    return replace(terms, whole_matrix=True)
+
+
+def _check_entries(lines: Lines, layout: str, field: str) -> None:
+    """SciPy reads a value as far as it can, so that it would take "2,5" for 2."""
+    place = [r"\d+", r"\d+"] if layout == "coordinate" else []
+    value = [] if field == "pattern" else [_WHOLE if "integer" in field else _REAL]
+    entry = re.compile(r"[ \t]+".join(place + value), re.ASCII)
+    for number, line in lines:
+        if not entry.fullmatch(line):
+            raise InputError(f"line {number}: {quoted(line)} is no {field} entry of a matrix")
+
+
+MATRIX_MARKET = TextForm(
+    "Matrix Market", _parse, suffixes=(".mtx",), signature=re.compile(r"\A\s*%%?MatrixMarket")
+)
