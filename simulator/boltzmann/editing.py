@@ -83,8 +83,9 @@ def renamed(network: Network, unit: str, name: str) -> Network:
 
 def selected(network: Network, units: Ints) -> Network:
     """The network of only `units`, in that order."""
+    in_place = np.array_equal(units[: network.visible], np.arange(network.visible))
     return changed(
-        network,
+        network if in_place else changed(network, coding=None),
         is_hidden=network.is_hidden[units],
         weights=network.sparse_weights[units][:, units],
         biases=network.biases[units],

@@ -307,7 +307,12 @@ class Learner:
     def _adopt(self, weights: Floats, biases: Floats) -> None:
         old = self.network
         self.network = Network(
-            weights, biases, states=old.states, visible=old.visible, names=old.names
+            weights,
+            biases,
+            states=old.states,
+            visible=old.visible,
+            names=old.names,
+            coding=old.coding,
         )
 
     def _change_weights(self) -> None:

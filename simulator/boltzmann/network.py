@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from simulator.arrays import Bools, Floats, Ints, frozen
+from simulator.boltzmann.coding import Coding, require_coding_fits
 from simulator.errors import InputError, require_choice, require_count
 from simulator.kernels.chain import field_table
 from simulator.kernels.sparse import Couplings, FieldScales
@@ -37,7 +38,8 @@ class Network(ShownInNotebook):
     `weights` is (n, n), symmetric with a zero diagonal: an array, or a SciPy sparse matrix, which
     stays sparse. `states` is "pm1" for x in {−1, +1} or "01" for x in {0, 1}. The first
     `visible` units are visible (all of them by default) and the rest are hidden. `links` (n, n),
-    symmetric, marks the weights that may differ from zero; without it, all may.
+    symmetric, marks the weights that may differ from zero; without it, all may. `coding` says
+    which columns of a table the visible units stand for, if they were made from one.
     """
 
     def __init__(
@@ -49,6 +51,7 @@ class Network(ShownInNotebook):
         visible: int | None = None,
         names: Sequence[str] | None = None,
         links: ArrayLike | None = None,
+        coding: Coding | None = None,
     ) -> None:
         require_choice("states", states, OFF_VALUE)
         self._matrix = _checked_weights(weights)
@@ -59,6 +62,8 @@ class Network(ShownInNotebook):
         require_count("visible", self.visible, 0, self.size)
         self.names = _checked_names(names, self.size)
         self.links = None if links is None else _checked_links(links, self._matrix)
+        require_coding_fits(coding, self.visible)
+        self.coding = coding
         self.is_hidden: Bools = frozen(np.arange(self.size) >= self.visible)
 
     def __repr__(self) -> str:
@@ -144,6 +149,7 @@ class BlankNetwork(Network):
         self.states = states
         self.visible = 0
         self.names = ()
+        self.coding = None
         self.links = frozen(np.zeros((0, 0), bool))
         self.is_hidden = frozen(np.zeros(0, bool))
 
@@ -176,12 +182,14 @@ def changed(network: Network, is_hidden: Bools | None = None, **parts: Any) -> N
     network needs `editing.visible_first`.
     """
     is_hidden = network.is_hidden if is_hidden is None else is_hidden
+    same_visible = np.array_equal(np.flatnonzero(~is_hidden), np.arange(network.visible))
     kept = {
         "weights": network._matrix,
         "biases": network.biases,
         "states": network.states,
         "names": network.names,
         "links": network.links,
+        "coding": network.coding if same_visible else None,
     }
     result = Network(**(kept | parts), visible=int(np.sum(~is_hidden)))
     result.is_hidden = frozen(is_hidden.copy())

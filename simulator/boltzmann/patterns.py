@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simulator.arrays import Bools, Floats, Ints, frozen
+from simulator.boltzmann.coding import Coding
 from simulator.errors import InputError
 
 OFF = 0
@@ -19,12 +20,14 @@ _MOST_COUNTED = 2000
 class Patterns:
     """The distinct rows `on` (P, K), in order of first appearance, and their `shares` (P,) of
     the data, which sum to 1. `names` labels the K columns, where the data has a header.
-    `gaps` (P, K) marks the unknown values, if there are any; `on` is false there."""
+    `gaps` (P, K) marks the unknown values, if there are any; `on` is false there. `coding` says
+    what the bits stand for, if they were made from measured or named columns."""
 
     on: Bools
     shares: Floats
     names: tuple[str, ...] | None = None
     gaps: Bools | None = None
+    coding: Coding | None = None
 
     @property
     def width(self) -> int:

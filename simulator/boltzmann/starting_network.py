@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from simulator.arrays import frozen
+from simulator.boltzmann.coding import shared_coding
 from simulator.boltzmann.editing import links_of
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import Network, changed
@@ -33,6 +34,7 @@ def matched_to(network: Network, data: Patterns) -> tuple[Patterns, str]:
     """`data` with a column for each visible unit, in their order; and a remark, if the columns'
     names call for one."""
     visible = network.names[: network.visible]
+    shared_coding(data.coding, network.coding)
     if data.width != len(visible):
         raise InputError(
             f"the patterns have {data.width:,} columns, "
@@ -45,8 +47,9 @@ def matched_to(network: Network, data: Patterns) -> tuple[Patterns, str]:
     order = [data.names.index(name) for name in visible]
     gaps = None if data.gaps is None else frozen(data.gaps[:, order].copy())
     return (
-        replace(data, on=frozen(data.on[:, order].copy()), gaps=gaps, names=visible),
-        "The columns are in another order than the visible units, and are matched by name.",
+        replace(data, on=frozen(data.on[:, order].copy()), gaps=gaps, names=visible, coding=None),
+        "The columns are in another order than the visible units, and are matched by name."
+        + (" The network will not remember how they became bits." if data.coding else ""),
     )
 
 
@@ -70,7 +73,10 @@ def given_network(data: Patterns, parameters: LearningParameters, start: Network
         prefix += "h"
     names += [f"{prefix}{k}" for k in added]
     states = parameters.states if start is None else start.states
-    network = Network(weights, biases, states=states, visible=data.width, names=names, links=links)
+    coding = data.coding or (start.coding if start else None)
+    network = Network(
+        weights, biases, states=states, visible=data.width, names=names, links=links, coding=coding
+    )
     return network.converted(parameters.states)
 
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 import numpy as np
 
-from simulator.cli.input_files import read_labelled
+from simulator.cli.coded_tables import read_for_model
 from simulator.cli.reporting import Report
 from simulator.deep.accuracy import standard_error
 from simulator.deep.stack import Stack
@@ -25,7 +25,7 @@ def classify_rows(options: Namespace) -> Report:
             f"{options.model}: this stack knows no labels; train it on labelled examples, "
             "either fine-tuned or with --set labels=joined"
         )
-    examples = read_labelled(options, options.data, options.labels)
+    examples = read_for_model(options, options.data, model.coding, options.labels)
     with writing_text(options.out) as file:
         with naming(options.data):
             labels = model.classify(examples)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from simulator.arrays import Array
 from simulator.boltzmann.network import Network
+from simulator.cli.coded_tables import write_as_table
 from simulator.cli.input_files import open_input
 from simulator.cli.reporting import Report, progress_bar
 from simulator.cli.sample_files import write_samples
@@ -51,7 +52,7 @@ def _drawn(model: Model, options: Namespace) -> tuple[Array, tuple[str, ...], st
             )
             samples = generating.network_samples(model, count, seed, progress)
             return samples, model.names[: model.visible], exact or chain
-        bits = model.sizes[0] <= WIDEST_PATTERNS
+        bits = model.sizes[0] <= WIDEST_PATTERNS or model.coding is not None
         samples = generating.stack_samples(model, count, seed, options.label, bits, progress)
     how = exact or f"Each ends a chain of {generating.GIBBS_STEPS} Gibbs steps."
     return samples, (), how if bits else f"{how} Values are the pixels' probabilities."
@@ -63,7 +64,13 @@ def generate_samples(options: Namespace) -> Report:
     with replacing(options.out) as scratch:
         with naming(options.model):
             samples, names, how = _drawn(model, options)
-        write_samples(samples, names, scratch, options.out)
+        if isinstance(model, Generator) or model.coding is None:
+            write_samples(samples, names, scratch, options.out)
+        elif options.out.lower().endswith(".npy"):
+            write_samples(samples, names, scratch, options.out)
+            how += " An array holds the units' states; a CSV file would have the table's columns."
+        else:
+            how += write_as_table(model, model.coding, samples, scratch, options)
     asked = "" if options.label is None else f" of the class {options.label}"
     return Report(
         {"samples": len(samples)},

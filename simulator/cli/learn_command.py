@@ -13,6 +13,7 @@ from simulator.files.error_messages import naming
 from simulator.files.export.writing import (
     writing_text,
 )
+from simulator.files.formats.coded_table import coded_by
 from simulator.files.networks.network_json import format_network
 from simulator.files.read_functions import read_problem
 from simulator.parameters import parse_settings
@@ -34,11 +35,11 @@ def _settings(options: Namespace) -> dict[str, Any]:
 
 def learn_patterns(options: Namespace) -> Report:
     settings = _settings(options)
-    with open_input(options, options.data) as reader:
-        data = reader.patterns()
     start = None
     if options.start is not None:
         start = read_problem(options.start).network  # `--read` corrects the data, not this
+    with open_input(options, options.data) as reader:
+        data = coded_by(reader, start.coding if start else None).patterns()
     with writing_text(options.out) as file, progress_bar("Learning") as progress:
         with naming(options.data), warnings.catch_warnings(record=True) as remarks:
             warnings.simplefilter("always", UserWarning)

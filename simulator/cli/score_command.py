@@ -3,7 +3,7 @@
 from argparse import Namespace
 from dataclasses import asdict, replace
 
-from simulator.cli.input_files import read_labelled
+from simulator.cli.coded_tables import read_for_model
 from simulator.cli.reporting import Report, progress_bar
 from simulator.deep.scoring import Score, score
 from simulator.deep.stack import Stack, require_width
@@ -14,7 +14,7 @@ from simulator.files.read_functions import read_model
 
 def score_model(options: Namespace) -> Report:
     model = read_model(options.model)
-    examples = read_labelled(options, options.data)
+    examples = read_for_model(options, options.data, model.coding)
     if options.layers:
         if not isinstance(model, Stack) or options.layers > len(model.layers):
             raise InputError(f"--layers: {options.model} has fewer than {options.layers} RBMs")

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from simulator.boltzmann.network import OFF_VALUE
-from simulator.cli.input_files import open_input, read_labelled
+from simulator.cli.coded_tables import complete_table, read_for_model
+from simulator.cli.input_files import open_input
 from simulator.cli.reporting import Report, progress_bar
+from simulator.deep.coded_examples import coding_of
 from simulator.deep.completion import fill_rows
 from simulator.deep.examples import Dataset
 from simulator.deep.outcomes import outcome_of
@@ -20,20 +22,22 @@ from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import arrays_of, save_arrays
 from simulator.files.error_messages import naming
 from simulator.files.export.writing import replacing, writing_text
+from simulator.files.formats.coded_table import CodedTable, CodedTableReader, coded_by
 from simulator.files.read_functions import read_model, with_labels
+from simulator.files.tables.rows_with_gaps import Cues
 from simulator.parameters import parse_settings
 from simulator.runs.precompile import warm_up_classifier, warm_up_stack
 
 
-def _training_data(options: Namespace) -> Dataset:
+def _training_data(options: Namespace, start: Stack | None) -> Dataset:
     if options.test_labels and not options.test:
         raise InputError("--test-labels needs --test")
     with open_input(options, options.data) as reader:
-        train = reader.training_examples()
+        train = coded_by(reader, start.coding if start else None).training_examples()
     train = with_labels(train, options.labels)
     if not options.test:
         return Dataset(options.data, train)
-    test = read_labelled(options, options.test, options.test_labels)
+    test = read_for_model(options, options.test, coding_of(train), options.test_labels)
     if not train.classes:
         raise InputError("--test measures a classifier, so it needs --labels")
     if not test.classes:
@@ -54,7 +58,7 @@ def train_stack(options: Namespace) -> Report:
     if options.hidden is None and options.start is None:
         raise InputError("give --hidden, the layers' sizes, or --start, a model to learn on from")
     start = _start_of(options)
-    data = _training_data(options)
+    data = _training_data(options, start)
     flags = {name: getattr(options, name) for name in ("hidden", "epochs", "batch", "method", "k")}
     settings = {name: value for name, value in flags.items() if value is not None}
     settings |= parse_settings(options.set)
@@ -95,7 +99,14 @@ def complete_rows(options: Namespace) -> Report:
         width = model.visible
         default_off = int(OFF_VALUE[model.states])
     with open_input(options, options.data) as reader:
-        values, off = reader.cues(width)
+        coded = coded_by(reader, model.coding)
+        if model.coding and isinstance(coded, CodedTableReader):
+            cues: CodedTable | Cues = coded.coded_cues()
+        else:
+            cues = reader.cues(width)
+    if isinstance(cues, CodedTable):
+        return complete_table(model, cues, options)
+    values, off = cues
     with writing_text(options.out) as file, progress_bar("Completing") as progress:
         result = fill_rows(model, values, seed=options.seed, progress=progress)
         filled = np.where(result.probabilities > 0.5, 1, default_off if off is None else off)

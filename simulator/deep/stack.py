@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simulator.arrays import Array, Floats, Singles
-from simulator.boltzmann.network import Network
+from simulator.boltzmann.coding import Coding, require_coding_fits, shared_coding
+from simulator.boltzmann.network import Network, changed
 from simulator.deep.classifier import Classifier
+from simulator.deep.coded_examples import coding_of
 from simulator.deep.examples import Examples, as_examples, guessed_shape
 from simulator.deep.mlp import Perceptron, PerceptronOptimiser
 from simulator.deep.rbm import Rbm, hidden_inputs, rbm_of, unchecked_rbm
@@ -36,6 +38,7 @@ class Stack(ShownInNotebook):
     classifier: Perceptron | None = None
     machine: Rbm | None = None  # the folded deep Boltzmann machine that grew from it
     origin: Network | None = None  # lends the first layer its names, notation and links
+    coding: Coding | None = None  # the table's columns that the visible units stand for
     history: Mapping[str, Array] = field(default_factory=dict, repr=False)  # of its training
 
     def __post_init__(self) -> None:
@@ -46,6 +49,7 @@ class Stack(ShownInNotebook):
             taken = without_labels(self, k).visible
             if given != taken:
                 raise InputError(f"W{k} has {taken} rows, but W{k - 1} has {given} columns")
+        require_coding_fits(self.coding, self.sizes[0])
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -80,7 +84,7 @@ def as_stack(model: Stack | Rbm | Network) -> Stack:
     network = in_two_layers(model)
     rbm = rbm_of(network)
     assert rbm is not None
-    return Stack((rbm,), origin=network)
+    return Stack((rbm,), origin=network, coding=network.coding)
 
 
 def network_of(stack: Stack) -> Network:
@@ -91,11 +95,16 @@ def network_of(stack: Stack) -> Network:
             "the lower links point one way"
         )
     rbm = stack.layers[0]
+    coding = None if stack.joined else stack.coding
     if (origin := stack.origin) is None:
-        return rbm.as_network()
+        network = rbm.as_network()
+        if coding is None:
+            return network
+        names = coding.unit_names + network.names[coding.width :]
+        return changed(network, names=names, coding=coding)
     biases = np.append(rbm.visible_biases, rbm.hidden_biases)
     network = two_layer_network(rbm.weights, biases, "01", origin.names, links_between(origin))
-    return network.converted(origin.states)
+    return changed(network, coding=coding).converted(origin.states)
 
 
 def reader_of(stack: Stack) -> Classifier:
@@ -106,6 +115,7 @@ def reader_of(stack: Stack) -> Classifier:
 
 def fitting(stack: Stack, rows: ArrayLike | Examples) -> Examples:
     examples = as_examples(rows)
+    shared_coding(coding_of(examples), stack.coding)
     require_width(examples, stack.sizes[0])
     return examples
 

@@ -5,9 +5,11 @@ import itertools
 from dataclasses import replace
 from typing import Self
 
+from simulator.boltzmann.coding import shared_coding
 from simulator.boltzmann.network import Network
 from simulator.deep.base_trainer import PASSES, Trainer
 from simulator.deep.classifier import ClassifierTrainer
+from simulator.deep.coded_examples import coding_of
 from simulator.deep.dbm import MEAN_FIELD_PASSES, DbmTrainer
 from simulator.deep.examples import MOST_CLASSES, Examples
 from simulator.deep.parameters import SUPERVISED, StackParameters
@@ -60,6 +62,7 @@ class TrainingPlan:
     ) -> None:
         check_plan(examples, parameters)
         self.examples = examples
+        self.coding = shared_coding(coding_of(examples), start.coding if start else None)
         self.parameters = parameters
         self.seed = seed
         self.trainers: tuple[Trainer, ...] = ()
@@ -95,6 +98,7 @@ class TrainingPlan:
             joined=joined,
             shape=self.examples.shape,
             origin=self._origin(),
+            coding=self.coding,
         )
         if isinstance(active, DbmTrainer):
             return replace(stack, machine=active.rbm)
@@ -112,7 +116,7 @@ class TrainingPlan:
         layers = (*stack.layers, *given[begun:])
         if len(given) < len(self.start.layers):
             return replace(stack, layers=layers)
-        return replace(self.start, layers=layers, shape=stack.shape)
+        return replace(self.start, layers=layers, shape=stack.shape, coding=self.coding)
 
     def _given_layers(self) -> tuple[Rbm, ...]:
         """The start's layers, as far up as they fit the parameters."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from simulator.boltzmann.network import Network
+from simulator.deep.coded_examples import coding_of
 from simulator.deep.examples import Dataset
 from simulator.deep.parameters import StackParameters
 from simulator.deep.small.parameters import MOST_ROWS, SmallRbmParameters
@@ -48,9 +49,9 @@ def _takes(settings: Mapping[str, Any]) -> bool:
 
 
 def small_rows(data: Dataset) -> tuple[str, ...] | None:
-    """The training rows, if they are few, unlabelled and all bits."""
+    """The training rows, if they are few, unlabelled and all bits. Only a stack keeps a coding."""
     examples = data.train
-    if data.test or examples.classes or len(examples) > MOST_ROWS:
+    if data.test or examples.classes or coding_of(examples) or len(examples) > MOST_ROWS:
         return None
     gaps = np.zeros(examples.levels.shape, bool) if examples.gaps is None else examples.gaps
     if (examples.levels % 255)[~gaps].any():
@@ -76,7 +77,7 @@ def small_model_scene(
     stack = as_stack(model)
     if len(stack.layers) > 1 or stack.joined or stack.classifier or not is_small(*stack.sizes):
         return None
-    if (rows := small_rows(data) if data else ()) is None:
+    if stack.coding or (rows := small_rows(data) if data else ()) is None:
         return None
     if data:
         require_width(data.train, stack.sizes[0])

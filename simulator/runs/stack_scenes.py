@@ -104,7 +104,7 @@ def _stack_scene(
 def _data_for(stack: Stack) -> tuple[Dataset, str]:
     """Data to show a saved stack with, since it holds none, and a description of them: the bundled
     digits if they fit, else the stack's own samples."""
-    for small in (False, True):
+    for small in () if stack.coding else (False, True):
         data = digit_set(small)
         if data.train.width == stack.sizes[0] and stack.classes in ((), data.train.classes):
             return data, "the bundled digits"

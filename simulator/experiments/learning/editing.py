@@ -51,19 +51,22 @@ def after_edit(
 def after_new_patterns(
     setup: LearningSetup, learner: Learner, event: SetTask
 ) -> tuple[LearningSetup, LearningParameters]:
-    """Fresh weights keep the names and links, unless the patterns have another width."""
+    """Fresh weights keep the names and links, unless the patterns have other units."""
     parameters = learner.parameters
     start = setup.start
+    data = event.task.data
+    if data.coding is None and data.names == setup.data.names and data.names:  # edited by hand
+        data = replace(data, coding=setup.data.coding)
     if event.weights == "present":
         start = learner.machine()
         parameters = parameters.changed({"spread": 0})
     elif event.weights == "fresh" and start is not None:
         blank = changed(start, weights=np.zeros_like(start.weights), biases=None)
-        start = blank if start.visible == event.task.data.width else None
+        same_units = start.visible == data.width and data.coding in (None, start.coding)
+        start = changed(blank, coding=data.coding) if same_units else None
         if parameters.hidden and not parameters.spread:
             suggested = suggested_settings(event.task.data, parameters.hidden, parameters.states)
             parameters = parameters.changed({"spread": suggested["spread"]})
-    data = event.task.data
     if start is not None:
         data, _ = matched_to(start, data)
     return replace(event.task, data=data, start=start), parameters

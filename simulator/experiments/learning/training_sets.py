@@ -45,7 +45,8 @@ def plain_task(data: Patterns, columns: int | None = None) -> LearningSetup:
     """Patterns of 9, 16, 25, … bits are taken for square pictures."""
     side = math.isqrt(data.width)
     natural = side if side > 2 and side**2 == data.width else min(data.width, 12 + side)
-    return LearningSetup(data, columns or natural)
+    group = data.coding.group_size if data.coding else None  # a row for each of a table's columns
+    return LearningSetup(data, columns or group or natural)
 
 
 def typed(rows: Sequence[str], columns: int | None = None) -> LearningSetup:

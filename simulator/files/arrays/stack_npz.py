@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Array
+from simulator.boltzmann.coding import Coding
 from simulator.deep.mlp import Perceptron
 from simulator.deep.rbm import Rbm, checked_singles
 from simulator.deep.stack import Stack, without_labels
 from simulator.errors import InputError
 from simulator.files.error_messages import naming, quoted
 from simulator.files.export.writing import replacing
+from simulator.files.tables.coding_json import format_coding, parse_coding
 
 FORMAT = 1
+CODED_FORMAT = 2  # only of a file with a coding, so that earlier releases read all the others
 
 
 def write_stack(stack: Stack, path: str | Path) -> None:
@@ -36,7 +39,9 @@ def is_model(arrays: Mapping[str, Array]) -> bool:
 def arrays_of(stack: Stack) -> dict[str, Array]:
     """The arrays of a stack's npz file, by name. RBM k has the weights Wk, of shape (visible,
     hidden), the visible biases ak and the hidden biases bk."""
-    arrays: dict[str, Array] = {"format": np.array(FORMAT)}
+    arrays: dict[str, Array] = {"format": np.array(CODED_FORMAT if stack.coding else FORMAT)}
+    if stack.coding:
+        arrays["coding"] = np.array(format_coding(stack.coding))
     for k in range(len(stack.layers)):
         arrays |= _rbm_arrays(without_labels(stack, k), "", str(k))
     if stack.shape:
@@ -62,7 +67,7 @@ def _rbm_arrays(rbm: Rbm, prefix: str, suffix: str) -> dict[str, Array]:
 
 def stack_from_arrays(arrays: Mapping[str, Array]) -> Stack:
     """The reverse of `arrays_of`, with every shape checked. One RBM may be named W, a and b."""
-    require_format(arrays, FORMAT)
+    require_format(arrays, CODED_FORMAT if "coding" in arrays else FORMAT)
     if not is_model(arrays):
         found = ", ".join(map(quoted, filter(None, list(arrays)[:8]))) or "a single array"
         raise InputError(f"a model holds W0, a0 and b0, or W, a and b; this has {found}")
@@ -87,7 +92,14 @@ def stack_from_arrays(arrays: Mapping[str, Array]) -> Stack:
         shape=picture_shape(arrays, sizes[0]),
         classifier=_classifier(arrays, (*sizes, len(classes))) if "tuned_W0" in arrays else None,
         machine=_deep_machine(arrays, sizes) if "machine_W" in arrays else None,
+        coding=_coding(arrays["coding"]) if "coding" in arrays else None,
     )
+
+
+def _coding(array: Array) -> Coding:
+    if array.dtype.kind != "U" or array.size != 1:
+        raise InputError("coding must be one text, in JSON")
+    return parse_coding(array.item())
 
 
 def require_format(arrays: Mapping[str, Array], known: int) -> None:

@@ -13,9 +13,11 @@ from simulator.boltzmann.problem import Problem
 from simulator.errors import InputError
 from simulator.files.export.writing import writing_text
 from simulator.files.networks.text_form import TextForm
+from simulator.files.tables.coding_json import format_coding, parse_coding
 from simulator.parameters import explain
 
 FORMAT = 1
+CODED_FORMAT = 2  # only of a file with a coding, so that earlier releases read all the others
 MOST_UNITS_WRITTEN = 5000  # the format lists all n² weights
 
 _Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
@@ -24,13 +26,14 @@ _Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 class _NetworkFile(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     states: Literal["pm1", "01"] = "pm1"
     visible: int | None = None
     names: list[str] | None = None
     weights: list[list[_Number]]
     biases: list[_Number] | None = None
     links: list[list[Literal[0, 1]]] | None = None
+    coding: dict[str, Any] | None = None
 
 
 def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -74,7 +77,7 @@ def _line_prefix(text: str, message: str) -> str:
 def network_from_fields(fields: dict[str, Any]) -> Network:
     """The network in the decoded JSON object."""
     version = fields.get("format")
-    if isinstance(version, int) and version > FORMAT:
+    if isinstance(version, int) and version > (CODED_FORMAT if "coding" in fields else FORMAT):
         raise InputError(f"format {version} comes from a newer Boltzmann Studio; please upgrade")
     try:
         file = _NetworkFile.model_validate(fields)
@@ -93,6 +96,7 @@ def network_from_fields(fields: dict[str, Any]) -> Network:
         visible=file.visible,
         names=file.names,
         links=file.links,
+        coding=None if file.coding is None else parse_coding(json.dumps(file.coding)),
     )
 
 
@@ -106,10 +110,12 @@ def format_network(network: Network) -> str:
     # A release that knows nothing of links refuses the key, so it is written only where it matters.
     if network.links is not None and network.links.sum() < network.size * (network.size - 1):
         links = f' "links": {_table(network.links.astype(int))},\n'
+    coding = f' "coding": {format_coding(network.coding)},\n' if network.coding else ""
+    version = CODED_FORMAT if coding else FORMAT
     return (
-        f'{{"format": {FORMAT}, "states": "{network.states}", "visible": {network.visible},\n'
+        f'{{"format": {version}, "states": "{network.states}", "visible": {network.visible},\n'
         f' "names": {json.dumps(network.names)},\n'
-        f' "biases": {json.dumps((network.biases + 0.0).tolist())},\n'
+        f'{coding} "biases": {json.dumps((network.biases + 0.0).tolist())},\n'
         f'{links} "weights": {_table(network.weights + 0.0)}}}\n'
     )
 

@@ -9,12 +9,19 @@ from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.phase_correlations import Phase, PhasePlan
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
-from simulator.files.saved.models import pack_network, unpack_network, unpack_update_record
+from simulator.files.saved.models import (
+    pack_coding,
+    pack_network,
+    unpack_coding,
+    unpack_network,
+    unpack_update_record,
+)
 from simulator.kernels.phase import Tallies
 
 
 def pack_patterns(data: Patterns) -> Packed:
     packed: Packed = {"on": data.on, "shares": data.shares, "names": data.names}
+    packed |= pack_coding(data.coding)
     return packed if data.gaps is None else packed | {"gaps": data.gaps}
 
 
@@ -27,7 +34,8 @@ def unpack_patterns(saved: Fields) -> Patterns:
     gaps = saved.constant("gaps", np.bool, count, width) if saved.has("gaps") else None
     if gaps is not None and (not gaps.any() or (gaps & on).any()):
         saved.refuse("gaps", "at least one gap, and none where a value is on")
-    return Patterns(on, saved.constant("shares", np.float64, count), names, gaps)
+    shares = saved.constant("shares", np.float64, count)
+    return Patterns(on, shares, names, gaps, unpack_coding(saved, width))
 
 
 def pack_phase(phase: Phase) -> Packed:

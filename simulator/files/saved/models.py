@@ -1,5 +1,6 @@
 """The schemas of the models and data that several experiments save."""
 
+import contextlib
 from typing import cast, get_args
 
 import numpy as np
@@ -7,16 +8,37 @@ from scipy import sparse
 
 from simulator.arrays import Floats
 from simulator.basics.gaussians import Mixture
+from simulator.boltzmann.coding import Coding
 from simulator.boltzmann.gibbs_sampler import Chain, Order, Rule
 from simulator.boltzmann.network import OFF_VALUE, BlankNetwork, Network, changed, stored_weights
+from simulator.deep.coded_examples import coding_of, with_coding
 from simulator.deep.examples import Dataset, Examples
 from simulator.deep.mlp import Activation, Optimiser, Perceptron, PerceptronOptimiser
 from simulator.deep.rbm import Rbm, unchecked_rbm
 from simulator.deep.stack import Stack
+from simulator.errors import InputError
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
+from simulator.files.tables.coding_json import format_coding, parse_coding
 from simulator.kernels.gibbs_update import RECORD_SIZE, UNIT
 
 Shape = tuple[int, int]
+
+
+def pack_coding(coding: Coding | None) -> Packed:
+    """The key to add to its owner's, if there is one."""
+    return {"coding": format_coding(coding)} if coding else {}
+
+
+def unpack_coding(saved: Fields, width: int) -> Coding | None:
+    """The coding among the keys of its owner, which has `width` visible units."""
+    if not saved.has("coding"):
+        return None
+    coding = None
+    with contextlib.suppress(InputError):
+        coding = parse_coding(saved.text("coding"))
+    if coding is None or coding.width != width:
+        saved.refuse("coding", f"the columns of a table that make {width:,} bits")
+    return coding
 
 
 def pack_network(network: Network) -> Packed:
@@ -28,7 +50,7 @@ def pack_network(network: Network) -> Packed:
         "states": network.states,
         "visible": network.visible,
         "names": None if numbered else network.names,
-    }
+    } | pack_coding(network.coding)
     if network.links is not None:
         packed["links"] = network.links
     if network.is_hidden[: network.visible].any():
@@ -57,6 +79,7 @@ def _network(saved: Fields) -> Network:
         visible=saved.integer("visible", 0, size),
         names=saved.each("names", Fields.text, size, size) if saved.has("names") else None,
         links=saved.optional_array("links", np.bool, size, size),
+        coding=unpack_coding(saved, saved.integer("visible")),
     )
     is_hidden = saved.optional_array("is_hidden", np.bool, size)
     return network if is_hidden is None else changed(network, is_hidden)
@@ -189,14 +212,18 @@ def unpack_shape(saved: Fields, key: str, width: int) -> Shape:
 
 def pack_stack(stack: Stack) -> Packed:
     origin = {"origin": pack_network(stack.origin)} if stack.origin else {}
-    return origin | {
-        "layers": [pack_rbm(rbm) for rbm in stack.layers],
-        "classes": stack.classes,
-        "joined": stack.joined,
-        "shape": stack.shape,
-        "classifier": pack_optional(stack.classifier, pack_perceptron),
-        "machine": pack_optional(stack.machine, pack_rbm),
-    }
+    return (
+        origin
+        | pack_coding(stack.coding)
+        | {
+            "layers": [pack_rbm(rbm) for rbm in stack.layers],
+            "classes": stack.classes,
+            "joined": stack.joined,
+            "shape": stack.shape,
+            "classifier": pack_optional(stack.classifier, pack_perceptron),
+            "machine": pack_optional(stack.machine, pack_rbm),
+        }
+    )
 
 
 def unpack_stack(saved: Fields) -> Stack:
@@ -215,12 +242,18 @@ def unpack_stack(saved: Fields) -> Stack:
         classifier=saved.optional("classifier", unpack_perceptron, (*sizes, len(classes))),
         machine=saved.optional("machine", unpack_rbm, sizes[0] + sizes[-1], sizes[1]),
         origin=origin,
+        coding=unpack_coding(saved, sizes[0]),
     )
 
 
 def pack_examples(examples: Examples) -> Packed:
     gaps = {} if examples.gaps is None else {"gaps": examples.gaps}
-    return gaps | {"levels": examples.levels, "shape": examples.shape, "labels": examples.labels}
+    optional = gaps | pack_coding(coding_of(examples))
+    return optional | {
+        "levels": examples.levels,
+        "shape": examples.shape,
+        "labels": examples.labels,
+    }
 
 
 def unpack_examples(saved: Fields) -> Examples:
@@ -233,7 +266,8 @@ def _examples(saved: Fields) -> Examples:
         saved.refuse("levels", "at least one example")
     labels = saved.constant("labels", np.str_, len(levels)) if saved.has("labels") else None
     gaps = saved.optional_array("gaps", np.bool, *levels.shape)
-    return Examples(levels, unpack_shape(saved, "shape", levels.shape[1]), labels, gaps)
+    examples = Examples(levels, unpack_shape(saved, "shape", levels.shape[1]), labels, gaps)
+    return with_coding(examples, unpack_coding(saved, examples.width))
 
 
 def pack_dataset(data: Dataset) -> Packed:

@@ -1,0 +1,87 @@
+"""What the commands read and write for a model that remembers its table's columns."""
+
+import csv
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+
+from simulator.arrays import Array
+from simulator.boltzmann.coding import GAP, Coding
+from simulator.boltzmann.network import Network
+from simulator.cli.input_files import open_input
+from simulator.cli.reporting import Report, progress_bar
+from simulator.cli.sample_files import write_samples
+from simulator.deep.coded_answers import doubts, drawn_levels
+from simulator.deep.completion import fill_rows
+from simulator.deep.examples import Examples
+from simulator.deep.stack import Stack
+from simulator.files.export.writing import spreadsheet_text, writing_text
+from simulator.files.formats.coded_table import CodedTable, CodedTableReader, coded_by
+from simulator.files.read_functions import with_labels
+from simulator.files.tables.column_coding import listing
+from simulator.files.tables.named_columns import is_gap, is_word, number_in
+
+
+def read_for_model(
+    options: Namespace, path: str, coding: Coding | None, labels: str | None = None
+) -> Examples:
+    """The examples to test a model on, which became bits by its `coding` if it has one."""
+    with open_input(options, path) as plain:
+        reader = coded_by(plain, coding)
+        if isinstance(reader, CodedTableReader):
+            reader.require_no_gaps("a model is tested on whole rows; `complete` fills them")
+        examples = reader.examples()
+    return with_labels(examples, labels)
+
+
+def complete_table(model: Network | Stack, cues: CodedTable, options: Namespace) -> Report:
+    """Writes the table back with each gap at its likeliest value, and all else as it was."""
+    table, columns, coding, places, levels = cues
+    rows = [list(row.cells) for row in columns.body]
+    with writing_text(options.out) as file, progress_bar("Completing") as progress:
+        result = fill_rows(model, cues.bits, seed=options.seed, progress=progress)
+        answers = coding.likeliest_levels(result.probabilities)
+        for row, column in np.argwhere(levels == GAP):
+            value = coding.columns[column].values[answers[row, column]]
+            with_comma = table.marks == {","} and number_in(value) is not None
+            rows[row][places[column]] = value.replace(".", ",") if with_comma else value
+        csv.writer(file, delimiter=table.separator or ",", lineterminator="\n").writerows(
+            [spreadsheet_text(cell) if is_word(cell) else cell for cell in cells]
+            for cells in [columns.header, *rows]
+            if cells
+        )
+    warnings = doubts(coding, result)
+    others = (k for k in range(len(columns.names)) if k not in places)
+    if unfilled := [columns.names[k] for k in others if any(map(is_gap, columns.cells(k)))]:
+        warnings.append(f"The gaps in {listing(unfilled)} stay: the model has no units for them.")
+    options.notes += warnings
+    gaps = int((levels == GAP).sum())
+    return Report(
+        {"rows": len(rows), "filled": gaps, "warnings": warnings},
+        f"Filled {gaps:,} gaps in {len(rows):,} rows. Wrote {options.out}.",
+    )
+
+
+def write_as_table(
+    model: Network | Stack, coding: Coding, samples: Array, scratch: Path, options: Namespace
+) -> str:
+    """Writes the visible states `samples` as rows of the model's table, and says what it did."""
+    levels, redrawn = drawn_levels(model, coding, samples, options.seed)
+    names = list(coding.headings)
+    columns = [
+        np.array([spreadsheet_text(value) for value in column.values], object)[level]
+        for column, level in zip(coding.columns, levels.T, strict=True)
+    ]
+    if isinstance(model, Stack) and model.joined:
+        classes = model.classes if options.label is None else (options.label,)
+        columns.append(np.resize(np.array([*map(spreadsheet_text, classes)], object), len(levels)))
+        names.append(coding.label or "label")
+    write_samples(np.column_stack(columns), names, scratch, options.out)
+    said = " Each number is the median of its bin." * any(each.cuts for each in coding.columns)
+    if redrawn:
+        said += (
+            f" In {redrawn:,} of {levels.size:,} cells not exactly one unit was on, "
+            "so those were redrawn with one."
+        )
+    return said

@@ -1,0 +1,79 @@
+"""A model's answers as one level for each column of its table.
+
+Nothing in a Boltzmann machine keeps exactly one unit of a one-hot group on, so that is done here.
+"""
+
+import numpy as np
+from scipy.special import expit
+
+from simulator.arrays import Array, Bools, Floats, Ints
+from simulator.boltzmann.coding import Coding
+from simulator.boltzmann.network import Network
+from simulator.deep.completion import FilledRows
+from simulator.deep.stack import Stack, without_labels
+from simulator.kernels.random import Stream, generator
+
+_SWEEPS = 20
+_ROWS_AT_ONCE = 2000
+
+
+def drawn_levels(
+    model: Network | Stack, coding: Coding, samples: Array, seed: int
+) -> tuple[Ints, int]:
+    """The levels (N, columns) of the visible states `samples` (N, V), and how many were redrawn.
+
+    A group without exactly one unit on is redrawn from the model, given the rest of its row and
+    that exactly one is on. A stack answers with its lowest RBM.
+    """
+    on = samples > 0
+    unclear = np.column_stack(
+        [(on[:, units].sum(axis=1) != 1) & (not each.is_one_bit) for each, units in coding.groups]
+    )
+    network = without_labels(model, 0).as_network() if isinstance(model, Stack) else model
+    network = network.converted("01")
+    noise = generator(seed, Stream.PROBE, 1)
+    rows = np.flatnonzero(unclear.any(axis=1))
+    for first in range(0, len(rows), _ROWS_AT_ONCE):
+        block = rows[first : first + _ROWS_AT_ONCE]
+        on[block] = _redrawn(network, coding, on[block], unclear[block], noise)
+    return coding.likeliest_levels(on), int(unclear.sum())
+
+
+def _redrawn(
+    network: Network, coding: Coding, on: Bools, unclear: Bools, noise: np.random.Generator
+) -> Bools:
+    """Gibbs sampling of the hidden units and the `unclear` groups, in 0/1 notation.
+
+    With its group off, unit k is the one to come on with probability ∝ exp(z_k).
+    """
+    states = np.zeros((len(on), network.size))
+    states[:, : network.visible] = on
+    for _ in range(_SWEEPS):
+        for unit in range(network.visible, network.size):
+            inputs: Floats = states @ network.weights[unit] + network.biases[unit]
+            states[:, unit] = noise.random(len(on)) < expit(inputs)
+        for (_column, units), marked in zip(coding.groups, unclear.T, strict=True):
+            rows = np.flatnonzero(marked)
+            states[rows, units] = 0
+            inputs = states[rows] @ network.weights[:, units] + network.biases[units]
+            states[rows, units.start + (inputs + noise.gumbel(size=inputs.shape)).argmax(1)] = 1
+    return states[:, : network.visible] > 0
+
+
+def doubts(coding: Coding, filled: FilledRows) -> list[str]:
+    """The warnings of `filled`, counted by the table's cells and not by units."""
+    close = 0
+    stuck = 0
+    for column, units in coding.groups:
+        shares = filled.probabilities[:, units]
+        if column.is_one_bit:
+            shares = np.hstack([shares, 1 - shares])
+        if shares.shape[1] > 1:
+            second, first = np.sort(shares, axis=1)[:, -2:].T
+            close += np.sum((first - second) / 2 < 2 * filled.errors[:, units].max(axis=1))
+        stuck += filled.stuck[:, units].any(axis=1).sum()
+    causes = {
+        "two values are about as likely, so another seed may fill them otherwise": close,
+        "the chains kept to different answers, so their vote may not be the model's": stuck,
+    }
+    return [f"In {count:,} of the gaps {cause}." for cause, count in causes.items() if count]
