@@ -12,14 +12,14 @@ from simulator.boltzmann.network import Network
 from simulator.cli.input_files import open_input
 from simulator.cli.reporting import Report, progress_bar
 from simulator.cli.sample_files import write_samples
-from simulator.deep.coded_answers import doubts, drawn_levels
-from simulator.deep.completion import fill_rows
+from simulator.deep.coded_answers import doubts, drawn_levels, fill_levels, with_labels_as_column
 from simulator.deep.examples import Examples
 from simulator.deep.stack import Stack
+from simulator.files.error_messages import naming
 from simulator.files.export.writing import spreadsheet_text, writing_text
 from simulator.files.formats.coded_table import CodedTable, CodedTableReader, coded_by
 from simulator.files.read_functions import with_labels
-from simulator.files.tables.column_coding import listing
+from simulator.files.tables.column_coding import levels_in, listing
 from simulator.files.tables.named_columns import is_gap, is_word, number_in
 
 
@@ -38,9 +38,17 @@ def read_for_model(
 def complete_table(model: Network | Stack, cues: CodedTable, options: Namespace) -> Report:
     """Writes the table back with each gap at its likeliest value, and all else as it was."""
     table, columns, coding, places, levels = cues
+    joined = isinstance(model, Stack) and model.joined and len(model.layers) == 1
+    if isinstance(model, Stack) and joined and coding.label in columns.names:
+        model = with_labels_as_column(model, coding, coding.label)
+        places = [*places, columns.place_of(coding.label)]
+        assert model.coding
+        coding = model.coding
+        with naming(options.data):
+            levels = levels_in(columns, coding, places)
     rows = [list(row.cells) for row in columns.body]
     with writing_text(options.out) as file, progress_bar("Completing") as progress:
-        result = fill_rows(model, cues.bits, seed=options.seed, progress=progress)
+        result = fill_levels(model, coding, levels, options.seed, progress)
         answers = coding.likeliest_levels(result.probabilities)
         for row, column in np.argwhere(levels == GAP):
             value = coding.columns[column].values[answers[row, column]]

@@ -3,18 +3,24 @@
 Nothing in a Boltzmann machine keeps exactly one unit of a one-hot group on, so that is done here.
 """
 
+import itertools
+import math
+from collections.abc import Callable
+
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from simulator.arrays import Array, Bools, Floats, Ints
-from simulator.boltzmann.coding import Coding
+from simulator.boltzmann.coding import GAP, CodedColumn, Coding
 from simulator.boltzmann.network import Network
-from simulator.deep.completion import FilledRows
+from simulator.deep.completion import FilledRows, fill_rows
+from simulator.deep.rbm import Rbm, rbm_of
 from simulator.deep.stack import Stack, without_labels
 from simulator.kernels.random import Stream, generator
 
 _SWEEPS = 20
 _ROWS_AT_ONCE = 2000
+_MOST_ENUMERATED = 1024  # ways to fill one row's gaps
 
 
 def drawn_levels(
@@ -58,6 +64,51 @@ def _redrawn(
             inputs = states[rows] @ network.weights[:, units] + network.biases[units]
             states[rows, units.start + (inputs + noise.gumbel(size=inputs.shape)).argmax(1)] = 1
     return states[:, : network.visible] > 0
+
+
+def fill_levels(
+    model: Network | Stack,
+    coding: Coding,
+    levels: Ints,
+    seed: int,
+    progress: Callable[[float], object],
+) -> FilledRows:
+    """`fill_rows` for `levels` (N, columns) with gaps.
+
+    An RBM's chains seldom cross from one unit of a group to another. So where a row can be filled
+    in few ways, each is weighed exactly, by exp(−F).
+    """
+    bits = coding.bits(levels)
+    rbm = without_labels(model, 0) if isinstance(model, Stack) else rbm_of(model)
+    if rbm is None:
+        return fill_rows(model, bits, seed=seed, progress=progress)
+    for number, row in enumerate(levels.tolist()):
+        choices = [
+            range(len(column.values)) if level == GAP else [level]
+            for column, level in zip(coding.columns, row, strict=True)
+        ]
+        if 1 < math.prod(map(len, choices)) <= _MOST_ENUMERATED:
+            ways = coding.bits(np.array(list(itertools.product(*choices))))
+            means = softmax(-rbm.free_energy(ways).astype(float)) @ ways
+            bits[number] = np.where(np.isnan(bits[number]), means, bits[number])
+            progress(number / len(levels))
+    filled = fill_rows(model, bits, seed=seed, progress=progress)
+    return filled._replace(probabilities=np.where(np.isnan(bits), filled.probabilities, bits))
+
+
+def with_labels_as_column(stack: Stack, coding: Coding, name: str) -> Stack:
+    """A single RBM with joined labels, as one whose last column is `name`.
+
+    Of two labels the first is folded into the hidden biases, since two values take one unit.
+    """
+    rbm = stack.layers[0]
+    if len(stack.classes) == 2:
+        weights, biases = (
+            np.concatenate([part[:-2], part[-1:] - part[-2:-1]])
+            for part in (rbm.weights, rbm.visible_biases)
+        )
+        rbm = Rbm(weights, biases, rbm.hidden_biases + rbm.weights[-2])
+    return Stack((rbm,), coding=Coding((*coding.columns, CodedColumn(name, stack.classes))))
 
 
 def doubts(coding: Coding, filled: FilledRows) -> list[str]:
