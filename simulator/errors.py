@@ -1,7 +1,10 @@
 """The errors that users are meant to read, and checks that raise them."""
 
+import inspect
 import math
 import numbers
+import traceback
+import warnings
 from collections.abc import Collection
 
 
@@ -11,6 +14,14 @@ class InputError(ValueError):
 
 class DivergedError(InputError):
     """Learning blew up under the given settings; the last good weights were kept."""
+
+
+def warn_caller(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the line of the user's script, however deep in this package the cause was found."""
+    frames = traceback.walk_stack(inspect.currentframe())
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in frames)
+    outside = (k for k, name in enumerate(modules) if name.partition(".")[0] != __package__)
+    warnings.warn(message, category, stacklevel=next(outside, 0) + 1)
 
 
 def require_choice(name: str, value: object, choices: Collection[str]) -> None:

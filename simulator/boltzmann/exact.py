@@ -164,6 +164,11 @@ class Exact:
     def states(self, numbers: ArrayLike | None = None) -> Floats:
         """The full states (m, n) with these numbers; all of them by default."""
         codes = np.arange(len(self.probabilities)) if numbers is None else np.atleast_1d(numbers)
+        last = len(self.probabilities) - 1
+        if codes.ndim != 1 or (codes.size and codes.dtype.kind not in "iu"):
+            raise InputError("numbers must be a state's number, or a list of whole numbers")
+        if not 0 <= codes.min(initial=0) <= codes.max(initial=0) <= last:
+            raise InputError(f"the states are numbered from 0 to {last:,}")
         states = np.tile(self._held, (len(codes), 1))
         states[:, self._free] = as_values(decode(codes, len(self._free)), self._network.states)
         return states

@@ -1,15 +1,14 @@
 """Learning from start to finish, with settings that follow the data."""
 
 import math
-import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simulator.arrays import Bools
+from simulator.arrays import Bools, Floats
 from simulator.boltzmann.diagnosis import diagnose
 from simulator.boltzmann.editing import visible_first
 from simulator.boltzmann.exact import ExactFit
@@ -19,7 +18,7 @@ from simulator.boltzmann.network import HasNetwork, Network, as_network, changed
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.starting_network import departures, matched_to, require_learnable
 from simulator.boltzmann.suggested_settings import completed, suggested_settings
-from simulator.errors import InputError, require_count
+from simulator.errors import InputError, require_count, warn_caller
 from simulator.learning_outcome import Outcome
 
 PLAIN_RULE = {"momentum": 0.0, "final_rate": 1.0}  # Δw = η (ρ⁺ − ρ⁻) in every epoch
@@ -30,11 +29,16 @@ _TERMS_PER_REPORT = 10_000_000  # keeps progress and Ctrl+C prompt
 @dataclass(frozen=True)
 class Learned:
     """The trained `network`, and its exact KL(data ‖ model) in nats; None above 20 units.
-    `outcome` says whether it learned, is still improving or is stuck, and what to try."""
+    `outcome` says whether it learned, is still improving or is stuck, and what to try.
+
+    `history` has, for up to a hundred values of "epoch", the "kl" if it is known, and "rho_gap",
+    the largest |ρ⁺ − ρ⁻| that the epoch measured for a weight or a bias.
+    """
 
     network: Network
     kl: float | None
     outcome: Outcome | None = None
+    history: Mapping[str, Floats] = field(default_factory=dict, repr=False, compare=False)
 
 
 def settings_of(start: Network) -> dict[str, Any]:
@@ -76,15 +80,21 @@ def learn(
     allowed = _checked_mask(mask, data.width + parameters.hidden)
     learner = Learner(data, parameters, seed, allowed, start)
     best = Learned(learner.network, None)
+    epochs: list[int] = []
+    gaps: list[float] = []
     kls: list[float] = []
     between_checks = math.ceil(parameters.epochs / _CHECKS)
     unwatched = _TERMS_PER_REPORT // (learner.epoch_length * learner.size)
     while learner.epoch < parameters.epochs:
         learner.skip(min((parameters.epochs - learner.epoch - 1) % between_checks, unwatched))
         learner.advance(learner.epoch_length)
+        due = (parameters.epochs - learner.epoch) % between_checks == 0
+        if due and (update := learner.update):
+            epochs.append(learner.epoch)
+            gaps.append(np.abs(update.rho_plus - update.rho_minus)[learner.mask].max())
         if learner.size > MOST_EXACT_UNITS:
             best = Learned(learner.network, None)
-        elif (parameters.epochs - learner.epoch) % between_checks == 0:
+        elif due:
             kl = ExactFit(learner.network, data, parameters.temperature).kl
             kls.append(kl)
             if start is not None or best.kl is None or kl < best.kl:
@@ -92,7 +102,9 @@ def learn(
         if progress:
             progress(learner.epoch / parameters.epochs)
     outcome = diagnose(learner, kls, best.kl)
-    return Learned(changed(best.network, links=learner.mask), best.kl, outcome)
+    columns = {"epoch": epochs, "kl": kls, "rho_gap": gaps}
+    history = {name: np.array(values, float) for name, values in columns.items() if values}
+    return Learned(changed(best.network, links=learner.mask), best.kl, outcome, history)
 
 
 def _checked_start(model: Network | HasNetwork, hidden: int | None) -> Network:
@@ -117,9 +129,9 @@ def _for_start(
         defaults |= PLAIN_RULE
     parameters = LearningParameters.checked(defaults | settings)
     if remark:
-        warnings.warn(remark, stacklevel=3)
+        warn_caller(remark)
     if phrases := departures(start, parameters):
-        warnings.warn(f"Starting from the given weights, {', '.join(phrases)}.", stacklevel=3)
+        warn_caller(f"Starting from the given weights, {', '.join(phrases)}.")
     return data, parameters
 
 

@@ -120,7 +120,10 @@ def _checked_biases(name: str, values: ArrayLike, size: int, line: str) -> Singl
 
 
 def _batch(states: ArrayLike, width: int) -> Array:
-    batch = np.atleast_2d(states)
+    try:
+        batch = np.atleast_2d(states)
+    except ValueError:
+        raise InputError(f"expected rows of {width} numbers, all of that length") from None
     if batch.ndim != 2 or batch.shape[1] != width or batch.dtype.kind not in "biuf":
         raise InputError(f"expected rows of {width} numbers; got shape {batch.shape}")
     if not 0 <= batch.min(initial=0) <= batch.max(initial=0) <= 1.000001:

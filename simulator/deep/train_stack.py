@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from simulator.boltzmann.network import Network
@@ -12,6 +14,7 @@ from simulator.deep.examples import Examples, with_gaps
 from simulator.deep.rbm import Rbm
 from simulator.deep.stack import Stack, as_stack, require_width
 from simulator.deep.suggestions import suggested_parameters
+from simulator.deep.training_history import TrainingHistory
 from simulator.deep.training_plan import TrainingPlan
 from simulator.errors import InputError
 
@@ -76,8 +79,7 @@ def train_stack(
     the examples is an unknown value, whose unit is left free in the positive phase.
     """
     if hidden is not None:
-        sizes = hidden if isinstance(hidden, Sequence) else [hidden]
-        settings["hidden"] = ", ".join(map(str, sizes))
+        settings["hidden"] = ", ".join(map(str, np.atleast_1d(hidden)))
     elif start is None:
         raise InputError("give hidden, the layers' sizes, or start, a model to learn on from")
     given = None if start is None else as_stack(start)
@@ -88,9 +90,11 @@ def run_plan(plan: TrainingPlan, progress: Callable[[float], object] | None = No
     work = plan.work_left()
     left = sum(plan.ticks_left())
     reported = time.perf_counter()
+    history = TrainingHistory(plan.examples)
     while left:
         left -= plan.advance(min(left, _MOST_AT_ONCE))
+        history.watch(plan.active)
         if progress and (not left or time.perf_counter() - reported > _REPORT_SECONDS):
             progress(1 - plan.work_left() / work)
             reported = time.perf_counter()
-    return plan.stack()
+    return replace(plan.stack(), history=history.columns())

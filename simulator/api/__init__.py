@@ -1,0 +1,1 @@
+"""What stands between a script and the engine: checks of types, DataFrames and BLAS threads."""
