@@ -1,11 +1,19 @@
-"""Showing a model as a picture in a notebook."""
+"""Showing a model or a run as a picture in a notebook.
+
+The window's own views draw it, so Qt is loaded only once a picture is asked for.
+"""
 
 import importlib
+from types import ModuleType
+
+
+def drawing_module() -> ModuleType:
+    """`gui.notebook`; or an InputError that names what Qt lacks on this system."""
+    importlib.import_module("gui.runtime.system_library_check").require_qt(with_display=False)
+    return importlib.import_module("gui.notebook")
 
 
 class ShownInNotebook:
-    """The window's own views draw the picture, so Qt is loaded only once one is asked for."""
-
     def _repr_png_(self) -> bytes:
-        png: bytes = importlib.import_module("gui.notebook").png_of(self)
+        png: bytes = drawing_module().png_of(self)
         return png

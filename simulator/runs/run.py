@@ -1,5 +1,6 @@
 """Any scene, driven from a script."""
 
+import os
 import warnings
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
+from simulator.arrays import Array
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns, as_patterns
 from simulator.boltzmann.problem import Problem
@@ -22,7 +24,9 @@ from simulator.errors import InputError, require_choice, require_count
 from simulator.parameters import explain
 from simulator.runs import transfers
 from simulator.runs.data_scenes import scene_of
+from simulator.runs.history import history_of
 from simulator.runs.opening import find_scene
+from simulator.runs.picture import PanelPicture, checked_path
 from simulator.runs.saving import write_saved
 from simulator.runs.scenes import Scene
 from simulator.runs.small_rbm_scenes import SmallRbmScene
@@ -44,7 +48,7 @@ def event_of(experiment: AnyExperiment, verb: str, arguments: Sequence[Any]) -> 
         raise InputError(f"the edit {verb!r}: {explain(error)}") from None
 
 
-def _scene_of(subject: str | Path | Network | Rbm | Stack | Scene) -> Scene:
+def scene_for(subject: str | Path | Network | Rbm | Stack | Scene) -> Scene:
     match subject:
         case Scene():
             return subject
@@ -52,6 +56,11 @@ def _scene_of(subject: str | Path | Network | Rbm | Stack | Scene) -> Scene:
             return scene_of(Problem(subject), "A network")
         case Rbm() | Stack():
             return scene_of(as_stack(subject), "A stack")
+    if not isinstance(subject, str | os.PathLike):
+        raise InputError(
+            "a run needs a scene's name, a file's path, a Network, an Rbm or a Stack; got "
+            f"{type(subject).__name__}. For a matrix of weights, pass Network(weights)"
+        )
     return find_scene(subject)
 
 
@@ -74,13 +83,20 @@ class Run:
         seed: int | None = None,
         **parameters: Any,
     ) -> None:
-        self._scene = _scene_of(scene).varied(parameters, seed)
+        self._scene = scene_for(scene).varied(parameters, seed)
         self._timeline = self._scene.timeline()
+        self._last_grain = self._scene.grain
+        self._history: dict[str, Array] | None = None  # until the run next changes
 
     def step(self, count: int = 1, grain: str | None = None) -> None:
         """Make `count` steps of `grain`, which by default is the scene's own."""
         require_count("count", count, 0)
-        deque(self._timeline.stepping(grain or self._scene.grain, count), maxlen=0)
+        if not isinstance(grain, str | None):
+            require_choice("grain", grain, self._timeline.experiment.grains)
+        grain = grain or self._scene.grain
+        self._history = None
+        deque(self._timeline.stepping(grain, count), maxlen=0)
+        self._last_grain = grain
         while self._timeline.notes:
             warnings.warn(self._timeline.notes.popleft(), stacklevel=2)
 
@@ -89,6 +105,7 @@ class Run:
 
     def set_twin(self, **parameters: Any) -> None:
         """Start over beside a twin with the same seed and these settings; with none, drop it."""
+        self._history = None
         self._timeline.apply(SetTwin(parameters))
 
     @property
@@ -101,6 +118,7 @@ class Run:
 
     def _apply(self, event_for: Callable[[AnyExperiment], Event]) -> None:
         """A small RBM from a file goes on as a stack once it is asked for what only stacks do."""
+        self._history = None
         try:
             self._timeline.apply(event_for(self._timeline.experiment))
         except InputError as refusal:
@@ -113,13 +131,16 @@ class Run:
                 raise refusal from None
             self._scene = layered._scene
             self._timeline = layered._timeline
+            self._last_grain = layered._last_grain
 
     def reset(self, seed: int | None = None) -> None:
         """Back to the start, keeping the settings and the edited network or data."""
+        self._history = None
         self._timeline.reset(seed)
 
     def rewind(self) -> None:
         """Back to the start as it was; stepping on replays every later edit and setting."""
+        self._history = None
         self._timeline.rewind()
 
     def send_to(self, tab: str, **parameters: Any) -> "Run":
@@ -143,7 +164,11 @@ class Run:
         return transfers.tab_for_new_data(self._scene, snapshot) == "stack"
 
     def save(self, path: str | Path) -> None:
-        write_saved(self._as_it_stands(), path)
+        write_saved(self._as_it_stands(), checked_path(path))
+
+    def picture(self, panel: str | None = None) -> PanelPicture:
+        """The stage, the "formula" or a side panel, as the window would draw it now."""
+        return PanelPicture(self._as_it_stands(), "stage" if panel is None else panel)
 
     def _as_it_stands(self) -> Scene:
         return replace(self._scene, recording=self._timeline.recording())
@@ -151,6 +176,13 @@ class Run:
     @property
     def metrics(self) -> dict[str, float]:
         return self._timeline.experiment.metrics()
+
+    @property
+    def history(self) -> dict[str, Array]:
+        """Each metric from the start until now, and "step", in the grain last stepped by."""
+        if self._history is None:
+            self._history = history_of(self._timeline.recording(), self._last_grain)
+        return dict(self._history)
 
     @property
     def model(self) -> Network | Stack | None:
