@@ -18,7 +18,7 @@ from simulator.files.arrays.gan_npz import generator_from_arrays, is_generator
 from simulator.files.arrays.npy_and_idx import is_npy_or_idx, read_arrays
 from simulator.files.arrays.stack_npz import is_model, stack_from_arrays
 from simulator.files.data_source import Source
-from simulator.files.error_messages import naming
+from simulator.files.error_messages import naming, quoted
 from simulator.files.formats.base import (
     PICTURE_CORRECTIONS,
     WIDEST_PATTERNS,
@@ -27,6 +27,7 @@ from simulator.files.formats.base import (
     Reader,
 )
 from simulator.files.held_out import with_held_out
+from simulator.files.networks.terms import MEANINGS
 from simulator.files.networks.weight_matrix import problem_in_array
 from simulator.files.tables.rows_with_gaps import Cues, cues_in_array
 from simulator.gan.targets import MOST_COLUMNS, Target, points_target
@@ -39,7 +40,7 @@ class ArrayReader(Reader):
     """Another format of named arrays need only override `name`, `recognises` and `arrays`."""
 
     name = "a file of arrays"
-    corrections = ("use", "examples", "white", *PICTURE_CORRECTIONS)
+    corrections = ("use", "form", "diagonal", "examples", "white", *PICTURE_CORRECTIONS)
 
     @classmethod
     def recognises(cls, source: Source) -> bool:
@@ -60,7 +61,7 @@ class ArrayReader(Reader):
         arrays = self.arrays  # no option can mend a damaged file
         self._refuse_generator()
         self.offer_corrections()
-        return examples_from_arrays(arrays, options=self.options)
+        return examples_from_arrays(arrays, "train", self.options, self.source.add_note)
 
     def patterns(self) -> Patterns:
         """One table of on/off values may have NaN for a gap."""
@@ -89,7 +90,14 @@ class ArrayReader(Reader):
         return bool(gaps.any() and np.isin(table[~gaps], (0, 1, -1)).all())
 
     def points(self) -> Target:
-        return points_target(self.source.title, self._only_array("points"))
+        tables = [name for name, array in self.arrays.items() if array.ndim == 2]
+        if len(self.arrays) == 1 or len(tables) != 1 or is_model(self.arrays):
+            return points_target(self.source.title, self._only_array("points"))
+        self.offer_corrections()
+        self.source.add_note(f"The points are {quoted(tables[0])}; the other arrays are left out.")
+        table = self.arrays[tables[0]]
+        columns = self.options.examples == "columns"
+        return points_target(self.source.title, table.T if columns else table)
 
     def may_be_points(self) -> bool:
         table, *others = self.arrays.values()
@@ -128,7 +136,7 @@ class ArrayReader(Reader):
         train = self.training_examples()
         names = [name.lower() for name in self.arrays]
         if all(any(part in name for name in names) for part in ("train", "test")):
-            test = examples_from_arrays(self.arrays, "test", self.options)
+            test = examples_from_arrays(self.arrays, "test", self.options, self.source.add_note)
             return Dataset(title, train, self.adjusted(test))
         if "idx3" in title:
             path = self.source.paths[0]
@@ -143,7 +151,11 @@ class ArrayReader(Reader):
             return generator_from_arrays(self.arrays)
         if is_model(self.arrays):
             return stack_from_arrays(self.arrays)
-        table = next(iter(self.arrays.values()))
+        if self.options.form in MEANINGS or self.options.diagonal != "refuse":
+            return self.problem()
+        if self.options.form != "auto":
+            return self.points() if self.options.form == "points" else self.patterns()
+        table = max(self.arrays.values(), key=np.size)
         if len(self.arrays) == 1 and table.ndim == 2 and table.dtype.kind in "bif":
             rows, columns = table.shape
             sample = table[:_SAMPLED_ROWS]
@@ -151,10 +163,12 @@ class ArrayReader(Reader):
                 return self.patterns() if columns <= WIDEST_PATTERNS else self.dataset()
             if columns <= WIDEST_PATTERNS and self._has_gaps():
                 return self.patterns()
-            if rows == columns and not table.diagonal().any():
+            if rows == columns and (not table.diagonal().any() or _is_signed_matrix(table)):
                 return self.problem()
             if columns <= 2:
                 return self.points()
+        elif table.shape[1:] == (2,) and table.dtype.kind == "f" and _is_measured(table):
+            return self.points()
         return self.dataset()
 
     def _only_array(self, expected: str) -> Array:
@@ -170,6 +184,16 @@ class ArrayReader(Reader):
             return examples
         with naming(labels_path):
             return self.reader_for(Source(labels_path)).add_labels_to(examples)
+
+
+def _is_signed_matrix(table: Array) -> bool:
+    """Whether a square table is symmetric with a negative value, as no pictures or points are."""
+    return bool(table.min() < 0 and np.allclose(table, table.T))
+
+
+def _is_measured(table: Array) -> bool:
+    """Whether a table holds values that are neither bits nor probabilities."""
+    return bool((table.min() < 0 or table.max() > 1) and not np.isin(table, (-1, 1)).all())
 
 
 def _sibling(path: Path, replacements: dict[str, str]) -> Path | None:

@@ -11,7 +11,7 @@ from simulator.files.images.decoding import is_image, read_images
 
 class ImageReader(Reader):
     name = "an image or a directory"
-    corrections = ("use", *PICTURE_CORRECTIONS)
+    corrections = ("use", "white", *PICTURE_CORRECTIONS)
 
     @classmethod
     def recognises(cls, source: Source) -> bool:

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from simulator.arrays import Bytes, frozen
+from simulator.arrays import Array, Bools, Bytes, Floats, frozen
 from simulator.deep.examples import Examples, as_examples
 from simulator.errors import InputError
 from simulator.files.error_messages import naming
@@ -44,6 +45,9 @@ _MOST_PIXELS = 64_000_000
 _LARGEST_UNSCALED_SIDE = 64
 _DEFAULT_SIDE = 28
 _WIDEST = 256
+_MOSTLY = 0.75  # of a border, for it to show the background
+_CLEAR = 0.95
+_WHITES = (1, 255, 1023, 4095, 16383, 65535)
 _EXIF_ORIENTATION = 0x0112  # values above 4 mean a quarter turn
 
 
@@ -76,6 +80,8 @@ def _images_and_labels(
                 raise InputError(f"there are more than the limit of {_MOST_IMAGES:,} files")
     images = sorted(filter(is_image, files), key=_natural_order)
     if not images:
+        if any(file.suffix.lower() in (".heic", ".heif") for file in files):
+            raise InputError("it holds HEIC photos, which are not read; export them as PNG or JPEG")
         raise InputError("it holds no images (PNG, JPEG, BMP, GIF, TIFF, WebP or PNM)")
     if others := [file.name for file in files if not is_image(file)]:
         add_note(f"Files that are not images are left out: {len(others):,}, such as {others[0]}.")
@@ -101,9 +107,34 @@ def _opened(path: Path) -> Iterator[Image.Image]:
             raise InputError("this image is damaged, or of a kind that is not read") from None
 
 
-def _upright_size(path: Path) -> tuple[int, int]:
+class _Survey(NamedTuple):
+    """An image's upright (width, height), and its largest value if it has more than 8 bits."""
+
+    size: tuple[int, int]
+    peak: float | None
+    has_pages: bool
+    transparent: bool
+
+
+def _survey(path: Path) -> _Survey:
     with _opened(path) as image:
-        return image.size[::-1] if image.getexif().get(_EXIF_ORIENTATION, 1) > 4 else image.size
+        # Pillow gives a TIFF's size upright, and any other's as it is stored.
+        turned = image.format != "TIFF" and image.getexif().get(_EXIF_ORIENTATION, 1) > 4
+        size = image.size[::-1] if turned else image.size
+        has_pages = image.format != "MPO" and getattr(image, "is_animated", False)
+        peak = float(_deep_values(image).max()) if _is_deep(image) else None
+        transparent = image.has_transparency_data and (
+            np.asarray(image.convert("RGBA").getchannel("A")).min() < 255
+        )
+        return _Survey(size, peak, has_pages, transparent)
+
+
+def _is_deep(image: Image.Image) -> bool:
+    return image.mode.startswith(("I", "F"))
+
+
+def _deep_values(image: Image.Image) -> Array:
+    return np.nan_to_num(np.asarray(image, np.float32), posinf=0)
 
 
 def _common_size(sizes: list[tuple[int, int]], width: int | None) -> tuple[int, int]:
@@ -118,12 +149,11 @@ def _common_size(sizes: list[tuple[int, int]], width: int | None) -> tuple[int, 
     return size
 
 
-def _grey(image: Image.Image) -> Image.Image:
+def _grey(image: Image.Image, white: float) -> Image.Image:
     """The image in 8-bit grey. Whatever is transparent becomes the shade that the rest stands out
     against."""
-    if image.mode.startswith(("I", "F")):
-        values = np.nan_to_num(np.asarray(image, np.float32))
-        white = 65535 if values.max() > 255 else 255 if values.max() > 1 else 1
+    if _is_deep(image):
+        values = _deep_values(image)
         return Image.fromarray(np.rint(values.clip(0, white) * (255 / white)).astype(np.uint8))
     if not image.has_transparency_data:
         return image.convert("L")
@@ -133,25 +163,45 @@ def _grey(image: Image.Image) -> Image.Image:
     return Image.composite(grey, Image.new("L", grey.size, 255 if dark else 0), alpha)
 
 
-def _has_light_background(grey: Image.Image) -> bool:
+def _light_share(grey: Image.Image) -> float:
+    """The share of the border that is light."""
     levels = np.asarray(grey)
-    border = np.hstack([levels[0], levels[-1], levels[:, 0], levels[:, -1]])
-    return bool((border > 127).mean() >= 0.75)
+    return float((np.hstack([levels[0], levels[-1], levels[:, 0], levels[:, -1]]) > 127).mean())
 
 
-def _levels(path: Path, size: tuple[int, int], may_invert: bool) -> tuple[Bytes, bool]:
-    """One image's grey levels, centred in `size`, and whether it was inverted."""
-    with _opened(path) as image:
-        grey = _grey(ImageOps.exif_transpose(image))
-    inverted = may_invert and _has_light_background(grey)
-    if inverted:
-        grey = ImageOps.invert(grey)
+def _fitted(grey: Image.Image, size: tuple[int, int]) -> Image.Image:
     scale = min(size[0] / grey.width, size[1] / grey.height)
     fitted = max(1, round(grey.width * scale)), max(1, round(grey.height * scale))
-    canvas = Image.new("L", size, 255 if _has_light_background(grey) else 0)
-    corner = (size[0] - fitted[0]) // 2, (size[1] - fitted[1]) // 2
-    canvas.paste(grey.resize(fitted, Image.Resampling.BOX), corner)
-    return np.asarray(canvas), inverted
+    return grey.resize(fitted, Image.Resampling.BOX)
+
+
+def _centred(grey: Image.Image, size: tuple[int, int], light: bool) -> Bytes:
+    canvas = Image.new("L", size, 255 if light else 0)
+    canvas.paste(grey, ((size[0] - grey.width) // 2, (size[1] - grey.height) // 2))
+    return np.asarray(canvas)
+
+
+def _white(peak: float | None, given: float | None, add_note: Callable[[str], None]) -> float:
+    """The value that is white in images of more than 8 bits, whose largest is `peak`. A camera of
+    12 bits writes files of 16."""
+    if peak is None or given is not None:
+        return given or 255
+    white = next((white for white in _WHITES if peak <= white), peak)
+    if white not in (1, 255, 65535):
+        add_note(f"The value {white:,g} is taken for white; for another, give --read white=N.")
+    return white
+
+
+def _has_dark_ink(light_borders: Floats, greys: list[Image.Image], images: list[Path]) -> Bools:
+    """For each image. They share one answer, since a glyph may fill its own border, unless every
+    one of them has a clear margin to be judged by."""
+    light = light_borders >= _MOSTLY
+    if all(image.suffix.lower() == ".pbm" for image in images):  # where 1 means black
+        return np.full(len(images), (light_borders > 1 - _MOSTLY).any())
+    if light.all() or (np.maximum(light_borders, 1 - light_borders) >= _CLEAR).all():
+        return light
+    mostly_light = np.mean([(np.asarray(grey) > 127).mean() for grey in greys]) > 0.5
+    return np.full(len(images), light.any() and mostly_light)
 
 
 def read_images(
@@ -160,19 +210,40 @@ def read_images(
     """The examples in image files and folders. Each image is scaled to fit the commonest size,
     keeping its shape."""
     images, labels = _images_and_labels(paths, add_note)
-    sizes: list[tuple[int, int]] = []
+    surveys: list[_Survey] = []
     for image in images:
-        report(len(sizes) / len(images) / 4)
-        sizes.append(_upright_size(image))
+        report(len(surveys) / len(images) / 4)
+        surveys.append(_survey(image))
+    sizes = [survey.size for survey in surveys]
     size = _common_size(sizes, options.width)
-    inverted = 0
-    levels = np.empty((len(images), size[1], size[0]), np.uint8)
+    peak = max((survey.peak for survey in surveys if survey.peak is not None), default=None)
+    white = _white(peak, options.white, add_note)
+    greys: list[Image.Image] = []
+    light_shares = np.empty(len(images))
     for k, image in enumerate(images):
         report(0.25 + 0.75 * k / len(images))
-        levels[k], flipped = _levels(image, size, options.polarity == "auto")
-        inverted += flipped
+        with _opened(image) as opened:
+            grey = _grey(ImageOps.exif_transpose(opened), white)
+        light_shares[k] = _light_share(grey)
+        greys.append(_fitted(grey, size))
+    inverted = _has_dark_ink(light_shares, greys, images)
+    transparent = np.array([survey.transparent for survey in surveys])
+    inverted[transparent] = light_shares[transparent] >= _MOSTLY  # `_grey` chose their background
+    inverted &= options.polarity == "auto"
+    levels = np.empty((len(images), size[1], size[0]), np.uint8)
+    for k, grey in enumerate(greys):
+        canvas = _centred(grey, size, light=inverted[k] or light_shares[k] >= _MOSTLY)
+        levels[k] = 255 - canvas if inverted[k] else canvas
+    if paged := [image.name for image, s in zip(images, surveys, strict=True) if s.has_pages]:
+        add_note(
+            f"Only the first page or frame is read: {len(paged):,} of {len(images):,} images, "
+            f"such as {paged[0]}."
+        )
     if resized := sum(other != size for other in sizes):
         add_note(f"Scaled to {size[0]} × {size[1]}: {resized:,} of {len(images):,} images.")
-    if inverted:
-        add_note(f"Inverted, so that dark ink is on: {inverted:,} of {len(images):,} images.")
+    if inverted.any():
+        add_note(
+            f"Inverted, so that dark ink is on: {inverted.sum():,} of {len(images):,} images; "
+            "to keep bright as on, give --read polarity=keep."
+        )
     return as_examples(Examples(frozen(levels.reshape(len(images), -1)), size[::-1]), labels)

@@ -68,7 +68,7 @@ def problem_in_table(table: Table, add_note: AddNote) -> Problem:
     body = rows[start:]
     if advice := _advice_on_lists(body):
         raise InputError(f"a weight matrix is square, but this has {len(body):,} rows{advice}")
-    _refuse_totals(body)
+    _refuse_totals(body, table.options)
     header = [cell for cell in rows[start - 1].cells if cell] if start else []
     has_biases = len(header) == len(body) + 1 and header[-1].casefold() == "bias"
     if has_biases:
@@ -128,21 +128,25 @@ def _without_remarks(rows: list[Row], start: int, add_note: AddNote) -> list[Row
     return [Row(row.line, row.cells[:edge]) for row in rows]
 
 
-def _refuse_totals(body: list[Row]) -> None:
-    """Refuses a last row of sums. One that could be a unit's own weights is taken for that."""
+def _refuse_totals(body: list[Row], options: ReadOptions) -> None:
+    """Refuses a last row of sums below full rows, unless it could be a unit's own weights."""
     *others, last = body
-    if len(others) < 2 or len(last.cells) < 2:
+    sums = {k: total for k, cell in enumerate(last.cells) if (total := _number(cell)) is not None}
+    if len(others) < 2 or not any(sums.values()):
         return
-    sums = [_number(cell) for cell in last.cells]
-    count = sum(total is not None for total in sums)
-    if count >= len(body) and not sums[-1]:  # it reaches a diagonal of zero
-        return
-    adds_up = any(sums) and all(
-        math.isclose(total, sum(_number("".join(row.cells[k : k + 1])) or 0.0 for row in others))
-        for k, total in enumerate(sums)
-        if total is not None
-    )
-    if _TOTALS.fullmatch(last.cells[0]) or (adds_up and count == len(others)):
+    if len(sums) > len(others):  # a square, with a column of totals or with none at all
+        expects_diagonal = options.diagonal != "refuse" or options.form not in ("auto", "weights")
+        if not _TOTALS.fullmatch(last.cells[0]) and (expects_diagonal or not sums[max(sums)]):
+            return
+    for k, total in sums.items():
+        column = [_number(row.cells[k]) if k < len(row.cells) else None for row in others]
+        numbers = [value for value in column if value is not None]
+        if len(numbers) < len(others) - 1:  # the diagonal may be empty
+            return
+        if not math.isclose(total, sum(numbers), rel_tol=1e-3, abs_tol=1e-9):
+            return
+    is_triangle = not any(others[0].cells[min(sums) + 1 :])
+    if not is_triangle:
         raise InputError(
             f"line {last.line} holds totals, which are no weights; delete that row, and any "
             "column of totals"
@@ -218,6 +222,13 @@ def _check_gaps(weights: Floats, body: list[Row], name_columns: int) -> None:
         )
 
 
+def _is_symmetric_among_words(values: list[list[float | None]]) -> bool:
+    """Whether the numbers, without the names and remarks beside them, make a symmetric square."""
+    numbers = [[value for value in row if value is not None] for row in values]
+    square = len(numbers) > 2 and all(len(row) == len(numbers) for row in numbers)
+    return square and np.array_equal(numbers, np.transpose(numbers))
+
+
 def resembles_weight_matrix(table: Table) -> bool:
     """Whether the table is square, give or take headings, with values that no pattern has."""
     if len(table) > 2 * len(table.rows[-1].cells) + 20 or has_bare_digits(table):
@@ -226,7 +237,10 @@ def resembles_weight_matrix(table: Table) -> bool:
     cells = (row.cells[:-1] if has_biases else row.cells for row in table.rows)
     values = [[_number(cell) for cell in row] for row in cells]
     values = [row for row in values if any(value is not None for value in row)]
-    if not values or abs(len(values) + len(table.unsplit) - max(map(len, values))) > 1:
+    if not values:
+        return False
+    height = len(values) + len(table.unsplit)
+    if abs(height - max(map(len, values))) > 1 and not _is_symmetric_among_words(values):
         return False
     numbers = {value for row in values for value in row if value is not None}
     return not (numbers <= {0, 1} or numbers <= {-1, 1})
