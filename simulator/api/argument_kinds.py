@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simulator.boltzmann.coding import Coding
 from simulator.boltzmann.learn_to_end import Learned
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import Patterns
@@ -99,6 +100,7 @@ NETWORK_OR_RBM = Kind(_one_of(Network, Rbm), "a Network or an Rbm", _MODEL_FILE,
 MODEL = Kind(_one_of(Network, Rbm, Stack), "a Network, an Rbm or a Stack", _MODEL_FILE, _MATRIX)
 STACK = Kind(_one_of(Stack), "a Stack, such as train_stack returns or Stack((rbm,))", _MODEL_FILE)
 GENERATOR = Kind(_one_of(Generator), "a Generator, such as train_gan returns", _MODEL_FILE)
+CODING = Kind(_one_of(Coding), "the .coding of another model, or of Patterns")
 LAYERS = Kind(_list_of(Rbm), "a tuple of Rbm, lowest first")
 SCENE = Kind(
     _one_of(str, os.PathLike, Network, Rbm, Stack, Scene),
@@ -136,6 +138,7 @@ FUNCTION = Kind(callable, "a function, which is called with the fraction done")
 # These names mean the same wherever they appear.
 USUAL: Mapping[str, Kind] = {
     "clamp": CLAMP,
+    "coding": CODING,
     "examples": EXAMPLES,
     "labels": LABELS,
     "model": MODEL,

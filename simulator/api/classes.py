@@ -20,7 +20,7 @@ guard(Problem, "objective", state=kinds.NUMBERS)
 
 guard(Sampler, "__init__")
 guard(Sampler, "sample")  # which makes no use of BLAS
-guard(Exact, "__init__", one_thread=True)
+guard(Exact, "__init__")
 guard(Exact, "states", numbers=kinds.NUMBERS)
 guard(ExactFit, "__init__", {"patterns": frames.to_patterns}, network=kinds.NETWORK)
 
@@ -39,3 +39,5 @@ guard(Run, "rewind", one_thread=True)
 guard(Run, "send_to", tab=kinds.TEXT)
 guard(Run, "train_on", {"data": frames.to_new_data}, data=kinds.DATA)
 guard(Run, "save")
+guard(Run, "history", one_thread=True)
+guard(Run, "picture", one_thread=True, panel=kinds.TEXT)

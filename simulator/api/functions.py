@@ -2,6 +2,7 @@
 
 from simulator.api import argument_kinds as kinds
 from simulator.api import data_frames as frames
+from simulator.api.filled_frames import or_filled_frame
 from simulator.api.wrapping import public
 from simulator.boltzmann import annealing, learn_to_end
 from simulator.boltzmann import schedule as schedules
@@ -38,7 +39,9 @@ train_gan = public(
     points=kinds.POINTS,
 )
 score = public(scoring.score, {"examples": frames.to_examples}, one_thread=True)
-complete = public(completion.complete, {"rows": frames.to_cues}, one_thread=True, rows=kinds.CUES)
+complete = public(
+    or_filled_frame(completion.complete), {"rows": frames.to_cues}, one_thread=True, rows=kinds.CUES
+)
 
 as_examples = public(
     examples.as_examples,

@@ -73,6 +73,12 @@ def guard(
     one_thread: bool = False,
     **kinds: Kind,
 ) -> None:
-    """The same for a method, in place: the engine makes these objects too, so a subclass would
-    miss them, and the classes lie below the readers that DataFrames need."""
-    setattr(owner, method, _wrapped(getattr(owner, method), frames or {}, one_thread, kinds))
+    """The same for a method or a property, in place.
+
+    The engine makes these objects too, so a subclass would miss them; and the classes lie in
+    layers below the readers that DataFrames need.
+    """
+    member = getattr(owner, method)
+    is_property = isinstance(member, property)
+    wrapper = _wrapped(member.fget if is_property else member, frames or {}, one_thread, kinds)
+    setattr(owner, method, property(wrapper) if is_property else wrapper)

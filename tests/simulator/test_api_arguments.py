@@ -64,6 +64,7 @@ CALLS = {
         lambda: lambda verb, unit: run().edit(verb, unit),
         {"verb": "flip", "unit": "1"},
     ),
+    "Run.picture": (lambda: run().picture, {}),
     "Run.reset": (lambda: run().reset, {}),
     "Run.save": (lambda: run().save, {"path": "run.bms"}),
     "Run.send_to": (lambda: run().send_to, {"tab": "search"}),

@@ -142,6 +142,31 @@ def test_the_reading_functions_take_a_frame_with_settings():
     assert sim.read_examples(VOTES.drop(columns="label"), 1).classes == ("0", "1")
 
 
+def test_a_model_reads_and_fills_a_frame_by_its_own_coding():
+    sizes = np.repeat([1.5, 9.5], 10)
+    fruit = pd.DataFrame({"size": sizes, "kind": np.where(sizes > 5, "melon", "plum")})
+    fruit["heavy"] = sizes > 5
+    patterns = sim.read_patterns(fruit, bits="one-hot", skip="none")
+    network = sim.learn(patterns, 0, estimator="exact", epochs=60, rate=0.5).network
+    assert sim.ExactFit(network, fruit[["kind", "heavy", "size"]]).kl == pytest.approx(
+        sim.ExactFit(network, patterns).kl
+    )
+    assert sim.score(network, fruit[:1]).log_likelihood == pytest.approx(np.log(0.5), abs=0.2)
+    assert sim.Run(network).train_on(fruit).model.coding == network.coding
+
+    cues = pd.DataFrame(
+        {"kind": ["melon", None], "size": [np.nan, 1.5], "heavy": [None, False]}, index=[7, 3]
+    )
+    right = {
+        "kind": {7: "melon", 3: "plum"},
+        "size": {7: 9.5, 3: 1.5},
+        "heavy": {7: True, 3: False},
+    }
+    assert sim.complete(network, cues).to_dict() == right
+    assert sim.complete(network, cues.loc[3])["kind"] == "plum"
+    assert cues.isna().sum().sum() == 3
+
+
 def test_what_is_left_out_is_said_at_the_callers_line():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
