@@ -78,7 +78,9 @@ class Source:
     @cached_property
     def text(self) -> str:
         """The whole text. Raises InputError for a binary or an empty file."""
-        return read_text(self.paths[0]) if self.pasted is None else self.pasted
+        if self.pasted is not None:
+            return self.pasted
+        return read_text(self.paths[0], self.options.encoding, self.add_note)
 
     def add_note(self, note: str) -> None:
         self._notes.append(note)

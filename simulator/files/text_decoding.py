@@ -1,10 +1,10 @@
 """Decoding a file's bytes as text, and splitting text into numbered lines."""
 
 import os
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from simulator.errors import InputError
 
@@ -12,10 +12,18 @@ Lines = list[tuple[int, str]]  # each with its number, from 1
 MOST_BYTES = 2**30
 _MOST_PIPED_BYTES = 2**28
 _CHUNK_CHARACTERS = 2**20
+_WESTERN = "cp1252"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", _WESTERN)
+_ADVICE = "give --read encoding=NAME, such as cp1250, cp1251 or koi8-r"
 
 
-def read_text(path: Path) -> str:
-    """The text of a file or a pipe. Raises InputError if it is binary, empty or too large."""
+class EncodingError(InputError):
+    """The bytes may be text in another encoding."""
+
+
+def read_text(path: Path, encoding: str = "", add_note: Callable[[str], None] | None = None) -> str:
+    """The text of a file or a pipe. Raises InputError if it is binary, empty or too large.
+    Without an `encoding`, `add_note` is told if the one that was found is in doubt."""
     with path.open("rb") as file:
         # A pipe or a device has no size to check beforehand.
         size = os.fstat(file.fileno()).st_size
@@ -24,25 +32,30 @@ def read_text(path: Path) -> str:
             raise InputError(f"the file is larger than the limit of {MOST_BYTES >> 30} GB")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("this is an old or a locked workbook; save it as xlsx or CSV")
-    text = _decoded(content)
+    name = encoding or _encoding_of(content)
+    try:
+        text = content.decode(name).removeprefix("\ufeff") if name else None
+    except UnicodeError:
+        raise EncodingError(
+            f"the text is not in {encoding or 'UTF-8, UTF-16 or the Western encoding'}; {_ADVICE}"
+        ) from None
     if text is None or "\0" in text:
         raise InputError("this is not a text file; save it as CSV, JSON or plain text")
     if not text or text.isspace():
         raise InputError("the file is empty")
+    if add_note and not encoding and name == _WESTERN and not text.isascii():
+        add_note(
+            f"The text is not UTF-8, and is read as Western; if letters look wrong, {_ADVICE}."
+        )
     return text
 
 
-def _decoded(content: bytes) -> str | None:
-    """The bytes as text, or None. Bytes that are valid UTF-8 are UTF-8, though another encoding may
-    score better."""
-    if b"\0" not in content[:1000]:
-        with suppress(UnicodeDecodeError):
-            return content.decode("utf-8-sig")
-    encodings = (
-        ["utf_16", "utf_16_le", "cp1252"] if b"\0" in content[:1000] else ["utf_16", "cp1252"]
-    )
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
-    return None if match is None else str(match).removeprefix("\ufeff")
+def _encoding_of(content: bytes) -> str | None:
+    """The name of the encoding, or None for bytes that are no text. Other code pages are left to
+    the user, since a few headings are too little to tell them apart."""
+    return chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )["encoding"]
 
 
 def numbered_lines(text: str, strip: bool = True) -> Lines:

@@ -19,6 +19,7 @@ from simulator import (
 from simulator.deep.examples import Dataset
 from simulator.deep.stack import Stack
 from simulator.files.export.writing import writing_text
+from simulator.gan.generator import Generator
 from simulator.gan.targets import Target
 from tests.support import SAMPLES, random_network, read_anything
 
@@ -176,7 +177,9 @@ def test_mangled_files_only_raise_our_own_error(saved, sample, data):
     path = saved(content[:start] + patch + content[end:], sample.name)
     for reader in (read_anything, read_problem, read_patterns):
         with contextlib.suppress(InputError):
-            assert isinstance(reader(path), Problem | Patterns | Dataset | Stack | Target)
+            assert isinstance(
+                reader(path), Problem | Patterns | Dataset | Stack | Target | Generator
+            )
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):

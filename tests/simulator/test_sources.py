@@ -112,12 +112,11 @@ def test_corrections(folder):
     assert data.levels.tolist() == [[255, 255], [255, 255]]
     assert read_anything(text(folder, "a,1,0,0\nb,1,1,0"), examples="columns").names == ("a", "b")
     numbered = Source(text(folder, "1,0,1\n2,1,1\n3,0,0\n4,1,0"))
-    assert (reader_for(numbered).patterns().width, numbered.notes) == (2, ["Column 1 is left out."])
+    assert reader_for(numbered).patterns().width == 2
+    assert numbered.notes[0].startswith("Column 1 is left out. It numbers the rows")
     noted = Source(text(folder, "x,note,y\n1.5,fine,2\n2,wet day,4\n3,fine,1"))
-    assert (reader_for(noted).points().names, noted.notes) == (
-        ("x", "y"),
-        ["Column 2 is left out."],
-    )
+    assert reader_for(noted).points().names == ("x", "y")
+    assert noted.notes[0].startswith("Column 2 is left out. It holds words")
     averaged = read_anything(SAMPLES / "not-symmetric.csv", asymmetry="average").network.weights
     raw = np.loadtxt(SAMPLES / "not-symmetric.csv", delimiter=",")
     assert averaged == pytest.approx((raw + raw.T) / 2)
@@ -152,7 +151,7 @@ def test_large_tables_read_like_small_ones(folder, data):
 
 
 def test_a_blank_last_label_gets_one_message_in_small_and_large_tables(folder, monkeypatch):
-    rows = [f"{k},{255 - k},c{k % 3}" for k in range(130)]
+    rows = [f"{2 * k % 256},{255 - k},c{k % 3}" for k in range(130)]
     rows[120] = "7,200,"
     path = text(folder, "\n".join(["a,b,label", *rows]))
     for large in (1 << 20, 0):

@@ -11,13 +11,21 @@ from simulator.errors import InputError
 from simulator.files.progress import report
 from simulator.files.read_options import ReadOptions
 from simulator.files.tables.decimal_marks import decimal_marks, without_thousands_separators
+from simulator.files.tables.drawn_pictures import drawn_pictures
+from simulator.files.tables.headings import LABEL_HEADINGS, counts_up
+from simulator.files.tables.printed_arrays import Rewritten, printed_array, without_fences
 from simulator.files.text_decoding import Lines, numbered_lines
+from simulator.files.value_parsing import parse_number
 
 _LARGE_CHARACTERS = 1 << 20  # characters, above which a text is split a block at a time
 _SAMPLED_LINES = 100
 _BLOCK_CHARACTERS = 1 << 18
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": None}
 _MARKS = {"point": {"."}, "comma": {","}}
+_VOTES = ({"y": "yes", "n": "no"}, {"t": "true", "f": "false"})
+_VOTE_LETTERS = frozenset("ynYNtfTF")
+_SPELT_OUT = {"yes", "no", "true", "false", "?", ""}
+_MOST_HEADING_ROWS = 3
 _QUOTED = re.compile(r'"([^"]*)"|(\S+)')
 
 
@@ -34,7 +42,8 @@ class Table:
     its other lines.
 
     `margin` counts the empty columns cut from the left, and `marks` are the decimal marks. Readers
-    add to `notes` whatever they leave out or assume.
+    add to `notes` whatever they leave out or assume, after the `splitting_notes`. If the rows were
+    drawn or cut as pictures, `shape` is that of one.
     """
 
     rows: list[Row]
@@ -44,6 +53,8 @@ class Table:
     margin: int = 0
     marks: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
+    shape: tuple[int, int] | None = None
+    splitting_notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rows) + len(self.unsplit)
@@ -66,24 +77,94 @@ class Table:
             for row in rows
         ]
 
+    def sample_of_unsplit(self) -> list[Row]:
+        """Some rows from all through the unsplit lines, which may be sorted."""
+        return self.split(self.unsplit[:: max(1, len(self.unsplit) // _SAMPLED_LINES)])
+
     def whole(self) -> "Table":
         """The table with every line split."""
         unsplit = [row for block in self.blocks() for row in self.split(block)]
         return replace(self, rows=self.rows + unsplit, unsplit=[])
 
 
-def split_table(text: str, options: ReadOptions | None = None, trim: bool = True) -> Table:
+def split_table(
+    text: str, options: ReadOptions | None = None, trim: bool = True, drawings: bool = False
+) -> Table:
     """The rows that hold anything, without comment lines (#) and wholly empty outer columns.
     Without `trim`, empty cells count: those columns stay, and so do rows of separators alone.
+    With `drawings`, each picture that is drawn in the text becomes one row.
     """
     options = options or ReadOptions()
+    text, notes = without_fences(text)
     lines = numbered_lines(text, strip=False)
-    separator = _SEPARATORS.get(options.separator, _guess_separator(text, lines, trim))
     lazy = trim and len(text) > _LARGE_CHARACTERS and options.examples == "rows"
-    if not lazy or any(line.count('"') % 2 for _, line in lines):  # a cell may span lines
-        return table_of(_split(text, separator), options, separator, trim)
-    rows = _split_lines(lines[:_SAMPLED_LINES], separator)
-    return replace(table_of(rows, options, separator), unsplit=lines[_SAMPLED_LINES:])
+    rewritten = printed_array(text, lines)
+    if drawings and not rewritten:
+        rewritten = drawn_pictures(lines, options, labelled=trim)
+    if rewritten:
+        table = _rewritten_table(rewritten, options, trim, lazy)
+        notes += rewritten.notes
+    else:
+        separator = _SEPARATORS.get(options.separator, _guess_separator(text, lines, trim))
+        if lazy and not any(line.count('"') % 2 for _, line in lines):  # a cell may span lines
+            table = _table_of_lines(lines, options, separator, trim, lazy)
+        else:
+            rows = _with_whole_header(_split(text, separator), lines, separator)
+            table = table_of(rows, options, separator, trim)
+    return replace(table, notes=list(notes), splitting_notes=notes)
+
+
+def _table_of_lines(
+    lines: Lines, options: ReadOptions, separator: str | None, trim: bool, lazy: bool
+) -> Table:
+    count = _SAMPLED_LINES if lazy else len(lines)
+    rows = _split_lines(lines[:count], separator)
+    if _vote_columns(rows, options):  # these are spelt out in split rows only
+        rows += _split_lines(lines[count:], separator)
+        count = len(lines)
+    table = table_of(_with_whole_header(rows, lines, separator), options, separator, trim)
+    return replace(table, unsplit=lines[count:])
+
+
+def _rewritten_table(rewritten: Rewritten, options: ReadOptions, trim: bool, lazy: bool) -> Table:
+    lines, separator, shape, _ = rewritten
+    settled: dict[str, object] = {"decimal": "point"}
+    if separator and options.header == "auto" and lines and '"' not in lines[0][1]:
+        settled["header"] = "no"  # [1, 2, 3] does not number any columns
+    if shape:
+        pixels = shape[0] * shape[1]
+        labels = pixels + 1 if lines[0][1].count(",") >= pixels else None
+        settled |= {"header": "no", "skip": "none", "examples": "rows", "labels": labels}
+    table = _table_of_lines(lines, options.model_copy(update=settled), separator, trim, lazy)
+    return replace(table, shape=shape or table.shape)
+
+
+def _with_whole_header(rows: list[Row], lines: Lines, separator: str | None) -> list[Row]:
+    """Mends two kinds of header: savetxt's, which is a comment, and that of R's write.table or of a
+    printed DataFrame, which has no cell above the rows' names."""
+    rows = [row for row in rows if row.cells]
+    if len(rows) < 2:
+        return rows
+    (line, header), *body = rows
+    width = len(body[0].cells)
+    if _is_comment(rows[0]):
+        names = " ".join(header)[1:].split() if separator is None else [header[0][1:], *header[1:]]
+        names = [name.strip() for name in names]
+        plain = all(re.fullmatch(r"[^\W\d]\w*", name) for name in names)
+        telling = width > 1 and (separator or LABEL_HEADINGS.intersection(names))
+        over_numbers = parse_number(body[0].cells[0]) is not None
+        is_header = header[0].startswith("#") and plain and telling and over_numbers
+        return [Row(line, names), *body] if is_header and len(names) == width else rows
+    if len(header) != width - 1 or not all(header) or any(len(r.cells) != width for r in body):
+        return rows
+    names = [row.cells[0] for row in body]
+    above, below = (text for _, text in lines[:2]) if len(lines) > 1 else ("", "")
+    marked = above[:1] == below[:1] == '"' or (above[:2] == "  " and below[:1] != " ")
+    numbered = width > 2 and len(body) > 2 and counts_up(names)
+    distinct = len(set(names)) == len(names) and not any(re.search(r"\d[.,]\d", n) for n in names)
+    worded = counts_up(header) or all(parse_number(cell) is None for cell in header)
+    is_header = worded and (numbered or (marked and distinct))
+    return [Row(line, ["", *header]), *body] if is_header else rows
 
 
 def _guess_separator(text: str, lines: Lines, trim: bool) -> str | None:
@@ -114,7 +195,55 @@ def table_of(
         rows, margin = _without_empty_columns(rows)
     if options.examples == "columns":
         rows = _transposed(rows)
-    return Table(rows, options, separator=separator, margin=margin, marks=marks)
+    rows = _with_votes_spelt_out(rows, options)
+    shape = None
+    if trim and options.width and (pictures := _cut_into_squares(rows, options.width)):
+        rows = pictures
+        shape = (options.width, options.width)
+    return Table(rows, options, separator=separator, margin=margin, marks=marks, shape=shape)
+
+
+def _vote_columns(rows: list[Row], options: ReadOptions) -> dict[int, dict[str, str]]:
+    """The columns that hold y and n, or t and f, each with the words that these stand for."""
+    sample = rows[: 2 * _SAMPLED_LINES]
+    columns = {}
+    lettered = {k for row in sample for k, cell in enumerate(row.cells) if cell in _VOTE_LETTERS}
+    for column in lettered - {(options.labels or 0) - 1}:
+        cells = ["".join(row.cells[column : column + 1]).lower() for row in sample]
+        for words in _VOTES:
+            others = [k for k, c in enumerate(cells) if c not in words and c not in ("?", "")]
+            votes = sum(cell in words for cell in cells)
+            at_top = len(others) <= _MOST_HEADING_ROWS and others == list(range(len(others)))
+            if votes > (0 if at_top else 2 * len(others)) and "label" not in cells:
+                columns[column] = words
+    return columns
+
+
+def _with_votes_spelt_out(rows: list[Row], options: ReadOptions) -> list[Row]:
+    """Only a whole column shows that y means yes, since y and n are common headings too."""
+    if len(rows) < 2 or not (columns := _vote_columns(rows, options)):
+        return rows
+
+    def spelt_out(row: Row) -> Row:
+        cells = [columns.get(k, {}).get(cell.lower(), cell) for k, cell in enumerate(row.cells)]
+        return Row(row.line, cells)
+
+    first = spelt_out(rows[0])
+    is_header = any(cell not in _SPELT_OUT for k, cell in enumerate(first.cells) if k in columns)
+    return [rows[0] if is_header else first, *map(spelt_out, rows[1:])]
+
+
+def _cut_into_squares(rows: list[Row], width: int) -> list[Row]:
+    """One long line as several square pictures, if it divides into them."""
+    if len(rows) != 1 or width < 2:
+        return []
+    line, cells = rows[0]
+    if len(cells) == 1 and re.fullmatch("[01]+", cells[0]):
+        cells = list(cells[0])
+    size = width**2
+    if len(cells) % size or len(cells) == size:
+        return []
+    return [Row(line, cells[k : k + size]) for k in range(0, len(cells), size)]
 
 
 def _without_empty_columns(rows: list[Row]) -> tuple[list[Row], int]:

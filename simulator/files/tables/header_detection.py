@@ -1,17 +1,27 @@
 """Finding a table's titles, its header, and the columns that hold values and labels."""
 
+import math
 import re
 from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
 from simulator.files.read_options import ReadOptions
 from simulator.files.tables.csv_reader import Row, Table, without_padding
+from simulator.files.tables.headings import LABEL_HEADINGS
+from simulator.files.tables.headings import NOT_DATA as NOT_DATA
+from simulator.files.tables.headings import counts_up as counts_up
+from simulator.files.tables.label_columns import FoundLabels, headed_labels, unheaded_labels
 from simulator.files.value_parsing import is_missing, parse_number
 
-NOT_DATA = {"label", "index", "id", "#", "unnamed: 0", ""}
+_SAMPLED_ROWS = 100
+_MOST_NOTES = 5
+_LONG_LINE = 100  # values
 _WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 
 
@@ -24,18 +34,13 @@ def cell_value(cell: str) -> float | None:
 def _holds_values(row: Row, width: int) -> bool:
     """Whether this is data, if faulty, rather than a title or a header. `width` is the table's."""
     cells = [cell for cell in row.cells if cell]
-    if len(cells) > 2 and counts_up(cells):
+    numbers = [cell for cell in cells if cell.lower() not in LABEL_HEADINGS | NOT_DATA]
+    if len(cells) > 2 and len(numbers) > 1 and counts_up(numbers):
         return False  # numbered columns
     values = [cell_value(cell) for cell in cells]
     words = sum(v is None and not is_missing(cell) for v, cell in zip(values, cells, strict=True))
     like_data = words == 0 or len(cells) >= width or any(value in (0, 1, -1) for value in values)
     return 2 * words <= len(cells) and like_data
-
-
-def counts_up(cells: list[str]) -> bool:
-    """Whether the cells are 0, 1, 2, ... or 1, 2, 3, ..."""
-    counting = [str(k) for k in range(len(cells) + 1)]
-    return cells in (counting[:-1], counting[1:])
 
 
 def _heading_row(above: list[Row], width: int) -> Row:
@@ -72,6 +77,12 @@ class Layout(NamedTuple):
     labels: int | None  # the column that holds labels
     header: Row  # without cells, if there is none
     bare: bool  # whether the rows are digits without separators
+    sample: Floats = np.empty((0, 0))  # (some rows, width), with NaN for anything but a number
+    one_hot: tuple[int, ...] = ()  # the columns that hold labels, if it takes several
+
+    @property
+    def headed(self) -> bool:
+        return bool(self.header.cells)
 
     @property
     def names(self) -> tuple[str, ...] | None:
@@ -102,17 +113,14 @@ def layout_of(table: Table, expected: str, bits: bool) -> Layout:
         header = ["", *header]  # as R writes it
     if len(header) != width or sum(map(bool, header)) < max(min(2, width), width - 1):
         header = []  # a title
-    kept, labels = _columns(table, header, body, width, numbered and (bits or not header))
-    if not kept:
+    sample = _sample(table, body, width, bare)
+    layout = Layout(table, body, width, [], None, Row(heading.line, header), bare, sample)
+    is_axis = not bits and header[:1] in (["x"], ["t"], ["time"])
+    layout, notes = _columns(layout, numbered and not is_axis, pictures=bits)
+    if not layout.kept:
         raise InputError(f"line {heading.line or body[0].line}: no column holds values")
-    table.notes.clear()
-    header_rows = 1 if header else 0
-    if start > header_rows:
-        first_line = heading.line if header else body[0].line
-        table.notes.append(f"The lines above line {first_line} are taken for titles.")
-    left_out = sorted(set(range(width)) - {*kept, labels})
-    table.notes.extend(f"Column {column + 1} is left out." for column in left_out[:5])
-    return Layout(table, body, width, kept, labels, Row(heading.line, header), bare)
+    table.notes[:] = [*table.splitting_notes, *_notes_on_rows(layout, start, bits), *notes]
+    return layout
 
 
 def _first_data_row(rows: list[Row], options: ReadOptions, expected: str) -> int:
@@ -120,45 +128,124 @@ def _first_data_row(rows: list[Row], options: ReadOptions, expected: str) -> int
     width = len(without_padding(rows[-1].cells))
     if options.header == "auto":
         start = next((k for k, row in enumerate(rows) if _holds_values(row, width)), len(rows))
+        if start == 0 and _numbers_two_columns(rows):
+            start = 1
     else:
         start = next(k for k, row in enumerate(rows) if len(without_padding(row.cells)) >= width)
         if options.header == "yes":
             start += 1
     if start == len(rows):
         found = quoted(" ".join(rows[-1].cells))
-        raise InputError(f"line {rows[-1].line}: expected {expected}, but found {found}")
+        named = width > 1 and len(rows) > 2 and len(rows[-2].cells) == len(rows[-1].cells)
+        advice = "; to turn columns of words into bits, give --read bits=one-hot" if named else ""
+        raise InputError(f"line {rows[-1].line}: expected {expected}, but found {found}{advice}")
     return start
+
+
+def _numbers_two_columns(rows: list[Row]) -> bool:
+    """Whether the first row is the 0,1 or ,0,1 that pandas writes above unnamed columns. It differs
+    from data in having no fractions where they do, or no row number."""
+    first, *body = (without_padding(row.cells) for row in rows[:50])
+    if not body or any(len(cells) != len(first) for cells in body):
+        return False
+    if first in (["", "0"], ["", "0", "1"]):
+        return len(body) > 2 and len({cells[0] for cells in body}) == len(body)
+    fractions = all(re.search(r"[.,]\d", cell) for cells in body for cell in cells)
+    return first in (["0"], ["0", "1"]) and fractions
 
 
 def _is_text(row: Row, column: int) -> bool:
     """Whether a cell holds words, as against a value or a mistyped one."""
     cell = "".join(row.cells[column : column + 1])
-    return (
-        cell_value(cell) is None
-        and not is_missing(cell)
-        and bool(re.fullmatch(r"[^\W\d]\D+", cell))
-    )
+    return cell_value(cell) is None and not is_missing(cell) and cell[0].isalpha()
 
 
-def _columns(
-    table: Table, header: list[str], body: list[Row], width: int, numbered: bool
-) -> tuple[list[int], int | None]:
-    """The columns that hold values, and the one that holds labels. With `numbered`, the first
-    column holds row numbers."""
-    options = table.options
-    headings = [cell.lower() for cell in header]
+def _sample(table: Table, body: list[Row], width: int, bare: bool) -> Floats:
+    """The values of some rows from all through the table, with NaN for anything but a number."""
+    rows = body[:: max(1, len(body) // _SAMPLED_ROWS)]
+    rows += [spread_digits(row) if bare else row for row in table.sample_of_unsplit()]
+    values = [[*map(cell_value, row.cells[:width])] for row in rows if len(row.cells) >= width]
+    return np.array(values, float).reshape(-1, width)
+
+
+def _columns(layout: Layout, numbered: bool, pictures: bool) -> tuple[Layout, list[str]]:
+    """The layout with its columns of values and of labels, and notes on any others. With
+    `numbered`, the first column holds row numbers. With `pictures`, the rest may be pixels."""
+    options = layout.table.options
+    width = layout.width
+    body = layout.body
+    headings = [cell.lower() for cell in layout.header.cells]
     if (beyond := max(options.labels or 0, max(options.skipped, default=0) + 1)) > width:
         raise InputError(f"there is no column {beyond:,}; the table has {width:,}")
-    labels = None
-    if options.labels:
-        labels = options.labels - 1
-    elif "label" in headings:
-        labels = headings.index("label")
-    unwanted = set(options.skipped)
+    found = FoundLabels()
+    if options.labels or "label" in headings:
+        found = FoundLabels(options.labels - 1 if options.labels else headings.index("label"))
+    reasons = dict.fromkeys(options.skipped, "")
     if options.skip != "none":
-        unwanted |= {k for k, name in enumerate(headings) if name in NOT_DATA}
+        reasons = {k: "" for k, name in enumerate(headings) if name in NOT_DATA} | reasons
         if numbered:
-            unwanted.add(0)
-        if len(body) > 2:
-            unwanted |= {k for k in range(len(header)) if all(_is_text(row, k) for row in body)}
-    return [k for k in range(width) if k not in unwanted and k != labels], labels
+            reasons.setdefault(0, " It numbers the rows; to keep it, give --read skip=none.")
+        candidates = [k for k in range(width) if k not in reasons and k != found.column]
+        worded = [k for k in candidates if len(body) > 2 and all(_is_text(r, k) for r in body)]
+        if found.column is None and len(candidates) > 1:
+            found = _guessed_labels(layout, candidates, worded, pictures)
+        for k in worded:
+            reasons[k] = (
+                f" It holds words; for labels, give --read labels={k + 1}, "
+                "or for data, give --read bits=one-hot."
+            )
+    taken = {found.column, *found.one_hot}
+    notes = [f"Column {k + 1} is left out.{reasons[k]}" for k in sorted(reasons) if k not in taken]
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"So are {len(notes) - _MOST_NOTES:,} more columns."]
+    kept = [k for k in range(width) if k not in reasons and k not in taken]
+    layout = layout._replace(kept=kept, labels=found.column, one_hot=found.one_hot)
+    return layout, [*notes, found.note] if found.note else notes
+
+
+def _guessed_labels(
+    layout: Layout, candidates: list[int], worded: list[int], pictures: bool
+) -> FoundLabels:
+    """The labels among the `candidates`, of which the `worded` hold no numbers."""
+    if layout.headed:
+        found = headed_labels(layout.header.cells, candidates, layout.sample)
+        if found.note:
+            return found
+    elif len(worded) == 1:
+        note = (
+            f"Column {worded[0] + 1} holds words, which are taken for labels; "
+            "if they are data, give --read bits=one-hot."
+        )
+        return FoundLabels(worded[0], note=note)
+    names = {re.sub(r"\d", "", cell) for cell in layout.header.cells}
+    if not pictures or worded or len(names) > 3 or not len(layout.sample):
+        return FoundLabels()
+    return unheaded_labels(candidates, layout.sample, layout.table.options.width)
+
+
+def _notes_on_rows(layout: Layout, start: int, bits: bool) -> list[str]:
+    """What was assumed about the first rows, `start` of which stand above the data."""
+    header = layout.header
+    first = layout.body[0]
+    guessed = layout.table.options.header == "auto"
+    notes = []
+    if start > bool(header.cells):
+        line = header.line if header.cells else first.line
+        notes.append(f"The lines above line {line} are taken for titles.")
+    if guessed and header.cells and counts_up(header.cells):
+        notes.append(
+            f"Line {header.line} is taken to number the columns; "
+            "if it is data, give --read header=no."
+        )
+    elif guessed and not start and not bits and first.cells in (["0"], ["0", "1"]):
+        notes.append(
+            f"Line {first.line} is read as data; if it numbers the columns, give --read header=yes."
+        )
+    count = len(layout.kept)
+    if bits and len(layout.table) == 1 and count >= _LONG_LINE:
+        sides = [side for side in range(4, math.isqrt(count // 2) + 1) if count % side**2 == 0]
+        notes.append(
+            f"The one line of {count:,} values is read as one example; to cut it into square "
+            f"pictures, give --read width={max(sides, default='N')}."
+        )
+    return notes

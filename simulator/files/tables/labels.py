@@ -5,9 +5,10 @@ import numpy as np
 from simulator.arrays import Array
 from simulator.errors import InputError
 from simulator.files.tables.csv_reader import Row, Table
+from simulator.files.tables.headings import LABEL_HEADINGS
 from simulator.files.value_parsing import parse_label, parse_number
 
-_LABEL_HEADINGS = {"label", "labels", "class", "target", "y"}
+_LABEL_HEADINGS = {*LABEL_HEADINGS, "y"}
 
 
 def labels_in(table: Table, count: int) -> Array:
