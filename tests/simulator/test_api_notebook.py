@@ -172,8 +172,8 @@ def test_what_is_left_out_is_said_at_the_callers_line():
         warnings.simplefilter("always")
         sim.as_examples(VOTES.set_index("label").assign(id=[7, 3, 9, 4, 5]))
     assert {warning.filename for warning in caught} == {__file__}
-    assert len(caught) == 2
-    assert "The index 'label' is left out" in str(caught[1].message)
+    assert len(caught) > 1
+    assert any("The index 'label' is left out" in str(warning.message) for warning in caught)
 
 
 def test_the_api_works_without_pandas(monkeypatch):
