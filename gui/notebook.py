@@ -12,12 +12,13 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from gui import theme
 from gui.documents.figure import Figure, FigureParameters
-from gui.graph import edge_raster
+from gui.graph import edge_raster, layouts
 from gui.runtime import compiler
 from gui.runtime.qt_error_shield import shield_overrides
 from gui.tabs.panel import Panel
 from gui.tabs.tab import ExperimentTab
 from gui.theme.styling import apply_look
+from simulator.api.blas_threads import one_blas_thread
 from simulator.boltzmann.network import Network
 from simulator.deep.rbm import Rbm
 from simulator.deep.stack import Stack, as_stack, network_of
@@ -36,7 +37,10 @@ def png_of(model: Network | Rbm | Stack) -> bytes:
     """The stage of the tab that would open `model`."""
     scene = scene_for(model)
     if isinstance(scene, SmallRbmScene):  # half of that stage is for patterns, and there are none
-        scene = scene_for(network_of(as_stack(model)))
+        network = network_of(as_stack(model))
+        rows = layouts.layers(network, columns=16).tolist()
+        places = {name: (x, y) for name, (x, y) in zip(network.names, rows, strict=True)}
+        scene = replace(scene_for(network), places=places)
     return picture_of(replace(scene, title=_title_of(model)), "stage", ".png")
 
 
@@ -52,7 +56,8 @@ def picture_of(scene: Scene, panel: str, suffix: str) -> bytes:
     collecting = gc.isenabled()
     gc.disable()  # a collection that began in another thread would destroy Qt objects there
     try:
-        return _drawn(scene, panel, suffix)
+        with one_blas_thread():
+            return _drawn(scene, panel, suffix)
     finally:
         gc.collect(0)
         if collecting:

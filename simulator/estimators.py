@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
+from simulator.api.blas_threads import one_blas_thread
+from simulator.api.functions import train_stack
 from simulator.arrays import Array, Floats
 from simulator.deep.examples import as_examples
 from simulator.deep.stack import Stack, reader_of
-from simulator.deep.train_stack import train_stack
 from simulator.errors import InputError, require_count
 
 try:
@@ -146,7 +147,8 @@ class StackClassifier(ClassifierMixin, _StackEstimator):
         """P(class | row), (N, classes), in the order of `classes_`."""
         examples = as_examples(self._probabilities(X))
         reader = reader_of(self.stack_)
-        return np.vstack([reader.probabilities(block) for block in examples.blocks()])
+        with one_blas_thread():
+            return np.vstack([reader.probabilities(block) for block in examples.blocks()])
 
     def predict(self, X: ArrayLike) -> Array:
         """The likeliest label of each row, of the type that `fit` was given."""

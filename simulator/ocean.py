@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from simulator.boltzmann.annealing import DEFAULT_READS, DEFAULT_SWEEPS, anneal
+from simulator.api.functions import anneal
+from simulator.boltzmann.annealing import DEFAULT_READS, DEFAULT_SWEEPS
 from simulator.boltzmann.network import Network, Notation
 from simulator.errors import InputError, require_count
 

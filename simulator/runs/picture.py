@@ -9,12 +9,6 @@ from simulator.notebook import drawing_module
 from simulator.runs.scenes import Scene
 
 
-def checked_path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"path must be a file's name or a Path; got {type(path).__name__}")
-    return Path(path)
-
-
 class PanelPicture:
     """The panel as it was when the picture was asked for. `png` holds the bytes of a PNG file."""
 
@@ -31,7 +25,9 @@ class PanelPicture:
 
     def save(self, path: str | Path) -> None:
         """Write a .png, .svg or .pdf file."""
-        suffix = checked_path(path).suffix.lower()
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"path must be a file's path; got {type(path).__name__}")
+        suffix = Path(path).suffix.lower()
         require_choice("a picture's suffix", suffix, (".png", ".svg", ".pdf"))
         with replacing(path) as scratch:
             scratch.write_bytes(self.png if suffix == ".png" else self._drawn(suffix))

@@ -1,6 +1,5 @@
 """Any scene, driven from a script."""
 
-import os
 import warnings
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 from pydantic import ValidationError
+from threadpoolctl import threadpool_limits
 
 from simulator.arrays import Array
 from simulator.boltzmann.network import Network
@@ -26,7 +26,7 @@ from simulator.runs import transfers
 from simulator.runs.data_scenes import scene_of
 from simulator.runs.history import history_of
 from simulator.runs.opening import find_scene
-from simulator.runs.picture import PanelPicture, checked_path
+from simulator.runs.picture import PanelPicture
 from simulator.runs.saving import write_saved
 from simulator.runs.scenes import Scene
 from simulator.runs.small_rbm_scenes import SmallRbmScene
@@ -56,11 +56,6 @@ def scene_for(subject: str | Path | Network | Rbm | Stack | Scene) -> Scene:
             return scene_of(Problem(subject), "A network")
         case Rbm() | Stack():
             return scene_of(as_stack(subject), "A stack")
-    if not isinstance(subject, str | os.PathLike):
-        raise InputError(
-            "a run needs a scene's name, a file's path, a Network, an Rbm or a Stack; got "
-            f"{type(subject).__name__}. For a matrix of weights, pass Network(weights)"
-        )
     return find_scene(subject)
 
 
@@ -91,8 +86,6 @@ class Run:
     def step(self, count: int = 1, grain: str | None = None) -> None:
         """Make `count` steps of `grain`, which by default is the scene's own."""
         require_count("count", count, 0)
-        if not isinstance(grain, str | None):
-            require_choice("grain", grain, self._timeline.experiment.grains)
         grain = grain or self._scene.grain
         self._history = None
         deque(self._timeline.stepping(grain, count), maxlen=0)
@@ -164,7 +157,7 @@ class Run:
         return transfers.tab_for_new_data(self._scene, snapshot) == "stack"
 
     def save(self, path: str | Path) -> None:
-        write_saved(self._as_it_stands(), checked_path(path))
+        write_saved(self._as_it_stands(), path)
 
     def picture(self, panel: str | None = None) -> PanelPicture:
         """The stage, the "formula" or a side panel, as the window would draw it now."""
@@ -181,7 +174,8 @@ class Run:
     def history(self) -> dict[str, Array]:
         """Each metric from the start until now, and "step", in the grain last stepped by."""
         if self._history is None:
-            self._history = history_of(self._timeline.recording(), self._last_grain)
+            with threadpool_limits(1, user_api="blas"):  # as when it was stepped
+                self._history = history_of(self._timeline.recording(), self._last_grain)
         return dict(self._history)
 
     @property

@@ -12,9 +12,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from threadpoolctl import ThreadpoolController
 
 from gui import theme
 from simulator import InputError, Network, Rbm, Run, Stack
+from simulator.core import twins
 from tests.support import ROOT
 
 
@@ -144,3 +146,21 @@ def test_the_page_about_notebooks_runs(qapp, tmp_path, monkeypatch):
     page = (ROOT / "docs" / "notebooks.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert (tmp_path / "distribution.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_stepping_and_replaying_use_one_blas_thread_and_restore_the_rest(monkeypatch):
+    blas = ThreadpoolController().select(user_api="blas")
+    seen = set()
+    advance = twins.advance
+
+    def watched(experiment, ticks):
+        seen.update(library["num_threads"] for library in blas.info())
+        advance(experiment, ticks)
+
+    monkeypatch.setattr(twins, "advance", watched)
+    with blas.limit(limits=2):
+        before = blas.info()
+        run = Run("three-units")
+        run.step(3)
+        assert len(run.history["step"]) == 4
+        assert (seen - {1}, blas.info()) == (set(), before)
