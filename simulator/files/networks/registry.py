@@ -10,9 +10,7 @@ from simulator.files.networks.matrix_market import MATRIX_MARKET
 from simulator.files.networks.network_json import NETWORK_JSON
 from simulator.files.networks.terms import MEANINGS, Terms, problem_of
 from simulator.files.networks.text_form import TextForm
-from simulator.files.networks.weight_matrix import problem_in_table
 from simulator.files.read_options import ReadOptions
-from simulator.files.tables.csv_reader import split_table
 from simulator.files.text_decoding import numbered_lines
 
 # Of two forms that fit equally well, the earlier one reads the text.
@@ -63,15 +61,6 @@ def problem_in(source: TextSource) -> Problem | None:
     return content
 
 
-def problem_in_text(text: str, suffix: str) -> Problem | None:
-    """The problem in a text of a declared form, read with no options."""
-    form = _form_of(text[:_EXAMINED_CHARACTERS], suffix)
-    content = form.parse(text) if form else None
-    if isinstance(content, Terms):
-        return problem_of(content, ReadOptions(), lambda _: None)
-    return content
-
-
 def _form_of(start: str, suffix: str) -> TextForm | None:
     if start.lstrip().startswith("[") and suffix not in NETWORK_JSON.suffixes:
         return None  # a matrix as MATLAB or NumPy prints it
@@ -91,11 +80,8 @@ def _problem_in_rows(source: TextSource) -> Problem | None:
     if bare_lists.says_it_is_list(start, source.suffix, rows) or (
         chosen and bare_lists.is_list_shaped(rows)
     ):
-        source.corrections = (*_CORRECTIONS, "header")
+        source.corrections = (*_CORRECTIONS, "header", "encoding")
         return problem_of(bare_lists.terms_in_list(source.text, options), options, source.add_note)
-    if options.form == "max-cut":
-        source.corrections = (*_CORRECTIONS, "asymmetry")
-        return problem_in_table(split_table(source.text, options), source.add_note)
     if not chosen and bare_lists.may_be_edges(rows):
         source.add_note("Read as a table; if each row is a graph's edge, give --read form=max-cut.")
     return None

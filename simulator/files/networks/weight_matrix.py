@@ -25,7 +25,6 @@ from simulator.files.value_parsing import parse_number
 
 __all__ = [
     "AsymmetryError",
-    "network_in_table",
     "problem_in_array",
     "problem_in_table",
     "resembles_weight_matrix",
@@ -42,14 +41,6 @@ def _number(cell: str) -> float | None:
 def _mostly_numbers(row: Row) -> bool:
     numbers = sum(_number(cell) is not None for cell in row.cells)
     return numbers > 0 and 2 * numbers >= sum(map(bool, row.cells))
-
-
-def network_in_table(table: Table) -> Network:
-    """The network of `problem_in_table`, with the notes in the table's own."""
-    problem = problem_in_table(table, table.notes.append)
-    if problem.kind == "cut":
-        raise InputError("a graph to cut is not read from a workbook; save the sheet as CSV")
-    return problem.network
 
 
 def problem_in_table(table: Table, add_note: AddNote) -> Problem:
