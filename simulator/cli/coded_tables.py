@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from simulator.arrays import Array
+from simulator.arrays import Array, Ints
 from simulator.boltzmann.coding import GAP, Coding
 from simulator.boltzmann.network import Network
 from simulator.cli.input_files import open_input
@@ -54,21 +54,35 @@ def complete_table(model: Network | Stack, cues: CodedTable, options: Namespace)
             value = coding.columns[column].values[answers[row, column]]
             with_comma = table.marks == {","} and number_in(value) is not None
             rows[row][places[column]] = value.replace(".", ",") if with_comma else value
+        gaps = int((levels == GAP).sum())
+        if coding.label in columns.names and (labels := _labels_for(model, coding, answers)):
+            place = columns.place_of(coding.label)
+            for cells, label in zip(rows, labels, strict=True):
+                if is_gap(cells[place]):
+                    cells[place] = label
+                    gaps += 1
         csv.writer(file, delimiter=table.separator or ",", lineterminator="\n").writerows(
             [spreadsheet_text(cell) if is_word(cell) else cell for cell in cells]
             for cells in [columns.header, *rows]
             if cells
         )
     warnings = doubts(coding, result)
-    others = (k for k in range(len(columns.names)) if k not in places)
-    if unfilled := [columns.names[k] for k in others if any(map(is_gap, columns.cells(k)))]:
+    if unfilled := [
+        name for k, name in enumerate(columns.names) if any(is_gap(cells[k]) for cells in rows)
+    ]:
         warnings.append(f"The gaps in {listing(unfilled)} stay: the model has no units for them.")
     options.notes += warnings
-    gaps = int((levels == GAP).sum())
     return Report(
         {"rows": len(rows), "filled": gaps, "warnings": warnings},
         f"Filled {gaps:,} gaps in {len(rows):,} rows. Wrote {options.out}.",
     )
+
+
+def _labels_for(model: Network | Stack, coding: Coding, levels: Ints) -> list[str]:
+    """What the model calls each row, if it knows labels."""
+    if not isinstance(model, Stack) or not (model.joined or model.classifier):
+        return []
+    return list(model.classify(coding.bits(levels)).tolist())
 
 
 def write_as_table(
@@ -81,12 +95,15 @@ def write_as_table(
         np.array([spreadsheet_text(value) for value in column.values], object)[level]
         for column, level in zip(coding.columns, levels.T, strict=True)
     ]
+    said = " Each number is the median of its bin." * any(each.cuts for each in coding.columns)
     if isinstance(model, Stack) and model.joined:
-        classes = model.classes if options.label is None else (options.label,)
-        columns.append(np.resize(np.array([*map(spreadsheet_text, classes)], object), len(levels)))
+        labels = list(model.classes) if options.label is None else [options.label]  # in turn
+    elif labels := _labels_for(model, coding, levels):
+        said += " Each label is the classifier's reading of its row."
+    if labels:
+        columns.append(np.resize(np.array([*map(spreadsheet_text, labels)], object), len(levels)))
         names.append(coding.label or "label")
     write_samples(np.column_stack(columns), names, scratch, options.out)
-    said = " Each number is the median of its bin." * any(each.cuts for each in coding.columns)
     if redrawn:
         said += (
             f" In {redrawn:,} of {levels.size:,} cells not exactly one unit was on, "

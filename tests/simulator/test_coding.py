@@ -335,3 +335,13 @@ def test_joined_labels_are_classified_completed_and_generated(command, tmp_path)
     assert filled == "size,weight\nlow,3\nhigh,5.5\n"
     made = command("generate a.npz --samples 2 --out out.csv")
     assert made == "weight,size\n2.5,low\n5.5,high\n"
+
+
+def test_species_is_labels_for_a_stack_and_units_for_a_boltzmann_machine(command):
+    table = "weight,species\n" + "1,wren\n2,wren\n8,goose\n9,goose\n" * 5
+    assert patterns_of(table).names == ("weight > 2", "species = wren")
+    command("stack a.csv --hidden 4 --epochs 50 --read bits=threshold --out a.npz", a=table)
+    filled = command("complete a.npz a.csv --out out.csv", a="weight,species\n0,?\n7,\n7,wren\n")
+    assert filled == "weight,species\n0,wren\n7,goose\n7,wren\n"
+    made = command("generate a.npz --samples 50 --out out.csv").split()
+    assert set(made) == {"weight,species", "1,wren", "8,goose"}

@@ -32,6 +32,8 @@ from simulator.files.tables.rows_with_gaps import Cues
 from simulator.files.value_parsing import parse_label
 from simulator.gan.targets import Target
 
+_OF_GREY_LEVELS = ("white", "polarity", "threshold")
+
 
 class CodedTable(NamedTuple):
     """The `levels` (rows, coded columns) of the cells that are at `places` in `columns`."""
@@ -64,9 +66,8 @@ class CodedTableReader(Reader):
     def recognises(cls, source: Source) -> bool:
         return bool(source.options.bits)
 
-    @cached_property
-    def coded(self) -> CodedTable:
-        coded = self._code(self.plain.table)
+    def _coded(self, wants_labels: bool) -> CodedTable:
+        coded = self._code(self.plain.table, wants_labels)
         if (gaps := coded.levels == GAP).any():
             line = coded.columns.body[gaps.any(axis=1).argmax()].line
             self.source.add_note(
@@ -78,16 +79,25 @@ class CodedTableReader(Reader):
                 self.source.add_note(f"Left out {listing(others)}, unknown to the model.")
         return coded
 
+    @cached_property
+    def coded(self) -> CodedTable:
+        """The table as examples, which may have labels."""
+        return self._coded(wants_labels=True)
+
     def coded_cues(self) -> CodedTable:
         """The table with its empty rows and columns too, since those are gaps to be filled."""
         self.source.table = self.plain.read_table(trim=False)
-        return self._code(self.source.table)
+        return self._code(self.source.table, wants_labels=False)
 
-    def _code(self, table: Table) -> CodedTable:
+    def _code(self, table: Table, wants_labels: bool) -> CodedTable:
         note = self.source.add_note
+        self.source.corrections = tuple(
+            each for each in self.plain.corrections if each not in _OF_GREY_LEVELS
+        )
+        self.source.corrections += ("bits",) * ("bits" not in self.source.corrections)
         ragged = isinstance(self.plain, WorkbookReader)
         columns = named_columns(table, ragged, self._given.headings if self._given else ())
-        coding = self._given or fitted_coding(columns, self.options, note)
+        coding = self._given or fitted_coding(columns, self.options, wants_labels, note)
         if self._given and self.options.bits:
             note("The columns became bits as the model's did, whatever the setting for bits.")
         if len(columns.body) * coding.width > MOST_CELLS:
@@ -121,18 +131,19 @@ class CodedTableReader(Reader):
                 for line, cells in coded.columns.body
             ]
             examples = as_examples(examples, labels)
-            self.source.add_note(f"The labels are in {quoted(coded.columns.names[place])}.")
+            self._note_labels("The labels are in", coded.columns.names[place])
         return with_coding(self._at_width(examples), coded.coding)
 
     def patterns(self) -> Patterns:
-        coded = self.coded
+        coded = self._coded(wants_labels=False)
         if (place := self._label_place(coded)) is not None:
-            unasked = not (self.options.labels or self._given)
-            advice = "; to make bits of it too, give --read skip=none" * unasked
-            self.source.add_note(
-                f"Left out the labels in {quoted(coded.columns.names[place])}{advice}."
-            )
+            self._note_labels("Left out the labels in", coded.columns.names[place])
         return replace(as_patterns(coded.bits, coded.coding.unit_names), coding=coded.coding)
+
+    def _note_labels(self, opening: str, name: str) -> None:
+        unasked = not (self.options.labels or self._given)
+        advice = "; to make bits of them instead, give --read skip=none" * unasked
+        self.source.add_note(f"{opening} {quoted(name)}{advice}.")
 
     def guess_content(self) -> Content:
         coding = self.coded.coding

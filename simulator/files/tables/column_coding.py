@@ -10,11 +10,11 @@ from simulator.boltzmann.coding import GAP, CodedColumn, Coding, number_text
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
 from simulator.files.read_options import ReadOptions
-from simulator.files.tables.header_detection import NOT_DATA, counts_up
+from simulator.files.tables.headings import LABEL_HEADINGS, NOT_DATA, counts_up
 from simulator.files.tables.named_columns import NamedColumns, composed, is_gap, is_word, number_in
 
 MOST_VALUES = 100  # of a column that has a unit for each
-_LABEL_HEADINGS = ("label", "labels", "class", "target")
+_SURE_LABEL_HEADINGS = ("label", "labels", "class", "target")
 _LEAST_NAMED_ROWS = 4  # fewer rows may well differ in a column that is data
 _LISTED = 6
 
@@ -26,8 +26,13 @@ def listing(names: Sequence[str]) -> str:
     return ", ".join(map(quoted, names[:_LISTED])) + more
 
 
-def label_place(table: NamedColumns, options: ReadOptions, name: str | None = None) -> int | None:
-    """The column of labels, if there is one. A model may know its `name`."""
+def label_place(
+    table: NamedColumns, options: ReadOptions, name: str | None = None, wanted: bool = False
+) -> int | None:
+    """The column of labels, if there is one. A model may know its `name`.
+
+    A column such as "species" is labels only where those are `wanted` and it has no gaps.
+    """
     width = len(table.names)
     if (beyond := max(options.labels or 0, max(options.skipped, default=0) + 1)) > width:
         raise InputError(f"there is no column {beyond:,}; the table has {width:,}")
@@ -37,13 +42,19 @@ def label_place(table: NamedColumns, options: ReadOptions, name: str | None = No
         return table.place_of(name)
     if options.skip == "none":
         return None
-    usual = (k for k, each in enumerate(table.names) if each.lower() in _LABEL_HEADINGS)
-    return next((k for k in usual if k not in options.skipped), None)
+    headings = {k: each.lower() for k, each in enumerate(table.names) if k not in options.skipped}
+    places = [k for k, heading in headings.items() if heading in _SURE_LABEL_HEADINGS]
+    if wanted:
+        likely = (k for k, heading in headings.items() if heading in LABEL_HEADINGS)
+        places += [k for k in likely if not any(map(is_gap, table.cells(k)))]
+    return next(iter(places), None)
 
 
-def fitted_coding(table: NamedColumns, options: ReadOptions, note: Note) -> Coding:
+def fitted_coding(
+    table: NamedColumns, options: ReadOptions, wants_labels: bool, note: Note
+) -> Coding:
     """The coding that `options.bits` asks for, with its cuts and words taken from the table."""
-    labels = label_place(table, options)
+    labels = label_place(table, options, wanted=wants_labels)
     columns = []
     left_out: dict[str, list[str]] = {}
     for place, name in enumerate(table.names):

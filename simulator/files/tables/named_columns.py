@@ -8,7 +8,7 @@ from typing import NamedTuple
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
 from simulator.files.tables.csv_reader import Row, Table, without_padding
-from simulator.files.tables.header_detection import counts_up
+from simulator.files.tables.headings import counts_up
 from simulator.files.value_parsing import parse_number
 
 _GAPS = {"", "?", "nan", "na", "n/a", "#n/a", "null", "<na>"}
