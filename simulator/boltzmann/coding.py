@@ -45,7 +45,7 @@ class CodedColumn:
     def unit_names(self) -> tuple[str, ...]:
         name = self.name
         if cuts := [number_text(cut) for cut in self.cuts]:
-            between = [f"{low} < {name} ≤ {high}" for low, high in itertools.pairwise(cuts)]
+            between = [f"{name} in ({low}, {high}]" for low, high in itertools.pairwise(cuts)]
             names = [f"{name} ≤ {cuts[0]}", *between, f"{name} > {cuts[-1]}"]
         else:
             names = [f"{name} = {value}" for value in self.values]

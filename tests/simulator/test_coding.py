@@ -80,7 +80,7 @@ def test_numbers_are_cut_at_the_median_and_words_are_one_hot():
 def test_bins_have_equal_counts_and_stand_for_their_medians():
     data = patterns_of("x\n" + "\n".join(map(str, (9, 1, 8, 2, 7, 3, 6, 4, 50))), "bins:3")
     assert data.coding.columns == (CodedColumn("x", ("2", "6", "9"), (3, 7)),)
-    assert data.names == ("x ≤ 3", "3 < x ≤ 7", "x > 7")
+    assert data.names == ("x ≤ 3", "x in (3, 7]", "x > 7")
     assert data.shares == pytest.approx([1 / 3] * 3)
 
 
