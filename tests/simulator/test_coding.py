@@ -345,3 +345,9 @@ def test_species_is_labels_for_a_stack_and_units_for_a_boltzmann_machine(command
     assert filled == "weight,species\n0,wren\n7,goose\n7,wren\n"
     made = command("generate a.npz --samples 50 --out out.csv").split()
     assert set(made) == {"weight,species", "1,wren", "8,goose"}
+
+
+def test_two_spellings_of_a_word_are_noted():
+    source = source_of(FRUIT.replace("2.5,red", "2.5,Red"))
+    assert reader_for(source).patterns().width == 6
+    assert "In 'colour', 'Red' and 'red' count as two words." in source.notes

@@ -112,6 +112,10 @@ def _fitted_column(table: NamedColumns, place: int, method: str, note: Note) -> 
             f"the column {quoted(name)} has {len(values):,} different values, and at most "
             f"{MOST_VALUES} can have a unit each; {advice if words else 'give --read bits=bins:4'}"
         )
+    spellings: dict[str, str] = {}
+    for value in filter(is_word, values):
+        if (other := spellings.setdefault(value.casefold().rstrip("."), value)) != value:
+            note(f"In {quoted(name)}, {quoted(other)} and {quoted(value)} count as two words.")
     return CodedColumn(name, values)
 
 
