@@ -1,6 +1,7 @@
 """What the commands read and write for a model that remembers its table's columns."""
 
 import csv
+import itertools
 from argparse import Namespace
 from pathlib import Path
 
@@ -71,6 +72,13 @@ def complete_table(model: Network | Stack, cues: CodedTable, options: Namespace)
         name for k, name in enumerate(columns.names) if any(is_gap(cells[k]) for cells in rows)
     ]:
         warnings.append(f"The gaps in {listing(unfilled)} stay: the model has no units for them.")
+    if coding.label in columns.names:
+        given = (not is_gap(cell) for cell in columns.cells(columns.place_of(coding.label)))
+        if any(itertools.compress(given, (levels == GAP).any(axis=1))):
+            warnings.append(
+                f"The labels in {listing([coding.label])} did not help to fill the gaps; for that, "
+                "train with --read skip=none, which makes bits of them."
+            )
     options.notes += warnings
     return Report(
         {"rows": len(rows), "filled": gaps, "warnings": warnings},

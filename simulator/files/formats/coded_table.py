@@ -60,6 +60,8 @@ class CodedTableReader(Reader):
     def __init__(self, plain: TableReader, coding: Coding | None = None) -> None:
         super().__init__(plain.source, plain.reader_for)
         self.plain = plain
+        # The table is split as one of words, whether the options or a model ask for bits.
+        plain.options = self.options.model_copy(update={"bits": self.options.bits or "one-hot"})
         self._given = coding
 
     @classmethod
