@@ -76,7 +76,7 @@ class RbmWeightTable(WeightTable):
         self.layers.modelReset.connect(self.restyle)
 
     def restyle(self) -> None:
-        self._remark.setText(theme.hint("Double-click to edit."))
+        self._remark.setText(theme.hint("Click a cell and type."))
         if (network := self.model.shown) is None:
             return
         names = (*network.names[: network.visible], "bias")
