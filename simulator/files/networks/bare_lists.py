@@ -48,8 +48,9 @@ def is_list_shaped(rows: list[Row]) -> bool:
     """Whether rows that hold a network are a list, and not a matrix."""
     if not rows:
         return False
-    if _headings(rows[0])[:2] in _ENDS_OR_AXES:
-        return len(rows) > len(rows[0].cells) + 1 or not _is_square(rows[1:])
+    if (headings := _headings(rows[0]))[:2] in _ENDS_OR_AXES:
+        names_values = headings[2:] in (("value",), ("weight",))
+        return names_values or not _is_square(rows[1:])
     widths = Counter(len(row.cells) for row in rows)
     if len(rows) > _LEAST_TELLING_ROWS:
         return widths.most_common(1)[0][0] in (2, 3)
@@ -69,6 +70,13 @@ def may_be_edges(rows: list[Row]) -> bool:
     if len(pairs) < len(rows) or not all(map(INTEGER.fullmatch, nodes)):
         return False
     return 2 < len(nodes) >= max(map(int, nodes))
+
+
+def may_be_three_terms(rows: list[Row]) -> bool:
+    """Whether a matrix of 3 × 3 could as well be a list of three terms."""
+    pairs = {tuple(row.cells[:2]) for row in rows if len(row.cells) == 3}
+    numbered = all(INTEGER.fullmatch(node) for pair in pairs for node in pair)
+    return len(rows) == len(pairs) == 3 and numbered
 
 
 def terms_in_list(text: str, options: ReadOptions) -> Terms:

@@ -82,6 +82,10 @@ def _problem_in_rows(source: TextSource) -> Problem | None:
     ):
         source.corrections = (*_CORRECTIONS, "header", "encoding")
         return problem_of(bare_lists.terms_in_list(source.text, options), options, source.add_note)
+    if chosen and bare_lists.may_be_three_terms(rows):
+        source.add_note(
+            "Read as a 3 × 3 matrix; for a list, put the headings 'i j value' above it."
+        )
     if not chosen and bare_lists.may_be_edges(rows):
         source.add_note("Read as a table; if each row is a graph's edge, give --read form=max-cut.")
     return None

@@ -77,6 +77,8 @@ def problem_in_table(table: Table, add_note: AddNote) -> Problem:
     values = np.array([_read_row(row, name_columns, width) for row in body])
     weights = values[:, : len(body)]
     _check_gaps(weights, body, name_columns)
+    if table.options.form not in ("auto", "weights", "max-cut") and np.isnan(weights).any():
+        add_note(f"Empty cells are read as 0: {np.isnan(weights).sum():,}.")
     problem = problem_in_array(np.nan_to_num(weights), table.options, add_note, names)
     if not has_biases:
         return problem
