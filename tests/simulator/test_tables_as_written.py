@@ -103,6 +103,7 @@ def test_groups_of_rows_can_still_be_rows():
         ("[[1 0 ... 1 0]\n [0 1 ... 1 1]]", "leaves values out"),
         ("[[1 0]\n ...\n [0 1]]", "leaves values out"),
         ("    a  b\n0   1  0\n.. .. ..\n99  0  1\n\n[100 rows x 2 columns]", "leaves values out"),
+        ("[1 0 1\n 0 1\n 1 1 0]", "line 2 has 2 values"),
         ("[[1, 0],\n [0, 1]", "line 2: a bracket is never closed"),
         ("[[1, 0, 1],\n [0, 1],\n [0, 1, 1]]", "line 2 has 2 values"),
     ],
@@ -212,6 +213,16 @@ def test_labels_are_found_in_sorted_and_large_tables(monkeypatch, way, white):
     assert "labels" in said(reader)
 
 
+def test_labels_that_come_in_turn_are_found():
+    table = np.c_[np.arange(1000) % 10, np.full((1000, 16), 200)]
+    assert pasted(csv_of(table)).examples().width == 16
+
+
+def test_measurements_with_gaps_are_sent_to_bits():
+    with pytest.raises(InputError, match=r"line 3.*--read bits=threshold"):
+        pasted("Alien,Up,Jaws\n5,3,2\n1,,4\n" + "2,2,5\n4,1,3\n" * 2).guess_content()
+
+
 def test_one_bit_more_than_a_picture_is_pointed_out():
     reader = pasted(csv_of(np.random.default_rng(0).integers(0, 2, (9, 65))))
     assert reader.examples().width == 65
@@ -225,6 +236,10 @@ def test_one_bit_more_than_a_picture_is_pointed_out():
         (WRITTEN / "pandas-default-index.csv", 8, [-1.568, -0.759]),
         (WRITTEN / "numbered-points.txt", 9, [2.844, 70.444]),
         (WRITTEN / "whole-number-points.txt", 7, [67.571, 35.857]),
+        (str(np.linspace(-1, 2, 30)), 30, [0.5]),
+        ("[1] 0.5 1.5 2.5\n[4] 3.5", 4, [2]),
+        ("   arm span  class\n0  1.5  0\n1  2.5  1\n2  2.5  1\n3  1.5  0\n4  2.0  0", 5, [2]),
+        ("Run A\n\n0,1\n3,1.5\n5,2.5\n4,2.0\n4,2.0", 4, [4, 2]),
         ("0\n1.5\n2.5\n5.0", 3, [3]),
         ("no;a;b\n1;10;4\n2;30;5\n3;20;9\n4;20;2", 4, [20, 5]),
         ("12 40\n30 50\n18 90\n20 20\n20 50", 5, [20, 50]),

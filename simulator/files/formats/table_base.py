@@ -28,6 +28,7 @@ from simulator.files.tables.patterns import (
     numbers_in,
 )
 from simulator.files.tables.rows_with_gaps import Cues, cues_in_rows
+from simulator.files.value_parsing import is_missing
 from simulator.gan.targets import MOST_COLUMNS, Target, points_target
 
 _LEAST_BARE_BITS = 4  # a shorter row, such as 101, may as well be a number
@@ -112,11 +113,23 @@ class TableReader(Reader):
             )
         return points_target(self.source.title, numbers[:, :2], names and names[:2])
 
+    def _points_or_advice(self) -> Target:
+        try:
+            return self._points_in_a_plane()
+        except InputError as error:
+            cells = (cell for row in self.table.rows for cell in row.cells)
+            if not any(cell == "?" or is_missing(cell) for cell in cells):
+                raise
+            raise InputError(
+                f"{error}; points have no gaps, but bits may: give --read bits=threshold"
+            ) from None
+
     def _holds_points(self) -> bool:
         """Whether the options say so, or the columns are measured, or named and not of bits."""
         if self.options.form == "points":
             return True
-        if self.options.form == "patterns" or not self.may_be_points():
+        is_vector = len(self.table) == 1
+        if self.options.form == "patterns" or not (is_vector or self.may_be_points()):
             return False
         try:
             layout = examples_layout(self.table)
@@ -124,7 +137,10 @@ class TableReader(Reader):
             return False
         options = self.options
         described = (options.width, options.white, options.threshold) != (None, None, None)
-        fractions = bool((layout.sample[:, layout.kept] % 1 > 0).any())
+        values = layout.sample[:, layout.kept]
+        fractions = bool((values % 1 > 0).any())
+        if is_vector:
+            return fractions and not described and bool(((values < 0) | (values > 1)).any())
         return are_measurements(layout) or (has_own_names(layout) and fractions and not described)
 
     def gan_target(self, widest_points: int) -> Target:
@@ -190,7 +206,7 @@ class TableReader(Reader):
         if resembles_weight_matrix(self.table):
             return self._weight_matrix_or_points()
         if self._holds_points():
-            return self._points_in_a_plane()
+            return self._points_or_advice()
         if width <= 2:
             return self.points()
         if width <= 4 + len(self.options.skipped):  # perhaps beside an index and a label

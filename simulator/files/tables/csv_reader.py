@@ -2,10 +2,11 @@
 
 import csv
 import io
+import random
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from simulator.errors import InputError
 from simulator.files.progress import report
@@ -27,6 +28,14 @@ _VOTE_LETTERS = frozenset("ynYNtfTF")
 _SPELT_OUT = {"yes", "no", "true", "false", "?", ""}
 _MOST_HEADING_ROWS = 3
 _QUOTED = re.compile(r'"([^"]*)"|(\S+)')
+
+_Item = TypeVar("_Item")
+
+
+def sampled(rows: list[_Item]) -> list[_Item]:
+    """Some of the rows, the same each time. Even steps could miss all but one of the labels."""
+    places = random.Random(0).sample(range(len(rows)), min(len(rows), _SAMPLED_LINES))
+    return [rows[k] for k in sorted(places)]
 
 
 class Row(NamedTuple):
@@ -79,7 +88,7 @@ class Table:
 
     def sample_of_unsplit(self) -> list[Row]:
         """Some rows from all through the unsplit lines, which may be sorted."""
-        return self.split(self.unsplit[:: max(1, len(self.unsplit) // _SAMPLED_LINES)])
+        return self.split(sampled(self.unsplit))
 
     def whole(self) -> "Table":
         """The table with every line split."""
@@ -155,10 +164,12 @@ def _with_whole_header(rows: list[Row], lines: Lines, separator: str | None) -> 
         over_numbers = parse_number(body[0].cells[0]) is not None
         is_header = header[0].startswith("#") and plain and telling and over_numbers
         return [Row(line, names), *body] if is_header and len(names) == width else rows
+    above, below = (text for _, text in lines[:2]) if len(lines) > 1 else ("", "")
+    if separator is None and len(header) >= width and above.startswith("  "):
+        header = re.split(r"\s{2,}", above.strip())  # names with spaces in them
     if len(header) != width - 1 or not all(header) or any(len(r.cells) != width for r in body):
         return rows
     names = [row.cells[0] for row in body]
-    above, below = (text for _, text in lines[:2]) if len(lines) > 1 else ("", "")
     marked = above[:1] == below[:1] == '"' or (above[:2] == "  " and below[:1] != " ")
     numbered = width > 2 and len(body) > 2 and counts_up(names)
     distinct = len(set(names)) == len(names) and not any(re.search(r"\d[.,]\d", n) for n in names)

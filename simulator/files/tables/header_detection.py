@@ -12,14 +12,13 @@ from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
 from simulator.files.read_options import ReadOptions
-from simulator.files.tables.csv_reader import Row, Table, without_padding
+from simulator.files.tables.csv_reader import Row, Table, sampled, without_padding
 from simulator.files.tables.headings import LABEL_HEADINGS
 from simulator.files.tables.headings import NOT_DATA as NOT_DATA
 from simulator.files.tables.headings import counts_up as counts_up
 from simulator.files.tables.label_columns import FoundLabels, headed_labels, unheaded_labels
 from simulator.files.value_parsing import is_missing, parse_number
 
-_SAMPLED_ROWS = 100
 _MOST_NOTES = 5
 _LONG_LINE = 100  # values
 _WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
@@ -128,8 +127,8 @@ def _first_data_row(rows: list[Row], options: ReadOptions, expected: str) -> int
     width = len(without_padding(rows[-1].cells))
     if options.header == "auto":
         start = next((k for k, row in enumerate(rows) if _holds_values(row, width)), len(rows))
-        if start == 0 and _numbers_two_columns(rows):
-            start = 1
+        if start < len(rows) and _numbers_two_columns(rows[start : start + 50]):
+            start += 1
     else:
         start = next(k for k, row in enumerate(rows) if len(without_padding(row.cells)) >= width)
         if options.header == "yes":
@@ -145,13 +144,15 @@ def _first_data_row(rows: list[Row], options: ReadOptions, expected: str) -> int
 def _numbers_two_columns(rows: list[Row]) -> bool:
     """Whether the first row is the 0,1 or ,0,1 that pandas writes above unnamed columns. It differs
     from data in having no fractions where they do, or no row number."""
-    first, *body = (without_padding(row.cells) for row in rows[:50])
+    first, *body = (without_padding(row.cells) for row in rows)
     if not body or any(len(cells) != len(first) for cells in body):
         return False
     if first in (["", "0"], ["", "0", "1"]):
         return len(body) > 2 and len({cells[0] for cells in body}) == len(body)
-    fractions = all(re.search(r"[.,]\d", cell) for cells in body for cell in cells)
-    return first in (["0"], ["0", "1"]) and fractions
+    columns = zip(*body, strict=True)
+    fractions = any(all(re.search(r"[.,]\d", cell) for cell in column) for column in columns)
+    bits = all(cell_value(cell) in (0, 1) for cells in body for cell in cells)
+    return first in (["0"], ["0", "1"]) and fractions and not bits
 
 
 def _is_text(row: Row, column: int) -> bool:
@@ -162,7 +163,7 @@ def _is_text(row: Row, column: int) -> bool:
 
 def _sample(table: Table, body: list[Row], width: int, bare: bool) -> Floats:
     """The values of some rows from all through the table, with NaN for anything but a number."""
-    rows = body[:: max(1, len(body) // _SAMPLED_ROWS)]
+    rows = sampled(body)
     rows += [spread_digits(row) if bare else row for row in table.sample_of_unsplit()]
     values = [[*map(cell_value, row.cells[:width])] for row in rows if len(row.cells) >= width]
     return np.array(values, float).reshape(-1, width)
@@ -229,15 +230,18 @@ def _notes_on_rows(layout: Layout, start: int, bits: bool) -> list[str]:
     first = layout.body[0]
     guessed = layout.table.options.header == "auto"
     notes = []
-    if start > bool(header.cells):
-        line = header.line if header.cells else first.line
-        notes.append(f"The lines above line {line} are taken for titles.")
+    top = header.line if header.cells else first.line
+    above = [row.line for row in layout.table.rows[:start]]
+    if above and above[0] < top:
+        notes.append(f"The lines above line {top} are taken for titles.")
+    if above and above[-1] > top:
+        notes.append(f"Line {above[-1]}, under the header, is left out.")
     if guessed and header.cells and counts_up(header.cells):
         notes.append(
             f"Line {header.line} is taken to number the columns; "
             "if it is data, give --read header=no."
         )
-    elif guessed and not start and not bits and first.cells in (["0"], ["0", "1"]):
+    elif guessed and not header.cells and not bits and first.cells in (["0"], ["0", "1"]):
         notes.append(
             f"Line {first.line} is read as data; if it numbers the columns, give --read header=yes."
         )

@@ -22,6 +22,7 @@ _PANDAS_FOOTER = re.compile(r"\[\d+ rows x \d+ columns\]|((Name|Length): .*, )?d
 _ELLIPSIS = re.compile(r"(?<![^\s,\[])\.\.\.?(?![^\s,\]])|\[ reached ")
 _FENCE = re.compile(r"^[ \t]*```.*$", re.MULTILINE)
 _EXAMINED_LINES = 20
+_FULL_LINE = range(58, 76)  # characters, when NumPy wraps at 75
 
 
 class Rewritten(NamedTuple):
@@ -119,11 +120,10 @@ def _from_brackets(text: str) -> Rewritten:
 
 def _rows_in_list(content: str, line: int, alone: bool) -> Lines:
     """A list that is `alone` may be MATLAB's, whose rows end at semicolons or with their lines.
-    NumPy wraps one long list too, but then the lines end in commas or the last is shorter."""
-    pieces = [(line + k, piece) for k, piece in enumerate(content.split("\n")) if piece.strip()]
-    widths = {len(_cells(piece)) for _, piece in pieces}
-    even = len(widths) == 1 and not any(piece.rstrip().endswith(",") for _, piece in pieces)
-    if not alone or not (";" in content or even):
+    One long list is wrapped too, but then its lines end in commas, or are as full as NumPy's."""
+    pieces = content.strip("\n").split("\n")[:-1]
+    wrapped = all(piece.rstrip().endswith(",") or len(piece) in _FULL_LINE for piece in pieces)
+    if not alone or (wrapped and ";" not in content):
         return [(line, ",".join(_cells(content)))]
     rows = []
     for piece in re.sub(r"\.\.\.[ \t]*\n", "\v", content).split("\n"):
