@@ -143,7 +143,7 @@ def test_large_tables_read_like_small_ones(folder, data):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(csv_reader, "_LARGE_CHARACTERS", large)
             try:
-                examples = read_examples(path)
+                examples = reader_for(Source(path, ReadOptions(white=255))).examples()
                 outcomes.append((examples.levels.tolist(), examples.labels.tolist()))
             except InputError as error:
                 outcomes.append(str(error))
