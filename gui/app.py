@@ -50,11 +50,16 @@ def open_window(options: Namespace) -> int:
         wanted = "tour"
         preferences.values.toured = True
     lesson = lesson_files.find_lesson(wanted) if wanted else None
+    assumed: list[str] = []  # by the reader of a file that is named on the command line
     if lesson:
         scene = replace(scene_of_step(lesson, lesson.steps[0]), preparation=None)
     elif options.file:
         with progress_bar("Reading") as progress, listening(progress):
-            scene = find_scene(options.file, read_options_of(options))
+            scene = find_scene(
+                options.file,
+                read_options_of(options),
+                lambda source, _: assumed.extend(source.notes),
+            )
         if Path(options.file).exists():
             preferences.used(Path(options.file))
     application = qt_application()
@@ -72,6 +77,8 @@ def open_window(options: Namespace) -> int:
     window.show()
     if options.present:
         window.presenter.toggle()
+    if assumed:
+        window.jobs.say(" ".join(assumed), lasting=True)
     window.recovery.offer()
     with faults_reported(window):
         return application.exec()

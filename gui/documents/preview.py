@@ -23,7 +23,7 @@ from simulator.errors import InputError
 from simulator.files.data_source import Source
 from simulator.files.formats.base import Content
 from simulator.files.formats.summary import summary_of
-from simulator.files.networks.weight_matrix import AsymmetryError
+from simulator.files.networks.terms import AsymmetryError
 from simulator.files.read_options import ReadOptions, as_controls, settings_named_in
 from simulator.files.tables.rows_with_gaps import Cues
 from simulator.gan.targets import Target

@@ -6,6 +6,7 @@ from argparse import Namespace
 import numpy as np
 
 from simulator.cli.coded_tables import read_for_model
+from simulator.cli.input_files import read_model_input
 from simulator.cli.reporting import Report
 from simulator.deep.accuracy import standard_error
 from simulator.deep.stack import Stack
@@ -13,11 +14,10 @@ from simulator.deep.train_stack import listed
 from simulator.errors import InputError
 from simulator.files.error_messages import naming
 from simulator.files.export.writing import spreadsheet_text, writing_text
-from simulator.files.read_functions import read_model
 
 
 def classify_rows(options: Namespace) -> Report:
-    model = read_model(options.model)
+    model = read_model_input(options, options.model)
     if not isinstance(model, Stack):
         raise InputError(f"{options.model}: this is a network, which knows no labels")
     if not (model.joined or model.classifier):

@@ -10,7 +10,7 @@ import numpy as np
 from simulator.arrays import Array, Ints
 from simulator.boltzmann.coding import GAP, Coding
 from simulator.boltzmann.network import Network
-from simulator.cli.input_files import open_input
+from simulator.cli.input_files import labelled, read_input
 from simulator.cli.reporting import Report, progress_bar
 from simulator.cli.sample_files import write_samples
 from simulator.deep.coded_answers import doubts, drawn_levels, fill_levels, with_labels_as_column
@@ -18,8 +18,8 @@ from simulator.deep.examples import Examples
 from simulator.deep.stack import Stack
 from simulator.files.error_messages import naming
 from simulator.files.export.writing import spreadsheet_text, writing_text
+from simulator.files.formats.base import Reader
 from simulator.files.formats.coded_table import CodedTable, CodedTableReader, coded_by
-from simulator.files.read_functions import with_labels
 from simulator.files.tables.column_coding import levels_in, listing
 from simulator.files.tables.named_columns import is_gap, is_word, number_in
 
@@ -28,12 +28,14 @@ def read_for_model(
     options: Namespace, path: str, coding: Coding | None, labels: str | None = None
 ) -> Examples:
     """The examples to test a model on, which became bits by its `coding` if it has one."""
-    with open_input(options, path) as plain:
+
+    def read(plain: Reader) -> Examples:
         reader = coded_by(plain, coding)
         if isinstance(reader, CodedTableReader):
             reader.require_no_gaps("a model is tested on whole rows; `complete` fills them")
-        examples = reader.examples()
-    return with_labels(examples, labels)
+        return reader.examples()
+
+    return labelled(options, read_input(options, path, read), labels)
 
 
 def complete_table(model: Network | Stack, cues: CodedTable, options: Namespace) -> Report:

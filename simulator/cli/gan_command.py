@@ -6,7 +6,7 @@ from argparse import Namespace
 from contextlib import nullcontext
 from pathlib import Path
 
-from simulator.cli.input_files import open_input, read_labelled
+from simulator.cli.input_files import read_input, read_labelled
 from simulator.cli.reporting import Report, progress_bar
 from simulator.cli.sample_files import write_samples
 from simulator.errors import InputError, require_count
@@ -39,8 +39,7 @@ def _find_target(options: Namespace) -> Target:
         examples = read_labelled(options, name, options.labels)
         with naming(name):
             return pictures_target(name, examples)
-    with open_input(options, name) as reader:
-        return reader.gan_target(MOST_COLUMNS)
+    return read_input(options, name, lambda reader: reader.gan_target(MOST_COLUMNS))
 
 
 def train_on_target(options: Namespace) -> Report:

@@ -6,7 +6,7 @@ from pathlib import Path
 from simulator.arrays import Array
 from simulator.boltzmann.network import Network
 from simulator.cli.coded_tables import write_as_table
-from simulator.cli.input_files import open_input
+from simulator.cli.input_files import read_input
 from simulator.cli.reporting import Report, progress_bar
 from simulator.cli.sample_files import write_samples
 from simulator.deep import generating
@@ -27,8 +27,7 @@ def _find_model(options: Namespace) -> Model:
         elif Path(name).stem == name:
             bundled = ", ".join(model_names())
             raise InputError(f"no model or file is named {name!r}; the bundled ones are {bundled}")
-    with open_input(options, name) as reader:
-        return reader.any_model()
+    return read_input(options, name, lambda reader: reader.any_model())
 
 
 def _width_of(model: Model) -> int:

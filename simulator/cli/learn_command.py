@@ -6,8 +6,10 @@ from typing import Any
 
 from simulator.boltzmann.learn_to_end import learn
 from simulator.boltzmann.learning_parameters import LearningParameters
-from simulator.cli.input_files import open_input
+from simulator.boltzmann.network import Network
+from simulator.cli.input_files import read_input, read_model_input
 from simulator.cli.reporting import Report, progress_bar
+from simulator.deep.stack import network_of
 from simulator.errors import InputError
 from simulator.files.error_messages import naming
 from simulator.files.export.writing import (
@@ -15,7 +17,6 @@ from simulator.files.export.writing import (
 )
 from simulator.files.formats.coded_table import coded_by
 from simulator.files.networks.network_json import format_network
-from simulator.files.read_functions import read_problem
 from simulator.parameters import parse_settings
 
 
@@ -37,9 +38,11 @@ def learn_patterns(options: Namespace) -> Report:
     settings = _settings(options)
     start = None
     if options.start is not None:
-        start = read_problem(options.start).network  # `--read` corrects the data, not this
-    with open_input(options, options.data) as reader:
-        data = coded_by(reader, start.coding if start else None).patterns()
+        model = read_model_input(options, options.start)
+        with naming(options.start):
+            start = model if isinstance(model, Network) else network_of(model)
+    coding = start.coding if start else None
+    data = read_input(options, options.data, lambda reader: coded_by(reader, coding).patterns())
     with writing_text(options.out) as file, progress_bar("Learning") as progress:
         with naming(options.data), warnings.catch_warnings(record=True) as remarks:
             warnings.simplefilter("always", UserWarning)

@@ -9,7 +9,7 @@ from simulator.boltzmann.annealing import anneal
 from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Sampler
 from simulator.boltzmann.problem import Problem
 from simulator.boltzmann.state_table import exponential, state_table
-from simulator.cli.input_files import open_input
+from simulator.cli.input_files import read_input
 from simulator.cli.reporting import Report, progress_bar
 from simulator.errors import InputError, require_temperature
 from simulator.files.error_messages import naming
@@ -99,5 +99,4 @@ def list_states(options: Namespace) -> Report:
 
 def _read_problem(options: Namespace) -> Problem:
     """The network in a file of any network form, or in a stack's npz of one RBM."""
-    with open_input(options, options.network) as reader:
-        return reader.problem()
+    return read_input(options, options.network, lambda reader: reader.problem())

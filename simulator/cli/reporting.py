@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
+tqdm.monitor_interval = 0  # or its thread would outlive the command
+
 
 class Report(NamedTuple):
     """A command's result: `fields` for `--json`, and otherwise the `summary`."""

@@ -4,16 +4,16 @@ from argparse import Namespace
 from dataclasses import asdict, replace
 
 from simulator.cli.coded_tables import read_for_model
+from simulator.cli.input_files import read_model_input
 from simulator.cli.reporting import Report, progress_bar
 from simulator.deep.scoring import Score, score
 from simulator.deep.stack import Stack, require_width
 from simulator.errors import InputError
 from simulator.files.error_messages import naming
-from simulator.files.read_functions import read_model
 
 
 def score_model(options: Namespace) -> Report:
-    model = read_model(options.model)
+    model = read_model_input(options, options.model)
     examples = read_for_model(options, options.data, model.coding)
     if options.layers:
         if not isinstance(model, Stack) or options.layers > len(model.layers):

@@ -9,7 +9,7 @@ import numpy as np
 
 from simulator.boltzmann.network import OFF_VALUE
 from simulator.cli.coded_tables import complete_table, read_for_model
-from simulator.cli.input_files import open_input
+from simulator.cli.input_files import labelled, read_input, read_model_input
 from simulator.cli.reporting import Report, progress_bar
 from simulator.deep.coded_examples import coding_of
 from simulator.deep.completion import fill_rows
@@ -22,8 +22,8 @@ from simulator.errors import InputError
 from simulator.files.arrays.stack_npz import arrays_of, save_arrays
 from simulator.files.error_messages import naming
 from simulator.files.export.writing import replacing, writing_text
+from simulator.files.formats.base import Reader
 from simulator.files.formats.coded_table import CodedTable, CodedTableReader, coded_by
-from simulator.files.read_functions import read_model, with_labels
 from simulator.files.tables.rows_with_gaps import Cues
 from simulator.parameters import parse_settings
 from simulator.runs.precompile import warm_up_classifier, warm_up_stack
@@ -32,9 +32,11 @@ from simulator.runs.precompile import warm_up_classifier, warm_up_stack
 def _training_data(options: Namespace, start: Stack | None) -> Dataset:
     if options.test_labels and not options.test:
         raise InputError("--test-labels needs --test")
-    with open_input(options, options.data) as reader:
-        train = coded_by(reader, start.coding if start else None).training_examples()
-    train = with_labels(train, options.labels)
+    coding = start.coding if start else None
+    train = read_input(
+        options, options.data, lambda reader: coded_by(reader, coding).training_examples()
+    )
+    train = labelled(options, train, options.labels)
     if not options.test:
         return Dataset(options.data, train)
     test = read_for_model(options, options.test, coding_of(train), options.test_labels)
@@ -49,7 +51,7 @@ def _training_data(options: Namespace, start: Stack | None) -> Dataset:
 def _start_of(options: Namespace) -> Stack | None:
     if options.start is None:
         return None
-    model = read_model(options.start)
+    model = read_model_input(options, options.start)
     with naming(options.start):
         return as_stack(model)
 
@@ -91,19 +93,21 @@ def train_stack(options: Namespace) -> Report:
 
 
 def complete_rows(options: Namespace) -> Report:
-    model = read_model(options.model)
+    model = read_model_input(options, options.model)
     if isinstance(model, Stack):
         width = model.sizes[0]
         default_off = 0
     else:
         width = model.visible
         default_off = int(OFF_VALUE[model.states])
-    with open_input(options, options.data) as reader:
+
+    def read_cues(reader: Reader) -> CodedTable | Cues:
         coded = coded_by(reader, model.coding)
         if model.coding and isinstance(coded, CodedTableReader):
-            cues: CodedTable | Cues = coded.coded_cues()
-        else:
-            cues = reader.cues(width)
+            return coded.coded_cues()
+        return reader.cues(width)
+
+    cues = read_input(options, options.data, read_cues)
     if isinstance(cues, CodedTable):
         return complete_table(model, cues, options)
     values, off = cues

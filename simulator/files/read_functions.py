@@ -4,7 +4,6 @@ Their `settings` are those of `--read`, such as form="qubo". What a reader assum
 given as a `ReadingNote` warning.
 """
 
-import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +13,7 @@ from simulator.boltzmann.patterns import Patterns
 from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Examples
 from simulator.deep.stack import Stack
-from simulator.errors import InputError
+from simulator.errors import InputError, warn_caller
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
 from simulator.files.formats.base import Model, Reader
@@ -30,7 +29,7 @@ class ReadingNote(UserWarning):
 
 def warn_of_notes(source: Source) -> None:
     for note in source.notes:
-        warnings.warn(f"{source.name}: {as_keywords(note)}", ReadingNote, stacklevel=4)
+        warn_caller(f"{source.name}: {as_keywords(note)}", ReadingNote)
 
 
 def _read(

@@ -1,6 +1,5 @@
 """Any scene, driven from a script."""
 
-import warnings
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -20,7 +19,8 @@ from simulator.core.experiment import AnyExperiment
 from simulator.deep.examples import Dataset, Examples, with_gaps
 from simulator.deep.rbm import Rbm
 from simulator.deep.stack import Stack, as_stack
-from simulator.errors import InputError, require_choice, require_count
+from simulator.errors import InputError, require_choice, require_count, warn_caller
+from simulator.files.read_functions import warn_of_notes
 from simulator.parameters import explain
 from simulator.runs import transfers
 from simulator.runs.data_scenes import scene_of
@@ -56,7 +56,7 @@ def scene_for(subject: str | Path | Network | Rbm | Stack | Scene) -> Scene:
             return scene_of(Problem(subject), "A network")
         case Rbm() | Stack():
             return scene_of(as_stack(subject), "A stack")
-    return find_scene(subject)
+    return find_scene(subject, report=lambda source, _content: warn_of_notes(source))
 
 
 class TwinResults(NamedTuple):
@@ -91,7 +91,7 @@ class Run:
         deque(self._timeline.stepping(grain, count), maxlen=0)
         self._last_grain = grain
         while self._timeline.notes:
-            warnings.warn(self._timeline.notes.popleft(), stacklevel=2)
+            warn_caller(self._timeline.notes.popleft())
 
     def set(self, **parameters: Any) -> None:
         self._apply(lambda _: SetParameters(parameters))

@@ -8,10 +8,11 @@ from simulator.boltzmann.problem import Problem
 from simulator.deep.examples import Dataset, Examples
 from simulator.deep.stack import Stack
 from simulator.files.formats.base import Content, Model
+from simulator.files.formats.coded_table import CodedTable
 from simulator.files.tables.rows_with_gaps import Cues
 from simulator.gan.targets import Target
 
-Understood = Content | Model | Examples | Cues
+Understood = Content | Model | Examples | Cues | CodedTable
 _MOST_NAMED = 6
 
 
@@ -60,6 +61,11 @@ def summary_of(content: Understood) -> str:
         case Cues(values):
             rows = f"{_count(len(values), 'row')} of {_count(values.shape[1], 'bit')}"
             return f"{rows}; {np.isnan(values).sum():,} unknown."
+        case CodedTable():
+            rows, columns = content.levels.shape
+            return (
+                f"{_count(rows, 'row')} of {_count(columns, 'column')}, in the model's own terms."
+            )
         case Target(shape=(high, wide)):
             pictures = _count(len(content.data), "picture")
             return f"{pictures}, with {_labels(content.classes)}: {wide} wide and {high} high."

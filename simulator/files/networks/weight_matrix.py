@@ -23,13 +23,6 @@ from simulator.files.tables.csv_reader import Row, Table
 from simulator.files.tables.header_detection import counts_up, has_bare_digits
 from simulator.files.value_parsing import parse_number
 
-__all__ = [
-    "AsymmetryError",
-    "problem_in_array",
-    "problem_in_table",
-    "resembles_weight_matrix",
-]
-
 _MOST_UNITS = 10_000
 _TOTALS = re.compile(r"(grand |column )?(totals?|sums?):?", re.IGNORECASE)
 
