@@ -232,7 +232,7 @@ def test_the_examples_of_the_readme_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "README.md").read_text(encoding="utf-8")
     examples = [line.split() for line in re.findall(r"^boltzmann-studio (.+)", page, re.MULTILINE)]
-    assert len(examples) == 4
+    assert len(examples) == 5
     shorter = {"learn": ["--epochs", "5"], "stack": ["--epochs", "1"], "gan": ["--steps", "5"]}
     for words in examples:
         assert main(words + shorter.get(words[0], [])) == 0

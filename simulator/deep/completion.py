@@ -79,6 +79,12 @@ def fill_rows(
     if cues.ndim != 2 or cues.shape[1] != model.visible:
         raise InputError(f"expected rows of {model.visible:,} values; got shape {cues.shape}")
     known = ~np.isnan(cues)
+    if (odd := known & ~np.isin(cues, (0, 1, -1))).any():
+        row, column = np.argwhere(odd)[0]
+        raise InputError(
+            f"row {row + 1}, column {column + 1}: expected 0, 1, −1 or NaN, "
+            f"but found {cues[row, column]:g}"
+        )
     probabilities = (cues > 0).astype(float)
     errors = np.zeros(cues.shape)
     stuck = np.zeros(cues.shape, bool)

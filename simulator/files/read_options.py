@@ -79,7 +79,7 @@ class ReadOptions(Parameters):
     ] = None
     skip: Annotated[
         str,
-        FormField("Skip columns", "Their numbers, such as 1, 5; or “none” to keep row numbers."),
+        FormField("Skip columns", "Their numbers, such as 1, 5; or “none” to keep every column."),
     ] = ""
     width: Annotated[
         Annotated[int, Field(ge=1, le=10**5)] | None,

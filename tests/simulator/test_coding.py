@@ -351,3 +351,10 @@ def test_two_spellings_of_a_word_are_noted():
     source = source_of(FRUIT.replace("2.5,red", "2.5,Red"))
     assert reader_for(source).patterns().width == 6
     assert "In 'colour', 'Red' and 'red' count as two words." in source.notes
+
+
+def test_single_letters_stay_as_they_are_written(command):
+    table = "sex,vote\n" + "f,y\n" * 6 + "m,n\n"
+    assert patterns_of(table).names == ("sex = m", "vote = y")
+    command("stack a.csv --hidden 2 --epochs 1 --read bits=one-hot --out a.npz", a=table)
+    assert command("complete a.npz a.csv --out out.csv") == table

@@ -91,3 +91,8 @@ def test_bad_cues_are_explained(read, text, complaint):
 def test_any_text_is_read_whole_or_refused(read, text):
     with contextlib.suppress(InputError):
         assert read(text).values.shape[1] == 4
+
+
+def test_seven_is_not_a_bit():
+    with pytest.raises(InputError, match=r"row 2, column 1: expected 0, 1.* found 7"):
+        complete(Network([[0, 1], [1, 0]]), [[1, np.nan], [7, np.nan]])

@@ -37,6 +37,7 @@ TABLE_CORRECTIONS = (
     "form",
     "header",
     "labels",
+    "bits",
     "skip",
     "examples",
     "diagonal",

@@ -108,7 +108,7 @@ def split_table(
     lines = numbered_lines(text, strip=False)
     lazy = trim and len(text) > _LARGE_CHARACTERS and options.examples == "rows"
     rewritten = printed_array(text, lines)
-    if drawings and not rewritten:
+    if drawings and not rewritten and not options.bits:
         rewritten = drawn_pictures(lines, options, labelled=trim)
     if rewritten:
         table = _rewritten_table(rewritten, options, trim, lazy)
@@ -216,6 +216,8 @@ def table_of(
 
 def _vote_columns(rows: list[Row], options: ReadOptions) -> dict[int, dict[str, str]]:
     """The columns that hold y and n, or t and f, each with the words that these stand for."""
+    if options.bits:  # words stay as they are written, and f may well be female
+        return {}
     sample = rows[: 2 * _SAMPLED_LINES]
     columns = {}
     lettered = {k for row in sample for k, cell in enumerate(row.cells) if cell in _VOTE_LETTERS}
