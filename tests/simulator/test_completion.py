@@ -95,4 +95,4 @@ def test_any_text_is_read_whole_or_refused(read, text):
 
 def test_seven_is_not_a_bit():
     with pytest.raises(InputError, match=r"row 2, column 1: expected 0, 1.* found 7"):
-        complete(Network([[0, 1], [1, 0]]), [[1, np.nan], [7, np.nan]])
+        complete(Rbm([[1.0], [1.0]], [0, 0], [0]), [[1, np.nan], [7, np.nan]])
