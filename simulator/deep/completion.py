@@ -58,8 +58,8 @@ def complete(
     seed: int = 0,
     progress: Callable[[float], object] | None = None,
 ) -> Floats:
-    """P(on | the row's known values) for every cell of `rows`, in which NaN is unknown and any
-    positive value is on. A stack answers with its lowest RBM."""
+    """P(on | the row's known values) for every cell of `rows`, which hold 0/1 or ±1, and NaN where
+    unknown. A stack answers with its lowest RBM."""
     return fill_rows(model, rows, seed=seed, progress=progress).probabilities
 
 

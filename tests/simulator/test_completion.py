@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simulator import InputError, complete
+from simulator import InputError, Rbm, complete
 from simulator.deep import completion
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming

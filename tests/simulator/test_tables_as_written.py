@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import simulator
 from simulator import InputError
 from simulator.deep.examples import Dataset
 from simulator.files.data_source import Source
@@ -313,3 +314,11 @@ def test_cues_of_separators_alone_are_noted_and_a_seven_is_refused():
     assert "all gaps: 1 of them, the first on line 2" in said(reader)
     with pytest.raises(InputError, match="line 1, column 2"):
         pasted("1,7,?").cues(3)
+
+
+def test_patterns_in_groups_stay_patterns_unless_a_width_is_given(tmp_path):
+    (path := tmp_path / "groups.txt").write_text("1100\n0110\n0011\n\n1001\n0101\n1010\n")
+    with pytest.warns(UserWarning, match="width=4"):
+        assert simulator.read_patterns(path).on.shape == (6, 4)
+    with pytest.warns(UserWarning, match="one picture"):
+        assert simulator.read_examples(path, width=4).shape == (3, 4)
