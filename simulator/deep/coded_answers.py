@@ -92,7 +92,8 @@ def fill_levels(
             means = softmax(-rbm.free_energy(ways).astype(float)) @ ways
             bits[number] = np.where(np.isnan(bits[number]), means, bits[number])
             progress(number / len(levels))
-    filled = fill_rows(model, bits, seed=seed, progress=progress)
+    likelier = np.where(np.isnan(bits), np.nan, bits > 0.5)  # some rows hold their means by now
+    filled = fill_rows(model, likelier, seed=seed, progress=progress)
     return filled._replace(probabilities=np.where(np.isnan(bits), filled.probabilities, bits))
 
 

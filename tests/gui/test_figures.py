@@ -195,6 +195,7 @@ def test_a_figure_is_laid_out_afresh_and_not_stretched(open_scene):
     )
     assert small < large / 2
     assert len(user.tab.view.samples.grid.pictures) == shown
+    user = open_scene("gan-digits")
     assert (
         len(user.tab.view.samples.grid.sheet()) - 1 == len(user.snapshot.matches[0].noise) > shown
     )

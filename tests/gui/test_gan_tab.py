@@ -143,7 +143,7 @@ def test_own_pictures_are_learned_exported_and_reopened(open_scene, tmp_path):
     user = open_scene("gan-plane")
     choose_from(user, user.tab.view.targets, "Open points or pictures…")
     user.name_file(tmp_path / "bars.npz")
-    assert "120 pictures, with 2 classes" in user.dialog().summary.text()
+    assert "120 pictures, with 2 labels" in user.dialog().summary.text()
     user.confirm()
     user.click(user.transport.run_button)
     trained = user.snapshot.generator()

@@ -88,7 +88,7 @@ def test_a_picture_is_previewed_before_it_becomes_the_cue(open_scene, tmp_path):
     Image.fromarray(picture * 255).save(tmp_path / "line.png")
     click_in_menu(user, "Open c&ues…")
     user.name_file(tmp_path / "line.png")
-    assert user.dialog(Preview).summary.text() == "1 cue of 100 bits; 0 unknown."
+    assert user.dialog(Preview).summary.text() == "1 row of 100 bits; 0 unknown."
     user.confirm()
     assert np.array_equal(user.snapshot.cue, picture.ravel())
 

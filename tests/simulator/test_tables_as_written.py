@@ -70,7 +70,7 @@ def test_letters_drawn_in_text_are_pictures(read, name):
 @pytest.mark.parametrize(
     ("text", "labels"),
     [
-        ("1 -1 -1 1\n-1 1 1 -1\n1 -1 -1 1\n\n1 1 1 1\n1 -1 -1 1\n1 1 1 1", None),
+        ("a\n1 -1 -1 1\n-1 1 1 -1\n1 -1 -1 1\n\nb\n1 1 1 1\n1 -1 -1 1\n1 1 1 1", ["a", "b"]),
         ("1001\n0110\n1001\n 7\n1111\n1001\n1111\n 0", ["7", "0"]),
         ("# cross\n1,0,0,1\n0,1,1,0\n1,0,0,1\n# box\n1,1,1,1\n1,0,0,1\n1,1,1,1", ["cross", "box"]),
         ("X:\n* . . *\n. * * .\n* . . *\n\nD:\n* * * *\n* . . *\n* * * *", ["X", "D"]),
@@ -87,7 +87,10 @@ def test_other_drawings_keep_their_shape_and_captions(read, text, labels):
 def test_groups_of_rows_can_still_be_rows():
     groups = "1001\n0110\n1000\n\n1111\n0001\n1011\n"
     assert len(pasted(groups, skip="none").examples()) == len(parse_table(groups)[0]) == 6
-    assert [pasted(groups).cues(width).values.shape for width in (4, 12)] == [(6, 4), (2, 12)]
+    assert pasted(groups).cues(4).values.shape == (6, 4)
+    assert pasted(groups, width=4).cues(12).values.shape == (2, 12)
+    tall = "100\n011\n100\n001\n\n111\n000\n101\n110\n"
+    assert [pasted(tall).cues(width).values.shape for width in (3, 12)] == [(8, 3), (2, 12)]
     uneven = pasted(groups + "0000")
     assert len(uneven.examples()) == 7
     assert "differ in height" in said(uneven)

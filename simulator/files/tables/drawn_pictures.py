@@ -44,7 +44,8 @@ def drawn_pictures(lines: Lines, options: ReadOptions, labelled: bool = True) ->
     if len(set(map(len, blocks))) > 1 and not others:
         note = "The blocks of lines differ in height, so each line is a pattern, not each block."
         return Rewritten(_joined(rows), ",", notes=(note,))
-    if len(blocks[0]) < width and not others and options.width is None:
+    captioned = len(lines) - len(rows) >= len(blocks)
+    if len(blocks[0]) < width and not captioned and options.width is None:
         # Letters and digits are square or tall, whereas a list of patterns is often in groups.
         note = f"Each line is a pattern; if each block is a picture, give --read width={width}."
         return Rewritten(_joined(rows), ",", notes=(note,))

@@ -32,9 +32,9 @@ def are_measurements(layout: Layout) -> bool:
     count = len(layout.kept)
     if has_own_names(layout):
         return True
-    if count < LEAST_PIXELS:  # a tiny picture has both black and white in it
+    if count < LEAST_PIXELS:  # a tiny picture has whole levels, of which some are fully on
         return not (
-            np.nanmin(values) == 0 and np.nanmax(values) == 255 and not (values % 1 > 0).any()
+            np.nanmin(values) >= 0 and np.nanmax(values) == 255 and not (values % 1 > 0).any()
         )
     unlike_levels = ((values % 1 > 0) | (values < 0) | (values > 255)).any()
     return bool(unlike_levels) and count <= MOST_COLUMNS and not math.sqrt(count).is_integer()
