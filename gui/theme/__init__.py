@@ -143,8 +143,10 @@ def font_of_height(pixels: int, bold: bool = False) -> QFont:
 
 
 def icon(name: str, colour_role: str = "ink") -> QIcon:
-    """A Material Design icon. It is drawn as an outline, so that files need not have its font."""
+    """A Material Design icon. In print it is an outline, so that files need not have its font."""
+    # Only in print, since QtAwesome keeps another megabyte of font for nearly every outline.
+    manner = "path" if look.printing else "text"
     result: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=colour(colour_role), color_disabled=colour("faint"), draw="path"
+        f"mdi6.{name}", color=colour(colour_role), color_disabled=colour("faint"), draw=manner
     )
     return result

@@ -262,3 +262,11 @@ def test_a_sweep_puts_numbers_on_a_numeric_axis(qtbot, values, spacing, places):
         str(values[int(y)]).removesuffix(".0") in mean.describe(k) for k, y in enumerate(mean.y)
     )
     assert [row[0] for row in plot.sheet()[1:]] == values
+
+
+def test_icons_on_screen_load_no_copies_of_their_font(open_scene, monkeypatch):
+    user = open_scene("three-units")
+    copies = []
+    monkeypatch.setattr("qtawesome.iconic_font.QRawFont", lambda *given: copies.append(given))
+    user.press(Qt.Key_F5)
+    assert not copies
