@@ -133,7 +133,8 @@ class Preview(QDialog):
         message = str(outcome).removeprefix(f"{self.source.name}: ")
         self.summary.setText("This cannot be opened as it stands.")
         self.fault.setText(self._advice(message))
-        self.notes.setText("Correct the settings on the left, or the file itself.")
+        notes = [*self.source.notes, "Correct the settings on the left, or the file itself."]
+        self.notes.setText(self._advice(" ".join(notes)))
         rows = self.source.first_rows[:_ROWS_SHOWN]
         self._show_cells(
             [row.cells[:_COLUMNS_SHOWN] for row in rows], (), [str(row.line) for row in rows]
@@ -155,7 +156,7 @@ class Preview(QDialog):
         table.clear()
         table.setRowCount(len(rows))
         table.setColumnCount(max(map(len, rows), default=0))
-        table.setHorizontalHeaderLabels([name[:24] for name in columns[:_COLUMNS_SHOWN]])
+        table.setHorizontalHeaderLabels([name[:40] for name in columns[:_COLUMNS_SHOWN]])
         table.setVerticalHeaderLabels([name[:24] for name in names[:_ROWS_SHOWN]])
         for row_index, cells in enumerate(rows):
             for column_index, cell in enumerate(cells):

@@ -77,3 +77,11 @@ def test_exported_greek_opens_rightly_in_excel(open_scene, tmp_path):
     content = (tmp_path / "rho.csv").read_bytes()
     assert content.startswith(codecs.BOM_UTF8)
     assert "ρ".encode() in content
+
+
+def test_a_refused_file_still_says_which_encoding_was_assumed(open_scene, tmp_path):
+    (tmp_path / "rows.csv").write_bytes("a,b\n1,0\n0,1\n1,żółty\n0,0\n".encode("cp1250"))
+    user = open_scene("three-units")
+    user.pick_file(Qt.Key_O, tmp_path / "rows.csv")
+    assert not user.dialog().confirm.isEnabled()
+    assert "set “Encoding”" in user.dialog().notes.text()
