@@ -14,7 +14,7 @@ from gui.theme import px
 from gui.widgets import formula
 from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, write
 from gui.widgets.formula import STATE_LETTER, Line, Piece, latex, symbol, words
-from gui.widgets.numbers import SteadyScale, factor, number, signed_number, state_value
+from gui.widgets.numbers import SteadyScale, factor, number, shortened, signed_number, state_value
 from simulator.boltzmann.gibbs_sampler import Rule
 from simulator.boltzmann.network import OFF_VALUE, Network
 from simulator.boltzmann.update_details import UpdateDetails
@@ -156,7 +156,7 @@ class NeuronUpdateView(Canvas):
 
     @property
     def heading(self) -> str:
-        name = f": neuron j = {self._names[self.details.unit][:20]}" if self.details else ""
+        name = f": neuron j = {shortened(self._names[self.details.unit])}" if self.details else ""
         return f"One update{name}"
 
     def draw(self, painter: QPainter) -> None:

@@ -1,4 +1,4 @@
-"""Numbers as they are written on screen."""
+"""Numbers and names as they are written on screen."""
 
 import math
 
@@ -60,3 +60,9 @@ class SteadyScale:
         if value > self.top * (1 + 1e-9) or value < self.top / 4 or not self.top:
             self.top = round_up(value)
         return self.top
+
+
+def shortened(name: str, most: int = 22) -> str:
+    """A neuron's name for a heading. Names that are made from a column differ at their ends."""
+    half = most // 2
+    return name if len(name) <= most else f"{name[: half - 1]}…{name[-half:]}"

@@ -46,9 +46,7 @@ def _drawn(model: Model, options: Namespace) -> tuple[Array, tuple[str, ...], st
         if isinstance(model, Network):
             if options.label is not None:
                 raise InputError("this is a network, which knows no labels")
-            chain = (
-                f"They are {generating.SWEEPS_APART} sweeps apart in one chain, so not independent."
-            )
+            chain = f"Each ends a run that cools to T = 1 in {generating.COOLING_SWEEPS} sweeps."
             samples = generating.network_samples(model, count, seed, progress)
             return samples, model.names[: model.visible], exact or chain
         bits = model.sizes[0] <= WIDEST_PATTERNS or model.coding is not None

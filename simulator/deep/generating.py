@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from simulator.arrays import Array, Floats, Singles
+from simulator.boltzmann.annealing import anneal
 from simulator.boltzmann.exact import Exact
-from simulator.boltzmann.gibbs_sampler import Sampler
 from simulator.boltzmann.network import Network
+from simulator.boltzmann.schedule import schedule, temperature_range
 from simulator.deep.dreams import WARMING_STEPS, Dreams
 from simulator.deep.rbm import Rbm, unchecked_rbm, visible_inputs
 from simulator.deep.stack import Stack, pixels_under, without_labels
@@ -16,8 +17,8 @@ from simulator.errors import InputError
 from simulator.kernels.random import Stream, generator, stream_key
 
 GIBBS_STEPS = 3 * WARMING_STEPS
-SWEEPS_APART = 20
-_BURN_IN = 500
+COOLING_SWEEPS = 400
+_STEADY_SWEEPS = 100
 _MOST_ENUMERATED_UNITS = 20  # of a network
 _MOST_ENUMERATED_LAYER = 14  # of an RBM, each of whose states costs a pass through the weights
 _CHAINS_AT_ONCE = 500
@@ -50,13 +51,19 @@ def network_samples(network: Network, count: int, seed: int, progress: Progress)
         noise = generator(seed, Stream.PROBE)
         states = exact.states(noise.choice(len(exact.probabilities), count, p=exact.probabilities))
         return states[:, : network.visible].astype(np.int8)
-    sampler = Sampler(network, seed=seed)
-    sampler.sample(_BURN_IN)
-    samples = np.empty((count, network.visible), np.int8)
-    for row in range(count):
-        samples[row] = sampler.sample(SWEEPS_APART)[-1, : network.visible]
-        progress(row / count)
-    return samples
+    # One chain would stay in the first mode that it met, so each sample has a run of its own.
+    hot = max(temperature_range(network)[0], 1.0)
+    temperatures = np.append(schedule("geometric", hot, 1, COOLING_SWEEPS), np.ones(_STEADY_SWEEPS))
+    runs = anneal(
+        network,
+        reads=count,
+        temperatures=temperatures,
+        rule="gibbs",
+        quench=False,
+        seed=seed,
+        progress=progress,
+    )
+    return runs.states[:, : network.visible]
 
 
 def stack_samples(

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy.special import expit
 
+import simulator
 from main import main
 from simulator import (
     Exact,
@@ -325,3 +326,10 @@ def test_a_conditional_run_and_a_generator_are_saved_with_the_class_on_show(tmp_
         support.drain(timeline.stepping(source.grain, 2))
         assert again.metrics == timeline.experiment.metrics()
         assert again._timeline.experiment.setup.asked == "flat"
+
+
+def test_a_large_networks_samples_visit_both_of_its_modes():
+    magnet = simulator.Network(0.3 * (1 - np.eye(24)))
+    totals = generating.network_samples(magnet, 200, 0, lambda _: None).sum(axis=1)
+    assert (np.abs(totals) == 24).mean() > 0.9
+    assert (totals > 0).mean() == pytest.approx(0.5, abs=0.12)

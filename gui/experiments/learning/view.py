@@ -31,6 +31,7 @@ from gui.widgets.controls import ActionButton, action, column, row
 from gui.widgets.formula import FormulaView
 from gui.widgets.legend import Legend
 from gui.widgets.mode_buttons import ModeButtons
+from gui.widgets.numbers import shortened
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import OFF, ON, UNKNOWN
@@ -242,7 +243,7 @@ class LearningView(ExperimentView[LearningSnapshot]):
             return self.update_view.heading
         self._formulas.setCurrentWidget(self.rule)
         self.rule.show_lines(rule_lines(snapshot, entry))
-        first, second = (network.names[unit][:20] for unit in entry)
+        first, second = (shortened(network.names[unit]) for unit in entry)
         if entry[0] == entry[1]:
             return f"Learning the bias of j = {first}"
         return f"Learning the weight between j = {first} and i = {second}"
