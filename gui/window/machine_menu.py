@@ -44,11 +44,14 @@ class MachineMenu:
 
     def ask_for_data(self) -> None:
         frame = self._commands.tab.shown
-        if frame is None or frame.snapshot.machine() is None:
-            self._commands.jobs.complain(InputError("This scene has no machine to give data to."))
+        if frame is None:
             return
-        use = transfers.tab_for_new_data(frame.scene, frame.snapshot)
-        self._commands.opener.ask_for_data(use, self._give)
+        try:
+            use = transfers.tab_for_new_data(frame.scene, frame.snapshot)
+        except InputError as error:
+            self._commands.jobs.complain(InputError(f"This cannot take data: {error}"))
+        else:
+            self._commands.opener.ask_for_data(use, self._give)
 
     def _give(self, data: Content) -> None:
         assert isinstance(data, Patterns | Dataset)

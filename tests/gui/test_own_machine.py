@@ -115,6 +115,8 @@ def test_a_blank_canvas_keeps_the_links_that_are_drawn(open_scene, tmp_path):
         "search",
         "This cannot go to Learning: there are no neurons yet",
     )
+    user.press(Qt.Key_D, Qt.ControlModifier)
+    assert user.notice == "This cannot take data: there are no neurons yet"
     user.pick_file(Qt.Key_S, tmp_path / "blank.bms")
     assert open_scene(tmp_path / "blank.bms").snapshot.network.size == 0
     user.focus()
