@@ -41,7 +41,7 @@ class Patterns:
     @property
     def values(self) -> Floats:
         """(P, K): each value as 0 or 1, or NaN for a gap."""
-        return np.where(self.marks == UNKNOWN, np.nan, self.on)
+        return values_of(self.marks)
 
     @cached_property
     def most_gaps(self) -> int:
@@ -79,6 +79,11 @@ class Patterns:
             for _, members in self.groups:
                 within[members] /= within[members].sum()
         return float(self.shares @ np.log(within))
+
+
+def values_of(marks: Ints) -> Floats:
+    """OFF, ON and UNKNOWN as 0, 1 and NaN."""
+    return np.where(marks == UNKNOWN, np.nan, marks)
 
 
 def as_patterns(rows: ArrayLike | Patterns, names: tuple[str, ...] | None = None) -> Patterns:

@@ -15,7 +15,7 @@ from gui.widgets.colour_maps import cell_at, draw_pattern, picture_shape
 from gui.widgets.controls import Choice, NumberBox, column, explain, label, row
 from simulator.arrays import Ints
 from simulator.boltzmann.network import Network
-from simulator.boltzmann.patterns import OFF, ON, UNKNOWN, Patterns, as_patterns
+from simulator.boltzmann.patterns import OFF, ON, UNKNOWN, Patterns, as_patterns, values_of
 from simulator.boltzmann.starting_network import matched_to
 from simulator.errors import InputError
 from simulator.experiments.learning.events import SetTask, WeightsFrom
@@ -206,7 +206,7 @@ class PatternEditor(QDialog):
         names = self._typed_names or (old.names if old.width == rows.shape[1] else None)
         if np.array_equal(rows, self._first_rows):  # its shares may be more than lines can say
             return replace(old, names=names)
-        return as_patterns(np.where(rows == UNKNOWN, np.nan, rows), names)
+        return as_patterns(values_of(rows), names)
 
     def _check(self) -> None:
         """Say what is wrong, or worth knowing, before anything changes."""

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints
-from simulator.boltzmann.patterns import ON, UNKNOWN, as_patterns
+from simulator.boltzmann.patterns import ON, UNKNOWN, as_patterns, values_of
 from simulator.deep.base_trainer import RUNAWAY
 from simulator.deep.small.exact_sums import SmallFit, as_states, on_probabilities
 from simulator.deep.small.parameters import SmallRbmParameters
@@ -119,7 +119,7 @@ class LearningRule:
         counted: tuple[Counted, ...] = ()
         chains = None
         if parameters.method == "exact":
-            fit = SmallFit(table, self.off, as_patterns(np.where(marks == UNKNOWN, np.nan, marks)))
+            fit = SmallFit(table, self.off, as_patterns(values_of(marks)))
             rho_plus = fit.clamped.rho
             rho_minus = fit.free.rho
         else:

@@ -10,7 +10,7 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints, frozen
 from simulator.boltzmann.network import Network, Notation
-from simulator.boltzmann.patterns import OFF, ON, UNKNOWN, Patterns, as_patterns
+from simulator.boltzmann.patterns import OFF, ON, UNKNOWN, Patterns, as_patterns, values_of
 from simulator.core.curves import Curves
 from simulator.deep.small.learning_step import Carried
 from simulator.deep.small.parameters import (
@@ -86,7 +86,7 @@ class SmallRbmSetup:
 
     @cached_property
     def data(self) -> Patterns:
-        return as_patterns(np.where(self.marks == UNKNOWN, np.nan, self.marks))
+        return as_patterns(values_of(self.marks))
 
     def start(self, parameters: SmallRbmParameters, seed: int) -> Network:
         """The network with as many hidden units as the parameters ask for, in their notation."""
