@@ -91,7 +91,7 @@ def _perform(arguments: Sequence[str], ctrl_c: _CtrlC) -> int:
         options = parse(arguments)
         # Our matrix products are small; BLAS threads would only fight ours for the cores.
         with threadpool_limits(1, user_api="blas"):
-            if options.command in (None, "shot"):
+            if options.command in (None, "shot", "handout"):
                 with _starting_up():
                     require_qt(with_display=options.command is None)
                     from gui.app import open_window, take_shot
@@ -99,7 +99,8 @@ def _perform(arguments: Sequence[str], ctrl_c: _CtrlC) -> int:
                     if options.command is None:
                         ctrl_c.working = True
                         return open_window(options)
-                options.perform = take_shot
+                    from gui.handout import write_handout
+                options.perform = take_shot if options.command == "shot" else write_handout
             ctrl_c.working = True
             options.perform(options).print(options.json)
             for note in options.notes:

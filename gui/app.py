@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-import time
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -14,11 +13,11 @@ from PySide6.QtWidgets import QApplication
 
 from gui.plots import printing
 from gui.preferences import Preferences
-from gui.runtime import compiler
 from gui.runtime.memory_and_gil import keep_responsive, share_one_heap
 from gui.runtime.qt_error_shield import shield_overrides
 from gui.window.errors import faults_reported
 from gui.window.main_window import MainWindow
+from gui.window.unattended import settle
 from simulator.cli.input_files import read_options_of
 from simulator.cli.reporting import Report, progress_bar
 from simulator.cli.scene_commands import chosen_scene
@@ -39,6 +38,13 @@ def qt_application() -> QApplication:
     return existing if isinstance(existing, QApplication) else QApplication(["Boltzmann Studio"])
 
 
+def unseen_application() -> QApplication:
+    """For a command that draws without a display."""
+    if QApplication.instance() is None:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    return qt_application()
+
+
 def open_window(options: Namespace) -> int:
     preferences = Preferences.of_user()
     scene = bundled_scene(options.scene or OPENING_SCENE)
@@ -51,9 +57,9 @@ def open_window(options: Namespace) -> int:
         preferences.values.toured = True
     lesson = lesson_files.find_lesson(wanted) if wanted else None
     assumed: list[str] = []  # by the reader of a file that is named on the command line
-    if lesson:
+    if lesson and lesson.steps[0].is_live:
         scene = replace(scene_of_step(lesson, lesson.steps[0]), preparation=None)
-    elif options.file:
+    elif options.file and not lesson:
         with progress_bar("Reading") as progress, listening(progress):
             scene = find_scene(
                 options.file,
@@ -105,21 +111,19 @@ def take_shot(options: Namespace) -> Report:
     require_count("--frames", options.frames, 2, films.MOST_FRAMES)
     if suffix == ".mp4":
         films.require_video()
-    if QApplication.instance() is None:
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    application = qt_application()
+    unseen_application()
     with replacing(options.out) as scratch:
         window = MainWindow(TABS, scene, options.theme, options.size)
 
         def advance(steps: int) -> None:
             window.tab.runner.step(steps)
-            settle(application, window)
+            settle(window)
 
         try:
             window.show()
             if options.present:
                 window.presenter.toggle(full_screen=False)
-            settle(application, window)
+            settle(window)
             window.tab.set_pace(grain, scene.speed)
             if suffix in (".gif", ".mp4"):
                 film = films.Film()
@@ -134,14 +138,3 @@ def take_shot(options: Namespace) -> Report:
         finally:
             window.close()
     return Report({"out": options.out}, f"Wrote {options.out}.")
-
-
-def settle(application: QApplication, window: MainWindow) -> None:
-    """Run the event loop until the window shows its final picture."""
-    drawable = compiler.ready["drawing"], window.tab.runner.compiled
-    while not (window.settled and all(event.is_set() for event in drawable)):
-        application.processEvents()
-        time.sleep(0.005)
-    window.tab.redraw()
-    window.poll()
-    application.processEvents()

@@ -11,13 +11,14 @@ from simulator.errors import InputError
 from simulator.files.export.writing import writing_text
 
 _MOST_RECENT = 10
+USUAL_TEXT_SCALE = 1.15
 
 
 class PreferenceValues(BaseModel):
     format: Literal[1] = 1
     theme: Literal["light", "dark"] | None = None  # None follows the system
     geometry: str = ""  # Qt's own record, in base 64
-    text_scale: float = Field(default=1.15, ge=1, le=2)  # when presenting
+    text_scale: float = Field(default=USUAL_TEXT_SCALE, ge=1, le=2)  # when presenting
     toured: bool = False
     folder: str = ""
     recent: list[str] = []

@@ -72,19 +72,43 @@ def svg_of(paint: Callable[[QPainter], None], size: QSize, inches: QSizeF, title
     return text.replace(f'{family}"', f'{family}, {_STAND_IN_FONTS}"').encode()
 
 
+class PdfPages:
+    """A PDF whose pages are `inches` large, to the nearest point, and are painted within `size`."""
+
+    def __init__(self, size: QSize, inches: QSizeF, title: str) -> None:
+        self.count = 0
+        self._buffer = QBuffer()
+        self._buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        self._writer = writer = QPdfWriter(self._buffer)
+        writer.setTitle(_NOT_IN_XML.sub("\ufffd", title))  # it goes into the metadata, which is XML
+        writer.setResolution(SCREEN_DPI)
+        exactly = QPageSize.SizeMatchPolicy.ExactMatch
+        writer.setPageSize(QPageSize(inches * 72, QPageSize.Unit.Point, "", exactly))
+        writer.setPageMargins(QMarginsF())
+        self._zoom = inches.width() * SCREEN_DPI / size.width()
+        self._painter = _FilePainter(writer)
+        self._painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)  # or they are JPEGs
+
+    def add(self, paint: Callable[[QPainter], None]) -> None:
+        if self.count:
+            self._writer.newPage()
+        self.count += 1
+        self._painter.save()
+        self._painter.scale(self._zoom, self._zoom)
+        paint(self._painter)
+        self._painter.restore()
+
+    def finish(self) -> bytes:
+        """Must be called, even after an error, or Qt would crash as the painter is collected."""
+        self._painter.end()
+        return bytes(self._buffer.data().data())
+
+
 def pdf_of(paint: Callable[[QPainter], None], size: QSize, inches: QSizeF, title: str) -> bytes:
-    """What `paint` draws within `size`, on a page that is `inches` large, to the nearest point."""
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    page = QPdfWriter(buffer)
-    page.setTitle(_NOT_IN_XML.sub("\ufffd", title))  # it goes into the metadata, which is XML
-    page.setResolution(SCREEN_DPI)
-    exactly = QPageSize.SizeMatchPolicy.ExactMatch
-    page.setPageSize(QPageSize(inches * 72, QPageSize.Unit.Point, "", exactly))
-    page.setPageMargins(QMarginsF())
-    with _FilePainter(page) as painter:
-        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)  # or they are JPEGs
-        zoom = inches.width() * SCREEN_DPI / size.width()
-        painter.scale(zoom, zoom)
-        paint(painter)
-    return bytes(buffer.data().data())
+    """What `paint` draws within `size`, on one page."""
+    pages = PdfPages(size, inches, title)
+    try:
+        pages.add(paint)
+    finally:
+        contents = pages.finish()
+    return contents

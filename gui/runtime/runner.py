@@ -181,8 +181,11 @@ class Runner:
 
         self._enqueue(perform)
 
-    def ask(self, question: Callable[[Timeline], _Answer]) -> "Future[_Answer]":
-        """What `question` makes of the timeline, once earlier commands are done."""
+    def ask(
+        self, question: Callable[[Timeline], _Answer], redraws: bool = True
+    ) -> "Future[_Answer]":
+        """What `question` makes of the timeline, once earlier commands are done. Unless it
+        `redraws`, no new frame follows."""
         future = Future[_Answer]()
 
         def answer() -> None:
@@ -191,7 +194,7 @@ class Runner:
             except Exception as error:
                 future.set_exception(error)
 
-        self._send(answer, needs_scene=False)
+        self._send(answer, needs_scene=False, redraws=redraws)
         return future
 
     def capture(self, shown: Scene, layout: dict[str, Any]) -> "Future[Captured]":

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 from gui.experiments.view import AnyView, SideView
 from gui.tabs.panel import ChoicePanel, Panel, StripPanel
 from gui.tabs.side_by_side import SideBySide
+from gui.tabs.view_frame import ViewFrame
 from gui.theme import px
 from gui.theme.styling import restyle_all
 from gui.widgets.controls import column, row
@@ -38,6 +39,8 @@ class PanelLayout(QWidget):
         self._tools: Sequence[QWidget] = ()
         self._formula_shown = True
         self._bare = False
+        self.cover: QWidget | None = None  # a lesson's stage, which takes the place of the panels
+        self.frames: Mapping[str, ViewFrame] = {}  # on the cover, by the name of the view in each
         self._build()
 
     def _build(self) -> None:
@@ -54,7 +57,7 @@ class PanelLayout(QWidget):
             panel.setSizePolicy(policy.Ignored, policy.Expanding)
         for panel in (self.stage, self.formula, *self.slots):
             panel.maximise_requested.connect(partial(self.toggle_maximised, panel))
-        layout = row(self._sidebar, self._middle, self._side)
+        layout = self._row = row(self._sidebar, self._middle, self._side)
         for part, share in ((self._middle, 64), (self._side, 36)):
             layout.setStretchFactor(part, share)
             part.setSizePolicy(policy.Ignored, policy.Preferred)
@@ -92,8 +95,9 @@ class PanelLayout(QWidget):
     def widgets_on_show(self, kind: type[_Widget]) -> list[_Widget]:
         """The widgets of this kind on the stage and in the slots, but for a twin's."""
         found = []
-        for panel in (self.stage, *self.slots):
-            if (view := panel.view) is None:
+        holders: list[Panel | ViewFrame] = [self.stage, *self.slots]
+        for holder in list(self.frames.values()) if self.cover else holders:
+            if (view := holder.view) is None:
                 continue
             if isinstance(view, SideBySide):
                 view = view.original
@@ -140,12 +144,39 @@ class PanelLayout(QWidget):
         self.rearranged.emit()
 
     def toggle_maximised(self, panel: Panel | None) -> None:
-        self._arrange(None if panel is self.maximised else panel)
+        self._arrange(None if panel is self.maximised or self.cover else panel)
         self.rearranged.emit()
 
     def maximise_slot(self, place: int) -> None:
         if place < len(self.slots):
             self.toggle_maximised(self.slots[place])
+
+    def cover_with(self, cover: QWidget | None) -> None:
+        self.show_frames({})
+        if self.cover:
+            self._row.removeWidget(self.cover)
+            self.cover.hide()
+        self.cover = cover
+        if cover:
+            self._row.addWidget(cover, 100)
+            cover.show()
+        self._arrange(None)
+
+    def show_frames(self, frames: Mapping[str, ViewFrame]) -> None:
+        for name, frame in self.frames.items():
+            if frames.get(name) is not frame:
+                self._release(frame)
+        self.frames = frames
+
+    def release_frames(self) -> None:
+        for frame in self.frames.values():
+            self._release(frame)
+
+    def _release(self, frame: ViewFrame) -> None:
+        view = frame.view
+        frame.release()
+        if view and view.parent() is frame:
+            view.setParent(self)
 
     def set_bare(self, bare: bool) -> None:
         """A bare layout has neither the sidebar nor the panels' buttons."""
@@ -164,8 +195,8 @@ class PanelLayout(QWidget):
             panel.buttons.setVisible(not self._bare)
             panel.maximise.set_icon("arrow-collapse" if panel is maximised else "arrow-expand")
         self._sidebar.setVisible(maximised is None and not self._bare)
-        self._middle.setVisible(maximised not in self.slots)
-        self._side.setVisible(any(slot in visible for slot in self.slots))
+        self._middle.setVisible(maximised not in self.slots and not self.cover)
+        self._side.setVisible(any(slot in visible for slot in self.slots) and not self.cover)
         self._size_formula()
         self._activate_layouts()
 

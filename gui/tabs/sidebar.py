@@ -64,6 +64,7 @@ class Sidebar(QFrame):
         self._transfers = QWidget(visible=False)
         self._transfers.setLayout(row(self.train, self.send, None))
         self._has_machine = False
+        self._has_settings = True
         self._outer = column(self.choice, self._scroller, self._transfers, gap=8)
         self.setLayout(self._outer)
 
@@ -89,8 +90,13 @@ class Sidebar(QFrame):
         self.train.setVisible(scene.tab != "learning")
         self._show_own_parts()
 
-    def show_lesson(self, parts: tuple[QWidget, QWidget, QWidget] | None) -> None:
-        """Show a lesson's bar, card and button in place of the scene's own texts; or stop."""
+    def show_lesson(
+        self, parts: tuple[QWidget, QWidget, QWidget] | None, live: bool = True
+    ) -> None:
+        """Show a lesson's bar, card and button in place of the scene's own texts; or stop. A step
+        that is not `live` has no settings."""
+        self._has_settings = live
+        self.form.setVisible(live)
         if parts == self._lesson_parts:
             return
         for part in self._lesson_parts or ():
@@ -150,7 +156,7 @@ class Sidebar(QFrame):
             restyle_all(form)
         self.form.hide()
         self.form = self._forms[kind]
-        self.form.show()
+        self.form.setVisible(self._has_settings)
 
     def show_scene(self, scene: Scene, kind: type[Parameters]) -> None:
         self._show_form(kind)

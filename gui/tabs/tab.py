@@ -1,6 +1,6 @@
 """A tab of the window: it runs one scene at a time, and hosts that experiment's view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
@@ -9,24 +9,25 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from gui.experiments.host import Pace
 from gui.experiments.view import AnyView
 from gui.graph.view import GraphView
 from gui.runtime import compiler
 from gui.runtime.frame import Frame
-from gui.runtime.frame_scheduler import RedrawScheduler, is_watchable
+from gui.runtime.frame_scheduler import RedrawScheduler
 from gui.runtime.runner import Captured, Runner
 from gui.tabs.panel_layout import PanelLayout
 from gui.tabs.pins import Pins
 from gui.tabs.sidebar import Sidebar
+from gui.tabs.tab_host import TabHost, TwinHost
 from gui.tabs.twin_view import TwinView
+from gui.tabs.view_frame import ViewFrame
 from gui.tabs.view_lookup import view_class_of
+from gui.theme.styling import restyle_all
 from gui.widgets.controls import NumberBox, row
 from gui.widgets.notice_bar import Notice
-from simulator.core.events import Event, SetParameters, SetTwin
+from simulator.core.events import SetParameters
 from simulator.core.snapshot import Snapshot
 from simulator.files.tables.decimal_marks import ambiguity_of
-from simulator.files.tables.rows_with_gaps import Cues
 from simulator.runs.run_facts import RunFacts, checksums_of, facts_of
 from simulator.runs.scenes import Scene, bundled_scenes
 
@@ -85,9 +86,9 @@ class ExperimentTab(QWidget):
         return self.shown is not None and self.shown.playing
 
     @property
-    def requested(self) -> bool:
-        """Whether any scene has been asked for yet."""
-        return self._wanted is not None
+    def requested(self) -> Scene | None:
+        """The scene that was last asked for."""
+        return self._wanted
 
     @property
     def settled(self) -> bool:
@@ -189,6 +190,7 @@ class ExperimentTab(QWidget):
                 self._begin(frame)
             elif (frame.twin is None) != (self.twin is None):
                 offered, names = list(self.panels.offered), self.panels.shown_names
+                self.panels.release_frames()
                 self._follow_twin(frame)
                 self.arrange_panels(offered, names)
                 previous = None  # so that every part is drawn
@@ -198,7 +200,9 @@ class ExperimentTab(QWidget):
             if panels.maximised:
                 self.scheduler.plan_everything()
             else:
-                parts = [panels.strip, panels.formula, *panels.slots]
+                parts: list[object] = [panels.strip, panels.formula, *panels.slots]
+                if panels.cover:
+                    parts = [panels.strip, panels.formula, *panels.frames]
                 self.scheduler.plan(parts, frame, previous, self.speed)
             self._draw()
         if self.view:
@@ -208,6 +212,7 @@ class ExperimentTab(QWidget):
 
     def _begin(self, frame: Frame) -> None:
         scene = frame.scene
+        self.panels.show_frames({})
         self.grain = scene.grain
         self.speed = scene.speed
         self._shown_parameters = None
@@ -232,7 +237,7 @@ class ExperimentTab(QWidget):
             return
         if frame.twin:
             if view not in self._twin_views:
-                self._twin_views[view] = TwinView(view, type(view)(_TwinHost(self)), self.panels)
+                self._twin_views[view] = TwinView(view, type(view)(TwinHost(self)), self.panels)
             self.twin = self._twin_views[view]
             self.panels.offer({})  # the slots let go of the side views that it borrows
             self.twin.begin(frame.scene, frame.twin)
@@ -253,6 +258,43 @@ class ExperimentTab(QWidget):
             self._offer(offered)
             self.panels.fill_slots(shown)
 
+    @property
+    def view_titles(self) -> dict[str, str]:
+        """All that a lesson's stage can show of the run, by name. Only side views have titles."""
+        if self.view is None:
+            return {}
+        untitled = dict.fromkeys(("stage", "formula", "strip", *self.view.parts), "")
+        return untitled | {name: side.title for name, side in self.panels.offered.items()}
+
+    def cover_with(self, cover: QWidget | None) -> None:
+        """Show a lesson's stage in place of the panels; None brings those back."""
+        if cover is self.panels.cover:
+            return
+        self.panels.cover_with(cover)
+        if cover is None and self.view:
+            self.panels.show_view(self.view)
+            self.panels.stage.set_view(self.twin.stage if self.twin else self.view.stage)
+            self.panels.fill_slots(self.panels.shown_names)
+            restyle_all(self)
+
+    def show_in(self, frames: Mapping[str, ViewFrame]) -> None:
+        """Show the views of these names in frames on the cover, until the next scene."""
+        self.panels.show_frames(frames)
+        self.redraw()
+
+    def _fill_frames(self, view: AnyView) -> None:
+        """Before each drawing, since the panels take views back whenever they are rearranged."""
+        stage = self.twin.stage if self.twin else view.stage
+        wholes = {name: side.widget for name, side in self.panels.offered.items()}
+        wholes |= {"stage": stage, "formula": view.formula, "strip": view.strip}
+        for name, frame in self.panels.frames.items():
+            if name in view.parts:
+                frame.hold(stage if self.twin else view.parts[name], is_part=not self.twin)
+            elif name in wholes:
+                frame.hold(wholes[name], is_part=False)
+            if layout := frame.layout():
+                layout.activate()
+
     def _switch_view(self, frame: Frame) -> AnyView:
         self._end_twin()
         if self.view:
@@ -260,7 +302,7 @@ class ExperimentTab(QWidget):
         self.view = None  # the old view cannot draw this frame, even if the new one fails to build
         kind = view_class_of(frame.experiment)
         if kind not in self._views:
-            self._views[kind] = kind(_TabHost(self))
+            self._views[kind] = kind(TabHost(self))
             self.panels.adopt(self._views[kind])
         view = self._views[kind]
         view.snapshot = frame.snapshot
@@ -286,6 +328,7 @@ class ExperimentTab(QWidget):
             self._shown_parameters = values
             self.sidebar.form.show_values(*values)
         view.snapshot = snapshot
+        self._fill_frames(view)
         self._pins.show_run(lambda: self._facts(snapshot))
         twin = self.twin
         if twin and self.shown and (theirs := self.shown.twin):
@@ -293,14 +336,17 @@ class ExperimentTab(QWidget):
         view.show_stage(snapshot)
         if twin:
             twin.show_stage()
-        if is_due(panels.strip):
+        if is_due(panels.strip) and (not panels.cover or "strip" in panels.frames):
             view.show_strip(snapshot)
-        if is_due(panels.formula):
+        if is_due(panels.formula) and (not panels.cover or "formula" in panels.frames):
             whose = f" ({twin.labels[0]})" if twin else ""
             panels.formula.title.setText(view.show_formula(snapshot) + whose)
-        for slot in panels.slots:
-            if is_due(slot) and panels.maximised in (None, slot):
-                panels.offered[slot.name].show(snapshot)
+        if panels.cover:
+            names = [name for name in panels.frames if is_due(name) and name in panels.offered]
+        else:
+            names = [s.name for s in panels.slots if is_due(s) and panels.maximised in (None, s)]
+        for name in names:
+            panels.offered[name].show(snapshot)
 
     def leave(self) -> None:
         """A hidden tab neither computes nor draws."""
@@ -320,99 +366,3 @@ def _describes_otherwise(frame: Frame, previous: Frame) -> bool:
         or frame.setup is not previous.setup
         or (frame.snapshot.altered != previous.snapshot.altered)
     )
-
-
-class _TabHost:
-    """A tab as its views see it. The members are documented in `Host`."""
-
-    def __init__(self, tab: ExperimentTab) -> None:
-        self._tab = tab
-
-    @property
-    def pace(self) -> Pace:
-        return Pace(self._tab.grain, self._tab.speed)
-
-    @property
-    def playing(self) -> bool:
-        return self._tab.playing
-
-    @property
-    def watchable(self) -> bool:
-        return is_watchable(self._tab.playing, self._tab.speed)
-
-    @property
-    def rewound(self) -> bool:
-        frame = self._tab.shown
-        return frame is not None and frame.snapshot.tick < frame.end
-
-    @property
-    def settled(self) -> bool:
-        return self._tab.settled
-
-    @property
-    def shown_panels(self) -> tuple[str, ...]:
-        return self._tab.panels.shown_names
-
-    @property
-    def undo_actions(self) -> tuple[QAction, QAction]:
-        return self._tab.undo_actions
-
-    def send(self, event: Event) -> None:
-        self._tab.runner.apply(event)
-
-    def send_replacement(self, event: Event) -> None:
-        self._tab.runner.replace_with(event)
-
-    def step_after(self, event: Event, grain: str) -> None:
-        self._tab.runner.step_after(event, grain)
-
-    def play(self) -> None:
-        self._tab.runner.play()
-
-    def pause(self) -> None:
-        self._tab.runner.pause()
-
-    def set_pace(self, pace: Pace) -> None:
-        self._tab.set_pace(pace.grain, pace.speed, redraw=False)  # it may be drawing already
-
-    def say(self, notice: Notice) -> None:
-        self._tab.runner.notices.append(notice)
-
-    def ask_for_file(self, use: str = "") -> None:
-        self._tab.open_requested.emit(use)
-
-    def ask_for_data(self, use: str, then: Callable[[Any], None]) -> None:
-        self._tab.data_requested.emit(use, then)
-
-    def ask_for_cues(self, width: int, then: Callable[[Cues], None]) -> None:
-        self._tab.cues_requested.emit(width, then)
-
-    def redraw(self) -> None:
-        self._tab.redraw()
-
-    def arrange_panels(self, offered: Sequence[str], shown: Sequence[str]) -> None:
-        self._tab.arrange_panels(offered, shown)
-
-    def reveal_panel(self, name: str) -> None:
-        panels = self._tab.panels
-        if panels.slots and name not in panels.shown_names:
-            panels.put_view(panels.slots[-1], name)
-
-
-class _TwinHost(_TabHost):
-    """What is done on the twin's stage is done to both. The pace and the panels are not its own."""
-
-    def send(self, event: Event) -> None:
-        frame = self._tab.shown
-        if frame and frame.twin and isinstance(event, SetParameters):
-            own = {name: getattr(frame.twin.parameters, name) for name in frame.twin_settings}
-            if own.keys() & event.changes.keys():
-                event = SetTwin({**own, **event.changes})
-        super().send(event)
-
-    def set_pace(self, pace: Pace) -> None:
-        """The original's view sets it."""
-
-    def arrange_panels(self, offered: Sequence[str], shown: Sequence[str]) -> None:
-        if self._tab.twin:
-            self._tab.twin.offered = offered

@@ -1,20 +1,20 @@
-"""A lesson's step in words: as a card in the sidebar, and as a banner when presenting."""
+"""A lesson's step as a card in the sidebar: its words, what to try, and a place to answer."""
 
-from PySide6.QtCore import QRectF, Signal
-from PySide6.QtGui import QPainter
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QFrame,
-    QLabel,
     QPushButton,
     QRadioButton,
     QSizePolicy,
     QWidget,
 )
 
-from gui.teaching.progress import LessonProgress
+from gui.teaching.progress import LessonProgress, letter_of
 from gui.theme import px
-from gui.widgets.canvas import Canvas
 from gui.widgets.controls import (
     ActionButton,
     Choice,
@@ -22,49 +22,30 @@ from gui.widgets.controls import (
     action,
     column,
     explain,
-    label,
     row,
     styled,
 )
-from gui.widgets.formula import draw_lines, latex
-from simulator.errors import InputError
-from simulator.files.export.typesetting import outline_of
-from simulator.lessons.schema import lines_of
+from gui.widgets.typeset_views import EquationView, TextView
+from simulator.lessons.schema import Step
+from simulator.lessons.stage_contents import contents_of, needs_stage
 
 _MOST_CHOICES = 5
+_LONGEST_LABEL = 80
 
 
-def _put(view: QLabel, text: str, lead: str = "") -> None:
-    view.setText(lead + text)
-    view.setVisible(bool(text))
+def label_of(step: Step) -> str:
+    """A step's name in a list."""
+    name = step.title or step.text or (f"Page {step.page}" if step.slide else "Untitled")
+    return " ".join(name.split())[:_LONGEST_LABEL]
 
 
-class StepFormula(Canvas):
-    def __init__(self, size: int) -> None:
+class _ChoiceText(TextView):
+    def __init__(self, button: QRadioButton) -> None:
         super().__init__()
-        self._size = size
-        self.sources = list[str]()
+        self._button = button
 
-    def show_formula(self, source: str) -> None:
-        self.sources = lines_of(source)
-        self.message = ""
-        try:
-            for line in self.sources:
-                outline_of(line)
-        except InputError:
-            self.message = source
-        self.setAccessibleName(source)
-        self.setVisible(bool(self.sources))
-        self.restyle()
-
-    def restyle(self) -> None:
-        self.setFixedHeight(px(1.75 * self._size) * len(self.sources))
-        self.update()
-
-    def draw(self, painter: QPainter) -> None:
-        if self.sources:
-            lines = [[latex(source)] for source in self.sources]
-            draw_lines(painter, QRectF(self.rect()), lines, px(self._size))
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._button.click()
 
 
 class Card(QWidget):
@@ -75,31 +56,46 @@ class Card(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.title = label("", "title", True)
-        self.text = label("", "prose", True)
-        self.formula = StepFormula(18)
-        self.note = label("", "aside", True)
-        self.watch = label("", "", True)
-        self.suggestion = label("", "", True)
+        self.title = TextView(17, bold=True)
+        self.text = TextView(14)
+        self.formula = EquationView(18)
+        self.note = TextView(colour_role="accent")
+        self.watch = TextView()
+        self.suggestion = TextView()
+        self.explore = QPushButton()
+        explain(self.explore, "Stage or panels", "The same run, on the stage or with every panel.")
+        self._build_question()
+        parts = self.title, self.text, self.formula, self.question, self.watch, self.suggestion
+        self.setLayout(column(*parts, self.note, row(self.explore, None), gap=8))
+        self._build_navigation()
+        self._shown: LessonProgress | None = None
+
+    def _build_question(self) -> None:
         self.question = styled(QFrame(), "question")
-        self.ask = label("", "heading", True)
-        self.answer = label("", "answer", True)
+        self.ask = TextView(bold=True)
+        self.hint = TextView(colour_role="heat")
+        self.answer = TextView(14, "accent", bold=True)
         self.guess = NumberBox()
         self.check = QPushButton("Check")
         explain(self.guess, "Your prediction", "Type a number, then Check.")
         self.guess.entered.connect(self._enter)
         self.check.clicked.connect(self.checked)
-        self.choices = [QRadioButton() for _ in range(_MOST_CHOICES)]
+        self.choices = [QRadioButton(letter_of(place)) for place in range(_MOST_CHOICES)]
+        self._choice_texts = [_ChoiceText(choice) for choice in self.choices]
         self._group = QButtonGroup(self)
+        rows = []
         for place, choice in enumerate(self.choices):
             self._group.addButton(choice, place)
+            rows.append(row(choice, self._choice_texts[place]))
+            rows[-1].setStretch(1, 1)
+            rows[-1].setAlignment(choice, Qt.AlignmentFlag.AlignTop)
         self._texts: list[str] = []
         self._group.idClicked.connect(lambda place: self.guessed.emit(self._texts[place]))
         entry = row(self.guess, self.check, None)
-        self._asking = column(self.ask, *self.choices, entry, self.answer, gap=4)
+        self._asking = column(self.ask, *rows, self.hint, entry, self.answer, gap=4)
         self.question.setLayout(self._asking)
-        parts = self.title, self.text, self.formula, self.question, self.watch, self.suggestion
-        self.setLayout(column(*parts, self.note, gap=8))
+
+    def _build_navigation(self) -> None:
         self.steps = Choice()
         self.onward = styled(QPushButton(), "play")
         self.top = QWidget()
@@ -115,87 +111,66 @@ class Card(QWidget):
         top = row(ActionButton(self.back, "chevron-left"), self.steps, self._leave_button, gap=2)
         top.setStretch(1, 1)
         self.top.setLayout(top)
-        self._shown: LessonProgress | None = None
 
     def restyle(self) -> None:
-        # Qt leaves a style sheet's padding out of the height for wrapped text.
         self._asking.setContentsMargins(*[px(7)] * 4)
 
     def _enter(self, value: object) -> None:
         if isinstance(value, float):
             self.guessed.emit(value)
 
-    def show_progress(self, progress: LessonProgress) -> None:
+    def show_progress(
+        self, progress: LessonProgress, values: Mapping[str, float], beside_stage: bool
+    ) -> None:
+        """Beside the stage, the card leaves out what that shows."""
         step = progress.step
-        question = progress.step.question
         old = self._shown
         self._shown = progress
         if old is None or old.lesson is not progress.lesson:
             self.steps.clear()
             steps = enumerate(progress.lesson.steps, 1)
-            self.steps.addItems([f"{s.topic or k}   {s.title}" for k, s in steps])
+            self.steps.addItems([f"{k}   {label_of(each)}" for k, each in steps])
         self.steps.view().setMinimumWidth(px(380))
-        self.steps.setPlaceholderText(progress.position)  # the title is right below
+        self.steps.setPlaceholderText(f"{progress.position}    {step.topic}".strip())
         self.steps.setCurrentIndex(-1)
         self.steps.update()
-        self.title.setText(step.title)
-        _put(self.text, step.text)
-        _put(self.watch, step.watch, "Watch: ")
-        _put(self.suggestion, step.try_, "Try: ")
-        _put(self.note, step.note if progress.revealed or not question else "")
-        self.formula.show_formula(step.formula)
-        self.onward.setText(f"{progress.coming}  ›".replace("&", "&&"))
+        contents = contents_of(step, progress.clicks)
+        words = {
+            self.title: step.title,
+            self.text: "\n".join([contents.text, *(f"• {point}" for point in contents.points)]),
+            self.formula: r" \\ ".join(filter(None, (contents.formula, *contents.lines))),
+            self.watch: step.watch and f"Watch: {step.watch}",
+            self.note: step.note if progress.revealed or not step.question else "",
+        }
+        for view, text in words.items():
+            view.set_text("" if beside_stage else text, values)
+        self.suggestion.set_text(step.try_ and f"Try: {step.try_}", values)
+        self.explore.setText("Show every panel" if beside_stage else "Show the stage")
+        self.explore.setVisible(step.is_live and needs_stage(step))
+        self.onward.setText(f"{progress.coming[:_LONGEST_LABEL]}  ›".replace("&", "&&"))
+        self._show_question(progress, values, fresh_guess=old is not progress)
+
+    def _show_question(
+        self, progress: LessonProgress, values: Mapping[str, float], fresh_guess: bool
+    ) -> None:
+        question = progress.step.question
         self.question.setVisible(question is not None)
         if question is None:
             return
-        self.ask.setText(question.ask)
-        self._texts = list(question.choices)
+        self.ask.set_text(question.ask, values)
+        self._texts = question.offered
         self._group.setExclusive(False)
         for place, choice in enumerate(self.choices):
             text = "".join(self._texts[place : place + 1])
-            choice.setText(text.replace("&", "&&"))
+            self._choice_texts[place].set_text(text, values)
+            choice.setAccessibleName(text or letter_of(place))
             choice.setChecked(text == progress.guess)
-            choice.setVisible(bool(text) and not progress.revealed)
+            choice.setVisible(bool(text))
+            choice.setEnabled(not progress.revealed)
         self._group.setExclusive(True)
-        self.guess.set_value(progress.guess if isinstance(progress.guess, float) else None)
-        self.guess.setVisible(not question.choices and not progress.revealed)
+        if fresh_guess:  # and not when only a live number changes, in the middle of typing
+            self.guess.set_value(progress.guess if isinstance(progress.guess, float) else None)
+        self.guess.setVisible(not question.offered and not progress.revealed)
         self.check.setVisible(not progress.revealed)
-        _put(self.answer, progress.answer)
-
-
-class Banner(QFrame):
-    """A step's text, formula and question across the top, when presenting."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("card")
-        self.text = label("", "lead", True)
-        self.formula = StepFormula(21)
-        self.prompt = label("", "prompt", True)
-        self.outcome = label("", "answer", True)
-        upper = row(self.text, self.formula, gap=24)
-        upper.setStretch(0, 62)
-        upper.setStretch(1, 38)
-        self._layout = column(upper, self.prompt, self.outcome, gap=3)
-        self.setLayout(self._layout)
-        self.hide()
-
-    def restyle(self) -> None:
-        self._layout.setContentsMargins(px(12), px(6), px(12), px(6))
-
-    def show_progress(self, progress: LessonProgress) -> None:
-        """A note takes the place of the hint or the question, once it is due."""
-        step = progress.step
-        question = progress.step.question
-        _put(self.text, step.text)
-        self.formula.show_formula(step.formula)
-        done = progress.clicks == step.clicks
-        hint = f"Watch: {step.watch}" if step.watch else ""
-        if done and step.note:
-            hint = step.note
-        if question and not progress.revealed:
-            hint = f"{question.ask}   {'  /  '.join(question.choices)}"
-        elif question and not step.note:
-            hint = question.ask
-        _put(self.prompt, hint)
-        _put(self.outcome, progress.answer)
+        self.hint.set_text("" if progress.revealed else progress.hint, values)
+        self.answer.set_text(progress.answer, values)

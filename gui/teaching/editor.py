@@ -18,11 +18,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.teaching.cards import StepFormula
 from gui.teaching.step_history import StepHistory
 from gui.theme import px
 from gui.widgets import dialogs
 from gui.widgets.controls import action, column, explain, label, row
+from gui.widgets.typeset_views import EquationView
 from simulator.lessons.schema import LONGEST_IN_STEP, Lesson, OverlongField, Step
 
 _FIELDS = {
@@ -102,7 +102,7 @@ class Editor(QDialog):
         return button
 
     def _build_form(self, others: Mapping[Path, str]) -> QLayout:
-        self.preview = StepFormula(20)
+        self.preview = EquationView(20)
         self.fields: dict[str, QLineEdit | QPlainTextEdit] = {}
         form = QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -201,7 +201,7 @@ class Editor(QDialog):
     def _preview_formula(self) -> None:
         formula = self._text("formula")
         # Typesetting is slow, and this is the window's thread.
-        self.preview.show_formula(formula if len(formula) <= LONGEST_IN_STEP["formula"] else "")
+        self.preview.set_text(formula if len(formula) <= LONGEST_IN_STEP["formula"] else "")
 
     def _show_what_is_possible(self) -> None:
         place = self.list.currentRow()

@@ -1,217 +1,373 @@
 """Walks through a lesson, a click at a time."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from gui.runtime import compiler
-from gui.runtime.background_task import LatestTask
+from PySide6.QtCore import QObject, Signal
+
 from gui.runtime.file_jobs import Jobs
 from gui.tabs.tab import ExperimentTab
-from gui.teaching.cards import Banner, Card
+from gui.teaching.cards import Card
+from gui.teaching.live_values import LiveValues
+from gui.teaching.marking import Marker, hint_for
 from gui.teaching.progress import LessonProgress
+from gui.teaching.ready_steps import ReadySteps
+from gui.teaching.stage.lecture_stage import LectureStage
 from simulator.errors import InputError
-from simulator.files.export.typesetting import outline_of
+from simulator.lessons.quantities import values_of
 from simulator.lessons.schema import Action, Lesson
-from simulator.lessons.staging import acting, readied, scene_of_step
+from simulator.lessons.stage_contents import needs_stage
+from simulator.lessons.staging import acting, pace_at, performing
 from simulator.runs.scenes import Scene
 
+# A press this soon after a run's end was meant to hurry it, and must not skip its result.
+_LATE_PRESS_SECONDS = 0.5
+_OLD_PICTURE_SECONDS = 0.15  # for which the last step stays up, rather than flash an empty stage
 
-class LessonPlayer:
+
+@dataclass
+class _Visit:
+    """All that is forgotten on going to another step."""
+
+    tab: ExperimentTab
+    scene: Scene | None  # that the step opened on
+    requested: Scene | None  # of the tab, just after that
+    live: LiveValues
+    began: float = field(default_factory=time.perf_counter)
+    arriving: bool = False
+    running: bool = False  # a click's run, which will end by itself
+    hurried: bool = False
+    run_ended: float = -math.inf
+    checking: bool = False  # the remaining clicks follow by themselves
+    reading: Future[dict[str, float]] | None = None
+    answer_read: bool = False
+    complained: bool = False
+
+
+class LessonPlayer(QObject):
     """Shows a lesson's steps in their tabs, carries out their clicks and reveals their answers."""
 
+    changed = Signal()  # there is a new `progress`
+
     def __init__(
-        self, tabs: Mapping[str, ExperimentTab], load: Callable[[Scene], None], jobs: Jobs
+        self,
+        tabs: Mapping[str, ExperimentTab],
+        front_tab: Callable[[], ExperimentTab],
+        load: Callable[[Scene], None],
+        jobs: Jobs,
     ) -> None:
+        super().__init__()
         self._tabs = tabs
+        self._front_tab = front_tab
         self._load = load
         self._jobs = jobs
         self.card = Card()
-        self.banner = Banner()
+        self.stage = LectureStage()
         self.progress: LessonProgress | None = None
-        self._tab: ExperimentTab | None = None
-        self._ready: dict[int, Scene] = {}
-        self._background = LatestTask[None]("Preparing the steps", compiler.ready["search"])
-        self._reading: Future[dict[str, float]] | None = None
-        self._read_at: object = None
-        self._bounded = self._checking = False
+        self.projecting = False  # then every step is on the stage
+        self._exploring = False  # at the desk, with the panels in place of the stage
+        self._visit: _Visit | None = None
+        self._covered: ExperimentTab | None = None
+        self._on_card: tuple[object, ...] = ()
+        self._ready = ReadySteps()
+        self._marker = Marker()
         self._early_clicks = 0  # made while the step was still on its way
-        self._arriving = False
         self.card.guessed.connect(lambda guess: self._change(guess=guess))
         self.card.checked.connect(self._check)
-        self.card.onward.clicked.connect(lambda: self.onward())
+        self.card.onward.clicked.connect(self._press_button)
+        self.card.explore.clicked.connect(lambda: self.toggle_exploring())
         self.card.back.triggered.connect(lambda: self.back())
         self.card.leave.triggered.connect(lambda: self.end())
         self.card.steps.activated.connect(self.go_to)
 
     @property
     def busy(self) -> bool:
-        answer_due = self.progress and self.progress.revealed and self._read_at is None
-        return bool(
-            self._arriving or self._early_clicks or self._checking or self._reading or answer_due
-        )
+        visit = self._visit
+        if visit is None or self.progress is None or not self.teaching_in(visit.tab):
+            return False
+        answer_due = self.progress.revealed and not visit.answer_read
+        waiting = visit.arriving or self._early_clicks or visit.checking or self._marker.busy
+        return bool(waiting or answer_due or visit.running or not visit.live.is_current(visit.tab))
+
+    @property
+    def on_stage(self) -> bool:
+        """Whether the stage is what the front tab shows."""
+        return self._covered is self._front_tab()
+
+    @property
+    def values(self) -> Mapping[str, float]:
+        """The live numbers of the present step."""
+        return self._visit.live.values if self._visit else {}
 
     def teaching_in(self, tab: ExperimentTab) -> bool:
         """Whether this tab shows the present step, rather than a scene that the user chose."""
-        return tab is self._tab and bool(self._arriving or (tab.shown and tab.shown.scene.staged))
+        visit = self._visit
+        if visit is None or tab is not visit.tab:
+            return False
+        if visit.scene is None:
+            return tab.requested is visit.requested
+        return bool(visit.arriving or (tab.shown and tab.shown.scene.staged))
 
-    def begin(self, lesson: Lesson, place: int = 0) -> None:
+    def begin(self, lesson: Lesson, place: int = 0, prepare_ahead: bool = True) -> None:
         self.progress = LessonProgress(lesson, place)
-        self._ready = {}
+        self._exploring = False
+        self._ready.begin(lesson, place, prepare_ahead)
         self.go_to(place)
-        self._background.start(self._readying(lesson, self._ready))
-
-    def _readying(self, lesson: Lesson, ready: dict[int, Scene]) -> Iterator[None]:
-        """Prepares the steps ahead of the lecturer, nearest first."""
-        waiting = set(range(len(lesson.steps)))
-        while waiting and (progress := self.progress):
-            place = min(waiting, key=lambda k: (k - progress.place - 1) % len(lesson.steps))
-            scene = scene_of_step(lesson, lesson.steps[place])
-            while not compiler.ready_for_tab(scene.tab).wait(0.05):
-                yield None
-            for line in lesson.steps[place].formula_lines:
-                outline_of(line)
-            ready[place] = readied(scene)
-            waiting.remove(place)
-            yield None
 
     def end(self) -> None:
-        self._background.cancel()
-        if self._tab:
-            self._tab.sidebar.show_lesson(None)
+        self._ready.end()
+        self._marker.cancel()
+        if self._visit:
+            self._visit.tab.sidebar.show_lesson(None)
         self.progress = None
-        self._tab = None
-        self._ready = {}
-        self._arriving = False
-        self._checking = False
-        self._reading = None
+        self._visit = None
         self._early_clicks = 0
+        self._show()
+        self.changed.emit()
 
     def go_to(self, place: int) -> None:
         if self.progress is None:
             return
         lesson = self.progress.lesson
-        scene = self._ready.get(place) or scene_of_step(lesson, lesson.steps[place])
-        if (tab := self._tabs[scene.tab]) is not self._tab and self._tab:
-            self._tab.sidebar.show_lesson(None)
-        self._tab = tab
-        self._arriving = True
-        self._bounded = self._checking = False
-        self._reading = self._read_at = None
-        self.progress = LessonProgress(lesson, place)
-        tab.unpin()
-        self._load(scene)
-        tab.sidebar.show_lesson((self.card.top, self.card, self.card.onward))
+        self.progress = progress = LessonProgress(lesson, place, tries=self.progress.tries)
+        self._marker.cancel()
+        self._ready.move_to(place)
+        scene = self._ready.scene_at(lesson, place) if progress.step.is_live else None
+        tab = self._tabs[scene.tab] if scene else self._front_tab()
+        if self._visit and self._visit.tab is not tab:
+            self._visit.tab.sidebar.show_lesson(None)
+        self._visit = visit = _Visit(tab, scene, tab.requested, LiveValues(progress.step))
+        if scene:
+            visit.arriving = True
+            tab.unpin()
+            self._load(scene)
+        else:
+            tab.runner.pause()
+        parts = (self.card.top, self.card, self.card.onward)
+        tab.sidebar.show_lesson(parts, live=scene is not None)
         self._change()
+
+    def set_projecting(self, projecting: bool) -> None:
+        self.projecting = projecting
+        self._show()
+
+    def toggle_exploring(self) -> None:
+        self._exploring = not self._exploring
+        self._show()
 
     def _change(self, **changes: Any) -> None:
         if self.progress:
-            self.progress = replace(self.progress, **changes)
-            self.card.show_progress(self.progress)
-            self.banner.show_progress(self.progress)
+            self.progress = progress = replace(self.progress, **changes)
+            if (right := progress.guessed_right) is not None:
+                tried = (2 if progress.hint else 1) if right else 0
+                self.progress = replace(progress, tries={progress.place: tried, **progress.tries})
+            self._show()
+            self.changed.emit()
+
+    def _show(self) -> None:
+        progress = self.progress
+        visit = self._visit
+        if progress is None or visit is None or not self.teaching_in(visit.tab):
+            self._cover(None)
+            return
+        step = progress.step
+        at_desk = needs_stage(step) and not (self._exploring and step.is_live)
+        staged = self.projecting or at_desk
+        waited = time.perf_counter() - visit.began
+        keeps_picture = visit.arriving and self._covered is visit.tab
+        if not (keeps_picture and waited < _OLD_PICTURE_SECONDS):
+            self._cover(visit.tab if staged else None)
+            if staged:
+                has_run = step.is_live and not visit.arriving
+                self.stage.show_progress(progress, visit.tab if has_run else None, self.values)
+        on_card = (progress, self.values, staged)
+        if on_card != self._on_card and not self.projecting:
+            self._on_card = on_card
+            self.card.show_progress(*on_card)
+
+    def _cover(self, tab: ExperimentTab | None) -> None:
+        old = self._covered
+        if tab is old:
+            return
+        self._covered = tab
+        self.stage.clear()
+        if old:
+            old.cover_with(None)
+        if tab:
+            tab.cover_with(self.stage)
+
+    def _press_button(self) -> None:
+        if self.progress and self.progress.ended:
+            self.end()
+        else:
+            self.onward()
 
     def onward(self) -> None:
         """A run under way is first hurried to its end; one that is already flat out is left,
         but an answer is never read from half a run."""
         progress = self.progress
-        tab = self._tab
-        if progress is None or tab is None:
+        visit = self._visit
+        if progress is None or visit is None:
             return
-        unfinished = self._bounded and not tab.runner.idle
-        if not (self.teaching_in(tab) and tab.isVisible()):
+        tab = visit.tab
+        self._note_end_of_run(visit)
+        just_ended = time.perf_counter() - visit.run_ended < _LATE_PRESS_SECONDS
+        answer_is_next = progress.clicks == len(progress.step.script) < progress.step.clicks
+        if not (self.teaching_in(tab) and tab is self._front_tab()):
             self.go_to(progress.place)
-        elif self._arriving:
+        elif visit.arriving:
             self._early_clicks += 1
-        elif unfinished and math.isfinite(tab.speed):
-            tab.set_pace(tab.grain, math.inf)
-        elif unfinished and progress.clicks == len(progress.step.actions) < progress.step.clicks:
-            if not self._checking:
-                self._check()
-                self._jobs.say("The answer follows when the run ends. Click again to skip it.")
-            else:
-                self._leave_step(progress)
-        elif progress.clicks < progress.step.clicks:
-            self._click(progress, tab)
-        elif progress.coming == "Finish" and not (tab.settled or (tab.shown and tab.shown.playing)):
-            self._early_clicks += 1  # the run that is about to start would clear the last word
-        else:
-            self._leave_step(progress)
-
-    def _leave_step(self, progress: LessonProgress) -> None:
-        if progress.place + 1 < len(progress.lesson.steps):
+        elif (visit.running or just_ended) and not visit.hurried and math.isfinite(tab.speed):
+            visit.hurried = True
+            if visit.running:
+                tab.set_pace(tab.grain, math.inf)
+        elif just_ended and not visit.hurried:
+            visit.hurried = True
+        elif visit.running and answer_is_next and not visit.checking:
+            visit.checking = True
+            self._jobs.say("The answer follows when the run ends. Click again to skip it.")
+        elif visit.running and answer_is_next:
             self.go_to(progress.place + 1)
-        else:
-            self.end()
-            self._jobs.say(f"That was the end of “{progress.lesson.title}”.", lasting=True)
+        elif progress.clicks < progress.step.clicks:
+            self._click(progress, visit)
+        elif not progress.ended:
+            self.go_to(progress.place + 1)
+
+    def click_to_end(self) -> None:
+        """The next click of this step, with any run flat out, and none that would never end."""
+        if self.progress and self._visit:
+            self._click(self.progress, self._visit, at_once=True)
+
+    def _note_end_of_run(self, visit: _Visit) -> None:
+        if visit.running and visit.tab.runner.idle:
+            visit.running = False
+            visit.run_ended = time.perf_counter()
 
     def back(self) -> None:
-        """Go to the start of this step or, from there, of the one before."""
+        """Take back a click that left the run alone. Otherwise go to the start of this step or,
+        from there, of the one before."""
         self._early_clicks = 0
-        if progress := self.progress:
+        progress = self.progress
+        visit = self._visit
+        if progress is None or visit is None:
+            return
+        last = progress.step.script[: progress.clicks][-1:]
+        can_undo = last and not (last[0].touches_run or progress.revealed or visit.checking)
+        if can_undo and self.teaching_in(visit.tab):
+            self._change(clicks=progress.clicks - 1)
+        else:
             self.go_to(max(0, progress.place - (progress.clicks == 0)))
 
-    def _click(self, progress: LessonProgress, tab: ExperimentTab) -> None:
+    def _click(self, progress: LessonProgress, visit: _Visit, at_once: bool = False) -> None:
+        step = progress.step
         # The last click ends a check, whether the check made it or the user got in first.
-        self._checking &= progress.clicks + 1 < progress.step.clicks
-        actions = progress.step.actions[: progress.clicks + 1]
-        if progress.clicks < len(actions):
-            scene = self._ready.get(progress.place) or scene_of_step(progress.lesson, progress.step)
-            grain = next((a.grain for a in actions[::-1] if a.grain), scene.grain)
-            speed = next((a.speed for a in actions[::-1] if a.speed), scene.speed)
-            self._act(tab, actions[-1], grain, speed)
-        else:
-            tab.runner.pause()
-        self._change(clicks=progress.clicks + 1)
+        visit.checking &= progress.clicks + 1 < step.clicks
+        visit.run_ended = -math.inf
+        self._marker.cancel()
+        script = step.script
+        self._change(clicks=progress.clicks + 1)  # first, so that a pin finds the click's views
+        if progress.clicks >= len(script):
+            visit.tab.runner.pause()
+        elif visit.scene and script[progress.clicks].touches_run:
+            pace = pace_at(step, progress.clicks, visit.scene)
+            self._act(visit, script[progress.clicks], *pace, at_once)
 
-    def _act(self, tab: ExperimentTab, action: Action, grain: str, speed: float) -> None:
-        self._bounded = bool(action.run or action.play)
+    def _act(self, visit: _Visit, action: Action, grain: str, speed: float, at_once: bool) -> None:
+        tab = visit.tab
+        visit.running = bool(action.run or action.play) and not at_once
+        visit.hurried = False
         if action.pin:
             tab.pin()
         tab.set_pace(grain, speed)
-        job = partial(acting, action, grain=grain)
-        tab.runner.perform(job, plays=self._bounded, steps=action.run or None)
+        job = partial(performing if at_once else acting, action, grain=grain)
+        tab.runner.perform(job, plays=visit.running, steps=action.run or None)
 
     def _check(self) -> None:
-        """Carry out the rest of the step's actions, and then reveal the answer."""
-        self._checking = True
+        """A first guess is marked out of sight. Then the remaining clicks reveal the answer."""
+        progress = self.progress
+        visit = self._visit
+        if progress is None or visit is None or progress.step.question is None:
+            return
+        if progress.guess is None or progress.hint or visit.running:
+            visit.checking = True
+        elif visit.scene and progress.step.question.measure:
+            self._marker.start(progress, visit.tab, visit.scene)
+        else:
+            self._mark(progress, visit, math.nan)
+
+    def _mark(self, progress: LessonProgress, visit: _Visit, value: float) -> None:
+        if hint := hint_for(progress, value):
+            self._change(hint=hint)
+        else:
+            visit.checking = True
 
     def poll(self) -> None:
         progress = self.progress
-        tab = self._tab
-        if progress is None or tab is None or tab.shown is None:
+        visit = self._visit
+        if progress is None or visit is None:
             return
-        if self._arriving and tab.arrived:
-            self._arriving = False
-            if unknown := set(progress.step.panels or ()) - set(tab.panels.offered):
-                fault = (
-                    f"no panel is named {min(unknown)!r}; there are {', '.join(tab.panels.offered)}"
-                )
-                self._jobs.complain(InputError(f"Step {progress.place + 1}, panels: {fault}."))
-        if self._early_clicks and not self._arriving:
+        tab = visit.tab
+        if visit.arriving and tab.shown and tab.arrived:
+            visit.arriving = False
+        self._note_end_of_run(visit)
+        teaching = self.teaching_in(tab)
+        if teaching and visit.scene and not visit.arriving:
+            visit.live.follow(tab)
+        self._show()
+        if not teaching:
+            tab.sidebar.show_lesson(None)
+            visit.checking = False
+        elif visit.arriving:
+            return
+        elif self._early_clicks:
             self._early_clicks -= 1
             self.onward()
-        elif not self.teaching_in(tab):
-            tab.sidebar.show_lesson(None)
-            self._checking = False
-            self._read_at = tab.shown
-        elif self._checking and not self._arriving and tab.settled:
-            self._click(progress, tab)
+        elif (value := self._marker.take_answer()) is not None:
+            self._mark(progress, visit, value)
+        elif visit.checking and tab.settled:
+            self._click(progress, visit)
         elif progress.revealed:
-            self._follow_answer(progress, tab)
+            self._follow_answer(progress, visit)
+        else:
+            self._report_unknown_views(progress, visit)
 
-    def _follow_answer(self, progress: LessonProgress, tab: ExperimentTab) -> None:
+    def _report_unknown_views(self, progress: LessonProgress, visit: _Visit) -> None:
+        tab = visit.tab
+        if visit.complained or visit.scene is None:
+            return
+        faults = [
+            (
+                "panel",
+                set(progress.step.panels or ()) - set(tab.panels.offered),
+                tab.panels.offered,
+            ),
+            ("view", set(self.stage.unknown_views if self.on_stage else ()), tab.view_titles),
+        ]
+        for kind, unknown, known in faults:
+            if unknown:
+                visit.complained = True
+                fault = f"no {kind} is named {min(unknown)!r}; there are {', '.join(known)}"
+                self._jobs.complain(InputError(f"Step {progress.place + 1}, {kind}s: {fault}."))
+
+    def _follow_answer(self, progress: LessonProgress, visit: _Visit) -> None:
         """The answer is read from the model once it is at rest."""
         assert progress.step.question
-        if self._reading and self._reading.done():
-            reading = self._reading
-            self._reading = None
-            self._change(value=reading.result().get(progress.step.question.measure))
-        elif not self._reading and self._read_at is None and tab.settled:
-            self._read_at = tab.shown
-            self._reading = tab.runner.ask(lambda timeline: timeline.experiment.readings())
+        measure = progress.step.question.measure
+        if visit.answer_read or not measure:
+            visit.answer_read = True
+        elif visit.reading and visit.reading.done():
+            visit.answer_read = True
+            self._change(value=visit.reading.result()[measure])
+        elif not visit.reading and visit.tab.settled:
+            visit.reading = visit.tab.runner.ask(
+                lambda timeline: values_of(timeline.experiment, [measure]), redraws=False
+            )
 
     def shut_down(self) -> None:
-        self._background.close()
+        self._ready.close()
+        self._marker.close()

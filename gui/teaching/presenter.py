@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from gui.preferences import Preferences
+from gui.preferences import USUAL_TEXT_SCALE, Preferences
 from gui.theme import px
 
 _SMALLEST = 1.0
@@ -82,6 +82,11 @@ class Presenter:
     @property
     def magnification(self) -> float:
         return self._preferences.values.text_scale if self.bare else 1.0
+
+    @property
+    def magnification_of_lessons(self) -> float:
+        """Their stage is made for the hall, and so starts from 1."""
+        return self.magnification / USUAL_TEXT_SCALE if self.bare else 1.0
 
     def toggle(self, full_screen: bool = True) -> None:
         self.on = not self.on

@@ -1,5 +1,6 @@
 """One visual language, as named colours and a scale. Views look both up each time they draw."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPen
 
 FAMILY = "Inter"
 _TEXT_PIXELS = 13
+HALL_SIZE = (1920, 1080)  # the screen that the hall's sizes are given for
+_HALL_TEXT_PIXELS = 28  # the least that the back row can read on it
 
 _COLOURS = {  # light, dark
     "window": ("#eef0f4", "#12151b"),
@@ -48,12 +51,14 @@ class _Look:
     name: str = "light"
     scale: float = 1.0
     bold: bool = False  # for a projector: thick lines and high contrast
+    hall: bool = False  # a lesson is projected: fewer ticks, labels and digits, and no small text
+    motion: bool = False  # slow steps are acted out; without it, and in stills, they show their end
     printing: bool = False  # a figure is being drawn, and not the screen
 
     @property
-    def key(self) -> tuple[str, float, bool]:
+    def key(self) -> tuple[str, float, bool, bool]:
         """For caches of anything drawn."""
-        return self.name, self.scale, self.bold
+        return self.name, self.scale, self.bold, self.hall
 
 
 look = _Look()
@@ -73,8 +78,23 @@ def for_print(light: bool) -> Iterator[None]:
 
 
 def hint(text: str) -> str:
-    """Words about the mouse or the keys, which a figure leaves out."""
-    return "" if look.printing else text
+    """Words about the mouse or the keys, which a figure and the hall leave out."""
+    return "" if look.printing or look.hall else text
+
+
+def share_of_hall(width: float, height: float) -> float:
+    """The size of a screen, as a share of the one that the hall's sizes are given for."""
+    return min(width / HALL_SIZE[0], height / HALL_SIZE[1])
+
+
+def hall_scale(width: float, height: float) -> float:
+    """The scale at which ordinary text on such a screen can just be read from the back row."""
+    return math.ceil(_HALL_TEXT_PIXELS * share_of_hall(width, height)) / _TEXT_PIXELS
+
+
+def legible(pixels: float) -> bool:
+    """Whether text of this height may be written. In the hall, smaller text is left out."""
+    return not look.hall or round(pixels) >= px(_TEXT_PIXELS)
 
 
 def colour(name: str, opacity: float = 1.0) -> QColor:
@@ -129,8 +149,8 @@ def pen(name: str, width: float = 1.0, opacity: float = 1.0, dashed: bool = Fals
 
 
 def font(size: float = 1.0, bold: bool = False) -> QFont:
-    """`size` is relative to ordinary text."""
-    return font_of_height(px(_TEXT_PIXELS * size), bold)
+    """`size` is relative to ordinary text, which in the hall is the smallest."""
+    return font_of_height(px(_TEXT_PIXELS * (max(size, 1) if look.hall else size)), bold)
 
 
 @cache

@@ -39,7 +39,7 @@ def symbol(letter: str, subscript: str) -> tuple[Piece, Piece]:
 
 
 @cache
-def _maths_family() -> str:
+def maths_family() -> str:
     """ziamath's own font, so that our numbers match its symbols."""
     data = maths_font()
     handle = QFontDatabase.addApplicationFontFromData(QByteArray(data))
@@ -50,7 +50,7 @@ def _maths_family() -> str:
 def _font(kind: str, size: int) -> QFont:
     if kind == "words":
         return theme.font_of_height(round(0.78 * size))
-    font = QFont(_maths_family())
+    font = QFont(maths_family())
     font.setPixelSize(round(0.72 * size) if kind == "subscript" else size)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return font

@@ -6,11 +6,14 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from gui.widgets.highlights import Highlights
+
 
 class Hover(QObject):
     """Shows what `describe` says of the point under the pointer in `owner`.
 
-    Unlike a tooltip, it appears at once, can be refreshed, and never reads its text as HTML.
+    Unlike a tooltip, it appears at once, can be refreshed, and never reads its text as HTML. If
+    the owner names a target there, the same target lights up in every other widget.
     """
 
     def __init__(self, owner: QWidget, describe: Callable[[QPointF], str | None]) -> None:
@@ -29,6 +32,7 @@ class Hover(QObject):
         elif kind in (QEvent.Type.Leave, QEvent.Type.Hide) and self.point is not None:
             self.point = None
             self._label().hide()
+            self._light_up()
             self._owner.update()
         return False
 
@@ -42,9 +46,26 @@ class Hover(QObject):
             label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         return label
 
+    def _light_up(self) -> None:
+        owner = self._owner
+        target_at = getattr(owner, "target_at", None)
+        if target_at is None:
+            return
+        window = owner.window()
+        direct = Qt.FindChildOption.FindDirectChildrenOnly
+        highlights = window.findChild(Highlights, options=direct) or Highlights(window)
+        target = None if self.point is None else target_at(self.point)
+        targets = [target] if target else []
+        if targets == highlights.pointed:
+            highlights.follow()
+        else:
+            highlights.point_at(targets, but_in=owner)
+            highlights.raise_()
+
     def refresh(self) -> None:
         if self.point is None:
             return
+        self._light_up()
         label = self._label()
         text = self._describe(self.point)
         window = self._owner.window()

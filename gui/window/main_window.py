@@ -53,6 +53,7 @@ from gui.window.header import Header
 from gui.window.menu_handlers import MenuHandlers
 from gui.window.menus_and_keys import Actions
 from gui.window.transport import Transport
+from simulator.lessons.stage_contents import suits_hall
 from simulator.runs.scenes import Scene
 
 
@@ -69,6 +70,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Boltzmann Studio")
         self.setWindowIcon(application_icon())
         theme.look.bold = False
+        theme.look.hall = False
         apply_look(self, theme_name, _scale_for(*size))
         self.tabs = {name: ExperimentTab(name, title) for name, title in tab_titles.items()}
         self._stack = QStackedWidget()
@@ -85,8 +87,8 @@ class MainWindow(QMainWindow):
         for tab in self.tabs.values():
             self._stack.addWidget(tab)
             self.tab_bar.addTab(tab.title)
-        self._layout = column(self.header, self.lesson_player.banner, self._stack, self.transport)
-        self._layout.setStretch(2, 1)
+        self._layout = column(self.header, self._stack, self.transport)
+        self._layout.setStretch(1, 1)
         centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)
         centre.setLayout(self._layout)
         self.setCentralWidget(centre)
@@ -108,7 +110,8 @@ class MainWindow(QMainWindow):
     def _build_services(self, preferences: Preferences) -> None:
         self.preferences = preferences
         self.jobs = Jobs(self.notices.post)
-        self.lesson_player = LessonPlayer(self.tabs, self.load, self.jobs)
+        self.lesson_player = LessonPlayer(self.tabs, lambda: self.tab, self.load, self.jobs)
+        self._hall = (False, False)
         self.presenter = Presenter(self, preferences, self._rearrange)
         self.keys = KeysOverlay(self)
         self._build_documents()
@@ -137,6 +140,7 @@ class MainWindow(QMainWindow):
             author=self.author,
             presenter=self.presenter,
             keys=self.keys,
+            apply_look=self._apply_look,
         )
         self.menus = Actions(self.commands, self.menuBar(), self.transport.menu_actions)
         for tab in self.tabs.values():
@@ -182,7 +186,8 @@ class MainWindow(QMainWindow):
 
     def restyle(self) -> None:
         if self.centralWidget():
-            self._layout.setContentsMargins(px(8), 0, px(8), px(8))
+            margin = 0 if self._shows_stage_alone else px(8)
+            self._layout.setContentsMargins(margin, 0, margin, margin)
 
     def load(self, scene: Scene, document: Document | None = None) -> None:
         self.notices.clear()
@@ -219,27 +224,49 @@ class MainWindow(QMainWindow):
             part.setVisible(not bare)
         for tab in self.tabs.values():
             tab.panels.set_bare(bare)
-        apply_look(self, theme.look.name, self._scale())
+        self.lesson_player.set_projecting(bare)
+        self._apply_look()
+
+    @property
+    def _shows_stage_alone(self) -> bool:
+        return self.presenter.bare and self.lesson_player.on_stage
+
+    def _wanted_hall(self) -> tuple[bool, bool]:
+        """Whether a lesson's stage fills the window, and whether it does so in the hall's type."""
+        progress = self.lesson_player.progress
+        alone = self._shows_stage_alone
+        return alone, bool(alone and progress and suits_hall(progress.lesson))
+
+    def _apply_look(self) -> None:
+        """While the stage is all that shows, only that is restyled, which is far quicker."""
+        stage = self.lesson_player.stage
+        self._hall = alone, theme.look.hall = self._wanted_hall()
+        stage.magnification = self.presenter.magnification_of_lessons
+        self.restyle()
+        self._show_header()
+        if not alone:
+            stage.setStyleSheet("")
+        apply_look(stage if alone else self, theme.look.name, self._scale())
 
     def _scale(self) -> float:
         size = self.screen().size() if self.isFullScreen() else self.size()  # which lags behind
-        return round(_scale_for(size.width(), size.height()) * self.presenter.magnification, 2)
+        width, height = size.width(), size.height()
+        if theme.look.hall:
+            larger = self.presenter.magnification_of_lessons
+            return theme.hall_scale(larger * width, larger * height)
+        return round(_scale_for(width, height) * self.presenter.magnification, 2)
 
     def _show_header(self) -> None:
+        """Above a lesson's stage, it appears only for a notice."""
         tab = self.tab
         bare = self.presenter.bare
-        progress = self.lesson_player.progress if self.lesson_player.teaching_in(tab) else None
-        status = [tab.shown.snapshot.clock] if tab.shown and bare else []
-        if progress:
-            if progress.clicks < progress.step.clicks:
-                status.append(f"next: {progress.coming}")
-            status.append(progress.position)
-        headline = progress.step.title if progress else tab.title
-        state = bare, headline, "    ".join(status), not tab.runner.compiled.is_set()
+        alone = self._shows_stage_alone
+        status = tab.shown.snapshot.clock if tab.shown and bare and not alone else ""
+        state = bare, "" if alone else tab.title, status, not tab.runner.compiled.is_set()
         if (*state, self.notices.notice) != self._header_state:
             self._header_state = (*state, self.notices.notice)
             self.header.show_state(*state)
-            self.lesson_player.banner.setVisible(bare and progress is not None)
+            self.header.setVisible(not alone or self.notices.notice is not None)
 
     def _switch_tab(self, index: int) -> None:
         if index != self._stack.currentIndex():
@@ -270,6 +297,8 @@ class MainWindow(QMainWindow):
         self._show_notices(before)
         self.jobs.poll()
         self.lesson_player.poll()
+        if self._wanted_hall() != self._hall:
+            self._apply_look()
         self._show_header()
 
     def _show_notices(self, before: Frame | None) -> None:
@@ -298,9 +327,8 @@ class MainWindow(QMainWindow):
         self._resizer.start()
 
     def _follow_size(self) -> None:
-        scale = self._scale()
-        if scale != theme.look.scale:
-            apply_look(self, theme.look.name, scale)
+        if self._scale() != theme.look.scale:
+            self._apply_look()
         self.tab.redraw()
 
     def commit_data(self, manager: QSessionManager) -> None:
@@ -341,6 +369,7 @@ class MainWindow(QMainWindow):
         self.recovery.shut_down()
         for tab in self.tabs.values():
             tab.shut_down()
+        theme.look.hall = False
         self._compiler.close()
 
 

@@ -21,7 +21,6 @@ from gui.teaching.author import Author
 from gui.teaching.gallery import SceneGallery
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.presenter import Presenter
-from gui.theme.styling import apply_look
 from gui.widgets.dialogs import ask_for_text
 from gui.widgets.help import KeysOverlay
 from gui.widgets.notice_bar import NoticeBar
@@ -51,6 +50,7 @@ class MenuHandlers:
     author: Author
     presenter: Presenter
     keys: KeysOverlay
+    apply_look: Callable[[], None]
 
     @property
     def tab(self) -> ExperimentTab:
@@ -121,5 +121,6 @@ class MenuHandlers:
             self.presenter.toggle()
 
     def switch_theme(self) -> None:
-        apply_look(self.window, "dark" if theme.look.name == "light" else "light", theme.look.scale)
+        theme.look.name = "dark" if theme.look.name == "light" else "light"
+        self.apply_look()
         self.preferences.values.theme = "dark" if theme.look.name == "dark" else "light"

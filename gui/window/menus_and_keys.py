@@ -119,6 +119,7 @@ class Actions:
             None,
             make("&Next action or step", partial(commands.turn_page, 1), "PgDown"),
             make("&Restore the step, or go back", partial(commands.turn_page, -1), "PgUp"),
+            make("The stage, or ever&y panel", commands.lesson_player.toggle_exploring, "V"),
             None,
             self.present,
             make("Show or hide the &controls", presenter.toggle_controls, "K"),

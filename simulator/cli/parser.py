@@ -32,6 +32,7 @@ _COMMANDS = {
     "run": "advance a scene at full speed and report its numbers",
     "sweep": "run a scene at several values of one parameter, with several seeds",
     "shot": "save the whole window as a picture or a film",
+    "handout": "write a lesson as a PDF, to print or as it is projected",
     "sample": "draw states from a network's distribution",
     "states": "list every state of a network, with its energy and probability",
     "anneal": "search for a network's best state",
@@ -68,6 +69,13 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
+def _span(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,4})(?:-(\d{1,4}))?", text, re.ASCII)
+    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a step or a range such as 3-7")
+    return int(match[1]), int(match[2] or match[1])
+
+
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     """The parsed arguments. `command` is None when the window is to open; otherwise `perform` is
     the function that carries it out."""
@@ -98,7 +106,7 @@ def _command_parser(name: str) -> _Parser:
     parser = _Parser(prog=f"{PROGRAM} {name}", description=_COMMANDS[name], allow_abbrev=False)
     parser.set_defaults(command=name, program=PROGRAM, notes=[])
     _DEFINITIONS[name](parser)
-    if name != "scenes":
+    if name not in ("scenes", "handout"):
         _add_corrections(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     return parser
@@ -166,6 +174,15 @@ def _define_shot(parser: _Parser) -> None:
     parser.add_argument("--present", action="store_true", help="as it looks when presenting")
     parser.add_argument("--size", type=_size, default=(1280, 720), help="default: 1280x720")
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
+
+
+def _define_handout(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("lesson", metavar="LESSON", help="tour, lecture-a, lecture-b, or a file")
+    add("--out", required=True, metavar="PDF")
+    add("--slides", action="store_true", help="a 16:9 page for each click, as it is projected")
+    add("--only", type=_span, metavar="FIRST-LAST", help="these steps; default: all")
+    add("--theme", choices=("light", "dark"), default="light")
 
 
 def _define_sample(parser: _Parser) -> None:
@@ -307,6 +324,7 @@ _DEFINITIONS = {
     "run": _define_run,
     "sweep": _define_sweep,
     "shot": _define_shot,
+    "handout": _define_handout,
     "sample": _define_sample,
     "states": _define_states,
     "anneal": _define_anneal,

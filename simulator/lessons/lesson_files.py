@@ -16,7 +16,10 @@ from simulator.files.export.typesetting import outline_of
 from simulator.files.export.writing import writing_text
 from simulator.files.progress import report
 from simulator.files.text_decoding import read_text
+from simulator.lessons.markup import latex_in, quantities_in, typeset
+from simulator.lessons.quantities import quantity
 from simulator.lessons.schema import FORMAT, Lesson, Step
+from simulator.lessons.stage_contents import clicks_of, maths_of
 from simulator.lessons.staging import acting, scene_of_step
 from simulator.parameters import cause_of
 
@@ -74,6 +77,9 @@ def read_lesson(path: Path) -> Lesson:
 def write_lesson(lesson: Lesson, path: Path) -> None:
     """Writes a lesson as TOML, with only the states that its steps use."""
     fields = lesson.model_dump(by_alias=True, exclude_defaults=True)
+    for step in fields.get("step", ()):
+        for place, line in enumerate(lines := step.get("derivation", [])):
+            lines[place] = line["line"] if len(line) == 1 else line
     used = {step.state for step in lesson.steps}
     states = {key: encoded for key, encoded in lesson.states.items() if key in used}
     with writing_text(path) as file:
@@ -144,12 +150,32 @@ def _check_lesson(lesson: Lesson) -> None:
             raise _LessonError(["step", number, *location], str(error)) from None
 
 
+def _check_as_format_1(formula: str) -> None:
+    """It let through any LaTeX that gave a picture line by line, unknown commands included. The
+    stage reports those."""
+    try:
+        for latex, inline in latex_in(formula=formula):
+            typeset(latex, inline)
+    except InputError:
+        for line in filter(str.strip, formula.split(r"\\")):
+            outline_of(line.strip())
+
+
 def _check_step(lesson: Lesson, step: Step, location: list[str | int]) -> None:
     """Tries out a step's settings and edits, but runs nothing. `location` is kept at the key being
     checked, for the caller's message."""
-    location[:] = ["formula"]
-    for line in step.formula_lines:
-        outline_of(line)
+    maths = list(maths_of(step))
+    if lesson.format == 1:
+        location[:] = ["formula"]
+        _check_as_format_1(step.formula)
+        maths = []
+    for place, latex, inline in maths:
+        location[:] = place
+        typeset(latex, inline)
+        if quantities_in(latex) and not step.is_live:
+            raise InputError(r"\val needs a scene or a state")
+    if not step.is_live:
+        return
     location[:] = ["scene" if step.scene else "state"]
     scene_of_step(lesson, step.model_copy(update={"set": {}}))
     location[:] = ["set"]
@@ -162,11 +188,15 @@ def _check_step(lesson: Lesson, step: Step, location: list[str | int]) -> None:
     location[:] = ["controls"]
     for name in scene.controls:
         require_choice("each", name, parameters.model_fields)
-    for key in ("prepare", "actions"):
-        for number, action in enumerate(getattr(step, key)):
-            location[:] = [key, number]
-            require_choice("the grain", action.grain or scene.grain, grains)
-            list(acting(action.model_copy(update={"step": 0}), timeline, scene.grain))
-    if step.question:
+    preparations = [(("prepare", number), action) for number, action in enumerate(step.prepare)]
+    for place, action in (*preparations, *clicks_of(step)):
+        location[:] = place
+        require_choice("the grain", action.grain or scene.grain, grains)
+        list(acting(action.model_copy(update={"step": 0}), timeline, scene.grain))
+    for place, latex, _ in maths:
+        location[:] = place
+        for name in quantities_in(latex):
+            quantity(timeline.experiment, name)
+    if step.question and step.question.measure:
         location[:] = ["question", "measure"]
-        require_choice("it", step.question.measure, timeline.experiment.readings())
+        quantity(timeline.experiment, step.question.measure)

@@ -3,16 +3,20 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-FORMAT = 1
+from simulator.errors import InputError
+from simulator.lessons.targets import ScreenTarget
+
+FORMAT = 2
 # A draft may pass the limits on what the editor can change, so `read_lesson` enforces those.
 MOST_STEPS = 500
 LONGEST_TEXT = 2000
 LONGEST_IN_STEP = {
     "title": LONGEST_TEXT,
     "text": LONGEST_TEXT,
-    "formula": 300,
+    "formula": 600,
+    "speaker": 10 * LONGEST_TEXT,
     "watch": LONGEST_TEXT,
     "try_": LONGEST_TEXT,
     "note": LONGEST_TEXT,
@@ -20,11 +24,26 @@ LONGEST_IN_STEP = {
 _Count = Annotated[int, Field(ge=0, le=10**12, strict=True)]
 _Speed = Annotated[float, Field(ge=1)]
 _Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
+_Formula = Annotated[str, Field(max_length=LONGEST_IN_STEP["formula"])]
+_Views = Annotated[list[str], Field(max_length=3)]  # two, and perhaps the strip
 
 
-def lines_of(formula: str) -> list[str]:
-    """The lines of a formula, which two backslashes separate."""
-    return [line.strip() for line in formula.split(r"\\") if line.strip()]
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _named_rightly(targets: list[str]) -> list[str]:
+    for target in targets:
+        try:
+            ScreenTarget.parse(target)
+        except InputError as error:
+            raise ValueError(str(error)) from None
+    return targets
+
+
+_Targets = Annotated[
+    list[str], BeforeValidator(_listed), Field(max_length=50), AfterValidator(_named_rightly)
+]
 
 
 class _LessonTable(BaseModel):
@@ -33,10 +52,24 @@ class _LessonTable(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, populate_by_name=True)
 
 
-class Action(_LessonTable):
-    """One click. Its parts are carried out in this order."""
+class Emphasis(_LessonTable):
+    """What a step or a click does to targets. Pointing and zooming last until the next click;
+    hiding and dimming, until the target is revealed."""
+
+    hide: _Targets = []
+    dim: _Targets = []
+    point: _Targets = []
+    zoom: _Targets = []
+
+
+class Action(Emphasis):
+    """One click. What it does to the run is carried out in this order."""
 
     say: _Text = ""
+    text: _Text | None = None  # these three replace the step's
+    formula: _Formula | None = None
+    views: _Views | None = None
+    reveal: _Targets = []
     pin: bool = False  # the curves on show stay under those to come
     seed: _Count | None = None
     reset: bool = False
@@ -48,16 +81,50 @@ class Action(_LessonTable):
     run: _Count = 0  # at the speed, to be watched
     play: bool = False  # to the planned end
 
+    @property
+    def touches_run(self) -> bool:
+        starts_over = self.reset or self.seed is not None
+        changes = self.pin or self.set or self.edit or self.grain or self.speed
+        return bool(starts_over or changes or self.step or self.run or self.play)
+
+
+class Line(Action):
+    """A click that adds a line to the derivation."""
+
+    line: _Formula
+
+
+def _as_table(line: object) -> object:
+    return {"line": line} if isinstance(line, str) else line
+
 
 class Question(_LessonTable):
-    """A question that the running model answers: with the reading named `measure`, or with the
-    choice whose range holds that reading."""
+    """The running model answers it: with the reading named `measure`, or with the choice whose
+    range holds that reading. A question that has no measure gives its own `answer`."""
 
     ask: _Text
-    measure: str
+    measure: str = ""
     within: Annotated[float, Field(ge=0)] = 0.01
     choices: Annotated[dict[str, tuple[float, float]], Field(max_length=5)] = {}
+    options: Annotated[list[_Text], Field(max_length=5)] = []  # choices without a measure
+    answer: _Text | float | None = None  # one of the options, or a number
+    hint: _Text = ""
     explain: _Text = ""
+
+    @model_validator(mode="after")
+    def _has_one_answer(self) -> Self:
+        if bool(self.measure) == (self.answer is not None):
+            raise ValueError("a question needs either a measure or an answer")
+        if self.options if self.measure else self.choices:
+            raise ValueError("choices go with a measure, and options with an answer")
+        if (self.options or isinstance(self.answer, str)) and self.answer not in self.options:
+            raise ValueError("the answer must be one of the options or, without those, a number")
+        return self
+
+    @property
+    def offered(self) -> list[str]:
+        """What there is to choose from. It is lettered in this order."""
+        return [*self.choices, *self.options]
 
     def choice_for(self, value: float) -> str | None:
         return next(
@@ -65,43 +132,63 @@ class Question(_LessonTable):
         )
 
 
-class Step(_LessonTable):
-    """One page of a lesson: a scene, its text, and what each click does."""
+class Step(Emphasis):
+    """One page of a lesson: its text, any scene or slide, and what each click does."""
 
     topic: _Text = ""
-    title: str
+    title: str = ""
     text: str = ""
     formula: str = ""
+    points: Annotated[list[_Text], Field(max_length=20)] = []  # an outline, or references
+    one_by_one: bool = False  # each of the points takes a click
     watch: str = ""
     try_: str = Field(default="", alias="try")
     note: str = ""
+    speaker: str = ""  # for the lecturer alone
+    slide: str = ""  # a PDF or a picture, relative to the lesson
+    page: Annotated[int, Field(ge=1, strict=True)] = 1
     scene: str = ""
     state: str = ""  # or a key of the lesson's `states`
     seed: _Count | None = None
     grain: str = ""
     speed: _Speed | None = None
+    views: _Views | None = None  # on the stage; without them, all that the desk would show
     panels: Annotated[list[str], Field(max_length=3)] | None = None
     working: bool = True  # the panel that puts this step's numbers into its formula
     controls: list[str] | None = None
     set: dict[str, Any] = {}
     prepare: list[Action] = []
+    derivation: list[Annotated[Line, BeforeValidator(_as_table)]] = []
     actions: list[Action] = []
     question: Question | None = None
 
     @model_validator(mode="after")
     def _has_one_subject(self) -> Self:
-        if bool(self.scene) == bool(self.state):
-            raise ValueError("a step needs either a scene or a state")
+        if self.scene and self.state:
+            raise ValueError("a step has either a scene or a state, not both")
+        if self.is_live:
+            return self
+        if self.set or self.views or any(a.touches_run or a.views for a in self.script):
+            raise ValueError("a step needs a scene or a state to set, run or view")
+        if self.prepare or (self.question and self.question.measure):
+            raise ValueError("a step needs a scene or a state to prepare or measure")
         return self
 
     @property
-    def formula_lines(self) -> list[str]:
-        return lines_of(self.formula)
+    def is_live(self) -> bool:
+        """Whether it has a model running."""
+        return bool(self.scene or self.state)
+
+    @property
+    def script(self) -> list[Action]:
+        """What each click does, in order: any points, then the derivation, then the actions."""
+        points = [Action(say=point) for point in self.points if self.one_by_one]
+        return [*points, *self.derivation, *self.actions]
 
     @property
     def clicks(self) -> int:
-        """The clicks before the next step: one for each action, and one to reveal any answer."""
-        return len(self.actions) + (1 if self.question else 0)
+        """The clicks before the next step: those of the script, and one to reveal any answer."""
+        return len(self.script) + (1 if self.question else 0)
 
 
 class OverlongField(NamedTuple):
@@ -121,7 +208,7 @@ class OverlongField(NamedTuple):
 class Lesson(_LessonTable):
     """A whole lesson file."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     title: str
     steps: list[Step] = Field(default=[], alias="step")
     states: dict[str, str] = {}  # saved experiments, in base 64

@@ -38,12 +38,24 @@ def acting(action: Action, timeline: Timeline, grain: str) -> Iterator[int]:
     yield from timeline.stepping(action.grain or grain, action.step)
 
 
-def perform(action: Action, timeline: Timeline, grain: str) -> None:
+def performing(action: Action, timeline: Timeline, grain: str) -> Iterator[int]:
     """Carries out all of `action`, at full speed. Play without a planned end makes no step."""
-    deque(acting(action, timeline, grain), maxlen=0)
+    yield from acting(action, timeline, grain)
     to_the_end = action.play and timeline.experiment.ends_by_itself
     steps = 2**50 if to_the_end else action.run
-    deque(timeline.stepping(action.grain or grain, steps, until_finished=to_the_end), maxlen=0)
+    yield from timeline.stepping(action.grain or grain, steps, until_finished=to_the_end)
+
+
+def perform(action: Action, timeline: Timeline, grain: str) -> None:
+    deque(performing(action, timeline, grain), maxlen=0)
+
+
+def pace_at(step: Step, click: int, scene: Scene) -> tuple[str, float]:
+    """The grain and the speed of a click, counted from 0. The step opened on `scene`."""
+    latest_first = step.script[: click + 1][::-1]
+    grain = next((action.grain for action in latest_first if action.grain), scene.grain)
+    speed = next((action.speed for action in latest_first if action.speed), scene.speed)
+    return grain, speed
 
 
 def _prepare(step: Step, grain: str, timeline: Timeline) -> None:
@@ -111,6 +123,7 @@ def with_view(lesson: Lesson, scene: Scene, seconds: float) -> Lesson:
     fields: dict[str, Any] = {"title": scene.title, "text": scene.caption, "try": scene.suggestion}
     fields |= {name: getattr(scene, name) for name in ("grain", "speed", "panels")}
     fields["working"] = scene.show_formula
+    fields["views"] = ["stage", *scene.panels[:1]]
     moves = [*(recording.prelude or ()), *recording.moves()]
     states = lesson.states
     # TOML has no None, so a blank parameter cannot be written as an action.

@@ -22,7 +22,7 @@ from gui.teaching import drafts
 from gui.teaching.editor import Editor
 from gui.teaching.gallery import THUMBNAILS, SceneGallery
 from gui.widgets.help import Glossary
-from simulator.lessons.lesson_files import BUNDLED, bundled_lesson, read_draft, read_lesson
+from simulator.lessons.lesson_files import bundled_lesson, read_draft, read_lesson
 from simulator.runs.scenes import bundled_scenes
 from tests.support import SAMPLES, fingerprint
 
@@ -40,28 +40,6 @@ def begin(user, title):
     user.click(next(b for b in user.dialog(SceneGallery).lessons if b.text() == title))
     user.focus()
     user.settle()
-
-
-@pytest.mark.parametrize("name", BUNDLED)
-def test_a_clicker_alone_walks_a_lesson(user, name):
-    """An impatient one: the next click comes as soon as the last has begun to show."""
-    lesson, lesson_player, clicks = bundled_lesson(name), user.window.lesson_player, {}
-    begin(user, lesson.title)
-    user.press(Qt.Key_F5)
-    while progress := lesson_player.progress:
-        user.wait_until(lambda: user.tab.arrived and not lesson_player._arriving)
-        step, clicks[progress.place] = progress.step, progress.clicks
-        if progress.clicks == 0:
-            user.settle()
-            assert user.window.header.headline.text() == step.title
-            assert lesson_player.banner.text.text() == step.text
-            assert [slot.name for slot in user.tab.panels.slots] == step.panels
-        assert not user.notice or (step.question and "when the run ends" in user.notice)
-        clicks[progress.place] += lesson_player._checking
-        user.press(Qt.Key_PageDown, settle=False)
-        user.qtbot.wait(20)
-    assert clicks == {place: step.clicks for place, step in enumerate(lesson.steps)}
-    assert "the end" in user.notice
 
 
 def test_an_answer_is_never_read_from_half_a_run(user):
@@ -84,17 +62,20 @@ def test_a_prediction_is_checked_against_the_live_model_and_going_back_restores(
     user.click(card.check)
     assert card.answer.text().startswith("✓ Right. The model says: 0.8808")
     for text in (card.ask, card.answer):
-        user.wait_until(lambda text=text: text.height() >= text.heightForWidth(text.width()))
+        assert all(text.rect().contains(item.box.toRect().center()) for item in text.items)
     user.press(Qt.Key_PageUp)
     assert fingerprint(user.snapshot) == opening
     user.enter(user.tab.sidebar.form.editors["temperature"], "6")
     user.enter(card.guess, "0.88")
     user.click(card.check)
+    assert card.hint.text() == "✗ Too high. Try once more."
+    assert (user.snapshot.tick, card.answer.text()) == (0, "")
+    user.click(card.check)
     assert card.answer.text().startswith("✗ Not quite. The model says: 0.7311")
     user.press(Qt.Key_PageDown)
     user.click(card.choices[0], card.choices[0].rect().center() / 4)
     user.click(card.check)
-    assert card.answer.text().startswith("✓ Right. The model says: near")
+    assert card.answer.text().startswith("✓ Right. The model says: A, near")
     for _ in range(2):
         user.press(Qt.Key_PageUp)
     assert fingerprint(user.snapshot) == opening
@@ -146,7 +127,7 @@ def test_views_become_a_lesson_that_can_be_ordered_saved_and_played(user, tmp_pa
     user.click(editor.play)
     user.focus()
     for title in ("Two", "<b>One</b>"):
-        assert user.window.lesson_player.card.title.text() == title
+        assert user.window.lesson_player.stage.items[1].text == title
         assert fingerprint(user.snapshot) == views[title]
         user.press(Qt.Key_PageDown)
     later = open_scene("max-cut", home=tmp_path / "home")

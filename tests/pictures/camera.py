@@ -9,8 +9,9 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QFont, QImage
 from PySide6.QtWidgets import QApplication, QComboBox, QFrame
 
-from gui.app import TABS, qt_application, settle
+from gui.app import TABS, qt_application
 from gui.window.main_window import MainWindow
+from gui.window.unattended import settle
 from simulator.runs.scenes import bundled_scene
 
 
@@ -93,7 +94,7 @@ class Camera:
 
     def _settle(self):
         for _ in range(2):  # drawing may start work in the background, such as the race
-            settle(qt_application(), self._window)
+            settle(self._window)
 
     def _panel_menu(self):
         return self._visible(QComboBox, "heading")[0]

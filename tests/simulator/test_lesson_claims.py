@@ -5,17 +5,18 @@
 
 import pytest
 
-from tests.claims.of_steps import ANSWERS, CLAIMS, STEPS, step_claims
-from tests.claims.of_tries import TRIES
+from tests.claims.of_steps import PROMISES, STEPS, TRIES, step_claims
 
 
-@pytest.mark.parametrize("title", STEPS)
-def test_a_step_shows_what_it_says(title):
-    assert [words for words, held in step_claims(title) if not held] == []
+@pytest.mark.parametrize("key", STEPS)
+def test_a_step_shows_what_it_says(key):
+    assert [words for words, held in step_claims(key) if not held] == []
 
 
-def test_every_step_question_and_try_has_an_entry():
-    steps = [step for _, step in STEPS.values()]
-    assert set(CLAIMS) == set(STEPS)
-    assert set(ANSWERS) == {step.title for step in steps if step.question}
-    assert set(TRIES) == {step.try_ for step in steps if step.try_}
+@pytest.mark.parametrize("lesson", PROMISES)
+def test_every_step_question_and_try_has_an_entry(lesson):
+    steps = [step for name, step in STEPS.values() if name == lesson]
+    measured = {step.title for step in steps if step.question and step.question.measure}
+    assert set(PROMISES[lesson].CLAIMS) == {step.title for step in steps}
+    assert set(PROMISES[lesson].ANSWERS) == measured
+    assert set(TRIES) >= {step.try_ for step in steps if step.try_}

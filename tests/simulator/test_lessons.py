@@ -76,7 +76,7 @@ def test_the_manuals_example_is_a_lesson(tmp_path):
 @pytest.mark.parametrize(
     ("right", "wrong", "complaint"),
     [
-        ("format = 1", "format = 2", "newer Boltzmann Studio"),
+        ("format = 1", "format = 3", "newer Boltzmann Studio"),
         ('title = "One update"', 'title = "One update', "line 6"),
         ("seed = 4", "sead = 4", "line 13: step 1, sead"),
         (

@@ -116,6 +116,7 @@ class LearningView(ExperimentView[LearningSnapshot]):
         pair.setStretch(1, 34)
         self.stage = QWidget()
         self.stage.setLayout(column(pair, GraphFooter(self.graph, self.key, self.inspector), gap=0))
+        self.parts = {"graph": self.graph, "patterns": self.gallery}
         self.modes = ModeButtons(_MODES, self.set_mode)
         edit = action(
             self.stage, "Edit &patterns…", self._edit_patterns, "E", "Type or draw the patterns"

@@ -90,6 +90,7 @@ class SearchView(ExperimentView[SearchSnapshot]):
         footer = GraphFooter(self.graph, self.key, self.editor)
         self.stage = QWidget()
         self.stage.setLayout(column(pair, footer, gap=0))
+        self.parts = {"graph": self.graph, "picture": self.picture}
         undo, redo = self.host.undo_actions
         self.tools = [
             ActionButton(self.editor.add, "plus-circle-outline"),
