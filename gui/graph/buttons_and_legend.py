@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from gui import theme
 from gui.graph.graph_state import GraphState
 from gui.graph.layouts import LAYOUTS
 from gui.graph.view import GraphView
@@ -30,7 +31,9 @@ def graph_keys(state: GraphState) -> list[Key]:
     if network.visible < network.size:
         keys.append(Key("hidden", "muted", "outline"))
     keys += [Key("w > 0", "positive", "line"), Key("w < 0", "negative", "dashed")]
-    keys += [Key("bias", "positive", "arc"), Key("clamped", "clamped", "lock")]
+    if not theme.look.hall:
+        keys.append(Key("bias", "positive", "arc"))
+    keys.append(Key("clamped", "clamped", "lock"))
     return [
         *keys,
         Key("changed most" if state.changes is not None else "just updated", "halo", "halo"),

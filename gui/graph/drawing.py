@@ -1,11 +1,10 @@
 """Paints edges and neurons: with QPainter while they are few, with kernels when many."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPen
+from PySide6.QtGui import QFont, QImage, QPainter, QPainterPath, QPen
 
 from gui import theme
 from gui.graph import edge_raster
@@ -13,14 +12,12 @@ from gui.graph.graph_state import GraphState
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, VectorPainter, text_width, write
 from gui.widgets.colour_maps import blank_image, ramp
-from gui.widgets.numbers import number, signed_number
 from gui.widgets.sprites import draw_sprite
 from simulator.arrays import Array, Floats, Ints
 from simulator.boltzmann.network import Edges
 
 MOST_PAINTED_EDGES = 130
 MOST_PAINTED_UNITS = 130
-MOST_LABELLED_EDGES = 12
 _MOST_WIDENED = 60
 _SHADES = 16  # steps from off to on, so that few sprites are needed
 _MEAN_INK = 0.25  # over the whole graph, however many edges there are
@@ -38,6 +35,11 @@ def _blank(size: QSize, ratio: float) -> tuple[Array, QImage]:
 
 def subset(edges: Edges, chosen: Array) -> Edges:
     return Edges(edges.first[chosen], edges.second[chosen], edges.weights[chosen])
+
+
+def strongest(edges: Edges) -> Edges:
+    """As many as QPainter can draw in a frame, from the weakest up."""
+    return subset(edges, np.argsort(np.abs(edges.weights), kind="stable")[-MOST_PAINTED_EDGES:])
 
 
 def edge_widths(edges: Edges, scale: float, widest: float) -> Floats:
@@ -97,10 +99,11 @@ def _standing_out(strengths: Floats) -> tuple[Ints, Floats]:
     return strong, 0.8 * strengths[strong] ** 0.5
 
 
-def print_edges(painter: QPainter, edges: Edges, points: Floats, scale: float, size: QSize) -> None:
+def print_edges(
+    painter: QPainter, edges: Edges, points: Floats, scale: float, widest: float, size: QSize
+) -> None:
     """What `edge_layer` shows, as a line for each edge."""
     edges = _drawn_edges(edges, points, size)
-    widest = widest_edge(len(edges.weights))
     if len(edges.weights) <= MOST_PAINTED_EDGES:
         paint_edges(painter, edges, points, scale, widest)
         return
@@ -122,17 +125,17 @@ def print_edges(painter: QPainter, edges: Edges, points: Floats, scale: float, s
         paint_glow(painter, lines[edge], theme.signed(edges.weights[edge]), width, opacity)
 
 
-def edge_layer(edges: Edges, points: Floats, scale: float, size: QSize, ratio: float) -> QImage:
+def edge_layer(
+    edges: Edges, points: Floats, scale: float, widest: float, size: QSize, ratio: float
+) -> QImage:
     """All edges, the strongest on top, fainter the more they crowd the picture."""
     pixels, image = _blank(size, ratio)
     edges = _drawn_edges(edges, points, size)
     count = len(edges.weights)
-    widest = widest_edge(len(edges.weights))
     if not edge_raster.compiled.is_set():
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            strongest = subset(edges, np.arange(count)[-MOST_PAINTED_EDGES:])
-            paint_edges(painter, strongest, points, scale, widest)
+            paint_edges(painter, strongest(edges), points, scale, widest)
         return image
     ends = np.hstack([points[edges.first], points[edges.second]]) * ratio
     unit = theme.pen("ink").widthF() * ratio
@@ -164,57 +167,15 @@ def paint_glow(
     painter.drawLine(line)
 
 
-def paint_tag(painter: QPainter, centre: QPointF, text: str, colour_role: str) -> None:
-    font = theme.font(0.95, bold=True)
-    box = QRectF(0, 0, text_width(text, font) + px(8), px(18))
-    box.moveCenter(centre)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour("card", 0.92))
-    painter.drawRoundedRect(box, px(5), px(5))
-    write(painter, box, text, CENTRE, colour_role, font)
-
-
-@lru_cache(maxsize=8)
-def _tag_places(
-    pairs: tuple[tuple[int, int], ...], centres: tuple[float, ...], radius: float, _look: object
-) -> dict[int, QPointF]:
-    """Each tag slides along its edge to where it is clearest of neurons, edges and tags."""
-    points = np.reshape(centres, (-1, 2))
-    places = {}
-    starts, ends = points[np.array(pairs, int).reshape(-1, 2).T, None]
-    taken = points
-    stops = np.array([0.5, 0.38, 0.62, 0.28, 0.72])[:, None]
-    lines = starts + np.linspace(0, 1, 40)[:, None] * (ends - starts)
-    for edge, (first, second) in enumerate(pairs):
-        options = points[first] + stops * (points[second] - points[first])
-        others = np.delete(lines, edge, axis=0).reshape(-1, 2)
-        crossing = np.linalg.norm(options[:, None] - others, axis=2).min(axis=1, initial=px(20))
-        gaps = np.linalg.norm((options[:, None] - taken) * np.array([0.55, 1]), axis=2)
-        gaps[:, : len(points)] -= 0.6 * radius
-        clearance = np.minimum(gaps.min(axis=1), px(24)) - 0.3 * (px(20) - crossing)
-        if clearance.max() < px(7):
-            continue
-        place = options[clearance.argmax()]
-        taken = np.vstack([taken, place])
-        places[edge] = QPointF(*place)
-    return places
-
-
-def paint_weight_tags(painter: QPainter, edges: Edges, points: Floats, radius: float) -> None:
-    pairs = tuple(zip(edges.first.tolist(), edges.second.tolist(), strict=True))
-    for edge, place in _tag_places(pairs, tuple(points.flat), radius, theme.look.key).items():
-        weight = edges.weights[edge]
-        colour_role = theme.signed(weight) if weight else "muted"
-        paint_tag(painter, place, signed_number(weight, 3 if abs(weight) > 1 else 2), colour_role)
-
-
-def _outline(painter: QPainter, centre: QPointF, radius: float, hidden: bool) -> None:
+def unit_outline(centre: QPointF, radius: float, hidden: bool) -> QPainterPath:
+    shape = QPainterPath()
     if hidden:
         half = 0.9 * radius
         box = QRectF(centre.x() - half, centre.y() - half, 2 * half, 2 * half)
-        painter.drawRoundedRect(box, 0.3 * radius, 0.3 * radius)
+        shape.addRoundedRect(box, 0.3 * radius, 0.3 * radius)
     else:
-        painter.drawEllipse(centre, radius, radius)
+        shape.addEllipse(centre, radius, radius)
+    return shape
 
 
 def paint_halo(
@@ -222,7 +183,17 @@ def paint_halo(
 ) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(colour_role, 0.75 if colour_role == "halo" else 0.4))
-    _outline(painter, centre, radius * 1.3 + px(5), hidden)
+    painter.drawPath(unit_outline(centre, radius * 1.3 + px(5), hidden))
+
+
+def _name_font(name: str, radius: float) -> QFont | None:
+    """None if the name is left out: in the hall, where it would be small or cut short."""
+    hall = theme.look.hall
+    tallest = min(radius * (1.1 if hall else 0.92), px(24 if hall else 17))
+    heights = [tallest, 0.75 * tallest, *([min(tallest, px(13))] if hall else [])]
+    fonts = [theme.font_of_height(round(h), bold=True) for h in heights if theme.legible(h)]
+    fitting = (font for font in fonts if text_width(name, font) <= 1.9 * radius)
+    return next(fitting, None if hall else fonts[-1]) if name else None
 
 
 def _draw_unit(
@@ -239,12 +210,8 @@ def _draw_unit(
     rim = max(2.0, radius / 6) if clamped else min(radius / 5, 1.5 * theme.look.scale)
     painter.setPen(QPen(theme.colour("clamped" if clamped else "muted"), rim))
     painter.setBrush(theme.blend("off", "on", shade / _SHADES))
-    _outline(painter, centre, radius, hidden)
-    if name:
-        height = min(radius * 0.92, px(17))
-        if text_width(name, theme.font_of_height(round(height), bold=True)) > 1.9 * radius:
-            height *= 0.75
-        font = theme.font_of_height(round(height), bold=True)
+    painter.drawPath(unit_outline(centre, radius, hidden))
+    if font := _name_font(name, radius):
         write(painter, box, name, CENTRE, "off" if shade > _SHADES / 2 else "on", font)
     if clamped and radius >= 7:
         side = max(0.85 * radius, 10.0)
@@ -274,7 +241,8 @@ def paint_unit(
 def paint_units(
     painter: QPainter, state: GraphState, points: Floats, units: Ints, radius: float, scale: float
 ) -> None:
-    """A bias is an arc from the neuron's top: half a turn at `scale`, clockwise if positive."""
+    """A bias is an arc from the neuron's top: half a turn at `scale`, clockwise if positive.
+    An infinite scale leaves the arcs out."""
     network = state.network
     thickness = max(1.5, radius / 7)
     pens = {sign: theme.pen(theme.signed(sign), thickness / theme.look.scale) for sign in (-1, 1)}
@@ -291,20 +259,6 @@ def paint_units(
         activity = float(state.activity[unit])
         clamped = bool(state.clamped[unit])
         paint_unit(painter, QPointF(x, y), radius, name, activity, hidden, clamped)
-
-
-def paint_bias_tags(painter: QPainter, state: GraphState, points: Floats, radius: float) -> None:
-    """Above the upper neurons and below the lower ones, where few edges run."""
-    middle = points[:, 1].mean()
-    for (x, y), bias in zip(points, state.network.biases, strict=True):
-        offset = (radius + px(20)) * (1 if y > middle + 1 else -1)
-        colour_role = theme.signed(bias) if bias else "muted"
-        paint_tag(
-            painter,
-            QPointF(x, y + offset),
-            f"b = {number(bias, 3 if abs(bias) > 1 else 2)}",
-            colour_role,
-        )
 
 
 def unit_layer(

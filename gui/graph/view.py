@@ -1,21 +1,25 @@
 """The graph widget: places neurons, and lets the user point, select, drag, zoom and pan."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QWheelEvent
 
 from gui import theme
 from gui.graph import drawing, edge_raster, layouts
+from gui.graph.geometry import GraphGeometry
 from gui.graph.graph_state import GraphState, Selection
 from gui.graph.placement import Layout, Placement
+from gui.graph.tags import has_tags, paint_tag
 from gui.theme import px
 from gui.widgets.canvas import LEFT, Canvas, VectorPainter, sharpness, write
 from gui.widgets.copyable_numbers import Sheet, network_sheet
 from gui.widgets.numbers import SteadyScale, number, signed_number
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Edges
+from simulator.lessons.targets import ScreenTarget
 
 _MOST_STRETCH = 1.6
 _MOST_GLOWING = 6
@@ -40,6 +44,7 @@ class GraphView(Canvas):
         self._zoom = 1.0
         self._pan = np.zeros(2)  # in sides of the unit square, so that it holds at any size
         self._edge_image: tuple[object, QImage] | None = None
+        self._opacities: Mapping[ScreenTarget, float] = {}
         self._pressed: QPointF | None = None
         self._held_unit: str | None = None
         self._dragging = False
@@ -127,12 +132,12 @@ class GraphView(Canvas):
     @property
     def _tagged(self) -> bool:
         """Whether the network is small enough for its weights and biases to be written out."""
-        few_edges = len(self._edges.weights) <= drawing.MOST_LABELLED_EDGES
-        return few_edges and len(self._placement.positions) <= 8
+        return has_tags(len(self._placement.positions), len(self._edges.weights))
 
     def _radius_at(self, zoom: float) -> float:
         room = min(self.width(), self.height()) * 0.85 * zoom
-        return min(max(0.34 * self._placement.spacing * room, 1.2), px(24), max(room / 13, 3))
+        largest = min(px(32), room / 9.5) if theme.look.hall else min(px(24), max(room / 13, 3))
+        return min(max(0.34 * self._placement.spacing * room, 1.2), largest)
 
     def _frame(self) -> tuple[Floats, Floats]:
         """Where the unit square lies on screen: its corner and its size."""
@@ -147,6 +152,33 @@ class GraphView(Canvas):
         """Each neuron's centre on screen, (n, 2)."""
         origin, extent = self._frame()
         return origin + self._placement.positions * extent
+
+    def geometry_of(self, state: GraphState) -> GraphGeometry:
+        radius = self._radius_at(self._zoom)
+        room = QRectF(self.rect())
+        return GraphGeometry(
+            state.network, self._edges, self.points(), radius, room, self._opacities
+        )
+
+    def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
+        if self.state is None or not self.state.network.size:
+            return None
+        return self.geometry_of(self.state).shape_of(target)
+
+    def target_at(self, point: QPointF) -> ScreenTarget | None:
+        if self._dragging or (item := self.item_at(point)) is None:
+            return None
+        if item[0] == item[1]:
+            target = ScreenTarget.of("neuron", item[0])
+        else:
+            target = ScreenTarget.of("edge", *item)
+        return target if not self._opacities or self.shape_of(target) else None
+
+    def fade(self, opacities: Mapping[ScreenTarget, float]) -> None:
+        if opacities != self._opacities:
+            self._opacities = opacities
+            self._edge_image = None
+            self.update()
 
     def unit_at(self, point: QPointF) -> int | None:
         if self.state is None or not self.state.network.size:
@@ -192,68 +224,93 @@ class GraphView(Canvas):
     def draw(self, painter: QPainter) -> None:
         if (state := self.state) is None or not state.network.size:
             return
-        points = self.points()
-        radius = self._radius_at(self._zoom)
-        ratio = sharpness(painter)
+        geometry = self.geometry_of(state)
         names = state.network.names
-        scale = self._weight_scale.top
         chosen = [names.index(name) for name in self.selection or () if name in names]
-        self._draw_edges(painter, state, points, chosen)
+        self._draw_edges(painter, state, geometry, chosen)
         if self._linking and self._held_unit in names and self.hover.point:
             painter.setPen(theme.pen("accent", 2.5, dashed=True))
-            painter.drawLine(QPointF(*points[names.index(self._held_unit)]), self.hover.point)
-        halos = [(unit, "accent") for unit in set(chosen) if len(set(chosen)) == 1]
-        updated = state.layer if state.active is None else [state.active]
-        for unit, colour_role in halos + [(unit, "halo") for unit in updated]:
-            hidden = bool(state.network.is_hidden[unit])
-            drawing.paint_halo(painter, QPointF(*points[unit]), radius, hidden, colour_role)
-        inside = (points > -radius) & (points < np.array([self.width(), self.height()]) + radius)
-        units = np.flatnonzero(inside.all(axis=1))
-        if len(units) <= drawing.MOST_PAINTED_UNITS or isinstance(painter, VectorPainter):
-            drawing.paint_units(painter, state, points, units, radius, self._bias_scale.top)
-        else:
-            painter.drawImage(0, 0, drawing.unit_layer(state, points, radius, self.size(), ratio))
-        if self._tagged and scale:
-            drawing.paint_weight_tags(painter, self._edges, points, radius)
-            drawing.paint_bias_tags(painter, state, points, radius)
+            painter.drawLine(geometry.centre(names.index(self._held_unit)), self.hover.point)
+        self._draw_units(painter, state, geometry, chosen)
+        for tag in geometry.tags:
+            painter.setOpacity(geometry.opacity_of_tag(tag))
+            paint_tag(painter, tag.box, tag.text, tag.colour_role)
+        painter.setOpacity(1.0)
         if (count := len(self._edges.weights)) > drawing.MOST_EDGES:
             note = f"Showing the strongest {drawing.MOST_EDGES:,} of {count:,} weights"
             write(painter, QRectF(0, 0, self.width(), px(16)), note, LEFT, "muted")
 
-    def _draw_edges(
-        self, painter: QPainter, state: GraphState, points: Floats, chosen: list[int]
+    def _draw_units(
+        self, painter: QPainter, state: GraphState, geometry: GraphGeometry, chosen: list[int]
     ) -> None:
-        edges = self._edges
+        points, radius, opacities = geometry.points, geometry.radius, geometry.unit_opacities
+        halos = [(unit, "accent") for unit in set(chosen) if len(set(chosen)) == 1]
+        updated = state.layer if state.active is None else [state.active]
+        for unit, colour_role in halos + [(unit, "halo") for unit in updated]:
+            painter.setOpacity(opacities[unit])
+            hidden = bool(state.network.is_hidden[unit])
+            drawing.paint_halo(painter, geometry.centre(unit), radius, hidden, colour_role)
+        painter.setOpacity(1.0)
+        inside = (points > -radius) & (points < np.array([self.width(), self.height()]) + radius)
+        units = np.flatnonzero(inside.all(axis=1) & (opacities > 0))
+        few = len(units) <= drawing.MOST_PAINTED_UNITS
+        if not (few or opacities.min() < 1 or isinstance(painter, VectorPainter)):
+            layer = drawing.unit_layer(state, points, radius, self.size(), sharpness(painter))
+            painter.drawImage(0, 0, layer)
+            return
+        scale = self._bias_scale.top
+        if theme.look.hall or not geometry.opacity_of_part("biases"):
+            scale = math.inf
+        for unit in units[opacities[units] < 1]:  # or its edges would show through it
+            hidden = bool(state.network.is_hidden[unit])
+            outline = drawing.unit_outline(geometry.centre(unit), radius, hidden)
+            painter.fillPath(outline, theme.colour("card"))
+        for opacity in np.unique(opacities[units]):
+            painter.setOpacity(opacity)
+            alike = units[opacities[units] == opacity]
+            drawing.paint_units(painter, state, points, alike, radius, scale)
+
+    def _draw_edges(
+        self, painter: QPainter, state: GraphState, geometry: GraphGeometry, chosen: list[int]
+    ) -> None:
+        edges, points = geometry.edges, geometry.points
         scale = self._weight_scale.top
         widest = drawing.widest_edge(len(edges.weights))
         if state.changes is not None:
-            steps = np.abs(state.changes[edges.first, edges.second])
+            steps = np.abs(state.changes[edges.first, edges.second]) * geometry.edge_opacities
             for edge in np.argsort(steps, kind="stable")[-_MOST_GLOWING:]:
                 line = QLineF(*points[edges.first[edge]], *points[edges.second[edge]])
                 share = steps[edge] / (steps.max() or 1)
                 drawing.paint_glow(painter, line, "halo", widest + 8 * share, 0.4 * share)
         if len(set(chosen)) == 2:
             line = QLineF(*points[chosen[0]], *points[chosen[1]])
-            drawing.paint_glow(painter, line, "accent", widest + 9, 0.4)
+            opacity = 0.4 * geometry.opacity_of(*chosen)
+            drawing.paint_glow(painter, line, "accent", widest + 9, opacity)
+        if self._opacities:
+            opacities = geometry.edge_opacities
+            for opacity in np.unique(opacities[(opacities > 0) & (opacities < 1)]):
+                painter.setOpacity(opacity)
+                dimmed = drawing.subset(edges, opacities == opacity)
+                drawing.paint_edges(painter, drawing.strongest(dimmed), points, scale, widest)
+            edges = drawing.subset(edges, opacities == 1)
         focus = self.unit_at(self.hover.point) if self.hover.point and not self._dragging else None
         focus = state.active if focus is None and state.spotlight else focus
         painter.setOpacity(1.0 if focus is None else 0.35)
         if isinstance(painter, VectorPainter):
-            drawing.print_edges(painter, edges, points, scale, self.size())
+            drawing.print_edges(painter, edges, points, scale, widest, self.size())
         else:
-            painter.drawImage(0, 0, self._edge_layer(points, sharpness(painter)))
+            painter.drawImage(0, 0, self._edge_layer(edges, points, widest, sharpness(painter)))
         painter.setOpacity(1.0)
         if focus is not None:
-            own = np.flatnonzero((edges.first == focus) | (edges.second == focus))
-            own = own[np.argsort(np.abs(edges.weights[own]))[-drawing.MOST_PAINTED_EDGES :]]
-            drawing.paint_edges(painter, drawing.subset(edges, own), points, scale, widest, False)
+            own = drawing.subset(edges, (edges.first == focus) | (edges.second == focus))
+            drawing.paint_edges(painter, drawing.strongest(own), points, scale, widest, False)
 
-    def _edge_layer(self, points: Floats, ratio: float) -> QImage:
+    def _edge_layer(self, edges: Edges, points: Floats, widest: float, ratio: float) -> QImage:
         look = (theme.look.key, ratio, edge_raster.compiled.is_set())
         key = (self.size(), self._zoom, tuple(self._pan), look)
         if self._edge_image is None or self._edge_image[0] != key:
             scale = self._weight_scale.top
-            layer = drawing.edge_layer(self._edges, points, scale, self.size(), ratio)
+            layer = drawing.edge_layer(edges, points, scale, widest, self.size(), ratio)
             self._edge_image = key, layer
         return self._edge_image[1]
 

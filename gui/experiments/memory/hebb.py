@@ -66,6 +66,7 @@ class HebbView(ExperimentView[HebbSnapshot]):
         self.graph.clear(layouts.circle)
         self.graph.unit_double_clicked.connect(self._flip_unit)
         self.stage.setLayout(column(self.graph, self._key, gap=2))
+        self.parts = {"graph": self.graph}
         self.tools = list(graph_tools(self.graph, lambda: layouts.circle))
         self.formula = self.lines = FormulaView()
         self.patterns = PictureGrid()

@@ -97,6 +97,7 @@ class RestrictionView(ExperimentView[RestrictionSnapshot]):
         self._key = Legend()
         self.stage = QWidget()
         self.stage.setLayout(column(self.graph, self._key, gap=2))
+        self.parts = {"graph": self.graph}
         self.tools = list(graph_tools(self.graph, lambda: _two_arcs))
         self.update_view = NeuronUpdateView()
         self.lines = FormulaView()

@@ -63,6 +63,7 @@ class SmallRbmView(ExperimentView[SmallRbmSnapshot]):
         pair.setStretch(1, 47)
         self.stage = QWidget()
         self.stage.setLayout(column(pair, GraphFooter(self.graph, self.key, self.inspector), gap=0))
+        self.parts = {"graph": self.graph, "chains": self.chains}
         self.data = MenuButton(
             self.stage, "Data", "Give it other patterns, and keep its weights", "database-outline"
         )
