@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
+from gui import theme
 from gui.experiments.host import Host
 from gui.graph.view import GraphView
 from gui.theme import px
@@ -23,7 +24,9 @@ class GraphFooter(QWidget):
         graph.selection_changed.connect(lambda: key.setHidden(bool(graph.selection)))
 
     def restyle(self) -> None:
-        self.setFixedHeight(px(28))
+        """In the hall, a lesson's own words say what the graph's marks mean."""
+        self.setFixedHeight(0 if theme.look.hall else px(28))
+        self.setHidden(theme.look.hall)
 
 
 class WeightInspector(QWidget):

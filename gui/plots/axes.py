@@ -23,6 +23,7 @@ THICKNESS: dict[Side, int] = {"bottom": 34, "left": 56, "right": 48}
 _GRID_CELLS: dict[Side, tuple[int, int]] = {"bottom": (1, 1), "left": (0, 0), "right": (0, 2)}
 _TOP_MARGIN = 8  # these two leave room for half of the last tick's label
 _RIGHT_MARGIN = 18
+_HALL_TICKS = 3  # the fewest that make a scale
 _UNITS = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -42,10 +43,13 @@ class _Axis(pg.AxisItem):
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
-        room = px(self.room_per_tick)
-        step, ticks = round_ticks(low, high, size / room, float(self.whole_numbers))
+        fitting = size / px(self.room_per_tick)
         least, most = self.possible
-        ticks = [tick for tick in ticks if least - step / 100 < tick < most + step / 100]
+        for count in (2, 3, 4, 5, 6) if theme.look.hall else (fitting,):
+            step, ticks = round_ticks(low, high, min(count, fitting), float(self.whole_numbers))
+            ticks = [tick for tick in ticks if least - step / 100 < tick < most + step / 100]
+            if len(ticks) >= _HALL_TICKS:
+                break
         return [(step, ticks)] if ticks else []
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
@@ -55,6 +59,11 @@ class _Axis(pg.AxisItem):
         unit, suffix = next((pair for pair in _UNITS if spacing >= pair[0] / 2), (1, ""))
         digits = 4 + math.ceil(math.log10(max(largest, spacing) / spacing))
         return [number(value / unit, digits) + (suffix if value else "") for value in values]
+
+
+def _margins() -> tuple[int, int]:
+    """Above the box, and to its right."""
+    return (px(_TOP_MARGIN), px(_RIGHT_MARGIN)) if theme.look.hall else (_TOP_MARGIN, _RIGHT_MARGIN)
 
 
 def _power_of_ten(exponent: float) -> str:
@@ -80,7 +89,7 @@ class Axes(pg.GraphicsView):
         self._bottom_height = 0.0  # in pixels, if it is not the usual one
         self._ticks: dict[Side, Sequence[tuple[float, str]] | None] = {}
         self._grid = QGraphicsGridLayout()
-        self._grid.setContentsMargins(0, _TOP_MARGIN, 0 if right_axis else _RIGHT_MARGIN, 0)
+        self._set_margins()
         self._grid.setSpacing(0)
         self._grid.setRowStretchFactor(0, 1)
         self._grid.setColumnStretchFactor(1, 1)
@@ -97,12 +106,18 @@ class Axes(pg.GraphicsView):
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self._set_printing(False)
 
+    def _set_margins(self) -> None:
+        top, right = _margins()
+        self._grid.setContentsMargins(0, top, 0 if "right" in self.sides else right, 0)
+
     def restyle(self) -> None:
+        hall = theme.look.hall
+        self._set_margins()
         for side, axis in self.sides.items():
-            axis.setPen(theme.colour("faint"))
+            axis.setPen(theme.colour("faint"), width=px(1) if hall else 1)
             axis.setTextPen(theme.colour("muted"))
-            axis.setStyle(tickFont=theme.font(0.88), tickLength=3, maxTickLevel=0)
-            axis.setStyle(hideOverlappingLabels=False)
+            axis.setStyle(tickFont=theme.font(0.88), tickLength=px(3) if hall else 3)
+            axis.setStyle(maxTickLevel=0, hideOverlappingLabels=False)
             axis.label.setFont(theme.font(0.92))
             axis.setLabel(html.escape(self.labels[side]))
             if side == "bottom":
@@ -130,6 +145,10 @@ class Axes(pg.GraphicsView):
             self.ranges["left"] = y
             self.view_box.setRange(xRange=x, yRange=y, padding=0)
             self.viewport().update()
+
+    def show_right_axis(self, shown: bool) -> None:
+        """Its room stays."""
+        self.sides["right"].setVisible(shown)
 
     def set_right_range(self, y: Range) -> None:
         if y != self.ranges["right"]:
@@ -176,16 +195,17 @@ class OverlaidAxes(Axes):
         box = pixel_map.box
         self._bottom_height = below
         below = below or px(THICKNESS["bottom"])
-        right = px(THICKNESS["right"]) if "right" in self.sides else _RIGHT_MARGIN
-        outer = box.adjusted(-px(THICKNESS["left"]), -_TOP_MARGIN, right, below)
+        top, beside = _margins()
+        right = px(THICKNESS["right"]) if "right" in self.sides else beside
+        outer = box.adjusted(-px(THICKNESS["left"]), -top, right, below)
         if self.sides["bottom"].fixedHeight != below:
             self.sides["bottom"].setHeight(below)
         self.setGeometry(outer.toRect())
         self._grid.activate()
         x_range, y_range = zip(pixel_map.low.tolist(), pixel_map.high.tolist(), strict=True)
         self.set_ranges(x_range, y_range)
-        self.set_label("bottom", _shortened(x_label, box.width() + 2 * _RIGHT_MARGIN))
-        self.set_label("left", _shortened(y_label, box.height() + 2 * _TOP_MARGIN))
+        self.set_label("bottom", _shortened(x_label, box.width() + 2 * beside))
+        self.set_label("left", _shortened(y_label, box.height() + 2 * top))
 
 
 def _shortened(label: str, room: float) -> str:

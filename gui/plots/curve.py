@@ -18,6 +18,9 @@ from simulator.arrays import Array, Bools, Floats
 
 DOT_MARKS = ("dot", "ring", "outline")
 _MOST_POINTS = 500
+_HALL_LINE = 1.6  # the thinnest line and the smallest dot that the back row can see
+_HALL_DOT = 7
+_CLOUD = 150  # more dots than this would merge if they grew
 
 
 class Curve:
@@ -26,7 +29,8 @@ class Curve:
     A curve with a `label` is data: it has hover text, is exported, and can be pinned. One without
     is a guide or a marker. `describe` gives the hover text of point k, in place of the usual one.
     `values` are exported in place of `y`, where that is only a way of drawing them. A curve that
-    is `on_right` is read against the right-hand axis.
+    is `on_right` is read against the right-hand axis. `key` is the name of its key in the
+    legend, where neither its label nor its look tells.
     """
 
     def __init__(
@@ -42,6 +46,7 @@ class Curve:
         describe: Callable[[int], str] | None = None,
         values: Array | None = None,
         on_right: bool = False,
+        key: str = "",
     ) -> None:
         self.label = label
         self.colour_role = colour_role
@@ -53,10 +58,20 @@ class Curve:
         self.describe = describe
         self.values = values
         self.on_right = on_right
+        self.key = key
+
+    @property
+    def drawn_size(self) -> float:
+        if not theme.look.hall:
+            return self.size
+        if self.mark in DOT_MARKS:
+            return self.size if len(self.x) > _CLOUD else max(self.size, _HALL_DOT)
+        return max(self.size, _HALL_LINE)
 
     def end_dot(self, size: float) -> "Curve":
         """A marker on the last point."""
-        return Curve("", self.colour_role, self.x[-1:], self.y[-1:], "dot", size)
+        last = self.x[-1:], self.y[-1:]
+        return Curve("", self.colour_role, *last, "dot", size, key=self.key)
 
     def appearance(self) -> tuple[object, ...]:
         """Equal for two curves that are drawn alike."""
@@ -70,13 +85,14 @@ class Curve:
         points = np.column_stack([self.x, self.y])
         pixels = pixel_map.to_screen(np.where(finite[:, None], points, np.nan))
         if self.mark in DOT_MARKS:
+            size = self.drawn_size
             style = DotStyle(
                 self.colour_role,
-                px(self.size),
+                px(size),
                 square=self.mark == "outline",
                 hollow=self.mark != "dot",
             )
-            draw_styled_dots(painter, pixels[finite], style, px(self.size + 4), self.opacity)
+            draw_styled_dots(painter, pixels[finite], style, px(size + 4), self.opacity)
             return
         if self.mark == "bar":
             floor = pixel_map.to_screen(points[finite][[-1, 0]] * (1, 0))
@@ -87,7 +103,7 @@ class Curve:
 
     def _draw_line(self, painter: QPainter, pixels: Floats, finite: Bools) -> None:
         dashed = self.mark == "dashed"
-        pen = theme.pen(self.colour_role, self.size, self.opacity, dashed)
+        pen = theme.pen(self.colour_role, self.drawn_size, self.opacity, dashed)
         if dashed or isinstance(painter, VectorPainter):
             pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
             painter.setPen(pen)

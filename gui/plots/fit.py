@@ -1,5 +1,6 @@
 """The exact fit of a model to its patterns, epoch by epoch."""
 
+from gui import theme
 from gui.plots.axes import Range
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
@@ -22,7 +23,16 @@ class KlAndLikelihoodPlot(Plot):
         """The KLs of all runs come together, and then the log-likelihood."""
         return sorted(super().sheet(), key=lambda row: row[0] == _LIKELIHOOD)
 
-    def show_fit(self, epochs: Floats, kl: Floats, likelihoods: Floats, span: Range) -> None:
+    def show_fit(
+        self,
+        epochs: Floats,
+        kl: Floats,
+        likelihoods: Floats,
+        span: Range,
+        level: tuple[str, float] | None = None,
+    ) -> None:
+        """A `level` is a KL to mark with a line, after its label."""
+
         def describe(k: int) -> str:
             return (
                 f"KL = {number(kl[k])}\nlog-likelihood = {number(likelihoods[k])}\n"
@@ -38,7 +48,17 @@ class KlAndLikelihoodPlot(Plot):
             Key(f"log-likelihood = {number(likelihoods[-1])}", "ink", "dashed"),
             Key("(exact)", "muted"),
         ]
-        top = round_up(1.03 * float(kl.max()))
-        self.show_curves([rising, falling, falling.end_dot(7)], span, (0, top), keys)
+        curves = [rising, falling, falling.end_dot(7)]
+        if theme.look.hall:  # the log-likelihood only mirrors the KL
+            curves = curves[1:]
+            keys = [Key(f"KL = {number(kl[-1], 3)}", "accent", "line")]
+        self.axes.show_right_axis(not theme.look.hall)
+        highest = float(kl.max())
+        if level:
+            name, height = level
+            curves.insert(0, Curve("", "heat", span, [height] * 2, "dashed", 1.6, key="limit"))
+            keys.insert(1, Key(name, "heat", "dashed", name="limit"))
+            highest = max(highest, height)
+        self.show_curves(curves, span, (0, round_up(1.03 * highest)), keys)
         best = min(0.0, max(float(likelihoods[-1] + kl[-1]), float(likelihoods.max())))
         self.axes.set_right_range((min(best - self.y_range[1], float(likelihoods.min())), best))

@@ -13,13 +13,14 @@ from gui.theme import px
 from gui.widgets.canvas import Canvas
 from gui.widgets.colour_maps import as_image
 from gui.widgets.copyable_numbers import Sheet
-from gui.widgets.legend import Key, draw_keys
+from gui.widgets.legend import Key, draw_key_lines, key_lines
 from simulator.arrays import Array, Floats
 
 
 def plane_margins() -> tuple[int, int, int, int]:
     """The room around a plane's box: to its left, above it, to its right and under it."""
-    return px(THICKNESS["left"]), px(22), px(12), px(THICKNESS["bottom"])
+    above, beside = (27, 16) if theme.look.hall else (22, 12)
+    return px(THICKNESS["left"]), px(above), px(beside), px(THICKNESS["bottom"])
 
 
 class PlaneView(Canvas):
@@ -54,6 +55,7 @@ class PlaneView(Canvas):
 
     def pixel_map(self) -> PixelMap:
         left, top, right, bottom = plane_margins()
+        top += px(20) * max(len(key_lines(self.keys, self.width())) - 1, 0)
         size = np.maximum([self.width() - left - right, self.height() - top - bottom], 1)
         middle = self.limits.mean(axis=0)
         half = np.ptp(self.limits, axis=0) / 2
@@ -103,7 +105,7 @@ class PlaneView(Canvas):
 
     def _draw_margins(self, painter: QPainter, box: QRectF) -> None:
         draw_border(painter, box)
-        draw_keys(painter, QRectF(0, 0, self.width(), px(20)), self.keys)
+        draw_key_lines(painter, self.width(), key_lines(self.keys, self.width()))
 
     def _point_at(self, pixel: QPointF) -> Floats | None:
         pixel_map = self.pixel_map()

@@ -7,6 +7,8 @@ from typing import cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainterPath
 from PySide6.QtWidgets import QWidget
 
 from gui import theme
@@ -14,14 +16,17 @@ from gui.plots.axes import Range
 from gui.plots.comparison import PINNED_OPACITY, RunLabels, run_labels, twin_colour
 from gui.plots.curve import DOT_MARKS, Curve
 from gui.plots.plot_area import PlotArea
+from gui.plots.targets import Opacities, opacity_of
 from gui.widgets.controls import column
 from gui.widgets.copyable_numbers import Sheet
-from gui.widgets.legend import Key, Legend, Mark, RunLegend
+from gui.widgets.legend import Key, Legend, Mark, RunLegend, key_boxes
 from gui.widgets.numbers import round_up
+from simulator.lessons.targets import ScreenTarget
 from simulator.runs.results import PinnedCurve, PinnedPlot
 from simulator.runs.run_facts import RunFacts
 
 _OWN_ROWS = 3  # the two legends and the axes
+_MOST_JOINED = 60  # dots of a pinned series
 
 
 class Plot(QWidget):
@@ -29,6 +34,9 @@ class Plot(QWidget):
 
     If it is `counted`, x has ticks on whole numbers only. If it is `logarithmic`, the curves' y
     are logarithms to base 10. A `right_label` gives it a second y axis.
+
+    A curve is the target `curve NAME`, by its label or its key. Those of other runs are
+    `curve twin` and `curve pinned`.
     """
 
     def __init__(
@@ -58,6 +66,9 @@ class Plot(QWidget):
         self._twins: list[Curve] = []
         self._pale: list[Curve] = []
         self._labels = RunLabels()
+        self._opacities: Opacities = {}
+        self._in_hall = theme.look.hall
+        self.axes.opacity_of = self._opacity_of
         self.rows = column(self.legend, self.run_legend, gap=0)
         self.rows.addWidget(self.axes, 1)
         self.setLayout(self.rows)
@@ -84,8 +95,60 @@ class Plot(QWidget):
         self.legend.set_keys(keys)
         self.axes.set_ranges(*self._with_room_for_others(x, y))
         self.axes.set_curves(curves)
-        if self._labels.own:
+        if self._in_hall != theme.look.hall:
+            self.show_pinned(self.pinned)
+        elif self._labels.own:
             self._label_runs()
+
+    def restyle(self) -> None:
+        if self._in_hall != theme.look.hall:
+            self.show_pinned(self.pinned)
+
+    def _names_of(self, curve: Curve) -> list[str]:
+        """Its name as a target, and then any other."""
+        if curve in self._pale:
+            return ["pinned"]
+        if curve in self._twins:
+            return ["twin"]
+        return [name for name in (_key_name(curve, self.legend.keys), curve.label) if name]
+
+    def _opacity_of(self, curve: Curve) -> float:
+        return opacity_of(self._opacities, "curve", self._names_of(curve)) if self._opacities else 1
+
+    def fade(self, opacities: Opacities) -> None:
+        self._opacities = opacities
+        for legend in self.findChildren(Legend):
+            legend.opacities = opacities
+            legend.update()
+        self.axes.viewport().update()
+
+    def _key_boxes(self) -> list[tuple[Key, QRectF]]:
+        return [
+            (key, box.translated(legend.pos()))
+            for legend in (self.legend, self.run_legend)
+            for key, box in key_boxes(legend.width(), legend.lines())
+        ]
+
+    def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
+        """Around the curves, or else around their key."""
+        if target.kind != "curve" or self.axes.message:
+            return None
+        drawn = (*self.axes.curves, *self.axes.pinned_curves)
+        curves = [curve for curve in drawn if target.names[0] in self._names_of(curve)]
+        shape = self.axes.shape_around(curves).translated(self.axes.pos())
+        if shape.isEmpty():
+            for key, box in self._key_boxes():
+                if key.target == target:
+                    shape.addRect(box)
+        return None if shape.isEmpty() else shape
+
+    def target_at(self, point: QPointF) -> ScreenTarget | None:
+        if self.axes.message:
+            return None
+        named = [c for c in (*self.axes.curves, *self.axes.pinned_curves) if self._names_of(c)]
+        if found := self.axes.nearest(point - self.axes.pos(), named):
+            return ScreenTarget.of("curve", self._names_of(found[0])[0])
+        return next((key.target for key, box in self._key_boxes() if box.contains(point)), None)
 
     def curve(self, label: str) -> Curve:
         """The curve on show with that label."""
@@ -157,7 +220,10 @@ class Plot(QWidget):
 
     def show_pinned(self, pinned: PinnedPlot | None) -> None:
         self.pinned = pinned
+        self._in_hall = theme.look.hall
         self._pale = [_pale_curve(curve) for curve in pinned.curves] if pinned else []
+        if self._in_hall:
+            self._pale = _for_hall(self._pale)
         self._show_other_runs()
 
     def unpin(self) -> None:
@@ -176,9 +242,10 @@ class Plot(QWidget):
         if labels.own:
             keys.append(_run_key(labels.own, self._results()))
         if self._twins:
-            keys.append(_run_key(labels.twin, self._twins))
+            keys.append(_run_key(labels.twin, self._twins)._replace(name="twin"))
         if self._pale:
-            keys.append(_run_key(labels.pinned, self._pale)._replace(opacity=PINNED_OPACITY))
+            key = _run_key(labels.pinned, self._pale)
+            keys.append(key._replace(opacity=self._pale[0].opacity, name="pinned"))
         self.run_legend.set_keys(keys)
 
     def _with_room_for_others(self, x: Range, y: Range) -> tuple[Range, Range]:
@@ -188,6 +255,17 @@ class Plot(QWidget):
             if max(left, x[0]) <= 0:  # both runs are shown from their start
                 x = min(x[0], left), max(x[1], right)
         return x, y
+
+
+def _key_name(curve: Curve, keys: Sequence[Key]) -> str:
+    """That of the key with the curve's label, or else its look, or at least its colour."""
+    alike = [key for key in keys if key.colour_role == curve.colour_role and key.mark != "none"]
+    matches = (
+        *(key for key in keys if key.label == curve.label),
+        *(key for key in alike if key.mark == curve.mark),
+        *alike,
+    )
+    return curve.key or (matches[0].target.names[0] if matches else "")
 
 
 def _run_key(label: str, curves: Sequence[Curve]) -> Key:
@@ -221,6 +299,8 @@ def _twin_curves(results: Sequence[Curve], drawn: Sequence[Curve]) -> list[Curve
         if recoloured:
             twin.colour_role = colour_role
             twin.mark = "line" if curve.mark == "bar" else curve.mark
+            if theme.look.hall and len(looks) == 1:  # a projector may wash the colours out
+                twin.mark = "outline" if curve.mark in DOT_MARKS else "dashed"
         elif curve.mark in DOT_MARKS:
             twin.mark, twin.size = "ring", curve.size + 2
         else:
@@ -241,6 +321,21 @@ def _pale_curve(pinned: PinnedCurve) -> Curve:
     mark = cast("Mark", pinned.mark if pinned.mark in get_args(Mark) else "line")
     size = min(max(1, pinned.size), 20)
     return Curve(pinned.name, colour_role, pinned.x, pinned.y, mark, size, PINNED_OPACITY)
+
+
+def _for_hall(pale: Sequence[Curve]) -> list[Curve]:
+    """A pale curve is lost on a projector, so these are broken or hollow instead."""
+    one_colour = len({curve.colour_role for curve in pale}) == 1
+    curves = []
+    for curve in pale:
+        look = ("muted" if one_colour else curve.colour_role, curve.x, curve.y)
+        if curve.mark not in DOT_MARKS:
+            curves.append(Curve(curve.label, *look, "dashed", curve.size - 1))
+            continue
+        curves.append(Curve(curve.label, *look, "ring", curve.size + 2))
+        if len(curve.x) <= _MOST_JOINED and (np.diff(curve.x) > 0).all():
+            curves.append(Curve("", *look, "dashed"))
+    return curves
 
 
 def epoch_range(now: float, planned: float, least: float = 10) -> Range:

@@ -1,10 +1,10 @@
 """The part of a plot under its legend: the axes, with the curves or a message between them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPainterPath
 from PySide6.QtWidgets import QSizePolicy
 
 from gui import theme
@@ -12,14 +12,17 @@ from gui.plots.axes import Axes, Range, Side
 from gui.plots.curve import DOT_MARKS, Curve, thinned
 from gui.plots.pixel_map import PixelMap
 from gui.plots.quantities import possible_values, within_reason
+from gui.plots.targets import band_around, faded
 from gui.theme import px
 from gui.widgets.canvas import write_paragraph
 from gui.widgets.hover import Hover
 from gui.widgets.numbers import number
-from simulator.arrays import Array
+from simulator.arrays import Array, Floats
 
 _HOVER_REACH = 24  # pixels
 _MOST_DRAWN = 800  # points of a series
+_MOST_RINGED = 16  # dots that are pointed at one by one
+_JAGGED = 3  # heights of the plot that a curve rises and falls in all
 
 
 class PlotArea(Axes):
@@ -28,6 +31,7 @@ class PlotArea(Axes):
         self.curves: Sequence[Curve] = ()
         self.pinned_curves: Sequence[Curve] = ()  # drawn under the others
         self.message = ""
+        self.opacity_of: Callable[[Curve], float] = lambda _: 1
         self.hover = Hover(self.viewport(), self._describe)
         self._appearance: list[object] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -83,9 +87,33 @@ class PlotArea(Axes):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(self.view_box.geometry().toRect())
         for curve in (*self.pinned_curves, *self.curves):
-            if len(curve.x) and (pixel_map := self._pixel_map(curve)):
-                _as_drawn(curve, self.ranges["bottom"]).draw(painter, pixel_map)
+            opacity = self.opacity_of(curve)
+            if opacity and len(curve.x) and (pixel_map := self._pixel_map(curve)):
+                with faded(painter, opacity):
+                    _as_drawn(curve, self.ranges["bottom"]).draw(painter, pixel_map)
         painter.restore()
+
+    def pixels_of(self, curve: Curve) -> Floats:
+        """The points of `curve` as they are drawn, (n, 2), held within the box."""
+        if self.message or (pixel_map := self._pixel_map(curve)) is None:
+            return np.zeros((0, 2))
+        curve = _as_drawn(curve, self.ranges["bottom"])
+        points = np.column_stack([curve.x, curve.y])
+        pixels = pixel_map.to_screen(points[np.isfinite(curve.x + curve.y)])
+        box = pixel_map.box
+        return pixels.clip(box.topLeft().toTuple(), box.bottomRight().toTuple())
+
+    def shape_around(self, curves: Sequence[Curve]) -> QPainterPath:
+        """Rings around a few dots, or else a band along all the curves. A band would smother a
+        jagged curve, which gets nothing."""
+        shape = QPainterPath()
+        pixels = np.vstack([np.zeros((0, 2)), *map(self.pixels_of, curves)])
+        if len(pixels) <= _MOST_RINGED and all(curve.mark in DOT_MARKS for curve in curves):
+            for x, y in np.unique(pixels, axis=0).tolist():
+                shape.addEllipse(QPointF(x, y), px(12), px(12))
+        elif len(pixels) and np.abs(np.diff(pixels[:, 1])).sum() < _JAGGED * self.height():
+            shape = band_around(pixels, px(7))
+        return shape
 
     def drawBackground(self, painter: QPainter, area: QRectF) -> None:
         painter.fillRect(area, theme.colour("card"))
@@ -108,10 +136,14 @@ class PlotArea(Axes):
         self._draw_curves(painter)
 
     def _describe(self, point: QPointF) -> str | None:
-        """The hover text of the data point nearest to `point`."""
+        found = self.nearest(point, self.data_curves())
+        return self._describe_point(*found) if found else None
+
+    def nearest(self, point: QPointF, curves: Sequence[Curve]) -> tuple[Curve, int] | None:
+        """The curve and the index of the point on show that is nearest to `point`, if in reach."""
         nearest = float(px(_HOVER_REACH))
-        text = None
-        for curve in self.data_curves():
+        found = None
+        for curve in filter(self.opacity_of, curves):
             pixel_map = self._pixel_map(curve)
             if pixel_map is None or not np.isfinite(curve.x + curve.y).any():
                 continue
@@ -120,8 +152,8 @@ class PlotArea(Axes):
             index = int(np.nanargmin(distances))
             if distances[index] <= nearest:
                 nearest = float(distances[index])
-                text = self._describe_point(curve, index)
-        return text
+                found = curve, index
+        return found
 
     def _describe_point(self, curve: Curve, index: int) -> str:
         if curve.describe:

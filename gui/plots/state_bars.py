@@ -7,25 +7,29 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QPainter, QPainterPath, QResizeEvent
 
 from gui import theme
 from gui.plots.axes import THICKNESS, OverlaidAxes
 from gui.plots.comparison import PINNED_OPACITY, RunLabels, run_labels, twin_colour
 from gui.plots.pixel_map import PixelMap
+from gui.plots.targets import NOW, Opacities, faded, state_target
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, write
 from gui.widgets.colour_maps import draw_pattern, picture_shape
 from gui.widgets.copyable_numbers import Sheet
-from gui.widgets.legend import Key, draw_key_lines, wrapped
+from gui.widgets.legend import Key, draw_key_lines, key_boxes, key_lines, wrapped
 from gui.widgets.numbers import SteadyScale, number
+from gui.widgets.pointing import shape_of_box
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.exact import decode, encode
+from simulator.lessons.targets import ScreenTarget
 from simulator.runs.results import PinnedBars
 from simulator.runs.run_facts import RunFacts
 
 _GRID_LINES = (0, 0.5, 1)  # as fractions of the scale
 _REST_WIDTH = 32  # of the bar for all other states
+_REST = ScreenTarget.of("bar", "rest")
 
 
 class AllStates(NamedTuple):
@@ -79,7 +83,10 @@ class _Series(NamedTuple):
 
 
 class StateBars(Canvas):
-    """Beside each state's bar go those of a twin and of a pinned run, if they have its units."""
+    """Beside each state's bar go those of a twin and of a pinned run, if they have its units.
+
+    A state is the target `bar 110`, and a series is `curve` with the words of its key.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -91,6 +98,7 @@ class StateBars(Canvas):
         self._twin_run: RunFacts | None = None
         self._series: list[_Series] = []  # as drawn: with all other states last
         self._keys: list[Sequence[Key]] = []  # in groups that each begin a line
+        self._opacities: Opacities = {}
         self._scale = SteadyScale()
         self._top = 1.0  # of the scale
         self._axes = OverlaidAxes(self)
@@ -113,12 +121,14 @@ class StateBars(Canvas):
             self._keys = [
                 [*(each.key for each in series), *absent],
                 [
-                    Key(f"filled: {filled.label}", "muted"),
+                    Key(f"filled: {filled.label}", "muted", name=filled.target.names[0]),
                     outlined,
                     *(key._replace(label=f"{label}: {key.label}") for key in remarks),
                     *(key._replace(label=f"{twin}: {key.label}") for key in self._twin_remarks),
                 ],
             ]
+            if theme.look.hall:
+                self._keys = [[*self._keys[0], outlined]]
         tallest = float(np.nanmax([[each.filled, each.outlined] for each in self._series]))
         if len(series) > 1 and tallest < 0.4 * self._scale.top:
             self._scale = SteadyScale()  # thin bars are hard to compare if they are short too
@@ -166,9 +176,10 @@ class StateBars(Canvas):
         colour_role = bars.keys[0].colour_role
         series = [_Series(Key(labels.own, colour_role, "bar"), filled, outlined)]
         absent = []
+        pale = 0.4 if theme.look.hall else PINNED_OPACITY
         for other, key in (
-            (self._twin, Key(labels.twin, twin_colour([colour_role]), "bar")),
-            (self.pinned, Key(labels.pinned, colour_role, "bar", PINNED_OPACITY)),
+            (self._twin, Key(labels.twin, twin_colour([colour_role]), "bar", name="twin")),
+            (self.pinned, Key(labels.pinned, colour_role, "bar", pale, "pinned")),
         ):
             if other and other.names == _histogram_of(bars).names:
                 wanted = encode(states)
@@ -211,57 +222,95 @@ class StateBars(Canvas):
                 columns.append(["" if math.isnan(value) else value for value in values.tolist()])
         return [header, *map(list, zip(*columns, strict=True))]
 
-    def _key_lines(self) -> list[Sequence[Key]]:
+    def _key_lines(self) -> Sequence[Sequence[Key]]:
         if len(self._keys) == 1:
-            return self._keys
+            return key_lines(self._keys[0], self.width())
         return [*wrapped(self._keys[0], self.width()), self._keys[1]]
 
     def _geometry(self, bars: Bars) -> tuple[QRectF, float, float]:
         """The plot's box, the width of a state's slot, and the size of a picture's cell."""
         left = px(THICKNESS["left"])
-        top = px(28) + px(20) * (len(self._key_lines()) - 1)
+        top = px(32 if theme.look.hall else 28) + px(20) * (len(self._key_lines()) - 1)
         width = self.width() - left - px(2)
         slot = (width - (px(_REST_WIDTH) if bars.others else 0)) / len(bars.states)
         rows, columns = picture_shape(max(bars.states.shape[1], 1), bars.columns)
-        cell = min((slot - px(4)) / columns, 0.24 * self.height() / rows, px(11))
-        height = round(self.height() - top - px(23) - cell * rows)
+        largest, gap = (16, 8) if theme.look.hall else (11, 4)
+        cell = min((slot - px(gap)) / columns, 0.24 * self.height() / rows, px(largest))
+        names = px(18) if bars.written and theme.look.hall else cell * rows
+        height = round(self.height() - top - px(23 + 4 * theme.look.hall) - names)
         return QRectF(left, top, width, height), slot, cell
 
     def draw(self, painter: QPainter) -> None:
         if (bars := self.bars) is None:
             return
         box, slot, cell = self._geometry(bars)
-        draw_key_lines(painter, self.width(), self._key_lines())
+        draw_key_lines(painter, self.width(), self._key_lines(), self._opacities)
         painter.setPen(theme.pen("border"))
         for fraction in _GRID_LINES:
             y = box.bottom() - fraction * box.height()
             painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
-        for k in range(len(bars.states) + bars.others):
-            width = slot if k < len(bars.states) else px(_REST_WIDTH)
-            place = QRectF(box.left() + k * slot, box.top(), width, box.height())
+        for k, place in enumerate(_places(bars, box, slot)):
             if k == bars.current:
                 column = QRectF(place)
-                column.setBottom(self.height() - px(17))
-                painter.fillRect(column, theme.colour("halo", 0.3))
-            self._draw_bars(painter, bars, k, place, slot)
-            _draw_state(painter, bars, k, place, cell)
+                column.setBottom(self._foot())
+                painter.fillRect(column, theme.colour("halo", 0.3 * self._opacities.get(NOW, 1)))
+            opacity = self._opacities.get(_target_of(bars, k), 1) if self._opacities else 1
+            with faded(painter, opacity):
+                self._draw_bars(painter, bars, k, place, slot)
+            with faded(painter, opacity or 1):  # a hidden bar leaves its state to be asked about
+                _draw_state(painter, bars, k, place, cell)
+
+    def _foot(self) -> float:
+        """The bottom of the states' pictures."""
+        return self.height() - px(20 if theme.look.hall else 17)
+
+    def fade(self, opacities: Opacities) -> None:
+        self._opacities = opacities
+        self.update()
+
+    def _boxes(self, bars: Bars) -> list[tuple[ScreenTarget, QRectF]]:
+        box, slot, _ = self._geometry(bars)
+        boxes = [(key.target, place) for key, place in key_boxes(self.width(), self._key_lines())]
+        for k, place in enumerate(_places(bars, box, slot)):
+            tallest = np.nanmax([(each.filled[k], each.outlined[k]) for each in self._series])
+            place.setTop(box.bottom() - min(tallest / self._top, 1) * box.height() - px(6))
+            place.setBottom(self._foot())
+            boxes.append((_target_of(bars, k), place))
+        return boxes
+
+    def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
+        """A series is pointed at by its key."""
+        if self.bars is None or target.kind not in ("bar", "curve"):
+            return None
+        box = dict(self._boxes(self.bars)).get(target)
+        return None if box is None else shape_of_box(box)
+
+    def target_at(self, point: QPointF) -> ScreenTarget | None:
+        boxes = self._boxes(self.bars) if self.bars else ()
+        return next((target for target, box in boxes if box.contains(point)), None)
 
     def _draw_bars(
         self, painter: QPainter, bars: Bars, index: int, place: QRectF, slot: float
     ) -> None:
         """One state's bars, a run after the other."""
         count = len(self._series)
-        width = min(0.7 * slot if count == 1 else 0.8 * min(slot, place.width()) / count, px(36))
+        widest = px(60 if theme.look.hall else 36)
+        width = min(0.7 * slot if count == 1 else 0.8 * min(slot, place.width()) / count, widest)
+        filled_opacity, outline_opacity = (self._opacities.get(k.target, 1) for k in bars.keys[:2])
         rise = -place.height() / self._top
         for k, (key, filled, outlined) in enumerate(self._series):
             if math.isnan(filled[index]):
                 continue
             left = place.center().x() + (k - count / 2) * width
             bar = QRectF(left, place.bottom(), width, filled[index] * rise)
-            painter.fillRect(bar.normalized(), theme.colour(key.colour_role, min(0.8, key.opacity)))
+            run = self._opacities.get(key.target, 1)
+            solid = 0.55 if theme.look.hall and count == 1 else 0.8  # the outline must show on it
+            colour = theme.colour(key.colour_role, min(solid, key.opacity) * filled_opacity * run)
+            painter.fillRect(bar.normalized(), colour)
             bar.setHeight(outlined[index] * rise)
             thickness = 1.5 if count == 1 else 1
-            painter.setPen(theme.pen(bars.keys[1].colour_role, thickness, key.opacity))
+            opacity = key.opacity * outline_opacity * run
+            painter.setPen(theme.pen(bars.keys[1].colour_role, thickness, opacity))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(bar.normalized())
 
@@ -277,6 +326,16 @@ class StateBars(Canvas):
             values = zip(_names_of(bars, each), (each.filled[k], each.outlined[k]), strict=True)
             lines += (f"{name}: {number(value)}" for name, value in values if math.isfinite(value))
         return "\n".join(lines)
+
+
+def _places(bars: Bars, box: QRectF, slot: float) -> list[QRectF]:
+    """Of each state's bars, and of any for the rest."""
+    widths = [slot] * len(bars.states) + [px(_REST_WIDTH)] * bars.others
+    return [QRectF(box.left() + k * slot, box.top(), w, box.height()) for k, w in enumerate(widths)]
+
+
+def _target_of(bars: Bars, index: int) -> ScreenTarget:
+    return state_target(bars.states[index]) if index < len(bars.states) else _REST
 
 
 def _names_of(bars: Bars, series: _Series) -> list[str]:
