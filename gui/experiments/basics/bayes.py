@@ -44,11 +44,11 @@ def _unit_lines(snapshot: BayesSnapshot) -> tuple[UnitLine, UnitLine, int, int]:
     """The prior and the likelihood as unit lines, and the x and y that the pair's draws hit."""
     joint = snapshot.joint
     draws = draws_so_far(snapshot)
-    prior = UnitLine("Prior P(y)", "clamped", _LABELS[2:], joint.sum(axis=0), draws[0])
+    prior = UnitLine("y", "Prior P(y)", "clamped", _LABELS[2:], joint.sum(axis=0), draws[0])
     y = prior.hit(snapshot.draws[0])
     probabilities = np.asarray(conditional(joint, 1)[:, y])
     title = f"Likelihood P(x | y = {y})"
-    likelihood = UnitLine(title, "free", _LABELS[:2], probabilities, draws[1])
+    likelihood = UnitLine("x", title, "free", _LABELS[:2], probabilities, draws[1])
     return prior, likelihood, likelihood.hit(snapshot.draws[1]), y
 
 
@@ -57,6 +57,7 @@ class BayesView(JointTableView[BayesSnapshot]):
     titles = ("Generative: joint P(x, y)", "Likelihood P(x | y)", "Posterior P(y | x)")
     labels = _LABELS
     margins = ("evidence", "prior")
+    conditional_names = ("likelihood", "posterior")
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)

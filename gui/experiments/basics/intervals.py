@@ -9,14 +9,17 @@ from PySide6.QtGui import QPainter
 
 from gui import theme
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write
+from gui.widgets.canvas import CENTRE, LEFT, RIGHT, text_width, write
 from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.numbers import number
+from gui.widgets.parted_canvas import PartedCanvas, part
 from simulator.arrays import Floats
 from simulator.basics.tables import intervals_hit
+from simulator.lessons.targets import ScreenTarget
 
 
 class UnitLine(NamedTuple):
+    name: str  # as a part that a lesson can point at
     title: str
     colour_role: str
     outcomes: Sequence[str]
@@ -27,7 +30,15 @@ class UnitLine(NamedTuple):
         return int(intervals_hit(self.probabilities, np.array([draw]))[0])
 
 
-class IntervalView(Canvas):
+def _intervals(box: QRectF, line: UnitLine) -> dict[int, QRectF]:
+    """Those of the outcomes that can happen."""
+    widths = line.probabilities * box.width()
+    lefts = box.left() + np.cumsum(widths) - widths
+    possible = np.flatnonzero(widths).tolist()
+    return {k: QRectF(lefts[k], box.top(), widths[k], box.height()) for k in possible}
+
+
+class IntervalView(PartedCanvas):
     def __init__(self) -> None:
         super().__init__()
         self.lines: Sequence[UnitLine] = ()
@@ -45,49 +56,71 @@ class IntervalView(Canvas):
         ]
         return [["line", "outcome", "probability", "draw u"], *rows]
 
+    def _growth(self) -> float:
+        """In the hall, the lines and their words grow with the room."""
+        room = min(self.width() / px(290), self.height() / max(len(self._shown()), 1) / px(75))
+        return min(max(room, 1), 1.4) if theme.look.hall else 1
+
+    def _shown(self) -> list[UnitLine]:
+        return [line for line in self.lines if self.opacity_of(part(line.name))]
+
     def box(self, place: int) -> QRectF:
-        pitch = self.height() / len(self.lines)
-        height = max(px(16), min(pitch - px(40), px(56)))
+        """Of a line among those on show."""
+        growth = self._growth()
+        pitch = self.height() / len(self._shown())
+        height = max(px(16), min(pitch - px(40 * growth), px(56 * growth)))
         top = place * pitch + (pitch - height) / 2 + px(2)
         return QRectF(px(8), top, self.width() - px(20), height)
 
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        boxes = {}
+        for place, line in enumerate(self._shown()):
+            boxes[part(line.name)] = box = self.box(place)
+            for k, interval in _intervals(box, line).items():
+                boxes[ScreenTarget.of("bar", line.outcomes[k])] = interval
+        return boxes
+
     def draw(self, painter: QPainter) -> None:
-        for place, line in enumerate(self.lines):
-            self._draw_line(painter, self.box(place), line)
+        for place, line in enumerate(self._shown()):
+            with self.fading(painter, part(line.name)):
+                self._draw_line(painter, self.box(place), line)
 
     def _draw_line(self, painter: QPainter, box: QRectF, line: UnitLine) -> None:
-        small = theme.font(0.85)
-        above = QRectF(box.left(), box.top() - px(21), box.width(), px(18))
-        write(painter, above, line.title, LEFT, "ink")
+        growth = self._growth()
+        small = theme.font(0.85 * growth)
+        above = QRectF(box.left(), box.top() - px(21 * growth), box.width(), px(18 * growth))
+        write(painter, above, line.title, LEFT, "ink", theme.font(growth))
         hit = None if line.draw is None else line.hit(line.draw)
-        ends = np.cumsum(line.probabilities)
-        for k in np.flatnonzero(line.probabilities).tolist():
-            width = line.probabilities[k] * box.width()
-            part = QRectF(
-                box.left() + ends[k] * box.width() - width, box.top(), width, box.height()
-            )
+        for k, interval in _intervals(box, line).items():
             painter.setPen(theme.pen("card", 2))
             painter.setBrush(theme.colour(line.colour_role, 1 if k == hit else 0.2))
-            painter.drawRect(part)
-            if width > text_width(line.outcomes[k]):
-                font = theme.font(bold=k == hit)
-                write(painter, part, line.outcomes[k], CENTRE, "card" if k == hit else "ink", font)
+            painter.drawRect(interval)
+            sizes = (s for s in (growth, 1) if interval.width() > s * text_width(line.outcomes[k]))
+            if size := next(sizes, None):
+                font = theme.font(size, bold=k == hit)
+                colour_role = "card" if k == hit else "ink"
+                write(painter, interval, line.outcomes[k], CENTRE, colour_role, font)
         last = -np.inf
-        for end in (0, *ends):
+        below = box.bottom() + px(8 * (growth - 1))
+        for end in (0, *np.cumsum(line.probabilities)):
             x = box.left() + end * box.width()
-            if x - last > px(40):
+            if x - last > px(30 if theme.look.hall else 40):
                 last = x
-                tick = QRectF(x - px(30), box.bottom(), px(60), px(15))
-                write(painter, tick, number(end, 3), CENTRE, "muted", small)
+                tick = QRectF(x - px(30), below, px(60), px(15 * growth))
+                write(
+                    painter, tick, number(end, 2 if theme.look.hall else 3), CENTRE, "muted", small
+                )
         if line.draw is not None and hit is not None:
             x = box.left() + line.draw * box.width()
             painter.setPen(theme.pen("halo", 4))
             painter.drawLine(QPointF(x, box.top() - px(3)), QPointF(x, box.bottom() + px(2)))
             outcome = f"u = {line.draw:.4f} gives {line.outcomes[hit]}"
-            write(painter, above, outcome, RIGHT, line.colour_role, theme.font(bold=True))
+            if theme.look.hall:  # the filled interval says what it gives
+                outcome = f"u = {line.draw:.2f}"
+            write(painter, above, outcome, RIGHT, line.colour_role, theme.font(growth, bold=True))
 
     def describe(self, point: QPointF) -> str | None:
-        for place, line in enumerate(self.lines):
+        for place, line in enumerate(self._shown()):
             if (box := self.box(place)).contains(point):
                 draw = round((point.x() - box.left()) / box.width(), 2)
                 outcome = line.outcomes[line.hit(draw)]

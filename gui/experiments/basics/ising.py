@@ -10,17 +10,19 @@ from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
 from gui.theme import px
-from gui.widgets.canvas import LEFT, Canvas, write
+from gui.widgets.canvas import LEFT, write
 from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number, signed_number
+from gui.widgets.parted_canvas import PartedCanvas, part
 from gui.widgets.shaded_images import Pictures, fitted
 from gui.widgets.step_strip import StripStep
 from simulator.basics import ising
 from simulator.basics.chain_mixing import mixing_of
 from simulator.basics.ising import CRITICAL_TEMPERATURE
 from simulator.experiments.basics.ising import IsingExperiment, IsingSnapshot
+from simulator.lessons.targets import ScreenTarget
 
 _SWEEPS_SHOWN = 1000
 _LEAST_EFFECTIVE = 20  # independent sweeps, for an error worth giving
@@ -39,7 +41,7 @@ _TEMPERATURES = np.sort(np.append(np.linspace(0.5, 5, 451), CRITICAL_TEMPERATURE
 _ONSAGER = ising.onsager_energy(_TEMPERATURES), ising.onsager_magnetisation(_TEMPERATURES)
 
 
-class LatticeView(Canvas):
+class LatticeView(PartedCanvas):
     def __init__(self) -> None:
         super().__init__()
         self._snapshot: IsingSnapshot | None = None
@@ -54,23 +56,50 @@ class LatticeView(Canvas):
         return self._snapshot.spins.tolist() if self._snapshot else []
 
     def _box(self) -> QRectF:
-        return fitted(QRectF(self.rect()).adjusted(2, 2, -px(170), -2), (1, 1))
+        beside = px(140 if theme.look.hall else 170)
+        return fitted(QRectF(self.rect()).adjusted(2, 2, -beside, -2), (1, 1))
 
-    def draw(self, painter: QPainter) -> None:
+    def _readings(self) -> dict[str, str]:
+        """By their labels, whose first words name them as parts."""
         if (snapshot := self._snapshot) is None:
-            return
-        self._picture.draw(painter, [box := self._box()])
+            return {}
         energy, magnetisation = snapshot.series[-1]
-        readings = {
+        if theme.look.hall:
+            return {
+                "temperature T": number(snapshot.temperature, 3),
+                "magnetisation": f"{magnetisation:+.2f}".replace("-", "−"),
+            }
+        return {
             "temperature T": number(snapshot.temperature),
             "energy a spin": f"{energy:.3f}".replace("-", "−"),
             "magnetisation m": f"{magnetisation:+.3f}".replace("-", "−"),
         }
-        line = QRectF(box.right() + px(22), box.center().y() - px(115), px(150), px(20))
-        for name, value in readings.items():
-            write(painter, line, name, LEFT, "muted")
-            write(painter, line.translated(0, px(24)), value, LEFT, "ink", theme.font(1.7, True))
-            line.translate(0, px(64))
+
+    def _line(self, place: int) -> QRectF:
+        """Where a reading's label goes. The key follows the last reading."""
+        box = self._box()
+        top = box.center().y() - px(83 if theme.look.hall else 115) + place * px(64)
+        return QRectF(box.right() + px(22), top, px(112 if theme.look.hall else 150), px(20))
+
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        boxes = {part("lattice"): self._box()}
+        for place, name in enumerate(self._readings()):
+            boxes[part(name.split()[0])] = self._line(place).adjusted(-px(3), 0, 0, px(28))
+        return boxes
+
+    def draw(self, painter: QPainter) -> None:
+        if not (readings := self._readings()):
+            return
+        with self.fading(painter, part("lattice")):
+            self._picture.draw(painter, [self._box()])
+        for place, (name, value) in enumerate(readings.items()):
+            line = self._line(place)
+            with self.fading(painter, part(name.split()[0])):
+                write(painter, line, name, LEFT, "muted")
+                write(
+                    painter, line.translated(0, px(24)), value, LEFT, "ink", theme.font(1.7, True)
+                )
+        line = self._line(len(readings))
         for key in (Key("up, +1", "on", "bar"), Key("down, −1", "muted", "outline")):
             draw_keys(painter, line, [key])
             line.translate(0, px(20))

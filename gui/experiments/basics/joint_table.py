@@ -37,6 +37,7 @@ class JointTableView(ExperimentView[_Snapshot]):
     titles: Sequence[str]
     labels: Sequence[str]
     margins: Sequence[str]
+    conditional_names: Sequence[str]  # by which a lesson shows one alone
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
@@ -45,6 +46,8 @@ class JointTableView(ExperimentView[_Snapshot]):
         self.joint.edited.connect(self._set_entry)
         self.conditionals = [TableView(title, self.labels) for title in self.titles[1:]]
         self.intervals = IntervalView()
+        self.parts = {"joint": self.joint, "intervals": self.intervals}
+        self.parts.update(zip(self.conditional_names, self.conditionals, strict=True))
         self.warning = label(style="warning")
         self.rescale = action(
             self.stage, "Rescale the &table", self._rescale, tip="Make the entries sum to 1"

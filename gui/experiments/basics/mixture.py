@@ -8,13 +8,14 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from gui import theme
+from gui.experiments.basics.parted_plane import Boxes, PartedPlane
 from gui.experiments.host import Host
 from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.dots import draw_dots
 from gui.plots.lines import draw_curves
 from gui.plots.pixel_map import PixelMap
-from gui.plots.plane import PlaneView, draw_marker
+from gui.plots.plane import draw_marker
 from gui.plots.plot import Plot, epoch_range
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, write
@@ -24,6 +25,7 @@ from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.number_table import NumberTable
 from gui.widgets.numbers import number
+from gui.widgets.parted_canvas import box_around, part
 from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.experiments.basics.mixture import (
@@ -112,7 +114,9 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.stage = self.plane = PlaneView("The points and the Gaussians", self._paint, self._tell)
+        self.stage = self.plane = PartedPlane(
+            "The points and the Gaussians", self._paint, self._tell, self._locate
+        )
         self.plane.equal = False
         self.plane.numbers = lambda: _points_sheet(self.snapshot)
         self.plane.pressed.connect(self._take_up_brush)
@@ -172,9 +176,17 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
         lines = (f"Gaussian {k + 1}: r = {share:.3f}" for k, share in enumerate(shares))
         return "\n".join([f"A point at {_pair(point)}", *lines])
 
+    def _locate(self, pixel_map: PixelMap) -> Boxes:
+        snapshot = self.snapshot
+        outlines = pixel_map.to_screen(snapshot.model.outlines(2).reshape(-1, 2))
+        boxes = {part("Gaussians"): box_around(outlines)}
+        if (index := _least_certain_point(snapshot)) is not None:
+            pixel = pixel_map.to_screen(snapshot.scatter.points[[index]])
+            boxes[part("point")] = box_around(pixel, px(12))
+        return boxes
+
     def _paint(self, painter: QPainter, pixel_map: PixelMap) -> None:
         snapshot = self.snapshot
-        model = self.snapshot.model
         shown = slice(None, None, len(snapshot.scatter.points) // _MOST_DOTS + 1)
         pixels = pixel_map.to_screen(snapshot.scatter.points[shown])
         if snapshot.shares is None:
@@ -185,6 +197,16 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
             for k, opacity in enumerate((shares / np.cumsum(shares, axis=1).clip(1e-12)).T):
                 visible = shares[:, k] > 0.01
                 draw_dots(painter, pixels[visible], theme.category(k), False, 11, opacity[visible])
+        with self.plane.fading(painter, part("Gaussians")):
+            self._draw_gaussians(painter, pixel_map)
+        if (index := _least_certain_point(snapshot)) is not None:
+            pixel = pixel_map.to_screen(snapshot.scatter.points[index])
+            with self.plane.fading(painter, part("point")):
+                draw_marker(painter, pixel, "ink", 8, False)
+
+    def _draw_gaussians(self, painter: QPainter, pixel_map: PixelMap) -> None:
+        snapshot = self.snapshot
+        model = snapshot.model
         outlines = pixel_map.to_screen(np.stack([model.outlines(1), model.outlines(2)], axis=1))
         for k, centre in enumerate(pixel_map.to_screen(model.means)):
             painter.setPen(theme.pen(theme.category(k), 2))
@@ -194,20 +216,18 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
             draw_marker(painter, centre, theme.category(k), 11)
             box = QRectF(centre[0] - px(10), centre[1] - px(10), px(20), px(20))
             write(painter, box, str(k + 1), CENTRE, "card", theme.font(bold=True))
-        if (index := _least_certain_point(snapshot)) is not None:
-            draw_marker(
-                painter, pixel_map.to_screen(snapshot.scatter.points[index]), "ink", 8, False
-            )
 
     def show_stage(self, snapshot: MixtureSnapshot) -> None:
         scatter = snapshot.scatter
         self.plane.limits = scatter.window
         self.plane.names = (scatter.names[0], scatter.names[1])
-        keys = [Key("1 and 2 σ", "ink", "ring")]
+        keys = [] if theme.look.hall else [Key("1 and 2 σ", "ink", "ring")]
         if snapshot.collapsed.any():
             keys.append(Key("collapsed", "heat", "ring"))
         hint = theme.hint(" Drag to add points; right-drag to remove.")
-        self.plane.keys = [*keys, Key(f"Colour is responsibility.{hint}", "muted")]
+        if snapshot.shares is not None or not theme.look.hall:
+            keys.append(Key(f"Colour is responsibility.{hint}", "muted"))
+        self.plane.keys = keys
         self.plane.refresh()
         self.reseed.setEnabled(bool(snapshot.collapsed.any()))
 
@@ -238,7 +258,8 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
             Curve("", "accent", steps, values, size=2.5),
             Curve("mean ln p(x)", "accent", steps, values, "dot", 6),
         ]
-        keys = [Key(f"now {number(snapshot.likelihood, 5)} nats a point", "accent", "line")]
+        now = number(snapshot.likelihood, 3 if theme.look.hall else 5)
+        keys = [Key(f"now {now} nats a point", "accent", "line")]
         self._curve.show_curves(curves, epoch_range(snapshot.tick // 2, 0), keys=keys)
 
     def _show_parts(self, snapshot: MixtureSnapshot) -> None:

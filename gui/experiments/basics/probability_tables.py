@@ -7,19 +7,22 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QLineEdit
 
 from gui import theme
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, Canvas, write
+from gui.widgets.canvas import CENTRE, write
 from gui.widgets.controls import explain, styled
 from gui.widgets.copyable_numbers import Sheet, matrix_sheet
 from gui.widgets.numbers import number
+from gui.widgets.parted_canvas import PartedCanvas, part
 from simulator.arrays import Floats
+from simulator.lessons.targets import ScreenTarget
 
 Wording = Callable[[float], str]
 Cell = tuple[int, int]
+_MOST_GROWTH = 1.4
 
 
 def _is_decimal(value: float) -> bool:
@@ -40,7 +43,7 @@ def wording_for(entries: Floats) -> Wording:
     return worded
 
 
-class TableView(Canvas):
+class TableView(PartedCanvas):
     """Rows are x and columns y. `margins` names the row sums and the column sums."""
 
     def __init__(self, title: str, labels: Sequence[str], margins: Sequence[str] = ()) -> None:
@@ -64,22 +67,45 @@ class TableView(Canvas):
     def sheet(self) -> Sheet:
         return matrix_sheet(self._table, self._labels[:2], self._title, self._labels[2:])
 
+    def _growth(self) -> float:
+        """In the hall, the headings and numbers grow with the room."""
+        room = min(self.width() / px(280), self.height() / px(150))
+        return min(max(room, 1), _MOST_GROWTH) if theme.look.hall else 1
+
     def box(self, row: int, column: int) -> QRectF:
         """−1 is the headings, and 2 the margin."""
-        heading = px(62 if self._margins else 44)
-        width = (self.width() - heading - 2) / (3 if self._margins else 2)
-        height = min((self.height() - px(46)) / 3, 0.7 * width)
-        top = (self.height() - px(44) - 3 * height) / 2 + px(44)
+        growth = self._growth()
+        heading = px(growth * (62 if self._margins else 44))
+        width = (self.width() - heading - px(5) * theme.look.hall - 2) / (3 if self._margins else 2)
+        height = min((self.height() - px(growth * 46)) / 3, 0.7 * width)
+        top = (self.height() + px(growth * 44) - 3 * height) / 2
         left, wide = (0, heading) if column < 0 else (heading + column * width, width)
-        up, high = (top - px(20), px(20)) if row < 0 else (top + row * height, height)
+        label = px(growth * 20)
+        up, high = (top - label, label) if row < 0 else (top + row * height, height)
         return QRectF(left, up, wide, high)
 
+    def _cell(self, row: int, column: int) -> ScreenTarget:
+        """It is named by its two values."""
+        values = (self._labels[place].split()[-1] for place in (row, 2 + column))
+        return ScreenTarget.of("cell", *values)
+
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        boxes = {self._cell(*cell): self.box(*cell) for cell in np.ndindex(2, 2)}
+        for k in range(2):
+            boxes[part(self._labels[k])] = self.box(k, 0) | self.box(k, 1)
+            boxes[part(self._labels[2 + k])] = self.box(0, k) | self.box(1, k)
+        if self._margins:
+            boxes[part(self._margins[0])] = self.box(-1, 2) | self.box(1, 2)
+            boxes[part(self._margins[1])] = self.box(2, 0) | self.box(2, 1)
+        return boxes
+
     def draw(self, painter: QPainter) -> None:
-        title = self.box(-1, 0).united(self.box(-1, 1)).translated(0, -px(22))
+        growth = self._growth()
+        title = self.box(-1, 0).united(self.box(-1, 1)).translated(0, -px(growth * 22))
         title.adjust(-px(44), 0, 0 if not self._margins else px(44), 0)
-        write(painter, title, self._title, CENTRE, "ink", theme.font(bold=True))
-        large = theme.font(1.15)
-        small = theme.font(0.92)
+        write(painter, title, self._title, CENTRE, "ink", theme.font(growth, bold=True))
+        large = theme.font(1.15 * growth**1.5)
+        small = theme.font(0.92 * growth)
         for k in range(2):
             write(painter, self.box(k, -1), self._labels[k], CENTRE, "muted", small)
             write(painter, self.box(-1, k), self._labels[2 + k], CENTRE, "muted", small)
@@ -89,13 +115,15 @@ class TableView(Canvas):
             lit = (row, column) in self._lit
             painter.setBrush(theme.colour("halo", 0.45) if lit else Qt.BrushStyle.NoBrush)
             painter.drawRect(box)
-            write(painter, box, self.texts[row][column], CENTRE, "ink", large)
-        if self._margins and self.sums:
-            write(painter, self.box(-1, 2), self._margins[0], CENTRE, "accent", small)
-            write(painter, self.box(2, -1), self._margins[1], CENTRE, "accent", small)
-            for k in range(2):
-                write(painter, self.box(k, 2), self.sums[0][k], CENTRE, "accent", large)
-                write(painter, self.box(2, k), self.sums[1][k], CENTRE, "accent", large)
+            lines = part(self._labels[row]), part(self._labels[2 + column])
+            with self.fading(painter, self._cell(row, column), *lines):
+                write(painter, box, self.texts[row][column], CENTRE, "ink", large)
+        for axis, (name, sums) in enumerate(zip(self._margins, self.sums, strict=False)):
+            heading, *cells = (self.box(2, k) if axis else self.box(k, 2) for k in (-1, 0, 1))
+            with self.fading(painter, part(name)):
+                write(painter, heading, name, CENTRE, "accent", small)
+                for box, text in zip(cells, sums, strict=True):
+                    write(painter, box, text, CENTRE, "accent", large)
 
 
 class TableEditor(TableView):
@@ -115,6 +143,7 @@ class TableEditor(TableView):
         if (cell := self.cells[place]).isModified():
             cell.setModified(False)
             self.edited.emit(place, cell.text().strip())
+        cell.setHidden(theme.look.hall)
 
     def show_entries(self, entries: Floats, worded: Wording) -> None:
         for cell, text in zip(self.cells, map(worded, entries.ravel()), strict=True):
@@ -124,6 +153,15 @@ class TableEditor(TableView):
     def restyle(self) -> None:
         for place, cell in enumerate(self.cells):
             cell.setGeometry(self.box(*divmod(place, 2)).adjusted(4, 4, -4, -4).toRect())
+            cell.setHidden(theme.look.hall and not cell.hasFocus())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """In the hall, a cell is a plain number until it is clicked."""
+        for cell in self.cells:
+            if cell.geometry().contains(event.position().toPoint()):
+                cell.show()
+                cell.setFocus()
+                cell.selectAll()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.restyle()

@@ -44,13 +44,17 @@ def _unit_lines(snapshot: SamplingSnapshot) -> tuple[UnitLine, UnitLine, UnitLin
     x, y = snapshot.chain_before
     draws = draws_so_far(snapshot)
     outcomes = [f"({a}, {b})" for a, b in DIRECT_ORDER]
-    direct = UnitLine("Direct", "clamped", outcomes, in_direct_order(joint), draws[0])
+    direct = UnitLine("direct", "Direct", "clamped", outcomes, in_direct_order(joint), draws[0])
     title = f"Gibbs: X, given Y = {y}"
-    first = UnitLine(title, "free", ("X = 1", "X = 0"), conditional(joint, 1)[::-1, y], draws[1])
+    first = UnitLine(
+        "X", title, "free", ("X = 1", "X = 0"), conditional(joint, 1)[::-1, y], draws[1]
+    )
     if draws[1] is not None:
         x = 1 - first.hit(draws[1])
     title = f"Gibbs: Y, given X = {x}"
-    second = UnitLine(title, "free", ("Y = 1", "Y = 0"), conditional(joint, 0)[x, ::-1], draws[2])
+    second = UnitLine(
+        "Y", title, "free", ("Y = 1", "Y = 0"), conditional(joint, 0)[x, ::-1], draws[2]
+    )
     return direct, first, second
 
 
@@ -70,6 +74,7 @@ class SamplingView(JointTableView[SamplingSnapshot]):
     titles = ("Joint P(X, Y)", "P(X | Y)", "P(Y | X)")
     labels = ("X = 0", "X = 1", "Y = 0", "Y = 1")
     margins = ("P(X)", "P(Y)")
+    conditional_names = ("x-given-y", "y-given-x")
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)

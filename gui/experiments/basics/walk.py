@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from gui import theme
+from gui.experiments.basics.parted_plane import Boxes, PartedPlane
 from gui.experiments.host import Host
 from gui.experiments.view import ExperimentView, SideView
 from gui.plots import equilibrium
@@ -11,13 +12,15 @@ from gui.plots.curve import Curve
 from gui.plots.dots import draw_dots
 from gui.plots.lines import draw_curves
 from gui.plots.pixel_map import PixelMap
-from gui.plots.plane import PlaneView, draw_marker
+from gui.plots.plane import draw_marker
 from gui.plots.plot import Plot, epoch_range
+from gui.theme import px
 from gui.widgets.colour_maps import ramp
 from gui.widgets.copyable_numbers import Sheet, columns_sheet
 from gui.widgets.formula import FormulaView, Line, Piece, latex, words
 from gui.widgets.legend import Key
 from gui.widgets.numbers import factor, number
+from gui.widgets.parted_canvas import box_around, part
 from gui.widgets.step_strip import StripStep
 from simulator.arrays import Array, Floats
 from simulator.core.events import SetParameters
@@ -127,7 +130,9 @@ class WalkView(ExperimentView[WalkSnapshot]):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.stage = self.plane = PlaneView("The chain's path", self._paint, self._tell)
+        self.stage = self.plane = PartedPlane(
+            "The chain's path", self._paint, self._tell, self._locate
+        )
         self.plane.equal = False
         self.plane.numbers = lambda: _path_sheet(self.snapshot)
         self.plane.pressed.connect(self._start_at)
@@ -150,6 +155,9 @@ class WalkView(ExperimentView[WalkSnapshot]):
         height = np.exp(self.snapshot.parameters.target.log_density(point[None])[0])
         return f"p{_pair(point.round(2))} = {height:.3g}\nClick to start the chain here"
 
+    def _locate(self, pixel_map: PixelMap) -> Boxes:
+        return {part("chain"): box_around(pixel_map.to_screen(self.snapshot.path[-1:]), px(10))}
+
     def show_stage(self, snapshot: WalkSnapshot) -> None:
         parameters = snapshot.parameters
         self.plane.limits = np.outer([-1, 1], [1.25, 1]) * max(
@@ -161,7 +169,9 @@ class WalkView(ExperimentView[WalkSnapshot]):
             Key("burn-in", "negative", "bar"),
             Key("latest moves", "free", "line"),
         ]
-        if parameters.rule == "metropolis":
+        if theme.look.hall:
+            keys = keys[1:] if len(snapshot.samples) else keys[:1]
+        elif parameters.rule == "metropolis":
             keys.append(Key("rejected", "heat", "ring"))
         self.plane.keys = keys
         self.plane.refresh()
@@ -213,7 +223,8 @@ class WalkView(ExperimentView[WalkSnapshot]):
                 painter, jump := pixel_map.to_screen(np.array([path[-1], snapshot.proposal]))
             )
             draw_marker(painter, jump[1], "heat", 5, filled=False)
-        draw_marker(painter, trail[-1], "free", 7)
+        with self.plane.fading(painter, part("chain")):
+            draw_marker(painter, trail[-1], "free", 7)
 
     def _show_trace(self, snapshot: WalkSnapshot) -> None:
         values = snapshot.path[:, 0]

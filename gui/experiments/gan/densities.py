@@ -10,20 +10,22 @@ from gui.plots.lines import draw_curves, polygon
 from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import draw_border
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, RIGHT, Canvas, write
+from gui.widgets.canvas import CENTRE, RIGHT, write
 from gui.widgets.copyable_numbers import Sheet, columns_sheet, stacked
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number, round_up
+from gui.widgets.parted_canvas import PartedCanvas, box_around, curve, part
 from gui.widgets.shaded_images import draw_arrow
 from simulator.arrays import Array
 from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.experiments.gan.plot_data import ProfileData, profile_of
 from simulator.experiments.gan.snapshot import GanSnapshot
+from simulator.lessons.targets import ScreenTarget
 
 _NOISE_REACH = 2.6
 
 
-class DensitiesView(Canvas):
+class DensitiesView(PartedCanvas):
     """D is read on the left axis and the densities on the right. A twin stands alongside."""
 
     def __init__(self) -> None:
@@ -50,6 +52,28 @@ class DensitiesView(Canvas):
     def restyle(self) -> None:
         self._place_axes()
 
+    def rearrange(self) -> None:
+        self._place_axes()
+
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        if not self.games:
+            return {}
+        profile = self.games[0][1]
+        outputs = self._output_map(0)
+        box = outputs.box
+        boxes = {part("noise"): QRectF(box.bottomLeft(), QPointF(box.right(), self.height()))}
+        for name, values in (("D", profile.verdicts), ("best", profile.best)):
+            points = np.column_stack([profile.xs, np.nan_to_num(values)])
+            boxes[curve(name)] = box_around(outputs.to_screen(points), px(3)) & box
+        for name, values in (("data", profile.data), ("generated", profile.generated)):
+            bulk = np.column_stack([profile.xs, values])[values >= 0.02 * values.max()]
+            boxes[curve(name)] = box_around(_density_map(box, profile).to_screen(bulk)) & box
+        return boxes
+
+    @property
+    def _shows_noise(self) -> bool:
+        return self.opacity_of(part("noise")) > 0
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_axes()
 
@@ -57,7 +81,9 @@ class DensitiesView(Canvas):
         for place, axes in enumerate(self._axes):
             axes.setVisible(place < len(self.games))
             if place < len(self.games):
-                axes.surround(self._output_map(place), "", "D(x)")
+                x_label = "" if self._shows_noise else self.games[place][0].game.target.names[0]
+                axes.surround(self._output_map(place), x_label, "D(x)")
+                axes.set_ticks("right", [] if theme.look.hall else None)
                 axes.set_right_range((0, _density_top(self.games[place][1])))
 
     def _output_map(self, place: int) -> PixelMap:
@@ -65,7 +91,8 @@ class DensitiesView(Canvas):
         match, profile = self.games[place]
         width = self.width() // len(self.games)
         box = QRectF(place * width, 0, width, self.height())
-        box.adjust(px(THICKNESS["left"]), px(28), -px(THICKNESS["right"] + 2), -px(88))
+        below = px(88 if self._shows_noise else THICKNESS["bottom"])
+        box.adjust(px(THICKNESS["left"]), px(28), -px(THICKNESS["right"] + 2), -below)
         low, high = 0.0, 1.0
         if match.game.parameters.loss == "wasserstein":
             high = round_up(float(np.abs(profile.verdicts).max()))
@@ -78,21 +105,56 @@ class DensitiesView(Canvas):
             box = outputs.box
             painter.save()
             painter.setClipRect(box.adjusted(0, -2, 0, 2))
-            _draw_densities(painter, box, profile)
-            _draw_outputs(painter, outputs, match, profile)
+            self._draw_densities(painter, box, profile)
+            self._draw_outputs(painter, outputs, match, profile)
             painter.restore()
             draw_border(painter, box)
             title = QRectF(box.left(), box.top() + px(2), box.width(), px(18))
             write(painter, title, match.name, CENTRE, "ink", theme.font(bold=True))
-            self._draw_mapping(painter, outputs, match, profile)
-        keys = [
-            Key("data", "clamped", "bar"),
-            Key("generated", "free", "line"),
-            Key("D(x)", "accent", "line"),
-        ]
+            if self._shows_noise:
+                with self.fading(painter, part("noise")):
+                    self._draw_mapping(painter, outputs, match, profile)
+        keys = {
+            "data": Key("data", "clamped", "bar"),
+            "generated": Key("generated", "free", "line"),
+            "D": Key("D(x)", "accent", "line"),
+        }
         if self.games and self.games[0][0].game.parameters.loss != "wasserstein":
-            keys.append(Key("best D*(x) = data / (data + generated)", "ink", "dashed"))
-        draw_keys(painter, QRectF(0, 0, self.width(), px(20)), keys)
+            best = "best D" if theme.look.hall else "best D*(x) = data / (data + generated)"
+            keys["best"] = Key(best, "ink", "dashed")
+        shown = [key for name, key in keys.items() if self.opacity_of(curve(name))]
+        draw_keys(painter, QRectF(0, 0, self.width(), px(20)), shown)
+
+    def _draw_densities(self, painter: QPainter, box: QRectF, profile: ProfileData) -> None:
+        xs = profile.xs
+        densities = _density_map(box, profile)
+        highest = 1.1 * _density_top(profile)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for name, values, colour_role, opacity in (
+            ("data", profile.data, "clamped", 0.3),
+            ("generated", profile.generated, "free", 0.12),
+        ):
+            outline = np.column_stack([[xs[0], *xs, xs[-1]], [0, *values.clip(0, highest), 0]])
+            painter.setBrush(theme.colour(colour_role, opacity))
+            with self.fading(painter, curve(name)):
+                painter.drawPolygon(polygon(densities.to_screen(outline)))
+        painter.setPen(theme.pen("free", 2.5))
+        with self.fading(painter, curve("generated")):
+            draw_curves(painter, densities.to_screen(np.column_stack([xs, profile.generated])))
+
+    def _draw_outputs(
+        self, painter: QPainter, outputs: PixelMap, match: MonitoredGame, profile: ProfileData
+    ) -> None:
+        """D(x), and dashed, the best D*(x) = data / (data + generated)."""
+        xs = profile.xs
+        painter.setPen(theme.pen("accent", 3))
+        with self.fading(painter, curve("D")):
+            draw_curves(painter, outputs.to_screen(np.column_stack([xs, profile.verdicts])))
+        if match.game.parameters.loss != "wasserstein":
+            painter.setPen(theme.pen("ink", 1.6))
+            dashed = np.where(np.arange(len(xs)) % 3 == 2, np.nan, profile.best)
+            with self.fading(painter, curve("best")):
+                draw_curves(painter, outputs.to_screen(np.column_stack([xs, dashed])))
 
     def _draw_mapping(
         self, painter: QPainter, outputs: PixelMap, match: MonitoredGame, profile: ProfileData
@@ -139,30 +201,6 @@ def _density_top(profile: ProfileData) -> float:
     return round_up(1.3 * profile.data.max())
 
 
-def _draw_densities(painter: QPainter, box: QRectF, profile: ProfileData) -> None:
+def _density_map(box: QRectF, profile: ProfileData) -> PixelMap:
     xs = profile.xs
-    top = _density_top(profile)
-    densities = PixelMap(box, np.array([xs[0], 0]), np.array([xs[-1], top]))
-    painter.setPen(Qt.PenStyle.NoPen)
-    for values, colour_role, opacity in (
-        (profile.data, "clamped", 0.3),
-        (profile.generated, "free", 0.12),
-    ):
-        outline = np.column_stack([[xs[0], *xs, xs[-1]], [0, *values.clip(0, 1.1 * top), 0]])
-        painter.setBrush(theme.colour(colour_role, opacity))
-        painter.drawPolygon(polygon(densities.to_screen(outline)))
-    painter.setPen(theme.pen("free", 2.5))
-    draw_curves(painter, densities.to_screen(np.column_stack([xs, profile.generated])))
-
-
-def _draw_outputs(
-    painter: QPainter, outputs: PixelMap, match: MonitoredGame, profile: ProfileData
-) -> None:
-    """D(x), and dashed, the best D*(x) = data / (data + generated)."""
-    xs = profile.xs
-    painter.setPen(theme.pen("accent", 3))
-    draw_curves(painter, outputs.to_screen(np.column_stack([xs, profile.verdicts])))
-    if match.game.parameters.loss != "wasserstein":
-        painter.setPen(theme.pen("ink", 1.6))
-        dashed = np.where(np.arange(len(xs)) % 3 == 2, np.nan, profile.best)
-        draw_curves(painter, outputs.to_screen(np.column_stack([xs, dashed])))
+    return PixelMap(box, np.array([xs[0], 0]), np.array([xs[-1], _density_top(profile)]))

@@ -8,13 +8,15 @@ from PySide6.QtGui import QPainter
 from gui import theme
 from gui.theme import px
 from gui.widgets import formula
-from gui.widgets.canvas import CENTRE, Canvas, write
+from gui.widgets.canvas import CENTRE, text_width, write
 from gui.widgets.formula import Line, Piece, latex, words
 from gui.widgets.numbers import factor, number
+from gui.widgets.parted_canvas import PartedCanvas, part
 from gui.widgets.shaded_images import draw_arrow
 from gui.widgets.step_strip import StripStep
 from simulator.experiments.gan.monitored_game import MonitoredGame, of_latest_turns, value_terms
 from simulator.experiments.gan.snapshot import GanSnapshot
+from simulator.lessons.targets import ScreenTarget
 
 # Each box's column, row (0 to 1) and colour.
 _BOXES = {
@@ -27,6 +29,12 @@ _BOXES = {
     "G's loss": (4, 1, "free"),
 }
 _WIDTHS = (0.8, 0.9, 1.45, 0.9, 1.45)
+_HALL_TEXTS = {
+    "fake": "fake G(z)",
+    "real": "real x",
+    "D's loss": "D's loss",
+    "G's loss": "G's loss",
+}
 _FORWARD = ("noise", "G", "fake", "D", "G's loss"), ("real", "D", "D's loss")
 # By whether it is G's turn, and by sub-step: the paths that are lit.
 _LIT: dict[tuple[bool, int], list[tuple[str, ...]]] = {
@@ -110,7 +118,9 @@ def value_lines(match: MonitoredGame) -> list[Line]:
     ]
 
 
-class GameDiagram(Canvas):
+class GameDiagram(PartedCanvas):
+    """In the hall it is the blocks alone, without numbers, and flows downwards in a tall room."""
+
     def __init__(self) -> None:
         super().__init__()
         self.lit: list[tuple[str, ...]] = []
@@ -135,46 +145,83 @@ class GameDiagram(Canvas):
         self.lines = value_lines(match)
         self.refresh()
 
+    @property
+    def _upright(self) -> bool:
+        return theme.look.hall and self.width() < 1.6 * self.height()
+
     def _box(self, name: str) -> QRectF:
         place, level, _ = _BOXES[name]
-        gap = px(26)
-        room = 0.5 * self.height()
-        unit = (self.width() - 4 * gap - 4) / sum(_WIDTHS)
-        height = min(0.43 * room, px(48))
-        left = 2 + sum(_WIDTHS[:place]) * unit + place * gap
-        return QRectF(left, 2 + level * (room - height - 4), _WIDTHS[place] * unit, height)
+        if self._upright:
+            width = min(0.44 * self.width(), px(150))
+            height = min(0.115 * self.height(), px(48))
+            left = self.width() / 2 + (0.5 - level) * 1.18 * width - width / 2
+            return QRectF(
+                left, px(5) + place * (self.height() - height - px(10)) / 4, width, height
+            )
+        hall = theme.look.hall
+        gap = px(44 if hall else 26)
+        edge = px(5) if hall else 2
+        room = min(self.height(), px(230)) if hall else 0.5 * self.height()
+        top = (self.height() - room) / 2 if hall else 0
+        unit = (self.width() - 4 * gap - 2 * edge) / sum(_WIDTHS)
+        height = min(0.43 * room, px(72 if hall else 48))
+        left = edge + sum(_WIDTHS[:place]) * unit + place * gap
+        top += edge + level * (room - height - 2 * edge)
+        return QRectF(left, top, _WIDTHS[place] * unit, height)
+
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        return {part(name): self._box(name) for name in _BOXES}
+
+    def _ends(self, first: str, second: str) -> tuple[QPointF, QPointF]:
+        """Of the arrow between two boxes. Where two arrows meet D, they are spread out."""
+        start, end = self._box(first), self._box(second)
+        if self._upright:
+            tail = QPointF(start.center().x(), start.bottom() + 2)
+            tip = QPointF(end.center().x(), end.top() - 2)
+            spread = QPointF(0.35 * (tip.x() - tail.x()), 0)
+        else:
+            tail = QPointF(start.right() + 2, start.center().y())
+            tip = QPointF(end.left() - 2, end.center().y())
+            spread = QPointF(0, 0.35 * (tip.y() - tail.y()))
+        return (tail + spread, tip) if first == "D" else (tail, tip - spread)
 
     def draw(self, painter: QPainter) -> None:
         if not self.lines:
             return
+        hall = theme.look.hall
         lit = {pair for path in self.lit for pair in itertools.pairwise(path)}
         for first, second in (pair for path in _FORWARD for pair in itertools.pairwise(path)):
-            start, end = self._box(first), self._box(second)
-            ends = (
-                QPointF(start.right() + 2, start.center().y()),
-                QPointF(end.left() - 2, end.center().y()),
-            )
-            if "D" in (first, second):  # spread out where two arrows meet D
-                nudge = QPointF(0, (ends[first == "D"].y() - self._box("D").center().y()) * 0.35)
-                ends = (ends[0] + nudge, ends[1]) if first == "D" else (ends[0], ends[1] + nudge)
-            if (second, first) in lit:
-                draw_arrow(painter, ends[1], ends[0], "heat", 3)
-            elif (first, second) in lit:
-                draw_arrow(painter, *ends, "ink", 3)
-            else:
-                draw_arrow(painter, *ends, "faint", 1.5)
-        for name, (_, _, colour_role) in _BOXES.items():
-            box = self._box(name)
-            on = any(name in path for path in self.lit)
-            painter.setPen(theme.pen(colour_role, 1, 0.6))
-            painter.setBrush(theme.colour(colour_role, 1 if on else 0.12))
-            painter.drawRoundedRect(box, px(6), px(6))
-            font = theme.font(max(1, box.height() / px(30)), bold=on or len(name) == 1)
-            write(painter, box, self.texts[name], CENTRE, "card" if on else "ink", font)
-        below = QRectF(0, 0.5 * self.height() + 2, self.width(), 0.5 * self.height() - 2)
-        formula.draw_lines(painter, below, self.lines, formula.size_for(below, 2))
+            ends = self._ends(first, second)
+            with self.fading(painter, part(first), part(second)):
+                if (second, first) in lit:
+                    draw_arrow(painter, ends[1], ends[0], "heat", 3)
+                elif (first, second) in lit:
+                    draw_arrow(painter, *ends, "ink", 3)
+                else:
+                    draw_arrow(painter, *ends, "faint", 1.5)
+        for name in _BOXES:
+            with self.fading(painter, part(name)):
+                self._draw_block(painter, name)
+        if not hall:
+            below = QRectF(0, 0.5 * self.height() + 2, self.width(), 0.5 * self.height() - 2)
+            formula.draw_lines(painter, below, self.lines, formula.size_for(below, 2))
+
+    def _draw_block(self, painter: QPainter, name: str) -> None:
+        box = self._box(name)
+        colour_role = _BOXES[name][2]
+        on = any(name in path for path in self.lit)
+        painter.setPen(theme.pen(colour_role, 1, 0.6))
+        painter.setBrush(theme.colour(colour_role, 1 if on else 0.12))
+        painter.drawRoundedRect(box, px(6), px(6))
+        text = self.texts[name]
+        size = max(1, box.height() / px(30))
+        if theme.look.hall:
+            text = _HALL_TEXTS.get(name, text)
+            size = min(size, 0.8 * box.width() / text_width(text))
+        font = theme.font(size, bold=on or len(name) == 1)
+        write(painter, box, text, CENTRE, "card" if on else "ink", font)
 
     def describe(self, point: QPointF) -> str | None:
-        if self.lines and point.y() < 0.5 * self.height():
+        if self.lines and not theme.look.hall and point.y() < 0.5 * self.height():
             return "Means over each player's latest batch.\nRed arrows carry the gradient back."
         return None

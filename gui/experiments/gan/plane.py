@@ -24,15 +24,18 @@ from gui.widgets.canvas import CENTRE, Canvas, write
 from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number
+from gui.widgets.parted_canvas import PartedCanvas, box_around, part
 from gui.widgets.shaded_images import draw_arrow, fitted
 from simulator.arrays import Array, Floats
 from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.experiments.gan.plot_data import NOISE_REACH, PlaneData, noise_grid, plane_of
 from simulator.experiments.gan.snapshot import GanSnapshot, coverage
 from simulator.gan.measures import extent
+from simulator.lessons.targets import ScreenTarget
 
 BLANK_SHEET = np.array([[-1.0, -1.0], [1.0, 1.0]])
 _HEAT_KEY_WIDTH = 150
+_PART_OF_LAYER = {"heat": part("D"), "arrows": part("arrows"), "grid": part("grid")}
 _ARROW_ROOM = 32  # between the noise and the data's left axis
 
 
@@ -84,7 +87,7 @@ class _Overlay(Canvas):
         self._paint(painter)
 
 
-class GanPlaneView(Canvas):
+class GanPlaneView(PartedCanvas):
     """The noise's plane and the data's. With a twin, its data takes the place of the noise."""
 
     sprayed = Signal(object)  # the points of one stroke, in the blank sheet's units
@@ -148,6 +151,25 @@ class GanPlaneView(Canvas):
     def restyle(self) -> None:
         self._place_planes()
 
+    def rearrange(self) -> None:
+        self._place_planes()
+
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        if not self.games:
+            return {}
+        pixel_map = self.data_map()
+        data = self.games[0][1]
+        boxes = dict.fromkeys(map(part, ("D", "grid", "arrows")), pixel_map.box)
+        for name, points in (("real", data.real), ("generated", data.fakes)):
+            boxes[part(name)] = box_around(pixel_map.to_screen(points), px(4)) & pixel_map.box
+        if noise := self.noise_map():
+            boxes[part("noise")] = noise.box
+            boxes[part("G")] = self._arrow_box(noise).adjusted(0, 0, 0, px(10))
+        return boxes
+
+    def _shows(self, layer: str) -> bool:
+        return self.layers[layer] and self.opacity_of(_PART_OF_LAYER[layer]) > 0
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_planes()
 
@@ -157,13 +179,15 @@ class GanPlaneView(Canvas):
         left, _, _, below = plane_margins()
         room = QRectF(self.rect()).adjusted(0, px(20 if twin else 6), -px(12), -below - px(18))
         start, fraction = (place / 2, 0.5) if twin else (0.41, 0.59)
+        if not (twin or self.opacity_of(part("noise"))):
+            start, fraction = 0, 1
         room = QRectF(room.width() * start, room.top(), room.width() * fraction, room.height())
         box = fitted(room.adjusted(left, 0, 0, 0), (1, 1))
         return PixelMap(QRectF(box.toRect()), *self._extent)
 
     def noise_map(self) -> PixelMap | None:
-        """Where the noise lies in this view, or None if a twin takes its place."""
-        if len(self.games) != 1:
+        """Where the noise lies in this view, or None if a twin or a lesson takes it away."""
+        if len(self.games) != 1 or not self.opacity_of(part("noise")):
             return None
         data = self.data_map().box
         left = plane_margins()[0]
@@ -198,24 +222,32 @@ class GanPlaneView(Canvas):
         names = ("z₁", "z₂" if size > 1 else "(z has one dimension)")
         self._noise_plane.place(noise.box, np.array([noise.low, noise.high]), names)
 
+    def _arrow_box(self, noise: PixelMap) -> QRectF:
+        """G's arrow runs along its bottom."""
+        start = QPointF(noise.box.right() + px(6), noise.box.center().y() - px(26))
+        end = self.data_map().box.left() - plane_margins()[0] - px(2)
+        return QRectF(start, QPointF(end, noise.box.center().y()))
+
     def draw(self, painter: QPainter) -> None:
         """The arrow from the noise to the data; all else draws itself."""
         if (noise := self.noise_map()) and self.exposed.left() < self.data_map().box.left():
-            start = QPointF(noise.box.right() + px(6), noise.box.center().y())
-            end = QPointF(self.data_map().box.left() - plane_margins()[0] - px(2), start.y())
-            draw_arrow(painter, start, end, "free", 2.5)
-            above = QRectF(start - QPointF(0, px(26)), end)
-            write(painter, above, "G", CENTRE, "free", theme.font(1.2, bold=True))
+            box = self._arrow_box(noise)
+            font = theme.font(1.7 if theme.look.hall else 1.2, bold=True)
+            with self.fading(painter, part("G")):
+                draw_arrow(painter, box.bottomLeft(), box.bottomRight(), "free", 2.5)
+                write(painter, box, "G", CENTRE, "free", font)
 
     def _draw_heat_key(self, painter: QPainter) -> None:
-        if self.games and self.layers["heat"]:
+        if self.games and self._shows("heat"):
             draw_heat_key(painter, QRectF(self._heat_key.rect()), *_heat_range(*self.games[0]))
 
     def _draw_legend(self, painter: QPainter) -> None:
         keys = [Key("real", "clamped", "bar"), Key("generated", "free", "dot")]
-        if self.layers["arrows"]:
+        keys = [key for key in keys if self.opacity_of(part(key.label))]
+        if self._shows("arrows"):
             keys.append(Key("where G is pulled", "ink", "arrow"))
-        if self.games and self.layers["grid"] and self.games[0][1].grid is not None:
+        has_grid = self.games and self._shows("grid") and self.games[0][1].grid is not None
+        if has_grid and not theme.look.hall:
             keys.append(Key("G of the grid", "muted", "line"))
         draw_keys(painter, QRectF(self._legend.rect()), keys)
 
@@ -232,27 +264,33 @@ class GanPlaneView(Canvas):
     def _draw_game(
         self, painter: QPainter, pixel_map: PixelMap, match: MonitoredGame, data: PlaneData
     ) -> None:
-        if self.layers["heat"]:
-            draw_heat_map(painter, pixel_map.box, data.heat, *_heat_range(match, data))
-        if self.layers["grid"] and data.grid is not None:
-            draw_grid(painter, pixel_map.to_screen(data.grid))
-        draw_points(painter, pixel_map.to_screen(data.real), real=True)
+        if self._shows("heat"):
+            with self.fading(painter, part("D")):
+                draw_heat_map(painter, pixel_map.box, data.heat, *_heat_range(match, data))
+        if self._shows("grid") and data.grid is not None:
+            with self.fading(painter, part("grid")):
+                draw_grid(painter, pixel_map.to_screen(data.grid))
+        with self.fading(painter, part("real")):
+            draw_points(painter, pixel_map.to_screen(data.real), real=True)
         fakes = pixel_map.to_screen(data.fakes)
-        if self.layers["arrows"]:
+        if self._shows("arrows"):
             aspect = (pixel_map.high - pixel_map.low)[::-1] * (1, -1)
             # One scale for both twins, on which a typical arrow is legible.
             lengths = (np.linalg.norm(each.pulls * aspect, axis=1) for _, each in self.games)
             typical = max(float(np.sort(values)[len(values) * 5 // 6]) for values in lengths) or 1
-            draw_gradient_arrows(painter, fakes, data.pulls * aspect / typical)
-        draw_points(painter, fakes, real=False)
+            with self.fading(painter, part("arrows")):
+                draw_gradient_arrows(painter, fakes, data.pulls * aspect / typical)
+        with self.fading(painter, part("generated")):
+            draw_points(painter, fakes, real=False)
 
     def _draw_noise(self, painter: QPainter, pixel_map: PixelMap) -> None:
         if not self.games:
             return
         match, data = self.games[0]
-        if self.layers["grid"] and data.grid is not None:
-            draw_grid(painter, pixel_map.to_screen(noise_grid(match)[:, [0, -1]]))
-        draw_points(painter, pixel_map.to_screen(_in_plane(match, data.noise)), real=False)
+        with self.fading(painter, part("noise")):
+            if self._shows("grid") and data.grid is not None:
+                draw_grid(painter, pixel_map.to_screen(noise_grid(match)[:, [0, -1]]))
+            draw_points(painter, pixel_map.to_screen(_in_plane(match, data.noise)), real=False)
 
     def _draw_link(self, painter: QPainter) -> None:
         point = self.hover.point

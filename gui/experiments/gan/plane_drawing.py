@@ -47,7 +47,10 @@ def draw_points(painter: QPainter, pixels: Array, real: bool) -> None:
 
 
 def _hairline(colour_role: str, opacity: float) -> QPen:
-    """A pen one pixel wide, which Qt draws far faster; in print that would all but vanish."""
+    """A pen one pixel wide, which Qt draws far faster; in print that would all but vanish,
+    and in the hall it must be darker."""
+    if theme.look.hall:
+        opacity = min(1, 1.6 * opacity)
     return QPen(theme.colour(colour_role, opacity), 0.7 if theme.look.printing else 0)
 
 
