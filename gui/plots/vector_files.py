@@ -2,15 +2,16 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPainter, QPainterPath, QPdfWriter
+from PySide6.QtGui import QFont, QImage, QPageSize, QPainter, QPainterPath, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from gui import theme
 from gui.widgets.canvas import VectorPainter
+from simulator.lessons.pdf_layers import Underlay, with_underlays
 
 SCREEN_DPI = 96
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -27,6 +28,12 @@ class _FilePainter(VectorPainter):
             zoom = 1 if smooth else math.ceil(3 * target.width() / max(image.width(), 1))
             arguments = target, image.scaled(image.size() * max(1, zoom))
         self._as_it_is(super().drawImage, *arguments)
+
+    def setFont(self, font: QFont | str | Sequence[str]) -> None:
+        """Inter has other shapes for − and = beside digits, which a PDF's reader cannot copy."""
+        plain = QFont(font)
+        plain.setFeature(QFont.Tag("calt"), 0)
+        super().setFont(plain)
 
     def drawPixmap(self, *arguments: Any) -> None:
         self._as_it_is(super().drawPixmap, *arguments)
@@ -72,6 +79,21 @@ def svg_of(paint: Callable[[QPainter], None], size: QSize, inches: QSizeF, title
     return text.replace(f'{family}"', f'{family}, {_STAND_IN_FONTS}"').encode()
 
 
+class PagePainter(_FilePainter):
+    """Paints the pages of a PDF, under which pages of other PDFs can be laid."""
+
+    def __init__(self, writer: QPdfWriter) -> None:
+        super().__init__(writer)
+        self.page = 0
+        self.underlays: list[Underlay] = []
+
+    def lay_under(self, pdf: bytes, page: int, box: QRectF) -> None:
+        """Show that `page`, from 1, in `box`, wherever nothing is painted over it."""
+        onto = self.combinedTransform().mapRect(box)
+        left, top, width, height = (side * 72 / SCREEN_DPI for side in onto.getRect())  # type: ignore[attr-defined]
+        self.underlays.append(Underlay(self.page, pdf, page - 1, (left, top, width, height)))
+
+
 class PdfPages:
     """A PDF whose pages are `inches` large, to the nearest point, and are painted within `size`."""
 
@@ -86,13 +108,18 @@ class PdfPages:
         writer.setPageSize(QPageSize(inches * 72, QPageSize.Unit.Point, "", exactly))
         writer.setPageMargins(QMarginsF())
         self._zoom = inches.width() * SCREEN_DPI / size.width()
-        self._painter = _FilePainter(writer)
+        self._painter = PagePainter(writer)
         self._painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)  # or they are JPEGs
 
     def add(self, paint: Callable[[QPainter], None]) -> None:
         if self.count:
             self._writer.newPage()
+        self._painter.page = self.count
         self.count += 1
+        self.paint(paint)
+
+    def paint(self, paint: Callable[[QPainter], None]) -> None:
+        """Paint more on the last page."""
         self._painter.save()
         self._painter.scale(self._zoom, self._zoom)
         paint(self._painter)
@@ -101,7 +128,7 @@ class PdfPages:
     def finish(self) -> bytes:
         """Must be called, even after an error, or Qt would crash as the painter is collected."""
         self._painter.end()
-        return bytes(self._buffer.data().data())
+        return with_underlays(bytes(self._buffer.data().data()), self._painter.underlays)
 
 
 def pdf_of(paint: Callable[[QPainter], None], size: QSize, inches: QSizeF, title: str) -> bytes:

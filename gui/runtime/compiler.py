@@ -21,8 +21,8 @@ _STEPS: dict[str, Callable[[], None]] = {
     "basics": precompile.warm_up_basics,
 }
 ready = {name: threading.Event() for name in _STEPS}
-_NOTHING_TO_COMPILE = threading.Event()
-_NOTHING_TO_COMPILE.set()
+NOTHING_TO_COMPILE = threading.Event()
+NOTHING_TO_COMPILE.set()
 
 
 def ready_for_tab(name: str) -> threading.Event:
@@ -30,7 +30,7 @@ def ready_for_tab(name: str) -> threading.Event:
 
     A step is optional. A kernel that no step covers is compiled by the first tick that needs it.
     """
-    return ready.get(name, _NOTHING_TO_COMPILE)
+    return ready.get(name, NOTHING_TO_COMPILE)
 
 
 class _Abandoned(BaseException):

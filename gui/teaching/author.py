@@ -84,7 +84,7 @@ class Author:
                 own = own.model_copy(update={"title": lesson.title})
             present = [(step, own.states.get(step.state)) for step in own.steps]
             new = [s for s in lesson.steps if (s, lesson.states.get(s.state)) not in present]
-            return own.followed_by(new, lesson.states)
+            return own.followed_by(new, lesson.states, lesson.decks)
 
         self._jobs.start("Adding the steps", self._find, partial(self._open_editor, extend=join))
 

@@ -71,7 +71,7 @@ class Draft:
         try:
             if not lock.tryLock(0) or self.changed_elsewhere():
                 self.path = self.path.with_name(f"{_STEM}-{secrets.token_hex(4)}{SUFFIX}")
-            write_lesson(lesson, self.path)
+            write_lesson(lesson, self.path, is_draft=True)
             with naming(self.path):
                 self._digest = _digest(self.path)
         finally:

@@ -90,6 +90,8 @@ class LessonPlayer(QObject):
         visit = self._visit
         if visit is None or self.progress is None or not self.teaching_in(visit.tab):
             return False
+        if self.on_stage and self.stage.slide_view.busy:
+            return True
         answer_due = self.progress.revealed and not visit.answer_read
         waiting = visit.arriving or self._early_clicks or visit.checking or self._marker.busy
         return bool(waiting or answer_due or visit.running or not visit.live.is_current(visit.tab))
@@ -371,3 +373,4 @@ class LessonPlayer(QObject):
     def shut_down(self) -> None:
         self._ready.close()
         self._marker.close()
+        self.stage.slide_view.shut_down()

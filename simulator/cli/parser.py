@@ -178,11 +178,12 @@ def _define_shot(parser: _Parser) -> None:
 
 def _define_handout(parser: _Parser) -> None:
     add = parser.add_argument
-    add("lesson", metavar="LESSON", help="tour, lecture-a, lecture-b, or a file")
+    add("lesson", metavar="LESSON", help="tour, lecture-a, lecture-b, a lesson's file or a PDF")
     add("--out", required=True, metavar="PDF")
     add("--slides", action="store_true", help="a 16:9 page for each click, as it is projected")
+    add("--answers", action="store_true", help="with the model's answers; slides always show them")
     add("--only", type=_span, metavar="FIRST-LAST", help="these steps; default: all")
-    add("--theme", choices=("light", "dark"), default="light")
+    add("--theme", choices=("light", "dark"), default="light", help="of slides; default: light")
 
 
 def _define_sample(parser: _Parser) -> None:

@@ -2,23 +2,27 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TextIO
 
 import tomli_w
 from pydantic import ValidationError
 
 from simulator.errors import InputError, require_choice
 from simulator.files.bundled import ASSETS
-from simulator.files.error_messages import naming
+from simulator.files.error_messages import naming, quoted
 from simulator.files.export.typesetting import outline_of
 from simulator.files.export.writing import writing_text
 from simulator.files.progress import report
 from simulator.files.text_decoding import read_text
+from simulator.lessons.deck_storage import embedding_decks, find_deck, keeping_decks_in
 from simulator.lessons.markup import latex_in, quantities_in, typeset
 from simulator.lessons.quantities import quantity
 from simulator.lessons.schema import FORMAT, Lesson, Step
+from simulator.lessons.slides import is_deck_file, lesson_of_deck
 from simulator.lessons.stage_contents import clicks_of, maths_of
 from simulator.lessons.staging import acting, scene_of_step
 from simulator.parameters import cause_of
@@ -39,12 +43,14 @@ class _LessonError(InputError):
 
 
 def is_lesson_file(path: str | Path) -> bool:
-    return str(path).lower().endswith(SUFFIX)
+    """A PDF opens as a lesson too."""
+    return str(path).lower().endswith(SUFFIX) or is_deck_file(path)
 
 
 @cache
 def bundled_lesson(name: str) -> Lesson:
-    return _parse_lesson((ASSETS / "lessons" / f"{name}{SUFFIX}").read_text(encoding="utf-8"))
+    text = (ASSETS / "lessons" / f"{name}{SUFFIX}").read_text(encoding="utf-8")
+    return _parse_lesson(text)[0]
 
 
 def find_lesson(name_or_path: str) -> Lesson:
@@ -59,67 +65,109 @@ def find_lesson(name_or_path: str) -> Lesson:
 def read_draft(path: Path) -> Lesson:
     """A lesson whose steps are not tried out, so that it can be mended."""
     with naming(path):
-        return _parse_lesson(read_text(path))
+        lesson, embedded = _parse_lesson(read_text(path))
+    decks = {}
+    for name in {step.slide for step in lesson.steps if step.slide}:
+        with suppress(InputError):
+            decks[name] = find_deck(name, embedded, path.parent)
+    return lesson.model_copy(update={"format": FORMAT, "decks": decks})
 
 
 def read_lesson(path: Path) -> Lesson:
-    """The lesson in a file. Every step is tried out, so that no mistake waits for the lecture."""
+    """The lesson in a file, or one made of a PDF's pages. Every step is tried out, so that no
+    mistake waits for the lecture."""
+    if is_deck_file(path):
+        return lesson_of_deck(path)
     with naming(path):
         text = read_text(path)
         try:
-            lesson = _parse_lesson(text)
+            lesson, embedded = _parse_lesson(text)
+            lesson = _with_decks(lesson, embedded, path.parent)
             _check_lesson(lesson)
         except _LessonError as error:
             raise InputError(f"{_describe_location(error.location, text)}: {error}") from None
-    return lesson
+    return lesson.model_copy(update={"format": FORMAT})
 
 
-def write_lesson(lesson: Lesson, path: Path) -> None:
-    """Writes a lesson as TOML, with only the states that its steps use."""
-    fields = lesson.model_dump(by_alias=True, exclude_defaults=True)
-    for step in fields.get("step", ()):
-        for place, line in enumerate(lines := step.get("derivation", [])):
-            lines[place] = line["line"] if len(line) == 1 else line
+def check_lesson(lesson: Lesson) -> None:
+    """Raises InputError, naming the step and its key, if `read_lesson` would refuse its file."""
+    try:
+        _check_lesson(lesson)
+    except _LessonError as error:
+        raise InputError(f"{_in_words(error.location)}: {error}") from None
+
+
+def write_lesson(lesson: Lesson, path: Path, is_draft: bool = False) -> None:
+    """Writes a lesson as TOML, with the states and slides that its steps use. A draft keeps its
+    slides in a folder beside it."""
+    embedded: dict[str, str] = {}
+    if is_draft:
+        lesson = keeping_decks_in(path.parent, lesson)
+    else:
+        lesson, embedded = embedding_decks(lesson)
     used = {step.state for step in lesson.steps}
     states = {key: encoded for key, encoded in lesson.states.items() if key in used}
     with writing_text(path) as file:
         file.write(tomli_w.dumps({"format": FORMAT, "title": lesson.title}))
-        for step in fields.get("step", ()):
+        for step in lesson.steps:
+            fields = step.model_dump(by_alias=True, exclude_defaults=True)
+            if (lines := fields.get("derivation")) and all(len(line) == 1 for line in lines):
+                fields["derivation"] = [line["line"] for line in lines]
             # Nested, so that its tables are named step.set and so on.
-            written = tomli_w.dumps({"step": step}).removeprefix("[step]\n")
+            written = tomli_w.dumps({"step": fields}).removeprefix("[step]\n")
             file.write(f"\n[[step]]\n{written}")
-        if states:
-            file.write("\n[states]\n")
-        for key, encoded in states.items():
-            if _BASE_64.fullmatch(encoded):  # tomli-w would take a minute to escape a large one
-                file.write(
-                    f"{tomli_w.dumps({key: 0}).removesuffix(_PLACEHOLDER)}'''\n{encoded}'''\n"
-                )
-            else:
-                file.write(tomli_w.dumps({key: encoded}))
+        _write_encoded(file, "states", states)
+        _write_encoded(file, "slides", embedded)
 
 
-def _parse_lesson(text: str) -> Lesson:
+def _write_encoded(file: TextIO, name: str, table: Mapping[str, str]) -> None:
+    if table:
+        file.write(f"\n[{name}]\n")
+    for key, encoded in table.items():
+        if _BASE_64.fullmatch(encoded):  # tomli-w would take a minute to escape a large one
+            file.write(f"{tomli_w.dumps({key: 0}).removesuffix(_PLACEHOLDER)}'''\n{encoded}'''\n")
+        else:
+            file.write(tomli_w.dumps({key: encoded}))
+
+
+def _parse_lesson(text: str) -> tuple[Lesson, dict[str, str]]:
+    """The lesson without its decks, and those that the file holds, in base 64."""
     try:
         fields = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
         raise InputError(f"this is not valid TOML: {error}") from None
-    version = fields.get("format")
+    version = fields.setdefault("format", 1)
     if isinstance(version, int) and version > FORMAT:
         raise InputError(f"format {version} comes from a newer Boltzmann Studio; please upgrade")
+    embedded = fields.pop("slides", {})
+    if not (isinstance(embedded, dict) and all(isinstance(v, str) for v in embedded.values())):
+        raise _LessonError(["slides"], "must be a table of files in base 64")
     try:
-        return Lesson.model_validate(fields)
+        return Lesson.model_validate(fields), embedded
     except ValidationError as error:
         fault = error.errors()[0]
         raise _LessonError(fault["loc"], cause_of(fault)) from None
 
 
+def _with_decks(lesson: Lesson, embedded: dict[str, str], folder: Path) -> Lesson:
+    decks = {}
+    for number, step in enumerate(lesson.steps):
+        if step.slide and step.slide not in decks:
+            try:
+                decks[step.slide] = find_deck(step.slide, embedded, folder)
+            except InputError as error:
+                raise _LessonError(["step", number, "slide"], str(error)) from None
+    return lesson.model_copy(update={"decks": decks})
+
+
+def _in_words(location: _Location) -> str:
+    parts = (str(part + 1 if isinstance(part, int) else part) for part in location)
+    return re.sub(r", (\d+)", r" \1", ", ".join(parts))
+
+
 def _describe_location(location: _Location, text: str) -> str:
     """A location as "line 12: step 3, actions 2, run". The line is the key's, or else the
     step's."""
-    words = re.sub(
-        r", (\d+)", r" \1", ", ".join(str(p + 1 if isinstance(p, int) else p) for p in location)
-    )
     starts = [match.start() for match in re.finditer(r"(?m)^[ \t]*\[\[step\]\]", text)]
     position = 0
     end = len(text)
@@ -131,7 +179,7 @@ def _describe_location(location: _Location, text: str) -> str:
         found = re.compile(rf"\b{re.escape(key)}\s*[=\]]").search(text, position, end)
         if found:
             position = found.start()
-    return f"line {text.count(chr(10), 0, position) + 1}: {words}"
+    return f"line {text.count(chr(10), 0, position) + 1}: {_in_words(location)}"
 
 
 def _check_lesson(lesson: Lesson) -> None:
@@ -164,6 +212,12 @@ def _check_as_format_1(formula: str) -> None:
 def _check_step(lesson: Lesson, step: Step, location: list[str | int]) -> None:
     """Tries out a step's settings and edits, but runs nothing. `location` is kept at the key being
     checked, for the caller's message."""
+    location[:] = ["slide"]
+    if step.slide and step.slide not in lesson.decks:
+        raise InputError(f"{quoted(step.slide)} is missing")
+    location[:] = ["page"]
+    if step.slide and step.page > (pages := lesson.decks[step.slide].pages):
+        raise InputError(f"it is {step.page}, but {quoted(step.slide)} ends at {pages}")
     maths = list(maths_of(step))
     if lesson.format == 1:
         location[:] = ["formula"]

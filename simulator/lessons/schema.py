@@ -3,9 +3,18 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    InstanceOf,
+    model_validator,
+)
 
 from simulator.errors import InputError
+from simulator.lessons.decks import Deck
 from simulator.lessons.targets import ScreenTarget
 
 FORMAT = 2
@@ -212,6 +221,8 @@ class Lesson(_LessonTable):
     title: str
     steps: list[Step] = Field(default=[], alias="step")
     states: dict[str, str] = {}  # saved experiments, in base 64
+    # By the names in the steps' `slide`. A draft lacks any that could not be read.
+    decks: Annotated[dict[str, InstanceOf[Deck]], Field(exclude=True)] = {}
 
     def excesses(self) -> Iterator[OverlongField]:
         """Everything that is too long for a lesson file."""
@@ -224,14 +235,26 @@ class Lesson(_LessonTable):
                 if (length := len(getattr(step, field))) > limit:
                     yield OverlongField(index, field, length, limit)
 
-    def followed_by(self, steps: Iterable[Step], states: Mapping[str, str]) -> Self:
-        """This lesson with more steps. A state of theirs is renamed if its key is taken here."""
+    def followed_by(
+        self,
+        steps: Iterable[Step],
+        states: Mapping[str, str],
+        decks: Mapping[str, Deck] | None = None,
+    ) -> Self:
+        """This lesson with more steps. A state or a deck of theirs is renamed if its name is taken
+        here."""
         all_steps = list(self.steps)
         all_states = dict(self.states)
+        all_decks = dict(self.decks)
         for step in steps:
             key = step.state
             if key in states:
                 while all_states.setdefault(key, states[step.state]) != states[step.state]:
                     key += "-2"
-            all_steps.append(step.model_copy(update={"state": key}))
-        return self.model_copy(update={"steps": all_steps, "states": all_states})
+            name = step.slide
+            if decks and name in decks:
+                while all_decks.setdefault(name, decks[step.slide]) != decks[step.slide]:
+                    name = f"other/{name}"
+            all_steps.append(step.model_copy(update={"state": key, "slide": name}))
+        update = {"steps": all_steps, "states": all_states, "decks": all_decks}
+        return self.model_copy(update=update)

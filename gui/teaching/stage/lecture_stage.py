@@ -9,13 +9,16 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gui import theme
 from gui.plots.printing import paint_widget
+from gui.plots.vector_files import PagePainter
 from gui.tabs.tab import ExperimentTab
 from gui.tabs.view_frame import ViewFrame
 from gui.teaching.progress import LessonProgress
 from gui.teaching.stage.magnifier import Magnifier, window_on
 from gui.teaching.stage.page import Page, lay_out
+from gui.teaching.stage.slide_view import Slide, SlideView
 from gui.theme.styling import restyle_all
 from gui.widgets.highlights import Highlights, shapes_of
+from gui.widgets.pointing import shape_of_box
 from gui.widgets.typeset import TermStyles
 from gui.widgets.typeset_views import TypesetCanvas
 from simulator.boltzmann.network import Network
@@ -38,6 +41,9 @@ class LectureStage(TypesetCanvas):
         self._tab: ExperimentTab | None = None
         self._values: Mapping[str, float] = {}
         self._contents: StageContents | None = None
+        self.slide_view = SlideView()
+        self.slide_view.setParent(self)
+        self.slide_view.hide()
         self._frames = [ViewFrame(self) for _ in range(_MOST_VIEWS)]
         self.frames: dict[str, ViewFrame] = {}  # those in use, by the name of their view
         self._followed: object = None
@@ -62,6 +68,7 @@ class LectureStage(TypesetCanvas):
             self._arrange(only_numbers=True)
         elif tab and tab.panels.frames.keys() != self.frames.keys():  # it has begun the scene anew
             self._arrange()
+        self.slide_view.poll()
         self._follow()
 
     def clear(self) -> None:
@@ -69,6 +76,7 @@ class LectureStage(TypesetCanvas):
         self.highlights.point_at(())
         if self._tab:
             self._tab.show_in({})
+        self.slide_view.show_slide(None, ())
         self.progress = None
         self._tab = None
         self._contents = None
@@ -108,12 +116,15 @@ class LectureStage(TypesetCanvas):
             unit *= _CROWDED
         before = self.page.views
         size = QSizeF(self.size())
-        self.page = lay_out(progress, size, unit, views, self._strip_height(views), self._values)
+        slide = {"slide": ""} if progress.step.slide else {}
+        strip_height = self._strip_height(views)
+        self.page = lay_out(progress, size, unit, slide | views, strip_height, self._values)
         self.items = self.page.items
         self.styles = TermStyles(self._colour_of, contents.opacities)
         self.setAccessibleDescription(f"{progress.step.title}. {contents.text}")
         if not only_numbers or self.page.views != before:
             self._place_views(views)
+            self._place_slide(progress)
             self.highlights.fade(contents.opacities)
             self.highlights.point_at(contents.pointed)
         self._followed = None
@@ -140,10 +151,22 @@ class LectureStage(TypesetCanvas):
         if self._tab:
             self._tab.show_in(self.frames)
 
+    def _place_slide(self, progress: LessonProgress) -> None:
+        view = self.slide_view
+        lesson = progress.lesson
+        step = progress.step
+        view.setGeometry(self.page.views.get("slide", QRectF(self.rect())).toRect())
+        view.setVisible(bool(step.slide))
+        slide = Slide.of(lesson, step)
+        around = lesson.steps[progress.place + 1 :][:1] + lesson.steps[: progress.place][-1:]
+        view.show_slide(slide, [near for each in around if (near := Slide.of(lesson, each))])
+        if slide is None:
+            view.message = f"Page {step.page} of {step.slide} is missing."
+
     def _follow(self) -> None:
         """Keep the rings, the terms' colours and any zoom up with the run."""
-        shown = self._tab.shown if self._tab else self
-        if self._contents is None or shown is self._followed:
+        shown = (self._tab.shown if self._tab else None, self.slide_view.busy)
+        if self._contents is None or shown == self._followed:
             return
         self._followed = shown
         self.highlights.follow()
@@ -184,7 +207,7 @@ class LectureStage(TypesetCanvas):
         return "accent"
 
     def draw(self, painter: QPainter) -> None:
-        painter.fillRect(self.exposed, theme.colour("card"))
+        self._draw_background(painter)
         radius = self.height() / 70
         if self.page.question:
             painter.setPen(Qt.PenStyle.NoPen)
@@ -196,19 +219,39 @@ class LectureStage(TypesetCanvas):
             painter.drawRoundedRect(self.page.right_choice, radius, radius)
         super().draw(painter)
 
+    def _draw_background(self, painter: QPainter) -> None:
+        """A slide that is all there is has black beside it, on a projector. In a PDF it shows
+        through from below."""
+        view = self.slide_view
+        view.as_vectors = self.magnifier.isHidden()
+        alone = view.slide and view.geometry() == self.rect() and theme.look.bold
+        shape = shape_of_box(QRectF(self.exposed))
+        if isinstance(painter, PagePainter) and view.slide and view.as_vectors:
+            shape.addRect(view.box.translated(view.pos()))
+        painter.fillPath(shape, Qt.GlobalColor.black if alone else theme.colour("card"))
+
     def _print_unmagnified(self, painter: QPainter, without: QWidget | None = None) -> None:
         painter.save()
         self.paint(painter)
         painter.restore()
-        for frame in self.frames.values():
+        self.print_views(painter, without)
+        painter.save()
+        self.highlights.paint(painter)
+        painter.restore()
+
+    @property
+    def has_ink(self) -> bool:
+        return False
+
+    def print_views(self, painter: QPainter, without: QWidget | None = None) -> None:
+        """The slide and the views, but for any that lie under `without`."""
+        slide = [self.slide_view] if self.slide_view.isVisibleTo(self) else []
+        for frame in (*slide, *self.frames.values()):
             if not (without and without.geometry().contains(frame.geometry())):
                 painter.save()
                 painter.translate(frame.pos())
                 paint_widget(painter, frame)
                 painter.restore()
-        painter.save()
-        self.highlights.paint(painter)
-        painter.restore()
 
     def print_onto(self, painter: QPainter) -> None:
         """All that is on the stage, as lines and text."""

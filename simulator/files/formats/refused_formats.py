@@ -31,7 +31,11 @@ _PICTURE = "export it as PNG or JPEG"
 _COPY = "copy its table into a spreadsheet, or paste the cells"
 _RESAVE = "in MATLAB or Octave, save it again with save(name, '-v7')"
 _FORMATS = (
-    _Format("a PDF document", "export a picture in it as PNG, or paste a table's cells", b"%PDF-"),
+    _Format(
+        "a PDF document",
+        "File > Open takes it as slides; for data, export a picture in it as PNG, or paste cells",
+        b"%PDF-",
+    ),
     _Format("a lesson", "it is not data, so open it with File > Open", endings=".toml"),
     _Format("a HEIC photo", _PICTURE, b".{4}ftyp(hei|hev|mif1|msf1)", endings=".heic .heif"),
     _Format("an AVIF picture", _PICTURE, b".{4}ftypavi"),
@@ -82,7 +86,12 @@ _FORMATS = (
     ),
     _Format("a Jupyter notebook", f"run it, and {_SAVEZ}", endings=".ipynb"),
     _Format("a Word document", _COPY, rb"\{\\rtf", member="word/", endings=".doc"),
-    _Format("a PowerPoint presentation", _COPY, member="ppt/", endings=".ppt"),
+    _Format(
+        "a PowerPoint presentation",
+        f"for slides, export it as PDF; for data, {_COPY}",
+        member="ppt/",
+        endings=".ppt",
+    ),
     _Format("an OpenDocument text or presentation", _COPY, endings=".odt .odp"),
     _Format("a Numbers sheet", "export it as xlsx or CSV", endings=".numbers"),
     _Format(
