@@ -27,7 +27,7 @@ def train(user, steps=3):
 def stroke(user, down=0.25):
     """Across the first picture of the Memory tab's easel."""
     canvas = user.tab.view.canvas
-    box = canvas.boxes()[0]
+    box = canvas.picture_boxes()[0]
     y = round(box.top() + down * box.height())
     user.drag(canvas, QPoint(round(box.left()) + 5, y), QPoint(round(box.right()) - 5, y))
 

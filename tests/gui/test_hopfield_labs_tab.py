@@ -127,7 +127,7 @@ def test_the_formula_and_the_matrix_show_self_weights_and_ties(open_scene):
     user.settle()
     canvas = user.tab.view.canvas
     for pixel in (1, 2):  # the cue becomes 1010, which has no overlap with the memory
-        box = canvas.boxes()[0]
+        box = canvas.picture_boxes()[0]
         rows, columns = user.snapshot.memories.shape
         row, column = divmod(pixel, columns)
         box.translate(box.width() * (column + 0.5) / columns, box.height() * (row + 0.5) / rows)

@@ -3,7 +3,7 @@ from PySide6.QtCore import QPoint, Qt
 
 
 def spot(canvas, picture, across=0.5, down=0.5):
-    box = canvas.boxes()[picture]
+    box = canvas.picture_boxes()[picture]
     return QPoint(round(box.left() + across * box.width()), round(box.top() + down * box.height()))
 
 

@@ -1,6 +1,5 @@
 """A row of large pictures that lead to one another, over a row of small ones."""
 
-import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -11,12 +10,14 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from gui import theme
 from gui.theme import px
 from gui.widgets.brush import stroke
-from gui.widgets.canvas import CENTRE, Canvas, write
+from gui.widgets.canvas import CENTRE, write
 from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.legend import Key, draw_keys
 from gui.widgets.numbers import number
+from gui.widgets.parted_canvas import PartedCanvas, part
 from gui.widgets.shaded_images import Pictures, draw_arrow
 from simulator.arrays import Floats
+from simulator.lessons.targets import ScreenTarget
 
 
 class LabelledPicture(NamedTuple):
@@ -26,15 +27,22 @@ class LabelledPicture(NamedTuple):
     border: str = "faint"
     paintable: bool = False
     marked: int | None = None  # a pixel to ring
+    follows: bool = True  # from the large picture before it
+    waiting: bool = False  # only its frame is drawn
+    name: str = ""  # of its part in a lesson, if that is not its title
+
+    @property
+    def target(self) -> ScreenTarget:
+        return part(self.name or self.title.lower())
 
 
-class PatternCanvas(Canvas):
+class PatternCanvas(PartedCanvas):
     pressed = Signal(int, int)  # a large picture, and its pixel
     brushed = Signal(int, object)  # a large picture, and the pixels that the brush has crossed
     lifted = Signal()
     picked = Signal(int)  # a small picture
 
-    def __init__(self, name: str, small_share: float) -> None:
+    def __init__(self, name: str, small_share: float = 0) -> None:
         super().__init__()
         self.large: Sequence[LabelledPicture] = ()
         self.small: Sequence[LabelledPicture] = ()
@@ -61,19 +69,23 @@ class PatternCanvas(Canvas):
         frames = (*self.large, *self.small)
         return [[f.title, *(f.picture.values[0] * 1).tolist()] for f in frames] + self.left_out()
 
-    def boxes(self) -> list[QRectF]:
+    def picture_boxes(self) -> list[QRectF]:
         """The boxes of the large pictures, and then those of the small."""
-        if not self.large:
+        if not (self.large or self.small):
             return []
-        rows, columns = self.large[0].picture.shape
+        rows, columns = (self.large or self.small)[0].picture.shape
         labels = px(42)
-        room = max(10, self.height() - px(22) - 2 * labels)
+        both_rows = bool(self.large and (self.small or self.keys))
+        room = max(10, self.height() - px(22 if self.keys else 0) - (1 + both_rows) * labels)
 
         def cell(count: int, gap: int, height: float) -> float:
             return max(0.01, min(((self.width() - 6 + gap) / count - gap) / columns, height / rows))
 
-        large = cell(len(self.large), px(34), room * (1 - self._small_share))
-        small = min(0.8 * large, cell(max(len(self.small), 1), px(12), room - large * rows))
+        share = 1 - self._small_share if both_rows else 1
+        large = cell(len(self.large), px(34), room * share) if self.large else 0
+        small = cell(max(len(self.small), 1), px(12), room - large * rows)
+        if self.large:
+            small = min(0.8 * large, small) if both_rows else 0
         top = (room - (large + small) * rows) / 2 + px(21)
         boxes = []
         for frames, size, most in ((self.large, large, 70), (self.small, small, 44)):
@@ -84,32 +96,51 @@ class PatternCanvas(Canvas):
             boxes += [
                 QRectF(left + k * (width + gap), top, width, size * rows) for k in range(count)
             ]
-            top += size * rows + labels
+            top += size * rows + labels if size else 0
         return boxes
 
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        frames = zip((*self.large, *self.small), self.picture_boxes(), strict=True)
+        return {
+            frame.target: box.adjusted(0, -px(18), 0, px(18 if frame.caption else 0))
+            for frame, box in frames
+        }
+
     def draw(self, painter: QPainter) -> None:
-        boxes = self.boxes()
+        boxes = self.picture_boxes()
         for k, (frame, box) in enumerate(zip((*self.large, *self.small), boxes, strict=True)):
             large = k < len(self.large)
-            frame.picture.draw(painter, [box], frame.border)
-            if frame.marked is not None:
-                frame.picture.mark(painter, box, frame.marked)
-            spare = px(16 if large else 6 if len(self.small) > 4 else 22)
-            above = QRectF(box.left() - spare, box.top() - px(20), box.width() + 2 * spare, px(18))
-            write(
-                painter, above, frame.title, CENTRE, "ink", theme.font(1 if large else 0.92, large)
-            )
-            below = above.translated(0, box.height() + px(22))
-            write(painter, below, frame.caption, CENTRE, "muted", theme.font(0.92))
-        for left, right in itertools.pairwise(boxes[: len(self.large)]):
-            y = left.center().y()
-            draw_arrow(painter, QPointF(left.right() + px(7), y), QPointF(right.left() - px(7), y))
+            with self.fading(painter, frame.target):
+                self._draw_frame(painter, frame, box, large)
+                if large and k and frame.follows:
+                    y = box.center().y()
+                    start = QPointF(boxes[k - 1].right() + px(7), y)
+                    draw_arrow(painter, start, QPointF(box.left() - px(7), y))
         draw_keys(painter, QRectF(0, self.height() - px(20), self.width(), px(20)), self.keys)
+
+    def _draw_frame(
+        self, painter: QPainter, frame: LabelledPicture, box: QRectF, large: bool
+    ) -> None:
+        spare = px(16 if large else 6 if len(self.small) > 4 else 22)
+        above = QRectF(box.left() - spare, box.top() - px(20), box.width() + 2 * spare, px(18))
+        write(painter, above, frame.title, CENTRE, "ink", theme.font(1 if large else 0.92, large))
+        if frame.waiting:
+            painter.setPen(theme.pen("faint", dashed=True))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(box)
+            write(painter, box, "?", CENTRE, "faint", theme.font(4))
+            return
+        frame.picture.draw(painter, [box], frame.border)
+        if frame.marked is not None:
+            frame.picture.mark(painter, box, frame.marked)
+        below = above.translated(0, box.height() + px(22))
+        write(painter, below, frame.caption, CENTRE, "muted", theme.font(0.92))
 
     def _pixel_at(self, point: QPointF) -> tuple[int, LabelledPicture, int] | None:
         frames = (*self.large, *self.small)
-        for k, (frame, box) in enumerate(zip(frames, self.boxes(), strict=True)):
-            if (pixel := frame.picture.cell_at(box, point)) is not None:
+        for k, (frame, box) in enumerate(zip(frames, self.picture_boxes(), strict=True)):
+            pixel = frame.picture.cell_at(box, point)
+            if pixel is not None and self.opacity_of(frame.target) and not frame.waiting:
                 return k, frame, pixel
         return None
 
@@ -122,7 +153,7 @@ class PatternCanvas(Canvas):
         return f"{text}\nDrag to paint" if frame.paintable else text
 
     def _in_cells(self, index: int, point: QPointF) -> Floats:
-        box = self.boxes()[index]
+        box = self.picture_boxes()[index]
         columns = self.large[index].picture.shape[1]
         return np.array(((point - box.topLeft()) * columns / box.width()).toTuple())
 
@@ -148,7 +179,7 @@ class PatternCanvas(Canvas):
         self._held = index, end
         blank = np.full(picture.values.shape[1], wide, np.float32)
         crossed = (stroke(blank, picture.shape, start, end, wide) > 0.5) != wide
-        if (pixel := picture.cell_at(self.boxes()[index], event.position())) is not None:
+        if (pixel := picture.cell_at(self.picture_boxes()[index], event.position())) is not None:
             crossed[pixel] = True
         if crossed.any():
             self.brushed.emit(index, tuple(np.flatnonzero(crossed).tolist()))

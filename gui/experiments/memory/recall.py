@@ -79,7 +79,7 @@ def _cue_picture(snapshot: RecallSnapshot) -> LabelledPicture:
     caption = f"Gaps, which start off: {gaps.sum()}" if gaps.any() else theme.hint("Drag to paint")
     overlay = overlay_of(gaps, "accent", 0.3)[None]
     picture = Pictures(snapshot.cue[None].astype(float), snapshot.memories.shape, overlay=overlay)
-    return LabelledPicture(title, picture, caption, paintable=True)
+    return LabelledPicture(title, picture, caption, paintable=True, name="cue")
 
 
 def _known_patterns(snapshot: RecallSnapshot) -> dict[str, Bools]:
@@ -106,9 +106,13 @@ class RecallView(ExperimentView[RecallSnapshot]):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.stage = self.canvas = PatternCanvas("Cue, state and memories", 0.27)
-        self.canvas.pressed.connect(self._dip_brush)
-        self.canvas.brushed.connect(self._paint)
-        self.canvas.picked.connect(self._pick)
+        self._recall = PatternCanvas("Cue and state")
+        self._memories = PatternCanvas("Memories")
+        self.parts = {"recall": self._recall, "memories": self._memories}
+        for canvas in (self.canvas, self._recall, self._memories):
+            canvas.pressed.connect(self._dip_brush)
+            canvas.brushed.connect(self._paint)
+            canvas.picked.connect(partial(self._pick, canvas))
         self.canvas.left_out = self._unshown_pictures
         self.update_view = HopfieldUpdateView()
         self.lines = FormulaView()
@@ -151,10 +155,10 @@ class RecallView(ExperimentView[RecallSnapshot]):
     def _paint(self, picture: int, pixels: tuple[int, ...]) -> None:
         self.host.send(Paint(pixels, self._ink, cue=picture == 0))
 
-    def _pick(self, place: int) -> None:
+    def _pick(self, canvas: PatternCanvas, place: int) -> None:
         memories = self.snapshot.memories
         chosen = _shown_memories(self.snapshot)[place]
-        if self.canvas.right_button:
+        if canvas.right_button:
             self.host.send(Forget(memories.names[chosen]))
         else:
             self.host.send_replacement(CueFrom(memories.on[chosen]))
@@ -219,12 +223,18 @@ class RecallView(ExperimentView[RecallSnapshot]):
 
         overlap = snapshot.overlaps
         changed = (snapshot.on != snapshot.cue).sum()
-        marked = details.unit if details and self.host.pace.grain == "neuron" else None
-        state = f"{changed} of {memories.size} changed"
+        watched = self.host.pace.grain == "neuron" and not theme.look.hall  # which has no key
+        marked = details.unit if details and watched else None
+        state = "" if theme.look.hall else f"{changed} of {memories.size} changed"
         large = [
             _cue_picture(snapshot),
             LabelledPicture(
-                "The net's state", picture(snapshot.on), state, paintable=True, marked=marked
+                "The net's state",
+                picture(snapshot.on),
+                state,
+                paintable=True,
+                marked=marked,
+                name="state",
             ),
         ]
         small = [
@@ -243,7 +253,9 @@ class RecallView(ExperimentView[RecallSnapshot]):
             Key("just updated", "halo", "halo"),
             Key(hint if small else "No memories.", "muted"),
         ]
-        self.canvas.show_frames(large, small, keys)
+        self.canvas.show_frames(large, small, () if theme.look.hall else keys)
+        self._recall.show_frames(large, (), ())
+        self._memories.show_frames((), small, ())
 
     def show_strip(self, snapshot: RecallSnapshot) -> None:
         ending = _ending(snapshot)

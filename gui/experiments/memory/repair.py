@@ -1,5 +1,7 @@
 """Draws the repair of a damaged picture, and lets the user damage it."""
 
+from functools import partial
+
 import numpy as np
 
 from gui import theme
@@ -40,6 +42,7 @@ _TOOLS = {
     "scribble": ("S", "Cover pixels with ink, which makes them unknown"),
     "draw": ("D", "Add ink that the machine takes as true; the right button rubs it out"),
 }
+_MOST_IN_HALL = 12  # completions
 _UP = latex(r"P(h_j=1)=\sigma((b_j+\Sigma_i\,w_{ij}\,v_i)\,/\,T)")
 _DOWN = latex(r"P(v_i=1)=\sigma(a_i+\Sigma_j\,w_{ij}\,h_j+e_i)")
 
@@ -88,8 +91,11 @@ class RepairView(ExperimentView[RepairSnapshot]):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.stage = self.canvas = PatternCanvas("The damaged picture and its repair", 0.34)
-        self.canvas.brushed.connect(self._paint)
-        self.canvas.lifted.connect(self.host.play)
+        self._outcome = PatternCanvas("The damaged picture, its repair and the original")
+        self.parts = {"repair": self._outcome}
+        for canvas in (self.canvas, self._outcome):
+            canvas.brushed.connect(partial(self._paint, canvas))
+            canvas.lifted.connect(self.host.play)
         self.formula = self.lines = FormulaView()
         self._others = ExcerptGrid(76)
         self._filters = ExcerptGrid(48)
@@ -123,11 +129,11 @@ class RepairView(ExperimentView[RepairSnapshot]):
 
     def _choose_tool(self, tool: Tool) -> None:
         self._tool = tool
-        self.canvas.wide_brush = tool == "erase"
+        self.canvas.wide_brush = self._outcome.wide_brush = tool == "erase"
         self.brushes.show_mode(tool)
 
-    def _paint(self, _picture: int, pixels: tuple[int, ...]) -> None:
-        self.host.send(Brush(pixels, "rub" if self.canvas.right_button else self._tool))
+    def _paint(self, canvas: PatternCanvas, _picture: int, pixels: tuple[int, ...]) -> None:
+        self.host.send(Brush(pixels, "rub" if canvas.right_button else self._tool))
 
     def _run(self, event: Event) -> None:
         self.host.send(event)
@@ -177,7 +183,20 @@ class RepairView(ExperimentView[RepairSnapshot]):
             )
             small.append(LabelledPicture("Error", error, "mean − original"))
             keys += [Key("too much ink", "positive", "bar"), Key("too little", "negative", "bar")]
-        self.canvas.show_frames(large, small, keys)
+        # Until the run, the mean is only the plain guess; and the original would give it away.
+        outcome = [
+            large[0],
+            LabelledPicture("Repaired", large[-1].picture, waiting=not repair.step),
+        ]
+        if known:
+            outcome.append(
+                small[0]._replace(caption="", follows=False, waiting=repair.step < STEPS)
+            )
+        self._outcome.show_frames(outcome, (), ())
+        if theme.look.hall:
+            self.canvas.show_frames(outcome, (), ())
+        else:
+            self.canvas.show_frames(large, small, keys)
 
     def show_strip(self, snapshot: RepairSnapshot) -> None:
         current, story = _story(snapshot)
@@ -192,10 +211,12 @@ class RepairView(ExperimentView[RepairSnapshot]):
 
     def _show_others(self, snapshot: RepairSnapshot) -> None:
         shape = snapshot.data.train.shape
-        probabilities = snapshot.repair.probabilities[: self._others.capacity(shape)]
+        count = _MOST_IN_HALL if theme.look.hall else self._others.capacity(shape)
+        probabilities = snapshot.repair.probabilities[:count]
         self._others.everything = snapshot.repair.probabilities
         self._others.name_of = lambda chain: f"Chain {chain + 1}"
-        self._others.show_pictures(Pictures(probabilities, shape), "P(v | h) in separate chains")
+        remark = "" if theme.look.hall else "P(v | h) in separate chains"
+        self._others.show_pictures(Pictures(probabilities, shape), remark)
 
     def _show_filters(self, snapshot: RepairSnapshot) -> None:
         shape = snapshot.data.train.shape

@@ -1,6 +1,7 @@
 """One batch of RBM learning opened up: v⁰ → h⁰ → v¹ → h¹, and ρ⁺, ρ⁻ and Δw for one unit."""
 
 import itertools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,11 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from gui import theme
 from gui.experiments.stack.unit_selection import UnitSelection, unit_sheet, visible_shape
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, Canvas, write, write_paragraph
+from gui.widgets.canvas import CENTRE, write, write_paragraph
 from gui.widgets.colour_maps import draw_colour_key
 from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.numbers import number
+from gui.widgets.parted_canvas import PartedCanvas, part
 from gui.widgets.shaded_images import Pictures, Shape, draw_arrow, fitted
 from simulator.arrays import Array
 from simulator.deep.base_trainer import PASSES
@@ -21,6 +23,7 @@ from simulator.deep.contrastive_divergence import correlations
 from simulator.deep.examples import guessed_shape
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.experiments.stack.snapshot import StackSnapshot
+from simulator.lessons.targets import ScreenTarget
 
 _LEAST_SCALE = 0.01  # of ρ, so that a unit which is all but off looks blank
 
@@ -33,6 +36,7 @@ class PassTile(NamedTuple):
     hidden: bool = False
     limit: float | None = None  # for signed values
     current: bool = False
+    name: str = ""  # of its part, in a lesson
 
     @property
     def picture(self) -> Pictures | None:
@@ -52,7 +56,7 @@ def state_tiles(trainer: RbmTrainer) -> list[PassTile]:
     done = (trainer.ticks - 1) % PASSES
     below = visible_shape(trainer)
     above = guessed_shape(trainer.rbm.hidden)
-    parts = (
+    layers = (
         batch.data if batch else None,
         batch.clamped_states if batch else None,
         batch.fantasy.states if batch and batch.fantasy else None,
@@ -65,11 +69,12 @@ def state_tiles(trainer: RbmTrainer) -> list[PassTile]:
             title,
             "clamped" if k < 2 else "free",
             above if k % 2 else below,
-            None if part is None else part[0],
+            None if layer is None else layer[0],
             hidden=bool(k % 2),
             current=k == done,
+            name=("v0", "h0", "v1", "h1")[k],
         )
-        for k, (title, part) in enumerate(zip(titles, parts, strict=True))
+        for k, (title, layer) in enumerate(zip(titles, layers, strict=True))
     ]
 
 
@@ -89,22 +94,24 @@ def correlation_tiles(trainer: RbmTrainer, unit: int) -> list[PassTile]:
     limit = max(limit, _LEAST_SCALE)
     least = _LEAST_SCALE * update.rate if update else 0
     return [
-        PassTile("ρ⁺ clamped", "clamped", shape, plus, limit=limit),
-        PassTile("ρ⁻ free", "free", shape, minus, limit=limit),
+        PassTile("ρ⁺ clamped", "clamped", shape, plus, limit=limit, name="clamped"),
+        PassTile("ρ⁻ free", "free", shape, minus, limit=limit, name="free"),
         PassTile(
             "Δw",
             "accent",
             shape,
             step,
             limit=0 if step is None else float(np.abs(step).max(initial=least)),
+            name="change",
         ),
     ]
 
 
-class _Tiles(Canvas):
+class _Tiles(PartedCanvas):
     """Rows of titled pictures. Clicking a cell chooses that visible or hidden unit."""
 
     cell_clicked = Signal(bool, int)  # whether hidden, and which
+    _margin = 5  # beside each picture
 
     def __init__(self, selection: UnitSelection) -> None:
         super().__init__()
@@ -124,7 +131,7 @@ class _Tiles(Canvas):
             for k, tile in enumerate(tiles):
                 room = QRectF(k * width, level * height, width, height)
                 below = px(4 if tile.limit is None else 20)
-                side = px(5 if len(self.rows) == 1 else 16)
+                side = px(self._margin)
                 places.append(
                     (tile, fitted(room.adjusted(side, px(20), -side, -below), tile.shape))
                 )
@@ -132,20 +139,31 @@ class _Tiles(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         for tile, box in self.places():
-            title = QRectF(box.center().x() - px(75), box.top() - px(20), px(150), px(18))
-            write(painter, title, tile.title, CENTRE, tile.colour_role, theme.font(bold=True))
-            if (picture := tile.picture) is None:
-                painter.setPen(theme.pen("faint", dashed=True))
-                painter.setBrush(theme.colour("card"))
-                painter.drawRect(box)
-                write_paragraph(painter, box, "not yet")
-                continue
-            picture.draw(painter, [box], frame=tile.colour_role if tile.current else "border")
+            with self.fading(painter, part(tile.name)):
+                self._draw_tile(painter, tile, box)
+
+    def _draw_tile(self, painter: QPainter, tile: PassTile, box: QRectF) -> None:
+        title = QRectF(box.center().x() - px(75), box.top() - px(20), px(150), px(18))
+        write(painter, title, tile.title, CENTRE, tile.colour_role, theme.font(bold=True))
+        if (picture := tile.picture) is None:
+            painter.setPen(theme.pen("faint", dashed=True))
+            painter.setBrush(theme.colour("card"))
+            painter.drawRect(box)
+            write_paragraph(painter, box, "" if theme.look.hall else "not yet")
+            return
+        picture.draw(painter, [box], frame=tile.colour_role if tile.current else "border")
+        if not theme.look.hall:  # where no formula gives that cell's numbers
             picture.mark(painter, box, self._entry[tile.hidden])
-            if tile.limit is not None:
-                key = QRectF(0, box.bottom() + 2, max(box.width(), px(98)), px(16))
-                key.moveLeft(box.center().x() - key.width() / 2)
-                draw_colour_key(painter, key, "−", number(tile.limit, 2))
+        if tile.limit is not None:
+            key = QRectF(0, box.bottom() + 2, max(box.width(), px(98)), px(16))
+            key.moveLeft(box.center().x() - key.width() / 2)
+            draw_colour_key(painter, key, "−", number(tile.limit, 2))
+
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        return {
+            part(tile.name): box.adjusted(0, -px(18), 0, px(0 if tile.limit is None else 18))
+            for tile, box in self.places()
+        }
 
     def _cell_at(self, point: QPointF) -> tuple[PassTile, int] | None:
         for tile, box in self.places():
@@ -175,8 +193,13 @@ class CorrelationsView(_Tiles):
 
 
 class BatchView(_Tiles):
-    def __init__(self, selection: UnitSelection) -> None:
+    """Row 0 has the four states, and row 1 what they do to one unit's weights."""
+
+    _margin = 16
+
+    def __init__(self, selection: UnitSelection, shown_rows: Sequence[int] = (0, 1)) -> None:
         super().__init__(selection)
+        self._shown_rows = shown_rows
         self._from_data = True
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
@@ -188,21 +211,26 @@ class BatchView(_Tiles):
         weights = trainer.rbm.weights[:, self._entry[1]]
         limit = float(np.abs(weights).max())
         own = PassTile(
-            f"w, unit j = {unit + 1}", "ink", visible_shape(trainer), weights, limit=limit
+            f"w, unit j = {unit + 1}",
+            "ink",
+            visible_shape(trainer),
+            weights,
+            limit=limit,
+            name="weights",
         )
-        self.rows = [state_tiles(trainer), [*correlation_tiles(trainer, unit), own]]
+        rows = [state_tiles(trainer), [*correlation_tiles(trainer, unit), own]]
+        self.rows = [rows[k] for k in self._shown_rows]
         self.refresh()
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
-        boxes = [box for _, box in self.places()]
-        for k, (first, second) in enumerate(itertools.pairwise(boxes)):
+        for (_, first), (tile, second) in itertools.pairwise(self.places()):
             middle = QPointF((first.right() + second.left()) / 2, first.center().y())
             reach = QPointF(px(11), 0)
-            if k in (0, 2, 5, 6) or (k == 1 and self._from_data):
-                draw_arrow(painter, middle - reach, middle + reach)
-            elif k == 4:
-                place = QRectF(
-                    middle - reach - QPointF(0, px(12)), middle + reach + QPointF(0, px(12))
-                )
-                write(painter, place, "−", CENTRE, "muted", theme.font(1.6, bold=True))
+            with self.fading(painter, part(tile.name)):
+                if tile.name == "free":
+                    corner = reach + QPointF(0, px(12))
+                    place = QRectF(middle - corner, middle + corner)
+                    write(painter, place, "−", CENTRE, "muted", theme.font(1.6, bold=True))
+                elif tile.name != "clamped" and (tile.name != "v1" or self._from_data):
+                    draw_arrow(painter, middle - reach, middle + reach)

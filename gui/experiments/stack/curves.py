@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from gui import theme
 from gui.experiments.stack.unit_selection import UnitSelection, layer_name
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot, epoch_range
@@ -115,7 +116,8 @@ class AccuracyPlot(Plot):
             lines.append(Curve(label, colour_role, epochs, accuracies[:, k], mark, 2.4))
             keys.append(Key(f"{name} {accuracies[-1, k]:.1f}%", colour_role, mark))
         kind = "test" if monitor.held_out else "training"
-        keys.append(Key(f"of {len(monitor.truths):,} {kind} examples", "muted"))
+        if not theme.look.hall:
+            keys.append(Key(f"of {len(monitor.truths):,} {kind} examples", "muted"))
         # Once all are good, the first guesses would only squeeze the differences out of sight.
         worst = accuracies[len(epochs) // 4 :].min()
         low = next((floor for floor in (90, 80, 50) if worst > floor + 1), 0)
@@ -152,7 +154,8 @@ class LayerGradientPlot(Plot):
             lines.append(Curve("", colour_role, layers, powers[k], mark, 2.4))
             dots.append(Curve(name, colour_role, layers, powers[k], "dot", 7, describe=describe))
             keys.append(Key(name, colour_role, mark))
-        keys.append(Key("root mean square, on one fixed batch", "muted"))
+        if not theme.look.hall:
+            keys.append(Key("root mean square, on one fixed batch", "muted"))
         low = min(-5, math.floor(powers.min()))
         high = max(-1, math.ceil(powers.max()))
         if self.y_range[0] < low <= self.y_range[0] + 2.5 and trainer.updates:

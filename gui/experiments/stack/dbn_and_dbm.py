@@ -6,14 +6,17 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from gui import theme
 from gui.experiments.stack.unit_selection import unit_sheet
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, LEFT, Canvas, write, write_paragraph
+from gui.widgets.canvas import CENTRE, LEFT, write, write_paragraph
 from gui.widgets.copyable_numbers import Sheet
 from gui.widgets.numbers import number
+from gui.widgets.parted_canvas import PartedCanvas, part
 from gui.widgets.shaded_images import Pictures, draw_arrow, fitted
 from simulator.deep.dbm import MEAN_FIELD_PASSES, DbmTrainer
 from simulator.experiments.stack.snapshot import StackSnapshot
+from simulator.lessons.targets import ScreenTarget
 
 _ROWS = ("data", "rebuilt", "dreamt")
+_PARTS = (part("belief net"), part("deep machine"))
 _SIDES = (
     (
         "Deep belief net",
@@ -30,7 +33,7 @@ _SIDES = (
 )
 
 
-class ComparisonView(Canvas):
+class ComparisonView(PartedCanvas):
     layer_clicked = Signal(int)
 
     def __init__(self) -> None:
@@ -101,24 +104,28 @@ class ComparisonView(Canvas):
         )
         return [fitted(cell.adjusted(1, 1, -1, -2), pictures.shape) for cell in cells]
 
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        halves = {target: self._half(side) for side, target in enumerate(_PARTS)}
+        return halves | {part("pictures"): QRectF(self._pictures_area())}
+
     def draw(self, painter: QPainter) -> None:
         for side, rows in enumerate(self.pictures):
-            if not self._pictures_area().contains(self.exposed):
-                self._draw_net(painter, side)
-            for row, pictures in enumerate(rows):
-                line = self._row(side, row)
-                if not side:
-                    write(
-                        painter,
-                        QRectF(0, line.top(), line.left(), line.height()),
-                        _ROWS[row],
-                        LEFT,
-                        "muted",
-                    )
-                if pictures is None:
-                    write_paragraph(painter, line, "Play to set the chains running.")
-                    continue
-                pictures.draw(painter, self._boxes(side, row, pictures))
+            with self.fading(painter, _PARTS[side]):
+                if not self._pictures_area().contains(self.exposed):
+                    self._draw_net(painter, side)
+                with self.fading(painter, part("pictures")):
+                    for row, pictures in enumerate(rows):
+                        self._draw_row(painter, side, row, pictures)
+
+    def _draw_row(self, painter: QPainter, side: int, row: int, pictures: Pictures | None) -> None:
+        line = self._row(side, row)
+        if not side:
+            margin = QRectF(0, line.top(), line.left(), line.height())
+            write(painter, margin, _ROWS[row], LEFT, "muted")
+        if pictures is None:
+            write_paragraph(painter, line, theme.hint("Play to set the chains running."))
+        else:
+            pictures.draw(painter, self._boxes(side, row, pictures))
 
     def _draw_net(self, painter: QPainter, side: int) -> None:
         title, colour_role, links, inference = _SIDES[side]
@@ -136,7 +143,7 @@ class ComparisonView(Canvas):
             painter.setPen(theme.pen("faint"))
             painter.setBrush(theme.colour("field"))
             painter.drawRoundedRect(bar, px(5), px(5))
-            write(painter, bar, f"{name}: {size:,} units")
+            write(painter, bar, name if theme.look.hall else f"{name}: {size:,} units")
         for below, above, link in zip(bars, bars[1:], links, strict=False):
             for fraction in (0.1, 0.2, 0.8, 0.9):
                 x = below.left() + fraction * below.width()
@@ -147,8 +154,9 @@ class ComparisonView(Canvas):
                     draw_arrow(painter, (high + low) / 2, low, colour_role)
                     draw_arrow(painter, (high + low) / 2, high, colour_role)
             write(painter, QRectF(above.bottomLeft(), below.topRight()), link, CENTRE, colour_role)
-        line = QRectF(half.left(), bars[0].bottom() + 2, half.width(), px(20))
-        write(painter, line, inference, CENTRE, "muted")
+        if not theme.look.hall:
+            line = QRectF(half.left(), bars[0].bottom() + 2, half.width(), px(20))
+            write(painter, line, inference, CENTRE, "muted")
 
     def _layer_at(self, point: QPointF) -> int | None:
         bars = [(k, bar) for side in (0, 1) for k, bar in enumerate(self._bars(side)[1:])]

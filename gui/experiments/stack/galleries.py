@@ -7,10 +7,11 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QWheelEvent
 
+from gui import theme
 from gui.experiments.stack.unit_selection import UnitSelection, layer_name, numbered
 from gui.widgets.copyable_numbers import Sheet, matrix_sheet
 from gui.widgets.picture_grid import PictureGrid
-from gui.widgets.shaded_images import Pictures, own_scales
+from gui.widgets.shaded_images import Pictures, Shape, own_scales
 from simulator.arrays import Array
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.rbm_trainer import RbmTrainer
@@ -30,6 +31,12 @@ class _Gallery(PictureGrid):
     def __init__(self, least_side: int = 40) -> None:
         super().__init__(least_side)
         self.everything: Callable[[], tuple[Array, list[str]]] | None = None  # with their names
+
+    def room_for(self, shape: Shape, captioned: bool = False) -> tuple[int, int]:
+        rows, columns = super().room_for(shape, captioned)
+        if not theme.look.hall:
+            return rows, columns
+        return min(rows, 2 if captioned else 4), min(columns, 4 if captioned else 5)
 
     def sheet(self) -> Sheet:
         if not (self.pictures and self.everything):
@@ -61,7 +68,7 @@ class Filters(_Gallery):
             self._selection.hidden_unit(self._selection.learner(snapshot)[0]), self._units - 1
         )
         self._first = unit - unit % self._page
-        self.selected = (unit % self._page,)
+        self.selected = () if theme.look.hall else (unit % self._page,)
         filters = snapshot.filters(place, slice(self._first, self._first + self._page))
         self.everything = lambda: (
             snapshot.filters(place, slice(None)),
@@ -74,7 +81,7 @@ class Filters(_Gallery):
             if len(snapshot.parameters.sizes) > 1
             else "Weights of units"
         )
-        self.show_pictures(own_scales(filters, shape), f"{layer} {shown}{paging}")
+        self.show_pictures(own_scales(filters, shape), f"{layer} {shown}{theme.hint(paging)}")
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         first = self._first - int(np.sign(event.angleDelta().y())) * self._page
@@ -172,8 +179,6 @@ class DreamGrid(PictureGrid):
             return
         asked = [] if dreams.asked is None else [dreams.stack.classes[k] for k in dreams.asked]
         self.name_of = lambda index: f"Chain {index + 1}"
-        self.show_pictures(
-            Pictures(dreams.pixels(), snapshot.data.train.shape),
-            "Each chain has the label under it clamped." if asked else "Nothing is clamped.",
-            asked,
-        )
+        remark = "Each chain has the label under it clamped." if asked else "Nothing is clamped."
+        pictures = Pictures(dreams.pixels(), snapshot.data.train.shape)
+        self.show_pictures(pictures, "" if theme.look.hall else remark, asked)

@@ -1,5 +1,6 @@
 """The stack as a diagram, with the controls that add, resize and remove its layers."""
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,13 +12,15 @@ from PySide6.QtWidgets import QWidget
 from gui import theme
 from gui.experiments.stack.unit_selection import UnitSelection
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, Canvas, text_width, write
+from gui.widgets.canvas import CENTRE, text_width, write
 from gui.widgets.controls import ActionButton, NumberBox, action, column, explain, row
+from gui.widgets.parted_canvas import PartedCanvas, part
 from simulator.core.events import Event, SetParameters
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.parameters import MOST_LAYERS, MOST_UNITS, SUPERVISED
 from simulator.experiments.stack.events import Retrain
 from simulator.experiments.stack.snapshot import StackSnapshot
+from simulator.lessons.targets import ScreenTarget
 
 
 class LayerLink(NamedTuple):
@@ -60,7 +63,9 @@ def links_of(snapshot: StackSnapshot) -> list[LayerLink]:
     return links
 
 
-class LayerDiagram(Canvas):
+class LayerDiagram(PartedCanvas):
+    """Its part `layer 1` is the first weights with the units above them, and so on up."""
+
     layer_clicked = Signal(int)
 
     def __init__(self, selection: UnitSelection) -> None:
@@ -105,15 +110,25 @@ class LayerDiagram(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         bars = self.bars()
-        for link, below, above in zip(self.links, bars, bars[1:], strict=False):
-            self._draw_link(painter, link, below, above)
+        for level, link in enumerate(self.links, start=1):
+            with self.fading(painter, part(f"layer {level}")):
+                self._draw_link(painter, link, bars[level - 1], bars[level])
         for level, (bar, (_, text)) in enumerate(zip(bars, self._layers, strict=True)):
-            chosen = level == self._chosen + 1
-            painter.setPen(theme.pen("ink" if chosen else "faint", 2 if chosen else 1))
-            painter.setBrush(theme.colour("field"))
-            painter.drawRoundedRect(bar, px(5), px(5))
-            font = theme.font(min(1, bar.height() / px(17)), bold=chosen)
-            write(painter, bar, text, CENTRE, "ink", font)
+            chosen = level == self._chosen + 1 and not theme.look.hall
+            with self.fading(painter, part(f"layer {level}")):
+                painter.setPen(theme.pen("ink" if chosen else "faint", 2 if chosen else 1))
+                painter.setBrush(theme.colour("field"))
+                painter.drawRoundedRect(bar, px(5), px(5))
+                font = theme.font(min(1, bar.height() / px(17)), bold=chosen)
+                write(painter, bar, text, CENTRE, "ink", font)
+
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        bars = self.bars()
+        pairs = enumerate(itertools.pairwise(bars), start=1)
+        return {
+            part(f"layer {level}"): below.united(above).adjusted(px(3), px(3), -px(3), -px(3))
+            for level, (below, above) in pairs
+        }
 
     def _draw_link(self, painter: QPainter, link: LayerLink, below: QRectF, above: QRectF) -> None:
         def band(fraction: float) -> QPolygonF:
@@ -189,6 +204,8 @@ class StackEditor(QWidget):
 
     def restyle(self) -> None:
         self.setFixedWidth(px(172))
+        for control in (self.units, *self.buttons.values()):
+            control.setVisible(not theme.look.hall)
 
     def show_snapshot(self, snapshot: StackSnapshot) -> None:
         sizes = snapshot.parameters.sizes

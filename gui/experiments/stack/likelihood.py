@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterable, Iterator
 
 import numpy as np
 
+from gui import theme
 from gui.experiments.stack.unit_selection import UnitSelection, layer_name
 from gui.plots.curve import Curve, error_bars
 from gui.plots.plot import Plot, epoch_range
@@ -137,10 +138,12 @@ class LikelihoodPlot(Plot):
             )
             return f"{text}\n{_ROUGH}" if rough[k] else text
 
+        # The labelled curve is the one that a pin keeps, and from afar dots are too faint.
+        line_label, dots_label = ("ln P(v)", "") if theme.look.hall else ("", "ln P(v)")
         curves = [
             error_bars("accent", epochs, values, spans),
-            Curve("", "accent", epochs, values),
-            Curve("ln P(v)", "accent", epochs, values, "dot", 6, describe=describe),
+            Curve(line_label, "accent", epochs, values, describe=describe),
+            Curve(dots_label, "accent", epochs, values, "dot", 6, describe=describe),
             Curve("", "heat", epochs[rough], values[rough], "dot", 6),
         ]
         keys = [Key(f"{self._name}{with_error(-1, 4)} nats", "accent", "dot")]

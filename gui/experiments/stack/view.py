@@ -17,7 +17,7 @@ from gui.experiments.stack.data_menu import DataButton
 from gui.experiments.stack.dbn_and_dbm import ComparisonView
 from gui.experiments.stack.formulas import formula_for
 from gui.experiments.stack.hidden_activity import HiddenActivity
-from gui.experiments.stack.layer_diagram import StackEditor
+from gui.experiments.stack.layer_diagram import LayerDiagram, StackEditor
 from gui.experiments.stack.likelihood import LikelihoodPlot
 from gui.experiments.stack.narration import strip_for
 from gui.experiments.stack.round_trip_view import RoundTripView
@@ -98,7 +98,8 @@ class StackView(ExperimentView[StackSnapshot]):
         self._build_stage()
         self._build_views()
         self._build_tools()
-        for view in (*self.on_stage.values(), *(side.widget for side in self.side_views.values())):
+        sides = (side.widget for side in self.side_views.values())
+        for view in (*self.on_stage.values(), *self.parts.values(), *sides):
             self._connect(view)
         self._work = ""
         self._next_example = 0
@@ -124,6 +125,12 @@ class StackView(ExperimentView[StackSnapshot]):
         for view in self.on_stage.values():
             self._pages.addWidget(view)
         self.stage.setLayout(row(self.editor, self._pages, gap=12))
+        self._excerpts: dict[str, LayerDiagram | BatchView] = {
+            "layers": LayerDiagram(self.selection),
+            "chain": BatchView(self.selection, shown_rows=[0]),
+            "update": BatchView(self.selection, shown_rows=[1]),
+        }
+        self.parts = dict(self._excerpts)
         self.editor.diagram.layer_clicked.connect(self._choose_layer)
         self.round_trip.drawn.connect(self._send_picture)
 
@@ -298,6 +305,9 @@ class StackView(ExperimentView[StackSnapshot]):
         self._pages.setCurrentWidget(self.on_stage[page])
         self.lay_out_stage(self._pages)
         self.on_stage[page].show_snapshot(snapshot)
+        for excerpt in self._excerpts.values():
+            if not excerpt.isHidden():
+                excerpt.show_snapshot(snapshot)
         self.modes.show_mode(snapshot.mode)
         for button in self.pad_buttons:
             button.setVisible(snapshot.mode == "draw")
