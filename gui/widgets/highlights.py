@@ -53,6 +53,7 @@ class Highlights(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._root = root
         self.pointed: Sequence[ScreenTarget] = ()
+        self.but_in: QWidget | None = None  # the widget in which nothing is ringed
         self._opacities: Mapping[ScreenTarget, float] = {}
         self._widgets: list[QWidget] = []
         self._fading: list[QWidget] = []
@@ -62,6 +63,7 @@ class Highlights(QWidget):
 
     def point_at(self, targets: Sequence[ScreenTarget], but_in: QWidget | None = None) -> None:
         self.pointed = targets
+        self.but_in = but_in
         wanted = targets or self._opacities
         widgets = _on_show(self._root, "shape_of") if wanted else []
         self._widgets = [widget for widget in widgets if widget is not but_in]

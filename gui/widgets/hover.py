@@ -56,7 +56,7 @@ class Hover(QObject):
         highlights = window.findChild(Highlights, options=direct) or Highlights(window)
         target = None if self.point is None else target_at(self.point)
         targets = [target] if target else []
-        if targets == highlights.pointed:
+        if targets == highlights.pointed and highlights.but_in is owner:
             highlights.follow()
         else:
             highlights.point_at(targets, but_in=owner)

@@ -114,8 +114,9 @@ class PlacedMaths:
         for symbols in self.formula.layout.symbols:
             colour_role, opacity = self._look(symbols.group, styles)
             if opacity:
-                painter.setOpacity(opacity)
-                renderer, view = _renderer(symbols.svg, *_key(symbols, colour_role))
+                painter.setOpacity(1)  # with any other, Qt would make pixels of the outlines
+                colour = theme.blend("card", colour_role, opacity).name()
+                renderer, view = _renderer(symbols.svg, _around(symbols), colour)
                 renderer.render(painter, self._on_page(view))
         for words in self.formula.layout.words:
             colour_role, opacity = self._look(words.group, styles)
@@ -147,9 +148,9 @@ def write_from(painter: QPainter, at: QPointF, text: str) -> None:
     QPainter.drawText(painter, at, text)
 
 
-def _key(symbols: Symbols, colour_role: str) -> tuple[Box, str]:
+def _around(symbols: Symbols) -> Box:
     left, top, right, bottom = symbols.box
-    return (left - 10, top - 10, right + 10, bottom + 10), theme.colour(colour_role).name()
+    return left - 10, top - 10, right + 10, bottom + 10
 
 
 @lru_cache(maxsize=512)

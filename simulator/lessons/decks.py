@@ -39,7 +39,8 @@ def opened_pdf(contents: bytes) -> Iterator[Any]:
             with closing(pypdfium2.PdfDocument(contents)) as document:
                 yield document
         except pypdfium2.PdfiumError as error:
-            if error.err_code in _PASSWORD_ERRORS:
+            # The code may be left over from another file.
+            if error.err_code in _PASSWORD_ERRORS and b"/Encrypt" in contents:
                 raise InputError("this PDF is locked; export it again without a password") from None
             raise InputError("this PDF is damaged, or has no pages; export it again") from None
 

@@ -34,6 +34,7 @@ PARTS = (
     "engine",
     "starting",
     "teaching",
+    "slides",
     "steadiness",
     "soak",
 )

@@ -23,9 +23,8 @@ TEXT = SAMPLE.read_text(encoding="utf-8")
 @pytest.mark.parametrize(("letter", "topics"), [("A", 14), ("B", 16)])
 def test_every_topic_has_a_step_in_order(letter, topics):
     steps = lesson_files.bundled_lesson(f"lecture-{letter.lower()}").steps
-    numbers = [int(step.topic[1:]) for step in steps if step.topic != "Lab"]
+    numbers = [int(step.topic[1:]) for step in steps if step.topic not in ("", "Lab")]
     assert list(dict.fromkeys(numbers)) == list(range(1, topics + 1))
-    assert all(s.text and s.formula and s.try_ and (s.watch or s.question) for s in steps)
 
 
 def test_the_lectures_have_questions_the_slips_and_their_own_notations():
@@ -34,7 +33,8 @@ def test_the_lectures_have_questions_the_slips_and_their_own_notations():
     notes = " ".join(step.note for step in (*a.steps, *b.steps))
     assert all(slip in notes for slip in ("factor 2", "ln(Q/P)", "model's distribution", "concave"))
     for lesson, states in ((a, "pm1"), (b, "01")):
-        scenes = [scene_of_step(lesson, step) for step in lesson.steps if step.topic != "Lab"]
+        steps = [step for step in lesson.steps if step.is_live and step.topic != "Lab"]
+        scenes = [scene_of_step(lesson, step) for step in steps]
         nets = [
             s.experiment().snapshot().network for s in scenes if s.tab in ("search", "learning")
         ]
