@@ -15,6 +15,7 @@ from pydantic import (
 
 from simulator.errors import InputError
 from simulator.lessons.decks import Deck
+from simulator.lessons.ink import MOST_STROKES, checked_stroke
 from simulator.lessons.targets import ScreenTarget
 
 FORMAT = 2
@@ -35,6 +36,9 @@ _Speed = Annotated[float, Field(ge=1)]
 _Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
 _Formula = Annotated[str, Field(max_length=LONGEST_IN_STEP["formula"])]
 _Views = Annotated[list[str], Field(max_length=3)]  # two, and perhaps the strip
+Ink = Annotated[
+    list[Annotated[str, AfterValidator(checked_stroke)]], Field(max_length=MOST_STROKES)
+]
 
 
 def _listed(value: object) -> object:
@@ -170,6 +174,7 @@ class Step(Emphasis):
     derivation: list[Annotated[Line, BeforeValidator(_as_table)]] = []
     actions: list[Action] = []
     question: Question | None = None
+    ink: Ink = []  # what was drawn over it
 
     @model_validator(mode="after")
     def _has_one_subject(self) -> Self:
