@@ -154,6 +154,17 @@ class LessonPlayer(QObject):
         tab.sidebar.show_lesson(parts, live=scene is not None)
         self._change()
 
+    def revise(self, lesson: Lesson, place: int, clicks: int) -> None:
+        """Go on with the run on show, as step `place` of an edited lesson after `clicks`."""
+        if visit := self._visit:
+            self._ready.end()
+            values = visit.live.values
+            visit.live = LiveValues(lesson.steps[place])
+            visit.live.values = values
+            visit.reading = None
+            visit.answer_read = False
+            self._change(lesson=lesson, place=place, clicks=clicks, value=None)
+
     def set_projecting(self, projecting: bool) -> None:
         self.projecting = projecting
         self._show()

@@ -21,6 +21,7 @@ from simulator.lessons.targets import ScreenTarget
 FORMAT = 2
 # A draft may pass the limits on what the editor can change, so `read_lesson` enforces those.
 MOST_STEPS = 500
+MOST_POINTS = 20
 LONGEST_TEXT = 2000
 LONGEST_IN_STEP = {
     "title": LONGEST_TEXT,
@@ -78,8 +79,8 @@ class Emphasis(_LessonTable):
 class Action(Emphasis):
     """One click. What it does to the run is carried out in this order."""
 
-    say: _Text = ""
-    text: _Text | None = None  # these three replace the step's
+    say: str = ""
+    text: str | None = None  # these three replace the step's
     formula: _Formula | None = None
     views: _Views | None = None
     reveal: _Targets = []
@@ -104,7 +105,7 @@ class Action(Emphasis):
 class Line(Action):
     """A click that adds a line to the derivation."""
 
-    line: _Formula
+    line: str
 
 
 def _as_table(line: object) -> object:
@@ -115,14 +116,14 @@ class Question(_LessonTable):
     """The running model answers it: with the reading named `measure`, or with the choice whose
     range holds that reading. A question that has no measure gives its own `answer`."""
 
-    ask: _Text
+    ask: str
     measure: str = ""
     within: Annotated[float, Field(ge=0)] = 0.01
     choices: Annotated[dict[str, tuple[float, float]], Field(max_length=5)] = {}
-    options: Annotated[list[_Text], Field(max_length=5)] = []  # choices without a measure
-    answer: _Text | float | None = None  # one of the options, or a number
-    hint: _Text = ""
-    explain: _Text = ""
+    options: Annotated[list[str], Field(max_length=5)] = []  # choices without a measure
+    answer: str | float | None = None  # one of the options, or a number
+    hint: str = ""
+    explain: str = ""
 
     @model_validator(mode="after")
     def _has_one_answer(self) -> Self:
@@ -152,7 +153,7 @@ class Step(Emphasis):
     title: str = ""
     text: str = ""
     formula: str = ""
-    points: Annotated[list[_Text], Field(max_length=20)] = []  # an outline, or references
+    points: list[str] = []  # an outline, or references
     one_by_one: bool = False  # each of the points takes a click
     watch: str = ""
     try_: str = Field(default="", alias="try")
@@ -205,6 +206,20 @@ class Step(Emphasis):
         return len(self.script) + (1 if self.question else 0)
 
 
+def _limited_texts(step: Step) -> Iterator[tuple[str, str, int]]:
+    """Each text that the editor can change, with the step's key that holds it and its limit."""
+    for field, limit in LONGEST_IN_STEP.items():
+        yield field, getattr(step, field), limit
+    yield from (("points", point, LONGEST_TEXT) for point in step.points)
+    yield from (("derivation", each.line, LONGEST_IN_STEP["formula"]) for each in step.derivation)
+    for field in ("derivation", "actions"):
+        for action in getattr(step, field):
+            yield from ((field, text or "", LONGEST_TEXT) for text in (action.say, action.text))
+    if question := step.question:
+        for text in (question.ask, *question.offered, question.hint, question.explain):
+            yield "question", text, LONGEST_TEXT
+
+
 class OverlongField(NamedTuple):
     """A field that is longer than a lesson file allows."""
 
@@ -212,11 +227,11 @@ class OverlongField(NamedTuple):
     field: str
     length: int
     limit: int
+    unit: str = "characters"
 
     @property
     def cause(self) -> str:
-        unit = "steps" if self.field == "steps" else "characters"
-        return f"has {self.length:,} {unit}, and the limit is {self.limit:,}"
+        return f"has {self.length:,} {self.unit}, and the limit is {self.limit:,}"
 
 
 class Lesson(_LessonTable):
@@ -234,11 +249,13 @@ class Lesson(_LessonTable):
         if len(self.title) > LONGEST_TEXT:
             yield OverlongField(None, "title", len(self.title), LONGEST_TEXT)
         if len(self.steps) > MOST_STEPS:
-            yield OverlongField(None, "steps", len(self.steps), MOST_STEPS)
+            yield OverlongField(None, "steps", len(self.steps), MOST_STEPS, "steps")
         for index, step in enumerate(self.steps):
-            for field, limit in LONGEST_IN_STEP.items():
-                if (length := len(getattr(step, field))) > limit:
-                    yield OverlongField(index, field, length, limit)
+            if len(step.points) > MOST_POINTS:
+                yield OverlongField(index, "points", len(step.points), MOST_POINTS, "points")
+            for field, text, limit in _limited_texts(step):
+                if len(text) > limit:
+                    yield OverlongField(index, field, len(text), limit)
 
     def followed_by(
         self,
