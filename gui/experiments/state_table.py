@@ -4,24 +4,37 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    QRectF,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QPainterPath, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView, QWidget
 
 from gui import theme
+from gui.plots.targets import NOW, state_name, state_target
 from gui.theme import px
 from gui.widgets.canvas import text_width
 from gui.widgets.controls import column, explain, label, row
 from gui.widgets.copyable_numbers import Sheet
+from gui.widgets.hall_table import Cell, HallTable, Row, box_in_table, shape_of_boxes
 from gui.widgets.numbers import number, state_value
 from simulator.arrays import Bools
 from simulator.boltzmann.exact import encode, enumeration_cost
 from simulator.boltzmann.network import OFF_VALUE, Network, as_values
 from simulator.boltzmann.state_table import StateTable, exponential, state_table
+from simulator.lessons.targets import ScreenTarget
 
 TITLE = "Table of all states"
 MOST_UNITS = 16
-_NUMBERS = 3  # the columns after the state's
+_COLUMNS = ("energy", "weight", "probability")  # after the state's, as targets name them
+_NUMBERS = len(_COLUMNS)
+_TOTAL = ScreenTarget.of("part", "Z")
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 
@@ -119,8 +132,31 @@ def _shape_of(table: StateTable | None) -> object:
     return table and (table.header(), len(table.energies))
 
 
+def _hall_row(table: StateTable, state: int) -> list[Cell]:
+    on = table.states(np.array([state]))[0] > 0
+    name = state_name(on)
+    whole = state_target(on)
+    signs = name.translate(str.maketrans("01", "−+")) if table.network.states == "pm1" else name
+    chance = float(table.probabilities[state])
+    texts = (
+        number(float(table.energies[state]), 3),
+        _exponential_text(float(table.log_weights[state]), 3),
+        f"{chance:.3f}" if chance >= 1e-3 else _small_number(chance, 2),
+    )
+    return [
+        Cell(signs, [whole], picture=on if len(on) <= 6 else None),
+        *(
+            Cell(text, [ScreenTarget("cell", (name, part)), whole, ScreenTarget.of("part", part)])
+            for part, text in zip(_COLUMNS, texts, strict=True)
+        ),
+    ]
+
+
 class StateTableView(QWidget):
-    """A click on a row emits `state_clicked` with that state of the whole network, (n,) on/off."""
+    """A click on a row emits `state_clicked` with that state of the whole network, (n,) on/off.
+
+    A row is the target `bar 110`, a column `part energy`, and a number `cell 110 energy`.
+    """
 
     state_clicked = Signal(object)
 
@@ -153,7 +189,11 @@ class StateTableView(QWidget):
         top.setStretch(0, 1)
         layout = column(top, self.remark, self.table, gap=2)
         layout.setStretch(2, 1)
-        self.setLayout(layout)
+        self._desk = QWidget()
+        self._desk.setLayout(layout)
+        self.hall = HallTable(self._hall_rows)
+        self.hall.row_clicked.connect(self._choose_target)
+        self.setLayout(column(self._desk, self.hall))
 
     def show_network(
         self,
@@ -186,6 +226,8 @@ class StateTableView(QWidget):
         self.only_visible.hide()
         self.remark.setText(reason)
         self.remark.show()
+        self.hall.message = reason
+        self.hall.refresh()
 
     def _follow(self, network: Network, temperature: float, clamp: dict[int, float]) -> None:
         """Enumerate again only if the energies have changed."""
@@ -219,6 +261,53 @@ class StateTableView(QWidget):
             remarks.append(f"With {_some(held)} clamped.")
         self.remark.setText(" ".join(remarks))
         self.remark.setVisible(bool(remarks))
+        self.hall.message = ""
+        self.hall.refresh()
+
+    def _hall_rows(self, most: int) -> list[Row]:
+        """All the states if they fit, or else the likeliest."""
+        if (table := self.model.table) is None:
+            return []
+        count = len(table.energies)
+        states = np.arange(count)
+        if count > most - 2:
+            states = np.sort(np.argsort(table.energies, kind="stable")[: min(most - 2, 8)])
+        energy = "E" if table.energy_name == "energy" else "F"
+        headings = zip((energy, f"exp(−{energy}/T)", "P"), _COLUMNS, strict=True)
+        first = Cell("state" if len(states) == count else f"{len(states)} of {count:,}")
+        rows = [Row([first, *(Cell(text, [ScreenTarget.of("part", p)]) for text, p in headings)])]
+        mark = theme.colour("halo", 0.4 * self.hall.opacities.get(NOW, 1))
+        for state in states.tolist():
+            rows.append(Row(_hall_row(table, state), mark if state == self.model.current else None))
+        total = f"Z = {_exponential_text(table.log_z, 4)}" if table.temperature else ""
+        temperature = Cell(f"T = {number(table.temperature, 3)}", colour_role="muted")
+        return [*rows, Row([temperature, Cell(""), Cell(total, [_TOTAL]), Cell("")], is_total=True)]
+
+    def _row_named(self, name: str) -> range:
+        table = self.model.table
+        if table is None or len(name) != len(table.units) or set(name) - {"0", "1"}:
+            return range(0)
+        on = np.array([digit == "1" for digit in name])
+        state = int(encode(on[np.isin(table.units, table.free)]))
+        return range(state, state + (state_name(table.states(np.array([state]))[0]) == name))
+
+    def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
+        """At the desk. The hall's table answers for itself."""
+        if self._desk.isHidden():
+            return None
+        if target == _TOTAL:
+            return shape_of_boxes([QRectF(self.total.geometry())])
+        kind, names = target
+        rows = range(self.model.rowCount()) if kind == "part" else self._row_named(names[0])
+        columns = range(self.model.columnCount())
+        if kind in ("part", "cell") and names[-1] in _COLUMNS:
+            columns = columns[-_NUMBERS:][_COLUMNS.index(names[-1]) :][:1]
+        elif kind != "bar":
+            return None
+        return shape_of_boxes([box_in_table(self, self.table, rows, columns)])
+
+    def target_at(self, point: QPointF) -> ScreenTarget | None:
+        return None
 
     def _unit_widths(self, table: StateTable) -> list[int]:
         font = theme.font(bold=True)
@@ -249,6 +338,8 @@ class StateTableView(QWidget):
         self.table.verticalHeader().setDefaultSectionSize(px(21))
 
     def restyle(self) -> None:
+        self._desk.setHidden(theme.look.hall)
+        self.hall.setVisible(theme.look.hall)
         self._refresh()
         self._size_columns()
         self._scroll_to_current()
@@ -260,6 +351,10 @@ class StateTableView(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.restyle()
+
+    def _choose_target(self, target: ScreenTarget) -> None:
+        for state in self._row_named(target.names[0]):
+            self._choose(self.model.index(state, 0))
 
     def _choose(self, index: QModelIndex) -> None:
         if (table := self.model.table) is not None and self._on is not None:

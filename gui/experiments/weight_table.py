@@ -1,6 +1,7 @@
 """The weights as an editable table that keeps itself symmetric."""
 
 import html
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,12 @@ from PySide6.QtCore import (
     QEvent,
     QModelIndex,
     QPersistentModelIndex,
+    QPointF,
     QRectF,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPainterPath, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QStyledItemDelegate,
@@ -23,17 +25,23 @@ from PySide6.QtWidgets import (
 )
 
 from gui import theme
+from gui.plots.hall_matrix import BIAS, MOST_UNITS, HallMatrix
 from gui.plots.matrix_printing import print_weights
+from gui.plots.targets import Opacities
 from gui.theme import px
-from gui.widgets.canvas import text_width
+from gui.widgets.canvas import LEFT, Canvas, text_width, write
+from gui.widgets.colour_maps import draw_colour_key
 from gui.widgets.controls import column, label
 from gui.widgets.copyable_numbers import Sheet, network_sheet
+from gui.widgets.hall_table import box_in_table, shape_of_boxes
 from gui.widgets.numbers import number
 from simulator.boltzmann.network import Network
 from simulator.files.tables.decimal_marks import typed_number
+from simulator.lessons.targets import ScreenTarget
 
 _Index = QModelIndex | QPersistentModelIndex
 _OF_NUMBERS = frozenset("0123456789+-.,")
+_MOST_NUMBERED = 6  # units, in the hall
 _Role = Qt.ItemDataRole
 
 
@@ -129,7 +137,59 @@ class _TypedTable(QTableView):
         return super().event(event)
 
 
+class _HallWeights(Canvas):
+    """W with its true diagonal of zeros, and the biases beside it."""
+
+    def __init__(self, model: _WeightModel) -> None:
+        super().__init__()
+        self._model = model
+        self._opacities: Opacities = {}
+        self.hide()
+
+    def _grid(self) -> HallMatrix | None:
+        network = self._model.shown
+        if network is None or not network.size:
+            return None
+        room = QRectF(self.rect()).adjusted(0, 0, 0, -px(24))
+        names = network.names[:MOST_UNITS]
+        spare = room.bottom() - HallMatrix(room, names).box.bottom()
+        return HallMatrix(room.translated(0, spare / 2), names)
+
+    def draw(self, painter: QPainter) -> None:
+        if (grid := self._grid()) is None or (network := self._model.shown) is None:
+            return
+        count = len(grid.names)
+        weights = network.sparse_weights[:count, :count].toarray()
+        values = np.column_stack([weights, network.biases[:count]])
+        limit = float(np.abs(values).max()) or 1
+        written = partial(number, digits=2 + (count <= 4)) if count <= _MOST_NUMBERED else None
+        if not grid.draw(painter, values, limit, self._opacities, written):
+            key = QRectF(grid.box.left(), grid.box.bottom() + px(4), px(130), px(18))
+            draw_colour_key(painter, key, number(-limit, 2), number(limit, 2), 0.8)
+            if count < network.size:
+                key.setCoords(key.right() + px(8), key.top(), self.width(), key.bottom())
+                write(painter, key, f"{count} of {network.size:,} neurons", LEFT, "muted")
+
+    def fade(self, opacities: Opacities) -> None:
+        self._opacities = opacities
+        self.update()
+
+    def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
+        grid = self._grid()
+        return shape_of_boxes(grid.boxes_of(target)) if grid else None
+
+    def target_at(self, point: QPointF) -> ScreenTarget | None:
+        """A weight is its edge, so that the graph lights up with it."""
+        grid = self._grid()
+        if grid is None or (entry := grid.entry_at(point)) is None:
+            return None
+        targets = grid.targets(*entry)
+        return next((target for target in targets if target.kind == "edge"), targets[0])
+
+
 class WeightTable(QWidget):
+    """A weight is the target `cell a b` or `edge a b`, and a bias `cell a bias`."""
+
     def __init__(self) -> None:
         super().__init__()
         self.table = _TypedTable()
@@ -140,11 +200,15 @@ class WeightTable(QWidget):
         self.table.setAccessibleName("Weight matrix")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self._remark = label("", "muted", wrap=True)
-        self.setLayout(column(self._remark, self.table, gap=2))
+        self.hall = _HallWeights(self.model)
+        self.setLayout(column(self._remark, self.table, self.hall, gap=2))
         self.restyle()
 
     def restyle(self) -> None:
         """Cells grow to fill the panel when there are few of them."""
+        self._remark.setHidden(theme.look.hall)
+        self.table.setHidden(theme.look.hall)
+        self.hall.setVisible(theme.look.hall)
         self._remark.setText(
             theme.hint("Click a cell and type. ") + "The diagonal holds the biases."
         )
@@ -164,4 +228,28 @@ class WeightTable(QWidget):
         self.restyle()
 
     def show_network(self, network: Network) -> None:
-        self.model.set_network(network)
+        if network is not self.model.shown:
+            self.model.set_network(network)
+            self.hall.refresh()
+
+    def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
+        """At the desk, where a bias is on the diagonal. The hall's matrix answers for itself."""
+        names = self.model.shown.names if self.model.shown else ()
+        if target == ScreenTarget.of("part", "biases"):
+            entries = [(k, k) for k in range(min(len(names), MOST_UNITS))]
+        elif target.kind in ("cell", "edge"):
+            first, second = target.names
+            if second == BIAS and BIAS not in names:
+                second = first
+            if first not in names or second not in names:
+                return None
+            j, i = names.index(first), names.index(second)
+            entries = [(j, i), (i, j)] if target.kind == "edge" else [(j, i)]
+        else:
+            return None
+        return shape_of_boxes(
+            box_in_table(self, self.table, range(j, j + 1), range(i, i + 1)) for j, i in entries
+        )
+
+    def target_at(self, point: QPointF) -> ScreenTarget | None:
+        return None

@@ -86,6 +86,7 @@ class Axes(pg.GraphicsView):
         self.labels: dict[Side, str] = dict.fromkeys(self.sides, "")
         self.ranges: dict[Side, Range] = dict.fromkeys(self.sides, (0.0, 0.0))
         self.printing = False
+        self._has_right_axis = right_axis
         self._bottom_height = 0.0  # in pixels, if it is not the usual one
         self._ticks: dict[Side, Sequence[tuple[float, str]] | None] = {}
         self._grid = QGraphicsGridLayout()
@@ -108,7 +109,7 @@ class Axes(pg.GraphicsView):
 
     def _set_margins(self) -> None:
         top, right = _margins()
-        self._grid.setContentsMargins(0, top, 0 if "right" in self.sides else right, 0)
+        self._grid.setContentsMargins(0, top, 0 if self._has_right_axis else right, 0)
 
     def restyle(self) -> None:
         hall = theme.look.hall
@@ -147,8 +148,10 @@ class Axes(pg.GraphicsView):
             self.viewport().update()
 
     def show_right_axis(self, shown: bool) -> None:
-        """Its room stays."""
-        self.sides["right"].setVisible(shown)
+        if shown != self._has_right_axis:
+            self._has_right_axis = shown
+            self.sides["right"].setVisible(shown)
+            self._set_margins()
 
     def set_right_range(self, y: Range) -> None:
         if y != self.ranges["right"]:

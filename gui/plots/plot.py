@@ -66,7 +66,7 @@ class Plot(QWidget):
         self._twins: list[Curve] = []
         self._pale: list[Curve] = []
         self._labels = RunLabels()
-        self._opacities: Opacities = {}
+        self.opacities: Opacities = {}
         self._in_hall = theme.look.hall
         self.axes.opacity_of = self._opacity_of
         self.rows = column(self.legend, self.run_legend, gap=0)
@@ -113,10 +113,10 @@ class Plot(QWidget):
         return [name for name in (_key_name(curve, self.legend.keys), curve.label) if name]
 
     def _opacity_of(self, curve: Curve) -> float:
-        return opacity_of(self._opacities, "curve", self._names_of(curve)) if self._opacities else 1
+        return opacity_of(self.opacities, "curve", self._names_of(curve)) if self.opacities else 1
 
     def fade(self, opacities: Opacities) -> None:
-        self._opacities = opacities
+        self.opacities = opacities
         for legend in self.findChildren(Legend):
             legend.opacities = opacities
             legend.update()

@@ -32,6 +32,7 @@ class PlotArea(Axes):
         self.pinned_curves: Sequence[Curve] = ()  # drawn under the others
         self.message = ""
         self.opacity_of: Callable[[Curve], float] = lambda _: 1
+        self.annotate: Callable[[QPainter, PixelMap], None] | None = None  # over the curves
         self.hover = Hover(self.viewport(), self._describe)
         self._appearance: list[object] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -76,9 +77,9 @@ class PlotArea(Axes):
             return curve.values
         return 10**curve.y if self.sides["left"].powers_of_ten else curve.y
 
-    def _pixel_map(self, curve: Curve) -> PixelMap | None:
-        """The mapping for `curve`, or None while one of its ranges is empty."""
-        y_range = self.ranges["right" if curve.on_right else "left"]
+    def pixel_map(self, on_right: bool = False) -> PixelMap | None:
+        """The mapping for one of the y axes, or None while one of its ranges is empty."""
+        y_range = self.ranges["right" if on_right else "left"]
         low, high = np.array([self.ranges["bottom"], y_range], float).T
         return None if (low == high).any() else PixelMap(self.view_box.geometry(), low, high)
 
@@ -88,14 +89,19 @@ class PlotArea(Axes):
         painter.setClipRect(self.view_box.geometry().toRect())
         for curve in (*self.pinned_curves, *self.curves):
             opacity = self.opacity_of(curve)
-            if opacity and len(curve.x) and (pixel_map := self._pixel_map(curve)):
+            if opacity and len(curve.x) and (pixel_map := self.pixel_map(curve.on_right)):
                 with faded(painter, opacity):
                     _as_drawn(curve, self.ranges["bottom"]).draw(painter, pixel_map)
         painter.restore()
+        if self.annotate and (pixel_map := self.pixel_map()):
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.annotate(painter, pixel_map)
+            painter.restore()
 
     def pixels_of(self, curve: Curve) -> Floats:
         """The points of `curve` as they are drawn, (n, 2), held within the box."""
-        if self.message or (pixel_map := self._pixel_map(curve)) is None:
+        if self.message or (pixel_map := self.pixel_map(curve.on_right)) is None:
             return np.zeros((0, 2))
         curve = _as_drawn(curve, self.ranges["bottom"])
         points = np.column_stack([curve.x, curve.y])
@@ -144,7 +150,7 @@ class PlotArea(Axes):
         nearest = float(px(_HOVER_REACH))
         found = None
         for curve in filter(self.opacity_of, curves):
-            pixel_map = self._pixel_map(curve)
+            pixel_map = self.pixel_map(curve.on_right)
             if pixel_map is None or not np.isfinite(curve.x + curve.y).any():
                 continue
             pixels = pixel_map.to_screen(np.column_stack([curve.x, curve.y]))

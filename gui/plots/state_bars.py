@@ -107,7 +107,8 @@ class StateBars(Canvas):
 
     def room_for(self, columns: int) -> int:
         """How many states fit across, each with a legible picture."""
-        return max(2, int((self.width() - px(80)) / max(px(15), px(3) * columns + px(6))))
+        cell = px(5 if theme.look.hall else 3)
+        return max(2, int((self.width() - px(80)) / max(px(15), cell * columns + px(6))))
 
     def set_bars(self, bars: Bars) -> None:
         self.bars = bars

@@ -122,7 +122,8 @@ class PictureGrid(Canvas):
         font = theme.font(1.2 if below > px(16) else 0.88, bold=below > px(16))
         for box, caption in zip(boxes, self.captions, strict=False):
             line = QRectF(box.left() - 2, box.bottom(), box.width() + 4, below)
-            write(painter, line, caption, CENTRE, "ink", font)
+            if not theme.look.hall or text_width(caption, font) <= line.width():
+                write(painter, line, caption, CENTRE, "ink", font)
         for row, name in enumerate(self.row_names):
             box = boxes[row * len(boxes) // len(self.row_names)]
             write(painter, QRectF(0, box.top(), box.left(), box.height()), name, LEFT, "muted")

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QPainter, QPolygonF
 
 from gui import theme
 from gui.theme import px
-from gui.widgets.canvas import LEFT, VectorPainter, sharpness, write
+from gui.widgets.canvas import LEFT, VectorPainter, sharpness, text_width, write
 from gui.widgets.colour_maps import as_image, draw_colour_key, ramp, signed_colours
 from simulator.arrays import Array
 
@@ -127,4 +127,6 @@ def draw_footer(painter: QPainter, line: QRectF, remark: str, signed: bool) -> N
         draw_colour_key(painter, key, "−", "+")
     else:
         draw_colour_key(painter, key, "0", "1", curve=None)
+    if theme.look.hall and text_width(remark) > line.width() - px(80):
+        return
     write(painter, line.adjusted(0, 0, -px(80), 0), remark, LEFT, "muted", theme.font(0.88))

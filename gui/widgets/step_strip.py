@@ -8,7 +8,11 @@ from PySide6.QtGui import QPainter, QPolygonF
 
 from gui import theme
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write
+from gui.widgets.canvas import CENTRE, LEFT, RIGHT, text_width, write
+from gui.widgets.parted_canvas import PartedCanvas, part
+from simulator.lessons.targets import ScreenTarget
+
+_NARRATION = part("narration")
 
 
 class StripStep(NamedTuple):
@@ -18,7 +22,9 @@ class StripStep(NamedTuple):
     current: bool = False
 
 
-class StepStrip(Canvas):
+class StepStrip(PartedCanvas):
+    """A step is the target `part` with its name. Steps of one colour are also a part together."""
+
     def __init__(self) -> None:
         super().__init__()
         self.steps: Sequence[StripStep] = ()
@@ -49,9 +55,18 @@ class StepStrip(Canvas):
             left += width * scale
         return boxes
 
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        boxes = {_NARRATION: QRectF(0, px(28), self.width(), px(18))}
+        placed = self._boxes()
+        for step, box in placed:
+            together = part(step.colour_role)
+            boxes[together] = boxes.get(together, box).united(box)
+        return boxes | {part(step.name): box for step, box in reversed(placed)}
+
     def draw(self, painter: QPainter) -> None:
         tip = px(8) if self._in_turn else 0
         for (name, colour_role, _, current), box in self._boxes():
+            painter.setOpacity(self.opacity_of(part(name), part(colour_role)))
             left = box.left()
             right = box.right() - px(3)
             middle = box.center().y()
@@ -65,9 +80,15 @@ class StepStrip(Canvas):
                 painter, label, name, CENTRE, "card" if current else "ink", theme.font(bold=current)
             )
         line = QRectF(0, px(28), self.width(), px(18))
+        painter.setOpacity(self.opacity_of(_NARRATION))
+        narration = self.narration
         room = min(text_width(self.aside), 0.3 * self.width())
+        if theme.look.hall:  # whole sentences, or none
+            room = text_width(self.aside)
+            while narration and text_width(narration) > self.width() - room - px(8):
+                narration = "".join(narration.rpartition(". ")[:2]).strip()
         write(painter, line.adjusted(line.width() - room, 0, 0, 0), self.aside, RIGHT)
-        write(painter, line.adjusted(0, 0, -room - px(8), 0), self.narration, LEFT, "muted")
+        write(painter, line.adjusted(0, 0, -room - px(8), 0), narration, LEFT, "muted")
 
     def describe(self, point: QPointF) -> str | None:
         return next((step.help for step, box in self._boxes() if box.contains(point)), None)

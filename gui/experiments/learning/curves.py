@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gui import theme
 from gui.plots.curve import Curve, error_bars
 from gui.plots.fit import KlAndLikelihoodPlot
 from gui.plots.plot import Plot, epoch_range
@@ -16,6 +17,8 @@ from simulator.arrays import Floats, Ints
 from simulator.basics.shares import share_error
 from simulator.boltzmann.exact import decode, encode, enumeration_cost
 from simulator.boltzmann.learner import MOST_EXACT_UNITS, parameter_matrix
+from simulator.boltzmann.pairwise_limit import pairwise_limit
+from simulator.boltzmann.patterns import Patterns
 from simulator.experiments.learning.snapshot import LearningSnapshot
 from simulator.experiments.search.state_histogram import state_label
 
@@ -28,12 +31,20 @@ _RHO_CURVES: list[tuple[str, str, tuple[Mark, float, float]]] = [
     ("exact ρ⁻", "free", ("line", 2, 1)),
 ]
 _MOST_SCATTERED = 300
+_MOST_LIMITED_UNITS = 8  # visible ones, for which the limit takes a few milliseconds
+_LEAST_LIMIT = 0.05  # a lower line would lie on the axis
 _MOST_RUNS_SHOWN = 8  # of each phase
 
 
 def unaffordable(snapshot: LearningSnapshot) -> str:
     cost = enumeration_cost(snapshot.network.size)
     return f"This needs Z, which is followed live up to {MOST_EXACT_UNITS} units. {cost}"
+
+
+def _phase_keys() -> list[Key]:
+    """A projector may wash the two colours out."""
+    clamped, free = _PHASE_KEYS
+    return [clamped, free._replace(mark="dashed") if theme.look.hall else free]
 
 
 def _epochs_shown(snapshot: LearningSnapshot) -> tuple[float, float]:
@@ -46,7 +57,22 @@ def _with_other_runs(plot: Plot, own: Sheet) -> Sheet:
     return stacked([own, drawn]) if drawn and drawn[0][-1] == "run" else own
 
 
+def _limit_of(data: Patterns) -> tuple[str, float] | None:
+    """The least KL without hidden units, after its label, if that is worth a line."""
+    if data.is_blank or data.gaps is not None or data.width > _MOST_LIMITED_UNITS:
+        return None
+    if (limit := pairwise_limit(data)) < _LEAST_LIMIT:
+        return None
+    value = "ln 2" if math.isclose(limit, math.log(2), abs_tol=1e-6) else number(limit, 3)
+    return f"pairs alone: {value}", limit
+
+
 class FitPlot(KlAndLikelihoodPlot):
+    def __init__(self) -> None:
+        super().__init__()
+        self._data: Patterns | None = None
+        self._limit: tuple[str, float] | None = None
+
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         if (fit := snapshot.assessment.fit) is None:
             self.set_message(unaffordable(snapshot))
@@ -54,7 +80,10 @@ class FitPlot(KlAndLikelihoodPlot):
         epochs = np.append(snapshot.history.column("epoch"), snapshot.epoch)
         kl = np.append(snapshot.history.column("kl"), fit.kl)
         likelihoods = np.append(snapshot.history.column("log_likelihood"), fit.log_likelihood)
-        self.show_fit(epochs, kl, likelihoods, _epochs_shown(snapshot))
+        if snapshot.task.data is not self._data:
+            self._data = snapshot.task.data
+            self._limit = _limit_of(self._data)
+        self.show_fit(epochs, kl, likelihoods, _epochs_shown(snapshot), self._limit)
 
 
 class ScatterPlot(Plot):
@@ -80,9 +109,11 @@ class ScatterPlot(Plot):
         low = -1 if snapshot.network.states == "pm1" else 0
         diagonal = Curve("", "muted", [low, 1], [low, 1], "dashed", 1.2)
         keys = [
-            Key("weight" if stride == 1 else f"1 weight in {stride:,}", "accent", "dot"),
+            Key(
+                "weight" if stride == 1 else f"1 weight in {stride:,}", "accent", "dot", 1, "weight"
+            ),
             Key("bias", "ink", "outline"),
-            Key("ρ⁺ = ρ⁻: no change", "muted", "dashed"),
+            Key("ρ⁺ = ρ⁻: no change", "muted", "dashed", name="diagonal"),
         ]
         self.show_curves([diagonal, *self._points], (low - 0.06, 1.06), (low - 0.08, 1.08), keys)
 
@@ -132,11 +163,12 @@ class EnergyPlot(Plot):
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         history = snapshot.history
         epochs = history.column("epoch")
+        keys = _phase_keys()
         curves = [
             Curve("clamped: mean E", "clamped", epochs, history.column("clamped_energy")),
-            Curve("free: mean E", "free", epochs, history.column("free_energy")),
+            Curve("free: mean E", "free", epochs, history.column("free_energy"), keys[1].mark),
         ]
-        self.show_curves(curves, _epochs_shown(snapshot), keys=_PHASE_KEYS)
+        self.show_curves(curves, _epochs_shown(snapshot), keys=keys)
 
 
 class RunEnergyPlot(Plot):
@@ -164,16 +196,18 @@ class RunEnergyPlot(Plot):
             return
         sweeps = len(snapshot.parameters.run_temperatures())
         curves = []
-        for key, energies in zip(_PHASE_KEYS, snapshot.run_energies, strict=True):
+        keys = _phase_keys()
+        most = 3 if theme.look.hall else _MOST_RUNS_SHOWN
+        for key, energies in zip(keys, snapshot.run_energies, strict=True):
             runs = np.zeros((0, 2)) if energies is None else energies
-            runs = runs[np.isfinite(runs[:, 0])][-_MOST_RUNS_SHOWN:]
+            runs = runs[np.isfinite(runs[:, 0])][-most:]
             if runs.shape[1] == 1:  # all units were clamped, so the energy never changed
                 runs = np.repeat(runs, sweeps + 1, axis=1)
             gapped = np.column_stack([runs, np.full(len(runs), np.nan)])
             x = np.tile(np.arange(gapped.shape[1]), len(runs))
             label = f"{key.label}: E"
-            curves.append(Curve(label, key.colour_role, x, gapped.ravel(), size=1.6, opacity=0.7))
-        self.show_curves(curves, (0, sweeps), keys=[*_PHASE_KEYS, Key("one line a run", "muted")])
+            curves.append(Curve(label, key.colour_role, x, gapped.ravel(), key.mark, 1.6, 0.7))
+        self.show_curves(curves, (0, sweeps), keys=[*keys, Key("one line a run", "muted")])
 
 
 class EdgePlot(Plot):
@@ -188,7 +222,7 @@ class EdgePlot(Plot):
         values = snapshot.entry_over_time(*self.entry)
         past_weights, *rhos = values.reshape(len(epochs), -1 if len(epochs) else 3).T
         curves = [
-            Curve(label, colour_role, epochs, rho, *style)
+            Curve(label, colour_role, epochs, rho, *style, key="exact" * label.startswith("exact"))
             # The exact values may be missing.
             for (label, colour_role, style), rho in zip(_RHO_CURVES, rhos, strict=False)
         ]
@@ -203,9 +237,13 @@ class EdgePlot(Plot):
         )
         first, second = (snapshot.network.names[unit][:6] for unit in self.entry)
         name = f"b({first})" if self.entry[0] == self.entry[1] else f"w({first}, {second})"
-        keys = [Key("ρ⁺", "clamped", "dot"), Key("ρ⁻", "free", "dot"), Key(name, "ink", "dashed")]
+        keys = [
+            Key("ρ⁺", "clamped", "dot", name="plus"),
+            Key("ρ⁻", "free", "dot", name="minus"),
+            Key(name, "ink", "dashed", name="weight"),
+        ]
         if snapshot.assessment.fit:
-            keys.append(Key("exact ρ", "muted", "line"))
+            keys.append(Key("exact ρ", "muted", "line", name="exact"))
         reach = round_up(1.05 * float(np.abs(weights).max()))
         self.axes.set_right_range((-reach, reach))
         low = -1.08 if snapshot.network.states == "pm1" else -0.06
@@ -241,7 +279,7 @@ class ShifterAccuracyPlot(Plot):
             Curve("% correct", "accent", bits, accuracy, "dot", 8, describe=describe),
         ]
         tested = f"shift named ± 1σ, at epoch {test.epoch:,}" if test else "shift named"
-        keys = [Key("chance", "muted", "dashed"), Key(tested, "accent", "line")]
+        keys = [Key("chance", "muted", "dashed"), Key(tested, "accent", "line", name="accuracy")]
         self.show_curves(curves, (0.6, 7.4), (0, 104), keys)
 
 
@@ -271,7 +309,7 @@ class DataBars(StateBars):
                 outlined=shares[shown],
                 others=total > room,
                 columns=columns,
-                keys=[Key("model", "free", "bar"), Key(source, "clamped", "outline")],
+                keys=[Key("model", "free", "bar"), Key(source, "clamped", "outline", name="data")],
                 axis="visible state" if total <= room else "training pattern",
                 label=lambda on: f"Pattern {state_label(on, snapshot.network.states)}",
                 all_states=AllStates(

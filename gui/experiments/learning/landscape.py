@@ -4,23 +4,26 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QPainter, QPainterPath, QResizeEvent
 
 from gui import theme
 from gui.experiments.learning.curves import unaffordable
 from gui.experiments.learning.pattern_labels import pattern_label
 from gui.plots.axes import THICKNESS, OverlaidAxes
 from gui.plots.pixel_map import PixelMap
+from gui.plots.targets import Opacities, faded, opacity_of, state_target
 from gui.theme import px
 from gui.widgets.canvas import Canvas
 from gui.widgets.colour_maps import draw_pattern, picture_shape
 from gui.widgets.copyable_numbers import Sheet, columns_sheet
-from gui.widgets.legend import Key, draw_keys
+from gui.widgets.legend import Key, draw_key_lines, key_boxes
 from gui.widgets.numbers import number, round_up
+from gui.widgets.pointing import shape_of_box
 from simulator.arrays import Floats, Ints
 from simulator.boltzmann.exact import ExactFit, decode
 from simulator.experiments.learning.landscape import forces_of, free_energies
 from simulator.experiments.learning.snapshot import LearningSnapshot
+from simulator.lessons.targets import ScreenTarget
 
 _LONGEST_ARROW = 0.27  # of the plot's height, which leaves as much room above and below the levels
 
@@ -53,12 +56,16 @@ def levels_of(snapshot: LearningSnapshot, fit: ExactFit, codes: Ints) -> Levels:
 
 
 class LandscapeView(Canvas):
+    """A state is the target `bar 110`; the arrows are `curve data` and `curve dreams`, and the old
+    levels `curve before`."""
+
     def __init__(self) -> None:
         super().__init__()
         self.snapshot: LearningSnapshot | None = None
         self.levels: Levels | None = None
         self._span = (0.0, 0.0)  # of the levels' part of the axis
         self._columns = 1
+        self._opacities: Opacities = {}
         self._axes = OverlaidAxes(self)
         self._axes.set_ticks("bottom", [])  # each state has a picture instead
         self._axes.hide()
@@ -74,7 +81,9 @@ class LandscapeView(Canvas):
             total = 1 << snapshot.network.visible
             axis = "visible state"
             if len(self.levels.codes) < total:
-                axis = f"the data, then the likeliest of {total:,} states"
+                axis = "data, then dreams"
+                if not theme.look.hall:
+                    axis = f"the data, then the likeliest of {total:,} states"
             name = "free energy" if snapshot.parameters.hidden else "energy"
             pixel_map, _, _ = self._geometry(self.levels)
             self._axes.surround(
@@ -129,8 +138,9 @@ class LandscapeView(Canvas):
         width = self.width() - left - px(2)
         slot = width / len(levels.codes)
         rows, columns = picture_shape(self.snapshot.network.visible, self._columns)
-        cell = max(min((slot - px(3)) / columns, 0.17 * self.height() / rows, px(11)), 1)
-        box = QRectF(left, px(24), width, max(round(self.height() - px(47) - cell * rows), 1))
+        gap, largest, above, taken = (8, 16, 28, 55) if theme.look.hall else (3, 11, 24, 47)
+        cell = max(min((slot - px(gap)) / columns, 0.17 * self.height() / rows, px(largest)), 1)
+        box = QRectF(left, px(above), width, max(round(self.height() - px(taken) - cell * rows), 1))
         bottom, top = self._span
         margin = (top - bottom) * 0.8 * _LONGEST_ARROW / (1 - 1.6 * _LONGEST_ARROW)
         return (
@@ -139,13 +149,42 @@ class LandscapeView(Canvas):
             cell,
         )
 
+    def _keys(self) -> list[Key]:
+        keys = [
+            Key("↓ data pulls", "clamped", name="data"),
+            Key("↑ dreams push", "free", name="dreams"),
+            Key("before Δw", "faint", "line", name="before"),
+        ]
+        return keys if self.snapshot and self.snapshot.updated else keys[:2]
+
+    def fade(self, opacities: Opacities) -> None:
+        self._opacities = opacities
+        self.update()
+
+    def _boxes(self) -> dict[ScreenTarget, QRectF]:
+        if (levels := self.levels) is None or self.snapshot is None:
+            return {}
+        (box, _, _), slot, _ = self._geometry(levels)
+        boxes = {key.target: place for key, place in key_boxes(self.width(), [self._keys()])}
+        height = self.height() - box.top() - px(20)
+        for k, on in enumerate(decode(levels.codes, self.snapshot.network.visible)):
+            boxes[state_target(on)] = QRectF(box.left() + k * slot, box.top(), slot, height)
+        return boxes
+
+    def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
+        box = self._boxes().get(target)
+        return None if box is None else shape_of_box(box)
+
+    def target_at(self, point: QPointF) -> ScreenTarget | None:
+        return next((target for target, box in self._boxes().items() if box.contains(point)), None)
+
     def draw(self, painter: QPainter) -> None:
         if (levels := self.levels) is None or self.snapshot is None:
             return
-        keys = [Key("↓ data pulls", "clamped"), Key("↑ dreams push", "free")]
-        if self.snapshot.updated:
-            keys.append(Key("before Δw", "faint", "line"))
-        draw_keys(painter, QRectF(0, 0, self.width(), px(20)), keys)
+        draw_key_lines(painter, self.width(), [self._keys()], self._opacities)
+        pull, push, past = (
+            opacity_of(self._opacities, "curve", [name]) for name in ("data", "dreams", "before")
+        )
         pixel_map, slot, cell = self._geometry(levels)
         box = pixel_map.box
         across = (np.arange(len(levels.codes)) + 0.5) / len(levels.codes)
@@ -157,15 +196,19 @@ class LandscapeView(Canvas):
         assert self.snapshot.exact_before
         strongest = max(forces.max(), self.snapshot.exact_before.data_probabilities.max())
         down, up = (forces / strongest * _LONGEST_ARROW * box.height()).tolist()
-        half = min(0.4 * slot, px(22))
+        half = min(0.4 * slot, px(40 if theme.look.hall else 22))
+        head = min(half, px(10 if theme.look.hall else 5))
         for k, on in enumerate(decode(levels.codes, self.snapshot.network.visible)):
             x, y = now[k]
-            for height, pen in ((before[k][1], theme.pen("faint", 2)), (y, theme.pen("ink", 2.4))):
+            own = self._opacities.get(state_target(on), 1) if self._opacities else 1
+            old = theme.pen("faint", 2, own * past, dashed=theme.look.hall)
+            for height, pen in ((before[k][1], old), (y, theme.pen("ink", 2.4, own))):
                 painter.setPen(pen)
                 painter.drawLine(QLineF(x - half, height, x + half, height))
-            head = min(half, px(5))
-            _draw_arrow(painter, x, y + 1, min(down[k], box.bottom() - y), head, "clamped")
-            _draw_arrow(painter, x, y - 1, -min(up[k], y - box.top()), head, "free")
+            with faded(painter, own * pull):
+                _draw_arrow(painter, x, y + 1, min(down[k], box.bottom() - y), head, "clamped")
+            with faded(painter, own * push):
+                _draw_arrow(painter, x, y - 1, -min(up[k], y - box.top()), head, "free")
             corner = QPointF(x - cell * self._columns / 2, box.bottom() + px(4))
             draw_pattern(painter, corner, cell, on, self._columns)
 

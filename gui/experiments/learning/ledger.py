@@ -4,24 +4,30 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, Qt
+from PySide6.QtGui import QPainterPath, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
 from gui import theme
+from gui.experiments.learning.hall_matrices import PARTS
 from gui.experiments.learning.pattern_labels import pattern_label, share_labels
 from gui.theme import px
 from gui.widgets.canvas import text_width
 from gui.widgets.controls import column, label
 from gui.widgets.copyable_numbers import Sheet
-from gui.widgets.numbers import number
+from gui.widgets.hall_table import Cell, HallTable, Row, box_in_table, shape_of_boxes
+from gui.widgets.numbers import factor, number
 from simulator.experiments.learning.ledger import Account
 from simulator.experiments.learning.snapshot import LearningSnapshot
+from simulator.lessons.targets import ScreenTarget
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _PHASES = (("clamped", "ρ⁺"), ("free", "ρ⁻"))
 _MOST_ROWS = 200  # of a phase on screen; the sheet has all
+_MOST_HALL_ROWS = 8
+_TOTALS = ScreenTarget.of("part", "totals")
+_DIGITS = str.maketrans("−+", "01")
 _COUNTED = 2  # the column that is there only while the weights of the rows differ from their shares
 _TIPS = (
     "The visible state: clamped to a pattern, or reached by the net running free.",
@@ -95,6 +101,8 @@ class _LedgerModel(QAbstractTableModel):
 
 
 class LedgerView(QWidget):
+    """A state's rows are the target `bar 110`, and the phases `part plus` and `part minus`."""
+
     def __init__(self) -> None:
         super().__init__()
         self.entry = (0, 0)
@@ -110,7 +118,9 @@ class LedgerView(QWidget):
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setStretchLastSection(True)
-        self.setLayout(column(self.subject, self.table, gap=2))
+        self.hall = HallTable(self._hall_rows)
+        self.hall.setSizePolicy(self.table.sizePolicy())
+        self.setLayout(column(self.subject, self.table, self.hall, gap=2))
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         self.snapshot = snapshot
@@ -120,8 +130,10 @@ class LedgerView(QWidget):
         product = first if is_bias else f"{first} × {second}"
         measure = "P of" if snapshot.parameters.estimator == "exact" else "Counts of"
         partial = any(a and not np.allclose(a.weights, a.shares) for a in self.accounts)
-        factor = "counted" if partial else "share"
-        self.subject.setText(f"{measure} {product}. A row adds {factor} × mean.")
+        weight = "counted" if partial else "share"
+        subject = f"{measure} {product}. A row adds {weight} × mean."
+        self.subject.setText(f"share × mean of ({product})" if theme.look.hall else subject)
+        self.hall.refresh()
         outcomes = ("+1", "−1") if snapshot.network.states == "pm1" else ("1", "0")
         headings = ["state", "share", "counted", *outcomes, "mean", "adds"]
         self.model.show_lines(headings, self._lines(snapshot))
@@ -140,7 +152,56 @@ class LedgerView(QWidget):
                 lines += [_Line(cells, phase) for cells in _cells(account, snapshot, phase)]
         return lines
 
+    def _hall_rows(self, most: int) -> list[Row]:
+        """A row for each state, with what it adds to either phase."""
+        if (snapshot := self.snapshot) is None:
+            return []
+        phases = [_terms_by_state(account, snapshot) for account in self.accounts]
+        known = phases[0] | phases[1] or _terms_by_state(_unmeasured(snapshot), snapshot)
+        room = min(most - 2, _MOST_HALL_ROWS)
+        states = sorted(known, key=lambda s: -sum(phase.get(s, (0, 0))[0] for phase in phases))
+        rest = states[room - 1 :] if len(states) > room else []
+        columns = [*zip(_PHASES, PARTS, phases, strict=False)]
+        rows = [Row([Cell("state"), *(Cell(name, [part], name) for (name, _), part, _ in columns)])]
+        for state in sorted(states[: len(states) - len(rest)], key=lambda s: s.translate(_DIGITS)):
+            name = state.translate(_DIGITS)
+            whole = ScreenTarget.of("bar", name)
+            cells = [Cell(state, [whole])]
+            for _, part, terms in columns:
+                share, mean = terms.get(state, (0, math.nan))
+                text = "" if math.isnan(mean) else f"{number(share, 3)} × {factor(mean, 2)}"
+                cells.append(Cell(text, [ScreenTarget("cell", (name, *part.names)), whole, part]))
+            rows.append(Row(cells))
+        if rest:
+            cells = [Cell(f"{len(rest):,} more", colour_role="muted")]
+            for _, part, terms in columns:
+                added = [math.prod(terms[state]) for state in rest if state in terms]
+                cells.append(Cell(number(float(np.nansum(added)), 3) if added else "", [part]))
+            rows.append(Row(cells))
+        totals = [Cell("sum", [_TOTALS])]
+        for ((name, symbol), part, _), account in zip(columns, self.accounts, strict=True):
+            text = f"{symbol} = {number(account.terms.sum(), 3) if account else '?'}"
+            targets = [ScreenTarget("cell", ("total", *part.names)), _TOTALS, part]
+            totals.append(Cell(text, targets, name))
+        return [*rows, Row(totals, is_total=True)]
+
+    def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
+        """At the desk. The hall's table answers for itself."""
+        columns = range(self.model.columnCount())
+        return shape_of_boxes(
+            box_in_table(self, self.table, range(k, k + 1), columns)
+            for k, line in enumerate(self.model.lines)
+            if target in _targets_of(line)
+        )
+
+    def target_at(self, point: QPointF) -> ScreenTarget | None:
+        return None
+
     def restyle(self) -> None:
+        self.table.setHidden(theme.look.hall)
+        self.hall.setVisible(theme.look.hall)
+        across = Qt.AlignmentFlag.AlignHCenter if theme.look.hall else Qt.AlignmentFlag.AlignLeft
+        self.subject.setAlignment(across | Qt.AlignmentFlag.AlignVCenter)
         lines = self.model.lines
         if not lines:
             return
@@ -183,6 +244,23 @@ class LedgerView(QWidget):
                 sheet += [[phase, state, *values] for state, values in rows]
                 sheet.append([phase, symbol, "", "", "", "", "", float(account.terms.sum())])
         return sheet
+
+
+def _targets_of(line: _Line) -> list[ScreenTarget]:
+    part = PARTS[line.phase == "free"]
+    name = "total" if line.is_total else line.cells[0].translate(_DIGITS)
+    whole = _TOTALS if line.is_total else ScreenTarget.of("bar", name)
+    return [ScreenTarget("cell", (name, *part.names)), whole, part]
+
+
+def _terms_by_state(
+    account: Account | None, snapshot: LearningSnapshot
+) -> dict[str, tuple[float, float]]:
+    """The share that was counted and the mean product, for each state that has a share."""
+    if account is None:
+        return {}
+    rows = zip(_states(account, snapshot), account.weights, account.means, strict=True)
+    return {state: (float(share), float(mean)) for state, share, mean in rows if share > 0}
 
 
 def _unmeasured(snapshot: LearningSnapshot) -> Account:

@@ -1,5 +1,6 @@
 """The phase strip: where in an epoch, or in a run of the trained net, we are."""
 
+from gui import theme
 from gui.widgets.numbers import number
 from gui.widgets.step_strip import StripStep
 from simulator.boltzmann.starting_network import departures
@@ -35,6 +36,8 @@ def narration(snapshot: LearningSnapshot) -> str:
         phrases = ["Ready, with the given weights", *departures(start, snapshot.parameters)]
         return f"{', '.join(phrases)}."
     if moment.stage == Stage.READY:
+        if theme.look.hall:
+            return ""
         return {
             "learn": "Ready. Play, or step, to begin the clamped phase.",
             "complete": "Click the cue's pixels to make them on, off or unknown, then play.",
@@ -43,6 +46,8 @@ def narration(snapshot: LearningSnapshot) -> str:
     if moment.stage == Stage.UPDATE:
         return f"Epoch {snapshot.epoch:,} is done: the weights are updated."
     phase = "Clamped phase" if moment.stage <= Stage.MEASURE_CLAMPED else "Free phase"
+    if not moment.runs and theme.look.hall:
+        return f"{phase}, summed exactly."
     if not moment.runs:
         return f"{phase}, summed exactly over every state. Shades are mean states."
     run = f"{phase}, run {moment.run + 1} of {moment.runs}" if learning else "Weights fixed"

@@ -9,16 +9,23 @@ from PySide6.QtGui import QFont, QMouseEvent, QPainter
 
 from gui import theme
 from gui.experiments.learning.pattern_labels import pattern_label, share_labels
+from gui.plots.targets import state_target
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, text_width, write
+from gui.widgets.canvas import CENTRE, LEFT, RIGHT, text_width, write
 from gui.widgets.colour_maps import cell_at, draw_pattern, picture_shape
 from gui.widgets.copyable_numbers import Sheet
+from gui.widgets.parted_canvas import PartedCanvas, part
 from simulator.arrays import Array
 from simulator.boltzmann.network import OFF_VALUE
+from simulator.boltzmann.patterns import ON
 from simulator.experiments.learning.snapshot import LearningSnapshot
+from simulator.lessons.targets import ScreenTarget
 
 _SMALLEST_CELL = 9
 _LARGEST_CELL = 24
+_LARGEST_HALL_CELL = 52
+_PARTS = {"pattern": "patterns", "code": "codes", "result": "results"}  # others go by their role
+_CAPTION = part("caption")
 
 
 class PatternTile(NamedTuple):
@@ -32,6 +39,16 @@ class PatternTile(NamedTuple):
     columns: int
     share: str = ""  # written on its left
 
+    @property
+    def box(self) -> QRectF:
+        rows, columns = picture_shape(len(self.values), self.columns)
+        return QRectF(self.corner.x(), self.corner.y(), columns * self.cell, rows * self.cell)
+
+    @property
+    def targets(self) -> list[ScreenTarget]:
+        whole = part(_PARTS.get(self.role, self.role))
+        return [state_target(self.values == ON), whole] if self.role == "pattern" else [whole]
+
 
 def _share_font() -> QFont:
     return theme.font(0.88)
@@ -42,7 +59,7 @@ def _pack(
 ) -> tuple[float, list[QPointF]]:
     """The largest cell size at which `count` pictures fit in `box`, or as many as stay legible.
     Each has `indent` pixels free on its left."""
-    cell = float(px(_LARGEST_CELL))
+    cell = float(px(_LARGEST_HALL_CELL if theme.look.hall else _LARGEST_CELL))
     while True:
         gap = max(px(9), 0.6 * cell)
         pitch = indent + columns * cell + gap
@@ -64,7 +81,9 @@ def _content(snapshot: LearningSnapshot) -> object:
     return snapshot.mode, snapshot.task, snapshot.pattern, shades
 
 
-class PatternGallery(Canvas):
+class PatternGallery(PartedCanvas):
+    """A training pattern is the target `bar 110`, and the pictures of one role are a `part`."""
+
     pixel_clicked = Signal(str, int, int)  # the tile's role and number, and the pixel
 
     def __init__(self) -> None:
@@ -82,11 +101,21 @@ class PatternGallery(Canvas):
         if (snapshot := self.snapshot) is None:
             return [], []
         box = QRectF(self.rect()).adjusted(px(4), px(22), -px(4), -px(4))
+        box.adjust(0, px(8) * theme.look.hall, 0, 0)
         arrange = self._arrange_data if snapshot.mode == "learn" else self._arrange_probe
         return arrange(snapshot, box)
 
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        tiles, captions = self.arrangement()
+        boxes = {_CAPTION: captions[0][0]} if captions else {}
+        for tile in tiles:
+            for target in tile.targets:
+                boxes[target] = boxes.get(target, tile.box).united(tile.box)
+        return boxes
+
     def _caption_above(self, box: QRectF, text: str) -> tuple[QRectF, str]:
-        return QRectF(box.left() - px(4), box.top() - px(21), box.width() + px(8), px(18)), text
+        rise = px(26 if theme.look.hall else 21)
+        return QRectF(box.left() - px(4), box.top() - rise, box.width() + px(8), px(18)), text
 
     def _arrange_data(
         self, snapshot: LearningSnapshot, box: QRectF
@@ -112,6 +141,8 @@ class PatternGallery(Canvas):
                 beside = corner + QPointF((columns + 0.8) * cell, 0)
                 tiles.append(PatternTile("code", k, beside, cell, codes.activity[k], code_columns))
         caption = "Shares, patterns, hidden codes" if codes else "Shares and patterns"
+        if theme.look.hall:
+            caption = "Data › hidden code" if codes else "Data"
         if data.is_blank:
             caption = "No patterns yet"
         elif codes and snapshot.task.kind == "encoder":
@@ -133,23 +164,26 @@ class PatternGallery(Canvas):
         if snapshot.mode == "dream":
             leading = [("now", "Now", snapshot.moment.activity[:width])]
         stacked = columns > 2 * rows
+        largest, gap = (px(_LARGEST_HALL_CELL), px(8)) if theme.look.hall else (px(26), 0)
         tiles = []
         captions = []
         bottom = box.top()
         for k, (role, caption, values) in enumerate(leading):
             across = box.width() / (1 if stacked else len(leading))
-            top = bottom + px(26) if stacked and k else box.top()
-            part = QRectF(
+            top = bottom + px(26) + gap if stacked and k else box.top()
+            room = QRectF(
                 box.left() + (0 if stacked else k * across), top, across, 0.3 * box.height()
             )
             cell = min(
-                (across - px(8)) / columns, part.height() * (0.7 if stacked else 1.2) / rows, px(26)
+                (across - px(8)) / columns,
+                room.height() * (0.7 if stacked else 1.2) / rows,
+                largest,
             )
-            corner = QPointF(part.center().x() - cell * columns / 2, top)
+            corner = QPointF(room.center().x() - cell * columns / 2, top)
             tiles.append(PatternTile(role, 0, corner, cell, values, columns))
-            captions.append(self._caption_above(part, caption))
+            captions.append(self._caption_above(room, caption))
             bottom = top + cell * rows
-        box.setTop(bottom + px(28))
+        box.setTop(bottom + px(28) + gap)
         cell, corners = _pack(box, 12, rows, columns)
         for k, (corner, state) in enumerate(zip(corners, snapshot.completions, strict=False)):
             tiles.append(PatternTile("result", k, corner, cell, state, columns))
@@ -158,11 +192,12 @@ class PatternGallery(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         tiles, captions = self.arrangement()
+        painter.setOpacity(self.opacity_of(_CAPTION))
         for box, text in captions:
             write(painter, box, text, CENTRE, font=theme.font(0.95, bold=True))
         for tile in tiles:
-            rows, columns = picture_shape(len(tile.values), tile.columns)
-            box = QRectF(tile.corner.x(), tile.corner.y(), columns * tile.cell, rows * tile.cell)
+            box = tile.box
+            painter.setOpacity(self.opacity_of(*tile.targets))
             if tile.role == "pattern" and self.snapshot and tile.number == self.snapshot.pattern:
                 painter.fillRect(
                     box.adjusted(-px(3), -px(3), px(4), px(4)), theme.colour("clamped")
@@ -170,7 +205,7 @@ class PatternGallery(Canvas):
             if tile.share:
                 beside = QRectF(box.left() - px(65), box.top(), px(60), box.height())
                 write(painter, beside, tile.share, RIGHT, "muted", _share_font())
-            if tile.role == "code":
+            if tile.role == "code" and theme.legible(tile.cell):
                 arrow = QRectF(box.left() - 0.65 * tile.cell, box.top(), tile.cell, tile.cell)
                 write(painter, arrow, "›", LEFT, "muted", theme.font_of_height(round(tile.cell)))
             draw_pattern(painter, tile.corner, tile.cell, tile.values, tile.columns)

@@ -2,12 +2,22 @@
 
 import math
 import re
+from itertools import compress
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPainterPath
 
 from gui import theme
+from gui.experiments.learning.hall_matrices import (
+    PARTS,
+    TITLES,
+    draw_hall_matrices,
+    hall_grids,
+    outline_of,
+)
+from gui.plots.hall_matrix import BIAS, MOST_UNITS, HallMatrix
+from gui.plots.targets import Opacities
 from gui.theme import px
 from gui.widgets.canvas import (
     CENTRE,
@@ -21,12 +31,13 @@ from gui.widgets.canvas import (
 )
 from gui.widgets.colour_maps import as_image, cell_at, draw_colour_key, signed_colours
 from gui.widgets.copyable_numbers import Sheet, matrix_sheet
+from gui.widgets.hall_table import shape_of_boxes
 from gui.widgets.numbers import SteadyScale, number
 from simulator.arrays import Floats
 from simulator.experiments.learning.snapshot import LearningSnapshot
+from simulator.lessons.targets import ScreenTarget
 
 _MOST_VECTOR_UNITS = 64
-_TITLES = {"ρ⁺ clamped": "clamped", "ρ⁻ free": "free", "Δw": "ink"}
 _CURVE = 0.65  # lifts small values, such as the ρ of sparse patterns
 
 
@@ -44,6 +55,9 @@ def _number_font(painter: QPainter, cell: float) -> QFont | None:
 
 
 class RhoMatricesView(Canvas):
+    """An entry is the target `cell a b` or `edge a b`, in all three. The matrices are `part plus`,
+    `part minus` and `part change`."""
+
     entry_clicked = Signal(int, int)
 
     def __init__(self) -> None:
@@ -51,6 +65,7 @@ class RhoMatricesView(Canvas):
         self.snapshot: LearningSnapshot | None = None
         self.entry: tuple[int, int] | None = None
         self._step_scale = SteadyScale()
+        self._opacities: Opacities = {}
 
     def show_snapshot(self, snapshot: LearningSnapshot) -> None:
         self.snapshot = snapshot
@@ -66,9 +81,49 @@ class RhoMatricesView(Canvas):
     def sheet(self) -> Sheet:
         if (snapshot := self.snapshot) is None:
             return []
-        pairs = zip(_TITLES, self._matrices(snapshot), strict=True)
+        pairs = zip(TITLES, self._matrices(snapshot), strict=True)
         names = snapshot.network.names
         return [row for title, m in pairs if m is not None for row in matrix_sheet(m, names, title)]
+
+    def _grids(self) -> list[HallMatrix]:
+        """The matrices' places in the hall; elsewhere, none."""
+        if self.snapshot is None or not theme.look.hall:
+            return []
+        return hall_grids(self.width(), self.height(), self.snapshot.network.names[:MOST_UNITS])
+
+    def fade(self, opacities: Opacities) -> None:
+        self._opacities = opacities
+        self.update()
+
+    def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
+        if self.snapshot is None:
+            return None
+        shown = [self._opacities.get(part, 1) > 0 for part in PARTS]
+        if grids := self._grids():
+            if target in PARTS:
+                return shape_of_boxes([outline_of(grids[PARTS.index(target)])])
+            return shape_of_boxes(b for g in compress(grids, shown) for b in g.boxes_of(target))
+        boxes = self.boxes()
+        if target in PARTS:
+            above = self._name_height(boxes[0].width()) + px(17)
+            return shape_of_boxes([boxes[PARTS.index(target)].adjusted(0, -above, 0, 0)])
+        names = self.snapshot.network.names
+        ends = [target.names[0] if name == BIAS else name for name in target.names]
+        if target.kind not in ("cell", "edge") or not set(ends) <= set(names):
+            return None
+        j, i = map(names.index, ends)
+        cell = boxes[0].width() / len(names)
+        spot = QRectF(i * cell, j * cell, cell, cell)
+        return shape_of_boxes(spot.translated(box.topLeft()) for box in compress(boxes, shown))
+
+    def target_at(self, point: QPointF) -> ScreenTarget | None:
+        """A weight's entry is its edge, so that the graph lights up with it."""
+        if self.snapshot is None or (entry := self._entry_at(point)) is None:
+            return None
+        first, second = (self.snapshot.network.names[unit] for unit in entry)
+        if first == second:
+            return ScreenTarget("cell", (first, BIAS))
+        return ScreenTarget.of("edge", first, second)
 
     def _name_font(self) -> QFont:
         return theme.font(0.8 if self.height() > px(330) else 0.72)
@@ -117,17 +172,24 @@ class RhoMatricesView(Canvas):
             if step is None
             else self._step_scale.fit(float(np.abs(step).max()))
         )
+        if grids := self._grids():
+            first = slice(MOST_UNITS), slice(MOST_UNITS)
+            parts = [None if matrix is None else matrix[first] for matrix in matrices]
+            entry = self.entry if self.entry and max(self.entry) < MOST_UNITS else None
+            mask = snapshot.mask[first]
+            draw_hall_matrices(painter, grids, parts, reach, mask, entry, self._opacities)
+            return
         # Small steps are written in thousandths, say, since a cell has room for two digits.
         numbered = _number_font(painter, boxes[0].width() / snapshot.network.size) is not None
         zoom = 10 ** max(0, math.floor(-math.log10(reach))) if numbered else 1
         matrices[2] = None if step is None else zoom * step
         reach = zoom * reach
         above = self._name_height(boxes[0].width())
-        for box, matrix, limit, title in zip(boxes, matrices, (1, 1, reach), _TITLES, strict=True):
+        for box, matrix, limit, title in zip(boxes, matrices, (1, 1, reach), TITLES, strict=True):
             heading = QRectF(box.left(), box.top() - above - px(17), box.width(), px(17))
             heading.adjust(-px(4), 0, px(4), 0)
             name = f"Δw × {zoom:,}" if title == "Δw" and zoom > 1 else title
-            write(painter, heading, name, CENTRE, _TITLES[title], theme.font(bold=True))
+            write(painter, heading, name, CENTRE, TITLES[title], theme.font(bold=True))
             if matrix is None:
                 painter.fillRect(box, theme.colour("field"))
                 write_paragraph(painter, box.adjusted(4, 4, -4, -4), "not measured yet")
@@ -138,6 +200,9 @@ class RhoMatricesView(Canvas):
             self._draw_names(painter, box, snapshot.network.names, starts_row)
         self._draw_key(painter, boxes[0].united(boxes[1]), 1, "diagonal: means")
         self._draw_key(painter, boxes[2], reach, "")
+        for target, opacity in self._opacities.items():
+            if shape := self.shape_of(target):
+                painter.fillPath(shape, theme.colour("card", 1 - opacity))
 
     def _draw_cells(
         self,
@@ -228,6 +293,10 @@ class RhoMatricesView(Canvas):
 
     def _entry_at(self, point: QPointF) -> tuple[int, int] | None:
         size = self.snapshot.network.size if self.snapshot else 0
+        if grids := self._grids():
+            for j, i in filter(None, (grid.entry_at(point) for grid in grids)):
+                return j, j if i == len(grids[0].names) else i
+            return None
         for box in self.boxes() if size else ():
             if (
                 cell := cell_at(point, box.topLeft(), box.width() / size, size**2, size)

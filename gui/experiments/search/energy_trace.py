@@ -31,6 +31,7 @@ class TracePlot(Plot):
             self.axes.view_box.addItem(handle)
 
     def restyle(self) -> None:
+        super().restyle()
         for handle in self.handles.values():
             handle.scale = px(12)
             handle._shape = None
@@ -78,7 +79,7 @@ class TracePlot(Plot):
         settled = energies[shown & (times >= 2)] if now >= 8 else energies[shown]
         x_range = (right - 1.025 * span, right + 0.025 * span)
         self.show_curves(curves, x_range, self.steady_y(settled), keys)
-        adjustable = cooling and snapshot.parameters.applies("start")
+        adjustable = cooling and snapshot.parameters.applies("start") and not theme.look.hall
         self._place_handles(curves[0] if adjustable else None)
 
     def _place_handles(self, schedule: Curve | None) -> None:

@@ -8,22 +8,31 @@ from gui import theme
 from gui.graph.drawing import paint_unit
 from gui.plots.lines import draw_curves, draw_segments
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, Canvas, write
+from gui.widgets.canvas import CENTRE, text_width, write
+from gui.widgets.parted_canvas import PartedCanvas, part
 from gui.widgets.sprites import draw_sprite
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.network import Network, edges_of
 from simulator.experiments.search.puzzles import Board, Cube, Cut, Interpretation, Tour
+from simulator.lessons.targets import ScreenTarget
 
 _MOST_DRAWN_CUT_EDGES = 150
+_CAPTION = part("caption")
 
 
 def _within(box: QRectF, places: Floats) -> list[QPointF]:
     return [box.topLeft() + QPointF(x * box.width(), y * box.height()) for x, y in places.tolist()]
 
 
+def _radius(at_desk: float) -> int:
+    """Of a named corner or city. In the hall it must hold a legible letter."""
+    return px(15 if theme.look.hall else at_desk)
+
+
 def _draw_cube(painter: QPainter, box: QRectF, cube: Cube, on: Bools) -> None:
     """A reading's faces turn solid as its units win; its hidden edges fade."""
-    corners = _within(box.adjusted(px(12), px(12), -px(12), -px(12)), cube.corners)
+    inset = _radius(12)
+    corners = _within(box.adjusted(inset, inset, -inset, -inset), cube.corners)
     lead = float(on[:8].mean() - on[8:].mean())
     faces = (
         [(0, 1, 2, 3), (0, 1, 5, 4), (1, 2, 6, 5)]
@@ -41,7 +50,7 @@ def _draw_cube(painter: QPainter, box: QRectF, cube: Cube, on: Bools) -> None:
         painter.drawLine(corners[side[0]], corners[side[1]])
     for k, corner in enumerate(corners):
         painter.setOpacity(1 - 0.7 * abs(lead) if k == hidden_corner else 1)
-        paint_unit(painter, corner, px(10), "ABCDEFGH"[k], 0)
+        paint_unit(painter, corner, _radius(10), "ABCDEFGH"[k], 0)
     painter.setOpacity(1)
 
 
@@ -113,17 +122,18 @@ def _draw_board(painter: QPainter, box: QRectF, board: Board, on: Bools) -> None
 
 
 def _draw_tour(painter: QPainter, box: QRectF, tour: Tour, on: Bools) -> None:
-    points = _within(box.adjusted(px(8), px(8), -px(8), -px(8)), tour.cities)
+    inset = _radius(8)
+    points = _within(box.adjusted(inset, inset, -inset, -inset), tour.cities)
     whole = tour.length(on) is not None
     painter.setPen(theme.pen("accent", 3.5) if whole else theme.pen("muted", 2, dashed=True))
     for first, second in tour.legs(on):
         painter.drawLine(points[first], points[second])
     visited = on.reshape(len(points), -1).sum(axis=1) > 0
     for city, point in enumerate(points):
-        paint_unit(painter, point, px(12), chr(65 + city), float(visited[city]))
+        paint_unit(painter, point, _radius(12), chr(65 + city), float(visited[city]))
 
 
-class PuzzleView(Canvas):
+class PuzzleView(PartedCanvas):
     def __init__(self) -> None:
         super().__init__()
         self._scene: tuple[Interpretation, Network, Bools] | None = None
@@ -138,14 +148,25 @@ class PuzzleView(Canvas):
         text = self._scene[0].describe(*self._scene[1:]) if self._scene else ""
         return text[:1].upper() + text[1:]
 
-    def draw(self, painter: QPainter) -> None:
-        if self._scene is None:
-            return
-        picture, network, on = self._scene
+    def _box(self, picture: Interpretation) -> QRectF:
         room = self.height() - px(46)
         side = min(self.width() - px(12), room)
         box = QRectF(0, 0, side, room if isinstance(picture, Cut) else side)
         box.moveCenter(QPointF(self.width() / 2, (room + px(6)) / 2))
+        return box
+
+    def boxes(self) -> dict[ScreenTarget, QRectF]:
+        if self._scene is None:
+            return {}
+        return {
+            _CAPTION: QRectF(0, self._box(self._scene[0]).bottom() + px(4), self.width(), px(38))
+        }
+
+    def draw(self, painter: QPainter) -> None:
+        if self._scene is None:
+            return
+        picture, network, on = self._scene
+        box = self._box(picture)
         match picture:
             case Cube():
                 _draw_cube(painter, box, picture, on)
@@ -155,7 +176,11 @@ class PuzzleView(Canvas):
                 _draw_tour(painter, box, picture, on)
             case Cut():
                 _draw_cut(painter, box, network, on)
-        painter.setFont(theme.font(1.05, bold=True))
+        large = theme.font(1.4, bold=True)
+        fits = theme.look.hall and text_width(self.caption, large) <= self.width()
+        painter.setFont(large if fits else theme.font(1.05, bold=True))
         painter.setPen(theme.colour("ink"))
-        below = QRectF(0, box.bottom() + px(4), self.width(), px(38))
-        painter.drawText(below, CENTRE | Qt.TextFlag.TextWordWrap, self.caption)
+        with self.fading(painter, _CAPTION):
+            painter.drawText(
+                self.boxes()[_CAPTION], CENTRE | Qt.TextFlag.TextWordWrap, self.caption
+            )

@@ -2,11 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QHideEvent, QPainter
+from PySide6.QtGui import QHideEvent, QPainter, QPainterPath
 
 from gui import theme
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
+from gui.plots.targets import Opacities, faded, opacity_of
 from gui.runtime import compiler
 from gui.runtime.background_task import LatestTask
 from gui.theme import px
@@ -14,13 +15,16 @@ from gui.widgets.canvas import LEFT, RIGHT, Canvas, write
 from gui.widgets.copyable_numbers import Sheet, columns_sheet, stacked
 from gui.widgets.legend import Key
 from gui.widgets.numbers import number
+from gui.widgets.pointing import shape_of_box
 from simulator.arrays import Floats
 from simulator.basics.shares import share_error
 from simulator.boltzmann.greedy_against_annealing import Race, racing
 from simulator.boltzmann.schedule import schedule
 from simulator.experiments.search.snapshot import SearchSnapshot
+from simulator.lessons.targets import ScreenTarget
 
 _SIDES = {"Greedy": "muted", "Annealing": "heat"}
+_SUCCESS = ScreenTarget.of("part", "success")
 
 
 def _percent_error(race: Race, curves: Floats) -> int:
@@ -31,9 +35,21 @@ class _SuccessBars(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.race: Race | None = None
+        self._opacities: Opacities = {}
 
     def restyle(self) -> None:
-        self.setFixedHeight(px(58))
+        self.setFixedHeight(px(72 if theme.look.hall else 58))
+
+    def fade(self, opacities: Opacities) -> None:
+        """A method's bar goes with its curve."""
+        self._opacities = opacities
+        self.update()
+
+    def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
+        return shape_of_box(QRectF(self.rect())) if target == _SUCCESS else None
+
+    def target_at(self, point: QPointF) -> ScreenTarget | None:
+        return _SUCCESS
 
     def sheet(self) -> Sheet:
         if (race := self.race) is None:
@@ -50,25 +66,32 @@ class _SuccessBars(Canvas):
         if (race := self.race) is None:
             return
         runs = len(race.greedy)
-        line = QRectF(0, 0, self.width() - px(4), px(19))
+        hall = theme.look.hall
+        painter.setOpacity(self._opacities.get(_SUCCESS, 1))
+        line = QRectF(0, 0, self.width() - px(4), px(24 if hall else 19))
         so_far = f"{runs:,}" if runs == race.planned_runs else f"{runs:,} of {race.planned_runs:,}"
         goal = "the minimum" if race.proven else "the lowest found"
         heading = f"Success in {so_far} runs: reaching {goal}, {number(race.target)}"
+        if hall:
+            heading = f"Of {runs:,} runs, reaching {goal}:"
         write(painter, line, heading, LEFT, "muted", theme.font(0.92))
         for (name, colour_role), curves in zip(
             _SIDES.items(), (race.greedy, race.annealed), strict=True
         ):
-            line.translate(0, px(19))
+            line.translate(0, line.height())
             share = race.successes(curves) / runs
-            track = line.adjusted(px(74), 3, -px(76), -3)
-            write(painter, line, name, LEFT)
-            percent = line.adjusted(0, 0, -px(32), 0)
-            write(painter, percent, f"{share:.0%}", RIGHT, font=theme.font(bold=True))
-            error = f"± {_percent_error(race, curves)}"
-            write(painter, line, error, RIGHT, "muted", theme.font(0.92))
-            painter.fillRect(track, theme.colour("field"))
-            track.setWidth(share * track.width())
-            painter.fillRect(track, theme.colour(colour_role))
+            track = line.adjusted(px(74), 3, -px(60 if hall else 76), -3)
+            with faded(painter, opacity_of(self._opacities, "curve", [name.lower()])):
+                write(painter, line, name, LEFT)
+                percent = line.adjusted(0, 0, 0 if hall else -px(32), 0)
+                font = theme.font(1.4 if hall else 1, bold=True)
+                write(painter, percent, f"{share:.0%}", RIGHT, font=font)
+                if not hall:
+                    error = f"± {_percent_error(race, curves)}"
+                    write(painter, line, error, RIGHT, "muted", theme.font(0.92))
+                painter.fillRect(track, theme.colour("field"))
+                track.setWidth(share * track.width())
+                painter.fillRect(track, theme.colour(colour_role))
 
     def describe(self, point: QPointF) -> str | None:
         if (race := self.race) is None:
@@ -143,7 +166,9 @@ class RaceView(Plot):
         for (name, colour_role), mean in zip(_SIDES.items(), (greedy, annealed), strict=True):
             curves.append(Curve(f"{name}: mean E", colour_role, race.sweeps, mean, size=2.5))
             keys.append(Key(name.lower(), colour_role, "line"))
-        keys.append(Key("minimum" if race.proven else "lowest found", "clamped", "dashed"))
+        keys.append(
+            Key("minimum" if race.proven else "lowest found", "clamped", "dashed", 1, "minimum")
+        )
         # The random start can lie so high that it would flatten everything after it.
         on_show = np.hstack([greedy[-1], annealed[min(3, len(race.sweeps) - 1) :], race.target])
         self.show_curves(curves, (0, race.sweeps[-1]), self.steady_y(on_show), keys)
