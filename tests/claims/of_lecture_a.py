@@ -5,9 +5,10 @@ import math
 import numpy as np
 from pytest import approx  # noqa: PT013
 
+from simulator import Exact
+from simulator.experiments.gan.plot_data import profile_of
 from tests.claims.of_scenes import crossings
 from tests.claims.outcomes import (
-    SIGMA_3,
     annealing_wins,
     both_phases,
     independent,
@@ -20,57 +21,133 @@ from tests.claims.outcomes import (
     repaired,
 )
 
+
+def sigmoid(u):
+    return 1 / (1 + math.exp(-u))
+
+
+def names_its_parts(start, end):
+    network = start.view.network
+    return (
+        network.names[: network.visible] == ("a", "b", "c", "d")
+        and network.size == 7
+        and (network.weights == network.weights.T).all()
+        and (start.view.state != end.view.state).any()
+    )
+
+
+def only_goes_downhill(start, end):
+    experiment = start.experiment.copy()
+    energies = [start.energy]
+    while experiment.tick < end.experiment.tick:
+        experiment.advance(1)
+        energies.append(experiment.readings()["energy"])
+    return np.diff(energies).max() < 1e-9 and recalled(start, end)
+
+
+def climbs_stairs(*stops):
+    moved = np.diff(stops[-1].view.path, axis=0) != 0
+    sideways = np.arange(len(moved)) % 2 == 0
+    return (moved[:, 0] == sideways).all() and (moved[:, 1] != sideways).all()
+
+
+def lands_on_one_zero(_, drawn, end):
+    return drawn.view.draws[0] == approx(0.55) and end.direct_total_variation < 0.04
+
+
+def chain_finds_the_joint(_, redrawn, __, end):
+    return tuple(redrawn.view.chain_before) == (1, 0) and end.gibbs_total_variation < 0.04
+
+
+def first_pair_is_unsatisfied(start):
+    state = start.view.state
+    return start.view.network.weights[0, 1] * state[0] * state[1] < 0
+
+
+def cold_keeps_low(_, end):
+    cold, hot = (each.state.counts for each in (end.experiment, end.experiment.twin))
+    low = np.argsort(Exact(end.view.network).energies)[:3]
+    return cold[low].sum() > 0.9 * cold.sum() and hot.min() > 0.03 * hot.sum()
+
+
+def data_lie_lowest(*stops):
+    marginal = Exact(stops[-1].view.network).visible_probabilities
+    return both_phases(*stops[:3]) and stops[-1].kl < 0.2 and np.sort(marginal)[-3:].sum() > 0.85
+
+
+def the_tour_adds_up(_, end):
+    """Its formula: the length, less a reward for each of six visits."""
+    tour, on = end.view.puzzle.picture, end.view.state > 0
+    reward = end.view.network.biases[0]
+    return "shortest tour" in end.experiment.verdict() and end.energy == approx(
+        tour.length(on) - 6 * reward
+    )
+
+
+def d_can_only_guess(start, end):
+    profile = profile_of(end.view.matches[0])
+    return end.js < 0.03 < start.js and abs(profile.verdicts - 0.5)[profile.data > 0.05].max() < 0.1
+
+
 CLAIMS = {
-    "The Boltzmann machine": (lambda _, end: end.view.network.visible == end.view.network.size - 3),
+    "The Boltzmann machine": (names_its_parts),
     "Its goal: completing deficient input": (repaired),
-    "Its forerunner, the Hopfield net": (recalled),
-    "Gibbs sampling": (lambda *stops: stops[-1].acceptance == 1),
-    "Two variables: direct sampling": (lambda *stops: stops[-1].direct_total_variation < 0.04),
-    "Two variables: Gibbs sampling": (lambda *stops: stops[-1].row1_given_column1 == approx(0.4)),
+    "Its forerunner, the Hopfield net": (lambda start, end: start.best_overlap < end.best_overlap),
+    "Recall and energy": (only_goes_downhill),
+    "Gibbs sampling": (climbs_stairs),
+    "What is a sample worth?": (lambda _, end: end.acceptance == 1 and end.view.tick >= 5000),
+    "Two variables: direct sampling": (lands_on_one_zero),
+    "Two variables: a conditional": (lambda start: start.view.joint[:, 1].sum() == approx(0.5)),
+    "Two variables: Gibbs sampling": (chain_finds_the_joint),
     "Two phases: waking and sleep": (both_phases),
-    "The energy of a state": (
-        lambda start, _: (
-            start.energy == approx(1.2)
-            and start.view.state.tolist() == [-1, 1, -1]
-            and start.view.network.biases.tolist() == [0, 0.2, -0.4]
-        )
-    ),
+    "The energy of a state": (first_pair_is_unsatisfied),
+    "One flip": (lambda start, end: start.energy - end.energy == approx(2 * 1.5)),
     "The Gibbs distribution": (
         lambda _, few, many: many.total_variation < 0.03 < few.total_variation
     ),
-    "From the joint to the sigmoid": (lambda _, end: end.z == 1.5),
+    "Your turn: one update": (lambda start, end: start.view.state[2] == 1 and end.z == 0.5),
+    "Cold and hot": (cold_keeps_low),
     "Annealing": (annealing_wins),
-    "The visible marginal and the likelihood": (near_the_limit),
-    "The gradient: ρ⁺ − ρ⁻": (lambda *stops: phases_then_update(*stops[:4]) and matched(*stops)),
-    "Why it is slow": (independent),
-    "Discriminative or generative": (lambda _, drawn, __: drawn.total_variation < 0.06),
-    "From noise to samples": (on_the_ring),
-    "KL divergence": (lambda start, _: 0 < start.kl_forward < start.kl_reverse / 2),
-    "Expectation-maximisation": (lambda *s: np.diff([k.log_likelihood for k in s]).min() >= 0),
-    "Generative adversarial nets": (lambda start, end: end.js < 0.03 < start.js),
-    "Metropolis: step size, length, burn-in": (
-        lambda _, small, middle, large: (
-            4 * crossings(small) < crossings(middle) and large.acceptance < 0.05
-        )
+    "How high can the likelihood go?": (near_the_limit),
+    "What learning does": (data_lie_lowest),
+    "One weight learns": (lambda *stops: phases_then_update(*stops[:4]) and matched(*stops)),
+    "Why it is slow, and a way out": (independent),
+    "A generative model knows the joint": (lambda _, end: end.total_variation < 0.06),
+    "A discriminative model knows the posterior": (
+        lambda start: start.view.joint[1].sum() == approx(1 / 2)
     ),
-    "Annealing against hill climbing": (annealing_wins),
-    "Raw pixels against RBM features": (lambda _, end: 0.88 < end.accuracy_pixels < 0.925),
+    "From noise to samples": (on_the_ring),
+    "How far apart are two distributions?": (
+        lambda start: 1.3 < start.kl_forward < 1.4 < start.kl_reverse / 2
+    ),
+    "Fitting by KL divergence": (lambda start, end: end.kl_forward < 0.01 < start.kl_forward),
+    "Expectation-maximisation": (lambda *s: np.diff([k.log_likelihood for k in s]).min() >= 0),
+    "Generative adversarial nets": (lambda start: 0 < start.d_fake < 1 and 0 < start.d_real < 1),
+    "Playing the game": (d_can_only_guess),
+    "Lab 1: the Metropolis chain": (lambda _, small, big: 4 * crossings(small) < crossings(big)),
+    "Lab 1: is bigger better?": (lambda _, end: end.acceptance < 0.05),
+    "Lab 2: annealing against hill climbing": (annealing_wins),
+    "Lab 3: raw pixels against RBM features": (lambda _, end: 0.88 < end.accuracy_pixels < 0.925),
 }
 # Where the words speak of most runs, the one that the class sees should be among those.
 AS_STAGED = {
     "Annealing": (lambda _, end: lowest(end)),
-    "Annealing against hill climbing": (lambda _, end: "shortest tour" in end.experiment.verdict()),
+    "Lab 2: annealing against hill climbing": (the_tour_adds_up),
 }
 ANSWERS = {
-    "Gibbs sampling": ("a few hundred"),
-    "Two variables: Gibbs sampling": ("on the joint"),
-    "The energy of a state": (1.2 - 2 * 1.5),
-    "From the joint to the sigmoid": (SIGMA_3),
-    "The visible marginal and the likelihood": (math.log(1 / 4)),
-    "Discriminative or generative": (1 / 4),
-    "KL divergence": (0),
-    "Generative adversarial nets": (0.5),
-    "Metropolis: step size, length, burn-in": ("hardly any"),
-    "Raw pixels against RBM features": ("clearly more"),
+    "What is a sample worth?": ("a few hundred"),
+    "Two variables: a conditional": (0.2 / (0.2 + 0.3)),
+    "One flip": (1.2 - 2 * 1.5),
+    "Your turn: one update": (sigmoid(2 * (1 - 0.5))),
+    "How high can the likelihood go?": (r"$\ln \frac{1}{4}$"),
+    "A discriminative model knows the posterior": (2 / 3),
+    "How far apart are two distributions?": ("larger"),
+    "Playing the game": (0.5),
+    "Lab 1: is bigger better?": ("hardly any"),
+    "Lab 3: raw pixels against RBM features": ("clearly better"),
 }
-TRIES = {}  # beside those in of_tries.py
+TRIES = {  # beside those in of_tries.py
+    "reset, turn neuron 3 on, change T and predict again.": lambda run: (
+        run.set(temperature=2).reset().edit("flip", "3").step().probability == approx(sigmoid(0.5))
+    ),
+}
