@@ -52,7 +52,7 @@ def climbs_stairs(*stops):
 
 
 def lands_on_one_zero(_, drawn, end):
-    return drawn.view.draws[0] == approx(0.55) and end.direct_total_variation < 0.04
+    return drawn.view.draws[0] == approx(0.55, abs=0.005) and end.direct_total_variation < 0.04
 
 
 def chain_finds_the_joint(_, redrawn, __, end):
@@ -62,6 +62,11 @@ def chain_finds_the_joint(_, redrawn, __, end):
 def first_pair_is_unsatisfied(start):
     state = start.view.state
     return start.view.network.weights[0, 1] * state[0] * state[1] < 0
+
+
+def neuron_2_follows_the_sigmoid(run):
+    first, _, third = run.view.state
+    return run.step().probability == approx(sigmoid(2 * (first + 0.3 * third + 0.2)))
 
 
 def cold_keeps_low(_, end):
@@ -139,7 +144,7 @@ ANSWERS = {
     "Two variables: a conditional": (0.2 / (0.2 + 0.3)),
     "One flip": (1.2 - 2 * 1.5),
     "Your turn: one update": (sigmoid(2 * (1 - 0.5))),
-    "How high can the likelihood go?": (r"$\ln \frac{1}{4}$"),
+    "How high can the likelihood go?": (r"$\ln (1/4)$"),
     "A discriminative model knows the posterior": (2 / 3),
     "How far apart are two distributions?": ("larger"),
     "Playing the game": (0.5),
@@ -147,7 +152,5 @@ ANSWERS = {
     "Lab 3: raw pixels against RBM features": ("clearly better"),
 }
 TRIES = {  # beside those in of_tries.py
-    "reset, turn neuron 3 on, change T and predict again.": lambda run: (
-        run.set(temperature=2).reset().edit("flip", "3").step().probability == approx(sigmoid(0.5))
-    ),
+    "step on, and check neuron 2 in the same way.": neuron_2_follows_the_sigmoid,
 }

@@ -113,7 +113,9 @@ class IntervalView(PartedCanvas):
         if line.draw is not None and hit is not None:
             x = box.left() + line.draw * box.width()
             painter.setPen(theme.pen("halo", 4))
-            painter.drawLine(QPointF(x, box.top() - px(3)), QPointF(x, box.bottom() + px(2)))
+            # In the hall it stops short of the outcome's name.
+            foot = box.top() + 0.28 * box.height() if theme.look.hall else box.bottom() + px(2)
+            painter.drawLine(QPointF(x, box.top() - px(3)), QPointF(x, foot))
             outcome = f"u = {line.draw:.4f} gives {line.outcomes[hit]}"
             if theme.look.hall:  # the filled interval says what it gives
                 outcome = f"u = {line.draw:.2f}"

@@ -76,13 +76,19 @@ class TableView(PartedCanvas):
         """−1 is the headings, and 2 the margin."""
         growth = self._growth()
         heading = px(growth * (62 if self._margins else 44))
-        width = (self.width() - heading - px(5) * theme.look.hall - 2) / (3 if self._margins else 2)
+        columns = 3 if self._margins else 2
+        width = (self.width() - heading - 2) / columns
+        indent = 0.0
+        if theme.look.hall:  # centred, with cells of one size in every table
+            width = min(width - px(2), px(96))
+            columns -= bool(self._margins) and not self.opacity_of(part(self._margins[0]))
+            indent = (self.width() - heading - columns * width) / 2
         height = min((self.height() - px(growth * 46)) / 3, 0.7 * width)
         top = (self.height() + px(growth * 44) - 3 * height) / 2
         left, wide = (0, heading) if column < 0 else (heading + column * width, width)
         label = px(growth * 20)
         up, high = (top - label, label) if row < 0 else (top + row * height, height)
-        return QRectF(left, up, wide, high)
+        return QRectF(indent + left, up, wide, high)
 
     def _cell(self, row: int, column: int) -> ScreenTarget:
         """It is named by its two values."""
@@ -112,7 +118,7 @@ class TableView(PartedCanvas):
         for row, column in np.ndindex(2, 2):
             box = self.box(row, column)
             painter.setPen(theme.pen("border"))
-            lit = (row, column) in self._lit
+            lit = (row, column) in self._lit and self.opacity_of(part("now")) > 0
             painter.setBrush(theme.colour("halo", 0.45) if lit else Qt.BrushStyle.NoBrush)
             painter.drawRect(box)
             lines = part(self._labels[row]), part(self._labels[2 + column])
@@ -149,6 +155,9 @@ class TableEditor(TableView):
         for cell, text in zip(self.cells, map(worded, entries.ravel()), strict=True):
             if not cell.isModified() and cell.text() != text:
                 cell.setText(text)
+
+    def rearrange(self) -> None:
+        self.restyle()
 
     def restyle(self) -> None:
         for place, cell in enumerate(self.cells):

@@ -82,7 +82,9 @@ class DensitiesView(PartedCanvas):
             axes.setVisible(place < len(self.games))
             if place < len(self.games):
                 x_label = "" if self._shows_noise else self.games[place][0].game.target.names[0]
-                axes.surround(self._output_map(place), x_label, "D(x)")
+                shows_d = self.opacity_of(curve("D")) or self.opacity_of(curve("best"))
+                axes.surround(self._output_map(place), x_label, "D(x)" if shows_d else "")
+                axes.set_ticks("left", None if shows_d else [])
                 axes.set_ticks("right", [] if theme.look.hall else None)
                 axes.set_right_range((0, _density_top(self.games[place][1])))
 

@@ -192,7 +192,8 @@ class GanPlaneView(PartedCanvas):
         data = self.data_map().box
         left = plane_margins()[0]
         reach = 1.4 * NOISE_REACH[self.games[0][0].game.parameters.noise]
-        room = QRectF(left, data.top(), data.left() - 2 * left - px(_ARROW_ROOM), data.height())
+        arrow = px(_ARROW_ROOM * (2 if theme.look.hall else 1))
+        room = QRectF(left, data.top(), data.left() - 2 * left - arrow, data.height())
         room.setTop(max(room.top(), px(22)))  # for its title
         box = fitted(room, (1, 1))
         return PixelMap(QRectF(box.toRect()), np.full(2, -reach), np.full(2, reach))
