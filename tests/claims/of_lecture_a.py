@@ -1,11 +1,12 @@
 """What each live step of lecture-a shows, and the answer to its question, by its title."""
 
+import itertools
 import math
 
 import numpy as np
 from pytest import approx  # noqa: PT013
 
-from simulator import Exact
+from simulator import Exact, ExactFit
 from simulator.experiments.gan.plot_data import profile_of
 from tests.claims.of_scenes import crossings
 from tests.claims.outcomes import (
@@ -20,6 +21,9 @@ from tests.claims.outcomes import (
     recalled,
     repaired,
 )
+
+DATA = {(1, 1, -1): 3 / 6, (-1, 1, 1): 2 / 6, (-1, -1, 1): 1 / 6}  # of the derivations' small net
+ENTROPY = -sum(share * math.log(share) for share in DATA.values())
 
 
 def sigmoid(u):
@@ -64,6 +68,43 @@ def first_pair_is_unsatisfied(start):
     return start.view.network.weights[0, 1] * state[0] * state[1] < 0
 
 
+def each_is_on_if_its_draw_is_lower(_, *stops):
+    return all((s.draw < s.probability) == (s.view.state[j] == 1) for j, s in enumerate(stops))
+
+
+def gap_of_neuron_1(stop):
+    off, on = (stop.view.network.energy(np.array([x, *stop.view.state[1:]])) for x in (-1, 1))
+    return off - on
+
+
+def conditional_is_the_sigmoid(start):
+    others = {j: start.view.state[j] for j in (1, 2)}
+    on = Exact(start.view.network, clamp=others).marginals[0]
+    return on == approx(sigmoid(gap_of_neuron_1(start)))
+
+
+def gap_is_twice_the_input(start):
+    network = start.view.network
+    return gap_of_neuron_1(start) == approx(2 * network.weights[0] @ start.view.state)
+
+
+def likelihood(stop, nudge=0.0):
+    """Of DATA, by enumeration, with `nudge` added to the weight between v1 and h1."""
+
+    def weight(*state):
+        energy = stop.view.network.energy(np.array(state)) - nudge * state[0] * state[3]
+        return math.exp(-energy)
+
+    total = sum(weight(*state) for state in itertools.product((-1, 1), repeat=4))
+    return sum(p * math.log((weight(*v, 1) + weight(*v, -1)) / total) for v, p in DATA.items())
+
+
+def slope_is_clamped_less_free(start):
+    fit = ExactFit(start.view.network, start.view.task.data)
+    slope = (likelihood(start, 1e-5) - likelihood(start, -1e-5)) / 2e-5
+    return slope == approx(fit.rho_plus[0, 3] - fit.rho_minus[0, 3])
+
+
 def neuron_2_follows_the_sigmoid(run):
     first, _, third = run.view.state
     return run.step().probability == approx(sigmoid(2 * (first + 0.3 * third + 0.2)))
@@ -89,6 +130,22 @@ def the_tour_adds_up(_, end):
     )
 
 
+def best_d_is_the_datas_share(start):
+    profile = profile_of(start.view.matches[0])
+    busy = profile.data > 0.05
+    return np.allclose(
+        profile.best[busy], (profile.data / (profile.data + profile.generated))[busy]
+    )
+
+
+def d_nears_the_best(start, end):
+    def error(stop):
+        profile = profile_of(stop.view.matches[0])
+        return np.abs(profile.verdicts - profile.best)[profile.data > 0.05].mean()
+
+    return error(end) < 0.06 < error(start)
+
+
 def d_can_only_guess(start, end):
     profile = profile_of(end.view.matches[0])
     return end.js < 0.03 < start.js and abs(profile.verdicts - 0.5)[profile.data > 0.05].max() < 0.1
@@ -101,6 +158,7 @@ CLAIMS = {
     "Recall and energy": (only_goes_downhill),
     "Gibbs sampling": (climbs_stairs),
     "What is a sample worth?": (lambda _, end: end.acceptance == 1 and end.view.tick >= 5000),
+    "One sweep, with numbers": (each_is_on_if_its_draw_is_lower),
     "Two variables: direct sampling": (lands_on_one_zero),
     "Two variables: a conditional": (lambda start: start.view.joint[:, 1].sum() == approx(0.5)),
     "Two variables: Gibbs sampling": (chain_finds_the_joint),
@@ -110,10 +168,25 @@ CLAIMS = {
     "The Gibbs distribution": (
         lambda _, few, many: many.total_variation < 0.03 < few.total_variation
     ),
-    "Your turn: one update": (lambda start, end: start.view.state[2] == 1 and end.z == 0.5),
+    "From the joint to the sigmoid": (conditional_is_the_sigmoid),
+    "The energy gap is local": (gap_is_twice_the_input),
+    "One neuron, both ways": (
+        lambda start: start.temperature == 1 and gap_is_twice_the_input(start)
+    ),
+    "One update, slowly": (lambda _, end: end.draw < end.probability and end.view.state[0] == 1),
     "Cold and hot": (cold_keeps_low),
     "Annealing": (annealing_wins),
+    "KL, with numbers": (lambda start: start.kl == approx(-ENTROPY - start.log_likelihood)),
+    "The likelihood of the data": (
+        lambda start: start.view.network.names == ("v1", "v2", "v3", "h1")
+    ),
+    "The likelihood, with numbers": (
+        lambda start: start.log_likelihood == approx(likelihood(start))
+    ),
     "How high can the likelihood go?": (near_the_limit),
+    "The slope of a log-sum": (lambda start: start.view.network.weights[0, 3] == 1),
+    "The gradient: clamped less free": (slope_is_clamped_less_free),
+    "The gradient, with numbers": (lambda start: likelihood(start, 0.01) > likelihood(start)),
     "What learning does": (data_lie_lowest),
     "One weight learns": (lambda *stops: phases_then_update(*stops[:4]) and matched(*stops)),
     "Why it is slow, and a way out": (independent),
@@ -128,7 +201,10 @@ CLAIMS = {
     "Fitting by KL divergence": (lambda start, end: end.kl_forward < 0.01 < start.kl_forward),
     "Expectation-maximisation": (lambda *s: np.diff([k.log_likelihood for k in s]).min() >= 0),
     "Generative adversarial nets": (lambda start: 0 < start.d_fake < 1 and 0 < start.d_real < 1),
+    "Two players, two objectives": (lambda start: start.experiment.parameters.loss == "minimax"),
     "Playing the game": (d_can_only_guess),
+    "The best D for a fixed G": (best_d_is_the_datas_share),
+    "The best D, with numbers": (d_nears_the_best),
     "Lab 1: the Metropolis chain": (lambda _, small, big: 4 * crossings(small) < crossings(big)),
     "Lab 1: is bigger better?": (lambda _, end: end.acceptance < 0.05),
     "Lab 2: annealing against hill climbing": (annealing_wins),
@@ -143,7 +219,7 @@ ANSWERS = {
     "What is a sample worth?": ("a few hundred"),
     "Two variables: a conditional": (0.2 / (0.2 + 0.3)),
     "One flip": (1.2 - 2 * 1.5),
-    "Your turn: one update": (sigmoid(2 * (1 - 0.5))),
+    "One neuron, both ways": (sigmoid(3)),
     "How high can the likelihood go?": (r"$\ln (1/4)$"),
     "A discriminative model knows the posterior": (2 / 3),
     "How far apart are two distributions?": ("larger"),
