@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPen
 
 from gui import theme
 from gui.experiments.basics.parted_plane import Boxes, PartedPlane
@@ -13,7 +13,7 @@ from gui.experiments.host import Host
 from gui.experiments.view import ExperimentView, SideView
 from gui.plots.curve import Curve
 from gui.plots.dots import draw_dots
-from gui.plots.lines import draw_curves
+from gui.plots.lines import draw_curves, draw_segments
 from gui.plots.pixel_map import PixelMap
 from gui.plots.plane import draw_marker
 from gui.plots.plot import Plot, epoch_range
@@ -192,8 +192,12 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
         if snapshot.shares is None:
             draw_dots(painter, pixels, "faint", size=11, opacity=1)
         else:
-            # Each colour over the ones before, at the opacity that makes an exact blend.
             shares = snapshot.shares[shown]
+            if theme.look.hall:  # a line to the likeliest Gaussian needs no colour
+                centres = pixel_map.to_screen(snapshot.model.means)[shares.argmax(axis=1)]
+                painter.setPen(QPen(theme.colour("muted", 0.5), 0))
+                draw_segments(painter, pixels, centres)
+            # Each colour over the ones before, at the opacity that makes an exact blend.
             for k, opacity in enumerate((shares / np.cumsum(shares, axis=1).clip(1e-12)).T):
                 visible = shares[:, k] > 0.01
                 draw_dots(painter, pixels[visible], theme.category(k), False, 11, opacity[visible])

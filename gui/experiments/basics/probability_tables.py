@@ -103,7 +103,8 @@ class TableView(PartedCanvas):
         if self._margins:
             boxes[part(self._margins[0])] = self.box(-1, 2) | self.box(1, 2)
             boxes[part(self._margins[1])] = self.box(2, 0) | self.box(2, 1)
-        return boxes
+        inset = px(3)  # so that a ring lies on the table's lines, and clear of its headings
+        return {target: box.adjusted(inset, inset, -inset, -inset) for target, box in boxes.items()}
 
     def draw(self, painter: QPainter) -> None:
         growth = self._growth()

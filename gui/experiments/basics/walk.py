@@ -214,9 +214,14 @@ class WalkView(ExperimentView[WalkSnapshot]):
         early = path[: len(path) - len(samples)][:_MOST_DOTS]
         draw_dots(painter, pixel_map.to_screen(early), "negative", True, 7)
         stride = 1 << (len(samples) // _MOST_DOTS).bit_length()
-        draw_dots(painter, pixel_map.to_screen(samples[::stride]), "ink", size=6, opacity=0.35)
+        opacity = 0.2 if theme.look.hall else 0.35
+        draw_dots(painter, pixel_map.to_screen(samples[::stride]), "ink", size=6, opacity=opacity)
+        trail = pixel_map.to_screen(path[-_TRAIL:])
+        if theme.look.hall:  # a pale edge sets it off from the samples, without colour too
+            painter.setPen(theme.pen("card", 4.5))
+            draw_curves(painter, trail)
         painter.setPen(theme.pen("free", 2))
-        draw_curves(painter, trail := pixel_map.to_screen(path[-_TRAIL:]))
+        draw_curves(painter, trail)
         if parameters.rule == "metropolis" and snapshot.tick and not _moved(snapshot):
             painter.setPen(theme.pen("heat", 1.5, dashed=True))
             draw_curves(
