@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import reduce
+from typing import Protocol
 
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QResizeEvent
@@ -29,6 +30,15 @@ _MOST_VIEWS = 6  # all that a desk shows: the strip, the stage, the formula and 
 _CROWDED = 0.7  # the size of words beside all those views, against that in the hall
 
 
+class StageInk(Protocol):
+    """The pen, as far as the stage needs it."""
+
+    @property
+    def marks_stage(self) -> bool: ...
+
+    def print_onto(self, painter: QPainter) -> None: ...
+
+
 class LectureStage(TypesetCanvas):
     def __init__(self) -> None:
         super().__init__()
@@ -37,6 +47,7 @@ class LectureStage(TypesetCanvas):
         self.magnification = 1.0  # of all text, as the lecturer has chosen it
         self.progress: LessonProgress | None = None
         self.page = Page()
+        self.ink: StageInk | None = None
         self.unknown_views: list[str] = []  # that the step names, and the run lacks
         self._tab: ExperimentTab | None = None
         self._values: Mapping[str, float] = {}
@@ -241,7 +252,7 @@ class LectureStage(TypesetCanvas):
 
     @property
     def has_ink(self) -> bool:
-        return False
+        return self.ink is not None and self.ink.marks_stage
 
     def print_views(self, painter: QPainter, without: QWidget | None = None) -> None:
         """The slide and the views, but for any that lie under `without`."""
@@ -255,6 +266,11 @@ class LectureStage(TypesetCanvas):
 
     def print_onto(self, painter: QPainter) -> None:
         """All that is on the stage, as lines and text."""
+        self.print_without_ink(painter)
+        if self.ink:
+            self.ink.print_onto(painter)
+
+    def print_without_ink(self, painter: QPainter) -> None:
         magnifier = self.magnifier
         if magnifier.isHidden():
             self._print_unmagnified(painter)

@@ -1,0 +1,1 @@
+"""Drawing over a lesson or a scene, zooming in on it, and keeping the ink."""
