@@ -43,6 +43,7 @@ from gui.tabs.panel import Panel
 from gui.tabs.tab import ExperimentTab
 from gui.teaching.author import Author
 from gui.teaching.lesson_player import LessonPlayer
+from gui.teaching.pen.pen import Pen
 from gui.teaching.presenter import Presenter
 from gui.theme import px
 from gui.theme.styling import apply_look
@@ -113,6 +114,14 @@ class MainWindow(QMainWindow):
         self.lesson_player = LessonPlayer(self.tabs, lambda: self.tab, self.load, self.jobs)
         self._hall = (False, False)
         self.presenter = Presenter(self, preferences, self._rearrange)
+        self.pen = Pen(
+            self,
+            self.lesson_player,
+            lambda: self.tab,
+            lambda: self.presenter.on,
+            self.jobs,
+            preferences.home,
+        )
         self.keys = KeysOverlay(self)
         self._build_documents()
         self.exports = Exports(self, self.jobs, self.saver, preferences, lambda: self.tab)
@@ -139,6 +148,7 @@ class MainWindow(QMainWindow):
             lesson_player=self.lesson_player,
             author=self.author,
             presenter=self.presenter,
+            pen=self.pen,
             keys=self.keys,
             apply_look=self._apply_look,
         )
@@ -300,6 +310,7 @@ class MainWindow(QMainWindow):
         if self._wanted_hall() != self._hall:
             self._apply_look()
         self._show_header()
+        self.pen.poll()
 
     def _show_notices(self, before: Frame | None) -> None:
         """`before` is the frame that was on show until this poll."""
@@ -320,8 +331,9 @@ class MainWindow(QMainWindow):
     def _show_documents(self) -> None:
         documents = self.documents.tabs[self.tab.name]
         documents.refresh()
-        self.menus.undo.setEnabled(documents.can(Direction.UNDO))
-        self.menus.redo.setEnabled(documents.can(Direction.REDO))
+        can = self.pen.can if self.pen.has_undo else documents.can
+        self.menus.undo.setEnabled(can(Direction.UNDO))
+        self.menus.redo.setEnabled(can(Direction.REDO))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resizer.start()
@@ -360,6 +372,7 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         self.hide()
+        self.pen.shut_down()
         self.lesson_player.shut_down()
         self.recorder.shut_down()
         self.author.shut_down()

@@ -20,6 +20,7 @@ from gui.tabs.tab import ExperimentTab
 from gui.teaching.author import Author
 from gui.teaching.gallery import SceneGallery
 from gui.teaching.lesson_player import LessonPlayer
+from gui.teaching.pen.pen import Pen
 from gui.teaching.presenter import Presenter
 from gui.widgets.dialogs import ask_for_text
 from gui.widgets.help import KeysOverlay
@@ -49,6 +50,7 @@ class MenuHandlers:
     lesson_player: LessonPlayer
     author: Author
     presenter: Presenter
+    pen: Pen
     keys: KeysOverlay
     apply_look: Callable[[], None]
 
@@ -71,7 +73,10 @@ class MenuHandlers:
         self.saver.save_shown(self.tab.name, ask)
 
     def undo_or_redo(self, direction: Direction) -> None:
-        self.documents.tabs[self.tab.name].request(direction)
+        if self.pen.has_undo:
+            self.pen.undo_or_redo(direction)
+        else:
+            self.documents.tabs[self.tab.name].request(direction)
 
     def maximise_stage(self) -> None:
         self.tab.panels.toggle_maximised(self.tab.panels.stage)
@@ -114,6 +119,8 @@ class MenuHandlers:
             self.keys.hide()
         elif self.presenter.cover.mode:
             self.presenter.cover.switch("")
+        elif self.pen.in_use:
+            self.pen.escape()
         elif self.tab.panels.maximised or not self.presenter.on:
             self.notices.clear()
             self.tab.panels.toggle_maximised(None)

@@ -127,6 +127,7 @@ class Actions:
             make("S&maller text", partial(presenter.magnify, -1), "Ctrl+-"),
             make("Blan&k the screen", partial(presenter.cover.switch, "blank"), "B ."),
             make("Sp&otlight", partial(presenter.cover.switch, "spotlight"), "O"),
+            _filled(QMenu("Pen and &zoom", self._menu_bar), commands.pen.actions.menu_items()),
             None,
             make("Add this &view to my lesson…", lambda: author.add_view(commands.tab), "Ctrl+L"),
             make("Add this lesson's steps to m&ine…", commands.borrow_lesson),
