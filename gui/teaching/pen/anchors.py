@@ -66,7 +66,8 @@ def anchors_of_views(host: QWidget, views: Mapping[str, QWidget]) -> Named:
             continue
         region = _box_in(host, view)
         yield f"view {name}", Anchor(region, region)
-        for part in (view, *view.findChildren(GraphView), *view.findChildren(Axes)):
+        parts: list[QWidget] = [view, *view.findChildren(GraphView), *view.findChildren(Axes)]
+        for part in parts:
             if part in seen or not part.isVisibleTo(host):
                 continue
             region = _box_in(host, part)
@@ -142,7 +143,7 @@ def anchor_for(bounds: QRectF, anchors: Mapping[str, Anchor], neighbour: str = "
     with which it stays unless it is right on some writing: handwriting must not come apart."""
     centre = QRectF(bounds.center(), QSizeF())
     gaps = {name: gap_between(centre, anchor.region) for name, anchor in anchors.items()}
-    under = [name for name in reversed(anchors) if not gaps[name] and name != SCREEN]
+    under = [name for name in reversed(gaps) if not gaps[name] and name != SCREEN]
     under.sort(key=lambda name: anchors[name].region.width() * anchors[name].region.height())
     near = [
         name

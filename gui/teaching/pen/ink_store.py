@@ -33,7 +33,7 @@ _ENDING = Step(title="The end")  # the page after the last step can be drawn on 
 class StepInk(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
     step: str  # a digest of all that the step holds
-    likeness: str  # of its title, its scene and its page's words, by which it is found once edited
+    likenesses: list[str]  # digests of parts of it, by which it is found once edited
     drawn: Ink = []
     erased: list[str] = []  # digests of strokes in the lesson's own file
 
@@ -100,27 +100,33 @@ class StepKeys:
         return _told_apart(digests)
 
     @cached_property
-    def likenesses(self) -> list[str]:
-        """Steps that are alike are known by their order, while there are as many of them."""
-        digests = []
+    def likenesses(self) -> list[tuple[str, str]]:
+        """Of each step's heading, and of its body. Steps that are alike are known by their order,
+        while there are as many of them."""
+        headings = []
+        bodies = []
         for step in self.steps:
             page = ""
             deck = self.lesson.decks.get(step.slide)
             if deck and step.page <= deck.pages:
                 page = deck.text_of(step.page) or f"{deck.digest} {step.page}"
-            # A slide is what is marked, however its step is titled.
-            digests.append(_digest(page or step.title or step.text, self._subject_of(step)))
-        return _told_apart(digests, with_total=True)
+            subject = self._subject_of(step)
+            headings.append(_digest(page or step.title or step.text, subject))
+            lines = [each.line for each in step.derivation]
+            body = page, step.text, step.formula, step.points, lines
+            bodies.append(_digest(body, subject) if any(body) or step.state else headings[-1])
+        keys = (_told_apart(digests, with_total=True) for digests in (headings, bodies))
+        return list(zip(*keys, strict=True))
 
     def records_in(self, file: InkFile) -> dict[int, StepInk]:
         """By the place of their steps. The rest of the file may be another version's."""
         places = {key: place for place, key in enumerate(self.exact)}
         found = {places[record.step]: record for record in file.steps if record.step in places}
         if strays := [record for record in file.steps if record.step not in places]:
-            places = {key: place for place, key in enumerate(self.likenesses)}
+            places = {key: place for place, keys in enumerate(self.likenesses) for key in keys}
             for record in strays:
-                if record.likeness in places:
-                    found.setdefault(places[record.likeness], record)
+                if key := next((key for key in record.likenesses if key in places), None):
+                    found.setdefault(places[key], record)
         return found
 
 
@@ -184,7 +190,7 @@ class InkStore:
         for keys, change in own:
             place = change.place
             if (record := keys.records_in(file).get(place)) is None:
-                record = StepInk(step=keys.exact[place], likeness=keys.likenesses[place])
+                record = StepInk(step=keys.exact[place], likenesses=[*keys.likenesses[place]])
                 file.steps.append(record)
             record.drawn = change.applied_to(record.drawn)
             printed = [_digest(line) for line in change.removed if line in keys.steps[place].ink]
@@ -223,6 +229,7 @@ class InkStore:
             written = self._apply_unwritten(file, title)
             with writing_text(path) as text:
                 json.dump(file.model_dump(), text, indent=1)
+                text.write("\n")
             for each in written:
                 self._unwritten.remove(each)
 

@@ -112,7 +112,7 @@ def cursor_of(tool: str, colour: str, width: float, ratio: float) -> QCursor:
     fill = colour_of(tool, colour) if tool in OPACITIES else QColor(Qt.GlobalColor.gray)
     fill.setAlphaF(OPACITIES.get(tool, 0.25))
     badge = QRectF(0, 0, _ICON_PIXELS, _ICON_PIXELS)
-    badge.moveBottomLeft(centre + 0.7 * QPointF(radius, -radius))
+    badge.moveBottomLeft(centre + QPointF(radius, -radius) * 0.7)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(Qt.GlobalColor.gray), 1))

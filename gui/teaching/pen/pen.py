@@ -232,15 +232,16 @@ class Pen:
             self._inked_over = self._model
             self.poll()
 
-    def escape(self) -> bool:
-        """End the zoom or put down the tool, whichever came last. Returns whether there was one."""
+    @property
+    def in_use(self) -> bool:
+        return bool(self.tool) or self.zoom.on
+
+    def escape(self) -> None:
+        """End the zoom or put down the tool, whichever came last."""
         if self.zoom.on and (self._zoom_is_newer or not self.tool):
             self._toggle_zoom()
-        elif self.tool:
-            self._toggle(self.tool)
         else:
-            return False
-        return True
+            self._toggle(self.tool)
 
     @property
     def _model(self) -> object:
