@@ -19,6 +19,7 @@ class PreferenceValues(BaseModel):
     theme: Literal["light", "dark"] | None = None  # None follows the system
     geometry: str = ""  # Qt's own record, in base 64
     text_scale: float = Field(default=USUAL_TEXT_SCALE, ge=1, le=2)  # when presenting
+    motion: bool = True  # slow steps are acted out
     toured: bool = False
     folder: str = ""
     recent: list[str] = []

@@ -214,13 +214,32 @@ def _draw_unit(
     if font := _name_font(name, radius):
         write(painter, box, name, CENTRE, "off" if shade > _SHADES / 2 else "on", font)
     if clamped and radius >= 7:
-        side = max(0.85 * radius, 10.0)
-        badge = QRectF(0, 0, side, side)
-        badge.moveCenter(centre + QPointF(0.8 * radius, 0.8 * radius))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour("clamped"))
-        painter.drawEllipse(badge)
-        theme.icon("lock", "card").paint(painter, badge.adjusted(1.5, 1.5, -1.5, -1.5).toRect())
+        paint_lock(painter, centre + QPointF(0.8 * radius, 0.8 * radius), radius)
+
+
+def paint_lock(painter: QPainter, centre: QPointF, radius: float, closed: bool = True) -> None:
+    """The badge of a clamped neuron of that `radius`."""
+    side = max(0.85 * radius, 10.0)
+    badge = QRectF(0, 0, side, side)
+    badge.moveCenter(centre)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour("clamped"))
+    painter.drawEllipse(badge)
+    icon = theme.icon("lock" if closed else "lock-open-variant", "card")
+    icon.paint(painter, badge.adjusted(1.5, 1.5, -1.5, -1.5).toRect())
+
+
+def paint_moving_lock(
+    painter: QPainter, centre: QPointF, radius: float, zoom: float, closed: bool
+) -> None:
+    """One sprite serves every `zoom` from 1 to 1.5, since an icon is slow to draw."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.translate(centre)
+    painter.scale(zoom / 1.5, zoom / 1.5)
+    side = 2 * math.ceil(0.7 * radius + 6)
+    draw_sprite(painter, paint_lock, QPointF(), side, 1.5 * radius, closed)
+    painter.restore()
 
 
 def paint_unit(

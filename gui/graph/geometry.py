@@ -20,6 +20,7 @@ from simulator.lessons.targets import ScreenTarget
 class GraphGeometry:
     network: Network
     edges: Edges
+    biases: Floats  # like the weights of `edges`, they may be on their way to the network's
     points: Floats  # (n, 2): the neurons' centres
     radius: float
     room: QRectF
@@ -83,12 +84,11 @@ class GraphGeometry:
 
     @cached_property
     def tags(self) -> list[Tag]:
-        network = self.network
-        if not has_tags(network.size, len(self.edges.weights)):
+        if not has_tags(self.network.size, len(self.edges.weights)):
             return []
-        if not (self.edges.weights.size or network.biases.any()):
+        if not (self.edges.weights.size or self.biases.any()):
             return []
-        tags = tags_of(self.edges, network.biases, self.points, self.radius, self.room)
+        tags = tags_of(self.edges, self.biases, self.points, self.radius, self.room)
         return [tag for tag in tags if self.opacity_of_tag(tag)]
 
     def shape_of(self, target: ScreenTarget) -> QPainterPath | None:

@@ -5,12 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gui.graph.tally import Tally
 from gui.widgets.numbers import number, state_value
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.network import OFF_VALUE, Edges, Network, couplings_of, edges_of
+from simulator.boltzmann.update_details import UpdateDetails
+from simulator.lessons.targets import ScreenTarget
 
 # A neuron is (name, name), like its bias on a matrix's diagonal; an edge is its two ends.
 Selection = tuple[str, str]
+
+
+def target_of(names: Sequence[str]) -> ScreenTarget:
+    """The edge between two neurons, or a neuron that is named once or twice."""
+    ends = set(names)
+    return ScreenTarget.of("edge" if len(ends) == 2 else "neuron", *ends)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +33,10 @@ class GraphState:
     mask: Bools | None = None  # weights that exist even while they are zero
     least_scale: float = 0.0  # weights this large or more are needed to look thick
     changes: Floats | None = None  # (n, n): the step that the weights have just taken
+    updates: tuple[UpdateDetails, ...] = ()  # of the neurons that a step is seen to update
+    keeps_input: bool = False  # their z stays beside them after the step
+    pair: tuple[int, int] | None = None  # neurons whose states have just changed their weight
+    tally: Tally | None = None
 
     def edges(self) -> Edges:
         if self.mask is None:

@@ -102,17 +102,20 @@ def _weight_tags(edges: Edges, points: Floats, radius: float) -> list[Tag]:
     return tags
 
 
-def _bias_tags(biases: Floats, points: Floats, radius: float, room: QRectF) -> list[Tag]:
+def bias_place(points: Floats, unit: int, radius: float) -> QPointF:
     """Above the upper neurons and below the lower ones, where few edges run."""
+    x, y = points[unit]
+    return QPointF(x, y + (radius + px(20)) * (1 if y > points[:, 1].mean() + 1 else -1))
+
+
+def _bias_tags(biases: Floats, points: Floats, radius: float, room: QRectF) -> list[Tag]:
     if theme.look.hall and not biases.any():
         return []
-    middle = points[:, 1].mean()
     tags = []
-    for unit, ((x, y), bias) in enumerate(zip(points, map(_written, biases), strict=True)):
-        offset = (radius + px(20)) * (1 if y > middle + 1 else -1)
+    for unit, bias in enumerate(map(_written, biases)):
         text = f"bias {number(bias, tag_digits(bias))}"
-        box = tag_box(QPointF(x, y + offset), text)
-        if room.contains(QPointF(x, y)):
+        box = tag_box(bias_place(points, unit, radius), text)
+        if room.contains(*points[unit]):
             box = kept_within(box, room)
         tags.append(Tag((unit, unit), box, text, _colour_of(bias)))
     return tags

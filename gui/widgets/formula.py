@@ -1,17 +1,24 @@
 """Lines of mathematics. The symbols are typeset once by ziamath; live numbers follow as text."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QByteArray, QPointF, QRectF
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QImage, QPainter
+from PySide6.QtCore import QByteArray, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QImage, QPainter, QPainterPath
 from PySide6.QtSvg import QSvgRenderer
 
 from gui import theme
 from gui.widgets.canvas import Canvas, VectorPainter, advance, sharpness
 from gui.widgets.colour_maps import blank_image
 from simulator.files.export.typesetting import maths_font, outline_of
+from simulator.lessons.targets import ScreenTarget
+
+_HALL_SIZES = (22, 20, 18.2)  # the last is 39 px at 1080 lines, where subscripts have 28
+_HALL_PITCH = 1.35  # the closest that its lines come, in sizes
+_ASIDE = "    "  # words that begin so explain a formula, and are the first to go
+_INDENT = "      "
 
 
 class Piece(NamedTuple):
@@ -20,6 +27,18 @@ class Piece(NamedTuple):
     source: str
     kind: Literal["latex", "text", "italic", "subscript", "words"] = "text"
     colour_role: str = "ink"
+    target: ScreenTarget | None = None  # the neuron or edge that it stands for
+
+
+class PlacedPiece(NamedTuple):
+    piece: Piece
+    at: QPointF  # the start of its baseline
+    size: int
+
+    @property
+    def box(self) -> QRectF:
+        width = _width(self.piece, self.size)
+        return QRectF(self.at.x(), self.at.y() - 0.9 * self.size, width, 1.25 * self.size)
 
 
 Line = Sequence[Piece]
@@ -36,6 +55,19 @@ def words(text: str) -> Piece:
 
 def symbol(letter: str, subscript: str) -> tuple[Piece, Piece]:
     return Piece(letter, "italic"), Piece(subscript[:12], "subscript")
+
+
+def digits() -> int:
+    """The significant digits of a formula's numbers."""
+    return 3 if theme.look.hall else 4
+
+
+def standing_for(lines: Sequence[Line], target: ScreenTarget) -> list[Line]:
+    """`lines`, with their results, which are the coloured numbers, standing for `target`."""
+    return [
+        [p if p.colour_role in ("ink", "muted") else p._replace(target=target) for p in line]
+        for line in lines
+    ]
 
 
 @cache
@@ -95,13 +127,22 @@ def _shown(piece: Piece) -> str:
 
 def _width(piece: Piece, size: int) -> float:
     if piece.kind == "latex":
-        return _box_width(piece.source) * size / 100
+        return _view_box(piece.source).width() * size / 100
     return advance(_shown(piece), _font(piece.kind, size))
 
 
 @cache
-def _box_width(source: str) -> float:
-    return QSvgRenderer(QByteArray(outline_of(source))).viewBoxF().width()
+def _view_box(source: str) -> QRectF:
+    """At size 100, relative to the start of the baseline."""
+    return QSvgRenderer(QByteArray(outline_of(source))).viewBoxF()
+
+
+def _reach(line: Line) -> tuple[float, float]:
+    """How far a line goes above and below its baseline, in sizes."""
+    boxes = [_view_box(piece.source) for piece in line if piece.kind == "latex"]
+    above = max((-box.top() / 100 for box in boxes), default=0)
+    below = max((box.bottom() / 100 for box in boxes), default=0)
+    return max(above, 0.75), max(below, 0.25)
 
 
 def line_width(line: Line, size: int) -> float:
@@ -115,46 +156,168 @@ def wrap(parts: Sequence[Line], width: float, size: int) -> list[Line]:
     for part in parts[1:]:
         needed = line_width(part, size)
         if used + needed > width:
-            lines.append([Piece("      ")])
+            lines.append([Piece(_INDENT)])
             used = line_width(lines[-1], size)
         lines[-1] += part
         used += needed
     return list(lines)
 
 
-def draw_lines(painter: QPainter, box: QRectF, lines: Sequence[Line], size: int) -> None:
-    """Evenly spaced down `box`. A line that is too long is set smaller."""
-    pitch = min(box.height() / len(lines), 2.2 * size)
-    top = box.center().y() - pitch * len(lines) / 2
+def _unbreakable(line: Line) -> list[Line]:
+    """A line may break between words, and before a relation or a plus."""
+    parts: list[list[Piece]] = [[]]
+    for piece in line:
+        pattern = r"(?<=[^ ])(?= +[^ ])" if piece.kind == "words" else r"(?<=[^ ])(?= [=+≈] | {2})"
+        whole = piece.kind == "latex" or piece.target
+        for source in [piece.source] if whole else re.split(pattern, piece.source):
+            after_space = parts[-1] and parts[-1][-1].source.endswith("  ")
+            if parts[-1] and (source.startswith(" ") or after_space):
+                parts.append([])
+            parts[-1].append(piece._replace(source=source))
+    return list(parts)
+
+
+def _broken(line: Line, width: float, size: int) -> list[Line]:
+    """Prose goes on at the margin, and mathematics is indented."""
+    if line_width(line, size) <= width:
+        return [line]
+    first, *later = wrap(_unbreakable(line), width, size)
+    lines = [first]
+    for indent, start, *rest in later:
+        if start.kind == "words":
+            lines.append([start._replace(source=start.source.lstrip()), *rest])
+        else:
+            lines.append([indent, start, *rest])
+    return lines
+
+
+def _as_paragraphs(lines: Sequence[Line]) -> list[Line]:
+    """Without blank lines, and with a sentence that runs over two lines on one."""
+    joined: list[Line] = []
+    for line in filter(None, lines):
+        last = joined[-1] if joined else ()
+        is_prose = last and all(piece.kind == "words" for piece in (*last, line[0]))
+        if is_prose and last[-1].source[-1:].isalpha() and line[0].source[:1].islower():
+            joined[-1] = [*last, line[0]._replace(source=f" {line[0].source}"), *line[1:]]
+        else:
+            joined.append(line)
+    return joined
+
+
+def _without_asides(lines: Sequence[Line]) -> list[Line]:
+    def is_aside(piece: Piece) -> bool:
+        return piece.kind == "words" and piece.source.startswith(_ASIDE)
+
+    return [line[:-1] if len(line) > 1 and is_aside(line[-1]) else line for line in lines]
+
+
+def _set_for_hall(box: QRectF, lines: Sequence[Line]) -> tuple[list[Line], int]:
+    """Large and whole if they fit; else wrapped, then without asides, and only then smaller."""
+    lines = _as_paragraphs(lines)
+    sizes = [theme.px(size) for size in _HALL_SIZES]
+    for size in sizes:
+        widest = max((line_width(line, size) for line in lines), default=0)
+        if widest <= box.width() and len(lines) * 1.6 * size <= box.height():
+            return lines, size
+    bare = _without_asides(lines)
+    smaller = [(bare, size) for size in range(sizes[-1], 7, -2)]
+    for attempt, size in [(lines, sizes[-1]), *smaller]:
+        rows = [row for line in attempt for row in _broken(line, box.width(), size)]
+        if len(rows) * _HALL_PITCH * size <= box.height():
+            return rows, size
+    return bare, 8
+
+
+def place_lines(box: QRectF, lines: Sequence[Line], size: int) -> list[PlacedPiece]:
+    """Evenly spaced down `box`. At the desk, a line that is too long is set smaller."""
+    if theme.look.hall:
+        lines, size = _set_for_hall(box, lines)
+    if not lines:
+        return []
+    pitch = min(box.height() / len(lines), (1.9 if theme.look.hall else 2.2) * size)
+    size = max(8, min(size, int(pitch / 1.15)))
+    spread = pitch * (len(lines) - 1) / 2
+    # Limits and subscripts stay within the box, however little room the lines have.
+    first = max(box.center().y() - spread + 0.3 * size, box.top() + _reach(lines[0])[0] * size)
+    last = min(box.center().y() + spread + 0.3 * size, box.bottom() - _reach(lines[-1])[1] * size)
+    placed = []
     for row, line in enumerate(lines):
         fitted = max(8, min(size, int(size * box.width() / max(line_width(line, size), 1))))
-        at = QPointF(box.left(), round(top + (row + 0.5) * pitch + 0.3 * size))
+        baseline = round(last - (last - first) * (1 - row / (len(lines) - 1)) if spread else last)
+        left = box.left()
         for piece in line:
-            if piece.kind == "latex":
-                _draw_symbols(painter, at, piece, fitted)
-            else:
-                painter.setFont(_font(piece.kind, fitted))
-                painter.setPen(theme.colour(piece.colour_role))
-                drop = 0.22 * fitted if piece.kind == "subscript" else 0
-                painter.drawText(at + QPointF(0, drop), _shown(piece))
-            at += QPointF(_width(piece, fitted), 0)
+            placed.append(PlacedPiece(piece, QPointF(left, baseline), fitted))
+            left += _width(piece, fitted)
+    return placed
+
+
+def draw_placed(painter: QPainter, placed: Sequence[PlacedPiece]) -> None:
+    for piece, at, size in placed:
+        if piece.kind == "latex":
+            _draw_symbols(painter, at, piece, size)
+        else:
+            painter.setFont(_font(piece.kind, size))
+            painter.setPen(theme.colour(piece.colour_role))
+            drop = 0.22 * size if piece.kind == "subscript" else 0
+            painter.drawText(at + QPointF(0, drop), _shown(piece))
+
+
+def draw_lines(painter: QPainter, box: QRectF, lines: Sequence[Line], size: int) -> None:
+    draw_placed(painter, place_lines(box, lines, size))
 
 
 def size_for(box: QRectF, lines: int) -> int:
     """A text size that suits the room, from ordinary up to large when maximised."""
+    if theme.look.hall:
+        return theme.px(_HALL_SIZES[-1])
     return round(max(theme.px(13), min(box.height() / lines / 1.65, box.width() / 28)))
 
 
-class FormulaView(Canvas):
+class TermCanvas(Canvas):
+    """Subclasses give `lay_out`. Pieces that have a target light it up, and are lit by it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._placed: tuple[object, list[PlacedPiece]] | None = None
+
+    def lay_out(self) -> list[PlacedPiece]:
+        raise NotImplementedError
+
+    def lines_changed(self) -> None:
+        self._placed = None
+        self.refresh()
+
+    @property
+    def placed(self) -> list[PlacedPiece]:
+        key = (self.size(), theme.look.key, theme.look.printing)
+        if self._placed is None or self._placed[0] != key:
+            self._placed = key, self.lay_out()
+        return self._placed[1]
+
+    def draw(self, painter: QPainter) -> None:
+        draw_placed(painter, self.placed)
+
+    def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
+        shape = QPainterPath()
+        shape.setFillRule(Qt.FillRule.WindingFill)
+        for each in self.placed:
+            if each.piece.target == target:
+                shape.addRoundedRect(each.box.adjusted(-1, 0, 1, 0), each.size / 5, each.size / 5)
+        return None if shape.isEmpty() else shape.simplified()
+
+    def target_at(self, point: QPointF) -> ScreenTarget | None:
+        return next((each.piece.target for each in self.placed if each.box.contains(point)), None)
+
+
+class FormulaView(TermCanvas):
     def __init__(self) -> None:
         super().__init__()
         self.lines: Sequence[Line] = []
 
     def show_lines(self, lines: Sequence[Line]) -> None:
         self.lines = lines
-        self.refresh()
+        self.lines_changed()
 
-    def draw(self, painter: QPainter) -> None:
+    def lay_out(self) -> list[PlacedPiece]:
         box = QRectF(self.rect())
-        if self.lines:
-            draw_lines(painter, box, self.lines, size_for(box, 4))
+        return place_lines(box, self.lines, size_for(box, 4))

@@ -1,7 +1,9 @@
 """One weight's update, with its numbers in."""
 
-from gui.widgets.formula import STATE_LETTER, Line, Piece, latex, words
-from gui.widgets.numbers import factor, number, signed_number
+from functools import partial
+
+from gui.widgets import numbers
+from gui.widgets.formula import STATE_LETTER, Line, Piece, digits, latex, words
 from simulator.boltzmann.learner import parameter_matrix
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE
@@ -22,6 +24,8 @@ def _rule_latex(parameters: LearningParameters, symbol: str, decays: bool) -> st
 
 
 def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]:
+    number = partial(numbers.number, digits=digits())
+    factor = partial(numbers.factor, digits=digits())
     is_bias = entry[0] == entry[1]
     update = snapshot.update
     parameters = update.parameters if update else snapshot.parameters
@@ -65,7 +69,7 @@ def rule_lines(snapshot: LearningSnapshot, entry: tuple[int, int]) -> list[Line]
         rate = f"({number(update.step_size * temperature)} / {number(temperature)})"
     carried = f" + {number(parameters.momentum)} × {factor(update.previous_step[entry])}"
     details = Piece(f" = {rate} × {gap}{carried if parameters.momentum else ''} = ")
-    result = Piece(signed_number(step), colour_role="accent")
+    result = Piece(numbers.signed_number(step, digits()), colour_role="accent")
     change = [
         latex(rf"{symbol}\leftarrow {symbol}+\Delta {symbol}"),
         Piece(f" = {number(before)} + {factor(step)} = "),

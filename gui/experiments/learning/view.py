@@ -8,9 +8,11 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from gui import theme
 from gui.experiments import state_table
 from gui.experiments.host import Host, Pace
 from gui.experiments.learning import curves
+from gui.experiments.learning.edge_tally import tally_of
 from gui.experiments.learning.formulas import rule_lines
 from gui.experiments.learning.landscape import LandscapeView
 from gui.experiments.learning.ledger import LedgerView
@@ -19,16 +21,19 @@ from gui.experiments.learning.pattern_editor import PatternEditor
 from gui.experiments.learning.pattern_gallery import PatternGallery
 from gui.experiments.learning.rho_matrices import RhoMatricesView
 from gui.experiments.speed_per_mode import ModePaces
+from gui.experiments.step_timing import timing_of
 from gui.experiments.view import ExperimentView, SideView
 from gui.experiments.weight_inspector import GraphFooter, WeightInspector
 from gui.experiments.weight_table import WeightTable
 from gui.graph import layouts
 from gui.graph.buttons_and_legend import graph_keys, graph_tools
-from gui.graph.graph_state import GraphState
+from gui.graph.graph_state import GraphState, target_of
+from gui.graph.tally import Tally, wants_tally
 from gui.graph.view import GraphView
+from gui.plots import sigmoid_view
 from gui.plots.neuron_update_view import NeuronUpdateView
 from gui.widgets.controls import ActionButton, action, column, row
-from gui.widgets.formula import FormulaView
+from gui.widgets.formula import FormulaView, standing_for
 from gui.widgets.legend import Legend
 from gui.widgets.mode_buttons import ModeButtons
 from gui.widgets.numbers import shortened
@@ -70,7 +75,7 @@ class LearningView(ExperimentView[LearningSnapshot]):
         self._arranged_for: tuple[tuple[int, int], str] | None = None
         self._build_stage()
         self.rule = FormulaView()
-        self.update_view = NeuronUpdateView()
+        self.update_view = NeuronUpdateView(self.graph.motion)
         self._formulas = QStackedWidget()
         self._formulas.addWidget(self.rule)
         self._formulas.addWidget(self.update_view)
@@ -103,6 +108,12 @@ class LearningView(ExperimentView[LearningSnapshot]):
         )
         self.states = state_table.StateTableView()
         self.side_views["states"] = SideView(state_table.TITLE, self.states, self._show_states)
+        self.sigmoid = sigmoid_view.SigmoidView(self.graph.motion)
+        self.side_views["sigmoid"] = SideView(sigmoid_view.TITLE, self.sigmoid, self._show_sigmoid)
+
+    def _show_sigmoid(self, snapshot: LearningSnapshot) -> None:
+        moment = snapshot.moment
+        self.sigmoid.show_update(moment.details, snapshot.network, "gibbs", moment.temperature)
 
     def _show_states(self, snapshot: LearningSnapshot) -> None:
         """The free-running distribution, with the state of any run under way marked."""
@@ -208,27 +219,36 @@ class LearningView(ExperimentView[LearningSnapshot]):
         self._paces.follow(snapshot.mode)
         self._arrange(snapshot)
         changed = snapshot.update if moment.stage == Stage.UPDATE and self.host.watchable else None
+        grain = self.host.pace.grain
+        details = moment.details if grain == "neuron" else None
+        entry = self._entry(snapshot)
         state = GraphState(
             network,
             moment.activity,
             moment.clamped,
-            active=moment.details.unit
-            if moment.details and self.host.pace.grain == "neuron"
-            else None,
+            active=details.unit if details else None,
             spotlight=self.host.watchable,
             mask=snapshot.mask,
             least_scale=snapshot.parameters.temperature,
             changes=changed.step if changed else None,
+            updates=(details,) if details and self.host.watchable else (),
+            keeps_input=True,
+            tally=self._tally(snapshot, entry),
         )
-        self.graph.set_state(state)
+        reach = network.size if grain in ("neuron", "sweep") else snapshot.learner.epoch_length
+        self.graph.set_state(state, timing_of(self.host, snapshot.tick, reach))
         self.key.set_keys(graph_keys(state))
         self.gallery.show_snapshot(snapshot)
         self.inspector.show_network(network)
         self.modes.show_mode(snapshot.mode)
-        entry = self._entry(snapshot)
         self.edge.entry = entry
         self.ledger.entry = entry
         self.matrices.entry = entry
+
+    def _tally(self, snapshot: LearningSnapshot, entry: tuple[int, int]) -> Tally | None:
+        if snapshot.mode != "learn" or not wants_tally(self.host.pace.grain != "epoch"):
+            return None
+        return tally_of(snapshot, entry, itemised=theme.look.motion and self.host.watchable)
 
     def show_strip(self, snapshot: LearningSnapshot) -> None:
         self.steps.show_steps(steps_of(snapshot), narration(snapshot))
@@ -243,7 +263,8 @@ class LearningView(ExperimentView[LearningSnapshot]):
             self.update_view.set_details(moment.details, network, "gibbs")
             return self.update_view.heading
         self._formulas.setCurrentWidget(self.rule)
-        self.rule.show_lines(rule_lines(snapshot, entry))
+        target = target_of([network.names[unit] for unit in entry])
+        self.rule.show_lines(standing_for(rule_lines(snapshot, entry), target))
         first, second = (shortened(network.names[unit]) for unit in entry)
         if entry[0] == entry[1]:
             return f"Learning the bias of j = {first}"

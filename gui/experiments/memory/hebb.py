@@ -6,15 +6,16 @@ from PySide6.QtWidgets import QWidget
 from gui import theme
 from gui.experiments.host import Host
 from gui.experiments.memory.weight_picture import WeightPicture
+from gui.experiments.step_timing import timing_of
 from gui.experiments.view import ExperimentView, SideView
 from gui.graph import layouts
 from gui.graph.buttons_and_legend import graph_keys, graph_tools
-from gui.graph.graph_state import GraphState
+from gui.graph.graph_state import GraphState, target_of
 from gui.graph.view import GraphView
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.widgets.controls import column
-from gui.widgets.formula import FormulaView, Line, Piece, latex, words
+from gui.widgets.formula import FormulaView, Line, Piece, digits, latex, standing_for, words
 from gui.widgets.legend import Legend
 from gui.widgets.numbers import factor, number, signed_number
 from gui.widgets.picture_grid import PictureGrid
@@ -40,19 +41,26 @@ def _lines(snapshot: HebbSnapshot) -> list[Line]:
     weight = snapshot.network.weights[j, i]
     colour_role = theme.signed(change)
     relation = "agree, so their weight rises" if change > 0 else "differ, so their weight falls"
-    return [
+    ends = [snapshot.network.names[unit] for unit in (j, i)]
+    factors = [
+        Piece(x, target=target_of([end])) for x, end in zip(states.tolist(), ends, strict=True)
+    ]
+    lines: list[Line] = [
         [
             rule,
-            Piece(f" = {''.join(states)} / {size} = "),
-            Piece(signed_number(change), colour_role=colour_role),
+            Piece(" = "),
+            *factors,
+            Piece(f" / {size} = "),
+            Piece(signed_number(change, digits()), colour_role=colour_role),
         ],
         [words(f"Neurons j = {j + 1} and i = {i + 1} {relation}:")],
         [
             latex("w_{ji}=w_{ij}"),
-            Piece(f" = {number(weight - change)} + {factor(change)} = "),
-            Piece(number(weight), colour_role="accent"),
+            Piece(f" = {number(weight - change, digits())} + {factor(change, digits())} = "),
+            Piece(number(weight, digits()), colour_role="accent"),
         ],
     ]
+    return standing_for(lines, target_of(ends))
 
 
 class HebbView(ExperimentView[HebbSnapshot]):
@@ -85,14 +93,17 @@ class HebbView(ExperimentView[HebbSnapshot]):
     def show_stage(self, snapshot: HebbSnapshot) -> None:
         memories = snapshot.memories
         growth = snapshot.growth
+        by_edge = self.host.pace.grain == "edge"
         state = GraphState(
             snapshot.network,
             memories.on[snapshot.pattern].astype(float),
             np.zeros(memories.size, bool),
             layer=growth[:2] if growth else (),
             least_scale=len(memories) / memories.size,
+            pair=(growth.first, growth.second) if growth and by_edge else None,
         )
-        self.graph.set_state(state)
+        reach = memories.size if by_edge else memories.size * (memories.size - 1) // 2
+        self.graph.set_state(state, timing_of(self.host, snapshot.tick, reach))
         self.graph.select((str(growth.first + 1), str(growth.second + 1)) if growth else None)
         unused = ("lock",) if snapshot.network.biases.any() else ("lock", "arc")
         self._key.set_keys([key for key in graph_keys(state) if key.mark not in unused])

@@ -13,6 +13,7 @@ from gui.experiments.search.puzzle_pictures import PuzzleView
 from gui.experiments.search.race_view import RaceView
 from gui.experiments.search.state_views import FrequencyBars, LandscapePlot
 from gui.experiments.search.temperature_strip import TemperatureStrip
+from gui.experiments.step_timing import timing_of
 from gui.experiments.view import ExperimentView, SideView
 from gui.experiments.weight_inspector import GraphFooter
 from gui.experiments.weight_table import WeightTable
@@ -20,7 +21,7 @@ from gui.graph import layouts
 from gui.graph.buttons_and_legend import graph_keys, graph_tools
 from gui.graph.graph_state import GraphState
 from gui.graph.view import GraphView
-from gui.plots import equilibrium
+from gui.plots import equilibrium, sigmoid_view
 from gui.plots.neuron_update_view import NeuronUpdateView
 from gui.widgets.controls import ActionButton, action, column, label, row
 from gui.widgets.legend import Legend
@@ -49,7 +50,7 @@ class SearchView(ExperimentView[SearchSnapshot]):
         self.key = Legend()
         self.editor = NetworkEditor(self.graph, host)
         self._build_stage()
-        self.update_view = NeuronUpdateView()
+        self.update_view = NeuronUpdateView(self.graph.motion)
         self.formula = self.update_view
         anneal = action(
             self.stage, "A&nneal again", self._anneal, "A", "Run the schedule from here"
@@ -69,6 +70,7 @@ class SearchView(ExperimentView[SearchSnapshot]):
         )
         self.matrix.model.edited.connect(self.editor.set_weight)
         self.equilibrium = equilibrium.EquilibriumView("sweep", "the energy")
+        self.sigmoid = sigmoid_view.SigmoidView(self.graph.motion)
         self.side_views = {
             "trace": SideView("Energy and temperature", self.trace, self.trace.show_snapshot),
             "distribution": SideView(
@@ -81,6 +83,7 @@ class SearchView(ExperimentView[SearchSnapshot]):
             "matrix": SideView(
                 "Weight matrix", self.matrix, lambda now: self.matrix.show_network(now.network)
             ),
+            "sigmoid": SideView(sigmoid_view.TITLE, self.sigmoid, self._show_sigmoid),
         }
 
     def _build_stage(self) -> None:
@@ -124,8 +127,10 @@ class SearchView(ExperimentView[SearchSnapshot]):
             active=details.unit if details else None,
             spotlight=by_neuron and self.host.watchable and snapshot.network.size > 8,
             mask=snapshot.network.links,
+            updates=(details,) if details and self.host.watchable else (),
+            keeps_input=by_neuron,
         )
-        self.graph.set_state(state)
+        self.graph.set_state(state, timing_of(self.host, snapshot.tick, snapshot.network.size))
         self.invitation.setVisible(not snapshot.network.size)
         self.key.set_keys(graph_keys(state))
         self.picture.set_picture(snapshot.picture, snapshot.network, on)
@@ -140,6 +145,10 @@ class SearchView(ExperimentView[SearchSnapshot]):
         if details and details.temperature != snapshot.temperature:
             return f"{self.update_view.heading}, made before T was changed"
         return self.update_view.heading
+
+    def _show_sigmoid(self, snapshot: SearchSnapshot) -> None:
+        rule = snapshot.parameters.rule
+        self.sigmoid.show_update(snapshot.details, snapshot.network, rule, snapshot.temperature)
 
     def _show_states(self, snapshot: SearchSnapshot) -> None:
         on = snapshot.state > 0

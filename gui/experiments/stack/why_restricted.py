@@ -4,9 +4,10 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.experiments.host import Host
+from gui.experiments.step_timing import timing_of
 from gui.experiments.view import ExperimentView, SideView
 from gui.graph.buttons_and_legend import graph_keys, graph_tools
-from gui.graph.graph_state import GraphState
+from gui.graph.graph_state import GraphState, target_of
 from gui.graph.view import GraphView
 from gui.plots.curve import Curve
 from gui.plots.neuron_update_view import NeuronUpdateView
@@ -20,6 +21,7 @@ from gui.widgets.step_strip import StripStep
 from simulator.arrays import Floats
 from simulator.boltzmann.exact import decode
 from simulator.boltzmann.network import Network
+from simulator.boltzmann.update_details import UpdateDetails
 from simulator.experiments.stack.why_restricted import RestrictionExperiment, RestrictionSnapshot
 from simulator.runs.scenes import Scene
 
@@ -82,10 +84,34 @@ def _lines(snapshot: RestrictionSnapshot) -> list[Line]:
                 words("    draw "),
                 Piece(f"{layer.draws[k]:.4f} {'<' if on else '≥'} {layer.probabilities[k]:.4f}"),
                 words("    so "),
-                Piece(f"{name} = {on:d}", colour_role="accent"),
+                Piece(f"{name} = {on:d}", colour_role="accent", target=target_of([name])),
             ]
         )
     return lines
+
+
+def _layer_updates(snapshot: RestrictionSnapshot, before: Floats) -> tuple[UpdateDetails, ...]:
+    layer, network = snapshot.layer, snapshot.network
+    assert layer
+    others = np.setdiff1d(np.arange(network.size), layer.units)
+    return tuple(
+        UpdateDetails(
+            unit=unit,
+            rule="gibbs",
+            off=0.0,
+            neighbours=others,
+            weights=network.weights[unit, others],
+            inputs=snapshot.state[others],
+            bias=float(network.biases[unit]),
+            field=float(layer.inputs[k]),
+            temperature=1.0,
+            probability=float(layer.probabilities[k]),
+            draw=float(layer.draws[k]),
+            before=float(before[unit]),
+            after=float(snapshot.state[unit]),
+        )
+        for k, unit in enumerate(layer.units)
+    )
 
 
 class RestrictionView(ExperimentView[RestrictionSnapshot]):
@@ -99,7 +125,7 @@ class RestrictionView(ExperimentView[RestrictionSnapshot]):
         self.stage.setLayout(column(self.graph, self._key, gap=2))
         self.parts = {"graph": self.graph}
         self.tools = list(graph_tools(self.graph, lambda: _two_arcs))
-        self.update_view = NeuronUpdateView()
+        self.update_view = NeuronUpdateView(self.graph.motion)
         self.lines = FormulaView()
         self._formulas = QStackedWidget()
         self._formulas.addWidget(self.update_view)
@@ -112,6 +138,7 @@ class RestrictionView(ExperimentView[RestrictionSnapshot]):
             "dependence": SideView("How the hidden units interact", self._plot, self._show_plot),
         }
         self._names: tuple[str, ...] = ()
+        self._before = -1, np.zeros(0)  # a tick, and the states that were on show before it
 
     def begin(self, scene: Scene, snapshot: RestrictionSnapshot) -> None:
         self._names = ()
@@ -121,6 +148,7 @@ class RestrictionView(ExperimentView[RestrictionSnapshot]):
         details = snapshot.details
         if network.names != self._names:
             self._names = network.names
+            self._before = -1, np.zeros(0)
             self.graph.clear(_two_arcs)
         state = GraphState(
             network,
@@ -130,14 +158,23 @@ class RestrictionView(ExperimentView[RestrictionSnapshot]):
             layer=snapshot.layer.units if snapshot.layer else (),
             spotlight=self.host.watchable,
             least_scale=4,
+            updates=self._updates(snapshot) if self.host.watchable else (),
+            keeps_input=details is not None,
         )
-        self.graph.set_state(state)
+        self.graph.set_state(state, timing_of(self.host, snapshot.tick, reach=1))
         self.graph.select(
             (network.names[snapshot.cut[0]], network.names[snapshot.cut[1]])
             if snapshot.cut
             else None
         )
         self._key.set_keys([key for key in graph_keys(state) if key.mark != "lock"])
+
+    def _updates(self, snapshot: RestrictionSnapshot) -> tuple[UpdateDetails, ...]:
+        if snapshot.layer is None or self.graph.state is None:
+            return (snapshot.details,) if snapshot.details else ()
+        if snapshot.tick != self._before[0]:
+            self._before = snapshot.tick, self.graph.state.activity
+        return _layer_updates(snapshot, self._before[1])
 
     def show_strip(self, snapshot: RestrictionSnapshot) -> None:
         steps = [step._replace(current=act == snapshot.act) for act, step in _STEPS.items()]

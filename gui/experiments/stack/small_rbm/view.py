@@ -9,20 +9,23 @@ from gui.experiments import state_table
 from gui.experiments.host import Host
 from gui.experiments.stack.small_rbm.chains import ChainTable
 from gui.experiments.stack.small_rbm.formulas import Entry, rule_lines, rule_title
+from gui.experiments.stack.small_rbm.graph_steps import tally_of, updates_of
 from gui.experiments.stack.small_rbm.narration import narration, steps_of
 from gui.experiments.stack.small_rbm.pattern_dialog import PatternDialog
 from gui.experiments.stack.small_rbm.plots import KlPlot, PatternBars
 from gui.experiments.stack.small_rbm.step_tables import ChangeTable, DrawTable
 from gui.experiments.stack.small_rbm.weight_matrix import RbmWeightTable
+from gui.experiments.step_timing import timing_of
 from gui.experiments.view import ExperimentView, SideView
 from gui.experiments.weight_inspector import GraphFooter, WeightInspector
 from gui.graph import layouts
 from gui.graph.buttons_and_legend import graph_keys, graph_tools
-from gui.graph.graph_state import GraphState
+from gui.graph.graph_state import GraphState, target_of
+from gui.graph.tally import wants_tally
 from gui.graph.view import GraphView
 from gui.plots.neuron_update_view import NeuronUpdateView
 from gui.widgets.controls import MenuButton, action, column, row
-from gui.widgets.formula import FormulaView
+from gui.widgets.formula import FormulaView, standing_for
 from gui.widgets.legend import Legend
 from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
@@ -51,7 +54,7 @@ class SmallRbmView(ExperimentView[SmallRbmSnapshot]):
         self._hidden = 0  # units, when the graph was last arranged
         self._build_stage()
         self.lines = FormulaView()
-        self.update_view = NeuronUpdateView()
+        self.update_view = NeuronUpdateView(self.graph.motion)
         self.formula = self._formulas = QStackedWidget()
         self._formulas.addWidget(self.lines)
         self._formulas.addWidget(self.update_view)
@@ -146,6 +149,9 @@ class SmallRbmView(ExperimentView[SmallRbmSnapshot]):
             own = network.is_hidden == network.is_hidden[details.unit]
             layer = np.flatnonzero(own & ~snapshot.clamped).tolist()
         step = snapshot.step if snapshot.updated and self.host.watchable else None
+        watched = [details.unit] if details and by_neuron else layer
+        within = self.host.pace.grain in ("neuron", "pass")
+        entry = self._entry(network)
         state = GraphState(
             network,
             (snapshot.state > 0).astype(float),
@@ -156,11 +162,15 @@ class SmallRbmView(ExperimentView[SmallRbmSnapshot]):
             mask=network.links,
             least_scale=1.0,
             changes=mirrored(step.step[:-1, :-1]) if step else None,
+            updates=updates_of(snapshot, watched) if self.host.watchable else (),
+            keeps_input=by_neuron,
+            tally=tally_of(snapshot, entry) if wants_tally(within) else None,
         )
-        self.graph.set_state(state)
+        reach = network.size if within else sum(snapshot.ticks.lengths)
+        self.graph.set_state(state, timing_of(self.host, snapshot.tick, reach))
         self.key.set_keys(graph_keys(state))
         self.inspector.show_network(network)
-        self.chains.show_snapshot(snapshot, self._entry(network))
+        self.chains.show_snapshot(snapshot, entry)
 
     def show_strip(self, snapshot: SmallRbmSnapshot) -> None:
         self.steps.show_steps(steps_of(snapshot), narration(snapshot))
@@ -172,5 +182,6 @@ class SmallRbmView(ExperimentView[SmallRbmSnapshot]):
             return self.update_view.heading
         entry = self._entry(snapshot.rbm)
         self._formulas.setCurrentWidget(self.lines)
-        self.lines.show_lines(rule_lines(snapshot, entry))
+        target = target_of(entry.names(snapshot.rbm))
+        self.lines.show_lines(standing_for(rule_lines(snapshot, entry), target))
         return rule_title(snapshot, entry)
