@@ -183,7 +183,8 @@ def paint_halo(
 ) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(colour_role, 0.75 if colour_role == "halo" else 0.4))
-    painter.drawPath(unit_outline(centre, radius * 1.3 + px(5), hidden))
+    rim = min(0.3 * radius, px(5)) if theme.look.hall else 0.3 * radius  # clear of the bias tag
+    painter.drawPath(unit_outline(centre, radius + rim + px(5), hidden))
 
 
 def _name_font(name: str, radius: float) -> QFont | None:

@@ -63,7 +63,7 @@ class SigmoidView(Canvas):
 
     @property
     def sigmoid(self) -> SigmoidBox:
-        box = QRectF(self.rect()).adjusted(px(46), px(30), -px(14), -px(40))
+        box = QRectF(self.rect()).adjusted(px(46), px(38), -px(14), -px(40))
         weight = 1.6 if theme.look.hall else float(np.clip(box.height() / px(180), 1, 2))
         return SigmoidBox(box, self._reach.top or 1, self.curve, weight)
 

@@ -15,7 +15,8 @@ from gui.widgets.colour_maps import blank_image
 from simulator.files.export.typesetting import maths_font, outline_of
 from simulator.lessons.targets import ScreenTarget
 
-_HALL_SIZES = (22, 20, 18.2)  # the last is 39 px at 1080 lines, where subscripts have 28
+_HALL_SIZE = 18.2  # 39 px at 1080 lines, where subscripts have 28
+_HALL_SIZE_ALONE = 23
 _HALL_PITCH = 1.35  # the closest that its lines come, in sizes
 _ASIDE = "    "  # words that begin so explain a formula, and are the first to go
 _INDENT = "      "
@@ -211,27 +212,22 @@ def _without_asides(lines: Sequence[Line]) -> list[Line]:
     return [line[:-1] if len(line) > 1 and is_aside(line[-1]) else line for line in lines]
 
 
-def _set_for_hall(box: QRectF, lines: Sequence[Line]) -> tuple[list[Line], int]:
-    """Large and whole if they fit; else wrapped, then without asides, and only then smaller."""
+def _set_for_hall(box: QRectF, lines: Sequence[Line], size: int) -> tuple[list[Line], int]:
+    """Wrapped, then without asides, and only then smaller."""
     lines = _as_paragraphs(lines)
-    sizes = [theme.px(size) for size in _HALL_SIZES]
-    for size in sizes:
-        widest = max((line_width(line, size) for line in lines), default=0)
-        if widest <= box.width() and len(lines) * 1.6 * size <= box.height():
-            return lines, size
     bare = _without_asides(lines)
-    smaller = [(bare, size) for size in range(sizes[-1], 7, -2)]
-    for attempt, size in [(lines, sizes[-1]), *smaller]:
-        rows = [row for line in attempt for row in _broken(line, box.width(), size)]
-        if len(rows) * _HALL_PITCH * size <= box.height():
-            return rows, size
+    smaller = [(bare, each) for each in range(min(size, theme.px(_HALL_SIZE)), 7, -2)]
+    for attempt, fitted in [(lines, size), (lines, theme.px(_HALL_SIZE)), *smaller]:
+        rows = [row for line in attempt for row in _broken(line, box.width(), fitted)]
+        if len(rows) * _HALL_PITCH * fitted <= box.height():
+            return rows, fitted
     return bare, 8
 
 
 def place_lines(box: QRectF, lines: Sequence[Line], size: int) -> list[PlacedPiece]:
     """Evenly spaced down `box`. At the desk, a line that is too long is set smaller."""
     if theme.look.hall:
-        lines, size = _set_for_hall(box, lines)
+        lines, size = _set_for_hall(box, lines, size)
     if not lines:
         return []
     pitch = min(box.height() / len(lines), (1.9 if theme.look.hall else 2.2) * size)
@@ -269,7 +265,7 @@ def draw_lines(painter: QPainter, box: QRectF, lines: Sequence[Line], size: int)
 def size_for(box: QRectF, lines: int) -> int:
     """A text size that suits the room, from ordinary up to large when maximised."""
     if theme.look.hall:
-        return theme.px(_HALL_SIZES[-1])
+        return theme.px(_HALL_SIZE_ALONE if box.width() > theme.px(600) else _HALL_SIZE)
     return round(max(theme.px(13), min(box.height() / lines / 1.65, box.width() / 28)))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from gui import theme
 from gui.experiments.host import Host
 from gui.experiments.step_timing import timing_of
 from gui.experiments.view import ExperimentView, SideView
@@ -14,7 +15,7 @@ from gui.plots.neuron_update_view import NeuronUpdateView
 from gui.plots.plot import Plot
 from gui.plots.state_bars import Bars, StateBars
 from gui.widgets.controls import column
-from gui.widgets.formula import FormulaView, Line, Piece, latex, words
+from gui.widgets.formula import FormulaView, Line, Piece, digits, latex, words
 from gui.widgets.legend import Key, Legend
 from gui.widgets.numbers import number, round_up
 from gui.widgets.step_strip import StripStep
@@ -76,13 +77,13 @@ def _lines(snapshot: RestrictionSnapshot) -> list[Line]:
     for k, unit in enumerate(layer.units[:_MOST_LINES]):
         name = snapshot.network.names[unit]
         on = snapshot.state[unit] > 0
+        chance, draw = (f"{each[k]:.{digits()}f}" for each in (layer.probabilities, layer.draws))
+        subject = "" if theme.look.hall else f"P({name} = 1) = "
         lines.append(
             [
-                Piece(
-                    f"P({name} = 1) = σ({number(layer.inputs[k])}) = {layer.probabilities[k]:.4f}"
-                ),
+                Piece(f"{subject}σ({number(layer.inputs[k], digits())}) = {chance}"),
                 words("    draw "),
-                Piece(f"{layer.draws[k]:.4f} {'<' if on else '≥'} {layer.probabilities[k]:.4f}"),
+                Piece(draw if theme.look.hall else f"{draw} {'<' if on else '≥'} {chance}"),
                 words("    so "),
                 Piece(f"{name} = {on:d}", colour_role="accent", target=target_of([name])),
             ]
