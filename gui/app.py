@@ -11,6 +11,7 @@ import numpy as np
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from gui import theme
 from gui.plots import printing
 from gui.preferences import Preferences
 from gui.runtime.memory_and_gil import keep_responsive, share_one_heap
@@ -73,6 +74,7 @@ def open_window(options: Namespace) -> int:
     room = application.primaryScreen().availableSize()
     size = min(1280, room.width()), min(720, room.height())
     look = options.theme or preferences.values.theme or ("dark" if dark else "light")
+    theme.look.motion = preferences.values.motion
     window = MainWindow(TABS, scene, look, size, preferences)
     window.restoreGeometry(QByteArray.fromBase64(preferences.values.geometry.encode()))
 

@@ -16,6 +16,7 @@ from gui.widgets.help import Glossary, show_about
 from gui.window.compare_menu import CompareMenu
 from gui.window.machine_menu import MachineMenu
 from gui.window.menu_handlers import MenuHandlers
+from gui.window.motion_switch import motion_switch
 
 MenuItem = QAction | QMenu | None  # None is a separator
 _LESSONS = {"tour": "The &tour", "lecture-a": "Lecture &A", "lecture-b": "Lecture &B"}
@@ -153,6 +154,7 @@ class Actions:
             make("Maximise the &formula", commands.maximise_formula, "4"),
             make("&Restore, or stop presenting", commands.escape, "Esc"),
             make("Light or dark &theme", commands.switch_theme, "Ctrl+T"),
+            motion_switch(commands),
         ]
 
     def _help_items(self) -> list[MenuItem]:
