@@ -15,4 +15,8 @@ CLAIMS = {
 # Where the words speak of most runs, the one that the class sees should be among those.
 AS_STAGED = {}
 ANSWERS = {}
-TRIES = {}  # beside those in of_tries.py
+TRIES = {  # beside those in of_tries.py
+    "press V, or the button below, to see every panel. Space plays, → steps and R starts over.": (
+        None
+    ),
+}

@@ -17,6 +17,7 @@ from simulator.lessons.targets import ScreenTarget
 
 _ROWS = ("data", "rebuilt", "dreamt")
 _PARTS = (part("belief net"), part("deep machine"))
+_PICTURES = part("pictures")
 _SIDES = (
     (
         "Deep belief net",
@@ -89,7 +90,8 @@ class ComparisonView(PartedCanvas):
     def _bars(self, side: int) -> list[QRectF]:
         half = self._half(side)
         top = px(24)
-        bottom = self._row(side, 0).top() - px(26)
+        floor = self._row(side, 0).top() if self.opacity_of(_PICTURES) else half.bottom()
+        bottom = floor - px(26)
         height = px(20)
         pitch = (bottom - top - height) / 2
         left = half.left() + 0.1 * half.width()
@@ -106,14 +108,14 @@ class ComparisonView(PartedCanvas):
 
     def boxes(self) -> dict[ScreenTarget, QRectF]:
         halves = {target: self._half(side) for side, target in enumerate(_PARTS)}
-        return halves | {part("pictures"): QRectF(self._pictures_area())}
+        return halves | {_PICTURES: QRectF(self._pictures_area())}
 
     def draw(self, painter: QPainter) -> None:
         for side, rows in enumerate(self.pictures):
             with self.fading(painter, _PARTS[side]):
                 if not self._pictures_area().contains(self.exposed):
                     self._draw_net(painter, side)
-                with self.fading(painter, part("pictures")):
+                with self.fading(painter, _PICTURES):
                     for row, pictures in enumerate(rows):
                         self._draw_row(painter, side, row, pictures)
 
