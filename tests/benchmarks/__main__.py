@@ -31,6 +31,7 @@ PARTS = (
     "reading",
     "saving",
     "frames",
+    "motion",
     "engine",
     "starting",
     "teaching",
