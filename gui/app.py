@@ -27,6 +27,7 @@ from simulator.files.export import films
 from simulator.files.export.writing import replacing
 from simulator.files.progress import listening
 from simulator.lessons import lesson_files
+from simulator.lessons.slides import is_deck_file
 from simulator.lessons.staging import scene_of_step
 from simulator.runs.opening import find_scene
 from simulator.runs.scenes import OPENING_SCENE, TABS, bundled_scene
@@ -80,7 +81,9 @@ def open_window(options: Namespace) -> int:
 
     _close_on_signals(window)
     keep_responsive(window)
-    if lesson:
+    if lesson and is_deck_file(wanted or ""):
+        window.author.open_slides(Path(wanted))
+    elif lesson:
         window.lesson_player.begin(lesson)
     window.show()
     if options.present:

@@ -21,7 +21,9 @@ from simulator.files.formats.registry import can_read_together
 from simulator.files.read_options import ReadOptions, settings_named_in
 from simulator.files.tables.rows_with_gaps import Cues
 from simulator.lessons import lesson_files
+from simulator.lessons.decks import PICTURE_SUFFIXES
 from simulator.lessons.schema import Lesson
+from simulator.lessons.slides import is_deck_file
 from simulator.runs.opening import Opened, open_source, read_cues, read_data
 from simulator.runs.scenes import Scene
 
@@ -31,7 +33,8 @@ _ONE_AT_A_TIME = "Open one file at a time, or several images together."
 
 class Opener:
     """Reads what the user opens, drops or pastes, in the background. A scene goes to `load`, after
-    the preview if it has anything to correct, and a lesson goes to `teach`."""
+    the preview if it has anything to correct, a lesson goes to `teach`, and a PDF or a picture
+    that is meant for slides goes to `open_slides`."""
 
     def __init__(
         self,
@@ -40,12 +43,14 @@ class Opener:
         preferences: Preferences,
         load: Callable[[Scene, Document], None],
         teach: Callable[[Lesson], None],
+        open_slides: Callable[[Path], None],
     ) -> None:
         self._window = window
         self._jobs = jobs
         self._preferences = preferences
         self._load = load
         self._teach = teach
+        self._open_slides = open_slides
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
 
@@ -104,6 +109,9 @@ class Opener:
     def open(self, paths: Sequence[Path], use: str = "") -> None:
         if len(paths) > 1 and not can_read_together(paths):
             self._jobs.complain(InputError(_ONE_AT_A_TIME))
+        elif is_deck_file(paths[0]):
+            self._preferences.used(paths[0])
+            self._open_slides(paths[0])
         elif lesson_files.is_lesson_file(paths[0]):
             self._preferences.used(paths[0])
             read = partial(lesson_files.read_lesson, paths[0])
@@ -133,8 +141,14 @@ class Opener:
         outcome: _ReadingT | InputError,
     ) -> None:
         advice = str(outcome) if isinstance(outcome, InputError) else ""
-        if source.corrections or source.notes or settings_named_in(advice):
+        suffixes = [path.suffix.lower() for path in source.paths]
+        may_be_slide = (
+            read is open_source and len(suffixes) == 1 and suffixes[0] in PICTURE_SUFFIXES
+        )
+        if source.corrections or source.notes or settings_named_in(advice) or may_be_slide:
             preview = Preview(self._window, self._jobs, source, use, read)
+            if may_be_slide:
+                preview.offer_as_slide(partial(self._open_slides, source.paths[0]))
             preview.show_outcome(outcome)
             preview.open()
         elif isinstance(outcome, InputError):

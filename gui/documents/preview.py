@@ -78,7 +78,11 @@ class Preview(QDialog):
         self.confirm.setObjectName("play")
         right = column(self.summary, self.fault, self._pages, self.notes)
         right.setStretch(2, 1)
-        buttons = row(None, self.average, button("Cancel", self.reject), self.confirm)
+        self.as_slide = button("Use as a slide", self.reject)
+        self.as_slide.hide()
+        buttons = row(
+            self.as_slide, None, self.average, button("Cancel", self.reject), self.confirm
+        )
         lay_out_dialog(
             self,
             f"Open {source.title}",
@@ -87,6 +91,11 @@ class Preview(QDialog):
         self.resize(px(880), px(480))
         self.accepted.connect(self._open)
         self.finished.connect(self._dispose)
+
+    def offer_as_slide(self, use: Callable[[], None]) -> None:
+        """A lone picture is more often a slide than a data set."""
+        self.as_slide.clicked.connect(lambda: use())
+        self.as_slide.show()
 
     def _open(self) -> None:
         if self.opened is not None:

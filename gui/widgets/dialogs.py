@@ -68,9 +68,13 @@ def ask_for_text(window: QWidget, title: str, text: str, then: Callable[[str], o
 
 
 def choose_files(
-    window: QWidget, preferences: Preferences, folder: bool, then: Callable[[list[Path]], None]
+    window: QWidget,
+    preferences: Preferences,
+    folder: bool,
+    then: Callable[[list[Path]], None],
+    title: str = "",
 ) -> None:
-    title = (
+    title = title or (
         "Open a folder of images" if folder else "Open an experiment, a network, a model or data"
     )
     dialog = QFileDialog(window, title, str(preferences.folder))

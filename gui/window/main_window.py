@@ -41,7 +41,7 @@ from gui.runtime.frame import Frame
 from gui.runtime.poll_timer import PollTimer
 from gui.tabs.panel import Panel
 from gui.tabs.tab import ExperimentTab
-from gui.teaching.author import Author
+from gui.teaching.editor.author import Author
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.pen.pen import Pen
 from gui.teaching.presenter import Presenter
@@ -88,7 +88,8 @@ class MainWindow(QMainWindow):
         for tab in self.tabs.values():
             self._stack.addWidget(tab)
             self.tab_bar.addTab(tab.title)
-        self._layout = column(self.header, self._stack, self.transport)
+        self.author.beside.insertWidget(0, self._stack, 1)
+        self._layout = column(self.header, self.author.beside, self.transport, self.author.below)
         self._layout.setStretch(1, 1)
         centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)
         centre.setLayout(self._layout)
@@ -129,7 +130,9 @@ class MainWindow(QMainWindow):
         self.close_guard = CloseGuard(
             self, self.documents, self.saver, self.autosaver, self.recorder
         )
-        self.author = Author(self, self.jobs, self.exports, preferences, self.lesson_player.begin)
+        self.author = Author(
+            self, self.jobs, self.exports, preferences, self.lesson_player, lambda: self.tab
+        )
         self.commands = MenuHandlers(
             window=self,
             tabs=self.tabs,
@@ -168,7 +171,14 @@ class MainWindow(QMainWindow):
         self.documents = DocumentManager(
             self.tabs, self.notices, folder / "older" if folder else None
         )
-        self.opener = Opener(self, self.jobs, self.preferences, self.load, self.lesson_player.begin)
+        self.opener = Opener(
+            self,
+            self.jobs,
+            self.preferences,
+            self.load,
+            lambda lesson: self.author.teach(lesson),
+            lambda path: self.author.open_slides(path),
+        )
         self.saver = Saver(self, self.documents, self.jobs, self.preferences)
         self.autosaver = Autosaver(self, self.documents, self.jobs, folder)
         self.recovery = Recovery(
@@ -190,6 +200,7 @@ class MainWindow(QMainWindow):
             self.jobs.pending
             or self.tab.runner.notices
             or self.lesson_player.busy
+            or self.author.busy
             or self.documents.busy
             or self.autosaver.busy
         )
@@ -228,6 +239,7 @@ class MainWindow(QMainWindow):
             super().keyPressEvent(event)
 
     def _rearrange(self) -> None:
+        self.author.set_presenting(self.presenter.on)
         bare = self.presenter.bare
         theme.look.bold = self.presenter.on
         for part in (self.menuBar(), self.transport):
@@ -307,6 +319,7 @@ class MainWindow(QMainWindow):
         self._show_notices(before)
         self.jobs.poll()
         self.lesson_player.poll()
+        self.author.poll()
         if self._wanted_hall() != self._hall:
             self._apply_look()
         self._show_header()

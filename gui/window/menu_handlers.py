@@ -17,7 +17,7 @@ from gui.documents.undo import Direction
 from gui.preferences import Preferences
 from gui.runtime.file_jobs import Jobs
 from gui.tabs.tab import ExperimentTab
-from gui.teaching.author import Author
+from gui.teaching.editor.author import Author
 from gui.teaching.gallery import SceneGallery
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.pen.pen import Pen
@@ -70,7 +70,10 @@ class MenuHandlers:
         self.opener.take(QApplication.clipboard().mimeData())
 
     def save(self, ask: bool = False) -> None:
-        self.saver.save_shown(self.tab.name, ask)
+        if self.author.previewing:
+            self.author.save()
+        else:
+            self.saver.save_shown(self.tab.name, ask)
 
     def undo_or_redo(self, direction: Direction) -> None:
         if self.pen.has_undo:

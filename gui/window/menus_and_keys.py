@@ -130,9 +130,10 @@ class Actions:
             make("Sp&otlight", partial(presenter.cover.switch, "spotlight"), "O"),
             _filled(QMenu("Pen and &zoom", self._menu_bar), commands.pen.actions.menu_items()),
             None,
-            make("Add this &view to my lesson…", lambda: author.add_view(commands.tab), "Ctrl+L"),
+            make("Add this &view to my lesson", author.add_view, "Ctrl+L"),
             make("Add this lesson's steps to m&ine…", commands.borrow_lesson),
-            make("&Edit my lesson…", author.edit),
+            make("&Edit my lesson", author.edit, "Ctrl+Shift+L"),
+            make("Edit the lesson on sho&w", author.edit_lesson_on_show),
         ]
 
     def _view_items(self) -> list[MenuItem]:

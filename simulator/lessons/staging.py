@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from simulator.core.events import SetParameters
+from simulator.core.events import Event, SetParameters
 from simulator.core.recording import Move, Restart, is_short
 from simulator.core.timeline import Timeline
 from simulator.errors import InputError
@@ -106,7 +106,14 @@ def _encode_state(scene: Scene) -> str:
         return base64.encodebytes(path.read_bytes()).decode()
 
 
-def _action_for(move: Move, grain: str) -> Action:
+def can_be_written(event: Event) -> bool:
+    """Whether a click can hold it. TOML has no None, and an edit takes only words and numbers."""
+    if isinstance(event, SetParameters):
+        return None not in event.changes.values()
+    return event.scriptable and all(isinstance(v, str | int | float) for v in vars(event).values())
+
+
+def action_for(move: Move, grain: str) -> Action:
     if isinstance(move, int):
         return Action(step=move, grain=grain)
     if isinstance(move, Restart):
@@ -120,21 +127,22 @@ def with_view(lesson: Lesson, scene: Scene, seconds: float) -> Lesson:
     """`lesson` and a last step that opens on `scene`, whose recording took `seconds` to make."""
     recording = scene.recording
     assert recording
-    fields: dict[str, Any] = {"title": scene.title, "text": scene.caption, "try": scene.suggestion}
+    fields: dict[str, Any] = {"title": scene.title}
+    bundled = bundled_scenes().get(scene.origin)
+    if bundled:  # the texts of any other scene only say how to work the desk
+        fields |= {"text": scene.caption, "try": scene.suggestion}
     fields |= {name: getattr(scene, name) for name in ("grain", "speed", "panels")}
     fields["working"] = scene.show_formula
     fields["views"] = ["stage", *scene.panels[:1]]
     moves = [*(recording.prelude or ()), *recording.moves()]
     states = lesson.states
-    # TOML has no None, so a blank parameter cannot be written as an action.
-    has_blank = any(None in m.changes.values() for m in moves if isinstance(m, SetParameters))
-    bundled = bundled_scenes().get(scene.origin)
+    writable = all(can_be_written(move) for move in moves if isinstance(move, Event))
     is_bundled = (
         bundled and not (scene.staged or scene.unsaved) and bundled.parameters == scene.parameters
     )
-    can_replay = recording.prelude is not None and is_short(moves) and not has_blank
+    can_replay = recording.prelude is not None and is_short(moves) and writable
     if is_bundled and can_replay and seconds < _QUICK_SECONDS and not scene.places:
-        prepare = [_action_for(move, recording.now.grains[0]) for move in moves]
+        prepare = [action_for(move, recording.now.grains[0]) for move in moves]
         fields |= {"scene": scene.origin, "seed": scene.seed, "prepare": prepare}
     else:
         encoded = _encode_state(scene)

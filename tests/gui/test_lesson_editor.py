@@ -1,225 +1,240 @@
-import shutil
-from pathlib import Path
-
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
 
-from gui.teaching.editor import Editor
-from simulator.errors import InputError
+from gui.teaching.editor.thumbnails import MOST_KEPT
 from simulator.lessons.lesson_files import read_draft, read_lesson
-from tests.support import SAMPLES
-
-CTRL = Qt.ControlModifier
-RELEASED = SAMPLES / "lesson-draft-format-1.toml"
+from tests.decks import pdf_of
+from tests.gui.own_lesson import (
+    CTRL,
+    NOTE,
+    build_own_lesson,
+    click_step,
+    drop,
+    open_form,
+    press_button,
+    type_into,
+)
+from tests.support import fingerprint
 
 
 @pytest.fixture
-def draft(tmp_path):
-    (tmp_path / "home").mkdir()
-    return shutil.copy(RELEASED, tmp_path / "home" / "my-lesson.toml")
+def user(open_scene, tmp_path):
+    return open_scene("three-units", home=tmp_path / "home")
 
 
-@pytest.fixture
-def start(open_scene, draft):
-    return lambda: open_scene("three-units", home=draft.parent)
+def outline(user):
+    steps = user.window.author.history.lesson.steps
+    return [step.title or (step.page if "pdf" in step.slide else step.slide) for step in steps]
 
 
-def in_editor(user):
-    editor = user.dialog(Editor)
-    editor.activateWindow()
-    user.wait_until(editor.isActiveWindow)
-    return editor
+def words_on_stage(user):
+    return " ".join(getattr(item, "text", "") for item in user.window.lesson_player.stage.items)
 
 
-def edit(user):
-    next(item for item in user.window.actions() if item.text() == "&Edit my lesson…").trigger()
-    return in_editor(user)
+def test_a_lesson_is_built_saved_moved_and_presented(user, open_scene, tmp_path):
+    own = build_own_lesson(user, tmp_path)
+    user.window.close()
+    (tmp_path / "elsewhere").mkdir()
+    moved = own.path.rename(tmp_path / "elsewhere" / "lecture.toml")
+    assert f'speaker = "{NOTE}"' in moved.read_text()
+
+    user = open_scene("three-units")
+    user.pick_file(Qt.Key_O, moved)
+    user.press(Qt.Key_F5)
+    player = user.window.lesson_player
+    pages = [player.stage.slide_view.slide]
+    for state in own.states:
+        user.press(Qt.Key_PageDown)
+        assert fingerprint(user.snapshot) == state
+        assert "Priya" not in words_on_stage(user)
+    user.wait_until(lambda: user.press(Qt.Key_PageDown) or player.progress.revealed)
+    assert player.progress.value == own.energy == -3.5
+    for _ in range(2):
+        user.press(Qt.Key_PageDown)
+        pages.append(player.stage.slide_view.slide)
+    assert [deck.text_of(page) for deck, page in pages] == ["Energy", "Annealing", "Summary"]
 
 
-def add_view(user, title):
-    user.focus()
+def test_slides_are_ordered_given_views_and_renewed_and_all_is_undone(user, tmp_path):
     user.press(Qt.Key_L, CTRL)
-    editor = in_editor(user)
-    user.qtbot.keyClicks(editor.fields["title"], title)
-    return editor
+    (deck := tmp_path / "deck.pdf").write_bytes(pdf_of(["one", "two", "three"]))
+    drop(user, user.window, deck)
+    editor = user.window.author.editor
+    strip = editor.bar.strip
+    assert outline(user) == [1, 2, 3]
+    assert [item.text()[:17] for item in editor.bar.drafts.actions()] == ["My lesson (1 step"]
+    versions = [editor.history.lesson]
 
+    def expect(*steps):
+        assert outline(user) == list(steps)
+        versions.append(editor.history.lesson)
 
-def leave(user, editor):
-    user.qtbot.keyClick(editor, Qt.Key_Escape)
+    user.drag(strip.viewport(), strip.box_of(0).center(), strip.box_of(1).topRight())
+    expect(2, 1, 3)
+    user.press(Qt.Key_Left, CTRL)
+    expect(1, 2, 3)
+    user.press(Qt.Key_Right)
+    press_button(user, "desk")
+    assert not editor.pane.isVisible()
+    user.press(Qt.Key_Right)
+    state = fingerprint(user.snapshot)
+    press_button(user, "beside")
+    expect(1, 2, 3)
+    stage = user.window.lesson_player.stage
+    assert (list(stage.page.views), fingerprint(user.snapshot)) == (["slide", "stage"], state)
+    Image.new("RGB", (64, 36), "red").save(picture := tmp_path / "photo.png")
+    drop(user, editor.pane, picture)
+    expect(1, 2, "photo.png", 3)
+    click_step(user, 3)
+    user.press(Qt.Key_D, CTRL)
+    expect(1, 2, "photo.png", 3, 3)
+    deck.write_bytes(pdf_of(["new", "one", "two", "three"]))
+    user.pick_file(Qt.Key_O, deck)
+    user.answer("Take the new version")
+    expect(1, 2, 3, "photo.png", 4, 4)
+    assert "Pages added: 1; removed: 0" in user.notice
+    assert editor.history.lesson.steps[2].is_live
+    user.pick_file(Qt.Key_O, picture.rename(tmp_path / "other.png"))
+    user.click(user.dialog().as_slide)
     user.focus()
+    assert "other.png" in outline(user)
+    strip.setFocus()
+    for version in reversed(versions):
+        user.undo()
+        assert editor.history.lesson == version
+    user.redo()
+    assert outline(user) == [2, 1, 3]
+
+
+def test_a_long_deck_keeps_few_thumbnails_and_a_damaged_one_changes_nothing(user, tmp_path):
+    (deck := tmp_path / "long.pdf").write_bytes(pdf_of(map(str, range(200))))
+    user.pick_file(Qt.Key_O, deck)
+    strip = user.window.author.editor.bar.strip
+    user.wait_until(lambda: strip.thumbnails.images)
+    user.press(Qt.Key_End)
+    assert strip.viewport().rect().contains(strip.box_of(199).center())
+    assert len(strip.thumbnails.images) < 30 < MOST_KEPT
+    (damaged := tmp_path / "damaged.pdf").write_bytes(deck.read_bytes()[:300])
+    drop(user, user.window.author.editor.bar, damaged)
+    assert "damaged.pdf: this PDF is damaged" in user.notice
+    assert outline(user) == list(range(1, 201))
+
+
+def test_the_forms_reach_the_stage_and_a_faulty_step_is_not_saved(user, tmp_path):
+    (path := tmp_path / "old.toml").write_text(
+        'title = "Old"\nformat = 2\n[[step]]\nscene = "three-units"\nviews = ["stage"]\n'
+        'topic = "Kept"\nderivation = ["a = 1", { line = "b = 2", step = 1 }]\n'
+    )
+    user.pick_file(Qt.Key_O, path)
+    user.window.author.edit_lesson_on_show()
     user.settle()
+    editor = user.window.author.editor
+    words = editor.pane.words.fields
+    user.press(Qt.Key_PageDown)
+    user.press(Qt.Key_PageDown)
+    type_into(user, words["text"], "Typed")
+    assert ("Typed" in words_on_stage(user), user.snapshot.tick) == (True, 1)
+    user.choose(editor.pane.views.choices[1], user.tab.view_titles["matrix"])
+    assert list(user.window.lesson_player.stage.frames) == ["stage", "matrix"]
+    press_button(user, "capture")
+    assert (editor.history.step.text, user.snapshot.tick) == ("Typed", 1)
+
+    lines = open_form(user, "Derivation").lines
+    lines.setFocus()
+    user.press(Qt.Key_End, CTRL)
+    user.qtbot.keyClicks(lines.box, r" + \frac{1}{")
+    assert lines.fault.text().startswith("Line 2: ")
+    press_button(user, "save")
+    assert "The fault is in step 1, derivation 2" in editor.bar.fault.text()
+    user.qtbot.keyClicks(lines.box, "2}")
+    assert not lines.fault.isVisible()
+
+    question = open_form(user, "Question")
+    type_into(user, question.ask, "Why?")
+    press_button(user, "save")
+    assert "step 1, question: it has no answer yet" in editor.bar.fault.text()
+    user.click(question.lettered, QPoint(8, 8))
+    for choice, text in zip(question.rows, ("Heat", "Cold"), strict=False):
+        type_into(user, choice.words, text)
+    user.click(question.rows[1].right, QPoint(8, 8))
+    asked = editor.history.step
+    user.click(question.remove)
+    assert "Why" not in words_on_stage(user)
+    press_button(user, "undo")
+    user.press(Qt.Key_S, CTRL)
+    user.name_file(saved := tmp_path / "new.toml")
+    (step,) = read_lesson(saved).steps
+    assert step == asked
+    assert (step.topic, step.question.options, step.question.answer) == (
+        "Kept",
+        ["Heat", "Cold"],
+        "Cold",
+    )
+    assert (step.derivation[1].line, step.derivation[1].step) == (r"b = 2 + \frac{1}{2}", 1)
+    assert read_draft(path).steps[0].text == ""
+
+    user.press(Qt.Key_F5)
+    user.press(Qt.Key_L, CTRL)
+    assert (editor.pane.isVisible(), editor.bar.isVisible()) == (False, False)
+    assert user.window.lesson_player.progress.place == 0
 
 
-def paste(user, field, text):
-    QApplication.clipboard().setText(text)
-    user.qtbot.keyClick(field, Qt.Key_A, CTRL)
-    user.qtbot.keyClick(field, Qt.Key_V, CTRL)
+def test_recorded_clicks_replay_exactly_and_can_be_reworked(user):
+    user.press(Qt.Key_L, CTRL)
+    editor = user.window.author.editor
+    clicks = open_form(user, "Clicks")
+    graph = user.tab.view.graph
+    first, second, _ = user.snapshot.network.names
 
+    def pick(tool, unit):
+        user.click(clicks.tools[tool])
+        point = graph.mapTo(user.window.lesson_player.stage, user.unit(unit))
+        user.click(clicks.picker, point)
 
-def titles(lesson):
-    return [step.title for step in lesson.steps]
+    pick("hide at first", 1)
+    user.click(clicks.record)
+    states = []
+    for act in (
+        lambda: user.press(Qt.Key_Right),
+        lambda: user.click(graph, user.unit(0)) or user.press(Qt.Key_C),
+        lambda: pick("point", 0),
+        lambda: clicks.reveal.menu().actions()[0].trigger(),
+        lambda: user.choose(editor.pane.views.choices[1], "Its working"),
+        lambda: user.click(user.transport.seed_button),
+        lambda: user.click(user.transport.step_button),
+    ):
+        act()
+        user.settle()
+        states.append(fingerprint(user.snapshot))
+    user.click(clicks.record)
+    step = editor.history.step
+    assert step.hide == step.actions[3].reveal == [f"neuron {second}"]
+    assert (step.actions[2].point, step.actions[4].views) == (
+        [f"neuron {first}"],
+        ["stage", "formula"],
+    )
+    open_form(user, "Words")
+    for state in states:
+        user.press(Qt.Key_PageDown)
+        assert fingerprint(user.snapshot) == state
 
-
-def test_the_released_draft_opens_whole_and_is_not_rewritten(start, draft):
-    user = start()
-    editor = edit(user)
-    assert editor.lesson == read_lesson(RELEASED)
-    assert not editor.drafts.isVisible()
-    user.click(editor.play)
-    assert user.window.lesson_player.card.title.text() == "Frustration"
-    assert user.snapshot.tick == 5
-    user.window.close()
-    assert draft.read_bytes() == RELEASED.read_bytes()
-
-
-def test_typing_is_autosaved_and_closing_keeps_the_last_key(start, draft):
-    user = start()
-    editor = edit(user)
-    user.qtbot.keyClicks(editor.fields["note"], "Mind the sign")
-    user.wait_until(lambda: read_draft(draft).steps[-1].note == "Mind the sign")
-    paste(user, editor.name, "Week 4")
-    user.wait_until(lambda: read_draft(draft).title == "Week 4")
-    user.qtbot.keyClicks(editor.fields["note"], "!")
-    user.window.close()
-    assert read_draft(draft).steps[-1].note == "Mind the sign!"
-
-
-def test_no_field_cuts_text_and_the_editor_says_what_is_too_long(start, draft):
-    user = start()
-    editor = edit(user)
-    paste(user, editor.fields["watch"], "w" * 2000)
-    assert editor.save.isEnabled()
-    paste(user, editor.fields["text"], "c" * 2001)
-    assert "“Caption” in step 2 has 2,001 characters" in editor.too_long.text()
-    assert not editor.save.isEnabled()
-    assert not editor.play.isEnabled()
-    long = "word " * 7000
-    for field in (editor.name, *editor.fields.values()):
-        paste(user, field, long)
-    user.window.close()
-    with pytest.raises(InputError, match="line 2: title: it has 35,000 characters"):
-        read_lesson(draft)
-
-    user = start()
-    editor = edit(user)
-    assert editor.too_long.isVisible()
-    assert editor.name.text() == long
-    for name, field in editor.fields.items():
-        user.qtbot.keyClick(field, Qt.Key_End, CTRL)
-        user.qtbot.keyClick(field, Qt.Key_End)
-        user.qtbot.keyClicks(field, "!")
-        assert getattr(editor.lesson.steps[-1], name) == long + "!"
-    for field in (editor.name, *editor.fields.values()):
-        paste(user, field, "x")
-    assert not editor.too_long.isVisible()
-    assert editor.save.isEnabled()
-
-
-def test_removing_and_moving_are_undone_with_the_state_and_later_words(start, draft):
-    user = start()
-    editor = edit(user)
-    original = editor.lesson
-    assert not editor.undo.isEnabled()
-    user.click(editor.up)
-    user.click(editor.remove)
-    user.qtbot.keyClicks(editor.fields["note"], "Later")
-    user.click(editor.remove)
-    leave(user, editor)
-    assert read_draft(draft).states == {}
-
-    editor = edit(user)
-    user.click(editor.undo)
-    editor.fields["text"].setFocus()
-    user.press(Qt.Key_X)
-    user.press(Qt.Key_Z, CTRL)
-    assert editor.list.count() == 1
-    user.press(Qt.Key_Z, CTRL)
-    assert titles(editor.lesson) == ["Frustration", "Three units"]
-    user.press(Qt.Key_Z, CTRL | Qt.ShiftModifier)
-    user.click(editor.redo)
-    assert editor.list.count() == 0
+    open_form(user, "Clicks")
+    user.click(clicks.list.viewport(), clicks.list.visualItemRect(clicks.list.item(1)).center())
+    assert fingerprint(user.snapshot) == states[1]
+    type_into(user, clicks.say, "Clamp it")
+    type_into(user, clicks.caption, "Clamped")
+    assert "Clamped" in words_on_stage(user)
+    user.click(clicks.up)
+    assert (editor.history.step.actions[0].say, user.snapshot.tick) == ("Clamp it", 0)
+    user.click(clicks.remove)
+    assert len(editor.history.step.actions) == 6
     for _ in range(4):
-        user.press(Qt.Key_Z, CTRL)
-    leave(user, editor)
-    kept = read_lesson(draft)
-    assert kept.steps == [original.steps[0].model_copy(update={"note": "Later"}), original.steps[1]]
-    assert kept.states == original.states
+        press_button(user, "undo")
+    assert editor.history.step == step
 
-
-def test_two_windows_that_take_turns_share_one_draft(start, draft):
-    first = start()
-    second = start()
-    for user, title in ((first, "A"), (second, "B"), (first, "C")):
-        leave(user, add_view(user, title))
-    assert titles(read_draft(draft))[2:] == ["A", "B", "C"]
-    assert list(draft.parent.glob("*.toml")) == [draft]
-
-
-def test_two_windows_that_edit_at_once_both_keep_their_words(start):
-    users = [start(), start()]
-    editors = [edit(user) for user in users]
-    for user, editor, title in zip(users, editors, ("Mine", "Yours"), strict=True):
-        user.qtbot.keyClicks(editor.fields["title"], title)
-    for user in users:
-        user.window.close()
-
-    user = start()
-    editor = edit(user)
-    found = [titles(editor.lesson)]
-    (other,) = editor.drafts.menu().actions()
-    assert editor.drafts.isVisible()
-    assert "2 steps" in other.text()
-    other.trigger()
-    found.append(titles(in_editor(user).lesson))
-    assert sorted(found) == [["Three units", "Mine"], ["Three units", "Yours"]]
-
-
-def test_a_draft_that_cannot_be_opened_is_never_overwritten(start, draft):
-    draft.write_text("title = 'Half a draft")
-    user = start()
-    editor = add_view(user, "Fresh")
-    assert "left as it is" in editor.fault.text()
-    user.window.close()
-    assert draft.read_text() == "title = 'Half a draft"
-    assert titles(edit(start()).lesson) == ["Fresh"]
-
-
-def test_a_draft_that_cannot_be_written_is_reported_and_tried_again_on_closing(start, draft):
-    draft.chmod(0o444)
-    user = start()
-    editor = add_view(user, "Precious")
-    user.wait_until(editor.fault.isVisible)
-    assert "read-only" in editor.fault.text()
-    leave(user, editor)
-    draft.chmod(0o644)
-    user.window.close()
-    assert titles(read_draft(draft))[-1] == "Precious"
-
-
-def test_borrowed_steps_do_not_replace_a_state_of_the_same_name(start):
-    own = read_lesson(RELEASED)
-    (key,) = own.states
-    user = start()
-    user.window.author.adopt(own.model_copy(update={"states": {key: "QUJD"}}))
-    joined = in_editor(user).lesson
-    assert [joined.states[step.state] for step in joined.steps[1:]] == [own.states[key], "QUJD"]
-
-
-def test_saving_onto_a_locked_file_says_where_the_lesson_went(start, tmp_path, monkeypatch):
-    replace = Path.replace
-
-    def refusing(source, target):
-        if target.name == "week.toml":
-            raise PermissionError(13, "Access is denied")
-        return replace(source, target)
-
-    monkeypatch.setattr(Path, "replace", refusing)
-    user = start()
-    editor = edit(user)
-    user.click(editor.save)
-    user.name_file(tmp_path / "week.toml")
-    kept = tmp_path / "week (2).toml"
-    assert f"kept as {kept}" in editor.fault.text()
-    assert f"kept as {kept}" in user.notice
-    assert read_lesson(kept) == read_lesson(RELEASED)
+    user.click(clicks.record)
+    user.press(Qt.Key_Left)
+    user.wait_until(lambda: not editor.recording.on)
+    assert "a click cannot repeat rewinding" in editor.bar.fault.text()
+    assert editor.history.step == step

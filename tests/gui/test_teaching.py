@@ -1,7 +1,4 @@
-import threading
 from collections import Counter
-from functools import partial
-from unittest import mock
 
 import pytest
 from PySide6.QtCore import Qt
@@ -18,11 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from gui import theme
-from gui.teaching import drafts
-from gui.teaching.editor import Editor
 from gui.teaching.gallery import THUMBNAILS, SceneGallery
 from gui.widgets.help import Glossary
-from simulator.lessons.lesson_files import bundled_lesson, read_draft, read_lesson
+from simulator.lessons.lesson_files import bundled_lesson
 from simulator.runs.scenes import bundled_scenes
 from tests.support import SAMPLES, fingerprint
 
@@ -107,57 +102,6 @@ def test_presenting_has_a_key_for_everything(user):
         user.press(Qt.Key_Escape)
     assert not any((window.isFullScreen(), cover.isVisible(), window.keys.isVisible()))
     user.wait_until(lambda: theme.look.scale == usual)
-
-
-def test_views_become_a_lesson_that_can_be_ordered_saved_and_played(user, tmp_path, open_scene):
-    views = {}
-    for title in ("<b>One</b>", "Two"):
-        user.press(Qt.Key_Right)
-        views[title] = fingerprint(user.snapshot)
-        user.press(Qt.Key_L, Qt.ControlModifier)
-        editor = user.dialog(Editor)
-        user.qtbot.keyClicks(editor.fields["title"], title)
-        if title != "Two":
-            user.qtbot.keyClick(editor, Qt.Key_Escape)
-            user.focus()
-    user.click(editor.up)
-    user.click(editor.save)
-    user.name_file(path := tmp_path / "mine.toml")
-    assert [step.title for step in read_lesson(path).steps] == ["Two", "<b>One</b>"]
-    user.click(editor.play)
-    user.focus()
-    for title in ("Two", "<b>One</b>"):
-        assert user.window.lesson_player.stage.items[1].text == title
-        assert fingerprint(user.snapshot) == views[title]
-        user.press(Qt.Key_PageDown)
-    later = open_scene("max-cut", home=tmp_path / "home")
-    later.window.author.edit()
-    assert later.dialog(Editor).lesson == read_lesson(path)
-
-
-def test_borrowing_steps_that_are_already_mine_adds_nothing(user):
-    lesson = bundled_lesson("tour")
-    begin(user, lesson.title)
-    for _ in range(2):
-        user.window.commands.borrow_lesson()
-        editor = user.dialog(Editor)
-        assert editor.list.count() == len(lesson.steps)
-        user.click(editor.remove)
-        user.qtbot.keyClick(editor, Qt.Key_Escape)
-        user.focus()
-
-
-def test_a_backlog_of_drafts_is_written_once(user, tmp_path):
-    lesson, free = bundled_lesson("tour"), threading.Event()
-    with mock.patch.object(drafts, "write_lesson", wraps=drafts.write_lesson) as write:
-        user.window.jobs.start("Something slow", partial(free.wait, 30), lambda _: None)
-        for title in "abc":
-            user.window.author.draft.lesson = lesson.model_copy(update={"title": title})
-            user.window.author.keep()
-        free.set()
-        user.settle()
-    assert write.call_count == 1
-    assert read_draft(tmp_path / "home/my-lesson.toml").title == "c"
 
 
 def test_a_faulty_lesson_is_refused_with_its_line(user, tmp_path):

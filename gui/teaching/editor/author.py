@@ -1,0 +1,366 @@
+"""The user's own lesson: opening its editor, and bringing views, slides and lessons into it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtWidgets import QWidget
+
+from gui.documents.exports import Exports
+from gui.preferences import Preferences
+from gui.runtime.file_jobs import Jobs
+from gui.tabs.tab import ExperimentTab
+from gui.teaching.editor.draft_keeper import DraftKeeper, FoundDraft
+from gui.teaching.editor.drafts import BLANK
+from gui.teaching.editor.editor_input import EditorDrops
+from gui.teaching.editor.lesson_editor import LessonEditor
+from gui.teaching.lesson_player import LessonPlayer
+from gui.theme.styling import restyle_all
+from gui.widgets import dialogs
+from gui.widgets.controls import column, row
+from simulator.errors import InputError
+from simulator.lessons import revising
+from simulator.lessons.decks import Deck
+from simulator.lessons.lesson_files import SUFFIX, read_draft, write_lesson
+from simulator.lessons.schema import Lesson
+from simulator.lessons.slides import Renewal, is_deck_file, lesson_of_deck, with_new_version
+from simulator.lessons.staging import with_view
+
+_Result = TypeVar("_Result")
+
+
+class Author:
+    """The window puts `beside` next to its tabs, and `below` under its transport. The editor is
+    built into those when it is first wanted, and is out of sight while the window presents."""
+
+    def __init__(
+        self,
+        window: QWidget,
+        jobs: Jobs,
+        exports: Exports,
+        preferences: Preferences,
+        player: LessonPlayer,
+        front_tab: Callable[[], ExperimentTab],
+    ) -> None:
+        self._window = window
+        self._jobs = jobs
+        self._exports = exports
+        self._preferences = preferences
+        self._player = player
+        self._front_tab = front_tab
+        self.keeper = DraftKeeper(jobs, preferences.home)
+        self.keeper.failed.connect(self._complain)
+        self.history = self.keeper.history
+        self.beside = row()
+        self.below = column()
+        self.finish: Callable[[Lesson], Lesson] = lambda lesson: lesson  # as it is saved
+        self._editor: LessonEditor | None = None
+        self._is_open = False
+        self._presenting = False
+
+    @property
+    def editor(self) -> LessonEditor:
+        if self._editor is None:
+            commands: dict[str, Callable[[], object]] = {
+                "add_view": self.add_view,
+                "beside": self._capture_again,
+                "capture": self._capture_again,
+                "add_slides": partial(self._choose_files, "Add slides or pictures", self._take),
+                "new": lambda: self._edit_anew(BLANK, is_saved=True),
+                "open": partial(self._choose_files, "Open a lesson to edit", self._open_to_edit),
+                "renew": partial(self._choose_files, "Choose the new version", self._renew_from),
+                "save": self.save,
+                "done": self.close,
+            }
+            self._editor = editor = LessonEditor(
+                self.history, self._player, self._front_tab, commands
+            )
+            editor.bar.draft_chosen.connect(self._change_draft)
+            EditorDrops([editor.bar, editor.pane], self._take)
+            for part, layout in ((editor.pane, self.beside), (editor.bar, self.below)):
+                part.hide()
+                layout.addWidget(part)
+                restyle_all(part)
+        return self._editor
+
+    @property
+    def editing(self) -> bool:
+        return self._is_open and not self._presenting
+
+    @property
+    def previewing(self) -> bool:
+        """Whether the window shows a step that is being edited."""
+        return self.editing and self.editor.preview.on_show
+
+    @property
+    def busy(self) -> bool:
+        return self.editing and self.editor.busy
+
+    def poll(self) -> None:
+        if self.editing:
+            self.editor.poll()
+
+    def set_presenting(self, presenting: bool) -> None:
+        if presenting == self._presenting:
+            return
+        self._presenting = presenting
+        if self._is_open and presenting:
+            self.editor.put_away()
+        elif self._is_open:
+            self.editor.bar.show()
+
+    def close(self) -> None:
+        self._is_open = False
+        self.editor.put_away()
+        self._front_tab().setFocus()
+        self.keeper.keep()
+
+    def _open(self) -> LessonEditor:
+        editor = self.editor
+        editor.recording.stop()
+        self._is_open = True
+        editor.bar.setVisible(self.editing)
+        others = partial(self.keeper.store.others, self.history.draft)
+        self._jobs.start("Listing the drafts", others, editor.bar.list_drafts)
+        return editor
+
+    def _with_draft(
+        self, title: str, work: Callable[[], _Result], then: Callable[[_Result], object]
+    ) -> None:
+        """Do `work` in the background, and `then` with the editor open on this window's draft."""
+
+        def prepare() -> tuple[_Result, FoundDraft]:
+            return work(), self.keeper.find()
+
+        def go_on(prepared: tuple[_Result, FoundDraft]) -> None:
+            result, found = prepared
+            if not self._is_open:
+                self.keeper.catch_up(found.draft)
+            editor = self._open()
+            then(result)
+            if found.fault:
+                editor.show_fault(found.fault)
+            self.keeper.keep()
+
+        self._jobs.start(title, prepare, go_on, self._complain)
+
+    def _complain(self, error: InputError) -> None:
+        self._jobs.complain(error)
+        if self._editor:
+            self._editor.show_fault(str(error))
+
+    def _choose_files(self, title: str, then: Callable[[list[Path]], None]) -> None:
+        dialogs.choose_files(self._window, self._preferences, False, then, title)
+
+    def edit(self) -> None:
+        self._with_draft("Opening my lesson", lambda: None, lambda _: self._show_selected())
+
+    def _show_selected(self) -> None:
+        progress = self._player.progress
+        if progress and progress.lesson is self.history.lesson:
+            self.history.select(progress.place)
+        self.editor.show_step()
+        self.editor.bar.strip.setFocus()
+
+    def edit_lesson_on_show(self) -> None:
+        """A lesson that is not the draft becomes another draft."""
+        progress = self._player.progress
+        if progress is None or progress.lesson is self.history.lesson or self.previewing:
+            self.edit()
+        else:
+            self._edit_anew(progress.lesson, is_saved=True)
+            self.editor.select(progress.place)
+
+    def _edit_anew(self, lesson: Lesson, is_saved: bool = False) -> None:
+        self.editor.recording.stop()
+        self.keeper.begin(lesson, is_saved)
+        editor = self._open()
+        editor.select(0)
+        editor.bar.strip.setFocus()
+        if self._presenting:
+            editor.preview.show(afresh=True)
+            editor.preview.hand_over()
+
+    def _change_draft(self, path: Path) -> None:
+        def change(found: FoundDraft) -> None:
+            self.editor.recording.stop()
+            self.keeper.switch_to(found.draft)
+            self._open().show_step()
+            self.editor.show_fault(found.fault)
+
+        self._jobs.start("Opening the draft", partial(self.keeper.find, path), change)
+
+    def teach(self, lesson: Lesson) -> None:
+        """A lesson that was opened plays or, while the editor is open, is edited."""
+        if self.editing:
+            self._edit_anew(lesson, is_saved=True)
+        else:
+            self._player.begin(lesson)
+
+    def _open_to_edit(self, paths: Sequence[Path]) -> None:
+        """Its steps are not tried out, so that a faulty lesson can be mended."""
+        if is_deck_file(paths[0]):
+            self.open_slides(paths[0])
+            return
+        edit = partial(self._edit_anew, is_saved=True)
+        self._jobs.start("Opening the lesson", partial(read_draft, paths[0]), edit, self._complain)
+
+    def adopt(self, lesson: Lesson) -> None:
+        """Append those of a lesson's steps that are not there yet; it may be the user's own."""
+
+        def join(own: Lesson) -> Lesson:
+            if not own.steps and own.title == BLANK.title:
+                own = own.model_copy(update={"title": lesson.title})
+            present = [(step, own.states.get(step.state)) for step in own.steps]
+            new = [s for s in lesson.steps if (s, lesson.states.get(s.state)) not in present]
+            return own.followed_by(new, lesson.states, lesson.decks)
+
+        def add(_: None) -> None:
+            self.editor.commit(join, len(self.history.lesson.steps))
+
+        self._with_draft("Adding the steps", lambda: None, add)
+
+    def add_view(self) -> None:
+        def add(view: Lesson) -> None:
+            self.editor.insert(view)
+            if self._presenting:
+                self._jobs.say(f"This view is now step {self.history.place + 1} of my lesson.")
+
+        self._capture(add)
+
+    def _capture_again(self) -> None:
+        place = self.history.place
+        step = self.history.step
+        offered = self._front_tab().view_titles
+
+        def replace_run(view: Lesson) -> None:
+            if self.history.lesson.steps[place : place + 1] == [step]:
+                revise = partial(revising.with_run_of, place=place, view=view, offered=offered)
+                self.editor.commit(revise, place)
+            else:
+                self._complain(InputError("The step has changed meanwhile; capture it again."))
+
+        self._capture(replace_run)
+
+    def _capture(self, then: Callable[[Lesson], None]) -> None:
+        tab = self._front_tab()
+        progress = self._player.progress
+        if not tab.shown:
+            return
+        if progress and self._player.teaching_in(tab) and not progress.step.is_live:
+            self._jobs.say("Set up a scene first: File > New, Lessons, or open a file.")
+            return
+        if self._editor:
+            self._editor.recording.stop()
+        captured = tab.capture()
+
+        def view() -> Lesson:
+            scene, effort = captured.result()
+            return with_view(BLANK, scene, effort.seconds)
+
+        self._with_draft("Adding the view", view, then)
+
+    def open_slides(self, path: Path) -> None:
+        """A PDF makes a new lesson, and a picture a step of the present one."""
+        if not is_deck_file(path):
+            self._take([path])
+            return
+        progress = self._player.progress
+        on_show = progress.lesson if progress and not self._is_open else None
+
+        def read() -> tuple[Lesson, FoundDraft]:
+            return lesson_of_deck(path), self.keeper.find()
+
+        def use(read: tuple[Lesson, FoundDraft]) -> None:
+            slides, found = read
+            if not self._is_open:
+                self.keeper.catch_up(found.draft)
+            begin = partial(self._edit_anew, slides)
+            if on_show and revising.deck_named(on_show, path.name):
+                self._offer_renewal(on_show, slides, {"Start a new lesson": begin})
+            elif revising.deck_named(self.history.lesson, path.name):
+                self._offer_renewal(self.history.lesson, slides, {"Start a new lesson": begin})
+            else:
+                begin()
+
+        self._jobs.start(f"Reading {path.name}", read, use, self._complain)
+
+    def _take(self, paths: Sequence[Path]) -> None:
+        """Files that are given to the editor itself."""
+        if str(paths[0]).lower().endswith(SUFFIX):
+            self._open_to_edit(paths)
+            return
+
+        def add(slides: Lesson) -> None:
+            own = self.history.lesson
+            insert = partial(self.editor.insert, slides)
+            if len(paths) == 1 and revising.deck_named(own, paths[0].name):
+                self._offer_renewal(own, slides, {"Add it as well": insert})
+            else:
+                insert()
+
+        self._with_draft("Reading the slides", partial(revising.lesson_of_slides, paths), add)
+
+    def _offer_renewal(
+        self, lesson: Lesson, slides: Lesson, other: dict[str, Callable[[], object]]
+    ) -> None:
+        ((name, deck),) = slides.decks.items()
+        own_name = revising.deck_named(lesson, name)
+
+        def renew() -> None:
+            if lesson is not self.history.lesson:
+                self._edit_anew(lesson, is_saved=True)
+            self._renew(own_name, deck)
+
+        question = (
+            f"The lesson “{lesson.title[:60]}” has slides named {name}. Take this file as their "
+            "new version? Its live views, words and questions stay with their pages."
+        )
+        answers = {"Take the new version": renew, **other, "Cancel": lambda: None}
+        dialogs.ask(self._window, question, answers)
+
+    def _renew_from(self, paths: Sequence[Path]) -> None:
+        """The slides of that name or else the selected ones, or the first."""
+        lesson = self.history.lesson
+        steps = lesson.steps[self.history.place :][:1] + lesson.steps
+        names = [revising.deck_named(lesson, paths[0].name), *(step.slide for step in steps)]
+        if name := next(filter(None, names), ""):
+            read = partial(Deck.read, paths[0])
+            self._jobs.start("Reading", read, partial(self._renew, name), self._complain)
+
+    def _renew(self, name: str, deck: Deck) -> None:
+        self._open()
+        lesson = self.history.lesson
+
+        def take(renewal: Renewal) -> None:
+            self.editor.recording.stop()
+            if self.history.lesson is lesson:
+                self.editor.commit(lambda _: renewal.lesson, self.history.place)
+                self._jobs.say(renewal.summary, lasting=True)
+            elif name in self.history.lesson.decks:  # it was edited meanwhile
+                self._renew(name, deck)
+
+        work = partial(with_new_version, lesson, name, deck)
+        self._jobs.start("Matching the pages", work, take, self._complain)
+
+    def save(self) -> None:
+        """The lesson is checked first, so that no file is written which would not open."""
+        self.editor.recording.stop()
+        lesson = self.history.lesson
+
+        def write(path: Path) -> None:
+            write_lesson(self.finish(lesson), path)
+
+        def ask(_: None) -> None:
+            self.editor.show_fault("")
+            self._exports.ask_and_write(lesson.title, SUFFIX, write, failed=self._complain)
+
+        check = partial(revising.check_finished, lesson)
+        self._jobs.start("Checking the lesson", check, ask, self.editor.show_refusal)
+
+    def shut_down(self) -> None:
+        if self._editor:
+            self._editor.recording.stop()
+            self._editor.bar.strip.thumbnails.shut_down()
+        self.keeper.shut_down()
