@@ -131,7 +131,13 @@ class MainWindow(QMainWindow):
             self, self.documents, self.saver, self.autosaver, self.recorder
         )
         self.author = Author(
-            self, self.jobs, self.exports, preferences, self.lesson_player, lambda: self.tab
+            self,
+            self.jobs,
+            self.exports,
+            preferences,
+            self.lesson_player,
+            self.pen,
+            lambda: self.tab,
         )
         self.commands = MenuHandlers(
             window=self,

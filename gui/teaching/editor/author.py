@@ -16,6 +16,7 @@ from gui.teaching.editor.drafts import BLANK
 from gui.teaching.editor.editor_input import EditorDrops
 from gui.teaching.editor.lesson_editor import LessonEditor
 from gui.teaching.lesson_player import LessonPlayer
+from gui.teaching.pen.pen import Pen
 from gui.theme.styling import restyle_all
 from gui.widgets import dialogs
 from gui.widgets.controls import column, row
@@ -41,6 +42,7 @@ class Author:
         exports: Exports,
         preferences: Preferences,
         player: LessonPlayer,
+        pen: Pen,
         front_tab: Callable[[], ExperimentTab],
     ) -> None:
         self._window = window
@@ -48,13 +50,13 @@ class Author:
         self._exports = exports
         self._preferences = preferences
         self._player = player
+        self._pen = pen
         self._front_tab = front_tab
         self.keeper = DraftKeeper(jobs, preferences.home)
         self.keeper.failed.connect(self._complain)
         self.history = self.keeper.history
         self.beside = row()
         self.below = column()
-        self.finish: Callable[[Lesson], Lesson] = lambda lesson: lesson  # as it is saved
         self._editor: LessonEditor | None = None
         self._is_open = False
         self._presenting = False
@@ -350,7 +352,7 @@ class Author:
         lesson = self.history.lesson
 
         def write(path: Path) -> None:
-            write_lesson(self.finish(lesson), path)
+            write_lesson(self._pen.with_ink(lesson), path)
 
         def ask(_: None) -> None:
             self.editor.show_fault("")
