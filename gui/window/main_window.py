@@ -350,9 +350,8 @@ class MainWindow(QMainWindow):
     def _show_documents(self) -> None:
         documents = self.documents.tabs[self.tab.name]
         documents.refresh()
-        can = self.pen.can if self.pen.has_undo else documents.can
-        self.menus.undo.setEnabled(can(Direction.UNDO))
-        self.menus.redo.setEnabled(can(Direction.REDO))
+        for way, item in ((Direction.UNDO, self.menus.undo), (Direction.REDO, self.menus.redo)):
+            item.setEnabled(self.pen.can(way) if self.pen.takes(way) else documents.can(way))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resizer.start()

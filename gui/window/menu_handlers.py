@@ -76,7 +76,7 @@ class MenuHandlers:
             self.saver.save_shown(self.tab.name, ask)
 
     def undo_or_redo(self, direction: Direction) -> None:
-        if self.pen.has_undo:
+        if self.pen.takes(direction):
             self.pen.undo_or_redo(direction)
         else:
             self.documents.tabs[self.tab.name].request(direction)

@@ -11,6 +11,7 @@ from PySide6.QtGui import QImage, QInputDevice, QPointingDevice, QTabletEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from gui.documents.undo import Direction
 from gui.plots.vector_files import pdf_of as printed
 from gui.teaching.pen.ink_store import InkChange, InkStore, StepKeys
 from simulator.errors import InputError
@@ -267,6 +268,17 @@ def test_a_presented_scene_takes_ink_and_runs_on_in_the_zoom(teach):
     assert (lecturer.pixels() != before).any()
     lecturer.press(Qt.Key_Escape)
     assert (lecturer.window.presenter.on, lecturer.pen.zoom.on) == (True, False)
+
+
+def test_undo_goes_back_to_the_model_once_a_stylus_has_nothing_left_to_undo(teach):
+    lecturer = teach()
+    user = lecturer.user
+    user.enter(user.tab.sidebar.form.editors["temperature"], "2")
+    lecturer.present_at(1280, 720)
+    lecturer.stylus([lecturer.neuron(0)], [1])
+    lecturer.press(Qt.Key_Z, Qt.ControlModifier)
+    assert (lecturer.red().any(), user.snapshot.temperature) == (False, 2)
+    assert not lecturer.pen.takes(Direction.UNDO)
 
 
 def draw(home, lesson, *change):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QCoreApplication, QPointF, Qt
 from PySide6.QtGui import QPainter, QRegion
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QWidget
 
@@ -25,7 +25,7 @@ from gui.teaching.pen.zoom import Zoom
 from simulator.lessons.ink import MOST_STROKES
 from simulator.lessons.schema import Lesson, Step
 
-_WIDTHS = {"pen": 6, "highlighter": 42, "eraser": 40, "zoom": 0}  # on the hall's screen
+_WIDTHS = {"pen": 6, "highlighter": 48, "eraser": 40, "zoom": 0}  # on the hall's screen
 _LEAST_SHARE = 0.4  # of those widths, however small the window
 
 
@@ -162,6 +162,7 @@ class Pen:
         layer.setGeometry(surface.host.rect())
         layer.setMask(QRegion(surface.room()))
         layer.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not tool)
+        _keep_every_move(bool(tool))
         layer.hide()  # showing it again makes Qt look afresh at what is under the pointer
         if tool:
             ratio = layer.devicePixelRatioF()
@@ -248,11 +249,10 @@ class Pen:
         frame = self._front_tab().shown
         return (id(frame.setup), frame.snapshot.parameters) if frame else ()
 
-    @property
-    def has_undo(self) -> bool:
-        """Whether Undo is for the ink: with a tool in hand or, after a stylus or a clearing, until
-        the model is edited."""
-        return bool(self.tool) or (self._inked_over is not None and self._inked_over == self._model)
+    def takes(self, direction: Direction) -> bool:
+        """Whether Undo or Redo is for the ink: with a tool in hand or, after a stylus or a
+        clearing, until the model is edited."""
+        return bool(self.tool) or (self._inked_over == self._model and self.can(direction))
 
     def can(self, direction: Direction) -> bool:
         return self._page is not None and self._page.book.can(self._page.place, direction)
@@ -267,6 +267,12 @@ class Pen:
         """Write the ink, before the jobs shut down."""
         self._input.finish()
         self._keeper.write()
+        _keep_every_move(False)
+
+
+def _keep_every_move(keep: bool) -> None:
+    """Qt would drop the moves made during a slow frame, and leave a straight line in a stroke."""
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, not keep)
 
 
 def _is_control(host: QWidget, point: QPointF) -> bool:

@@ -43,6 +43,12 @@ class StageSurface:
     def room(self) -> QRect:
         return self.host.rect()
 
+    def shows_run_in(self, part: QRectF) -> bool:
+        lens = self.lens()
+        frames = self.host.frames.values()
+        magnified = bool(frames and lens and lens.box.intersects(part))
+        return magnified or any(part.intersects(frame.geometry()) for frame in frames)
+
     def appearance(self) -> object:
         """It differs whenever the picture does, but for the run's doing."""
         stage = self.host
@@ -76,6 +82,9 @@ class PanelSurface:
         if tab.sidebar.isVisibleTo(tab):
             room.setLeft(tab.sidebar.geometry().right() + 1)
         return room
+
+    def shows_run_in(self, part: QRectF) -> bool:
+        return True
 
     def appearance(self) -> object:
         tab = self.host

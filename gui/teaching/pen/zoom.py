@@ -1,16 +1,19 @@
 """The lecturer's own zoom, on any part of the stage or the panels."""
 
+import time
+
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QTransform
 
 from gui import theme
 from gui.tabs.tab import ExperimentTab
 from gui.teaching.pen.surfaces import Surface
-from gui.teaching.stage.magnifier import Magnifier, window_on
+from gui.teaching.stage.magnifier import Lens, Magnifier, window_on
 
 _BY_CLICK = 2.5  # magnifications
 _MOST = 8.0
 _LEAST_DRAG = 12  # pixels
+_SHARE_OF_TIME = 0.5  # the most that following a run may take, so that the pen stays smooth
 
 
 class Zoom:
@@ -21,6 +24,8 @@ class Zoom:
         self._subject = QRectF()  # as shares of the surface, which may change its size
         self._most = _MOST
         self._drawn: object = None
+        self._frame_drawn: object = None
+        self._due = 0.0
 
     @property
     def on(self) -> bool:
@@ -29,15 +34,10 @@ class Zoom:
     def zoom_in(self, surface: Surface, box: QRectF) -> None:
         if not self.choosing:
             return
-        room = surface.room()
         self.choosing = False
         self._surface = surface
         self._most = _BY_CLICK if max(box.width(), box.height()) < _LEAST_DRAG else _MOST
-        box = box.translated(-room.topLeft())
-        across, down = room.width(), room.height()
-        self._subject = QRectF(
-            box.left() / across, box.top() / down, box.width() / across, box.height() / down
-        )
+        self._subject = _onto(QRectF(surface.room())).inverted()[0].mapRect(box)
 
     def end(self) -> None:
         self.choosing = False
@@ -50,21 +50,27 @@ class Zoom:
         if (surface := self._surface) is None:
             return
         room = surface.room()
-        drawn = surface.appearance(), surface.lens(), room, theme.look.key, tab.shown, tab.settled
-        moving = not (tab.settled or tab.playing)  # as in a step that is acted out
-        if drawn == self._drawn and not moving:
-            return
-        self._drawn = drawn
-        shares = self._subject
-        across, down = room.width(), room.height()
-        subject = QRectF(
-            shares.left() * across,
-            shares.top() * down,
-            shares.width() * across,
-            shares.height() * down,
-        ).translated(room.topLeft())
-        self.magnifier.magnify(window_on(subject, QRectF(room), self._most, filled=1), room)
+        window = self._window_in(QRectF(room))
+        drawn = surface.appearance(), surface.lens(), room, window, theme.look.key
+        frame = tab.shown, tab.settled
+        acted_out = not (tab.settled or tab.playing)
+        has_moved = (frame != self._frame_drawn or acted_out) and surface.shows_run_in(window)
+        began = time.perf_counter()
+        if drawn != self._drawn or (has_moved and (tab.settled or began >= self._due)):
+            self._drawn = drawn
+            self._frame_drawn = frame
+            self.magnifier.magnify(window, room)
+            self._due = began + (time.perf_counter() - began) / _SHARE_OF_TIME
+
+    def _window_in(self, room: QRectF) -> QRectF:
+        subject = _onto(room).mapRect(self._subject)
+        return window_on(subject, room, self._most, filled=1)
 
     def _paint(self, painter: QPainter) -> None:
         if self._surface:
             self._surface.paint(painter)
+
+
+def _onto(room: QRectF) -> QTransform:
+    """From shares of `room`."""
+    return Lens(QRectF(0, 0, 1, 1), room).transform
