@@ -106,6 +106,11 @@ class LessonPlayer(QObject):
         """The live numbers of the present step."""
         return self._visit.live.values if self._visit else {}
 
+    @property
+    def opened_on(self) -> Scene | None:
+        """The scene that the present step began with, once that has arrived."""
+        return self._visit.scene if self._visit and not self._visit.arriving else None
+
     def teaching_in(self, tab: ExperimentTab) -> bool:
         """Whether this tab shows the present step, rather than a scene that the user chose."""
         visit = self._visit

@@ -6,13 +6,13 @@ import tomllib
 from collections.abc import Sequence
 from importlib import metadata
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QMessageBox, QTextBrowser, QWidget
 
 from gui import theme
 from gui.theme import px
-from gui.widgets.canvas import LEFT, RIGHT, write
+from gui.widgets.canvas import CENTRE, LEFT, RIGHT, write
 from gui.widgets.controls import column, explain
 from simulator.files.bundled import ASSETS
 
@@ -46,7 +46,6 @@ class KeysOverlay(QWidget):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self._window = window
         self.entries: list[tuple[str, str]] = []
         self.setAccessibleName("Keys and mouse")
         self.hide()
@@ -57,7 +56,7 @@ class KeysOverlay(QWidget):
         keys = {a.shortcut().toString(native): a.text().replace("&", "").rstrip("…") for a in keyed}
         self.entries = [*keys.items(), *_MOUSE.items()]
         self.setAccessibleDescription("; ".join(map(": ".join, self.entries)))
-        self.setGeometry(self._window.rect())
+        self.setGeometry(self.window().rect())
         self.setVisible(self.isHidden())
         self.raise_()
 
@@ -73,13 +72,8 @@ class KeysOverlay(QWidget):
             painter.fillRect(self.rect(), QColor(0, 0, 0, 140))
             painter.fillRect(card, theme.colour("card"))
             heading = QRect(card.left(), card.top() + pitch // 2, card.width(), pitch).toRectF()
-            write(
-                painter,
-                heading,
-                "Keys and mouse. Esc closes this.",
-                Qt.AlignmentFlag.AlignCenter,
-                "muted",
-            )
+            title = "Keys and mouse. Esc closes this."
+            write(painter, heading, title, CENTRE, "muted", theme.font_of_height(size))
             for place, (key, meaning) in enumerate(self.entries):
                 across, down = divmod(place, rows)
                 line = QRect(

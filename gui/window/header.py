@@ -24,7 +24,6 @@ class Header(QWidget):
         self.headline.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.headline.setMinimumWidth(1)
         self.compiling = label("Compiling, on the first start only…", "muted")
-        self._notices = notices
         self._buttons = buttons
         parts = self.tab_bar, self.headline, notices, None, self.compiling, *others, self.status
         layout = row(*parts, *buttons, gap=10)
@@ -34,9 +33,10 @@ class Header(QWidget):
     def restyle(self) -> None:
         self.setMinimumHeight(px(34))
 
-    def show_state(self, bare: bool, headline: str, status: str, compiling: bool) -> None:
-        """A notice takes the room of all that can wait."""
-        quiet = self._notices.isHidden()
+    def show_state(
+        self, bare: bool, headline: str, status: str, compiling: bool, quiet: bool
+    ) -> None:
+        """Unless it is `quiet`, a notice takes the room of all that can wait."""
         self.tab_bar.setVisible(not bare)
         for button in self._buttons:
             button.setVisible(not bare)

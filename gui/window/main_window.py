@@ -1,6 +1,5 @@
 """The main window: it joins the tabs, documents and teaching, and polls them for each frame."""
 
-import math
 from collections.abc import Mapping
 from functools import partial
 
@@ -44,7 +43,8 @@ from gui.tabs.tab import ExperimentTab
 from gui.teaching.editor.author import Author
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.pen.pen import Pen
-from gui.teaching.presenter import Presenter
+from gui.teaching.presenting.overview import Overview
+from gui.teaching.presenting.presenter import Presenter
 from gui.theme import px
 from gui.theme.styling import apply_look
 from gui.widgets.controls import ActionButton, column
@@ -53,8 +53,9 @@ from gui.widgets.notice_bar import Notice, NoticeBar
 from gui.window.header import Header
 from gui.window.menu_handlers import MenuHandlers
 from gui.window.menus_and_keys import Actions
+from gui.window.second_screen import SecondScreen
 from gui.window.transport import Transport
-from simulator.lessons.stage_contents import suits_hall
+from gui.window.window_look import WindowLook, scale_for
 from simulator.runs.scenes import Scene
 
 
@@ -72,7 +73,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(application_icon())
         theme.look.bold = False
         theme.look.hall = False
-        apply_look(self, theme_name, _scale_for(*size))
+        apply_look(self, theme_name, scale_for(*size))
         self.tabs = {name: ExperimentTab(name, title) for name, title in tab_titles.items()}
         self._stack = QStackedWidget()
         self.transport = Transport(lambda: self.tab)
@@ -82,7 +83,11 @@ class MainWindow(QMainWindow):
             ActionButton(self.menus.gallery, "school-outline", "Lessons"),
             ActionButton(self.menus.present, "presentation", "Present"),
         ]
-        self.header = Header(self.notices, [self.jobs, self.recorder.badge], buttons)
+        signs = [self.jobs, self.recorder.badge]
+        self.header = Header(self.notices, signs, buttons)
+        self.second_screen = SecondScreen(
+            self, self.commands, self.menus, [self.notices, *signs], self.transport
+        )
         self.tab_bar = self.header.tab_bar
         self._header_state = tuple[object, ...]()
         for tab in self.tabs.values():
@@ -113,7 +118,6 @@ class MainWindow(QMainWindow):
         self.preferences = preferences
         self.jobs = Jobs(self.notices.post)
         self.lesson_player = LessonPlayer(self.tabs, lambda: self.tab, self.load, self.jobs)
-        self._hall = (False, False)
         self.presenter = Presenter(self, preferences, self._rearrange)
         self.pen = Pen(
             self,
@@ -123,7 +127,9 @@ class MainWindow(QMainWindow):
             self.jobs,
             preferences.home,
         )
+        self._look = WindowLook(self, self.presenter, self.lesson_player)
         self.keys = KeysOverlay(self)
+        self.overview = Overview(self, self.lesson_player.go_to)
         self._build_documents()
         self.exports = Exports(self, self.jobs, self.saver, preferences, lambda: self.tab)
         self.recorder = FilmRecorder(self, self.exports, lambda: self.tab.shown, lambda: self.tab)
@@ -159,6 +165,7 @@ class MainWindow(QMainWindow):
             presenter=self.presenter,
             pen=self.pen,
             keys=self.keys,
+            overview=self.overview,
             apply_look=self._apply_look,
         )
         self.menus = Actions(self.commands, self.menuBar(), self.transport.menu_actions)
@@ -213,7 +220,7 @@ class MainWindow(QMainWindow):
 
     def restyle(self) -> None:
         if self.centralWidget():
-            margin = 0 if self._shows_stage_alone else px(8)
+            margin = 0 if self._look.shows_stage_alone else px(8)
             self._layout.setContentsMargins(margin, 0, margin, margin)
 
     def load(self, scene: Scene, document: Document | None = None) -> None:
@@ -248,53 +255,33 @@ class MainWindow(QMainWindow):
         self.author.set_presenting(self.presenter.on)
         bare = self.presenter.bare
         theme.look.bold = self.presenter.on
-        for part in (self.menuBar(), self.transport):
-            part.setVisible(not bare)
+        self.second_screen.rearrange()
+        if not self.presenter.laptop:
+            for part in (self.menuBar(), self.transport):
+                part.setVisible(not bare)
         for tab in self.tabs.values():
             tab.panels.set_bare(bare)
         self.lesson_player.set_projecting(bare)
         self._apply_look()
 
-    @property
-    def _shows_stage_alone(self) -> bool:
-        return self.presenter.bare and self.lesson_player.on_stage
-
-    def _wanted_hall(self) -> tuple[bool, bool]:
-        """Whether a lesson's stage fills the window, and whether it does so in the hall's type."""
-        progress = self.lesson_player.progress
-        alone = self._shows_stage_alone
-        return alone, bool(alone and progress and suits_hall(progress.lesson))
-
     def _apply_look(self) -> None:
-        """While the stage is all that shows, only that is restyled, which is far quicker."""
-        stage = self.lesson_player.stage
-        self._hall = alone, theme.look.hall = self._wanted_hall()
-        stage.magnification = self.presenter.magnification_of_lessons
         self.restyle()
         self._show_header()
-        if not alone:
-            stage.setStyleSheet("")
-        apply_look(stage if alone else self, theme.look.name, self._scale())
-
-    def _scale(self) -> float:
-        size = self.screen().size() if self.isFullScreen() else self.size()  # which lags behind
-        width, height = size.width(), size.height()
-        if theme.look.hall:
-            larger = self.presenter.magnification_of_lessons
-            return theme.hall_scale(larger * width, larger * height)
-        return round(_scale_for(width, height) * self.presenter.magnification, 2)
+        self._look.apply()
 
     def _show_header(self) -> None:
-        """Above a lesson's stage, it appears only for a notice."""
+        """Above a lesson's stage it appears only for a notice, and with two screens not at all."""
         tab = self.tab
         bare = self.presenter.bare
-        alone = self._shows_stage_alone
+        alone = self._look.shows_stage_alone
         status = tab.shown.snapshot.clock if tab.shown and bare and not alone else ""
-        state = bare, "" if alone else tab.title, status, not tab.runner.compiled.is_set()
-        if (*state, self.notices.notice) != self._header_state:
-            self._header_state = (*state, self.notices.notice)
+        compiling = not (tab.runner.compiled.is_set() or self.presenter.laptop)
+        notice = None if self.presenter.laptop else self.notices.notice
+        state = bare, "" if alone else tab.title, status, compiling, notice is None
+        if state != self._header_state:
+            self._header_state = state
             self.header.show_state(*state)
-            self.header.setVisible(not alone or self.notices.notice is not None)
+            self.header.setVisible(not alone or notice is not None)
 
     def _switch_tab(self, index: int) -> None:
         if index != self._stack.currentIndex():
@@ -320,16 +307,18 @@ class MainWindow(QMainWindow):
             self.repaint()
             self._compiler.start()
         if tab.transport_due:
-            self.transport.refresh()
+            with self.presenter.look_of_controls():
+                self.transport.refresh()
         self.menus.offer_edits(self.tab.edit_actions)
         self._show_notices(before)
         self.jobs.poll()
         self.lesson_player.poll()
         self.author.poll()
-        if self._wanted_hall() != self._hall:
+        if self._look.hall_changed:
             self._apply_look()
         self._show_header()
         self.pen.poll()
+        self.second_screen.poll()
 
     def _show_notices(self, before: Frame | None) -> None:
         """`before` is the frame that was on show until this poll."""
@@ -357,7 +346,7 @@ class MainWindow(QMainWindow):
         self._resizer.start()
 
     def _follow_size(self) -> None:
-        if self._scale() != theme.look.scale:
+        if self._look.scale != theme.look.scale:
             self._apply_look()
         self.tab.redraw()
 
@@ -391,6 +380,8 @@ class MainWindow(QMainWindow):
             dialog.reject()
         self.hide()
         self.pen.shut_down()
+        self.second_screen.shut_down()
+        self.overview.tiles.shut_down()
         self.lesson_player.shut_down()
         self.recorder.shut_down()
         self.author.shut_down()
@@ -402,9 +393,3 @@ class MainWindow(QMainWindow):
             tab.shut_down()
         theme.look.hall = False
         self._compiler.close()
-
-
-def _scale_for(width: int, height: int) -> float:
-    """Text grows with the window, so that a full projector screen reads from the back row."""
-    ratio = min(width / 1280, height / 720)
-    return max(0.85, math.floor(20 * ratio**0.8 + 0.5) / 20)

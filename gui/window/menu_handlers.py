@@ -21,7 +21,8 @@ from gui.teaching.editor.author import Author
 from gui.teaching.gallery import SceneGallery
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.pen.pen import Pen
-from gui.teaching.presenter import Presenter
+from gui.teaching.presenting.overview import Overview
+from gui.teaching.presenting.presenter import Presenter
 from gui.widgets.dialogs import ask_for_text
 from gui.widgets.help import KeysOverlay
 from gui.widgets.notice_bar import NoticeBar
@@ -52,6 +53,7 @@ class MenuHandlers:
     presenter: Presenter
     pen: Pen
     keys: KeysOverlay
+    overview: Overview
     apply_look: Callable[[], None]
 
     @property
@@ -59,7 +61,8 @@ class MenuHandlers:
         return self.front_tab()
 
     def new_network(self) -> None:
-        NewNetworkDialog(self.window, self.load).open()
+        with self.presenter.look_of_controls():
+            NewNetworkDialog(self.window, self.load).open()
 
     def rename_run(self) -> None:
         documents = self.documents.tabs[self.tab.name]
@@ -92,7 +95,8 @@ class MenuHandlers:
 
     def show_gallery(self) -> None:
         titles = {name: tab.title for name, tab in self.tabs.items()}
-        SceneGallery(self.window, titles, self.load, self.lesson_player.begin).open()
+        with self.presenter.look_of_controls():
+            SceneGallery(self.window, titles, self.load, self.lesson_player.begin).open()
 
     def teach_bundled(self, name: str) -> None:
         self.lesson_player.begin(bundled_lesson(name))
@@ -116,14 +120,39 @@ class MenuHandlers:
             self.notices.clear()
             sidebar.choose(place)
 
+    def toggle_overview(self) -> None:
+        if self.overview.isVisible():
+            self.overview.hide()
+        elif self.lesson_player.progress:
+            self.overview.show_progress(self.lesson_player.progress)
+        else:
+            self.jobs.say("Open a lesson first.")
+
+    def toggle_frozen(self) -> None:
+        cover = self.presenter.cover
+        if self.presenter.laptop:
+            cover.set_frozen(not cover.frozen)
+        else:
+            self.jobs.say("Present on two screens to freeze the projector.")
+
+    def swap_screens(self) -> None:
+        if self.presenter.laptop:
+            self.presenter.swap()
+        else:
+            self.jobs.say("Present on two screens to swap them.")
+
     def escape(self) -> None:
         """Close or leave one thing at a time, the most fleeting first."""
         if self.keys.isVisible():
             self.keys.hide()
+        elif self.overview.isVisible():
+            self.overview.hide()
         elif self.presenter.cover.mode:
             self.presenter.cover.switch("")
         elif self.pen.in_use:
             self.pen.escape()
+        elif self.presenter.cover.frozen:
+            self.presenter.cover.set_frozen(False)
         elif self.tab.panels.maximised or not self.presenter.on:
             self.notices.clear()
             self.tab.panels.toggle_maximised(None)

@@ -49,6 +49,13 @@ class Actions:
         )
         self.gallery = make("Lessons and &scenes…", commands.show_gallery, "Ctrl+G")
         self.present = make("&Present", commands.presenter.toggle, "F5 Shift+F5")
+        self.onward = make("&Next action or step", partial(commands.turn_page, 1), "PgDown")
+        self.back = make("&Restore the step, or go back", partial(commands.turn_page, -1), "PgUp")
+        self.overview = make("&Jump to a step…", commands.toggle_overview, "J")
+        cover = commands.presenter.cover
+        self.blank = make("Blan&k the screen", partial(cover.switch, "blank"), "B .")
+        self.freeze = make("&Freeze the projector", commands.toggle_frozen, "Shift+F")
+        self.swap = make("Swap &the screens", commands.swap_screens, "Shift+S")
         self._add_menu("&File", self._file_items())
         self._edit_menu = self._add_menu("&Edit", [self.undo, self.redo, None])
         self._add_menu("&Run", run_items)
@@ -118,16 +125,19 @@ class Actions:
                 for name, title in _LESSONS.items()
             ),
             None,
-            make("&Next action or step", partial(commands.turn_page, 1), "PgDown"),
-            make("&Restore the step, or go back", partial(commands.turn_page, -1), "PgUp"),
+            self.onward,
+            self.back,
+            self.overview,
             make("The stage, or ever&y panel", commands.lesson_player.toggle_exploring, "V"),
             None,
             self.present,
             make("Show or hide the &controls", presenter.toggle_controls, "K"),
             make("&Larger text", partial(presenter.magnify, 1), "Ctrl++ Ctrl+="),
             make("S&maller text", partial(presenter.magnify, -1), "Ctrl+-"),
-            make("Blan&k the screen", partial(presenter.cover.switch, "blank"), "B ."),
+            self.blank,
             make("Sp&otlight", partial(presenter.cover.switch, "spotlight"), "O"),
+            self.freeze,
+            self.swap,
             _filled(QMenu("Pen and &zoom", self._menu_bar), commands.pen.actions.menu_items()),
             None,
             make("Add this &view to my lesson", author.add_view, "Ctrl+L"),

@@ -11,6 +11,7 @@ from gui.window.main_window import MainWindow
 from simulator.runs.opening import find_scene
 from simulator.runs.saving import read_saved
 from simulator.runs.scenes import TABS
+from tests.gui.two_screens import two_screens  # noqa: F401 (a fixture)
 
 
 class User:

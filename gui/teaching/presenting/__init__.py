@@ -1,0 +1,1 @@
+"""Presenting: the stage on the projector and, with two screens, the lecturer's own."""
