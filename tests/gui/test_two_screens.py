@@ -115,7 +115,7 @@ def test_swapping_unplugging_and_replugging_keep_the_place_and_the_run(user, two
     assert (place(user), fingerprint(user.snapshot)) == ((0, 1), run)
     screen.close()
     user.wait_until(lambda: not screen.isVisible())
-    assert (window.isFullScreen(), window.size().height()) == (False, geometry.height())
+    assert (window.isFullScreen(), window.geometry()) == (False, geometry)
     assert all(part.isVisibleTo(window) for part in (window.transport, window.menuBar()))
     assert window.menuBar().actions()
     assert (place(user), fingerprint(user.snapshot)) == ((0, 1), run)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from gui.preferences import USUAL_TEXT_SCALE, Preferences
@@ -33,7 +33,9 @@ class Presenter(QObject):
         self.on = False
         self._controls = False
         self._swapped = False  # not kept: in another room it could put the notes on the wall
-        self._desk_geometry = QByteArray()
+        self._desk_geometry = QRect()
+        self._desk_state = Qt.WindowState.WindowNoState
+        self._has_moved = False  # to another screen than the desk's
         self.projector: Display | None = None
         self.laptop: Display | None = None
         self.laptop_look = LaptopLook()
@@ -73,7 +75,9 @@ class Presenter(QObject):
         self._controls = False
         self.cover.switch("")
         if self.on and full_screen:
-            self._desk_geometry = self._window.saveGeometry()
+            self._desk_geometry = self._window.normalGeometry()
+            self._desk_state = self._window.windowState() & Qt.WindowState.WindowMaximized
+            self._has_moved = False
             self._window.installEventFilter(self)
             self._place()
         elif self.projector:
@@ -121,19 +125,19 @@ class Presenter(QObject):
 
     def _fill_projector(self) -> None:
         if self.projector:
+            self._has_moved |= not self.projector.geometry.contains(self._desk_geometry.center())
             self.screens.put(self._window, self.projector, Qt.WindowState.WindowFullScreen)
 
     def _go_back(self) -> None:
         window = self._window
         window.removeEventFilter(self)
         self._settling.stop()
-        if self.laptop:
-            window.hide()  # or the system would leave it on the projector
         self.projector = None
         self.laptop = None
         self.cover.set_frozen(False)
-        window.setWindowState(Qt.WindowState.WindowNoState)
-        window.restoreGeometry(self._desk_geometry)
+        if self._has_moved:
+            self.screens.move(window, self._desk_geometry)
+        window.setWindowState(self._desk_state)
         window.show()
         self._rearrange()
         window.activateWindow()

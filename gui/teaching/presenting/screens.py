@@ -49,13 +49,21 @@ class Screens(QObject):
         """Show `window` there, maximised or in full screen."""
         room = display.geometry
         if not (window.isVisible() and room.contains(window.geometry().center())):
-            # Hidden, since window managers do not let a window that fills a screen move.
-            window.hide()
-            window.setWindowState(Qt.WindowState.WindowNoState)
-            if screen := QGuiApplication.screenAt(room.center()):
-                window.setScreen(screen)
             box = QRect(room.topLeft(), window.size().boundedTo(room.size() * 0.9))
             box.moveCenter(room.center())
-            window.setGeometry(box)
+            self.move(window, box)
         window.setWindowState(state)
         window.show()
+
+    def move(self, window: QWidget, box: QRect) -> None:
+        """To `box` or, if its screen has gone, to the primary one. The window is left hidden,
+        since window managers do not let one that fills a screen move."""
+        rooms = [display.geometry for display in self.connected()]
+        if rooms and not any(room.contains(box.center()) for room in rooms):
+            box = QRect(box.topLeft(), box.size().boundedTo(rooms[0].size() * 0.9))
+            box.moveCenter(rooms[0].center())
+        window.hide()
+        window.setWindowState(Qt.WindowState.WindowNoState)
+        if screen := QGuiApplication.screenAt(box.center()):
+            window.setScreen(screen)
+        window.setGeometry(box)
