@@ -78,11 +78,17 @@ class SecondScreen(QObject):
     def _build(self) -> tuple[LecturerScreen, DialogMover]:
         menus = self._menus
         presenter = self._presenter
+        pen = self._commands.pen.actions
         stop = action(self._window, "Stop presenting", presenter.stop, tip="Stop presenting (Esc)")
         buttons = [
             ActionButton(menus.back, "chevron-left", "Back"),
             ActionButton(menus.onward, "chevron-right", "Next"),
             ActionButton(menus.overview, "view-grid-outline", "Overview"),
+            None,
+            ActionButton(pen.draw, "pencil"),
+            ActionButton(pen.highlight, "marker"),
+            ActionButton(pen.erase, "eraser"),
+            ActionButton(pen.zoom, "magnify-plus-outline"),
             None,
             ActionButton(menus.blank, "monitor-off", "Blank"),
             ActionButton(menus.freeze, "snowflake", "Freeze"),

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QWidget
 
+from gui import theme
 from gui.tabs.tab import ExperimentTab
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.presenting.early_answer import EarlyAnswer
@@ -70,12 +71,14 @@ class LecturerScreen(QMainWindow):
         for layout, shares in stretches:
             for place, share in enumerate(shares):
                 layout.setStretch(place, share)
-        centre = QWidget()
-        centre.setLayout(self._layout)
-        self.setCentralWidget(centre)
+        self._centre = QWidget()
+        self._centre.setLayout(self._layout)
+        self.setCentralWidget(self._centre)
 
     def restyle(self) -> None:
         self._layout.setContentsMargins(px(8), px(2), px(8), px(8))
+        in_hand = theme.blend("card", "accent", 0.3).name()
+        self._centre.setStyleSheet(f"QToolButton:checked {{ background: {in_hand}; }}")
 
     def follow(self, tab: ExperimentTab) -> None:
         """`tab` is the one in front."""
