@@ -22,7 +22,7 @@ from gui.theme import px
 from gui.widgets.canvas import text_width
 from gui.widgets.controls import column, explain, label, row
 from gui.widgets.copyable_numbers import Sheet
-from gui.widgets.hall_table import Cell, HallTable, Row, box_in_table, shape_of_boxes
+from gui.widgets.hall_table import HallCell, HallRow, HallTable, box_in_table, shape_of_boxes
 from gui.widgets.numbers import number, state_value
 from simulator.arrays import Bools
 from simulator.boltzmann.exact import encode, enumeration_cost
@@ -132,7 +132,7 @@ def _shape_of(table: StateTable | None) -> object:
     return table and (table.header(), len(table.energies))
 
 
-def _hall_row(table: StateTable, state: int) -> list[Cell]:
+def _hall_row(table: StateTable, state: int) -> list[HallCell]:
     on = table.states(np.array([state]))[0] > 0
     name = state_name(on)
     whole = state_target(on)
@@ -144,9 +144,11 @@ def _hall_row(table: StateTable, state: int) -> list[Cell]:
         f"{chance:.3f}" if chance >= 1e-3 else _small_number(chance, 2),
     )
     return [
-        Cell(signs, [whole], picture=on if len(on) <= 6 else None),
+        HallCell(signs, [whole], picture=on if len(on) <= 6 else None),
         *(
-            Cell(text, [ScreenTarget("cell", (name, part)), whole, ScreenTarget.of("part", part)])
+            HallCell(
+                text, [ScreenTarget("cell", (name, part)), whole, ScreenTarget.of("part", part)]
+            )
             for part, text in zip(_COLUMNS, texts, strict=True)
         ),
     ]
@@ -264,7 +266,7 @@ class StateTableView(QWidget):
         self.hall.message = ""
         self.hall.refresh()
 
-    def _hall_rows(self, most: int) -> list[Row]:
+    def _hall_rows(self, most: int) -> list[HallRow]:
         """All the states if they fit, or else the likeliest."""
         if (table := self.model.table) is None:
             return []
@@ -274,14 +276,25 @@ class StateTableView(QWidget):
             states = np.sort(np.argsort(table.energies, kind="stable")[: min(most - 2, 8)])
         energy = "E" if table.energy_name == "energy" else "F"
         headings = zip((energy, f"exp(−{energy}/T)", "P"), _COLUMNS, strict=True)
-        first = Cell("state" if len(states) == count else f"{len(states)} of {count:,}")
-        rows = [Row([first, *(Cell(text, [ScreenTarget.of("part", p)]) for text, p in headings)])]
+        first = HallCell("state" if len(states) == count else f"{len(states)} of {count:,}")
+        rows = [
+            HallRow(
+                [first, *(HallCell(text, [ScreenTarget.of("part", p)]) for text, p in headings)]
+            )
+        ]
         mark = theme.colour("halo", 0.4 * self.hall.opacities.get(NOW, 1))
         for state in states.tolist():
-            rows.append(Row(_hall_row(table, state), mark if state == self.model.current else None))
+            rows.append(
+                HallRow(_hall_row(table, state), mark if state == self.model.current else None)
+            )
         total = f"Z = {_exponential_text(table.log_z, 4)}" if table.temperature else ""
-        temperature = Cell(f"T = {number(table.temperature, 3)}", colour_role="muted")
-        return [*rows, Row([temperature, Cell(""), Cell(total, [_TOTAL]), Cell("")], is_total=True)]
+        temperature = HallCell(f"T = {number(table.temperature, 3)}", colour_role="muted")
+        return [
+            *rows,
+            HallRow(
+                [temperature, HallCell(""), HallCell(total, [_TOTAL]), HallCell("")], is_total=True
+            ),
+        ]
 
     def _row_named(self, name: str) -> range:
         table = self.model.table

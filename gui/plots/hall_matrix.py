@@ -16,7 +16,7 @@ from gui.widgets.colour_maps import signed_colours
 from simulator.arrays import Bools, Floats
 from simulator.lessons.targets import ScreenTarget
 
-MOST_UNITS = 40
+MOST_UNITS = 48  # of a larger net, only the first so many are shown
 BIAS = "bias"
 _MOST_NAMED = 8
 _GAP = 0.25  # before the biases, in cells

@@ -21,6 +21,7 @@ from gui.plots.axes import Axes
 from gui.plots.table_printing import print_table
 from gui.plots.vector_files import SCREEN_DPI, pdf_of, svg_of
 from gui.widgets.canvas import LEFT, Canvas, write
+from gui.widgets.motion import Motion
 
 _LABEL_COLOURS = {"muted": "muted", "warning": "heat", "answer": "accent"}  # by style
 
@@ -116,6 +117,7 @@ def png_of(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
+@Motion.still()
 def picture_of(widget: QWidget, suffix: str, width: int) -> bytes:
     """`widget` as it is on screen, as a .png, .svg or .pdf file. `width` is for a panel's PNG."""
     if write_file := {".svg": svg_of, ".pdf": pdf_of}.get(suffix):
@@ -125,6 +127,7 @@ def picture_of(widget: QWidget, suffix: str, width: int) -> bytes:
     return png_of(widget.grab().toImage() if widget.isWindow() else image_of(widget, width))
 
 
+@Motion.still()
 def frame_of(widget: QWidget) -> tuple[tuple[int, int], bytes]:
     """For a film: the size, and the pixels as RGBX."""
     image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)

@@ -19,7 +19,7 @@ _LINE = 16.5  # the least height of a row of ordinary text, before `px`
 _PICTURE_CELL = 12
 
 
-class Cell(NamedTuple):
+class HallCell(NamedTuple):
     """`targets` are all that it is part of, the narrowest first. A `picture` is of a state."""
 
     text: str
@@ -28,8 +28,8 @@ class Cell(NamedTuple):
     picture: Array | None = None
 
 
-class Row(NamedTuple):
-    cells: Sequence[Cell]
+class HallRow(NamedTuple):
+    cells: Sequence[HallCell]
     fill: QColor | None = None
     is_total: bool = False
 
@@ -39,13 +39,13 @@ class HallTable(Canvas):
 
     row_clicked = Signal(object)  # the target of its first cell
 
-    def __init__(self, rows_for: Callable[[int], Sequence[Row]]) -> None:
+    def __init__(self, rows_for: Callable[[int], Sequence[HallRow]]) -> None:
         super().__init__()
         self._rows_for = rows_for
         self.opacities: Mapping[ScreenTarget, float] = {}
         self.hide()
 
-    def _arranged(self) -> tuple[float, list[tuple[Row, list[QRectF]]]]:
+    def _arranged(self) -> tuple[float, list[tuple[HallRow, list[QRectF]]]]:
         """The size of the text, and each row with the boxes of its cells."""
         rows = self._rows_for(max(4, int((self.height() - px(4)) / px(_LINE))))
         if not rows:
@@ -69,7 +69,7 @@ class HallTable(Canvas):
             arranged.append((row._replace(cells=cells), boxes[1:]))
         return size, arranged
 
-    def _cells(self) -> Iterator[tuple[Cell, QRectF]]:
+    def _cells(self) -> Iterator[tuple[HallCell, QRectF]]:
         for row, boxes in self._arranged()[1]:
             yield from zip(row.cells, boxes, strict=True)
 
@@ -106,15 +106,15 @@ class HallTable(Canvas):
                 self.row_clicked.emit(row.cells[0].targets[0])
 
 
-def _picture_width(cell: Cell) -> int:
+def _picture_width(cell: HallCell) -> int:
     return 0 if cell.picture is None else px(_PICTURE_CELL) * len(cell.picture) + px(8)
 
 
-def _width(cell: Cell, font: QFont, with_picture: bool) -> float:
+def _width(cell: HallCell, font: QFont, with_picture: bool) -> float:
     return text_width(cell.text, font) + px(12) + with_picture * _picture_width(cell)
 
 
-def _draw_cell(painter: QPainter, box: QRectF, cell: Cell, font: QFont) -> None:
+def _draw_cell(painter: QPainter, box: QRectF, cell: HallCell, font: QFont) -> None:
     if cell.picture is not None:
         side = px(_PICTURE_CELL)
         count = len(cell.picture)

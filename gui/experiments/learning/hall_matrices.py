@@ -75,7 +75,7 @@ def draw_hall_matrices(
         if not (opacity := opacities.get(part, 1)):
             continue
         is_step = part == PARTS[2]
-        factor = zoom if is_step else 1
+        factor = zoom if is_step and matrix is not None else 1
         heading = outline_of(grid)
         heading.setHeight(px(_HEADING))
         name = f"{title} × {factor:,}" if factor > 1 else title

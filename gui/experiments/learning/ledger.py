@@ -15,7 +15,7 @@ from gui.theme import px
 from gui.widgets.canvas import text_width
 from gui.widgets.controls import column, label
 from gui.widgets.copyable_numbers import Sheet
-from gui.widgets.hall_table import Cell, HallTable, Row, box_in_table, shape_of_boxes
+from gui.widgets.hall_table import HallCell, HallRow, HallTable, box_in_table, shape_of_boxes
 from gui.widgets.numbers import factor, number
 from simulator.experiments.learning.ledger import Account
 from simulator.experiments.learning.snapshot import LearningSnapshot
@@ -152,7 +152,7 @@ class LedgerView(QWidget):
                 lines += [_Line(cells, phase) for cells in _cells(account, snapshot, phase)]
         return lines
 
-    def _hall_rows(self, most: int) -> list[Row]:
+    def _hall_rows(self, most: int) -> list[HallRow]:
         """A row for each state, with what it adds to either phase."""
         if (snapshot := self.snapshot) is None:
             return []
@@ -162,28 +162,37 @@ class LedgerView(QWidget):
         states = sorted(known, key=lambda s: -sum(phase.get(s, (0, 0))[0] for phase in phases))
         rest = states[room - 1 :] if len(states) > room else []
         columns = [*zip(_PHASES, PARTS, phases, strict=False)]
-        rows = [Row([Cell("state"), *(Cell(name, [part], name) for (name, _), part, _ in columns)])]
+        rows = [
+            HallRow(
+                [
+                    HallCell("state"),
+                    *(HallCell(name, [part], name) for (name, _), part, _ in columns),
+                ]
+            )
+        ]
         for state in sorted(states[: len(states) - len(rest)], key=lambda s: s.translate(_DIGITS)):
             name = state.translate(_DIGITS)
             whole = ScreenTarget.of("bar", name)
-            cells = [Cell(state, [whole])]
+            cells = [HallCell(state, [whole])]
             for _, part, terms in columns:
                 share, mean = terms.get(state, (0, math.nan))
                 text = "" if math.isnan(mean) else f"{number(share, 3)} × {factor(mean, 2)}"
-                cells.append(Cell(text, [ScreenTarget("cell", (name, *part.names)), whole, part]))
-            rows.append(Row(cells))
+                cells.append(
+                    HallCell(text, [ScreenTarget("cell", (name, *part.names)), whole, part])
+                )
+            rows.append(HallRow(cells))
         if rest:
-            cells = [Cell(f"{len(rest):,} more", colour_role="muted")]
+            cells = [HallCell(f"{len(rest):,} more", colour_role="muted")]
             for _, part, terms in columns:
                 added = [math.prod(terms[state]) for state in rest if state in terms]
-                cells.append(Cell(number(float(np.nansum(added)), 3) if added else "", [part]))
-            rows.append(Row(cells))
-        totals = [Cell("sum", [_TOTALS])]
+                cells.append(HallCell(number(float(np.nansum(added)), 3) if added else "", [part]))
+            rows.append(HallRow(cells))
+        totals = [HallCell("sum", [_TOTALS])]
         for ((name, symbol), part, _), account in zip(columns, self.accounts, strict=True):
             text = f"{symbol} = {number(account.terms.sum(), 3) if account else '?'}"
             targets = [ScreenTarget("cell", ("total", *part.names)), _TOTALS, part]
-            totals.append(Cell(text, targets, name))
-        return [*rows, Row(totals, is_total=True)]
+            totals.append(HallCell(text, targets, name))
+        return [*rows, HallRow(totals, is_total=True)]
 
     def shape_of(self, target: ScreenTarget) -> QPainterPath | None:
         """At the desk. The hall's table answers for itself."""

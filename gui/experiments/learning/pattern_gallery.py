@@ -24,6 +24,7 @@ from simulator.lessons.targets import ScreenTarget
 _SMALLEST_CELL = 9
 _LARGEST_CELL = 24
 _LARGEST_HALL_CELL = 52
+_MOST_HALL_SHARES = 12  # pictures; among more, the numbers would be a crowd
 _PARTS = {"pattern": "patterns", "code": "codes", "result": "results"}  # others go by their role
 _CAPTION = part("caption")
 
@@ -202,7 +203,7 @@ class PatternGallery(PartedCanvas):
                 painter.fillRect(
                     box.adjusted(-px(3), -px(3), px(4), px(4)), theme.colour("clamped")
                 )
-            if tile.share:
+            if tile.share and (len(tiles) <= _MOST_HALL_SHARES or not theme.look.hall):
                 beside = QRectF(box.left() - px(65), box.top(), px(60), box.height())
                 write(painter, beside, tile.share, RIGHT, "muted", _share_font())
             if tile.role == "code" and theme.legible(tile.cell):

@@ -178,6 +178,9 @@ class RhoMatricesView(Canvas):
             entry = self.entry if self.entry and max(self.entry) < MOST_UNITS else None
             mask = snapshot.mask[first]
             draw_hall_matrices(painter, grids, parts, reach, mask, entry, self._opacities)
+            if (size := snapshot.network.size) > MOST_UNITS:
+                corner = QRectF(0, self.height() - px(18), self.width() / 4, px(18))
+                write(painter, corner, f"{MOST_UNITS} of {size:,}", LEFT, "muted")
             return
         # Small steps are written in thousandths, say, since a cell has room for two digits.
         numbered = _number_font(painter, boxes[0].width() / snapshot.network.size) is not None

@@ -1,12 +1,13 @@
 """Views of every state of a small network: their frequencies, and their energies."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
 from gui import theme
 from gui.plots.axes import Range
 from gui.plots.curve import Curve
+from gui.plots.lines import polygon
 from gui.plots.pixel_map import PixelMap
 from gui.plots.plot import Plot
 from gui.plots.state_bars import AllStates, Bars, StateBars
@@ -27,7 +28,7 @@ from simulator.lessons.targets import ScreenTarget
 _MOST_OUTLINE_POINTS = 400
 _MOST_MARKED_MINIMA = 200
 _MOST_NAMED = 16  # states
-_MOST_MEASURED = 4  # minima that have their energy written under them, in the hall
+_MOST_MEASURED = 5  # minima that have their energy written under them, in the hall
 _GROUPED = "states, grouped by the minimum they descend to"
 
 
@@ -165,7 +166,9 @@ class LandscapePlot(Plot):
         landscape = self._space.landscape
         if len(landscape.order) <= _MOST_NAMED:
             self._name_states(painter, pixel_map, self._space)
-        if theme.look.hall:
+        if theme.look.hall and self._outline:
+            with faded(painter, opacity_of(self.opacities, "curve", ["landscape"])):
+                _shade_ground(painter, pixel_map, self._outline[1])
             with faded(painter, opacity_of(self.opacities, "curve", ["minima"])):
                 _measure_minima(painter, pixel_map, landscape)
 
@@ -228,6 +231,19 @@ def _valleys(landscape: Landscape) -> Range:
         high = min(high, max(low + 5 * (floors[1] - floors[0]), np.quantile(energies, 0.2)))
     span = high - low or 1
     return low - 0.2 * span, high + 0.08 * span
+
+
+def _shade_ground(painter: QPainter, pixel_map: PixelMap, outline: Curve) -> None:
+    """So that valleys whose peaks are out of sight still look like valleys."""
+    pixels = pixel_map.to_screen(np.column_stack([outline.x, outline.y]))
+    floor = [(pixels[k, 0], pixel_map.box.bottom()) for k in (-1, 0)]
+    ground = polygon(np.vstack([pixels, floor]))
+    painter.save()
+    painter.setClipRect(pixel_map.box)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour("faint", 0.16))
+    painter.drawPolygon(ground)
+    painter.restore()
 
 
 def _measure_minima(painter: QPainter, pixel_map: PixelMap, landscape: Landscape) -> None:
