@@ -84,6 +84,7 @@ class Act:
         self._watched = [details.unit for details in new.updates]
         self._ready = new.activity.copy()  # as the watched neurons are about to be updated
         self._ready[self._watched] = [details.before > 0 for details in new.updates]
+        self.changing_units = (old.activity != self._ready) | (self._ready != new.activity)
 
     @property
     def beats(self) -> list[Beat]:

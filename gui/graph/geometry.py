@@ -16,6 +16,10 @@ from simulator.boltzmann.network import Edges, Network
 from simulator.lessons.targets import ScreenTarget
 
 
+def square_around(centre: QPointF, reach: float) -> QRectF:
+    return QRectF(centre.x() - reach, centre.y() - reach, 2 * reach, 2 * reach)
+
+
 @dataclass(frozen=True, eq=False)
 class GraphGeometry:
     network: Network

@@ -2,20 +2,24 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QObject, QRectF
-from PySide6.QtGui import QPainter, QPainterPath
+from PySide6.QtGui import QPainter, QPainterPath, QRegion
 
 from gui import theme
 from gui.graph.act import Act, Timing, is_alike, is_step
-from gui.graph.geometry import GraphGeometry
+from gui.graph.geometry import GraphGeometry, square_around
 from gui.graph.graph_state import GraphState
 from gui.graph.input_card import InputCard, cards_for
-from gui.graph.moving_parts import paint_moving_parts
+from gui.graph.moving_parts import moving_parts
 from gui.graph.picture import GraphPicture
 from gui.graph.tally import PHASES, TallyBand
-from gui.widgets.motion import Motion
+from gui.theme import px
+from gui.widgets.motion import Beat, Motion
 from gui.widgets.pointing import shape_of_box
 from simulator.lessons.targets import ScreenTarget
+
+_MOST_RECTANGLES = 40  # clipping to more costs what it saves
 
 
 class Performer:
@@ -23,6 +27,7 @@ class Performer:
         self.motion = Motion(owner)
         self._act: Act | None = None
         self._timing: Timing | None = None
+        self._moved: tuple[Beat | None, list[QRectF]] = None, []  # in the last frame
         self._cards: tuple[GraphState, GraphGeometry, list[InputCard]] | None = None
 
     @property
@@ -39,6 +44,7 @@ class Performer:
             if is_step(old, new, before, timing):
                 self._act = Act(old, new, self.motion)
                 if beats := self._act.beats:
+                    self._moved = None, []
                     self.motion.start(beats, timing.seconds)
                     return
         self.motion.stop()
@@ -57,6 +63,27 @@ class Performer:
         if state.tally is None or not geometry.opacity_of_part("tally"):
             return None
         return TallyBand(state.tally, state.network.names, geometry.room)
+
+    def stale_region(self, state: GraphState, geometry: GraphGeometry) -> QRegion:
+        """What has changed since the last frame of the motion. A new beat may change anything."""
+        act, share = self.act, self.motion.share
+        beat = next((each for each in self.motion.spans if share(each) < 1), None)
+        last_beat, last_boxes = self._moved
+        band = self.band(state, geometry)
+        boxes = [part.box for part in moving_parts(act, geometry, band)] if act else []
+        self._moved = beat, boxes
+        if act is None or beat != last_beat or beat == "grow":
+            return QRegion(geometry.room.toRect())
+        changing = [card.box for card in self.cards(state, geometry)]
+        if band and beat == "drop":
+            changing.append(band.box)
+        if beat in ("settle", "flip"):
+            units = np.flatnonzero(act.changing_units).tolist()
+            changing += [square_around(geometry.centre(unit), geometry.radius) for unit in units]
+        region, rim = QRegion(), px(4)
+        for box in (*boxes, *last_boxes, *changing):
+            region += box.toAlignedRect().adjusted(-rim, -rim, rim, rim)
+        return region if region.rectCount() <= _MOST_RECTANGLES else QRegion(region.boundingRect())
 
     def shape_of(
         self, target: ScreenTarget, state: GraphState, geometry: GraphGeometry
@@ -101,9 +128,10 @@ class Performer:
         for card in cards:
             painter.setOpacity(geometry.opacity_of_part("input"))
             card.paint(painter, act.total(card.details) if act else card.details.field, self.motion)
+        for part in moving_parts(act, geometry, band) if act else ():
+            painter.setOpacity(part.opacity)
+            part.paint(painter)
         painter.setOpacity(1)
-        if act:
-            paint_moving_parts(painter, act, geometry, band)
 
 
 def _counting(state: GraphState) -> str:

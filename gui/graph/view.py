@@ -45,7 +45,7 @@ class GraphView(Canvas):
         self._picture = GraphPicture()
         self.performer = Performer(self)
         self.motion = self.performer.motion
-        self.motion.moved.connect(self.update)
+        self.motion.moved.connect(self._show_motion)
         self._zoom = 1.0
         self._pan = np.zeros(2)  # in sides of the unit square, so that it holds at any size
         self._geometry: tuple[object, GraphGeometry] | None = None
@@ -230,6 +230,12 @@ class GraphView(Canvas):
         changes = self.state.changes
         text = f"Weight {names[first]} – {names[second]}\nw = {number(weight)}"
         return text if changes is None else f"{text}\nΔw = {signed_number(changes[first, second])}"
+
+    def _show_motion(self) -> None:
+        if self.state and self.motion.running:
+            self.update(self.performer.stale_region(self.state, self._geometry_of(self.state)))
+        else:
+            self.update()
 
     def paint(self, painter: QPainter, exposed: QRect | None = None) -> None:
         with Motion.still(exposed is None):  # only the screen exposes a part

@@ -221,7 +221,8 @@ class NeuronUpdateView(formula.TermCanvas):
             self._draw_curve(painter, curve, self.details)
 
     def _redraw_curve(self) -> None:
-        self.update(self._rooms()[1].toAlignedRect())
+        if self._motion.moves("slide", "draw"):
+            self.update(self._rooms()[1].toAlignedRect())
 
     def _draw_curve(self, painter: QPainter, outer: QRectF, details: UpdateDetails) -> None:
         """The probability against z or ΔE: an inset, too small for the margins of `Axes`."""

@@ -37,7 +37,7 @@ class SigmoidView(Canvas):
         super().__init__()
         self.setAccessibleName(TITLE)
         self._motion = motion
-        motion.moved.connect(self.update)
+        motion.moved.connect(self._show_motion)
         self.curve = _bare_curve("gibbs", -1, 1)
         self.details: UpdateDetails | None = None
         self._network: Network | None = None
@@ -111,6 +111,10 @@ class SigmoidView(Canvas):
         if _POINT in boxes and boxes[_POINT].intersects(boxes[_TEMPERATURE]):
             del boxes[_POINT]
         return boxes
+
+    def _show_motion(self) -> None:
+        if self._motion.moves("slide", "draw"):
+            self.update()
 
     def paint(self, painter: QPainter, exposed: QRect | None = None) -> None:
         with Motion.still(exposed is None):  # only the screen exposes a part

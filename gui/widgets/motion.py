@@ -44,6 +44,7 @@ class Motion(QObject):
         self.spans: dict[Beat, tuple[float, float]] = {}  # as shares of `seconds`
         self._began = 0.0
         self._progress = 1.0
+        self._earlier = 1.0  # the progress a frame ago
         self._timer = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.advance)
@@ -87,11 +88,18 @@ class Motion(QObject):
 
     def advance(self) -> None:
         """The clock is read once a frame, so that all drawings agree."""
+        self._earlier = self._progress
         self._progress = (self.clock() - self._began) / self.seconds
         if self._progress >= 1 or not theme.look.motion:
             self.stop()
         else:
             self.moved.emit()
+
+    def moves(self, *beats: Beat) -> bool:
+        """Whether any of `beats` has got further in the latest frame, or the step is over."""
+        spans = (self.spans[beat] for beat in beats if beat in self.spans)
+        under_way = any(start < self._progress and self._earlier < end for start, end in spans)
+        return under_way or not self.running
 
     def share(self, beat: Beat) -> float:
         """How much of `beat` is done: 0 before it, and 1 after it or if this step has none."""

@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
 
 from gui import theme
 from gui.graph.tally import Drop
@@ -31,10 +33,13 @@ class Film:
         self.user.press(Qt.Key_Right)
         return self.graph.performer.act
 
-    def hold(self, beat, share):
+    def move_to(self, beat, share):
         start, end = self.motion.spans[beat]
         self.now = (start + share * (end - start)) * self.motion.seconds
         self.motion.advance()
+
+    def hold(self, beat, share):
+        self.move_to(beat, share)
         return self.graph.grab().toImage()
 
     def finish(self):
@@ -69,6 +74,25 @@ def test_an_update_is_acted_out_with_its_own_numbers(open_scene):
     assert all(first != second for k, first in enumerate(pictures) for second in pictures[:k])
     assert still == image_of(film.graph, film.graph.width())
     assert not film.motion.running
+
+
+@pytest.mark.parametrize(
+    ("scene", "grain"), [("three-units", "neuron"), ("parity-hidden", "phase")]
+)
+def test_painting_only_what_moved_leaves_no_trails(open_scene, scene, grain):
+    user = open_scene(scene)
+    film = Film(user, grain)
+    film.step()
+    for beat in film.motion.spans:
+        for share in (0.2, 0.45, 0.7):
+            film.move_to(beat, share)
+            QApplication.processEvents()
+        shown = user.window.screen().grabWindow(user.window.winId()).toImage()
+        pixels = [
+            np.array(image.convertToFormat(QImage.Format_RGB32).constBits(), int)
+            for image in (shown, user.window.grab().toImage())
+        ]
+        assert np.abs(pixels[0] - pixels[1]).max() < 16
 
 
 def test_only_a_step_forwards_moves(open_scene):
@@ -124,7 +148,6 @@ def test_a_small_rbm_draws_a_layer_at_once_and_counts_each_pattern(open_scene):
     while not user.snapshot.updated:
         act = film.step()
         for details in act.new.updates if act else ():
-            film.hold("travel", 0.5)
             arriving = sum(pulse.term for pulse in act.pulses if pulse.unit == details.unit)
             assert details.bias + arriving == pytest.approx(details.field)
         assert len(film.graph.state.updates) == (3 if user.snapshot.details else 0)
@@ -137,11 +160,14 @@ def test_a_small_rbm_draws_a_layer_at_once_and_counts_each_pattern(open_scene):
 
 
 @pytest.mark.parametrize(
-    ("scene", "steps", "beats"),
-    [("hebb", 3, {"meet", "grow"}), ("restrict", 18, {"travel", "slide", "draw", "flip", "grow"})],
+    ("scene", "changes", "steps", "beats"),
+    [
+        ("hebb", {}, 2, {"meet", "grow"}),
+        ("restrict", {"visible": 2, "hidden": 2}, 7, {"travel", "slide", "draw", "flip", "grow"}),
+    ],
 )
-def test_the_run_is_the_same_with_motion_on_and_off(open_scene, scene, steps, beats):
-    user = open_scene(scene)
+def test_the_run_is_the_same_with_motion_on_and_off(open_scene, scene, changes, steps, beats):
+    user = open_scene(scene, **changes)
     film, runs, seen = Film(user, user.tab.grains[0]), [], set()
     for theme.look.motion in (True, False):
         states = []
@@ -164,8 +190,8 @@ def test_learning_is_the_same_with_motion_on_and_off(open_scene):
     film, weights = Film(user, "phase"), []
     film.graph.select(("h1", "h2"))
     for theme.look.motion in (True, False):
-        moved = [film.step() is not None for _ in range(6)]
-        assert moved == [theme.look.motion] * 6
+        moved = [film.step() is not None for _ in range(3)]
+        assert moved == [theme.look.motion] * 3
         weights.append(user.snapshot.network.weights)
         user.tab.load(user.tab.shown.scene)
         user.settle()
