@@ -58,6 +58,7 @@ class Highlights(QWidget):
         self._widgets: list[QWidget] = []
         self._fading: list[QWidget] = []
         self.rings: list[QPainterPath] = []
+        self._thin_rings: list[QPainterPath] = []
         self._veils: list[tuple[QPainterPath, float]] = []
         self.hide()
 
@@ -90,6 +91,10 @@ class Highlights(QWidget):
         self.setGeometry(root.rect())
         if (rings, veils) != (self.rings, self._veils):
             self.rings = rings
+            # A thick ring around a letter that stands for the target would hide its neighbours.
+            texts = [widget for widget in self._widgets if hasattr(widget, "styles")]
+            meant = [target for target in self.pointed if target.kind not in ("term", "area")]
+            self._thin_rings = [shape for each in meant for shape in _shapes(root, texts, each)]
             self._veils = veils
             self.setVisible(bool(rings or veils))
             self.update()
@@ -99,8 +104,9 @@ class Highlights(QWidget):
         for shape, opacity in self._veils:
             painter.fillPath(shape, theme.colour("card", 1 - opacity))
         for shape in self.rings:
-            painter.fillPath(shape, theme.colour("accent", 0.08))
-            pen = theme.pen("accent", 2)
+            is_thin = shape in self._thin_rings
+            painter.fillPath(shape, theme.colour("accent", 0.13 if is_thin else 0.08))
+            pen = theme.pen("accent", 0.7 if is_thin else 2)
             pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
             painter.strokePath(shape, pen)
 

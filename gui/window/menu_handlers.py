@@ -19,6 +19,7 @@ from gui.runtime.file_jobs import Jobs
 from gui.tabs.tab import ExperimentTab
 from gui.teaching.editor.author import Author
 from gui.teaching.gallery import SceneGallery
+from gui.teaching.handout_dialog import HandoutDialog
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.pen.pen import Pen
 from gui.teaching.presenting.overview import Overview
@@ -104,6 +105,13 @@ class MenuHandlers:
     def borrow_lesson(self) -> None:
         if self.lesson_player.progress:
             self.author.adopt(self.lesson_player.progress.lesson)
+        else:
+            self.jobs.say("Open a lesson first.")
+
+    def make_handout(self) -> None:
+        if lesson := self.pen.inked_lesson():
+            parent = QApplication.activeWindow() or self.window
+            HandoutDialog(parent, lesson, self.jobs, self.preferences).open()
         else:
             self.jobs.say("Open a lesson first.")
 

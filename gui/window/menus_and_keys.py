@@ -144,6 +144,7 @@ class Actions:
             make("Add this lesson's steps to m&ine…", commands.borrow_lesson),
             make("&Edit my lesson", author.edit, "Ctrl+Shift+L"),
             make("Edit the lesson on sho&w", author.edit_lesson_on_show),
+            make("&Handout…", commands.make_handout, "Ctrl+Shift+H"),
         ]
 
     def _view_items(self) -> list[MenuItem]:

@@ -4,6 +4,7 @@ import json
 
 import pypdfium2
 import pytest
+from PySide6.QtCore import Qt
 
 from main import main
 from simulator.lessons.lesson_files import read_lesson, write_lesson
@@ -66,3 +67,14 @@ def test_a_bad_request_is_explained(flags, complaint, lesson, capsys, monkeypatc
     assert main(["handout", str(lesson), *flags]) == 2
     assert complaint in capsys.readouterr().err
     assert list(lesson.parent.iterdir()) == [lesson]
+
+
+def test_the_menu_prints_the_lesson_on_show(open_scene, tmp_path):
+    user = open_scene("three-units")
+    user.window.lesson_player.begin(read_lesson(SAMPLES / "lesson-with-slides-format-2.toml"))
+    user.press(Qt.Key_H, Qt.ControlModifier | Qt.ShiftModifier)
+    user.click(user.dialog().confirm)
+    user.name_file(tmp_path / "week.pdf")
+    user.wait_until(lambda: "week.pdf" in user.notice)
+    assert user.notice.startswith("Saved")
+    assert "Energy based models" in pages_of(tmp_path / "week.pdf")[0]

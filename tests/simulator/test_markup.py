@@ -46,6 +46,15 @@ def test_a_term_keeps_its_own_symbols_and_a_number_its_place():
     assert quantities_in(latex) == ["z 1"]
 
 
+def test_brackets_fit_a_sum_and_a_sign_is_no_subtraction():
+    def size_of(latex):
+        left, top, right, bottom = typeset(latex, False).layout.box
+        return right - left, bottom - top
+
+    assert size_of(r"\left( \sum_i x \right)")[1] < 1.6 * size_of(r"\sum_i x")[1]
+    assert size_of("a = -b") == size_of("a = {-}b") != size_of("a = {} - b")
+
+
 @given(st.lists(st.sampled_from([*"{}^_&[]x1 ", *COMMANDS])))
 def test_any_latex_is_typeset_or_explained(tokens):
     outcome = "typeset"

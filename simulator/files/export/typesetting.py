@@ -17,7 +17,10 @@ import platformdirs
 from simulator.errors import InputError
 
 SIZE = 100  # of the font, in all that is typeset here
-_LAYOUT_VERSION = 1  # of what `_laid_out` stores in the cache
+_LAYOUT_VERSION = 2  # of what `_laid_out` stores in the cache
+# ziamath would space a sign like a subtraction, and make brackets around a sum ten lines tall.
+_SIGN = re.compile(r"((?:[=(<>]|\\approx|\\to)\s*)([-+]|\\pm\b)")
+_LARGE_OPERATOR = re.compile("<mo>(&#x022(?:0F|10|11|C[0-3]);)")
 _ZIAMATH_LOCK = threading.Lock()  # ziamath reads its font through one shared file position
 Box = tuple[float, float, float, float]  # left, top, right, bottom; the baseline is at 0
 
@@ -121,7 +124,8 @@ def _laid_out(latex: str, inline: bool) -> bytes:
     boxes: dict[int, list[Box]] = {}
     words = []
     with _ziamath() as ziamath:
-        formula = ziamath.Latex(latex, size=SIZE, inline=inline)
+        mathml = ziamath.tex.tex2mml(_SIGN.sub(r"\1{\2}", latex), inline)
+        formula = ziamath.Math(_LARGE_OPERATOR.sub(r'<mo stretchy="false">\1', mathml), SIZE)
         _refuse_raw_commands(formula.mathml)
         for node, x, y in _leaves(formula.node, 0, 0):
             group = _group_of(node)
