@@ -126,7 +126,7 @@ def teach(open_scene):
 
 def test_ink_stays_on_its_page_and_comes_back_in_another_window(teach, tmp_path):
     lecturer = teach(slides("One", "Two"), home=tmp_path)
-    lecturer.press(Qt.Key_P)
+    lecturer.press(Qt.Key_P, Qt.ShiftModifier)
     lecturer.drag(lecturer.on_slide(0.7, 0.2), lecturer.on_slide(0.9, 0.2))
     lecturer.press(Qt.Key_PageDown)
     assert (lecturer.red().any(), lecturer.stage.has_ink, lecturer.pen.tool) == (
@@ -162,10 +162,10 @@ def test_tools_erase_undo_and_a_stylus(teach):
     lecturer.stylus([QPoint(300 + 40 * k, 100) for k in range(5)], [0.1, 0.1, 0.5, 1, 1])
     red = lecturer.red()
     assert red[:, 440].sum() > 2 * red[:, 330].sum()
-    lecturer.press(Qt.Key_H)
+    lecturer.press(Qt.Key_H, Qt.ShiftModifier)
     lecturer.drag(QPoint(300, 200), QPoint(350, 200), QPoint(400, 200))
-    lecturer.press(Qt.Key_P)
     lecturer.press(Qt.Key_P, Qt.ShiftModifier)
+    lecturer.press(Qt.Key_C, Qt.ShiftModifier)
     lecturer.drag(QPoint(300, 400))
     assert tuple(lecturer.pixels()[400, 300]) == (0x1B, 0x82, 0xF5)
     three = [("pen", "red"), ("highlighter", "yellow"), ("pen", "blue")]
@@ -189,10 +189,10 @@ def test_tools_erase_undo_and_a_stylus(teach):
 def test_ink_follows_a_neuron_and_the_model_is_out_of_reach_meanwhile(teach):
     lecturer = teach(Lesson(title="Nets", step=[NET]))
     graph = lecturer.user.tab.view.graph
-    lecturer.press(Qt.Key_P)
+    lecturer.press(Qt.Key_P, Qt.ShiftModifier)
     lecturer.drag(lecturer.neuron(1))
     assert graph.selection is None
-    lecturer.press(Qt.Key_P)
+    lecturer.press(Qt.Key_P, Qt.ShiftModifier)
     lecturer.present_at(1024, 900)
     assert lecturer.neuron(1).toTuple() == lecturer.middle_of_red()
     lecturer.drag(lecturer.neuron(1))
@@ -203,7 +203,7 @@ def test_ink_follows_a_word_onto_another_line_and_waits_for_its_formula(teach):
     text = "Many words come before the one that matters most in this sentence, which is equilibrium"
     step = Step(title="Words", text=text, derivation=["a = b + c"])
     lecturer = teach(Lesson(title="Words", step=[step]))
-    lecturer.press(Qt.Key_P)
+    lecturer.press(Qt.Key_P, Qt.ShiftModifier)
     lecturer.press(Qt.Key_PageDown)
     lecturer.drag(lecturer.stage.items[-1].box.center())
     lecturer.present_at(1024, 900)
@@ -223,7 +223,7 @@ def test_ink_follows_a_word_onto_another_line_and_waits_for_its_formula(teach):
 def test_the_zoom_is_sharp_takes_ink_and_ends_with_its_step(teach):
     lecturer = teach(slides("One", "Two"))
     lecturer.present_at(1200, 900)
-    lecturer.press(Qt.Key_P)
+    lecturer.press(Qt.Key_P, Qt.ShiftModifier)
     lecturer.press(Qt.Key_Z)
     lecturer.drag(QPoint(240, 180), QPoint(120, 0), QPoint(0, 1))
     row = lecturer.pixels()[100, :, 0]  # across the page's black square, now five times as wide
@@ -247,11 +247,11 @@ def test_the_pen_works_inside_a_lessons_own_zoom(teach):
     magnifier = lecturer.stage.magnifier
     lecturer.drag(lecturer.neuron(1))
     assert lecturer.user.tab.view.graph.selection is None
-    lecturer.press(Qt.Key_P)
+    lecturer.press(Qt.Key_P, Qt.ShiftModifier)
     lecturer.drag(magnifier.lens.transform.map(lecturer.neuron(0)))
     lecturer.press(Qt.Key_PageDown)
     assert magnifier.isHidden()
-    assert lecturer.pen.layer.marks.popitem()[1].bounds.contains(lecturer.neuron(0))
+    assert next(iter(lecturer.pen.layer.marks.values())).bounds.contains(lecturer.neuron(0))
 
 
 def test_a_presented_scene_takes_ink_and_runs_on_in_the_zoom(teach):

@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from PySide6.QtCore import QLockFile
 
 from simulator.errors import InputError
@@ -42,7 +42,7 @@ class InkFile(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
     format: Literal[1] = 1
     lesson: str
-    steps: list[StepInk] = []
+    steps: list[StepInk] = Field(default_factory=list)
 
 
 def read_ink_file(path: Path) -> InkFile:

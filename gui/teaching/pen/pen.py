@@ -1,5 +1,6 @@
 """The pen: which tool is in hand, what it lies over, and whose ink is on show."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -162,7 +163,7 @@ class Pen:
         layer.setGeometry(surface.host.rect())
         layer.setMask(QRegion(surface.room()))
         layer.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not tool)
-        _keep_every_move(bool(tool))
+        _keep_every_move(tool in self._colours)
         layer.hide()  # showing it again makes Qt look afresh at what is under the pointer
         if tool:
             ratio = layer.devicePixelRatioF()
@@ -272,7 +273,9 @@ class Pen:
 
 def _keep_every_move(keep: bool) -> None:
     """Qt would drop the moves made during a slow frame, and leave a straight line in a stroke."""
-    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, not keep)
+    if sys.platform != "darwin":  # where Qt drops none
+        dropping = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
+        QCoreApplication.setAttribute(dropping, not keep)
 
 
 def _is_control(host: QWidget, point: QPointF) -> bool:

@@ -25,11 +25,11 @@ class PenActions:
     ) -> None:
         make = partial(action, window)
         self._colour = COLOURS[0]
-        self.draw = make("&Draw", partial(toggle, "pen"), "P")
-        self.highlight = make("&Highlight", partial(toggle, "highlighter"), "H")
+        self.draw = make("&Draw", partial(toggle, "pen"), "Shift+P")
+        self.highlight = make("&Highlight", partial(toggle, "highlighter"), "Shift+H")
         self.erase = make("&Erase", partial(toggle, "eraser"), "X")
         self.zoom = make("&Zoom in, or back out", toggle_zoom, "Z")
-        self.next_colour = make("&Next colour", lambda: choose_colour(self._following), "Shift+P")
+        self.next_colour = make("&Next colour", lambda: choose_colour(self._following), "Shift+C")
         self.colours = {
             name: make(f"&{name.title()}", partial(choose_colour, name)) for name in COLOURS
         }

@@ -32,6 +32,7 @@ class PointerInput(QObject):
         self._begin = begin
         self._moved = moved
         self.gesture: Gesture | None = None
+        self._device = ""  # that makes the gesture
         layer.installEventFilter(self)
 
     def finish(self) -> None:
@@ -58,7 +59,8 @@ class PointerInput(QObject):
         if event.type() in _PRESSES and is_left:
             self.finish()
             self.gesture = self._begin(event.position(), device)
-        if self.gesture is None:
+            self._device = device
+        if self.gesture is None or device != self._device:
             return False
         if event.type() in _RELEASES and is_left:
             if pressure is None:  # a stylus has none left as it lifts
@@ -66,5 +68,7 @@ class PointerInput(QObject):
             self.finish()
         elif event.buttons() & Qt.MouseButton.LeftButton:
             self.gesture.move(event.position(), pressure)
+        else:  # the release went elsewhere, as to a dialog
+            self.finish()
         self._moved()
         return True
