@@ -43,6 +43,7 @@ class _Advance(NamedTuple):
     place: int
     start: AnyExperiment
     event: Action | None
+    pace: RecordedPace
 
 
 def description_of(action: Action) -> str:
@@ -59,7 +60,7 @@ def description_of(action: Action) -> str:
     if count := action.step + action.run:
         grain = action.grain or "step"
         plural = "" if count == 1 else "es" if grain in ("pass", "batch") else "s"
-        parts.append(f"{'run' if action.run else 'step'} {count:,} {grain}{plural}")
+        parts.append(f"{'run' if action.run else 'advance'} {count:,} {grain}{plural}")
     if action.play:
         parts.append("play to the end")
     if action.views is not None:
@@ -157,8 +158,9 @@ class ClickRecorder:
         if now.tick < earliest.tick:
             self._give_up("rewinding past a change, or past the start of the recording")
             return
+        pace = self.pace
         while now.tick < self._reached.tick:
-            place, self._reached, event = self._advances.pop()
+            place, self._reached, event, pace = self._advances.pop()
             kept = [event] if event else []
             self.clicks = (*self.clicks[:place], *kept, *self.clicks[place + 1 :])
         if now.tick == self._reached.tick:
@@ -166,8 +168,8 @@ class ClickRecorder:
         event = self.clicks[-1] if self._event_is_open else None
         if event:
             self.clicks = self.clicks[:-1]
-        self._advances.append(_Advance(len(self.clicks), self._reached, event))
-        advance = _advance_between(self._reached, now, self.pace)
+        self._advances.append(_Advance(len(self.clicks), self._reached, event, pace))
+        advance = _advance_between(self._reached, now, pace)
         self._append((event or Action()).model_copy(update=advance))
         self._reached = now.copy()
         self._event_is_open = False

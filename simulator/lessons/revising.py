@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from simulator.errors import InputError
+from simulator.files.error_messages import quoted
 from simulator.files.progress import report
 from simulator.lessons.lesson_files import check_lesson
-from simulator.lessons.schema import Action, Lesson, Line, Step
+from simulator.lessons.schema import Action, Lesson, Line, Question, Step
 from simulator.lessons.slides import file_name_of, lesson_of_deck
 
 # The keys of a step that say which run it opens on, and those of a click that change the run.
@@ -53,6 +54,13 @@ def with_run_of(lesson: Lesson, place: int, view: Lesson, offered: Collection[st
     if not (step.is_live and set(step.views or ()) <= set(offered)):
         changes["views"] = ["stage"] if step.slide else captured.views
     return with_step_changed(with_steps(joined, steps), place, changes)
+
+
+def with_slide_apart(lesson: Lesson, place: int) -> Lesson:
+    """`lesson` with the slide of a live step on a step of its own, just before it."""
+    step = lesson.steps[place]
+    pair = Step(slide=step.slide, page=step.page), step.model_copy(update={"slide": "", "page": 1})
+    return with_steps(lesson, [*lesson.steps[:place], *pair, *lesson.steps[place + 1 :]])
 
 
 def with_views_from(step: Step, clicks: int, views: list[str]) -> dict[str, Any]:
@@ -110,10 +118,18 @@ def reworded(lines: Sequence[Line], texts: Sequence[str], earlier: Sequence[Line
     return result
 
 
+def _lack_of(question: Question) -> str:
+    if isinstance(question.answer, float) and math.isnan(question.answer):
+        return "it has no answer yet"
+    for choice, bounds in list(question.choices.items())[:-1]:  # the last may take all the rest
+        if bounds == (-math.inf, math.inf):
+            return f"the choice {quoted(choice)} needs the range of readings for which it is right"
+    return ""
+
+
 def check_finished(lesson: Lesson) -> None:
     """Raises InputError, naming the step, for a lesson that should not be saved as it is."""
     for number, step in enumerate(lesson.steps, 1):
-        answer = step.question.answer if step.question else None
-        if isinstance(answer, float) and math.isnan(answer):
-            raise InputError(f"step {number}, question: it has no answer yet")
+        if step.question and (lack := _lack_of(step.question)):
+            raise InputError(f"step {number}, question: {lack}")
     check_lesson(lesson)

@@ -74,7 +74,16 @@ def test_recording_ends_at_what_no_click_can_repeat(event, cause):
     deque(timeline.stepping("neuron", 1))
     recorder.detach()
     assert cause in recorder.obstacle
-    assert [click.say for click in recorder.clicks] == ["Step 2 neurons"]
+    assert [click.say for click in recorder.clicks] == ["Advance 2 neurons"]
+
+
+def test_stepping_back_shortens_the_run_that_overshot():
+    _, timeline, recorder = recording("three-units")
+    for playing, move in ((True, timeline.stepping("neuron", 7)), (False, timeline.seeking(5))):
+        recorder.pace = RecordedPace("neuron", 2, playing)
+        deque(move)
+        recorder.rest(timeline)
+    assert [(click.run, click.step, click.speed) for click in recorder.clicks] == [(5, 0, 2)]
 
 
 @pytest.mark.parametrize(

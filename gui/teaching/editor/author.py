@@ -15,6 +15,7 @@ from gui.teaching.editor.draft_keeper import DraftKeeper, FoundDraft
 from gui.teaching.editor.drafts import BLANK
 from gui.teaching.editor.editor_input import EditorDrops
 from gui.teaching.editor.lesson_editor import LessonEditor
+from gui.teaching.editor.slide_intake import SlideIntake
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.pen.pen import Pen
 from gui.theme.styling import restyle_all
@@ -22,10 +23,9 @@ from gui.widgets import dialogs
 from gui.widgets.controls import column, row
 from simulator.errors import InputError
 from simulator.lessons import revising
-from simulator.lessons.decks import Deck
 from simulator.lessons.lesson_files import SUFFIX, read_draft, write_lesson
 from simulator.lessons.schema import Lesson
-from simulator.lessons.slides import Renewal, is_deck_file, lesson_of_deck, with_new_version
+from simulator.lessons.slides import is_deck_file
 from simulator.lessons.staging import with_view
 
 _Result = TypeVar("_Result")
@@ -53,13 +53,14 @@ class Author:
         self._pen = pen
         self._front_tab = front_tab
         self.keeper = DraftKeeper(jobs, preferences.home)
-        self.keeper.failed.connect(self._complain)
+        self.keeper.failed.connect(self.complain)
         self.history = self.keeper.history
         self.beside = row()
         self.below = column()
         self._editor: LessonEditor | None = None
-        self._is_open = False
+        self.is_open = False
         self._presenting = False
+        self._slides = SlideIntake(window, jobs, player, self)
 
     @property
     def editor(self) -> LessonEditor:
@@ -69,9 +70,11 @@ class Author:
                 "beside": self._capture_again,
                 "capture": self._capture_again,
                 "add_slides": partial(self._choose_files, "Add slides or pictures", self._take),
-                "new": lambda: self._edit_anew(BLANK, is_saved=True),
+                "new": lambda: self.edit_anew(BLANK, is_saved=True),
                 "open": partial(self._choose_files, "Open a lesson to edit", self._open_to_edit),
-                "renew": partial(self._choose_files, "Choose the new version", self._renew_from),
+                "renew": partial(
+                    self._choose_files, "Choose the new version", self._slides.renew_from
+                ),
                 "save": self.save,
                 "done": self.close,
             }
@@ -88,7 +91,7 @@ class Author:
 
     @property
     def editing(self) -> bool:
-        return self._is_open and not self._presenting
+        return self.is_open and not self._presenting
 
     @property
     def previewing(self) -> bool:
@@ -107,27 +110,27 @@ class Author:
         if presenting == self._presenting:
             return
         self._presenting = presenting
-        if self._is_open and presenting:
+        if self.is_open and presenting:
             self.editor.put_away()
-        elif self._is_open:
+        elif self.is_open:
             self.editor.bar.show()
 
     def close(self) -> None:
-        self._is_open = False
+        self.is_open = False
         self.editor.put_away()
         self._front_tab().setFocus()
         self.keeper.keep()
 
-    def _open(self) -> LessonEditor:
+    def open_editor(self) -> LessonEditor:
         editor = self.editor
         editor.recording.stop()
-        self._is_open = True
+        self.is_open = True
         editor.bar.setVisible(self.editing)
         others = partial(self.keeper.store.others, self.history.draft)
         self._jobs.start("Listing the drafts", others, editor.bar.list_drafts)
         return editor
 
-    def _with_draft(
+    def with_draft(
         self, title: str, work: Callable[[], _Result], then: Callable[[_Result], object]
     ) -> None:
         """Do `work` in the background, and `then` with the editor open on this window's draft."""
@@ -137,17 +140,17 @@ class Author:
 
         def go_on(prepared: tuple[_Result, FoundDraft]) -> None:
             result, found = prepared
-            if not self._is_open:
+            if not self.is_open:
                 self.keeper.catch_up(found.draft)
-            editor = self._open()
+            editor = self.open_editor()
             then(result)
             if found.fault:
                 editor.show_fault(found.fault)
             self.keeper.keep()
 
-        self._jobs.start(title, prepare, go_on, self._complain)
+        self._jobs.start(title, prepare, go_on, self.complain)
 
-    def _complain(self, error: InputError) -> None:
+    def complain(self, error: InputError) -> None:
         self._jobs.complain(error)
         if self._editor:
             self._editor.show_fault(str(error))
@@ -156,7 +159,7 @@ class Author:
         dialogs.choose_files(self._window, self._preferences, False, then, title)
 
     def edit(self) -> None:
-        self._with_draft("Opening my lesson", lambda: None, lambda _: self._show_selected())
+        self.with_draft("Opening my lesson", lambda: None, lambda _: self._show_selected())
 
     def _show_selected(self) -> None:
         progress = self._player.progress
@@ -171,13 +174,13 @@ class Author:
         if progress is None or progress.lesson is self.history.lesson or self.previewing:
             self.edit()
         else:
-            self._edit_anew(progress.lesson, is_saved=True)
+            self.edit_anew(progress.lesson, is_saved=True)
             self.editor.select(progress.place)
 
-    def _edit_anew(self, lesson: Lesson, is_saved: bool = False) -> None:
+    def edit_anew(self, lesson: Lesson, is_saved: bool = False) -> None:
         self.editor.recording.stop()
         self.keeper.begin(lesson, is_saved)
-        editor = self._open()
+        editor = self.open_editor()
         editor.select(0)
         editor.bar.strip.setFocus()
         if self._presenting:
@@ -188,7 +191,7 @@ class Author:
         def change(found: FoundDraft) -> None:
             self.editor.recording.stop()
             self.keeper.switch_to(found.draft)
-            self._open().show_step()
+            self.open_editor().show_step()
             self.editor.show_fault(found.fault)
 
         self._jobs.start("Opening the draft", partial(self.keeper.find, path), change)
@@ -196,7 +199,7 @@ class Author:
     def teach(self, lesson: Lesson) -> None:
         """A lesson that was opened plays or, while the editor is open, is edited."""
         if self.editing:
-            self._edit_anew(lesson, is_saved=True)
+            self.edit_anew(lesson, is_saved=True)
         else:
             self._player.begin(lesson)
 
@@ -205,8 +208,8 @@ class Author:
         if is_deck_file(paths[0]):
             self.open_slides(paths[0])
             return
-        edit = partial(self._edit_anew, is_saved=True)
-        self._jobs.start("Opening the lesson", partial(read_draft, paths[0]), edit, self._complain)
+        edit = partial(self.edit_anew, is_saved=True)
+        self._jobs.start("Opening the lesson", partial(read_draft, paths[0]), edit, self.complain)
 
     def adopt(self, lesson: Lesson) -> None:
         """Append those of a lesson's steps that are not there yet; it may be the user's own."""
@@ -221,7 +224,7 @@ class Author:
         def add(_: None) -> None:
             self.editor.commit(join, len(self.history.lesson.steps))
 
-        self._with_draft("Adding the steps", lambda: None, add)
+        self.with_draft("Adding the steps", lambda: None, add)
 
     def add_view(self) -> None:
         def add(view: Lesson) -> None:
@@ -241,7 +244,7 @@ class Author:
                 revise = partial(revising.with_run_of, place=place, view=view, offered=offered)
                 self.editor.commit(revise, place)
             else:
-                self._complain(InputError("The step has changed meanwhile; capture it again."))
+                self.complain(InputError("The step has changed meanwhile; capture it again."))
 
         self._capture(replace_run)
 
@@ -251,7 +254,9 @@ class Author:
         if not tab.shown:
             return
         if progress and self._player.teaching_in(tab) and not progress.step.is_live:
-            self._jobs.say("Set up a scene first: File > New, Lessons, or open a file.")
+            if self.editing:
+                self.editor.go_to_desk()
+            self._jobs.say("Set up a scene here, or from File or Lessons, and then add its view.")
             return
         if self._editor:
             self._editor.recording.stop()
@@ -261,90 +266,21 @@ class Author:
             scene, effort = captured.result()
             return with_view(BLANK, scene, effort.seconds)
 
-        self._with_draft("Adding the view", view, then)
+        self.with_draft("Adding the view", view, then)
 
     def open_slides(self, path: Path) -> None:
         """A PDF makes a new lesson, and a picture a step of the present one."""
-        if not is_deck_file(path):
-            self._take([path])
-            return
-        progress = self._player.progress
-        on_show = progress.lesson if progress and not self._is_open else None
-
-        def read() -> tuple[Lesson, FoundDraft]:
-            return lesson_of_deck(path), self.keeper.find()
-
-        def use(read: tuple[Lesson, FoundDraft]) -> None:
-            slides, found = read
-            if not self._is_open:
-                self.keeper.catch_up(found.draft)
-            begin = partial(self._edit_anew, slides)
-            if on_show and revising.deck_named(on_show, path.name):
-                self._offer_renewal(on_show, slides, {"Start a new lesson": begin})
-            elif revising.deck_named(self.history.lesson, path.name):
-                self._offer_renewal(self.history.lesson, slides, {"Start a new lesson": begin})
-            else:
-                begin()
-
-        self._jobs.start(f"Reading {path.name}", read, use, self._complain)
+        if is_deck_file(path):
+            self._slides.open(path)
+        else:
+            self._slides.add([path])
 
     def _take(self, paths: Sequence[Path]) -> None:
         """Files that are given to the editor itself."""
         if str(paths[0]).lower().endswith(SUFFIX):
             self._open_to_edit(paths)
-            return
-
-        def add(slides: Lesson) -> None:
-            own = self.history.lesson
-            insert = partial(self.editor.insert, slides)
-            if len(paths) == 1 and revising.deck_named(own, paths[0].name):
-                self._offer_renewal(own, slides, {"Add it as well": insert})
-            else:
-                insert()
-
-        self._with_draft("Reading the slides", partial(revising.lesson_of_slides, paths), add)
-
-    def _offer_renewal(
-        self, lesson: Lesson, slides: Lesson, other: dict[str, Callable[[], object]]
-    ) -> None:
-        ((name, deck),) = slides.decks.items()
-        own_name = revising.deck_named(lesson, name)
-
-        def renew() -> None:
-            if lesson is not self.history.lesson:
-                self._edit_anew(lesson, is_saved=True)
-            self._renew(own_name, deck)
-
-        question = (
-            f"The lesson “{lesson.title[:60]}” has slides named {name}. Take this file as their "
-            "new version? Its live views, words and questions stay with their pages."
-        )
-        answers = {"Take the new version": renew, **other, "Cancel": lambda: None}
-        dialogs.ask(self._window, question, answers)
-
-    def _renew_from(self, paths: Sequence[Path]) -> None:
-        """The slides of that name or else the selected ones, or the first."""
-        lesson = self.history.lesson
-        steps = lesson.steps[self.history.place :][:1] + lesson.steps
-        names = [revising.deck_named(lesson, paths[0].name), *(step.slide for step in steps)]
-        if name := next(filter(None, names), ""):
-            read = partial(Deck.read, paths[0])
-            self._jobs.start("Reading", read, partial(self._renew, name), self._complain)
-
-    def _renew(self, name: str, deck: Deck) -> None:
-        self._open()
-        lesson = self.history.lesson
-
-        def take(renewal: Renewal) -> None:
-            self.editor.recording.stop()
-            if self.history.lesson is lesson:
-                self.editor.commit(lambda _: renewal.lesson, self.history.place)
-                self._jobs.say(renewal.summary, lasting=True)
-            elif name in self.history.lesson.decks:  # it was edited meanwhile
-                self._renew(name, deck)
-
-        work = partial(with_new_version, lesson, name, deck)
-        self._jobs.start("Matching the pages", work, take, self._complain)
+        else:
+            self._slides.add(paths)
 
     def save(self) -> None:
         """The lesson is checked first, so that no file is written which would not open."""
@@ -356,7 +292,7 @@ class Author:
 
         def ask(_: None) -> None:
             self.editor.show_fault("")
-            self._exports.ask_and_write(lesson.title, SUFFIX, write, failed=self._complain)
+            self._exports.ask_and_write(lesson.title, SUFFIX, write, failed=self.complain)
 
         check = partial(revising.check_finished, lesson)
         self._jobs.start("Checking the lesson", check, ask, self.editor.show_refusal)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QListWidget, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QListWidget, QMenu, QPushButton, QSizePolicy, QWidget
 
+from gui.teaching.editor.editor_input import EditorKeys
 from gui.teaching.editor.fields import StepForm, TextField
 from gui.teaching.editor.history import LessonHistory
 from gui.teaching.editor.recording import RecordingSession
@@ -49,6 +50,7 @@ class ClicksForm(StepForm):
         explain(self.unhide, "Show at first", "Open the step with nothing hidden.")
         self.list = QListWidget()
         self.list.setAccessibleName("Clicks")
+        self.list.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(self._choose)
         head = row(self.record, self.status)
@@ -58,6 +60,8 @@ class ClicksForm(StepForm):
         layout = column(head, self._build_tools(), hidden, self.list, self._build_details())
         layout.setStretchFactor(self.list, 1)
         self.setLayout(layout)
+        keys = {"Del": self.remove, "Ctrl+Up": self.up, "Ctrl+Down": self.down}
+        EditorKeys([self.list], {key: each.click for key, each in keys.items()})
         recording.changed.connect(self._show_recording)
         self._show_recording()
 
@@ -204,6 +208,7 @@ class ClicksForm(StepForm):
         else:
             labelled = click.model_copy(update={"say": description_of(click)})
             self._rearrange([*self._clicks, labelled], self.list.count())
+            self.list.setFocus()
 
     def _show_recording(self) -> None:
         recording = self._recording
@@ -213,7 +218,7 @@ class ClicksForm(StepForm):
         elif recording.starting:
             self.status.setText("Replaying the clicks so far…")
         elif recording.on:
-            self.status.setText("Recording. Step, play, set, clamp or edit.")
+            self.status.setText("Recording. Step, play, clamp, edit, or open Settings.")
         else:
             self.status.setText("Turns what you do into the next clicks.")
         self._show_details()

@@ -19,6 +19,7 @@ _BUTTONS = {
     "add_view": ("Add this view", "plus", "The run on show becomes the next step (Ctrl+L)"),
     "beside": ("Beside the slide", "view-split-vertical", "Put the run on show beside this slide"),
     "capture": ("Capture again", "camera-outline", "Open this step on the run on show"),
+    "separate": ("Separate", "arrow-split-vertical", "Give the slide a step of its own"),
     "back": ("Back to the step", "arrow-u-left-top", "Show the selected step again"),
     "settings": ("Settings", "tune-variant", "Show the model's settings, and the student's card"),
     "duplicate": ("", "content-copy", "Duplicate the step (Ctrl+D)"),
@@ -71,7 +72,7 @@ class LessonBar(QFrame):
         lesson.menu().addMenu(self.drafts)
         self.list_drafts({})
         buttons = list(self.buttons.values())
-        tools = row(lesson, self.name, add, *buttons[:5], None, *buttons[5:], gap=4)
+        tools = row(lesson, self.name, add, *buttons[:6], None, *buttons[6:], gap=4)
         self._layout = column(self.fault, tools, self.strip, gap=2)
         self.setLayout(self._layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

@@ -12,10 +12,11 @@ from gui.teaching.editor.history import LessonHistory
 from gui.teaching.editor.lesson_bar import LessonBar
 from gui.teaching.editor.live_preview import LivePreview
 from gui.teaching.editor.recording import RecordingSession
+from gui.teaching.editor.stage_room import StageRoom
 from gui.teaching.editor.step_pane import StepPane
 from gui.teaching.lesson_player import LessonPlayer
 from simulator.errors import InputError
-from simulator.lessons.revising import with_inserted, with_steps
+from simulator.lessons.revising import with_inserted, with_slide_apart, with_steps
 from simulator.lessons.schema import Lesson, OverlongField, Step
 
 _FIELD_NAMES = {"text": "Caption", "try_": "Try", "speaker": "Private notes", "actions": "Clicks"}
@@ -54,9 +55,10 @@ class LessonEditor:
         self.pane = StepPane(history, self.preview, self.recording, player, front_tab)
         commands: dict[str, Callable[[], object]] = {
             "back": self.show_step,
-            "desk": self._go_to_desk,
+            "desk": self.go_to_desk,
             "settings": self.poll,
             "add_words": lambda: self.insert(Lesson(title="", step=[Step(title="Title")])),
+            "separate": self._separate,
             "duplicate": self._duplicate,
             "remove": self._remove,
             "undo": partial(self._restore, history.undo),
@@ -66,8 +68,8 @@ class LessonEditor:
         self.bar = LessonBar(history, commands)
         self._fault = ""
         self._place = history.place
-        self._photographed: tuple[object, ...] = ()
-        self._bare_tab: ExperimentTab | None = None
+        self._photographed: Step | None = None
+        self._room = StageRoom(player.stage)
         self._connect(commands)
         self._show_lesson()
 
@@ -86,7 +88,9 @@ class LessonEditor:
             "Ctrl+Y": commands["redo"],
             "Ctrl+S": commands["save"],
         }
-        EditorKeys([*bar.findChildren(QWidget), *self.pane.findChildren(QWidget)], anywhere)
+        EditorKeys(
+            [self.pane, *self.pane.findChildren(QWidget), *bar.findChildren(QWidget)], anywhere
+        )
         in_strip: dict[str, Callable[[], object]] = {
             "Left": lambda: self.select(history.place - 1),
             "Right": lambda: self.select(history.place + 1),
@@ -182,7 +186,7 @@ class LessonEditor:
             title.setFocus()
             title.selectAll()
 
-    def _go_to_desk(self) -> None:
+    def go_to_desk(self) -> None:
         self.recording.stop()
         self.preview.leave()
         self._front_tab().setFocus()
@@ -208,6 +212,10 @@ class LessonEditor:
         if self.history.step:
             place = self.history.place
             self._rearrange(sorted([*self._order(), place]), place + 1)
+
+    def _separate(self) -> None:
+        place = self.history.place
+        self.commit(lambda lesson: with_slide_apart(lesson, place), place + 1)
 
     def _remove(self) -> None:
         if self.history.step:
@@ -242,21 +250,18 @@ class LessonEditor:
         offered = {
             "add_view": is_live or not here,
             "beside": bool(step and step.slide and not (is_live or here)),
+            "separate": bool(step and step.slide and is_live and here),
             "capture": is_live,
             "back": step is not None and not here,
             "settings": is_live and here,
         }
         for key, applies in offered.items():
             self.bar.buttons[key].setVisible(applies)
-        wants_settings = self.recording.on or self.bar.commands["settings"].isChecked()
-        alone = here and self._player.on_stage and not (is_live and wants_settings)
-        self._hide_sidebar_of(self._front_tab() if alone else None)
-
-    def _hide_sidebar_of(self, tab: ExperimentTab | None) -> None:
-        if tab is not self._bare_tab:
-            for each in filter(None, (self._bare_tab, tab)):
-                each.panels.set_bare(each is tab)
-            self._bare_tab = tab
+        wants_settings = self.bar.commands["settings"].isChecked()
+        if here and self._player.on_stage:
+            self._room.fit(self._front_tab(), with_sidebar=is_live and wants_settings)
+        else:
+            self._room.release()
 
     def _photograph(self) -> None:
         step = self.history.step
@@ -264,14 +269,14 @@ class LessonEditor:
         if not (step and step.is_live and progress and progress.clicks == 0):
             return
         tab = self._front_tab()
-        subject = (self.history.place, tab.requested)
-        is_new = not self._photographed or any(
-            new is not old for new, old in zip(subject, self._photographed, strict=True)
-        )
-        if is_new and self.preview.at_rest and not progress.ended:
-            self._photographed = subject
+        thumbnails = self.bar.strip.thumbnails
+        focus = self.pane.window().focusWidget() or tab  # typing is not held up for a picture
+        is_new = step is not self._photographed and not self.pane.isAncestorOf(focus)
+        is_new |= not thumbnails.has_photograph(self.history.lesson, step)
+        if is_new and self.preview.at_rest and not (progress.ended or self.recording.on):
+            self._photographed = step
             stage = self._player.stage if self._player.on_stage else tab.panels.stage
-            self.bar.strip.thumbnails.photograph(self.history.lesson, step, stage)
+            thumbnails.photograph(self.history.lesson, step, stage)
             self.bar.strip.viewport().update()
 
     def put_away(self) -> None:
@@ -280,5 +285,5 @@ class LessonEditor:
         self.pane.clicks.put_tool_down()
         self.pane.hide()
         self.bar.hide()
-        self._hide_sidebar_of(None)
+        self._room.release()
         self.preview.hand_over()

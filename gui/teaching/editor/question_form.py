@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QRadioButton, QWidget
 
 from gui.tabs.tab import ExperimentTab
@@ -51,12 +52,17 @@ class _ChoiceRow(QWidget):
         self.letter = label(letter)
         self.words = TextField(f"Choice {letter}", "Leave it empty for fewer choices", titled=False)
         self.low = _NumberField("from", "It is right from this reading", -math.inf, titled=False)
-        self.high = _NumberField("below", "It is right below this reading", math.inf, titled=False)
+        self.high = _NumberField("to", "It is right below this reading", math.inf, titled=False)
         explain(self.right, f"{letter} is right", "Mark the right choice.")
-        self.setLayout(row(self.right, self.letter, self.words, self.low, self.high, gap=4))
+        parts = self.right, self.letter, self.words, self.low, self.high
+        layout = row(*parts, gap=4)
+        for part in parts:  # a fault makes its own field taller
+            layout.setAlignment(part, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(layout)
 
     def restyle(self) -> None:
-        self.letter.setFixedWidth(px(12))
+        self.letter.setFixedSize(px(12), px(24))
+        self.right.setFixedHeight(px(24))
         for bound in (self.low, self.high):
             bound.setFixedWidth(px(58))
 

@@ -71,7 +71,9 @@ class RecordingSession(QObject):
         return bool(has_news or take.asked or take.rested_on is not take.tab.shown)
 
     def start(self) -> None:
-        if not self.on and (step := self._history.step):
+        history = self._history
+        is_shown = all(excess.step != history.place for excess in history.lesson.excesses())
+        if is_shown and not self.on and (step := history.step):
             self._preview.show(len(step.script), afresh=True)
             self.starting = True
             self.changed.emit()
@@ -108,8 +110,11 @@ class RecordingSession(QObject):
             )
 
     def _is_on_show(self, take: _Take) -> bool:
+        """Page Up and Page Down lead away from the end of the step."""
         progress = self._player.progress
-        return bool(self._preview.on_show and progress and progress.place == take.place)
+        if not (progress and self._preview.on_show):
+            return False
+        return progress.place == take.place and progress.clicks >= len(progress.step.script)
 
     def _keep_clicks(self, take: _Take) -> None:
         if (clicks := take.recorder.clicks) is not take.taken:
@@ -127,9 +132,7 @@ class RecordingSession(QObject):
             self.starting = False
             self.changed.emit()
         elif take := self._take:
-            progress = self._player.progress
-            went_back = progress and progress.clicks < len(progress.step.script)
-            if take.recorder.obstacle or went_back or not self._is_on_show(take):
+            if take.recorder.obstacle or not self._is_on_show(take):
                 self.stop()
             else:
                 self._follow(take)
@@ -142,7 +145,8 @@ class RecordingSession(QObject):
         if take.asked is None:
             played = tab.playing or (recorder.pace.playing and tab.shown is not take.rested_on)
             recorder.pace = RecordedPace(tab.grain, tab.speed, played)
-        if tab.settled and tab.shown is not take.rested_on:
+        has_paused = tab.runner.idle and tab.shown is tab.runner.frame
+        if has_paused and tab.shown is not take.rested_on:
             take.rested_on = tab.shown
             take.asked = tab.runner.ask(recorder.rest, redraws=False)
         if (panels := tab.panels.shown_names) != take.panels:

@@ -34,6 +34,7 @@ class StepPane(QFrame):
     ) -> None:
         super().__init__()
         self.setObjectName("card")
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._history = history
         self._preview = preview
         self._recording = recording

@@ -43,6 +43,7 @@ class StepThumbnails:
 
     def __init__(self) -> None:
         self.images: OrderedDict[str, QImage] = OrderedDict()  # the last used, last
+        self._photographed: set[str] = set()
         self._wanted: dict[str, Slide] = {}
         self._under_way: dict[str, Slide] = {}
         self._done: dict[str, QImage] = {}
@@ -64,17 +65,21 @@ class StepThumbnails:
             self._keep(key, QImage(str(THUMBNAILS / f"{step.scene}.jpg")))
         return self.images.get(key, QImage())
 
+    def has_photograph(self, lesson: Lesson, step: Step) -> bool:
+        return _key_of(lesson, step) in self._photographed
+
     def photograph(self, lesson: Lesson, step: Step, stage: QWidget) -> None:
         smooth = Qt.TransformationMode.SmoothTransformation
         key = _key_of(lesson, step)
         self._under_way.pop(key, None)
         self._wanted.pop(key, None)
+        self._photographed.add(key)
         self._keep(key, stage.grab().toImage().scaledToWidth(_PIXELS, smooth))
 
     def _keep(self, key: str, image: QImage) -> None:
         self.images[key] = image
         while len(self.images) > MOST_KEPT:
-            self.images.popitem(last=False)
+            self._photographed.discard(self.images.popitem(last=False)[0])
 
     def poll(self) -> bool:
         """Returns whether the strip is to be painted again, which asks for what it still lacks."""
