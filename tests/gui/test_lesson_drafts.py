@@ -53,7 +53,7 @@ def titles(lesson):
     return [step.title for step in lesson.steps]
 
 
-def test_the_released_draft_opens_whole_and_is_not_rewritten(start, draft):
+def test_the_released_draft_opens_untouched_and_its_removed_steps_come_back(start, draft):
     user = start()
     editor = edit(user)
     assert editor.history.lesson == read_lesson(RELEASED)
@@ -61,8 +61,18 @@ def test_the_released_draft_opens_whole_and_is_not_rewritten(start, draft):
     press_button(user, "done")
     assert user.window.lesson_player.card.title.text() == "Frustration"
     assert user.snapshot.tick == 5
-    user.window.close()
     assert draft.read_bytes() == RELEASED.read_bytes()
+
+    edit(user)
+    user.press(Qt.Key_Delete)
+    user.press(Qt.Key_Delete)
+    press_button(user, "done")
+    assert read_draft(draft).states == {}
+    edit(user)
+    user.undo()
+    user.undo()
+    user.window.close()
+    assert read_lesson(draft) == read_lesson(RELEASED)
 
 
 def test_typing_is_autosaved_once_for_a_backlog_and_closing_keeps_the_last_key(start, draft):
@@ -121,21 +131,6 @@ def test_no_field_cuts_text_and_the_editor_says_what_is_too_long(start, draft):
         paste(user, box, "x")
     assert not editor.bar.fault.isVisible()
     assert editor.bar.commands["save"].isEnabled()
-
-
-def test_removed_steps_come_back_with_their_state_after_the_editor_was_closed(start, draft):
-    user = start()
-    editor = edit(user)
-    original = editor.history.lesson
-    user.press(Qt.Key_Delete)
-    user.press(Qt.Key_Delete)
-    press_button(user, "done")
-    assert read_draft(draft).states == {}
-    edit(user)
-    user.undo()
-    user.undo()
-    press_button(user, "done")
-    assert read_lesson(draft) == original
 
 
 def test_two_windows_share_a_draft_in_turns_and_both_keep_words_typed_at_once(start, draft):

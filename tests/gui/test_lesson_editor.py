@@ -8,6 +8,7 @@ from tests.decks import pdf_of
 from tests.gui.own_lesson import (
     CTRL,
     NOTE,
+    QUESTION,
     build_own_lesson,
     click_step,
     drop,
@@ -32,7 +33,7 @@ def words_on_stage(user):
     return " ".join(getattr(item, "text", "") for item in user.window.lesson_player.stage.items)
 
 
-def test_a_lesson_is_built_saved_moved_and_presented(user, open_scene, tmp_path):
+def test_a_lesson_is_built_saved_moved_and_presented(user, open_scene, two_screens, tmp_path):
     own = build_own_lesson(user, tmp_path)
     user.window.close()
     (tmp_path / "elsewhere").mkdir()
@@ -41,15 +42,18 @@ def test_a_lesson_is_built_saved_moved_and_presented(user, open_scene, tmp_path)
 
     user = open_scene("three-units")
     user.pick_file(Qt.Key_O, moved)
-    user.press(Qt.Key_F5)
+    two_screens.present(user)
     player = user.window.lesson_player
     pages = [player.stage.slide_view.slide]
     for state in own.states:
         user.press(Qt.Key_PageDown)
         assert fingerprint(user.snapshot) == state
-        assert "Priya" not in words_on_stage(user)
+        assert NOTE in two_screens.words_on("laptop")
+        assert QUESTION in two_screens.words_on("projector")
+        assert NOTE not in two_screens.words_on("projector")
     user.wait_until(lambda: user.press(Qt.Key_PageDown) or player.progress.revealed)
     assert player.progress.value == own.energy == -3.5
+    assert NOTE not in two_screens.words_on("projector")
     for _ in range(2):
         user.press(Qt.Key_PageDown)
         pages.append(player.stage.slide_view.slide)
@@ -83,6 +87,9 @@ def test_slides_are_ordered_given_views_and_renewed_and_all_is_undone(user, tmp_
     expect(1, 2, 3)
     stage = user.window.lesson_player.stage
     assert (list(stage.page.views), fingerprint(user.snapshot)) == (["slide", "stage"], state)
+    press_button(user, "separate")
+    assert [step.is_live for step in editor.history.lesson.steps] == [False, False, True, False]
+    press_button(user, "undo")
     Image.new("RGB", (64, 36), "red").save(picture := tmp_path / "photo.png")
     drop(user, editor.pane, picture)
     expect(1, 2, "photo.png", 3)
@@ -107,7 +114,7 @@ def test_slides_are_ordered_given_views_and_renewed_and_all_is_undone(user, tmp_
     assert outline(user) == [2, 1, 3]
 
 
-def test_a_long_deck_keeps_few_thumbnails_and_a_damaged_one_changes_nothing(user, tmp_path):
+def test_a_long_deck_is_zoomed_and_inked_and_a_damaged_one_changes_nothing(user, tmp_path):
     (deck := tmp_path / "long.pdf").write_bytes(pdf_of(map(str, range(200))))
     user.pick_file(Qt.Key_O, deck)
     strip = user.window.author.editor.bar.strip
@@ -115,8 +122,24 @@ def test_a_long_deck_keeps_few_thumbnails_and_a_damaged_one_changes_nothing(user
     user.press(Qt.Key_End)
     assert strip.viewport().rect().contains(strip.box_of(199).center())
     assert len(strip.thumbnails.images) < 30 < MOST_KEPT
+    editor = user.window.author.editor
+    stage = user.window.lesson_player.stage
+    clicks = open_form(user, "Clicks")
+    user.click(clicks.tools["zoom"])
+    page = stage.slide_view.box.toRect()
+    user.drag(clicks.picker, page.center(), page.bottomRight())
+    (area,) = editor.history.step.actions[0].zoom
+    shares = [float(share) for share in area.removeprefix("area ").split()]
+    assert shares == pytest.approx([0.5] * 4, abs=0.005)  # of the page too, as in the hall
+    user.press(Qt.Key_Delete)
+    user.press(Qt.Key_P)
+    user.drag(user.window.pen.layer, page.topLeft() + QPoint(9, 9), page.center())
+    user.press(Qt.Key_Escape)
+    type_into(user, editor.bar.name, "Week 5")
+    assert (len(editor.history.step.ink), editor.history.step.actions) == (1, [])
+
     (damaged := tmp_path / "damaged.pdf").write_bytes(deck.read_bytes()[:300])
-    drop(user, user.window.author.editor.bar, damaged)
+    drop(user, editor.bar, damaged)
     assert "damaged.pdf: this PDF is damaged" in user.notice
     assert outline(user) == list(range(1, 201))
 

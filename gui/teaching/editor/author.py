@@ -79,7 +79,7 @@ class Author:
                 "done": self.close,
             }
             self._editor = editor = LessonEditor(
-                self.history, self._player, self._front_tab, commands
+                self.history, self._player, self._pen, self._front_tab, commands
             )
             editor.bar.draft_chosen.connect(self._change_draft)
             EditorDrops([editor.bar, editor.pane], self._take)

@@ -15,6 +15,7 @@ from gui.teaching.editor.recording import RecordingSession
 from gui.teaching.editor.stage_room import StageRoom
 from gui.teaching.editor.step_pane import StepPane
 from gui.teaching.lesson_player import LessonPlayer
+from gui.teaching.pen.pen import Pen
 from simulator.errors import InputError
 from simulator.lessons.revising import with_inserted, with_slide_apart, with_steps
 from simulator.lessons.schema import Lesson, OverlongField, Step
@@ -44,11 +45,13 @@ class LessonEditor:
         self,
         history: LessonHistory,
         player: LessonPlayer,
+        pen: Pen,
         front_tab: Callable[[], ExperimentTab],
         file_commands: Mapping[str, Callable[[], object]],
     ) -> None:
         self.history = history
         self._player = player
+        self._pen = pen
         self._front_tab = front_tab
         self.preview = LivePreview(history, player, front_tab)
         self.recording = RecordingSession(history, self.preview, player, front_tab)
@@ -192,8 +195,13 @@ class LessonEditor:
         self._front_tab().setFocus()
 
     def _rename(self, title: str) -> None:
-        renamed = self.history.lesson.model_copy(update={"title": title})
-        self.history.commit(renamed, source=self.bar.name)
+        """The pen finds ink by the lesson's title, so the steps now take theirs along."""
+        lesson = self.history.lesson
+        is_current = self.preview.on_show and not self.preview.is_behind
+        if is_current and (inked := self._pen.inked_lesson()):
+            pairs = zip(lesson.steps, inked.steps, strict=True)
+            lesson = with_steps(lesson, [s.model_copy(update={"ink": i.ink}) for s, i in pairs])
+        self.history.commit(lesson.model_copy(update={"title": title}), source=self.bar.name)
 
     def _rearrange(self, order: list[int], place: int) -> None:
         self.commit(lambda lesson: with_steps(lesson, [lesson.steps[k] for k in order]), place)
