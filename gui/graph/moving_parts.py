@@ -13,10 +13,10 @@ from gui import theme
 from gui.graph import drawing
 from gui.graph.act import Act, in_turn
 from gui.graph.geometry import GraphGeometry, square_around
-from gui.graph.tags import kept_within, tag_box
+from gui.graph.tags import kept_within
 from gui.graph.tally import PHASES, TallyBand
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, write
+from gui.widgets.canvas import CENTRE, text_width, write
 from gui.widgets.motion import eased
 from gui.widgets.numbers import signed_number, state_value
 from simulator.boltzmann.network import OFF_VALUE
@@ -33,13 +33,17 @@ class MovingPart(NamedTuple):
 def _token(
     geometry: GraphGeometry, centre: QPointF, text: str, colour_role: str, opacity: float
 ) -> MovingPart:
-    box = kept_within(tag_box(centre, text).adjusted(-px(2), 0, px(2), 0), geometry.room)
+    size = 1.3 if theme.look.hall else 1
+    font = theme.font(size, bold=True)
+    box = QRectF(0, 0, text_width(text, font) + px(12), px(18 * size))
+    box.moveCenter(centre)
+    box = kept_within(box, geometry.room)
 
     def paint(painter: QPainter) -> None:
         painter.setPen(theme.pen("card"))
         painter.setBrush(theme.colour(colour_role))
         painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
-        write(painter, box, text, CENTRE, "card", theme.font(0.95, bold=True))
+        write(painter, box, text, CENTRE, "card", font)
 
     return MovingPart(box, opacity, paint)
 
@@ -117,7 +121,7 @@ def _change(act: Act, geometry: GraphGeometry) -> Iterator[MovingPart]:
     units = act.new.pair or (act.new.tally.units if act.new.tally else None)
     if units and (change := act.changes[units]) and act.motion.readable:
         share = act.motion.share("grow")
-        at = _middle(geometry, *units) - QPointF(0, px(22) * eased(3 * share))
+        at = _middle(geometry, *units) - QPointF(0, px(24) * eased(3 * share))
         text = f"Δ{'b' if units[0] == units[1] else 'w'} = {signed_number(change, 3)}"
         opacity = min(1, 6 * (1 - share)) * geometry.opacity_of(*units)
         yield _token(geometry, at, text, theme.signed(change), opacity)

@@ -34,7 +34,7 @@ def has_tags(units: int, edges: int) -> bool:
     return edges <= _MOST_EDGES and units <= _MOST_UNITS
 
 
-def tag_box(centre: QPointF, text: str) -> QRectF:
+def _tag_box(centre: QPointF, text: str) -> QRectF:
     box = QRectF(0, 0, text_width(text, theme.font(0.95, bold=True)) + px(8), px(18))
     box.moveCenter(centre)
     return box
@@ -53,7 +53,7 @@ def paint_tag(painter: QPainter, box: QRectF, text: str, colour_role: str) -> No
     write(painter, box, text, CENTRE, colour_role, theme.font(0.95, bold=True))
 
 
-def tag_digits(value: float) -> int:
+def _tag_digits(value: float) -> int:
     return 3 if abs(value) > 1 else 2
 
 
@@ -97,8 +97,8 @@ def _weight_tags(edges: Edges, points: Floats, radius: float) -> list[Tag]:
     tags = []
     for edge, place in _weight_places(pairs, tuple(points.flat), radius, theme.look.key).items():
         weight = _written(edges.weights[edge])
-        text = signed_number(weight, tag_digits(weight))
-        tags.append(Tag(pairs[edge], tag_box(place, text), text, _colour_of(weight)))
+        text = signed_number(weight, _tag_digits(weight))
+        tags.append(Tag(pairs[edge], _tag_box(place, text), text, _colour_of(weight)))
     return tags
 
 
@@ -113,8 +113,8 @@ def _bias_tags(biases: Floats, points: Floats, radius: float, room: QRectF) -> l
         return []
     tags = []
     for unit, bias in enumerate(map(_written, biases)):
-        text = f"bias {number(bias, tag_digits(bias))}"
-        box = tag_box(bias_place(points, unit, radius), text)
+        text = f"bias {number(bias, _tag_digits(bias))}"
+        box = _tag_box(bias_place(points, unit, radius), text)
         if room.contains(*points[unit]):
             box = kept_within(box, room)
         tags.append(Tag((unit, unit), box, text, _colour_of(bias)))
