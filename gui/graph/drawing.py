@@ -178,13 +178,21 @@ def unit_outline(centre: QPointF, radius: float, hidden: bool) -> QPainterPath:
     return shape
 
 
+def _paint_outline(painter: QPainter, centre: QPointF, radius: float, hidden: bool) -> None:
+    """A circle stays one in SVG, for whoever edits the figure."""
+    if hidden:
+        painter.drawPath(unit_outline(centre, radius, hidden))
+    else:
+        painter.drawEllipse(centre, radius, radius)
+
+
 def paint_halo(
     painter: QPainter, centre: QPointF, radius: float, hidden: bool, colour_role: str
 ) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(colour_role, 0.75 if colour_role == "halo" else 0.4))
     rim = min(0.3 * radius, px(5)) if theme.look.hall else 0.3 * radius  # clear of the bias tag
-    painter.drawPath(unit_outline(centre, radius + rim + px(5), hidden))
+    _paint_outline(painter, centre, radius + rim + px(5), hidden)
 
 
 def _name_font(name: str, radius: float) -> QFont | None:
@@ -211,7 +219,7 @@ def _draw_unit(
     rim = max(2.0, radius / 6) if clamped else min(radius / 5, 1.5 * theme.look.scale)
     painter.setPen(QPen(theme.colour("clamped" if clamped else "muted"), rim))
     painter.setBrush(theme.blend("off", "on", shade / _SHADES))
-    painter.drawPath(unit_outline(centre, radius, hidden))
+    _paint_outline(painter, centre, radius, hidden)
     if font := _name_font(name, radius):
         write(painter, box, name, CENTRE, "off" if shade > _SHADES / 2 else "on", font)
     if clamped and radius >= 7:
