@@ -162,7 +162,9 @@ CLAIMS = {
     "Two variables: direct sampling": (lands_on_one_zero),
     "Two variables: a conditional": (lambda start: start.view.joint[:, 1].sum() == approx(0.5)),
     "Two variables: Gibbs sampling": (chain_finds_the_joint),
-    "Two phases: waking and sleep": (both_phases),
+    "Two phases: waking and sleep": (
+        lambda *stops: both_phases(*stops) and stops[1].view.rho_plus[0, 1] == 0
+    ),
     "The energy of a state": (first_pair_is_unsatisfied),
     "One flip": (lambda start, end: start.energy - end.energy == approx(2 * 1.5)),
     "The Gibbs distribution": (

@@ -67,7 +67,7 @@ class LatticeView(PartedCanvas):
         if theme.look.hall:
             return {
                 "temperature T": number(snapshot.temperature, 3),
-                "magnetisation": f"{magnetisation:+.2f}".replace("-", "−"),
+                "magnetisation": f"{magnetisation:+z.2f}".replace("-", "−"),
             }
         return {
             "temperature T": number(snapshot.temperature),
