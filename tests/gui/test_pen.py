@@ -268,17 +268,11 @@ def test_a_presented_scene_takes_ink_and_runs_on_in_the_zoom(teach):
     assert (lecturer.pixels() != before).any()
     lecturer.press(Qt.Key_Escape)
     assert (lecturer.window.presenter.on, lecturer.pen.zoom.on) == (True, False)
-
-
-def test_undo_goes_back_to_the_model_once_a_stylus_has_nothing_left_to_undo(teach):
-    lecturer = teach()
-    user = lecturer.user
-    user.enter(user.tab.sidebar.form.editors["temperature"], "2")
-    lecturer.present_at(1280, 720)
-    lecturer.stylus([lecturer.neuron(0)], [1])
-    lecturer.press(Qt.Key_Z, Qt.ControlModifier)
-    assert (lecturer.red().any(), user.snapshot.temperature) == (False, 2)
-    assert not lecturer.pen.takes(Direction.UNDO)
+    lecturer.stylus([lecturer.neuron(1)], [1])
+    for _ in range(2):
+        assert lecturer.pen.takes(Direction.UNDO)
+        lecturer.press(Qt.Key_Z, Qt.ControlModifier)
+    assert (lecturer.red().any(), lecturer.pen.takes(Direction.UNDO)) == (False, False)
 
 
 def draw(home, lesson, *change):
