@@ -134,6 +134,7 @@ class SigmoidView(Canvas):
         for target, box in self._reading_boxes().items():
             painter.setOpacity(self._opacities.get(target, 1))
             text, colour_role = readings[target]
+            painter.fillRect(box, theme.colour("card"))  # the point's stem may pass behind
             write(painter, box, text, LEFT, colour_role, theme.font(bold=True))
         painter.setOpacity(1)
 
