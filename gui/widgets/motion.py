@@ -36,6 +36,7 @@ class Motion(QObject):
 
     moved = Signal()
     _still = False
+    _live = False
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -51,7 +52,7 @@ class Motion(QObject):
 
     @property
     def running(self) -> bool:
-        return self._timer.isActive() and not (self._still or theme.look.printing)
+        return self._timer.isActive() and (self._live or not (self._still or theme.look.printing))
 
     @property
     def readable(self) -> bool:
@@ -68,6 +69,17 @@ class Motion(QObject):
             yield
         finally:
             cls._still = before
+
+    @classmethod
+    @contextmanager
+    def live(cls) -> Iterator[None]:
+        """Whatever is painted meanwhile moves, even off the screen: for a zoom, which is shown."""
+        before = cls._live
+        cls._live = True
+        try:
+            yield
+        finally:
+            cls._live = before
 
     def start(self, beats: Collection[Beat], seconds: float) -> None:
         total = sum(_LENGTHS[beat] for beat in beats)

@@ -68,6 +68,8 @@ def test_an_update_is_acted_out_with_its_own_numbers(open_scene):
     assert details.draw < sigmoid.draw_height < 1
     assert act.state().activity[0] == 0
     still = image_of(film.graph, film.graph.width())
+    with film.motion.live():
+        assert image_of(film.graph, film.graph.width()) != still
     pictures.append(film.finish())
     assert sigmoid.point == pytest.approx((1.5, 1 / (1 + math.exp(-3))))
     assert sigmoid.draw_height == pytest.approx(details.draw)
