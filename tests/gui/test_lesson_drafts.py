@@ -172,7 +172,9 @@ def test_a_draft_that_cannot_be_written_is_reported_and_tried_again_on_closing(s
     user = start()
     editor = add_view(user, "Precious")
     user.wait_until(lambda: "read-only" in editor.bar.fault.text())
-    press_button(user, "new")
+    for command in ("new", "done"):
+        press_button(user, command)
+    assert edit(user).history.lesson.steps == []
     draft.chmod(0o644)
     user.window.close()
     assert titles(read_draft(draft))[-1] == "Precious"

@@ -28,6 +28,7 @@ _TOOLS = {
     _AT_FIRST: ("Hide at first", "The step opens without it, until a click reveals it."),
 }
 _LONGEST_IN_LIST = 120
+_MOST_HIDDEN = 50  # as in a lesson file
 
 
 class ClicksForm(StepForm):
@@ -197,7 +198,9 @@ class ClicksForm(StepForm):
         key = self._tool
         step = self.history.step
         self.put_tool_down()
-        if step and key == _AT_FIRST:
+        if step and key == _AT_FIRST and len(step.hide) >= _MOST_HIDDEN:
+            self.status.setText(f"A step can hide {_MOST_HIDDEN} things at first.")
+        elif step and key == _AT_FIRST:
             self.history.change_step({"hide": list(dict.fromkeys([*step.hide, target]))})
         elif key:
             self._append(Action.model_validate({key: target}))

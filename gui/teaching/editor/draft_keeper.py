@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gui.runtime.file_jobs import Jobs
-from gui.teaching.editor.drafts import Draft, DraftStore
+from gui.teaching.editor.drafts import BLANK, Draft, DraftStore
 from gui.teaching.editor.history import LessonHistory
 from simulator.errors import InputError
 from simulator.lessons.schema import Lesson
@@ -68,7 +68,7 @@ class DraftKeeper(QObject):
 
     def begin(self, lesson: Lesson, is_saved: bool = False) -> None:
         """A new draft. One that `is_saved` elsewhere is written only once it is changed."""
-        draft = Draft(self.store.blank().path, lesson) if is_saved else self.store.blank()
+        draft = self.store.another(lesson if is_saved else BLANK)
         draft.lesson = lesson
         self.switch_to(draft)
 

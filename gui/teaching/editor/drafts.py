@@ -21,6 +21,10 @@ _STEM = "my-lesson"
 BLANK = Lesson(title="My lesson")
 
 
+def _unused_name() -> str:
+    return f"{_STEM}-{secrets.token_hex(4)}{SUFFIX}"
+
+
 def _digest(path: Path) -> bytes | None:
     try:
         with path.open("rb") as file:
@@ -70,7 +74,7 @@ class Draft:
         lock = QLockFile(f"{self.path}.lock")
         try:
             if not lock.tryLock(0) or self.changed_elsewhere():
-                self.path = self.path.with_name(f"{_STEM}-{secrets.token_hex(4)}{SUFFIX}")
+                self.path = self.path.with_name(_unused_name())
             write_lesson(lesson, self.path, is_draft=True)
             with naming(self.path):
                 self._digest = _digest(self.path)
@@ -85,6 +89,10 @@ class DraftStore:
 
     def blank(self) -> Draft:
         return Draft(self._home / f"{_STEM}{SUFFIX}" if self._home else None)
+
+    def another(self, lesson: Lesson) -> Draft:
+        """A draft of its own, which is written once it differs from `lesson`."""
+        return Draft(self._home / _unused_name() if self._home else None, lesson)
 
     def _times(self) -> dict[Path, float]:
         """When each draft was written, newest first."""
