@@ -45,8 +45,11 @@ class HandoutDialog(QDialog):
         self.kinds = [QRadioButton(text) for text in _KINDS]
         self.kinds[0].setChecked(True)
         has_ink = any(step.ink for step in lesson.steps)
-        self.ink = QCheckBox("With my ink", checked=has_ink, enabled=has_ink)
-        self.progress = QProgressBar(textVisible=False, visible=False)
+        self.ink = QCheckBox("With my ink")
+        self.ink.setChecked(has_ink)
+        self.ink.setEnabled(has_ink)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.hide()
         self.confirm = dialogs.button("Save as…", self._choose_file)
         self.confirm.setDefault(True)
         buttons = row(None, dialogs.button("Cancel", self.reject), self.confirm)

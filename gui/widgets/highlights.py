@@ -82,7 +82,8 @@ class Highlights(QWidget):
         """Keep up with targets that move."""
         root = self._root
         rings = [shape for each in self.pointed for shape in _shapes(root, self._widgets, each)]
-        plain = [widget for widget in self._widgets if widget not in self._fading]
+        texts = [widget for widget in self._widgets if hasattr(widget, "styles")]  # fade by those
+        plain = [widget for widget in self._widgets if widget not in (*self._fading, *texts)]
         veils = [
             (shape, opacity)
             for target, opacity in self._opacities.items()
@@ -92,7 +93,6 @@ class Highlights(QWidget):
         if (rings, veils) != (self.rings, self._veils):
             self.rings = rings
             # A thick ring around a letter that stands for the target would hide its neighbours.
-            texts = [widget for widget in self._widgets if hasattr(widget, "styles")]
             meant = [target for target in self.pointed if target.kind not in ("term", "area")]
             self._thin_rings = [shape for each in meant for shape in _shapes(root, texts, each)]
             self._veils = veils
