@@ -60,7 +60,8 @@ class PrintedLesson:
         colours = {t: stage.styles.colour_of(t) for item in stage.items for t, _ in item.terms()}
         self._step.take(progress, values, TermStyles(lambda target: colours.get(target, "")))
         is_pictured = progress.clicks == click_to_picture(step, self._with_answers)
-        if is_pictured and (picture := _picture_of(stage)):
+        inked = stage.has_ink and (self._with_answers or not step.question)  # it may be the answer
+        if is_pictured and (picture := _picture_of(stage, inked)):
             self._put([*self._heading(), picture])
         if progress.clicks == step.clicks:
             self._put([*self._heading(), *self._step.words, *self._step.question])
@@ -103,11 +104,11 @@ def _paint_at(
     paint(painter)
 
 
-def _picture_of(stage: LectureStage) -> Band | None:
+def _picture_of(stage: LectureStage, inked: bool) -> Band | None:
     """The step's views and slide. With ink on it, the whole stage, which the ink refers to."""
     views = stage.page.views
     slide = stage.slide_view
-    if stage.has_ink:
+    if inked and (stage.items or not slide.slide):
         part = QRectF(stage.rect())
     elif slide.slide and len(views) == 1:
         part = slide.box.translated(slide.pos())
@@ -115,7 +116,7 @@ def _picture_of(stage: LectureStage) -> Band | None:
         part = reduce(QRectF.united, views.values())
     else:
         return None
-    framed = bool(stage.has_ink or slide.slide)
+    framed = bool(inked or slide.slide)
     height = _MOST_SLIDE_HEIGHT if framed else _MOST_PICTURE_HEIGHT
     scale = min(_VIEW_SCALE, _WIDTH / part.width(), height / part.height())
 
@@ -125,7 +126,7 @@ def _picture_of(stage: LectureStage) -> Band | None:
         painter.translate(-part.topLeft())
         painter.save()
         painter.setClipRect(part)
-        if stage.has_ink:
+        if inked:
             stage.print_onto(painter)
         else:
             stage.print_views(painter)
