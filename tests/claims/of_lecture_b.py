@@ -82,6 +82,12 @@ def spreads_evenly(_, end):
     return abs(end.view.assessment.fit.visible_probabilities - 1 / 8).max() < 0.04
 
 
+def one_phase_a_click(*stops):
+    *_, clamped, free, _ = stops
+    all_vectors_done = clamped.view.rho_plus[0, 1] == 1 / 4  # both are on in the last alone
+    return all_vectors_done and free.view.rho_minus is not None and phases_then_update(*stops)
+
+
 def slope_is_the_difference(start):
     difference = number(start, "rho_plus v1 h1") - number(start, "rho_minus v1 h1")
     return number(start, "slope v1 h1") == approx(difference) and difference < 0
@@ -118,6 +124,7 @@ CLAIMS = {
     "The second problem: learning": lambda start, end: start.largest_weight == 0 and end.kl < 0.2,
     "Search in use: a hidden half": repaired,
     "Search in use: a corrupted image": repaired,
+    r"The sigmoid $\sigma$": lambda start: start.temperature == 1,  # so that the curve is σ itself
     "The sigmoid, with numbers": lambda start: number(start, "input 3") > 0,
     "One neuron's update": follows_the_sigmoid,
     "The energy of a state": lambda start: start.view.state.tolist() == [1, 1, 0],
@@ -147,7 +154,7 @@ CLAIMS = {
     "The gradient: clamped less free": slope_is_the_difference,
     "The gradient, with numbers": slope_is_the_difference,
     "What learning does": pulls_pushes_and_balances,
-    "The 1983 procedure": phases_then_update,
+    "The 1983 procedure": one_phase_a_click,
     "What it can invent: an encoder": lambda start, _: start.distinct_codes == 1,
     "The price of an exact gradient": lambda start: (
         start.view.rho_minus[0, 1] == approx(number(start, "mean v1 v2"))
