@@ -2,6 +2,7 @@ import contextlib
 import gzip
 import hashlib
 import os
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
@@ -66,6 +67,14 @@ def pytest_addoption(parser):
 def _one_blas_thread():
     with threadpool_limits(1, user_api="blas"):
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_motion_left_on():
+    """The real program turns it on, and every picture would then differ."""
+    yield
+    if theme := sys.modules.get("gui.theme"):
+        theme.look.motion = False
 
 
 @pytest.fixture

@@ -28,6 +28,7 @@ _CAPTION = 38
 _POINT = 48
 _FORMULA = 52
 _BOARD = 58  # unless its lines are too wide for that
+_BOARD_ALONE = 78  # or smaller, down to the other, if all its lines then fit
 _SMALL = 28
 _MOST_BOARD = 0.64  # of the width, beside a view
 _LEAST_BOARD = 0.3
@@ -213,6 +214,10 @@ class _Composer:
         width = room.width() * (_MOST_BOARD if shares_room else 1)
         formulas = [*dict.fromkeys(m.formula for m in self._moments), *self._moments[-1].lines]
         equations = Equations.fitting(formulas, self._pixels(_BOARD), width)
+        if not shares_room:
+            spare = 0.9 * room.height() / max(self._final_height(equations, width), 1)
+            size = min(max(spare, 1) * self._pixels(_BOARD), self._pixels(_BOARD_ALONE))
+            equations = Equations.fitting(formulas, size, width)
         if shares_room and not self._step.points:
             width = max(equations.width, _LEAST_BOARD * room.width())
         elif shares_room:
@@ -224,9 +229,10 @@ class _Composer:
         lines = [equations.set(line, self._values, space) for line in now.lines]
         top = room.top() + 0.4 * equations.gap
         all_points = self._points(self._step.points, width)
-        if not self._step.derivation:
-            height = fixed.height + all_points.height - given[0].height
-            top = max(top, room.top() + 0.35 * (room.height() - height))
+        height = fixed.height + all_points.height - given[0].height
+        if self._step.derivation:
+            height = self._final_height(equations, width)
+        top = max(top, room.top() + 0.35 * (room.height() - height))
         self.page.items += fixed.moved(left, top)
         top += fixed.height + (equations.gap if fixed.items else 0)
         while len(lines) > 1 and top + stacked(lines, equations.gap).height > room.bottom():
@@ -237,6 +243,12 @@ class _Composer:
         fits = max(top - equations.gap, room.top() + all_points.height) <= room.bottom()
         room.setLeft(room.left() + width + _GUTTER * self._unit)
         return fits
+
+    def _final_height(self, equations: Equations, width: float) -> float:
+        """Of the board after the last click."""
+        last = self._moments[-1]
+        lines = [equations.set(latex, None, width) for latex in (last.formula, *last.lines)]
+        return stacked([self._points(last.points, width), *lines], equations.gap).height
 
     def _points(self, points: Sequence[str], width: float) -> Block:
         size = self._pixels(_POINT)

@@ -17,9 +17,11 @@ import platformdirs
 from simulator.errors import InputError
 
 SIZE = 100  # of the font, in all that is typeset here
-_LAYOUT_VERSION = 2  # of what `_laid_out` stores in the cache
-# ziamath would space a sign like a subtraction, and make brackets around a sum ten lines tall.
+_LAYOUT_VERSION = 3  # of what `_laid_out` stores in the cache
+# ziamath would space a sign like a subtraction and ~ like a sign, and would make the brackets
+# around a sum ten lines tall.
 _SIGN = re.compile(r"((?:[=(<>]|\\approx|\\to)\s*)([-+]|\\pm\b)")
+_DRAWN_FROM = re.compile(r"\\sim(?![A-Za-z])")
 _LARGE_OPERATOR = re.compile("<mo>(&#x022(?:0F|10|11|C[0-3]);)")
 _ZIAMATH_LOCK = threading.Lock()  # ziamath reads its font through one shared file position
 Box = tuple[float, float, float, float]  # left, top, right, bottom; the baseline is at 0
@@ -124,7 +126,8 @@ def _laid_out(latex: str, inline: bool) -> bytes:
     boxes: dict[int, list[Box]] = {}
     words = []
     with _ziamath() as ziamath:
-        mathml = ziamath.tex.tex2mml(_SIGN.sub(r"\1{\2}", latex), inline)
+        spaced = _DRAWN_FROM.sub(r"\g<0>\\;", _SIGN.sub(r"\1{\2}", latex))
+        mathml = ziamath.tex.tex2mml(spaced, inline)
         formula = ziamath.Math(_LARGE_OPERATOR.sub(r'<mo stretchy="false">\1', mathml), SIZE)
         _refuse_raw_commands(formula.mathml)
         for node, x, y in _leaves(formula.node, 0, 0):
