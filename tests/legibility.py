@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QFontInfo, QFontMetricsF, QPaintDevice, QPaintEngine
+from PySide6.QtWidgets import QApplication
 
 from gui import theme
 from gui.app import unseen_application
@@ -22,7 +23,7 @@ from gui.widgets import formula, typeset
 from gui.widgets.canvas import VectorPainter
 from gui.widgets.highlights import shapes_of
 from gui.window.main_window import MainWindow
-from gui.window.unattended import clicking_through, settle
+from gui.window.unattended import clicking_through
 from simulator.lessons.lesson_files import find_lesson
 from simulator.lessons.stage_contents import contents_of
 from simulator.runs.scenes import OPENING_SCENE, TABS, bundled_scene
@@ -173,7 +174,9 @@ def resize(window, size):
     window.centralWidget().layout().activate()
     window.tab.layout().activate()
     window._follow_size()
-    settle(window)
+    for _ in range(2):  # some views decide how much to show by their size
+        QApplication.sendPostedEvents(None, QEvent.LayoutRequest)
+        window.tab.redraw()
 
 
 @dataclass
@@ -186,30 +189,32 @@ class Click:
 
 
 def read_click(window, sizes=SIZES[:1], picture=None):
-    """The window is at the first of `sizes`, before and after."""
+    """At each of `sizes`, of which the first is the hall's. The window stays at one of them."""
     stage = window.lesson_player.stage
     progress = stage.progress
-    writings = writings_on(stage)
-    faults = faults_of(writings) + missing_targets(stage)
-    scale = 1 / theme.share_of_hall(*sizes[0])
-    too_small = [w for w in writings if w.words and w.pixels * scale < LEAST_PIXELS - 0.01]
-    small = [(w.text, round(w.pixels * scale)) for w in too_small if not w.formula]
-    for item in stage.items:
-        size = item.size * scale if isinstance(item, typeset.PlacedMaths) else LEAST_FORMULA_PIXELS
-        if size < LEAST_FORMULA_PIXELS - 0.01:
-            faults.append(f"a formula is only {size:.0f} px")
-    place = f"{progress.place + 1:02d}.{progress.clicks:02d}"
-    if picture:
-        window.grab().save(f"{picture}/{place}.png")
-    for size in sizes[1:]:
-        resize(window, size)
-        faults += [f"{fault} at {size[0]}×{size[1]}" for fault in faults_of(writings_on(stage))]
+    click = Click(f"{progress.place + 1:02d}.{progress.clicks:02d}", 0, [], 0, [])
+    for size in sorted(sizes, key=lambda size: size != window.size().toTuple()):
+        if size != window.size().toTuple():
+            resize(window, size)
+        writings = writings_on(stage)
+        click.faults += [f"{fault} at {size[0]}×{size[1]}" for fault in faults_of(writings)]
+        if size == theme.HALL_SIZE:
+            _measure(click, stage, writings)
         if picture:
-            window.grab().save(f"{picture}/{place}-{size[0]}.png")
-    if sizes[1:]:
-        resize(window, sizes[0])
-    words = sum(writing.words for writing in writings)
-    return Click(place, words, small, sum(w.words for w in too_small), faults)
+            ending = "" if size == theme.HALL_SIZE else f"-{size[0]}"
+            window.grab().save(f"{picture}/{click.place}{ending}.png")
+    return click
+
+
+def _measure(click, stage, writings):
+    too_small = [w for w in writings if w.words and w.pixels < LEAST_PIXELS - 0.01]
+    click.words = sum(writing.words for writing in writings)
+    click.small = [(w.text, round(w.pixels)) for w in too_small if not w.formula]
+    click.small_words = sum(w.words for w in too_small)
+    click.faults += missing_targets(stage)
+    for item in stage.items:
+        if isinstance(item, typeset.PlacedMaths) and item.size < LEAST_FORMULA_PIXELS - 0.01:
+            click.faults.append(f"a formula is only {item.size:.0f} px")
 
 
 def summary_of(clicks):

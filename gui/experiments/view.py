@@ -53,7 +53,7 @@ class ExperimentView(ABC, Generic[_SnapshotT]):
         self.strip: QWidget = self.steps  # unless the view has a strip of another kind
         # By the names that scenes, lessons and saved pins know them by.
         self.side_views: dict[str, SideView] = {}
-        # Widgets in the stage's box layouts that a lesson can show on their own, by name.
+        # What a lesson can show alone, by name: widgets of the stage, or ones made for that.
         self.parts: dict[str, QWidget] = {}
         self.tools: list[QWidget] = []  # for the stage's header
         self.actions: list[QAction] = []  # for the Edit menu

@@ -197,7 +197,7 @@ class LessonPlayer(QObject):
         at_desk = needs_stage(step) and not (self._exploring and step.is_live)
         staged = self.projecting or at_desk
         waited = time.perf_counter() - visit.began
-        keeps_picture = visit.arriving and self._covered is visit.tab
+        keeps_picture = (visit.arriving or visit.live.lacks_values) and self._covered is visit.tab
         if not (keeps_picture and waited < _OLD_PICTURE_SECONDS):
             self._cover(visit.tab if staged else None)
             if staged:

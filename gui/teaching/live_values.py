@@ -22,6 +22,10 @@ class LiveValues:
         self._asked_at = 0.0
         self._frame: object = None  # the one on show at that time
 
+    @property
+    def lacks_values(self) -> bool:
+        return bool(self._names) and not self.values
+
     def is_current(self, tab: ExperimentTab) -> bool:
         return not self._names or (self._asked is None and self._frame is tab.shown)
 

@@ -5,12 +5,15 @@ from contextlib import suppress
 
 from gui.runtime import compiler
 from gui.runtime.background_task import LatestTask
-from gui.widgets.typeset import formula_of
+from gui.widgets.typeset import Values, formula_of
 from simulator.errors import InputError
-from simulator.lessons.schema import Lesson
-from simulator.lessons.stage_contents import maths_of
-from simulator.lessons.staging import readied, scene_of_step
+from simulator.lessons.quantities import values_of
+from simulator.lessons.schema import Lesson, Step
+from simulator.lessons.stage_contents import maths_of, quantities_of
+from simulator.lessons.staging import pace_at, perform, readied, scene_of_step
 from simulator.runs.scenes import Scene
+
+_MOST_STEPS_TRIED = 10
 
 
 class ReadySteps:
@@ -39,16 +42,14 @@ class ReadySteps:
             place = min(waiting, key=lambda k: (k - self._place - 1) % len(lesson.steps))
             waiting.remove(place)
             step = lesson.steps[place]
-            for _, latex, inline in maths_of(step):
-                with suppress(InputError):  # which the stage reports
-                    formula_of(latex, inline, None)
-                yield None
+            yield from _typesetting(step, None)
             if step.is_live:
                 scene = scene_of_step(lesson, step)
                 while not compiler.ready_for_tab(scene.tab).wait(0.05):
                     yield None
-                scenes[place] = readied(scene)
-            yield None
+                scenes[place] = scene = readied(scene)
+                for values in _likely_values(step, scene):
+                    yield from _typesetting(step, values)
 
     def end(self) -> None:
         self._work.cancel()
@@ -56,3 +57,26 @@ class ReadySteps:
 
     def close(self) -> None:
         self._work.close()
+
+
+def _typesetting(step: Step, values: Values) -> Iterator[None]:
+    """A formula with numbers of a new form takes long enough to be felt at a click."""
+    yield None
+    for _, latex, inline in maths_of(step):
+        with suppress(InputError):  # which the stage reports
+            formula_of(latex, inline, values)
+        yield None
+
+
+def _likely_values(step: Step, scene: Scene) -> Iterator[Values]:
+    """A step's numbers as it opens, and after each click up to the first that runs."""
+    if names := quantities_of(step):
+        timeline = scene.timeline()
+        yield values_of(timeline.experiment, names)
+        for click, action in enumerate(step.script):
+            if action.run or action.play or action.step > _MOST_STEPS_TRIED:
+                return
+            if action.touches_run:
+                with suppress(InputError):  # which the click itself reports
+                    perform(action, timeline, pace_at(step, click, scene)[0])
+                yield values_of(timeline.experiment, names)

@@ -25,6 +25,7 @@ _DESCENT = 0.3
 _BEFORE_RELATION = 0.04
 _BETWEEN_ROWS = 0.5
 Values = Mapping[str, float] | None  # None stands in wide numbers, to find the room that is needed
+_FrozenValues = tuple[tuple[str, float], ...] | None
 
 
 @dataclass(frozen=True)
@@ -195,10 +196,15 @@ def stacked(blocks: Sequence[Block], gap: float) -> Block:
 
 
 def formula_of(latex: str, inline: bool, values: Values) -> Formula:
+    return _formula_of(latex, inline, _frozen(values, latex))
+
+
+@lru_cache(maxsize=512)
+def _formula_of(latex: str, inline: bool, frozen: _FrozenValues) -> Formula:
     def write(value: Value) -> str:
-        if values is None:
+        if frozen is None:
             return "0." + "0" * value.digits
-        found = values.get(value.quantity, math.nan)
+        found = dict(frozen).get(value.quantity, math.nan)
         return (signed_number if value.signed else number)(found, value.digits)
 
     return typeset(latex, inline, write)
@@ -280,6 +286,25 @@ def paragraph(
     """Words with any mathematics between dollar signs, broken into lines."""
     if not text.strip():
         return Block()
+    return _paragraph(text, size, width, _frozen(values, text), colour_role, bold, centred)
+
+
+def _frozen(values: Values, source: str) -> _FrozenValues:
+    """As the key of a cache. The stage sets every click's words again to find their room."""
+    return None if values is None or "\\val" not in source else tuple(values.items())
+
+
+@lru_cache(maxsize=256)
+def _paragraph(
+    text: str,
+    size: int,
+    width: float,
+    frozen: _FrozenValues,
+    colour_role: str,
+    bold: bool,
+    centred: bool,
+) -> Block:
+    values = None if frozen is None else dict(frozen)
     font = theme.font_of_height(size, bold)
     items: list[Placed] = []
     top = 0.0

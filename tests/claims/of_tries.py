@@ -48,16 +48,6 @@ def flattens(run):
     return highest_bar() < 0.7 * before
 
 
-def follows_the_temperature(run):
-    return math.isclose(run.set(temperature=2).reset().step().probability, 1 / (1 + math.exp(-1.5)))
-
-
-def the_next_neuron_follows_the_formula(run):
-    network, state = run.view.network, run.view.state
-    z = network.weights[1] @ state + network.biases[1]
-    return math.isclose(run.step().probability, 1 / (1 + math.exp(-z)))
-
-
 def haste_misses_the_deepest_valley(run):
     patient = run.race()[1]
     run.set(sweeps=3)
@@ -167,7 +157,6 @@ TRIES = {
     "step by neuron to see one run settle.": None,
     "double-click a neuron to flip it, and work out E again.": flips_by_twice_the_input,
     "raise T, and the distribution flattens.": flattens,
-    "change T, reset, and predict again.": follows_the_temperature,
     "cut the sweeps to 3, and press A to anneal again.": haste_misses_the_deepest_valley,
     "use no hidden neurons.": fails_without_hidden_units,
     "click another edge, and check it by hand.": None,
@@ -187,7 +176,6 @@ TRIES = {
         of_scenes.made_alike(run).stable < 3
     ),
     "paint on the cue.": lambda run: of_scenes.recalls(of_scenes.painted(run), "heart"),
-    "use a higher temperature, and every memory melts.": melts,
     "turn the cold magnet over with the field.": of_scenes.turns_over,
     "press A to anneal again; either reading can win.": of_scenes.either_reading_wins,
     "clamp a queen on, and anneal the others around her.": of_scenes.solved_around_a_queen,
@@ -196,7 +184,6 @@ TRIES = {
         repairs_more(run) and of_scenes.finishes_a_drawn_top(run)
     ),
     "raise the noise until you cannot see the 3.": of_scenes.cleans_heavy_noise,
-    "step on, and check the next neuron.": the_next_neuron_follows_the_formula,
     "lower T to 0.3, and the net lingers far longer in each state.": lingers_when_cold,
     "drag the temperature yourself.": None,
     "give the net 3 hidden neurons.": lambda run: learned(run.set(hidden=3).play()),
@@ -208,8 +195,6 @@ TRIES = {
     "add two hidden neurons, and compare some seeds.": seeds_end_apart,
     "click a pixel or a hidden neuron to see its numbers.": None,
     "reset, choose Tempering and play.": tempering_beats_cd,
-    "add a layer under the diagram.": None,
     "reset, choose Adam, which rescales small gradients, and race again.": adam_narrows_the_gap,
     "let it play, and the handwriting drifts.": handwriting_drifts,
-    "compare what the two rebuild and dream.": None,
 }

@@ -107,7 +107,7 @@ def outline_of(latex: str) -> bytes:
 
 def grouped(latex: str, group: int) -> str:
     """`latex`, marked so that `layout_of` keeps its symbols apart. Groups count from 1."""
-    return f"\\textcolor{{#ab{group:04d}}}{{{{{latex}}}}}"
+    return f"\\textcolor{{#ab{group:04d}}}{{{latex}}}"
 
 
 @lru_cache(maxsize=2048)
