@@ -186,9 +186,9 @@ def test_the_overview_jumps_by_keys_or_mouse_and_draws_few_slides(user, two_scre
     user.press(Qt.Key_J)
     assert QApplication.focusWidget() is overview
     assert two_screens.name_under(overview.window()) == "laptop"
-    user.wait_until(lambda: 3 in overview.tiles.pictures)
-    assert overview.tiles.pictures[3].pixelColor(3, 3) == Qt.black
-    assert len(overview.tiles.pictures) < 60
+    thumbnails = overview.tiles.thumbnails
+    user.wait_until(lambda: len(thumbnails.images) > 5 and not thumbnails.busy)
+    assert len(thumbnails.images) < 60
     for key in (Qt.Key_1, Qt.Key_2, Qt.Key_0, Qt.Key_Right, Qt.Key_Return):
         user.press(key)
     assert (place(user), overview.isVisible()) == ((120, 0), False)

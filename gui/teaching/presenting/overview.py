@@ -1,6 +1,6 @@
 """Every step of the lesson as a tile, to jump to any of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from PySide6.QtCore import (
     QEvent,
@@ -13,7 +13,7 @@ from PySide6.QtCore import (
     Qt,
     QTimer,
 )
-from PySide6.QtGui import QHideEvent, QImage, QKeyEvent, QPainter, QPen
+from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import (
     QListWidget,
     QStyle,
@@ -23,35 +23,17 @@ from PySide6.QtWidgets import (
 )
 
 from gui import theme
-from gui.runtime import compiler
-from gui.runtime.background_task import LatestTask
-from gui.teaching.gallery import THUMBNAILS
+from gui.teaching.editor.thumbnails import StepThumbnails
 from gui.teaching.presenting.prompt_cards import title_of
 from gui.teaching.presenting.screen_cover import fitted
 from gui.teaching.progress import LessonProgress
-from gui.teaching.stage.slide_view import Slide, qt_image
 from gui.widgets.canvas import LEFT, write
 from gui.widgets.typeset import TermStyles, paint_items, paragraph
-from simulator.errors import InputError
-from simulator.lessons.schema import Lesson
 
 _COLUMNS = 5
-_MOST_PICTURES = 60  # that are kept: a few screens of them
 _CHOOSING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 _MOVING = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _Index = QModelIndex | QPersistentModelIndex
-
-
-def _picture_of(lesson: Lesson, place: int, size: QSize) -> QImage:
-    """The step's slide, or else its scene as the gallery shows it; null without either."""
-    step = lesson.steps[place]
-    if slide := Slide.of(lesson, step):
-        width = round(slide.fitted_into(QRectF(0, 0, size.width(), size.height())).width())
-        try:
-            return qt_image(slide.deck.render(slide.page, width))
-        except (InputError, ValueError):
-            return QImage()  # the stage says why, at that step
-    return QImage(str(THUMBNAILS / f"{step.scene}.jpg")) if step.scene else QImage()
 
 
 class _Tiles(QStyledItemDelegate):
@@ -60,41 +42,22 @@ class _Tiles(QStyledItemDelegate):
     def __init__(self, view: QListWidget) -> None:
         super().__init__(view)
         self._view = view
-        self._progress: LessonProgress | None = None
-        self.pictures: dict[int, QImage] = {}
-        self._wanted: list[int] = []
-        self._work = LatestTask[None]("Drawing the overview", compiler.NOTHING_TO_COMPILE)
+        self.progress: LessonProgress | None = None
+        self.thumbnails = StepThumbnails()
         self._timer = QTimer(self, interval=40)
         self._timer.timeout.connect(self._fetch)
 
-    def show_progress(self, progress: LessonProgress | None) -> None:
-        self._work.cancel()
-        self._timer.stop()
-        self._progress = progress
-        self.pictures = {}
-        self._wanted = []
-
     def _fetch(self) -> None:
-        view = self._view
-        view.viewport().update()
-        if self._progress is None or (self._work.task and not self._work.task.done):
-            return
-        for place in list(self.pictures)[:-_MOST_PICTURES]:
-            if not view.visualItemRect(view.item(place)).intersects(view.rect()):
-                del self.pictures[place]
-        places = [place for place in self._wanted if place not in self.pictures]
-        self._wanted = []
-        size = view.gridSize() * view.devicePixelRatioF()
-        if places:
-            self._work.start(_drawing(self._progress.lesson, places, size, self.pictures))
-        else:
+        if self.thumbnails.poll():
+            self._view.viewport().update()
+        if not self.thumbnails.busy:
             self._timer.stop()
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         return self._view.gridSize()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
-        if (progress := self._progress) is None:
+        if (progress := self.progress) is None:
             return
         place = index.row()
         step = progress.lesson.steps[place]
@@ -118,7 +81,9 @@ class _Tiles(QStyledItemDelegate):
         colour_role = "accent" if is_present else "muted"
         write(painter, line, heading, LEFT, colour_role, theme.font_of_height(size, bold=True))
         room.setTop(line.bottom() + gap / 2)
-        picture = self._picture(place)
+        picture = self.thumbnails.image_of(progress.lesson, step)
+        if self.thumbnails.busy and not self._timer.isActive():
+            self._timer.start()
         if step.title or not step.slide:
             block = paragraph(title_of(step), size, room.width())
             has_picture = bool(step.slide or step.scene)
@@ -132,26 +97,9 @@ class _Tiles(QStyledItemDelegate):
             painter.drawImage(fitted(QSizeF(picture.size()), room), picture)
         painter.restore()
 
-    def _picture(self, place: int) -> QImage:
-        if place in self.pictures:
-            return self.pictures[place]
-        if place not in self._wanted:
-            self._wanted = [*self._wanted[-_MOST_PICTURES // 2 :], place]
-        if not self._timer.isActive():
-            self._timer.start()
-        return QImage()
-
     def shut_down(self) -> None:
         self._timer.stop()
-        self._work.close()
-
-
-def _drawing(
-    lesson: Lesson, places: list[int], size: QSize, pictures: dict[int, QImage]
-) -> Iterator[None]:
-    for place in places:
-        pictures[place] = _picture_of(lesson, place, size)
-        yield None
+        self.thumbnails.shut_down()
 
 
 def _is_for_overview(event: QKeyEvent) -> bool:
@@ -181,7 +129,7 @@ class Overview(QListWidget):
         steps = progress.lesson.steps
         self.clear()
         self.addItems([f"{k} {title_of(step)}" for k, step in enumerate(steps, 1)])
-        self.tiles.show_progress(progress)
+        self.tiles.progress = progress
         self._typed = ""
         self.show()
         self.window().installEventFilter(self)
@@ -205,7 +153,7 @@ class Overview(QListWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         if self.isHidden():
             self.window().removeEventFilter(self)
-            self.tiles.show_progress(None)
+            self.tiles.progress = None
 
     def _choose(self) -> None:
         self.hide()

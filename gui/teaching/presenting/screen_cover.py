@@ -13,6 +13,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from gui.theme import px
+from gui.widgets.motion import Motion
 
 
 def fitted(size: QSizeF, room: QRectF) -> QRectF:
@@ -48,7 +49,8 @@ class ScreenCover(QWidget):
         self._show()
 
     def set_frozen(self, frozen: bool) -> None:
-        self._frozen = self.picture_beneath(spotlit=False) if frozen else None
+        with Motion.still():
+            self._frozen = self.picture_beneath(spotlit=False) if frozen else None
         self._show()
 
     def picture_beneath(self, spotlit: bool = True) -> QPixmap:
