@@ -127,11 +127,11 @@ class SecondScreen(QObject):
 
     def _lend(self, screen: LecturerScreen) -> None:
         notices, *signs = self._messages
-        screen.top.addWidget(self._menu_bar)
+        screen.menus.addWidget(self._menu_bar)
         self._menu_bar.show()
         self._transport.show()
         self._loans = [
-            _Loan(notices, screen.top, stretch=1),
+            _Loan(notices, screen.top, stretch=1000),
             *(_Loan(sign, screen.top) for sign in signs),
             _Loan(self._transport, screen.bottom),
         ]

@@ -21,7 +21,7 @@ from gui.widgets.controls import column, label, row
 
 
 class LecturerScreen(QMainWindow):
-    """`top` and `bottom` are for the parts that it borrows from the projected window."""
+    """`menus`, `top` and `bottom` are for the parts that it borrows from the projected window."""
 
     closed = Signal()  # by the user
 
@@ -54,14 +54,17 @@ class LecturerScreen(QMainWindow):
         self._lay_out(buttons)
 
     def _lay_out(self, buttons: Sequence[QWidget | None]) -> None:
-        self.top = row(gap=10)
+        self.menus = row()
+        self.top = row(None, gap=10)
         self.bottom = column()
         below = row(self.suggestion, self.settings)
         left = column(self.mirror, row(*buttons, gap=2), below)
         right = column(row(self.position, self.clock, gap=12), self.next, self.answer, self.notes)
+        top = row(self.menus, self.top, gap=10)
         middle = row(left, right, gap=8)
-        self._layout = column(self.top, middle, self.bottom)
+        self._layout = column(top, middle, self.bottom)
         stretches = (
+            (top, (0, 1)),
             (below, (1, 1)),
             (left, (7, 0, 2)),
             (right, (0, 6, 3, 9)),

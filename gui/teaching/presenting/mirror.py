@@ -21,7 +21,6 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from gui import theme
 from gui.teaching.presenting.laptop_look import LaptopLook
 from gui.teaching.presenting.screen_cover import ScreenCover, fitted
-from gui.theme import px
 from gui.widgets.canvas import CENTRE, write
 
 _LEAST_SECONDS_APART = 1 / 30
@@ -52,14 +51,19 @@ class Mirror(QWidget):
     @property
     def box(self) -> QRectF:
         """Where the picture is."""
-        room = QRectF(self.rect()).adjusted(2, 2, -2, -2)
+        room = QRectF(self.rect()).adjusted(2, 2 + self._band_height, -2, -2)
         return QRectF(fitted(QSizeF(self._source.size()), room).toRect())
+
+    @property
+    def _band_height(self) -> int:
+        """The warning goes above the picture, where it hides nothing."""
+        return round(24 * self._look.scale) if self.warning else 0
 
     def warn(self, warning: str) -> None:
         if warning != self.warning:
             self.warning = warning
             self.setAccessibleDescription(warning)
-            self.update()
+            self._ask_for_picture()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._source.installEventFilter(self)
@@ -101,7 +105,8 @@ class Mirror(QWidget):
             painter.fillRect(box.adjusted(-edge, -edge, edge, edge), colour)
             painter.drawPixmap(box.toRect(), self.picture)
             if self.warning:
-                band = QRectF(box.left(), box.top(), box.width(), px(24))
+                band = QRectF(0, 0, box.width() + 2 * edge, self._band_height)
+                band.moveBottomLeft(box.topLeft() - QPointF(edge, edge))
                 painter.fillRect(band, colour)
                 write(painter, band, self.warning, CENTRE, "card", theme.font(1.1, bold=True))
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPixmap,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from gui.theme import px
 from gui.widgets.motion import Motion
@@ -49,6 +49,8 @@ class ScreenCover(QWidget):
         self._show()
 
     def set_frozen(self, frozen: bool) -> None:
+        if frozen and (hover_label := self._window.findChild(QLabel, "hover")):
+            hover_label.hide()
         with Motion.still():
             self._frozen = self.picture_beneath(spotlit=False) if frozen else None
         self._show()
