@@ -2,11 +2,13 @@ import math
 import time
 
 import pytest
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt
+from PySide6.QtGui import QPointingDevice, QTabletEvent
 from PySide6.QtWidgets import QApplication
 
 from gui import theme
 from gui.teaching.presenting.screens import Display
+from gui.widgets.controls import NumberBox
 from simulator.lessons.decks import Deck
 from simulator.lessons.schema import Action, Lesson, Question, Step
 from tests.decks import pdf_of
@@ -34,7 +36,7 @@ def lesson(note=NOTE, pages=2):
 
 
 @pytest.fixture
-def user(open_scene):
+def user(open_scene, two_screens):
     user = open_scene("three-units")
     user.window.lesson_player.begin(lesson())
     user.settle()
@@ -109,7 +111,8 @@ def test_swapping_unplugging_and_replugging_keep_the_place_and_the_run(user, two
         two_screens.connect(user, *displays)
         assert (screen.isVisible(), window.presenter.cover.frozen) == (False, False)
         assert (window.isFullScreen(), two_screens.name_under(window)) == (True, "laptop")
-    two_screens.connect(user, LAPTOP, PROJECTOR)
+    two_screens.connect(user, LAPTOP, Display("projector", QRect(1366, 0, 800, 600)))
+    assert window.size().toTuple() == (800, 600)
     assert NOTE in two_screens.words_on("laptop")
     assert two_screens.name_under(window) == "projector"
     assert (place(user), fingerprint(user.snapshot)) == ((0, 1), run)
@@ -121,18 +124,19 @@ def test_swapping_unplugging_and_replugging_keep_the_place_and_the_run(user, two
     assert (place(user), fingerprint(user.snapshot)) == ((0, 1), run)
 
 
-@pytest.mark.parametrize("displays", [[LAPTOP], [LAPTOP, PROJECTOR]], ids=["one", "two"])
-def test_the_controls_return_when_the_system_leaves_full_screen(user, two_screens, displays):
+def test_the_controls_return_when_the_system_leaves_full_screen(user, two_screens):
     window = user.window
-    two_screens.connect(user, *displays)
-    user.press(Qt.Key_F5)
     user.press(Qt.Key_PageDown)
-    user.wait_until(lambda: not window.presenter.settling)
-    window.setWindowState(Qt.WindowNoState)
-    user.wait_until(lambda: not window.presenter.on)
-    assert window.transport.isVisible()
-    assert window.transport.window() is window
-    assert (place(user), user.snapshot.tick) == ((0, 1), 1)
+    for displays in ([LAPTOP], [LAPTOP, PROJECTOR]):
+        two_screens.connect(user, *displays)
+        user.press(Qt.Key_F5)
+        user.wait_until(lambda: not window.presenter.settling)
+        window.setWindowState(Qt.WindowNoState)
+        user.wait_until(lambda: not window.presenter.on)
+        assert window.transport.isVisible()
+        assert window.transport.window() is window
+        assert (place(user), user.snapshot.tick) == ((0, 1), 1)
+        user.focus()
 
 
 def test_a_frozen_projector_holds_while_the_mirror_looks_ahead(user, two_screens):
@@ -167,6 +171,13 @@ def test_a_scene_is_worked_through_the_mirror_which_rests_when_it_does(open_scen
     state = user.snapshot.state.copy()
     user.press(Qt.Key_F)
     assert (user.snapshot.state != state).tolist() == [False, True, False]
+    user.click(mirror, in_mirror(screen, graph, user.edge(0, 1)))
+    box = next(box for box in user.tab.panels.stage.findChildren(NumberBox) if box.isVisible())
+    user.click(mirror, in_mirror(screen, box, QPoint(20, box.height() // 2)))
+    user.press(Qt.Key_A, Qt.ControlModifier)
+    for key in (Qt.Key_Minus, Qt.Key_2, Qt.Key_Return):
+        user.press(key)
+    assert (user.snapshot.machine().weights[0, 1], user.tab.panels.maximised) == (-2, None)
     seen = {}
 
     def has_rested():
@@ -176,13 +187,33 @@ def test_a_scene_is_worked_through_the_mirror_which_rests_when_it_does(open_scen
     user.wait_until(has_rested)
 
 
-@pytest.mark.parametrize("displays", [[LAPTOP], [LAPTOP, PROJECTOR]], ids=["one", "two"])
-def test_the_overview_jumps_by_keys_or_mouse_and_draws_few_slides(user, two_screens, displays):
+def test_a_stylus_and_the_pen_draw_through_the_mirror(user, two_screens):
+    screen = two_screens.present(user)
+    stage = user.window.lesson_player.stage
+    start, end = (in_mirror(screen, stage, QPoint(x, 300)) for x in (100, 300))
+    stylus = QPointingDevice.primaryPointingDevice()
+    for kind, point, pressed, held in (
+        (QEvent.TabletPress, start, Qt.LeftButton, Qt.LeftButton),
+        (QEvent.TabletMove, end, Qt.NoButton, Qt.LeftButton),
+        (QEvent.TabletRelease, end, Qt.LeftButton, Qt.NoButton),
+    ):
+        places = QPointF(point), QPointF(screen.mirror.mapToGlobal(point))
+        event = QTabletEvent(kind, stylus, *places, 0.8, *[0] * 5, Qt.NoModifier, pressed, held)
+        QApplication.sendEvent(screen.mirror, event)
+        assert event.isAccepted()  # or Qt would make a click of it too
+    user.click(button(screen, "Draw"))
+    user.drag(screen.mirror, *(in_mirror(screen, stage, QPoint(x, 400)) for x in (100, 300)))
+    picture = projected(user)
+    for y in (300, 400):
+        near = [picture.pixelColor(200, y + offset) for offset in range(-3, 4)]
+        assert any(colour.red() > 2 * colour.green() for colour in near)
+
+
+def test_the_overview_jumps_by_keys_or_mouse_and_draws_few_slides(user, two_screens):
     window = user.window
     overview = window.overview
     window.lesson_player.begin(lesson(pages=200))
-    two_screens.connect(user, *displays)
-    user.press(Qt.Key_F5)
+    screen = two_screens.present(user)
     user.press(Qt.Key_J)
     assert QApplication.focusWidget() is overview
     assert two_screens.name_under(overview.window()) == "laptop"
@@ -192,6 +223,9 @@ def test_the_overview_jumps_by_keys_or_mouse_and_draws_few_slides(user, two_scre
     for key in (Qt.Key_1, Qt.Key_2, Qt.Key_0, Qt.Key_Right, Qt.Key_Return):
         user.press(key)
     assert (place(user), overview.isVisible()) == ((120, 0), False)
+    assert QApplication.focusWidget() is screen.mirror
+    two_screens.connect(user, LAPTOP)
+    user.focus()
     user.press(Qt.Key_J)
     user.click(overview.viewport(), overview.visualItemRect(overview.item(118)).center())
     assert place(user) == (118, 0)

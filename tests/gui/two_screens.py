@@ -64,4 +64,6 @@ def two_screens(monkeypatch):
     room = Room()
     monkeypatch.setattr(Screens, "connected", lambda screens: room.displays)
     monkeypatch.setattr(Screens, "put", _put)
+    monkeypatch.setattr("gui.teaching.presenting.early_answer._REST_SECONDS", 0)
+    monkeypatch.setattr("gui.teaching.presenting.presenter._SETTLING_MILLISECONDS", 30)
     return room

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMainWindow, QWidget
 
 from gui import theme
 from gui.tabs.tab import ExperimentTab
@@ -36,7 +36,6 @@ class LecturerScreen(QMainWindow):
         super().__init__()
         self.setWindowTitle("Boltzmann Studio: lecturer's screen")
         self.setWindowIcon(projected.windowIcon())
-        self._projected = projected
         self._cover = cover
         self._player = player
         self.mirror = Mirror(projected, cover, look)
@@ -144,11 +143,10 @@ class LecturerScreen(QMainWindow):
             self.mirror.warn("")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """A key that is no shortcut goes to the view that was last clicked, as on the stage."""
+        """Space always plays, so Return presses the button that has the focus."""
         focused = self.focusWidget()
-        if not isinstance(focused, QAbstractButton):
-            QApplication.sendEvent(self._projected.focusWidget() or self._projected, event)
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        is_return = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_return and isinstance(focused, QAbstractButton):
             focused.animateClick()
 
     def closeEvent(self, event: QCloseEvent) -> None:

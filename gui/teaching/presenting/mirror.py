@@ -7,6 +7,7 @@ from PySide6.QtGui import (
     QContextMenuEvent,
     QEnterEvent,
     QHideEvent,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -17,6 +18,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
+from shiboken6 import isValid
 
 from gui import theme
 from gui.teaching.presenting.laptop_look import LaptopLook
@@ -24,7 +26,16 @@ from gui.teaching.presenting.screen_cover import ScreenCover, fitted
 from gui.widgets.canvas import CENTRE, write
 
 _LEAST_SECONDS_APART = 1 / 30
-_SHARE_OF_TIME = 0.2  # the most that taking pictures may cost the projector
+_SHARE_OF_TIME = 0.25  # the most that taking pictures may cost the projector
+_FOCUS_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)
+
+
+def _focus_by_click(widget: QWidget | None) -> None:
+    """As Qt does, though only for the system's own clicks."""
+    while widget and not widget.focusPolicy() & Qt.FocusPolicy.ClickFocus:
+        widget = widget.parentWidget()
+    if widget:
+        widget.setFocus(Qt.FocusReason.MouseFocusReason)
 
 
 class Mirror(QWidget):
@@ -126,7 +137,7 @@ class Mirror(QWidget):
         return target, local, on_screen
 
     def _leave(self) -> None:
-        if self._under in self._source.findChildren(QWidget):  # it may have been deleted since
+        if self._under and isValid(self._under):
             QApplication.sendEvent(self._under, QEvent(QEvent.Type.Leave))
         self._under = None
 
@@ -140,15 +151,26 @@ class Mirror(QWidget):
             self._pressed = None  # a menu may have swallowed the release
         target, local, on_screen = self._aim(event.position())
         self._pressed = target if event.buttons() else None
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self.setFocus()
+            _focus_by_click(target)
         held = event.button(), event.buttons(), event.modifiers(), event.pointingDevice()
         QApplication.sendEvent(target, QMouseEvent(event.type(), local, on_screen, *held))
         self.setCursor(target.cursor())
 
     def event(self, event: QEvent) -> bool:
-        if not isinstance(event, QMouseEvent):
-            return super().event(event)
-        self._pass_on_mouse(event)
-        return True
+        if isinstance(event, QMouseEvent):
+            self._pass_on_mouse(event)
+            return True
+        if isinstance(event, QKeyEvent) and event.key() not in _FOCUS_KEYS:
+            self._pass_on_key(event)
+            return True
+        return super().event(event)
+
+    def _pass_on_key(self, event: QKeyEvent) -> None:
+        """To what was last clicked. A field may then claim digits that would be shortcuts."""
+        focused = self._source.focusWidget()
+        QApplication.sendEvent(focused if focused and focused.isVisible() else self._source, event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         target, _, on_screen = self._aim(event.position())

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
     QWidget,
 )
+from shiboken6 import isValid
 
 from gui import theme
 from gui.teaching.editor.thumbnails import StepThumbnails
@@ -114,6 +115,7 @@ class Overview(QListWidget):
         super().__init__(window)
         self._go_to = go_to
         self._typed = ""  # the digits of a step's number
+        self._focus_before: QWidget | None = None
         self.tiles = _Tiles(self)
         self.setItemDelegate(self.tiles)
         self.setViewMode(self.ViewMode.IconMode)
@@ -131,6 +133,7 @@ class Overview(QListWidget):
         self.addItems([f"{k} {title_of(step)}" for k, step in enumerate(steps, 1)])
         self.tiles.progress = progress
         self._typed = ""
+        self._focus_before = self.window().focusWidget()
         self.show()
         self.window().installEventFilter(self)
         self._fill_window()
@@ -154,6 +157,8 @@ class Overview(QListWidget):
         if self.isHidden():
             self.window().removeEventFilter(self)
             self.tiles.progress = None
+            if self._focus_before and isValid(self._focus_before):
+                self._focus_before.setFocus()  # and not the next button, which Return would press
 
     def _choose(self) -> None:
         self.hide()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 
-from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from gui.preferences import USUAL_TEXT_SCALE, Preferences
@@ -35,6 +35,7 @@ class Presenter(QObject):
         self._swapped = False  # not kept: in another room it could put the notes on the wall
         self._desk_geometry = QRect()
         self._desk_state = Qt.WindowState.WindowNoState
+        self._desk_minimum = QSize()
         self._has_moved = False  # to another screen than the desk's
         self.projector: Display | None = None
         self.laptop: Display | None = None
@@ -77,6 +78,7 @@ class Presenter(QObject):
         if self.on and full_screen:
             self._desk_geometry = self._window.normalGeometry()
             self._desk_state = self._window.windowState() & Qt.WindowState.WindowMaximized
+            self._desk_minimum = self._window.minimumSize()
             self._has_moved = False
             self._window.installEventFilter(self)
             self._place()
@@ -125,7 +127,9 @@ class Presenter(QObject):
 
     def _fill_projector(self) -> None:
         if self.projector:
-            self._has_moved |= not self.projector.geometry.contains(self._desk_geometry.center())
+            room = self.projector.geometry
+            self._has_moved |= not room.contains(self._desk_geometry.center())
+            self._window.setMinimumSize(self._desk_minimum.boundedTo(room.size()))
             self.screens.put(self._window, self.projector, Qt.WindowState.WindowFullScreen)
 
     def _go_back(self) -> None:
@@ -135,6 +139,7 @@ class Presenter(QObject):
         self.projector = None
         self.laptop = None
         self.cover.set_frozen(False)
+        window.setMinimumSize(self._desk_minimum)
         if self._has_moved:
             self.screens.move(window, self._desk_geometry)
         window.setWindowState(self._desk_state)
