@@ -55,7 +55,7 @@ class Actions:
         cover = commands.presenter.cover
         self.blank = make("Blan&k the screen", partial(cover.switch, "blank"), "B .")
         self.freeze = make("&Freeze the projector", commands.toggle_frozen, "Shift+F")
-        self.swap = make("Swap t&he screens", commands.swap_screens, "Shift+S")
+        self.swap = make("Swap the screens", commands.swap_screens, "Shift+S")
         self._add_menu("&File", self._file_items())
         self._edit_menu = self._add_menu("&Edit", [self.undo, self.redo, None])
         self._add_menu("&Run", run_items)

@@ -214,6 +214,7 @@ def test_the_overview_jumps_by_keys_or_mouse_and_draws_few_slides(user, two_scre
     overview = window.overview
     window.lesson_player.begin(lesson(pages=200))
     screen = two_screens.present(user)
+    user.focus()
     user.press(Qt.Key_J)
     assert QApplication.focusWidget() is overview
     assert two_screens.name_under(overview.window()) == "laptop"

@@ -138,6 +138,7 @@ class Overview(QListWidget):
         self.window().installEventFilter(self)
         self._fill_window()
         self.raise_()
+        self.activateWindow()  # it may have been asked for from the projector
         self.setFocus()
         self.setCurrentRow(min(progress.place, len(steps) - 1))
         self.scrollTo(self.currentIndex(), self.ScrollHint.PositionAtCenter)
