@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import NoReturn
 
 _INTERRUPTED = 130
@@ -80,29 +80,42 @@ def main(arguments: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # all is done; Python is only shutting down
 
 
-def _perform(arguments: Sequence[str], ctrl_c: _CtrlC) -> int:
-    with _starting_up():
-        from threadpoolctl import threadpool_limits
+@contextmanager
+def _environment(**values: str) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            del os.environ[name]
+        os.environ.update(before)
 
-        from gui.runtime.system_library_check import require_qt
+
+def _perform(arguments: Sequence[str], ctrl_c: _CtrlC) -> int:
+    with _environment(BOLTZMANN_STUDIO_DEFER_API="1"):
         from simulator.cli.parser import PROGRAM, parse
         from simulator.errors import InputError
     try:
         options = parse(arguments)
-        # Our matrix products are small; BLAS threads would only fight ours for the cores.
-        with threadpool_limits(1, user_api="blas"):
-            if options.command in (None, "shot", "handout"):
-                with _starting_up():
-                    require_qt(with_display=options.command is None)
-                    from gui.app import open_window, take_shot
+        # Our matrix products are small; BLAS threads would only fight ours for the cores. The
+        # variable is for SciPy's own copy of BLAS, which may be loaded at any time.
+        with _environment(OPENBLAS_NUM_THREADS="1"), ExitStack() as limits:
+            with _starting_up():
+                from pkgutil import resolve_name
 
-                    if options.command is None:
-                        ctrl_c.working = True
-                        return open_window(options)
-                    from gui.handout import write_handout
-                options.perform = take_shot if options.command == "shot" else write_handout
-            ctrl_c.working = True
-            options.perform(options).print(options.json)
+                from threadpoolctl import threadpool_limits
+
+                if options.command in (None, "shot", "handout"):
+                    from gui.runtime.system_library_check import require_qt
+
+                    require_qt(with_display=options.command is None)
+                perform = resolve_name(options.perform)
+                limits.enter_context(threadpool_limits(1, user_api="blas"))
+                ctrl_c.working = True
+                if options.command is None:
+                    return int(perform(options))
+            perform(options).print(options.json)
             for note in options.notes:
                 print(f"{PROGRAM}: {note}", file=sys.stderr)
         sys.stdout.flush()

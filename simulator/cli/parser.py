@@ -1,28 +1,13 @@
-"""The command line's grammar."""
+"""The command line's grammar. It imports none of the engine, so that `--help` is instant."""
 
 import argparse
 import re
 from collections.abc import Callable, Sequence
-from typing import NoReturn, get_args
+from typing import NoReturn
 
-from simulator.boltzmann.annealing import DEFAULT_READS, DEFAULT_SWEEPS
-from simulator.boltzmann.gibbs_sampler import Order, Rule
-from simulator.boltzmann.network import Notation
-from simulator.cli import (
-    classify_command,
-    gan_command,
-    generate_command,
-    learn_command,
-    network_commands,
-    scene_commands,
-    score_command,
-    stack_commands,
-)
-from simulator.deep.parameters import Method
-from simulator.deep.scoring import ScoringBudget
+from simulator.cli import engine_values
 from simulator.errors import InputError
-from simulator.experiments.gan.digits import TARGET_NAMES
-from simulator.files.read_options import ReadOptions
+from simulator.version import VERSION
 
 PROGRAM = "boltzmann-studio"
 _NETWORK_HELP = "network JSON, a weight matrix, or a G-set, .qubo, .sparse or .coo file"
@@ -43,6 +28,7 @@ _COMMANDS = {
     "complete": "fill the gaps in rows with their likeliest values",
     "gan": "train a GAN on points or pictures, and write new ones",
     "generate": "write new samples from a saved GAN, stack or network",
+    "prepare": "compile every kernel now, so that no first use has to wait",
 }
 
 
@@ -77,8 +63,8 @@ def _span(text: str) -> tuple[int, int]:
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    """The parsed arguments. `command` is None when the window is to open; otherwise `perform` is
-    the function that carries it out."""
+    """The parsed arguments. `command` is None when the window is to open; otherwise `perform`
+    names the function that carries it out, as "module:function"."""
     if arguments and arguments[0] in _COMMANDS:
         return _command_parser(arguments[0]).parse_args(arguments[1:])
     listing = "\n".join(f"  {name:<10}{purpose}" for name, purpose in _COMMANDS.items())
@@ -98,7 +84,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--present", action="store_true", help="start in full screen")
     parser.add_argument("--theme", choices=("light", "dark"), help="default: the last one used")
     _add_corrections(parser)
-    parser.set_defaults(command=None)
+    parser.add_argument("--version", action="version", version=f"{PROGRAM} {VERSION}")
+    parser.set_defaults(command=None, perform="gui.app:open_window")
     return parser.parse_args(arguments)
 
 
@@ -106,14 +93,14 @@ def _command_parser(name: str) -> _Parser:
     parser = _Parser(prog=f"{PROGRAM} {name}", description=_COMMANDS[name], allow_abbrev=False)
     parser.set_defaults(command=name, program=PROGRAM, notes=[])
     _DEFINITIONS[name](parser)
-    if name not in ("scenes", "handout"):
+    if name not in ("scenes", "handout", "prepare"):
         _add_corrections(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     return parser
 
 
 def _add_corrections(parser: _Parser) -> None:
-    meaning = f"say how to read the input: {', '.join(ReadOptions.model_fields)}"
+    meaning = f"say how to read the input: {', '.join(engine_values.READ_KEYS)}"
     parser.add_argument("--read", action="append", default=[], metavar="KEY=VALUE", help=meaning)
 
 
@@ -121,10 +108,12 @@ def _add_seed(parser: _Parser) -> None:
     parser.add_argument("--seed", type=_at_least(0), default=0, help="default: 0")
 
 
-def _add_dynamics(parser: _Parser, rule: Rule) -> None:
-    parser.add_argument("--rule", choices=get_args(Rule), default=rule, help=f"default: {rule}")
+def _add_dynamics(parser: _Parser, rule: str) -> None:
     parser.add_argument(
-        "--order", choices=get_args(Order), default="sequential", help="default: sequential"
+        "--rule", choices=engine_values.RULES, default=rule, help=f"default: {rule}"
+    )
+    parser.add_argument(
+        "--order", choices=engine_values.ORDERS, default="sequential", help="default: sequential"
     )
     _add_seed(parser)
 
@@ -146,14 +135,14 @@ def _add_scene(parser: _Parser, steps_required: bool) -> None:
 
 
 def _define_scenes(parser: _Parser) -> None:
-    parser.set_defaults(perform=scene_commands.list_scenes)
+    parser.set_defaults(perform="simulator.cli.scene_commands:list_scenes")
 
 
 def _define_run(parser: _Parser) -> None:
     _add_scene(parser, steps_required=True)
     parser.add_argument("--trace", metavar="CSV", help="write the numbers after every step")
     parser.add_argument("--save", metavar="SAVED", help="write the whole experiment, as .bms")
-    parser.set_defaults(perform=scene_commands.run_scene)
+    parser.set_defaults(perform="simulator.cli.scene_commands:run_scene")
 
 
 def _define_sweep(parser: _Parser) -> None:
@@ -162,7 +151,7 @@ def _define_sweep(parser: _Parser) -> None:
     add("--vary", required=True, metavar="KEY=A,B,...", help="the parameter and its values")
     add("--seeds", type=_at_least(1), default=5, metavar="N", help="runs of each; default: 5")
     add("--out", metavar="CSV", help="write a row for each run")
-    parser.set_defaults(perform=scene_commands.sweep_scene)
+    parser.set_defaults(perform="simulator.cli.scene_commands:sweep_scene")
 
 
 def _define_shot(parser: _Parser) -> None:
@@ -174,6 +163,7 @@ def _define_shot(parser: _Parser) -> None:
     parser.add_argument("--present", action="store_true", help="as it looks when presenting")
     parser.add_argument("--size", type=_size, default=(1280, 720), help="default: 1280x720")
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
+    parser.set_defaults(perform="gui.app:take_shot")
 
 
 def _define_handout(parser: _Parser) -> None:
@@ -184,6 +174,7 @@ def _define_handout(parser: _Parser) -> None:
     add("--answers", action="store_true", help="with the model's answers; slides always show them")
     add("--only", type=_span, metavar="FIRST-LAST", help="these steps; default: all")
     add("--theme", choices=("light", "dark"), default="light", help="of slides; default: light")
+    parser.set_defaults(perform="gui.handout:write_handout")
 
 
 def _define_sample(parser: _Parser) -> None:
@@ -199,7 +190,7 @@ def _define_sample(parser: _Parser) -> None:
         help="sweeps dropped; default: 100",
     )
     _add_dynamics(parser, "gibbs")
-    parser.set_defaults(perform=network_commands.sample_network)
+    parser.set_defaults(perform="simulator.cli.network_commands:sample_network")
 
 
 def _define_states(parser: _Parser) -> None:
@@ -207,14 +198,14 @@ def _define_states(parser: _Parser) -> None:
     parser.add_argument("--out", required=True, metavar="CSV", help="one state a row")
     parser.add_argument("--temperature", type=float, default=1.0, metavar="T", help="default: 1")
     _add_seed(parser)  # nothing is random here, but every command takes one
-    parser.set_defaults(perform=network_commands.list_states)
+    parser.set_defaults(perform="simulator.cli.network_commands:list_states")
 
 
 def _define_anneal(parser: _Parser) -> None:
     parser.add_argument("network", metavar="NETWORK", help=_NETWORK_HELP)
     for flag, default, meaning in (
-        ("--reads", DEFAULT_READS, "independent runs"),
-        ("--sweeps", DEFAULT_SWEEPS, "sweeps in each run"),
+        ("--reads", engine_values.READS, "independent runs"),
+        ("--sweeps", engine_values.SWEEPS, "sweeps in each run"),
     ):
         parser.add_argument(
             flag, type=_at_least(1), default=default, help=f"{meaning}; default: {default}"
@@ -222,7 +213,7 @@ def _define_anneal(parser: _Parser) -> None:
     parser.add_argument("--maximize", action="store_true", help="seek the largest objective")
     parser.add_argument("--threads", type=_at_least(1), help="default: one for each core")
     _add_dynamics(parser, "metropolis")
-    parser.set_defaults(perform=network_commands.anneal_network)
+    parser.set_defaults(perform="simulator.cli.network_commands:anneal_network")
 
 
 def _define_learn(parser: _Parser) -> None:
@@ -231,10 +222,10 @@ def _define_learn(parser: _Parser) -> None:
     parser.add_argument("--start", metavar="NETWORK", help="learn on from this network")
     parser.add_argument("--out", required=True, metavar="NETWORK", help="the JSON file to write")
     parser.add_argument("--epochs", type=_at_least(1), help="default: 2000, or 1000 above 12 units")
-    parser.add_argument("--states", choices=get_args(Notation), help="default: pm1")
+    parser.add_argument("--states", choices=engine_values.NOTATIONS, help="default: pm1")
     _add_settings(parser)
     _add_seed(parser)
-    parser.set_defaults(perform=learn_command.learn_patterns)
+    parser.set_defaults(perform="simulator.cli.learn_command:learn_patterns")
 
 
 def _define_stack(parser: _Parser) -> None:
@@ -251,26 +242,27 @@ def _define_stack(parser: _Parser) -> None:
     add("--out", required=True, metavar="NPZ", help="the model to write")
     add("--epochs", type=_at_least(1), help="for each layer; default: from the data's size")
     add("--batch", type=_at_least(1), help="default: 100")
-    add("--method", choices=get_args(Method), help="default: pcd")
+    add("--method", choices=engine_values.METHODS, help="default: pcd")
     add("--k", type=_at_least(1), help="Gibbs steps in the free phase; default: 1")
     add("--labels", metavar="FILE", help="one label for each example")
     add("--test", metavar="DATA", help="examples to measure the fine-tuned net on")
     add("--test-labels", metavar="FILE", help="their labels")
     _add_settings(parser)
     _add_seed(parser)
-    parser.set_defaults(perform=stack_commands.train_stack)
+    parser.set_defaults(perform="simulator.cli.stack_commands:train_stack")
 
 
 def _define_score(parser: _Parser) -> None:
     add = parser.add_argument
-    defaults = ScoringBudget()
+    chains = engine_values.AIS_CHAINS
+    steps = engine_values.AIS_STEPS
     add("model", metavar="MODEL", help="an npz stack, or a network")
     add("data", metavar="DATA", help=_DATA_HELP)
     add("--layers", type=_at_least(1), metavar="N", help="score only a stack's lowest N RBMs")
-    add("--chains", type=_at_least(2), default=defaults.chains, help="of AIS; default: %(default)s")
-    add("--steps", type=_at_least(1), default=defaults.steps, help="of AIS; default: %(default)s")
+    add("--chains", type=_at_least(2), default=chains, help="of AIS; default: %(default)s")
+    add("--steps", type=_at_least(1), default=steps, help="of AIS; default: %(default)s")
     _add_seed(parser)
-    parser.set_defaults(perform=score_command.score_model)
+    parser.set_defaults(perform="simulator.cli.score_command:score_model")
 
 
 def _define_classify(parser: _Parser) -> None:
@@ -281,7 +273,7 @@ def _define_classify(parser: _Parser) -> None:
     parser.add_argument("--out", required=True, metavar="CSV", help="one label a row")
     parser.add_argument("--labels", metavar="FILE", help="the true labels, to measure the error")
     _add_seed(parser)
-    parser.set_defaults(perform=classify_command.classify_rows)
+    parser.set_defaults(perform="simulator.cli.classify_command:classify_rows")
 
 
 def _define_complete(parser: _Parser) -> None:
@@ -289,7 +281,7 @@ def _define_complete(parser: _Parser) -> None:
     parser.add_argument("data", metavar="DATA", help="rows of 0/1 or ±1, with empty or ? cells")
     parser.add_argument("--out", required=True, metavar="CSV", help="the filled rows, no header")
     _add_seed(parser)
-    parser.set_defaults(perform=stack_commands.complete_rows)
+    parser.set_defaults(perform="simulator.cli.stack_commands:complete_rows")
 
 
 def _add_samples(parser: _Parser) -> None:
@@ -300,7 +292,7 @@ def _add_samples(parser: _Parser) -> None:
 
 def _define_gan(parser: _Parser) -> None:
     add = parser.add_argument
-    bundled = ", ".join(TARGET_NAMES)
+    bundled = ", ".join(engine_values.TARGETS)
     add("target", metavar="TARGET", help=f"points, pictures as for stack, or one of {bundled}")
     _add_samples(parser)
     add("--save", metavar="MODEL", help="write the generator, as npz")
@@ -308,7 +300,7 @@ def _define_gan(parser: _Parser) -> None:
     add("--steps", type=_at_least(1), metavar="N", help="rounds; default: from the data's size")
     _add_settings(parser)
     _add_seed(parser)
-    parser.set_defaults(perform=gan_command.train_on_target)
+    parser.set_defaults(perform="simulator.cli.gan_command:train_on_target")
 
 
 def _define_generate(parser: _Parser) -> None:
@@ -317,7 +309,11 @@ def _define_generate(parser: _Parser) -> None:
     _add_samples(parser)
     add("--label", metavar="L", help="the class to make; default: all of them")
     _add_seed(parser)
-    parser.set_defaults(perform=generate_command.generate_samples)
+    parser.set_defaults(perform="simulator.cli.generate_command:generate_samples")
+
+
+def _define_prepare(parser: _Parser) -> None:
+    parser.set_defaults(perform="gui.runtime.prepare_command:prepare_kernels")
 
 
 _DEFINITIONS = {
@@ -336,4 +332,5 @@ _DEFINITIONS = {
     "complete": _define_complete,
     "gan": _define_gan,
     "generate": _define_generate,
+    "prepare": _define_prepare,
 }

@@ -31,9 +31,11 @@ from simulator.runs.tracing import Tracer
 
 def list_scenes(_: Namespace) -> Report:
     scenes = bundled_scenes().values()
+    name_width = max(len(scene.name) for scene in scenes)
+    tab_width = max(len(scene.tab) for scene in scenes)
     return Report(
         {"scenes": [{"name": s.name, "tab": s.tab, "title": s.title} for s in scenes]},
-        "\n".join(f"{s.name:<20}{s.tab:<10}{s.title}" for s in scenes),
+        "\n".join(f"{s.name:<{name_width}}  {s.tab:<{tab_width}}  {s.title}" for s in scenes),
     )
 
 
