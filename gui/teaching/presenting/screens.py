@@ -6,6 +6,8 @@ from PySide6.QtCore import QObject, QRect, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QWidget
 
+_UNFILLED = 0.9  # the most of a screen that a window takes while it is being moved
+
 
 class Display(NamedTuple):
     """A screen as it was when asked for. Qt deletes a `QScreen` as soon as it is unplugged."""
@@ -49,9 +51,12 @@ class Screens(QObject):
         """Show `window` there, maximised or in full screen."""
         room = display.geometry
         if not (window.isVisible() and room.contains(window.geometry().center())):
-            box = QRect(room.topLeft(), window.size().boundedTo(room.size() * 0.9))
+            box = QRect(room.topLeft(), window.size().boundedTo(room.size() * _UNFILLED))
             box.moveCenter(room.center())
             self.move(window, box)
+        elif window.isFullScreen() and window.height() <= _UNFILLED * room.height():
+            # A busy window manager can miss the request, which Qt would not make again.
+            window.setWindowState(Qt.WindowState.WindowNoState)
         window.setWindowState(state)
         window.show()
 
@@ -60,7 +65,7 @@ class Screens(QObject):
         since window managers do not let one that fills a screen move."""
         rooms = [display.geometry for display in self.connected()]
         if rooms and not any(room.contains(box.center()) for room in rooms):
-            box = QRect(box.topLeft(), box.size().boundedTo(rooms[0].size() * 0.9))
+            box = QRect(box.topLeft(), box.size().boundedTo(rooms[0].size() * _UNFILLED))
             box.moveCenter(rooms[0].center())
         window.hide()
         window.setWindowState(Qt.WindowState.WindowNoState)
