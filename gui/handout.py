@@ -37,6 +37,7 @@ def write_handout(options: Namespace) -> Report:
         try:
             window.show()
             window.presenter.toggle(full_screen=False)
+            window.setUpdatesEnabled(False)  # only the pages need painting
             clicks = _reported(window, lesson, range(first - 1, last), progress)
             if options.slides:
                 contents, pages = _slides(window, lesson, clicks)

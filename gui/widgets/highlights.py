@@ -58,7 +58,7 @@ class Highlights(QWidget):
         self._widgets: list[QWidget] = []
         self._fading: list[QWidget] = []
         self.rings: list[QPainterPath] = []
-        self._thin_rings: list[QPainterPath] = []
+        self._tinted: list[QPainterPath] = []
         self._veils: list[tuple[QPainterPath, float]] = []
         self.hide()
 
@@ -92,9 +92,9 @@ class Highlights(QWidget):
         self.setGeometry(root.rect())
         if (rings, veils) != (self.rings, self._veils):
             self.rings = rings
-            # A thick ring around a letter that stands for the target would hide its neighbours.
+            # A ring around a letter that stands for the target would hide its neighbours.
             meant = [target for target in self.pointed if target.kind not in ("term", "area")]
-            self._thin_rings = [shape for each in meant for shape in _shapes(root, texts, each)]
+            self._tinted = [shape for each in meant for shape in _shapes(root, texts, each)]
             self._veils = veils
             self.setVisible(bool(rings or veils))
             self.update()
@@ -104,9 +104,11 @@ class Highlights(QWidget):
         for shape, opacity in self._veils:
             painter.fillPath(shape, theme.colour("card", 1 - opacity))
         for shape in self.rings:
-            is_thin = shape in self._thin_rings
-            painter.fillPath(shape, theme.colour("accent", 0.13 if is_thin else 0.08))
-            pen = theme.pen("accent", 0.7 if is_thin else 2)
+            if shape in self._tinted:
+                painter.fillPath(shape, theme.colour("accent", 0.17))
+                continue
+            painter.fillPath(shape, theme.colour("accent", 0.08))
+            pen = theme.pen("accent", 2)
             pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
             painter.strokePath(shape, pen)
 

@@ -11,6 +11,9 @@ from gui.window.main_window import MainWindow
 from simulator.errors import InputError
 from simulator.lessons.schema import Lesson
 
+_LOOK_SECONDS = 0.003
+_MOST_LOOKS = 100  # between polls, one of which must start the compiler
+
 
 def settle(window: MainWindow) -> None:
     """Run the event loop until the window shows its final picture."""
@@ -18,13 +21,22 @@ def settle(window: MainWindow) -> None:
     for _ in range(2):  # drawing may start work in the background, such as the race
         window.poll()
         while not (window.settled and all(event.is_set() for event in drawable)):
-            time.sleep(0.004)
+            _wait_for_run(window)
             QApplication.processEvents()
             window.poll()
         QApplication.processEvents()
         window.tab.redraw()
     window.poll()
     QApplication.processEvents()
+
+
+def _wait_for_run(window: MainWindow) -> None:
+    """Frames on the way would be drawn for nobody."""
+    time.sleep(_LOOK_SECONDS)
+    for _ in range(_MOST_LOOKS):
+        if window.tab.runner.idle:
+            return
+        time.sleep(_LOOK_SECONDS)
 
 
 def clicking_through(
