@@ -134,7 +134,12 @@ class StateBars(Canvas):
         if len(series) > 1 and tallest < 0.4 * self._scale.top:
             self._scale = SteadyScale()  # thin bars are hard to compare if they are short too
         fits = bars.top is not None and (tallest <= bars.top or len(series) == 1)
-        self._top = bars.top if bars.top and fits else min(1.0, self._scale.fit(tallest))
+        if bars.top and fits:
+            self._top = bars.top
+        elif not theme.look.hall or tallest < 0.1:
+            self._top = min(1.0, self._scale.fit(tallest))
+        elif not 0.75 * self._top <= tallest <= self._top:  # the back row needs all the height
+            self._top = min(1.0, math.ceil(10.5 * tallest) / 10)
         self._place_axes()
         self.refresh()
 

@@ -100,3 +100,21 @@ def test_at_home_the_desks_tables_have_the_same_targets(project):
         (view.matrix.table, "cell 3 bias", "−0.4"),
     ):
         assert table.indexAt(table.viewport().mapFrom(stage, middle_of(stage, name))).data() == text
+
+
+def test_the_overlaps_under_the_memories_can_be_hidden(project):
+    user, stage = project("hopfield", ["memories"], ["part captions"])
+    assert any(text.startswith("m = ") for text in texts_on(stage))
+    user.press(Qt.Key_PageDown)
+    assert {text for text in texts_on(stage) if text.startswith(("m = ", "heart"))} == {"heart"}
+
+
+def test_in_the_hall_each_racer_is_named_at_its_end_as_well_as_in_the_key(project, qtbot):
+    user, stage = project("frustrated", ["race"], ["curve greedy"])
+
+    def count(name):
+        return sum(writing.text.strip() == name for writing in legibility.writings_on(stage))
+
+    qtbot.waitUntil(lambda: count("greedy") == count("annealing") == 2, timeout=60_000)
+    user.press(Qt.Key_PageDown)
+    assert (count("greedy"), count("annealing")) == (0, 2)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QPainter
 
 from gui import theme
 from gui.experiments.basics.parted_plane import Boxes, PartedPlane
@@ -38,6 +38,7 @@ from simulator.experiments.basics.mixture import (
 )
 
 _MOST_DOTS = 2000
+_MOST_SPOKES = 80
 _SPRAY = 0.018  # of the view's size
 _RUBBER = 0.05
 _STEPS = (
@@ -195,8 +196,9 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
             shares = snapshot.shares[shown]
             if theme.look.hall:  # a line to the likeliest Gaussian needs no colour
                 centres = pixel_map.to_screen(snapshot.model.means)[shares.argmax(axis=1)]
-                painter.setPen(QPen(theme.colour("muted", 0.5), 0))
-                draw_segments(painter, pixels, centres)
+                few = slice(None, None, len(pixels) // _MOST_SPOKES + 1)
+                painter.setPen(theme.pen("ink", 0.8, 0.5))
+                draw_segments(painter, pixels[few], centres[few])
             # Each colour over the ones before, at the opacity that makes an exact blend.
             for k, opacity in enumerate((shares / np.cumsum(shares, axis=1).clip(1e-12)).T):
                 visible = shares[:, k] > 0.01
@@ -212,9 +214,10 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
         snapshot = self.snapshot
         model = snapshot.model
         outlines = pixel_map.to_screen(np.stack([model.outlines(1), model.outlines(2)], axis=1))
-        for k, centre in enumerate(pixel_map.to_screen(model.means)):
+        for k, outline in enumerate(outlines):  # first, so that none crosses a number
             painter.setPen(theme.pen(theme.category(k), 2))
-            draw_curves(painter, outlines[k])
+            draw_curves(painter, outline)
+        for k, centre in enumerate(pixel_map.to_screen(model.means)):
             if snapshot.collapsed[k]:
                 draw_marker(painter, centre, "heat", 18, filled=False)
             draw_marker(painter, centre, theme.category(k), 11)
@@ -228,9 +231,11 @@ class MixtureView(ExperimentView[MixtureSnapshot]):
         keys = [] if theme.look.hall else [Key("1 and 2 σ", "ink", "ring")]
         if snapshot.collapsed.any():
             keys.append(Key("collapsed", "heat", "ring"))
-        hint = theme.hint(" Drag to add points; right-drag to remove.")
-        if snapshot.shares is not None or not theme.look.hall:
+        if not theme.look.hall:
+            hint = theme.hint(" Drag to add points; right-drag to remove.")
             keys.append(Key(f"Colour is responsibility.{hint}", "muted"))
+        elif snapshot.shares is not None:
+            keys.append(Key("to the most responsible Gaussian", "ink", "line"))
         self.plane.keys = keys
         self.plane.refresh()
         self.reseed.setEnabled(bool(snapshot.collapsed.any()))

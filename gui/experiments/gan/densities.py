@@ -118,7 +118,7 @@ class DensitiesView(PartedCanvas):
                     self._draw_mapping(painter, outputs, match, profile)
         keys = {
             "data": Key("data", "clamped", "bar"),
-            "generated": Key("generated", "free", "line"),
+            "generated": Key("generated", "free", "outline" if theme.look.hall else "line"),
             "D": Key("D(x)", "accent", "line"),
         }
         if self.games and self.games[0][0].game.parameters.loss != "wasserstein":
@@ -152,6 +152,8 @@ class DensitiesView(PartedCanvas):
         painter.setPen(theme.pen("accent", 3))
         with self.fading(painter, curve("D")):
             draw_curves(painter, outputs.to_screen(np.column_stack([xs, profile.verdicts])))
+            if theme.look.hall:
+                _name_peak(painter, outputs, profile)
         if match.game.parameters.loss != "wasserstein":
             painter.setPen(theme.pen("ink", 1.6))
             dashed = np.where(np.arange(len(xs)) % 3 == 2, np.nan, profile.best)
@@ -187,6 +189,16 @@ class DensitiesView(PartedCanvas):
                     f"{name} = {number(float(values[k]), 3)}" for name, values in curves.items()
                 )
         return None
+
+
+def _name_peak(painter: QPainter, outputs: PixelMap, profile: ProfileData) -> None:
+    """Write D over its highest point, since only colour tells it from the fakes' outline."""
+    peak = profile.verdicts.argmax()
+    x, y = outputs.to_screen(np.array([profile.xs[peak], profile.verdicts[peak]]))
+    box = outputs.box
+    left = np.clip(x - px(20), box.left(), box.right() - px(40))
+    place = QRectF(left, max(y - px(20), box.top()), px(40), px(18))
+    write(painter, place, "D(x)", CENTRE, "accent", theme.font(bold=True))
 
 
 def _curves_of(profile: ProfileData) -> dict[str, Array]:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui import theme
 from gui.experiments.gan.plane_drawing import (
+    HALL_REAL_OPACITY,
     draw_gradient_arrows,
     draw_grid,
     draw_heat_key,
@@ -243,7 +244,8 @@ class GanPlaneView(PartedCanvas):
             draw_heat_key(painter, QRectF(self._heat_key.rect()), *_heat_range(*self.games[0]))
 
     def _draw_legend(self, painter: QPainter) -> None:
-        keys = [Key("real", "clamped", "bar"), Key("generated", "free", "dot")]
+        opacity = 2 * HALL_REAL_OPACITY if theme.look.hall else 1  # the squares overlap
+        keys = [Key("real", "clamped", "bar", opacity), Key("generated", "free", "dot")]
         keys = [key for key in keys if self.opacity_of(part(key.label))]
         if self._shows("arrows"):
             keys.append(Key("where G is pulled", "ink", "arrow"))

@@ -16,6 +16,7 @@ from simulator.arrays import Array, Floats
 _HEAT_COLOURS = ("free", "card", "clamped")
 _HEAT_STRENGTH = 0.42  # pale, so that the points stand out on it
 _LONGEST_ARROW = 20
+HALL_REAL_OPACITY = 0.22
 
 
 def _heat_image(fractions: Array) -> QImage:
@@ -42,8 +43,13 @@ def draw_heat_key(painter: QPainter, line: QRectF, low: float, high: float) -> N
 
 
 def draw_points(painter: QPainter, pixels: Array, real: bool) -> None:
-    """Real points are squares and generated ones discs, so that colour is not all there is."""
-    draw_dots(painter, pixels, "clamped" if real else "free", square=real)
+    """Real points are squares and generated ones discs, so that colour is not all there is.
+    From the back row shapes look alike, so there the squares are also large and pale."""
+    if real and theme.look.hall:
+        draw_dots(painter, pixels, "clamped", True, 15, HALL_REAL_OPACITY)
+    else:
+        opacity = 1 if theme.look.hall else 0.8
+        draw_dots(painter, pixels, "clamped" if real else "free", real, opacity=opacity)
 
 
 def _hairline(colour_role: str, opacity: float) -> QPen:

@@ -197,7 +197,7 @@ class RunEnergyPlot(Plot):
         sweeps = len(snapshot.parameters.run_temperatures())
         curves = []
         keys = _phase_keys()
-        most = 3 if theme.look.hall else _MOST_RUNS_SHOWN
+        most = 1 if theme.look.hall else _MOST_RUNS_SHOWN
         for key, energies in zip(keys, snapshot.run_energies, strict=True):
             runs = np.zeros((0, 2)) if energies is None else energies
             runs = runs[np.isfinite(runs[:, 0])][-most:]
@@ -207,7 +207,8 @@ class RunEnergyPlot(Plot):
             x = np.tile(np.arange(gapped.shape[1]), len(runs))
             label = f"{key.label}: E"
             curves.append(Curve(label, key.colour_role, x, gapped.ravel(), key.mark, 1.6, 0.7))
-        self.show_curves(curves, (0, sweeps), keys=[*keys, Key("one line a run", "muted")])
+        remarks = [Key("one line a run", "muted")] if most > 1 else []
+        self.show_curves(curves, (0, sweeps), keys=[*keys, *remarks])
 
 
 class EdgePlot(Plot):

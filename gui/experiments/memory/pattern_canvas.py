@@ -19,6 +19,8 @@ from gui.widgets.shaded_images import Pictures, draw_arrow
 from simulator.arrays import Floats
 from simulator.lessons.targets import ScreenTarget
 
+_CAPTIONS = part("captions")
+
 
 class LabelledPicture(NamedTuple):
     title: str
@@ -101,10 +103,13 @@ class PatternCanvas(PartedCanvas):
 
     def boxes(self) -> dict[ScreenTarget, QRectF]:
         frames = zip((*self.large, *self.small), self.picture_boxes(), strict=True)
-        return {
-            frame.target: box.adjusted(0, -px(18), 0, px(18 if frame.caption else 0))
-            for frame, box in frames
-        }
+        boxes: dict[ScreenTarget, QRectF] = {}
+        for frame, box in frames:
+            boxes[frame.target] = box.adjusted(0, -px(18), 0, px(18 if frame.caption else 0))
+            if frame.caption:
+                line = QRectF(box.left(), box.bottom(), box.width(), px(18))
+                boxes[_CAPTIONS] = boxes.get(_CAPTIONS, line).united(line)
+        return boxes
 
     def draw(self, painter: QPainter) -> None:
         boxes = self.picture_boxes()
@@ -134,7 +139,8 @@ class PatternCanvas(PartedCanvas):
         if frame.marked is not None:
             frame.picture.mark(painter, box, frame.marked)
         below = above.translated(0, box.height() + px(22))
-        write(painter, below, frame.caption, CENTRE, "muted", theme.font(0.92))
+        with self.fading(painter, _CAPTIONS):
+            write(painter, below, frame.caption, CENTRE, "muted", theme.font(0.92))
 
     def _pixel_at(self, point: QPointF) -> tuple[int, LabelledPicture, int] | None:
         frames = (*self.large, *self.small)

@@ -10,7 +10,7 @@ from gui import theme
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
 from gui.theme import px
-from gui.widgets.legend import Key
+from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import SteadyScale
 from simulator.experiments.search.snapshot import SearchSnapshot
 
@@ -66,14 +66,16 @@ class TracePlot(Plot):
             return f"T = {temperatures[k]:.4g}\nsweep {times[k]:.6g}"
 
         energy = Curve("E", "ink", times, energies, size=1.3)
+        mark: Mark = "dashed" if theme.look.hall else "line"
         curves = [
             energy,
-            Curve("T", "heat", times, temperatures, size=2.5, describe=describe, on_right=True),
+            Curve("T", "heat", times, temperatures, mark, 2.5, describe=describe, on_right=True),
             energy.end_dot(8),
         ]
-        keys = [Key("energy", "ink", "line"), Key("temperature", "heat", "line")]
+        keys = [Key("energy", "ink", "line"), Key("temperature", "heat", mark)]
         if cooling:
             curves.insert(0, _schedule_curve(snapshot))
+        if cooling and not theme.look.hall:  # there it reads as the rest of the temperature
             keys.append(Key("schedule", "heat", "dashed"))
         # The plunge from a random start can be so deep that it would flatten all that follows.
         settled = energies[shown & (times >= 2)] if now >= 8 else energies[shown]

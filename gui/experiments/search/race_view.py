@@ -6,6 +6,7 @@ from PySide6.QtGui import QHideEvent, QPainter, QPainterPath
 
 from gui import theme
 from gui.plots.curve import Curve
+from gui.plots.end_labels import name_ends
 from gui.plots.plot import Plot
 from gui.plots.targets import Opacities, faded, opacity_of
 from gui.runtime import compiler
@@ -169,6 +170,7 @@ class RaceView(Plot):
         keys.append(
             Key("minimum" if race.proven else "lowest found", "clamped", "dashed", 1, "minimum")
         )
+        name_ends(self, [*zip(map(str.lower, _SIDES), curves[1:], strict=True)])
         # The random start can lie so high that it would flatten everything after it.
         on_show = np.hstack([greedy[-1], annealed[min(3, len(race.sweeps) - 1) :], race.target])
         self.show_curves(curves, (0, race.sweeps[-1]), self.steady_y(on_show), keys)

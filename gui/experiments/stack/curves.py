@@ -8,6 +8,7 @@ import numpy as np
 from gui import theme
 from gui.experiments.stack.unit_selection import UnitSelection, layer_name
 from gui.plots.curve import Curve
+from gui.plots.end_labels import name_ends
 from gui.plots.plot import Plot, epoch_range
 from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import SteadyScale, number, round_up
@@ -115,6 +116,7 @@ class AccuracyPlot(Plot):
             label = f"{name}: % right"
             lines.append(Curve(label, colour_role, epochs, accuracies[:, k], mark, 2.4))
             keys.append(Key(f"{name} {accuracies[-1, k]:.1f}%", colour_role, mark))
+        name_ends(self, [*zip(reader_names(trainer.parameters), lines, strict=True)])
         kind = "test" if monitor.held_out else "training"
         if not theme.look.hall:
             keys.append(Key(f"of {len(monitor.truths):,} {kind} examples", "muted"))

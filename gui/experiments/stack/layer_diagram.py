@@ -40,6 +40,8 @@ def links_of(snapshot: StackSnapshot) -> list[LayerLink]:
     active = snapshot.active
     links = []
     details = f"{active.progress:.0%}" if active.progress < 1 else "trained"
+    if theme.look.hall and not active.progress:  # "0%" would be taken for its accuracy
+        details = "untrained"
     progress = round(active.progress, 2)  # as it is written, so that most frames change nothing
     classifying = isinstance(active, ClassifierTrainer)
     for place in range(len(parameters.sizes)):
