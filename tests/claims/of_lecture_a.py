@@ -72,6 +72,16 @@ def each_is_on_if_its_draw_is_lower(_, *stops):
     return all((s.draw < s.probability) == (s.view.state[j] == 1) for j, s in enumerate(stops))
 
 
+def curve_is_the_plain_sigmoid(start):
+    """With states ±1 at T = 2, the factor 2 cancels."""
+    experiment = start.experiment.copy()
+    experiment.advance(1)
+    update = experiment.snapshot().details
+    network = start.view.network
+    z = network.weights[update.unit] @ start.view.state + network.biases[update.unit]
+    return z != 0 and update.probability == approx(sigmoid(z))
+
+
 def gap_of_neuron_1(stop):
     off, on = (stop.view.network.energy(np.array([x, *stop.view.state[1:]])) for x in (-1, 1))
     return off - on
@@ -170,6 +180,7 @@ CLAIMS = {
     "The Gibbs distribution": (
         lambda _, few, many: many.total_variation < 0.03 < few.total_variation
     ),
+    r"The sigmoid $\sigma$": (curve_is_the_plain_sigmoid),
     "From the joint to the sigmoid": (conditional_is_the_sigmoid),
     "The energy gap is local": (gap_is_twice_the_input),
     "One neuron, both ways": (
@@ -222,7 +233,7 @@ ANSWERS = {
     "Two variables: a conditional": (0.2 / (0.2 + 0.3)),
     "One flip": (1.2 - 2 * 1.5),
     "One neuron, both ways": (sigmoid(3)),
-    "How high can the likelihood go?": (r"$\ln (1/4)$"),
+    "How high can the likelihood go?": (r"$\ln (1/4) = {-}1.39$"),
     "A discriminative model knows the posterior": (2 / 3),
     "How far apart are two distributions?": ("larger"),
     "Playing the game": (0.5),
