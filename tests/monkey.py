@@ -1,5 +1,6 @@
 """A seeded user who clicks, types, drags, resizes and closes the window at random."""
 
+import contextlib
 import logging
 import random
 import re
@@ -11,7 +12,8 @@ from collections import Counter, deque
 from unittest import mock
 
 import shiboken6
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, QSize, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -22,22 +24,26 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QLineEdit,
-    QMenu,
+    QMainWindow,
     QMessageBox,
     QSlider,
+    QWidget,
 )
 
+from gui import theme
 from gui.preferences import Preferences
 from gui.widgets.canvas import Canvas
 from gui.window.main_window import MainWindow
 from simulator.files import download
 from simulator.runs.scenes import TABS, bundled_scenes
+from tests.draft_oracle import DraftOracle
 from tests.work_oracle import WorkOracle
 
+LEAST_SIZE = (1090, 560)
 TEXTS = "|0|1|2|3|7|40|999|-1|0.5|1e-9|1e-300|1e9|1e300|100000|nan|inf|<b>x|9,9,9"
 PLAIN_KEYS = "Space Space Right Right Left Escape Return Tab Up Down Delete PageDown PageUp"
 # These restyle or film the whole window, and would take up most of a run.
-DEAR = re.compile("theme|Present|controls|er text|film")
+DEAR = re.compile("theme|Present|controls|er text|film|Handout")
 MOVES = {
     "key": 22,
     "command": 16,
@@ -46,6 +52,7 @@ MOVES = {
     "drag": 9,
     "value": 10,
     "point": 4,
+    "wheel": 2,
     "rewind": 4,
     "undo": 3,
     "scene": 3,
@@ -53,21 +60,28 @@ MOVES = {
     "resize": 0.2,
     "close": 0.1,
 }
+IN_DIALOGS = ("key", "control", "click", "drag", "value", "wheel")
 # Each kill reads back every document so far, and a window that never closes gathers ever more.
 ONE_WINDOW = {"close": 0, "kill": 0.1}
 
 
 class Monkey(logging.Handler):
     """It acts from a timer, so that it goes on inside a menu's own event loop. Its files stay in
-    `home`, and it is offered no downloads."""
+    `home`, and it is offered no downloads. `reached` counts the actions made in each state."""
 
-    def __init__(self, seed, home, pause=0.002, closes=True):
+    moves = MOVES
+
+    def __init__(self, seed, home, pause=0.002, closes=True, size=(1280, 720)):
         super().__init__(logging.ERROR)
         self.rng, self.home, self._pause = random.Random(seed), home, pause
         self.faults, self.made, self.trail = [], Counter(), deque(maxlen=12)
         self.longest_stall, self._acting = (0.0, ""), False
         self.oracle = WorkOracle()
-        self.window, self._moves = None, MOVES | ({} if closes else ONE_WINDOW)
+        self.drafts = DraftOracle()
+        self.reached = Counter()
+        self.window = None
+        self._size = size
+        self._moves = self.moves | ({} if closes else ONE_WINDOW)
 
     def emit(self, record):
         self._note(self.format(record))
@@ -89,11 +103,7 @@ class Monkey(logging.Handler):
         QApplication.setStartDragDistance(10**6)
         threads, self._loop = set(threading.enumerate()), QEventLoop()
         logging.getLogger("gui").addHandler(self)
-        with (
-            mock.patch.object(sys, "excepthook", hook),
-            mock.patch.dict(download.SOURCES, clear=True),
-            self.oracle.watching(),
-        ):
+        with mock.patch.object(sys, "excepthook", hook), self._surroundings():
             self._left, self._beat = actions, time.perf_counter()
             QTimer.singleShot(0, self._act)
             self._loop.exec()
@@ -105,6 +115,16 @@ class Monkey(logging.Handler):
         QApplication.setStartDragDistance(distance)
         for thread in set(threading.enumerate()) - threads:
             self._note(f"leaked {thread}")
+
+    @contextlib.contextmanager
+    def _surroundings(self):
+        with (
+            mock.patch.dict(download.SOURCES, clear=True),
+            mock.patch.object(theme.look, "motion", True),
+            self.oracle.watching(),
+            self.drafts.watching(),
+        ):
+            yield
 
     def _discard_window(self):
         if self.window:
@@ -139,28 +159,40 @@ class Monkey(logging.Handler):
             self.oracle.pieces.clear()  # the monkey may have answered "Discard"
             preferences = Preferences(self.home / "state")
             preferences.values.folder = str(self.home)
-            self.window = MainWindow(TABS, self._any_scene(), preferences=preferences)
+            self.window = MainWindow(TABS, self._any_scene(), "light", self._size, preferences)
             self.window.show()
-        shown = [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
-        top = QApplication.activeModalWidget() or self.rng.choice([self.window, *shown])
+        top = QApplication.activeModalWidget() or self._any_window()
         if not top.isActiveWindow():
             top.activateWindow()
         move = self.rng.choices(list(self._moves), list(self._moves.values()))[0]
         if isinstance(top, QFileDialog):
             move = "file"
-        elif top is not self.window and move not in ("key", "control", "click", "drag", "value"):
+        elif isinstance(top, QDialog) and move not in IN_DIALOGS:
             move = "control" if self.rng.random() < 0.5 else "dismiss"
         self.made[move] += 1
+        self.reached.update({state: int(bool(holds)) for state, holds in self._states(top).items()})
         self.trail.append(f"{move} in {self.window.tab.shown and self.window.tab.shown.scene.name}")
         getattr(self, f"_{move}")(top)
+
+    def _states(self, top):
+        return {"least size": self.window.size().toTuple() == LEAST_SIZE}
+
+    def _any_window(self):
+        windows = [each for each in QApplication.topLevelWindows() if each.isVisible()]
+        widgets = (QWidget.find(window.winId()) for window in windows)
+        shown = [each for each in widgets if isinstance(each, QDialog | QMainWindow)]
+        return self.rng.choice(shown or [self.window])
 
     def _any_scene(self):
         return self.rng.choice(list(bundled_scenes().values()))
 
     def _any(self, top, *kinds):
-        found = [w for kind in kinds for w in top.findChildren(kind)]
-        self.rng.shuffle(found)
-        return next((w for w in found if w.isVisible() and w.window() is top), top)
+        shown = (w for kind in kinds for w in top.findChildren(kind) if w.isVisible())
+        return self.rng.choice([w for w in shown if w.window() is top.window()] or [top])
+
+    def _press(self, widget):
+        if widget.isVisible():
+            QTest.mouseClick(widget.window().windowHandle(), Qt.LeftButton, pos=self._spot(widget))
 
     def _spot(self, widget):
         inside = (self.rng.randrange(max(1, side)) for side in widget.size().toTuple())
@@ -178,10 +210,7 @@ class Monkey(logging.Handler):
         QTest.keyClick(top.focusWidget() or top, Qt.Key[f"Key_{name}"])
 
     def _command(self, top):
-        menus = top.menuBar().findChildren(QMenu)
-        items = [
-            item for menu in menus for item in menu.actions() if item.text() and not item.menu()
-        ]
+        items = [item for item in self.window.menus.all() if item.text() and not item.menu()]
         (item,) = self.rng.choices(items, [0.15 if DEAR.search(i.text()) else 1 for i in items])
         self.trail[-1] += f" {item.text()}"
         if item.isEnabled() and (self._moves["close"] or "Quit" not in item.text()):
@@ -192,7 +221,7 @@ class Monkey(logging.Handler):
         if DEAR.search(control.accessibleName()) and self.rng.random() > 0.15:
             control = self._any(top, QAbstractButton)
         self.trail[-1] += f" {control.accessibleName()}"
-        QTest.mouseClick(top.windowHandle(), Qt.LeftButton, pos=self._spot(control))
+        self._press(control)
 
     def _click(self, top):
         click = self.rng.choice([QTest.mouseClick, QTest.mouseClick, QTest.mouseDClick])
@@ -217,50 +246,68 @@ class Monkey(logging.Handler):
     def _point(self, top):
         QTest.mouseMove(top.windowHandle(), self._spot(self._any(top, Canvas)))
 
+    def _wheel(self, top):
+        under = top.childAt(self._spot(self._any(top, Canvas))) or top
+        at = QPointF(under.rect().center())
+        turn = QPoint(0, self.rng.choice([-360, -120, -7, 7, 120]))
+        rest = Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False
+        QApplication.sendEvent(under, QWheelEvent(at, under.mapToGlobal(at), QPoint(), turn, *rest))
+
     def _value(self, top):
-        box, text = (
-            self._any(top, QAbstractSpinBox, QLineEdit),
-            self.rng.choice(TEXTS.split("|")),
-        )
-        if box is not top:
-            self.trail[-1] += f" {box.accessibleName() or box.parent().accessibleName()} = {text}"
-            box.setFocus()
-            box.selectAll()
-            QTest.keyClick(box, Qt.Key_Backspace)
-            QTest.keyClicks(box, text)
-            QTest.keyClick(box, Qt.Key_Return)
+        if (box := self._any(top, QAbstractSpinBox, QLineEdit)) is not top:
+            self._enter(box)
+
+    def _enter(self, box):
+        text = self.rng.choice(TEXTS.split("|"))
+        self.trail[-1] += f" {box.accessibleName() or box.parent().accessibleName()} = {text}"
+        box.setFocus()
+        box.selectAll()
+        QTest.keyClick(box, Qt.Key_Backspace)
+        QTest.keyClicks(box, text)
+        QTest.keyClick(box, Qt.Key_Return)
 
     def _rewind(self, top):
-        QTest.mouseClick(top.windowHandle(), Qt.LeftButton, pos=self._spot(top.transport.timeline))
+        self._press(self.window.transport.timeline)
 
     def _undo(self, top):
         held = Qt.ControlModifier | self.rng.choice([Qt.NoModifier, Qt.ShiftModifier])
         QTest.keyClick(top, Qt.Key_Z, held)
 
     def _scene(self, top):
-        top.load(self._any_scene())
+        self.window.load(self._any_scene())
 
     def _resize(self, top):
-        top.resize(QSize(self.rng.randint(900, 1920), self.rng.randint(600, 1080)))
+        anyhow = self.rng.randint(900, 1920), self.rng.randint(500, 1080)
+        self.window.resize(*self.rng.choice([anyhow, self._size]))
 
     def _close(self, top):
-        top.tab.runner.play()
-        top.close()
+        self.window.tab.runner.play()
+        self.window.close()
+        self._check_drafts()
 
     def _kill(self, top):
         """Checks what a kill just after an autosave would leave. The window itself lives on."""
+        top = self.window
         for tab in top.tabs.values():
             tab.runner.pause()
         self._finish_writing(top)  # an Undo under way must not land behind the autosave
         top.autosaver.timer.timeout.emit()
+        if top.author.keeper._autosave.isActive():
+            top.author.keeper.keep()
         self._finish_writing(top)
         if top.isVisible():
+            self._check_drafts()
             for description in self.oracle.lost(self.home / "state", self.home.glob("*.bms")):
                 self._note(f"lost {description}")
         self._beat = time.perf_counter()  # this wait is the monkey's, not a stall of the window
 
+    def _check_drafts(self):
+        for title in self.drafts.lost(self.home / "state"):
+            self._note(f"lost the draft of {title}")
+
     def _finish_writing(self, top):
-        while top.isVisible() and (top.autosaver.busy or top.documents.busy or top.saver.busy):
+        parts = top.autosaver, top.documents, top.saver
+        while top.isVisible() and (top.jobs.pending or any(part.busy for part in parts)):
             top.documents.poll()
             top.autosaver.poll()
             top.jobs.poll()

@@ -109,7 +109,7 @@ def test_the_monkey_reports_lost_work(qapp, tmp_path, monkeypatch):
         top.tab.runner.apply(AddUnit("new"))
 
     monkeypatch.setattr("gui.documents.autosave.Autosaver._write_one", lambda *_: None)
-    monkeypatch.setattr("tests.monkey.MOVES", {"scene": 1})
+    monkeypatch.setattr("tests.monkey.Monkey.moves", {"scene": 1})
     monkeypatch.setattr(Monkey, "_scene", edit)
     monkey = Monkey(seed=0, home=tmp_path)
     monkey.run(1)
