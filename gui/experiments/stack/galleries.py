@@ -12,6 +12,7 @@ from gui.experiments.stack.unit_selection import UnitSelection, layer_name, numb
 from gui.widgets.copyable_numbers import Sheet, matrix_sheet
 from gui.widgets.picture_grid import PictureGrid
 from gui.widgets.shaded_images import Pictures, Shape, own_scales
+from gui.widgets.wheel import WheelSteps
 from simulator.arrays import Array
 from simulator.deep.classifier import ClassifierTrainer
 from simulator.deep.rbm_trainer import RbmTrainer
@@ -56,6 +57,7 @@ class Filters(_Gallery):
         self._first = 0
         self._page = 1
         self._units = 1
+        self._wheel = WheelSteps()
         self.picture_clicked.connect(lambda index: self.unit_chosen.emit(self._first + index))
         self.name_of = lambda index: f"Hidden unit {self._first + index + 1}"
 
@@ -84,8 +86,9 @@ class Filters(_Gallery):
         self.show_pictures(own_scales(filters, shape), f"{layer} {shown}{theme.hint(paging)}")
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        first = self._first - int(np.sign(event.angleDelta().y())) * self._page
-        if 0 <= first < self._units and first != self._first:
+        page = self._first // self._page + self._wheel.take(event)
+        first = min(max(page, 0), (self._units - 1) // self._page) * self._page
+        if first != self._first:
             self.unit_chosen.emit(first)
 
 

@@ -79,7 +79,8 @@ class ThumbnailStrip(QAbstractScrollArea):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         bar = self.horizontalScrollBar()
-        bar.setValue(bar.value() - event.angleDelta().x() - event.angleDelta().y())
+        turn = event.angleDelta() if event.pixelDelta().isNull() else event.pixelDelta()
+        bar.setValue(bar.value() - max(turn.x(), turn.y(), key=abs))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
