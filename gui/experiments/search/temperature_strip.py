@@ -88,7 +88,7 @@ class TemperatureStrip(QWidget):
             "Temperature",
             "The present temperature. A schedule lowers it as each sweep begins.",
         )
-        explain(self.energy, "Energy", "E = −½ xᵀWx − bᵀx for the present state.")
+        explain(self.energy, "Energy", "E = −½ x·Wx − b·x for the present state.")
         self.slider = Slider(_STEPS)
         self.slider.setObjectName("thermometer")
         explain(self.slider, "Temperature", "Drag to set T by hand; fully left is T = 0.")

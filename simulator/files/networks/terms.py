@@ -17,7 +17,7 @@ MOST_UNITS = 1_000_000
 MEANINGS: dict[Form, str] = {
     "weights": "the weights between ±1 units",
     "max-cut": "a graph to cut",
-    "qubo": "a QUBO, xᵀQx over 0/1",
+    "qubo": "a QUBO, x·Qx over 0/1",
     "spin-terms": "a sum of terms over ±1",
     "binary-terms": "a sum of terms over 0/1",
 }
@@ -81,7 +81,7 @@ def problem_of(terms: Terms, options: ReadOptions, add_note: AddNote) -> Problem
         terms = _each_pair_once(terms, options, add_note)
         terms = replace(terms, values=np.where(terms.on_diagonal, 1, 2) * terms.values)
         add_note(
-            "Each pair counts twice, as in xᵀQx; to count it once, give --read form=binary-terms."
+            "Each pair counts twice, as in x·Qx; to count it once, give --read form=binary-terms."
         )
     weights, biases = _weights_and_diagonal(terms)
     network = Network(
