@@ -13,7 +13,15 @@ from PySide6.QtGui import (
     QTabletEvent,
 )
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QRadioButton,
+    QScrollArea,
+)
 
 from gui.teaching.handout_dialog import HandoutDialog
 from gui.teaching.presenting.screens import Display, Screens
@@ -32,18 +40,19 @@ LAPTOPS = two_screens.LAPTOP, Display("small laptop", QRect(0, 0, *LEAST_SIZE))
 PROJECTORS = two_screens.PROJECTOR, Display("old projector", QRect(1366, 0, 1024, 768))
 TEACHING = {
     "page": 9,
-    "lesson": 1,
-    "guess": 2,
+    "lesson": 1.5,
+    "guess": 4,
     "edit": 9,
     "type": 4,
     "record": 1.5,
-    "drop": 0.5,
+    "drop": 0.7,
     "pen": 4,
     "stylus": 1,
+    "fold": 0.3,
     "overview": 0.3,
     "handout": 0.15,
     "present": 0.25,
-    "screens": 0.4,
+    "screens": 0.8,
 }
 
 
@@ -71,11 +80,14 @@ class LecturingMonkey(Monkey):
     def _surroundings(self):
         with (
             super()._surroundings(),
-            mock.patch.object(Screens, "connected", lambda _: self._room.displays),
+            mock.patch.object(Screens, "connected", self._connected),
             mock.patch.object(Screens, "put", two_screens._put),
             mock.patch("gui.teaching.handout_dialog.QProcess", _NoHandout),
         ):
             yield
+
+    def _connected(self):
+        return self._room.displays
 
     def _states(self, top):
         window = self.window
@@ -90,6 +102,7 @@ class LecturingMonkey(Monkey):
             "recording": window.author.editing and window.author.editor.recording.on,
             "pen": window.pen.actions.draw.isChecked(),
             "zoom": window.pen.actions.zoom.isChecked(),
+            "folded": not window.menus.sidebar.action.isChecked(),
             "presenting": window.presenter.on,
             "two screens": window.presenter.laptop,
             "frozen": window.presenter.cover.frozen,
@@ -104,7 +117,10 @@ class LecturingMonkey(Monkey):
     def _lesson(self, top):
         """At any step, but more often at a question or the last."""
         player = self.window.lesson_player
-        if not player.progress or self.rng.random() < 0.2:
+        if player.progress and self.rng.random() < 0.25:
+            player.card.leave.trigger()
+            return
+        if not player.progress or self.rng.random() < 0.3:
             player.begin(bundled_lesson(self.rng.choice(BUNDLED)))
         steps = player.progress.lesson.steps
         places = range(len(steps))
@@ -114,10 +130,14 @@ class LecturingMonkey(Monkey):
         player.card.steps.activated.emit(place)
 
     def _guess(self, top):
-        card = self.window.lesson_player.card
+        player = self.window.lesson_player
+        card = player.card
+        if not (card.check.isVisible() and player.progress):
+            return
+        self.window.tab.sidebar.findChild(QScrollArea).ensureWidgetVisible(card.check)
         if card.guess.isVisible():
             self._enter(card.guess)
-        self._press(self.rng.choice(card.choices))
+        self._press(self._any(card, QRadioButton))
         self._press(card.check)
 
     def _edit(self, top):
@@ -125,6 +145,9 @@ class LecturingMonkey(Monkey):
         if not author.editing:
             if self.rng.random() < 0.1:
                 self.rng.choice([author.edit, author.add_view, author.add_view])()
+            return
+        if self.rng.random() < 0.04:
+            author.close()
             return
         editor = author.editor
         part = self.rng.choice([editor.bar, editor.pane, editor.pane])
@@ -137,7 +160,7 @@ class LecturingMonkey(Monkey):
         if not self.window.author.editing:
             return
         box = self._any(self.window.author.editor.pane, QLineEdit, QPlainTextEdit)
-        if isinstance(box, QLineEdit | QPlainTextEdit):
+        if isinstance(box, QLineEdit | QPlainTextEdit) and box.isEnabled():
             words = self.rng.choice(WORDS)
             self.trail[-1] += f" {box.accessibleName()} = {words[:30]!r}"
             box.setFocus()
@@ -172,7 +195,7 @@ class LecturingMonkey(Monkey):
         if self.rng.random() < 0.3:
             tool.trigger()
         self._drag(top)
-        if self.window.pen.in_use and self.rng.random() < 0.6:  # or it would get every click
+        if self.window.pen.in_use and self.rng.random() < 0.4:  # or it would get every click
             self.window.pen.escape()
 
     def _stylus(self, top):
@@ -193,6 +216,9 @@ class LecturingMonkey(Monkey):
             )
             QApplication.sendEvent(under, event)
 
+    def _fold(self, top):
+        self._press(self.window.header.fold)
+
     def _overview(self, top):
         self.window.menus.overview.trigger()
 
@@ -205,9 +231,11 @@ class LecturingMonkey(Monkey):
     def _screens(self, top):
         """Plug, unplug, swap or freeze."""
         menus = self.window.menus
+        if not self.window.presenter.on and self.rng.random() < 0.7:
+            return
         laptop = self.rng.choice(LAPTOPS)
         both = [laptop, self.rng.choice(PROJECTORS)]
-        change = self.rng.choice([both, both, [laptop], menus.swap, menus.freeze])
+        change = self.rng.choice([both, both, [laptop], menus.swap, menus.freeze, menus.freeze])
         self.trail[-1] += f" {change}"
         if isinstance(change, list):
             self._room.displays = change
