@@ -18,6 +18,7 @@ from gui.runtime.memory_and_gil import keep_responsive, share_one_heap
 from gui.runtime.qt_error_shield import shield_overrides
 from gui.window.errors import faults_reported
 from gui.window.main_window import MainWindow
+from gui.window.placement import place_on_screen
 from gui.window.unattended import settle
 from simulator.cli.input_files import read_options_of
 from simulator.cli.reporting import Report, progress_bar
@@ -77,7 +78,9 @@ def open_window(options: Namespace) -> int:
     look = options.theme or preferences.values.theme or ("dark" if dark else "light")
     theme.look.motion = preferences.values.motion
     window = MainWindow(TABS, scene, look, size, preferences)
-    window.restoreGeometry(QByteArray.fromBase64(preferences.values.geometry.encode()))
+    restored = window.restoreGeometry(QByteArray.fromBase64(preferences.values.geometry.encode()))
+    screen = application.screenAt(window.geometry().center()) or application.primaryScreen()
+    place_on_screen(window, screen.availableGeometry(), restored)
 
     _close_on_signals(window)
     keep_responsive(window)

@@ -20,6 +20,7 @@ class PreferenceValues(BaseModel):
     geometry: str = ""  # Qt's own record, in base 64
     text_scale: float = Field(default=USUAL_TEXT_SCALE, ge=1, le=2)  # when presenting
     motion: bool = True  # slow steps are acted out
+    sidebar: bool = True  # not folded away
     toured: bool = False
     folder: str = ""
     recent: list[str] = []

@@ -20,11 +20,13 @@ _PREVIEW_MILLISECONDS = 150  # after the last key, so that typing is not held up
 
 
 class _Preview(Canvas):
-    def __init__(self) -> None:
+    def __init__(self, window: QWidget) -> None:
         super().__init__()
         self.image = QImage()
         self.setAccessibleName("Preview")
-        self.setFixedSize(px(560), px(400))
+        self.setFixedSize(
+            min(px(560), window.width() - px(320)), min(px(400), window.height() - px(90))
+        )
 
     def show_figure(self, figure: Figure) -> None:
         room = QSizeF(self.size()) - QSizeF(2, 2)
@@ -61,7 +63,7 @@ class PictureDialog(QDialog):
         explain(self.title, "Title", "Above the figure. Leave it blank if a caption will do.")
         self.form = ParameterForm(FigureParameters)
         self.form.choose(list(FigureParameters.model_fields))
-        self.preview = _Preview()
+        self.preview = _Preview(panel.window())
         self.summary = label("", "muted", wrap=True)
         self.fault = label("", "warning", wrap=True)
         self.confirm = dialogs.button("Save…", self._save)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QStackedWidget, QTableWidget, QTableWidge
 from gui.runtime.file_jobs import Job, Jobs
 from gui.theme import px
 from gui.widgets.controls import column, label, row
-from gui.widgets.dialogs import button, lay_out_dialog
+from gui.widgets.dialogs import button, lay_out_dialog, scrolling, size_dialog
 from gui.widgets.numbers import number
 from gui.widgets.parameter_form import ParameterForm
 from gui.widgets.picture_grid import PictureGrid
@@ -60,7 +60,8 @@ class Preview(QDialog):
         self._controls = source.corrections
         self.form.choose(self._controls)
         self.form.edited.connect(self.correct)
-        self.form.setFixedWidth(px(270))
+        settings = scrolling(self.form)
+        settings.setFixedWidth(px(280))
         self.summary = label("", "heading", wrap=True)
         self.notes = label("", "muted", wrap=True)
         self.fault = label("", "warning", wrap=True)
@@ -86,9 +87,9 @@ class Preview(QDialog):
         lay_out_dialog(
             self,
             f"Open {source.title}",
-            column(row(column(self.form, None), right, gap=16), buttons),
+            column(row(settings, right, gap=16), buttons),
         )
-        self.resize(px(880), px(480))
+        size_dialog(self, 880, 480)
         self.accepted.connect(self._open)
         self.finished.connect(self._dispose)
 

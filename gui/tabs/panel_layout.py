@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import TypeVar
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from gui.experiments.view import AnyView, SideView
@@ -18,6 +19,7 @@ from gui.widgets.controls import column, row
 
 _Widget = TypeVar("_Widget", bound=QWidget)
 _MOST_SLOTS = 3
+_FORMULA_SHARE = 0.28  # of the height, at most
 _UNLIMITED = 1 << 20  # pixels
 
 
@@ -39,6 +41,7 @@ class PanelLayout(QWidget):
         self._tools: Sequence[QWidget] = ()
         self._formula_shown = True
         self._bare = False
+        self._folded = False
         self.cover: QWidget | None = None  # a lesson's stage, which takes the place of the panels
         self.frames: Mapping[str, ViewFrame] = {}  # on the cover, by the name of the view in each
         self._build()
@@ -65,6 +68,10 @@ class PanelLayout(QWidget):
 
     def restyle(self) -> None:
         self._size_formula()
+        self._size_slots()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.restyle()
 
     def adopt(self, view: AnyView) -> None:
         """Take in the widgets of a view that has just been built, hidden for now."""
@@ -183,6 +190,12 @@ class PanelLayout(QWidget):
         self._bare = bare
         self._arrange(self.maximised)
 
+    def fold_sidebar(self, folded: bool) -> None:
+        if folded != self._folded:
+            self._folded = folded
+            self._arrange(self.maximised)
+            self.rearranged.emit()
+
     def _arrange(self, maximised: Panel | None) -> None:
         self.maximised = maximised
         visible = [self.stage, *self.slots]
@@ -194,10 +207,10 @@ class PanelLayout(QWidget):
             panel.setVisible(panel in visible)
             panel.buttons.setVisible(not self._bare)
             panel.maximise.set_icon("arrow-collapse" if panel is maximised else "arrow-expand")
-        self._sidebar.setVisible(maximised is None and not self._bare)
+        self._sidebar.setVisible(not (maximised or self._bare or self._folded))
         self._middle.setVisible(maximised not in self.slots and not self.cover)
         self._side.setVisible(any(slot in visible for slot in self.slots) and not self.cover)
-        self._size_formula()
+        self.restyle()
         self._activate_layouts()
 
     def _size_formula(self) -> None:
@@ -211,7 +224,14 @@ class PanelLayout(QWidget):
         if beside or self.maximised is self.formula:
             self.formula.setMaximumHeight(_UNLIMITED)
         else:
-            self.formula.setFixedHeight(px(162))
+            self.formula.setFixedHeight(min(px(162), round(_FORMULA_SHARE * self.height())))
+
+    def _size_slots(self) -> None:
+        """A table asks for more than its share, which in a low window the others cannot spare."""
+        others = 0 if self.maximised else max(len(self.slots) - 1, 0)
+        left_to_each = min(px(156), self.height() // (others + 1))
+        for slot in self.slots:
+            slot.setMaximumHeight(self.height() - others * left_to_each if others else _UNLIMITED)
 
     def _activate_layouts(self) -> None:
         """Some views decide how much to show by their size."""

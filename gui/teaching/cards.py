@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QFrame,
     QPushButton,
     QRadioButton,
     QSizePolicy,
+    QStyle,
+    QStyleOptionButton,
     QWidget,
 )
 
@@ -46,6 +48,22 @@ class _ChoiceText(TextView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._button.click()
+
+
+class _ElidedButton(QPushButton):
+    """Qt's own would show the middle of a label that is too long."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionButton()
+        self.initStyleOption(option)
+        option.text = self.fontMetrics().elidedText(
+            self.text(),
+            Qt.TextElideMode.ElideRight,
+            self.width() - px(30),
+            Qt.TextFlag.TextShowMnemonic,
+        )
+        with QPainter(self) as painter:
+            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
 
 
 class Card(QWidget):
@@ -97,7 +115,7 @@ class Card(QWidget):
 
     def _build_navigation(self) -> None:
         self.steps = Choice()
-        self.onward = styled(QPushButton(), "play")
+        self.onward = styled(_ElidedButton(), "play")
         self.top = QWidget()
         self.steps.setSizeAdjustPolicy(
             Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon

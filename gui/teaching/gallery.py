@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, 
 from gui import theme
 from gui.theme import px
 from gui.widgets.controls import column, explain, label, row
-from gui.widgets.dialogs import button, lay_out_dialog
+from gui.widgets.dialogs import button, lay_out_dialog, size_dialog
 from simulator.files.bundled import ASSETS
 from simulator.lessons.lesson_files import BUNDLED, bundled_lesson
 from simulator.lessons.schema import Lesson
@@ -58,7 +58,7 @@ class SceneGallery(QDialog):
             "Lessons and scenes",
             column(row(*self.lessons), self.search, self.list, self.caption, gap=8),
         )
-        self.resize(min(px(1080), window.width() - 30), min(px(640), window.height() - 30))
+        size_dialog(self, 1080, 640)
         self.search.setFocus()
         self.finished.connect(self.deleteLater)
 

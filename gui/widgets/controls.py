@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 
 from gui import theme
 from gui.theme import px
+from gui.widgets.wrapping_label import WrappingLabel
 from simulator.files.tables.decimal_marks import typed_number
 
 _Widget = TypeVar("_Widget", bound=QWidget)
@@ -42,7 +43,8 @@ def styled(widget: _Widget, style: str) -> _Widget:
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
-    return styled(QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), style)
+    made = WrappingLabel(text) if wrap else QLabel(text, textFormat=Qt.TextFormat.PlainText)
+    return styled(made, style)
 
 
 def _box(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
@@ -12,12 +12,17 @@ from PySide6.QtWidgets import (
     QLayout,
     QMessageBox,
     QPushButton,
+    QScrollArea,
     QWidget,
 )
 
 from gui.preferences import Preferences
 from gui.theme import px
 from gui.theme.styling import restyle_all
+from gui.widgets.controls import column, styled
+from gui.widgets.wrapping_label import breakable
+
+_INSET = QSize(30, 30)
 
 
 def button(text: str, perform: Callable[[], object]) -> QPushButton:
@@ -25,6 +30,25 @@ def button(text: str, perform: Callable[[], object]) -> QPushButton:
     made = QPushButton(text, autoDefault=False)
     made.clicked.connect(lambda: perform())
     return made
+
+
+def scrolling(*parts: QWidget) -> QScrollArea:
+    """A column of parts that could outgrow a small screen."""
+    content = styled(QWidget(), "plain")
+    content.setLayout(column(*parts, None))
+    scroller = QScrollArea(widgetResizable=True)
+    scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    scroller.setWidget(content)
+    return scroller
+
+
+def size_dialog(dialog: QDialog, width: int, height: int) -> None:
+    """The lengths are before `px`. A dialog is smaller than its window, and so fits the screen."""
+    size = QSize(px(width), px(height))
+    if parent := dialog.parentWidget():
+        size = size.boundedTo(parent.window().size() - _INSET)
+    dialog.resize(size)
 
 
 def lay_out_dialog(dialog: QDialog, title: str, layout: QLayout) -> None:
@@ -39,7 +63,7 @@ def ask(window: QWidget, question: str, answers: Mapping[str, Callable[[], objec
     box = QMessageBox(window)
     box.setWindowTitle("Boltzmann Studio")
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(question)
+    box.setText(breakable(question, longest=70))
     buttons = {box.addButton(text, QMessageBox.ButtonRole.ActionRole): text for text in answers}
     box.setDefaultButton(next(iter(buttons)))
     box.setEscapeButton(list(buttons)[-1])

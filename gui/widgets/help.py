@@ -14,6 +14,7 @@ from gui import theme
 from gui.theme import px
 from gui.widgets.canvas import CENTRE, LEFT, RIGHT, write
 from gui.widgets.controls import column, explain
+from gui.widgets.dialogs import size_dialog
 from simulator.files.bundled import ASSETS
 
 _MOUSE = {
@@ -101,7 +102,7 @@ class Glossary(QDialog):
         layout = column(self.search, self.page)
         layout.setContentsMargins(*[px(12)] * 4)
         self.setLayout(layout)
-        self.resize(px(620), px(540))
+        size_dialog(self, 620, 540)
         self._show("")
         self.finished.connect(self.deleteLater)
 

@@ -1,5 +1,6 @@
 """The live label that follows the pointer."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
@@ -7,6 +8,8 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from gui.widgets.highlights import Highlights
+
+_LONG_WORD = re.compile(r"(\S{48})\S{2,}")  # such as a name, which could outgrow the window
 
 
 class Hover(QObject):
@@ -69,7 +72,7 @@ class Hover(QObject):
         label = self._label()
         text = self._describe(self.point)
         window = self._owner.window()
-        label.setText(text or "")
+        label.setText(_LONG_WORD.sub(r"\1…", text or ""))
         label.adjustSize()
         at = self._owner.mapTo(window, self.point.toPoint()) + QPoint(16, 18)
         if at.y() + label.height() > window.height():

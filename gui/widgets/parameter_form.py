@@ -94,7 +94,7 @@ class ParameterForm(QWidget):
 
     def restyle(self) -> None:
         for caption in self._labels.values():
-            caption.setFixedWidth(px(108))
+            caption.setMinimumWidth(px(108))
 
     def _form_of(self, name: str) -> QFormLayout:
         chosen, advanced = self._forms

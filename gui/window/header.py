@@ -3,19 +3,25 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QTabBar, QToolButton, QWidget
 
 from gui.theme import px
-from gui.widgets.controls import label, row
+from gui.widgets.controls import ActionButton, label, row
 
 _WORDED = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
 
 
 class Header(QWidget):
     def __init__(
-        self, notices: QWidget, others: Sequence[QWidget], buttons: Sequence[QToolButton]
+        self,
+        fold: QAction,
+        notices: QWidget,
+        others: Sequence[QWidget],
+        buttons: Sequence[QToolButton],
     ) -> None:
         super().__init__()
+        self.fold = ActionButton(fold, "dock-left", colour_role="muted")
         self.tab_bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tab_bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tab_bar.setAccessibleName("Tabs")
@@ -25,7 +31,8 @@ class Header(QWidget):
         self.headline.setMinimumWidth(1)
         self.compiling = label("Compiling, on the first start only…", "muted")
         self._buttons = buttons
-        parts = self.tab_bar, self.headline, notices, None, self.compiling, *others, self.status
+        tabs = row(self.fold, self.tab_bar, gap=0)
+        parts = tabs, self.headline, notices, None, self.compiling, *others, self.status
         layout = row(*parts, *buttons, gap=10)
         layout.setStretch(2, 1000)
         self.setLayout(layout)
@@ -37,6 +44,7 @@ class Header(QWidget):
         self, bare: bool, headline: str, status: str, compiling: bool, quiet: bool
     ) -> None:
         """Unless it is `quiet`, a notice takes the room of all that can wait."""
+        self.fold.setVisible(not bare)
         self.tab_bar.setVisible(not bare)
         for button in self._buttons:
             button.setVisible(not bare)

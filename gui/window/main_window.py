@@ -53,6 +53,7 @@ from gui.widgets.notice_bar import Notice, NoticeBar
 from gui.window.header import Header
 from gui.window.menu_handlers import MenuHandlers
 from gui.window.menus_and_keys import Actions
+from gui.window.placement import LEAST_SIZE
 from gui.window.second_screen import SecondScreen
 from gui.window.transport import Transport
 from gui.window.window_look import WindowLook, scale_for
@@ -84,7 +85,7 @@ class MainWindow(QMainWindow):
             ActionButton(self.menus.present, "presentation", "Present"),
         ]
         signs = [self.jobs, self.recorder.badge]
-        self.header = Header(self.notices, signs, buttons)
+        self.header = Header(self.menus.sidebar.action, self.notices, signs, buttons)
         self.second_screen = SecondScreen(
             self, self.commands, self.menus, [self.notices, *signs], self.transport
         )
@@ -100,7 +101,7 @@ class MainWindow(QMainWindow):
         centre.setLayout(self._layout)
         self.setCentralWidget(centre)
         self.setAcceptDrops(True)
-        self.setMinimumSize(1024, 640)
+        self.setMinimumSize(*LEAST_SIZE)
         self.resize(*size)
         apply_look(self, theme_name, theme.look.scale)
         centre.setFocus()

@@ -17,6 +17,7 @@ from gui.window.compare_menu import CompareMenu
 from gui.window.machine_menu import MachineMenu
 from gui.window.menu_handlers import MenuHandlers
 from gui.window.motion_switch import motion_switch
+from gui.window.sidebar_switch import SidebarSwitch
 
 MenuItem = QAction | QMenu | None  # None is a separator
 _LESSONS = {"tour": "The &tour", "lecture-a": "Lecture &A", "lecture-b": "Lecture &B"}
@@ -56,6 +57,7 @@ class Actions:
         self.blank = make("Blan&k the screen", partial(cover.switch, "blank"), "B .")
         self.freeze = make("&Freeze the projector", commands.toggle_frozen, "Shift+F")
         self.swap = make("Swap the screens", commands.swap_screens, "Shift+S")
+        self.sidebar = SidebarSwitch(commands)
         self._add_menu("&File", self._file_items())
         self._edit_menu = self._add_menu("&Edit", [self.undo, self.redo, None])
         self._add_menu("&Run", run_items)
@@ -161,6 +163,7 @@ class Actions:
         return [
             *tabs,
             None,
+            self.sidebar.action,
             make("&Maximise the stage", commands.maximise_stage, "M"),
             *side_panels,
             make("Maximise the &formula", commands.maximise_formula, "4"),

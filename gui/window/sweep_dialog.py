@@ -14,7 +14,7 @@ from gui.tabs.panel import Panel
 from gui.tabs.tab import ExperimentTab
 from gui.theme import px
 from gui.widgets.controls import Choice, column, explain, label, row
-from gui.widgets.dialogs import button, lay_out_dialog
+from gui.widgets.dialogs import button, lay_out_dialog, size_dialog
 from gui.widgets.numbers import number
 from gui.window.sweep_plot import Spacing, SweepPlot
 from simulator.errors import InputError
@@ -99,7 +99,7 @@ class SweepDialog(QDialog):
         layout = row(side, self.panel, gap=14)
         layout.setStretch(1, 1)
         lay_out_dialog(self, "Sweep a parameter", layout)
-        self.resize(px(940), px(470))
+        size_dialog(self, 940, 470)
         self._list_parameters()
         self.parameter.activated.connect(self._suggest)
         self.plotted.activated.connect(self._draw)

@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QScrollArea, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
-from gui.theme import px
 from gui.widgets import dialogs
-from gui.widgets.controls import column, label, row, styled
+from gui.widgets.controls import column, label, row
 from gui.widgets.parameter_form import ParameterForm
 from simulator.core.twins import twin_parameters
 from simulator.errors import InputError
@@ -34,16 +32,12 @@ class TwinDialog(QDialog):
         self.confirm = dialogs.button("Run beside it", self._confirm)
         advice = "Change one or two settings for the twin. Both start over, from the same seed."
         buttons = row(None, dialogs.button("Cancel", self.reject), self.confirm)
-        content = styled(QWidget(), "plain")
-        content.setLayout(column(self.form, None))
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setWidget(content)  # with every setting on show, it could outgrow the screen
+        scroller = dialogs.scrolling(self.form)
         layout = column(
             label(advice, "prose", wrap=True), scroller, self.summary, self.fault, buttons, gap=10
         )
         layout.setStretch(1, 1)
-        self.resize(px(380), px(420))
+        dialogs.size_dialog(self, 380, 420)
         dialogs.lay_out_dialog(self, "Run beside a twin", layout)
         self.finished.connect(self.deleteLater)
         self._show("")

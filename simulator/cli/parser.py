@@ -50,8 +50,8 @@ def _at_least(least: int) -> Callable[[str], int]:
 
 def _size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{3,4})[x×](\d{3,4})", text)
-    if not match or not (1024 <= int(match[1]) <= 7680 and 640 <= int(match[2]) <= 4320):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a size from 1024x640 to 7680x4320")
+    if not match or not (1024 <= int(match[1]) <= 7680 and 520 <= int(match[2]) <= 4320):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size from 1024x520 to 7680x4320")
     return int(match[1]), int(match[2])
 
 

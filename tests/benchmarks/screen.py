@@ -31,7 +31,7 @@ def seconds_until(condition):
 def full_window():
     """1920×1080 pixels, whatever QT_SCALE_FACTOR is, with every kernel compiled."""
     ratio = qt_application().primaryScreen().devicePixelRatio()
-    size = max(1024, round(1920 / ratio)), max(640, round(1080 / ratio))
+    size = max(1024, round(1920 / ratio)), max(520, round(1080 / ratio))
     print(f"{qt_application().platformName()}, {size[0]}×{size[1]} at {ratio:.0%}", flush=True)
     window = MainWindow(TABS, bundled_scene(OPENING_SCENE), "light", size)
     keep_responsive(window)

@@ -64,12 +64,18 @@ class IntervalView(PartedCanvas):
     def _shown(self) -> list[UnitLine]:
         return [line for line in self.lines if self.opacity_of(part(line.name))]
 
+    def _has_ticks(self) -> bool:
+        """In a low window, the numbers under a line give way to the next one's title."""
+        return theme.look.hall or self.height() >= px(50) * len(self._shown())
+
     def box(self, place: int) -> QRectF:
         """Of a line among those on show."""
         growth = self._growth()
         pitch = self.height() / len(self._shown())
         height = max(px(16), min(pitch - px(40 * growth), px(56 * growth)))
         top = place * pitch + (pitch - height) / 2 + px(2)
+        if not self._has_ticks():
+            top = (place + 1) * pitch - height - 1
         return QRectF(px(8), top, self.width() - px(20), height)
 
     def boxes(self) -> dict[ScreenTarget, QRectF]:
@@ -102,7 +108,7 @@ class IntervalView(PartedCanvas):
                 write(painter, interval, line.outcomes[k], CENTRE, colour_role, font)
         last = -np.inf
         below = box.bottom() + px(8 * (growth - 1))
-        for end in (0, *np.cumsum(line.probabilities)):
+        for end in (0, *np.cumsum(line.probabilities)) if self._has_ticks() else ():
             x = box.left() + end * box.width()
             if x - last > px(30 if theme.look.hall else 40):
                 last = x

@@ -78,7 +78,9 @@ class LatticeView(PartedCanvas):
     def _line(self, place: int) -> QRectF:
         """Where a reading's label goes. The key follows the last reading."""
         box = self._box()
-        top = box.center().y() - px(83 if theme.look.hall else 115) + place * px(64)
+        lacking = 0 if theme.look.hall else min(max(px(232) - self.height(), 0), px(54))
+        top = box.center().y() - px(83 if theme.look.hall else 115) + lacking / 2
+        top += place * (px(64) - lacking / 3)
         return QRectF(box.right() + px(22), top, px(112 if theme.look.hall else 150), px(20))
 
     def boxes(self) -> dict[ScreenTarget, QRectF]:

@@ -162,7 +162,9 @@ class TableEditor(TableView):
 
     def restyle(self) -> None:
         for place, cell in enumerate(self.cells):
-            cell.setGeometry(self.box(*divmod(place, 2)).adjusted(4, 4, -4, -4).toRect())
+            box = self.box(*divmod(place, 2))
+            inset = min(4, max(0, (box.height() - px(21)) / 2))
+            cell.setGeometry(box.adjusted(4, inset, -4, -inset).toRect())
             cell.setHidden(theme.look.hall and not cell.hasFocus())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

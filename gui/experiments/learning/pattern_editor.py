@@ -13,6 +13,7 @@ from gui.theme import px
 from gui.widgets.canvas import CENTRE, Canvas, write
 from gui.widgets.colour_maps import cell_at, draw_pattern, picture_shape
 from gui.widgets.controls import Choice, NumberBox, column, explain, label, row
+from gui.widgets.dialogs import size_dialog
 from simulator.arrays import Ints
 from simulator.boltzmann.network import Network
 from simulator.boltzmann.patterns import OFF, ON, UNKNOWN, Patterns, as_patterns, values_of
@@ -152,7 +153,7 @@ class PatternEditor(QDialog):
         layout = column(sides, self.problem, buttons, gap=8)
         layout.setContentsMargins(14, 14, 14, 14)
         self.setLayout(layout)
-        self.resize(px(780), px(420))
+        size_dialog(self, 780, 420)
         self.canvas.rows = self._first_rows.copy()
         self._set_width(task.columns)
         self._write_text()

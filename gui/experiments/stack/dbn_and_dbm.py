@@ -85,6 +85,8 @@ class ComparisonView(PartedCanvas):
     def _row(self, side: int, row: int) -> QRectF:
         half = self._half(side)
         height = min(half.width() / 5, 0.155 * half.height())
+        if not theme.look.hall:  # in a low window, the pictures give way to the diagram
+            height = min(height, max(px(18), (half.height() - px(146)) / 3))
         return QRectF(half.left(), half.bottom() - (3 - row) * height, half.width(), height)
 
     def _bars(self, side: int) -> list[QRectF]:

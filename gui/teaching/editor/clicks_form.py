@@ -98,6 +98,10 @@ class ClicksForm(StepForm):
     def restyle(self) -> None:
         self.list.setMinimumHeight(px(60))
 
+    def heightForWidth(self, width: int) -> int:
+        """Qt leaves the list out of this, and would squeeze the rest rather than scroll."""
+        return super().heightForWidth(width) + self.list.minimumHeight()
+
     def fill(self, step: Step) -> None:
         self.list.blockSignals(True)
         chosen = len(step.actions) - 1 if self._recording.on else self.list.currentRow()
@@ -131,7 +135,8 @@ class ClicksForm(StepForm):
         return list(self.history.step.actions) if self.history.step else []
 
     def _show_details(self) -> None:
-        place = self.list.currentRow()
+        # The list is behind while the history tells of a change, and stays so without a step.
+        place = self.list.currentRow() if self.list.currentRow() < len(self._clicks) else -1
         click = self._clicks[place] if place >= 0 else Action()
         self.say.set_text(click.say)
         self.caption.set_text(click.text or "")

@@ -20,6 +20,7 @@ from simulator.errors import InputError
 from simulator.lessons.revising import with_inserted, with_slide_apart, with_steps
 from simulator.lessons.schema import Lesson, OverlongField, Step
 
+_LOW_WINDOW = 620  # pixels
 _FIELD_NAMES = {"text": "Caption", "try_": "Try", "speaker": "Private notes", "actions": "Clicks"}
 
 
@@ -250,11 +251,14 @@ class LessonEditor:
             self.bar.strip.viewport().update()
 
     def _show_whereabouts(self) -> None:
-        """Away from the selected step, the desk has the forms' room."""
+        """Away from the selected step, the desk has the forms' room, and in a low window the
+        thumbnails' too."""
         step = self.history.step
         here = self.preview.on_show
         is_live = bool(step and step.is_live)
         self.pane.setVisible(bool(step and (here or self.preview.fault)))
+        is_low = self.bar.window().height() < _LOW_WINDOW
+        self.bar.strip.setVisible(not (is_low and self.pane.isHidden()))
         offered = {
             "add_view": is_live or not here,
             "beside": bool(step and step.slide and not (is_live or here)),

@@ -18,7 +18,7 @@ class StageRoom:
 
     def fit(self, tab: ExperimentTab, with_sidebar: bool) -> None:
         self._hide_sidebar_of(None if with_sidebar else tab)
-        room = tab.size() - QSize(tab.sidebar.width() if with_sidebar else 0, 0)
+        room = tab.size() - QSize(0 if tab.sidebar.isHidden() else tab.sidebar.width(), 0)
         shape = QSize(*theme.HALL_SIZE).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
         self._stage.setMaximumSize(shape)
 

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from gui.theme import px
 from gui.widgets.controls import column, explain, label, row
-from gui.widgets.dialogs import button, lay_out_dialog
+from gui.widgets.dialogs import button, lay_out_dialog, size_dialog
 from simulator.errors import InputError
 from simulator.experiments.stack.small_rbm.state import SmallRbmSetup, typed_rows
 
@@ -31,7 +30,7 @@ class PatternDialog(QDialog):
         buttons = row(None, button("Cancel", self.reject), self.confirm)
         layout = column(label(advice, "muted", wrap=True), self.text, self.problem, buttons, gap=8)
         lay_out_dialog(self, "Training patterns", layout)
-        self.resize(px(420), px(380))
+        size_dialog(self, 420, 380)
         self.confirm.setEnabled(bool(setup.rows))
         self.text.textChanged.connect(self._read)
         self.finished.connect(self.deleteLater)
