@@ -1,4 +1,4 @@
-"""What a lesson file holds. The classes are its format; docs/teaching.md describes it."""
+"""What a lesson file holds. The classes are its format; see docs/lesson-files.md."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, NamedTuple, Self

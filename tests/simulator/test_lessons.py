@@ -66,7 +66,7 @@ def test_format_1_opens():
 
 
 def test_the_manuals_example_is_a_lesson(tmp_path):
-    page = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "lesson-files.md").read_text(encoding="utf-8")
     (path := tmp_path / "example.toml").write_text(
         re.search(r"(?s)```toml\n(.*?)```", page)[1], "utf-8"
     )
