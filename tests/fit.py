@@ -25,9 +25,8 @@ def _sticks_out(widget):
     area = parent.parentWidget()
     if isinstance(area, QAbstractScrollArea) and parent is area.viewport():
         return box.width() > parent.width() and not area.horizontalScrollBar().isVisible()
-    if not parent.layout():  # a drawing places its own parts, whose empty margins may be cut off
-        box.moveTo(widget.mapTo(widget.window(), QPoint()))
-        parent = widget.window()
+    if not (parent.layout() or parent.isWindow()):  # a drawing's parts may lose an empty margin
+        return not (box.isEmpty() or parent.rect().contains(box.center()))
     return not box.isEmpty() and not parent.rect().adjusted(0, 0, _SLACK, _SLACK).contains(box)
 
 
