@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from gui import theme
 from gui.plots import printing
 from gui.preferences import Preferences
+from gui.runtime.application import Application
 from gui.runtime.memory_and_gil import keep_responsive, share_one_heap
 from gui.runtime.qt_error_shield import shield_overrides
 from gui.window.errors import faults_reported
@@ -38,7 +39,7 @@ def qt_application() -> QApplication:
     share_one_heap()
     shield_overrides()
     existing = QApplication.instance()
-    return existing if isinstance(existing, QApplication) else QApplication(["Boltzmann Studio"])
+    return existing if isinstance(existing, QApplication) else Application()
 
 
 def unseen_application() -> QApplication:
@@ -94,6 +95,8 @@ def open_window(options: Namespace) -> int:
     if assumed:
         window.jobs.say(" ".join(assumed), lasting=True)
     window.recovery.offer()
+    if isinstance(application, Application):
+        application.open_files_with(window.opener.open)
     with faults_reported(window):
         return application.exec()
 

@@ -27,8 +27,8 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ModuleNotFoundError(
-        "simulator.estimators needs scikit-learn 1.6 or later: pip install -U scikit-learn, or "
-        "install Boltzmann Studio with its extra, [sklearn]",
+        "simulator.estimators needs scikit-learn 1.6 or later: "
+        'pip install ".[sklearn]" in the clone',
         name=error.name,
     ) from error
 

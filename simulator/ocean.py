@@ -15,8 +15,7 @@ try:
     import dimod
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "simulator.ocean needs dimod: pip install dimod, or install Boltzmann Studio with its "
-        "extra, [dimod]",
+        'simulator.ocean needs dimod: pip install ".[dimod]" in the clone',
         name=error.name,
     ) from error
 

@@ -3,6 +3,7 @@ import gzip
 import hashlib
 import os
 import sys
+import sysconfig
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
@@ -19,6 +20,9 @@ from tests.support import idx_bytes
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+# dimod has no wheel for Windows on Arm, so the `test` extra leaves it out there.
+collect_ignore = ["simulator/test_ocean.py"] if sysconfig.get_platform() == "win-arm64" else []
 
 # Each of these files takes a few seconds at most, without the tests in it that are marked `slow`.
 QUICK_FILES = (

@@ -26,6 +26,9 @@ class Report(NamedTuple):
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], object]]:
     """Yields a function that takes the fraction done. Short work shows nothing."""
+    if sys.stderr is None:  # as under pythonw
+        yield lambda _: None
+        return
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
     interval = 0.1 if sys.stderr.isatty() else 5.0
     with tqdm(

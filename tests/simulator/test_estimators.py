@@ -74,11 +74,11 @@ def test_a_transformer_has_one_layer():
 
 
 @pytest.mark.parametrize(
-    ("module", "needed", "advice"),
-    [("estimators", "sklearn.base", "-U scikit-learn"), ("ocean", "dimod", "dimod")],
+    ("module", "needed", "extra"),
+    [("estimators", "sklearn.base", "sklearn"), ("ocean", "dimod", "dimod")],
 )
-def test_a_missing_extra_is_named(monkeypatch, module, needed, advice):
+def test_a_missing_extra_is_named(monkeypatch, module, needed, extra):
     monkeypatch.setitem(sys.modules, needed, None)
     monkeypatch.delitem(sys.modules, f"simulator.{module}", raising=False)
-    with pytest.raises(ImportError, match=f"pip install {advice}"):
+    with pytest.raises(ImportError, match=rf'pip install "\.\[{extra}\]"'):
         importlib.import_module(f"simulator.{module}")

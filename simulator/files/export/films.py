@@ -19,7 +19,7 @@ _LAST_FRAME_MILLISECONDS = 1500
 def require_video() -> None:
     """Raises InputError unless the extra that writes MP4 is installed."""
     if importlib.util.find_spec("av") is None:
-        raise InputError('MP4 needs an extra: pip install "boltzmann-studio[video]". GIF does not.')
+        raise InputError('MP4 needs an extra: pip install ".[video]" in the clone. GIF does not.')
 
 
 class Film:
