@@ -18,6 +18,8 @@ from simulator.files.tables.decimal_marks import ambiguity_of
 class GraphFooter(QWidget):
     """The key and the inspector take turns in this row. It is fixed, so the graph never jumps."""
 
+    hides_itself = True  # so it is restyled even while hidden
+
     def __init__(self, graph: GraphView, key: QWidget, inspector: QWidget) -> None:
         super().__init__()
         self.setLayout(column(key, inspector, gap=0))

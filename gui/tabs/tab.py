@@ -22,7 +22,7 @@ from gui.tabs.tab_host import TabHost, TwinHost
 from gui.tabs.twin_view import TwinView
 from gui.tabs.view_frame import ViewFrame
 from gui.tabs.view_lookup import view_class_of
-from gui.theme.styling import restyle_all
+from gui.theme.restyling import restyle_on_show
 from gui.widgets.controls import NumberBox, row
 from gui.widgets.notice_bar import Notice
 from simulator.core.events import SetParameters
@@ -275,7 +275,7 @@ class ExperimentTab(QWidget):
             self.panels.show_view(self.view)
             self.panels.stage.set_view(self.twin.stage if self.twin else self.view.stage)
             self.panels.fill_slots(self.panels.shown_names)
-            restyle_all(self)
+            restyle_on_show(self)
 
     def show_in(self, frames: Mapping[str, ViewFrame]) -> None:
         """Show the views of these names in frames on the cover, until the next scene."""

@@ -11,6 +11,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from gui import theme
 from gui.theme import px
+from gui.theme.restyling import restyle_all, restyle_main_window
+
+__all__ = ["apply_look", "apply_main_look", "restyle_all"]
 
 _ROLES = {
     "window": ("Window",),
@@ -41,7 +44,41 @@ def _arrow(direction: str) -> str:
 
 
 def apply_look(window: QWidget, name: str, scale: float) -> None:
-    """Restyle `window` and all in it; a widget with a `restyle` method has it called."""
+    """Give `window` a style sheet of its own, and restyle all in it."""
+    _choose_look(name, scale)
+    if (sheet := _style_sheet()) != window.styleSheet():
+        window.setStyleSheet("")  # Qt is slower at replacing one sheet with another
+        window.setStyleSheet(sheet)
+    restyle_all(window)
+    window.update()
+
+
+def apply_main_look(window: QWidget, name: str, scale: float, stage: QWidget | None = None) -> None:
+    """Change the application's style sheet, and restyle each widget of `window` once it is on
+    show. A `stage` with a look of its own is left out."""
+    _choose_look(name, scale)
+    _swap_application_sheet(_style_sheet())
+    restyle_main_window(window, stage)
+    window.update()
+
+
+def _swap_application_sheet(sheet: str) -> None:
+    """Setting a sheet restyles every widget. So Qt is given a file, and made to read it again."""
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    path = Path(_prepare().name) / "look.qss"
+    try:
+        path.write_text(sheet, encoding="utf-8")
+        sheet = f"file:///{path.as_posix()}"
+    except OSError:
+        pass  # the slow way serves too
+    if sheet == application.styleSheet():
+        application.style().unpolish(application)
+    else:
+        application.setStyleSheet(sheet)
+
+
+def _choose_look(name: str, scale: float) -> None:
     _prepare()
     theme.look.name = name
     theme.look.scale = scale
@@ -54,17 +91,6 @@ def apply_look(window: QWidget, name: str, scale: float) -> None:
             QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], theme.colour("faint")
         )
     QApplication.setPalette(palette)
-    if (sheet := _style_sheet()) != window.styleSheet():
-        window.setStyleSheet("")  # Qt is slower at replacing one sheet with another
-        window.setStyleSheet(sheet)
-    restyle_all(window)
-    window.update()
-
-
-def restyle_all(root: QWidget) -> None:
-    for widget in (root, *root.findChildren(QWidget)):
-        if restyle := getattr(widget, "restyle", None):
-            restyle()
 
 
 def _style_sheet() -> str:

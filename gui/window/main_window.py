@@ -46,7 +46,8 @@ from gui.teaching.pen.pen import Pen
 from gui.teaching.presenting.overview import Overview
 from gui.teaching.presenting.presenter import Presenter
 from gui.theme import px
-from gui.theme.styling import apply_look
+from gui.theme.restyling import rearranging
+from gui.theme.styling import apply_main_look
 from gui.widgets.controls import ActionButton, column
 from gui.widgets.help import KeysOverlay, application_icon
 from gui.widgets.notice_bar import Notice, NoticeBar
@@ -74,7 +75,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(application_icon())
         theme.look.bold = False
         theme.look.hall = False
-        apply_look(self, theme_name, scale_for(*size))
+        apply_main_look(self, theme_name, scale_for(*size))
         self.tabs = {name: ExperimentTab(name, title) for name, title in tab_titles.items()}
         self._stack = QStackedWidget()
         self.transport = Transport(lambda: self.tab)
@@ -103,7 +104,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setMinimumSize(*LEAST_SIZE)
         self.resize(*size)
-        apply_look(self, theme_name, theme.look.scale)
+        apply_main_look(self, theme_name, theme.look.scale)
         centre.setFocus()
         self.tab_bar.currentChanged.connect(self._switch_tab)
         self.load(scene)
@@ -252,6 +253,7 @@ class MainWindow(QMainWindow):
         else:
             super().keyPressEvent(event)
 
+    @rearranging()
     def _rearrange(self) -> None:
         self.author.set_presenting(self.presenter.on)
         bare = self.presenter.bare
@@ -265,6 +267,7 @@ class MainWindow(QMainWindow):
         self.lesson_player.set_projecting(bare)
         self._apply_look()
 
+    @rearranging()
     def _apply_look(self) -> None:
         self.restyle()
         self._show_header()

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 from gui import theme
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.presenting.presenter import Presenter
-from gui.theme.styling import apply_look
+from gui.theme.restyling import main_look
+from gui.theme.styling import apply_look, apply_main_look
 from simulator.lessons.stage_contents import suits_hall
 
 
@@ -53,10 +54,16 @@ class WindowLook:
         return round(scale_for(width, height) * presenter.magnification, 2)
 
     def apply(self) -> None:
-        """While the stage is all that shows, only that is restyled, which is far quicker."""
+        """While the stage is all that shows, the rest follows only the theme."""
         stage = self._lesson_player.stage
         self._hall = alone, theme.look.hall = self._wanted_hall()
         stage.magnification = self._presenter.magnification_of_lessons
-        if not alone:
+        name = theme.look.name
+        if alone:
+            with main_look():
+                if theme.look.name != name:
+                    apply_main_look(self._window, name, theme.look.scale, stage)
+            apply_look(stage, name, self.scale)
+        else:
             stage.setStyleSheet("")
-        apply_look(stage if alone else self._window, theme.look.name, self.scale)
+            apply_main_look(self._window, name, self.scale)
