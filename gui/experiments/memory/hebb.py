@@ -1,6 +1,10 @@
 """Draws Hebb's rule on the graph."""
 
+from functools import partial
+
 import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from gui import theme
@@ -13,7 +17,10 @@ from gui.graph.buttons_and_legend import graph_keys, graph_tools
 from gui.graph.graph_state import GraphState, target_of
 from gui.graph.view import GraphView
 from gui.plots.curve import Curve
+from gui.plots.pixel_map import PixelMap
 from gui.plots.plot import Plot
+from gui.theme import px
+from gui.widgets.canvas import RIGHT, text_width, write
 from gui.widgets.controls import column
 from gui.widgets.formula import FormulaView, Line, Piece, digits, latex, standing_for, words
 from gui.widgets.legend import Legend
@@ -61,6 +68,19 @@ def _lines(snapshot: HebbSnapshot) -> list[Line]:
         ],
     ]
     return standing_for(lines, target_of(ends))
+
+
+def _name_falls(curves: list[Curve], pairs: int, painter: QPainter, pixel_map: PixelMap) -> None:
+    """In the hall, name each curve where its pattern is being stored, since they end together."""
+    if not theme.look.hall:
+        return
+    font = theme.font(1.2, bold=True)
+    for k, curve in enumerate(curves):
+        if (step := k * pairs + 3 * pairs // 4) < len(curve.y):
+            x, y = pixel_map.to_screen(np.array([step, curve.y[step]]))
+            width = text_width(curve.label, font)
+            box = QRectF(x - width - px(8), y, width, px(20))
+            write(painter, box, curve.label, RIGHT, curve.colour_role, font)
 
 
 class HebbView(ExperimentView[HebbSnapshot]):
@@ -139,7 +159,9 @@ class HebbView(ExperimentView[HebbSnapshot]):
             Curve(name, theme.category(k), steps, snapshot.energies[:, k])
             for k, name in enumerate(memories.names)
         ]
-        planned = len(memories) * memories.size * (memories.size - 1) / 2
+        pairs = memories.size * (memories.size - 1) // 2
+        planned = len(memories) * pairs
+        self._energies.axes.annotate = partial(_name_falls, curves, pairs)
         own_depth = memories.size / (2 if snapshot.network.states == "pm1" else 8)  # of a pattern
         lowest = min(-own_depth, snapshot.energies.min() - 0.3)
         self._energies.show_curves(curves, (0, planned), (lowest, snapshot.energies.max() + 0.5))

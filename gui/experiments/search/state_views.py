@@ -13,7 +13,7 @@ from gui.plots.plot import Plot
 from gui.plots.state_bars import AllStates, Bars, StateBars
 from gui.plots.targets import faded, opacity_of, state_target
 from gui.theme import px
-from gui.widgets.canvas import CENTRE, text_width, write
+from gui.widgets.canvas import CENTRE, LEFT, RIGHT, text_width, write
 from gui.widgets.colour_maps import draw_pattern
 from gui.widgets.legend import Key, Mark
 from gui.widgets.numbers import number
@@ -88,6 +88,7 @@ class LandscapePlot(Plot):
         self._outline: tuple[Landscape, Curve, Curve] | None = None
         self._space: StateSpace | None = None
         self._notation = "pm1"
+        self._current = 0
         self.axes.annotate = self._annotate
 
     @property
@@ -122,6 +123,7 @@ class LandscapePlot(Plot):
         self.axes.set_label("bottom", name if self.width() > px(280) else "states")
         self._space = space = histogram.space
         self._notation = snapshot.network.states
+        self._current = histogram.current
         landscape = space.landscape
         energies = landscape.energies
         outline, minima = self._outline_and_minima(space)
@@ -171,6 +173,8 @@ class LandscapePlot(Plot):
                 _shade_ground(painter, pixel_map, self._outline[1])
             with faded(painter, opacity_of(self.opacities, "curve", ["minima"])):
                 _measure_minima(painter, pixel_map, landscape)
+            with faded(painter, opacity_of(self.opacities, "curve", ["now"])):
+                _mark_if_above(painter, pixel_map, landscape, self._current)
 
     def _name_states(self, painter: QPainter, pixel_map: PixelMap, space: StateSpace) -> None:
         """Under the axis: in signs or digits if those fit, or else as pictures."""
@@ -244,6 +248,19 @@ def _shade_ground(painter: QPainter, pixel_map: PixelMap, outline: Curve) -> Non
     painter.setBrush(theme.colour("faint", 0.16))
     painter.drawPolygon(ground)
     painter.restore()
+
+
+def _mark_if_above(
+    painter: QPainter, pixel_map: PixelMap, landscape: Landscape, state: int
+) -> None:
+    """The dot of a state above the plot is held at the top, so say where it really is."""
+    energy = landscape.energies[state]
+    x, y = pixel_map.to_screen(np.array([landscape.places[state], energy]))
+    if y < pixel_map.box.top():
+        on_left = x > pixel_map.box.center().x()
+        box = QRectF(x + px(-112 if on_left else 12), pixel_map.box.top(), px(100), px(18))
+        text = f"↑ up at {number(energy, 3)}"
+        write(painter, box, text, RIGHT if on_left else LEFT, "ink", theme.font(bold=True))
 
 
 def _measure_minima(painter: QPainter, pixel_map: PixelMap, landscape: Landscape) -> None:

@@ -107,6 +107,17 @@ def correlation_tiles(trainer: RbmTrainer, unit: int) -> list[PassTile]:
     ]
 
 
+def _hollow_negatives(painter: QPainter, box: QRectF, picture: Pictures) -> None:
+    """So that the sign does not rest on colour alone."""
+    columns = picture.shape[1]
+    side = box.width() / columns
+    for cell in np.flatnonzero(picture.values[0] < 0).tolist():
+        row, column = divmod(cell, columns)
+        hole = QRectF(0, 0, 0.7 * side, 0.7 * side)
+        hole.moveCenter(box.topLeft() + QPointF(column + 0.5, row + 0.5) * side)
+        painter.fillRect(hole, theme.colour("card"))
+
+
 class _Tiles(PartedCanvas):
     """Rows of titled pictures. Clicking a cell chooses that visible or hidden unit."""
 
@@ -154,10 +165,14 @@ class _Tiles(PartedCanvas):
         picture.draw(painter, [box], frame=tile.colour_role if tile.current else "border")
         if not theme.look.hall:  # where no formula gives that cell's numbers
             picture.mark(painter, box, self._entry[tile.hidden])
+        elif tile.name == "change":
+            _hollow_negatives(painter, box, picture)
         if tile.limit is not None:
             key = QRectF(0, box.bottom() + 2, max(box.width(), px(98)), px(16))
             key.moveLeft(box.center().x() - key.width() / 2)
-            draw_colour_key(painter, key, "−", number(tile.limit, 2))
+            limit = number(tile.limit, 2)
+            ends = (f"−{limit} ", f" +{limit}") if theme.look.hall else ("−", limit)
+            draw_colour_key(painter, key, *ends)
 
     def boxes(self) -> dict[ScreenTarget, QRectF]:
         return {
