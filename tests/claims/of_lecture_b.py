@@ -42,6 +42,16 @@ def settles_on_a_cube(start, end):
     return signs_as_said and lowest(end) and "seen from" in end.experiment.verdict()
 
 
+def digs_valleys(start, end):
+    fit = end.view.assessment.fit
+    data, model = fit.data_probabilities, fit.visible_probabilities
+    first, second = np.triu_indices(9, 1)
+    in_line = (first // 3 == second // 3) | (first % 3 == second % 3)
+    signs_as_said = ((end.view.network.weights[first, second] > 0) == in_line).all()
+    in_the_valleys = model[data > 0].min() > model[data == 0].max()
+    return start.largest_weight == 0 and end.kl < 0.2 and signs_as_said and in_the_valleys
+
+
 def follows_the_sigmoid(_, end):
     update = end.view.details
     by_the_draw = (end.view.state[update.unit] == 1) == (end.draw < end.probability)
@@ -121,7 +131,7 @@ CLAIMS = {
     "The Ising model": lambda hot, edge, cold: cold.energy < -1.8 < edge.energy < -1 < hot.energy,
     "Weights are constraints": settles_on_a_cube,
     "The first problem: search": lambda _, end: "solved: 8 queens" in end.experiment.verdict(),
-    "The second problem: learning": lambda start, end: start.largest_weight == 0 and end.kl < 0.2,
+    "The second problem: learning": digs_valleys,
     "Search in use: a hidden half": repaired,
     "Search in use: a corrupted image": repaired,
     r"The sigmoid $\sigma$": lambda start: start.temperature == 1,  # so that the curve is σ itself
@@ -152,7 +162,10 @@ CLAIMS = {
     "The likelihood, with numbers": lambda start: start.view.network.size == 4,  # 16 states
     "The slope of a log-sum": slope_is_the_difference,
     "The gradient: clamped less free": slope_is_the_difference,
-    "The gradient, with numbers": slope_is_the_difference,
+    "The gradient, with numbers": lambda start: (
+        slope_is_the_difference(start)
+        and number(start, "mean v1 h1 | v1=on v2=on v3=off") == approx(SIGMA_3)
+    ),
     "What learning does": pulls_pushes_and_balances,
     "The 1983 procedure": one_phase_a_click,
     "What it can invent: an encoder": lambda start, _: start.distinct_codes == 1,
@@ -191,7 +204,7 @@ ANSWERS = {
     "What it can invent: an encoder": 4,
     "The restricted Boltzmann machine": "not at all",
     "The product, with numbers": expit(-0.5) * expit(1.5) * (1 - expit(0.5)),
-    "Why pretrain?": "little better than chance",
+    "Why pretrain?": "little better than guessing",
 }
 TRIES = {  # beside those in of_tries.py
     "step on, and see the other neurons take their turns.": lambda run: (
