@@ -106,7 +106,8 @@ class LandscapeView(Canvas):
         if width <= 4 or (width <= 6 and self._columns == width and room >= px(8) << width):
             self._columns = width if room >= (px(4) * width + px(6)) << width else 1
             return np.arange(1 << width)
-        count = max(2, room // max(px(15), px(3) * self._columns + px(6)))
+        narrowest = px(36 if theme.look.hall else 15)
+        count = max(2, room // max(narrowest, px(3) * self._columns + px(6)))
         if count >= 1 << width:
             return np.arange(1 << width)
         shares = fit.data_probabilities
