@@ -14,7 +14,7 @@ from gui.widgets.canvas import CENTRE, VectorPainter, text_width, write
 from gui.widgets.colour_maps import blank_image, ramp
 from gui.widgets.sprites import draw_sprite
 from simulator.arrays import Array, Floats, Ints
-from simulator.boltzmann.network import Edges
+from simulator.boltzmann.network import MOST_DRAWN_EDGES, Edges
 
 MOST_PAINTED_EDGES = 130
 MOST_PAINTED_UNITS = 130
@@ -23,7 +23,6 @@ _SHADES = 16  # steps from off to on, so that few sprites are needed
 _MEAN_INK = 0.25  # over the whole graph, however many edges there are
 _HAIRLINE = 0.5  # the width of a crowd's edges in print
 _CROWD_PENS = 300
-MOST_EDGES = 30_000  # beyond this only the strongest are drawn
 
 
 def _blank(size: QSize, ratio: float) -> tuple[Array, QImage]:
@@ -76,19 +75,25 @@ def paint_edges(
 
 def _drawn_edges(edges: Edges, points: Floats, size: QSize) -> Edges:
     """Those worth drawing, from the weakest to the strongest."""
-    edges = subset(edges, np.argsort(np.abs(edges.weights), kind="stable")[-MOST_EDGES:])
+    edges = subset(edges, np.argsort(np.abs(edges.weights), kind="stable")[-MOST_DRAWN_EDGES:])
     if len(edges.weights) <= MOST_PAINTED_EDGES:
         return edges
     # Zoomed into a crowd, edges that merely pass through the view would fill it.
-    in_view = np.asarray(((points >= 0) & (points <= size.toTuple())).all(axis=1))
-    return subset(edges, in_view[edges.first] | in_view[edges.second])
+    ends = np.stack([points[edges.first], points[edges.second]])
+    in_view = ((ends >= 0) & (ends <= size.toTuple())).all(axis=2)
+    return subset(edges, np.asarray(in_view.any(axis=0)))
 
 
-def _crowd_inks(edges: Edges, points: Floats, strengths: Floats, view: Array) -> Floats:
-    """The ink of each edge of a crowd, drawn one unit wide in a `view` of that width and height."""
+def _crowd_inks(
+    edges: Edges, points: Floats, strengths: Floats, size: QSize, zoom: float
+) -> Floats:
+    """The ink of each edge of a crowd, drawn 1 / `zoom` wide in a view of that `size`."""
+    view = np.array(size.toTuple()) * zoom
+    extent = np.array([np.ptp(coordinates) for coordinates in points.T]) * zoom
+    offsets = (points[edges.first] - points[edges.second]) * zoom
     inks = 0.04 + strengths**1.5
-    area = max(1.0, float(np.prod(np.minimum(np.ptp(points, axis=0), view))))
-    lengths = np.minimum(np.hypot(*(points[edges.first] - points[edges.second]).T), view.min())
+    area = max(1.0, float(np.prod(np.minimum(extent, view))))
+    lengths = np.minimum(np.hypot(*offsets.T), view.min())
     crowding = lengths @ inks / area
     return np.asarray(np.maximum(inks * min(1.5, _MEAN_INK / max(crowding, 1e-9)), 0.01))
 
@@ -108,8 +113,7 @@ def print_edges(
         paint_edges(painter, edges, points, scale, widest)
         return
     strengths = np.minimum(np.abs(edges.weights) / scale, 1)
-    view = np.array(size.toTuple()) / _HAIRLINE
-    inks = _crowd_inks(edges, points / _HAIRLINE, strengths, view)
+    inks = _crowd_inks(edges, points, strengths, size, 1 / _HAIRLINE)
     lines = [QLineF(*ends) for ends in np.hstack([points[edges.first], points[edges.second]])]
     signs = np.sign(edges.weights)
     # Neighbours in strength share a pen, since SVG spells out every change of pen at length.
@@ -147,7 +151,7 @@ def edge_layer(
         return image
     strengths = np.minimum(np.abs(edges.weights) / scale, 1)
     signs = np.sign(edges.weights)
-    inks = _crowd_inks(edges, points * ratio, strengths, np.array(size.toTuple()) * ratio)
+    inks = _crowd_inks(edges, points, strengths, size, ratio)
     sign_colours = np.array(
         [theme.colour(name).rgb() for name in ("positive", "negative")], np.uint32
     )
@@ -290,17 +294,17 @@ def paint_units(
 
 
 def unit_layer(
-    state: GraphState, points: Floats, radius: float, size: QSize, ratio: float
+    state: GraphState, points: Floats, units: Ints, radius: float, size: QSize, ratio: float
 ) -> QImage:
     pixels, image = _blank(size, ratio)
     if edge_raster.compiled.is_set():
         rims = np.array([theme.colour(name).rgb() for name in ("muted", "clamped")], np.uint32)
         edge_raster.draw_marks(
             pixels,
-            points * ratio,
+            points[units] * ratio,
             radius * ratio,
-            state.network.is_hidden.copy(),
-            ramp(("off", "on"), state.activity),
-            rims[state.clamped.astype(int)],
+            state.network.is_hidden[units],
+            ramp(("off", "on"), state.activity[units]),
+            rims[state.clamped[units].astype(int)],
         )
     return image

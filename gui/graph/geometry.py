@@ -11,9 +11,11 @@ from PySide6.QtGui import QPainterPath, QPainterPathStroker
 from gui.graph.drawing import unit_outline
 from gui.graph.tags import Tag, has_tags, tags_of
 from gui.theme import px
-from simulator.arrays import Floats
+from simulator.arrays import Floats, Ints
 from simulator.boltzmann.network import Edges, Network
 from simulator.lessons.targets import ScreenTarget
+
+_MOST_DRAWN_UNITS = 30_000
 
 
 def square_around(centre: QPointF, reach: float) -> QRectF:
@@ -51,6 +53,21 @@ class GraphGeometry:
             (ends[0] == first) & (ends[1] == second) | (ends[0] == second) & (ends[1] == first)
         )
         return int(found[0]) if len(found) else None
+
+    @cached_property
+    def units_in_view(self) -> Ints:
+        x, y = self.points.T
+        room = self.room.adjusted(-self.radius, -self.radius, self.radius, self.radius)
+        inside = (x > room.left()) & (x < room.right()) & (y > room.top()) & (y < room.bottom())
+        return np.flatnonzero(inside & (self.unit_opacities > 0) if self.opacities else inside)
+
+    @cached_property
+    def drawn_units(self) -> Ints:
+        """Those in view or, where they would bury each other, a sample that holds still."""
+        units = self.units_in_view
+        if len(units) <= _MOST_DRAWN_UNITS:
+            return units
+        return np.sort(np.random.default_rng(0).choice(units, _MOST_DRAWN_UNITS, replace=False))
 
     @cached_property
     def unit_opacities(self) -> Floats:

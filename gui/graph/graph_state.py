@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from gui.graph.tally import Tally
 from gui.widgets.numbers import number, state_value
 from simulator.arrays import Bools, Floats
-from simulator.boltzmann.network import OFF_VALUE, Edges, Network, couplings_of, edges_of
+from simulator.boltzmann.network import OFF_VALUE, Edges, Network, couplings_of, strongest_edges_of
 from simulator.boltzmann.update_details import UpdateDetails
 from simulator.lessons.targets import ScreenTarget
 
@@ -39,10 +40,24 @@ class GraphState:
     tally: Tally | None = None
 
     def edges(self) -> Edges:
+        """Those to draw, which of very many may be only the strongest."""
         if self.mask is None:
-            return edges_of(self.network)
+            return strongest_edges_of(self.network)
         first, second = np.nonzero(np.triu(self.mask, 1))
         return Edges(first, second, self.network.weights[first, second])
+
+    @cached_property
+    def edge_count(self) -> int:
+        if self.mask is None:
+            return int(self.network.sparse_weights.nnz) // 2
+        return int(np.count_nonzero(np.triu(self.mask, 1)))
+
+    def edges_at(self, unit: int) -> Edges:
+        """All the weights of one neuron, be they among `edges` or not."""
+        starts, neighbours, weights, _ = couplings_of(self.network)
+        links = slice(starts[unit], starts[unit + 1])
+        others = neighbours[links].astype(np.int64)
+        return Edges(np.minimum(others, unit), np.maximum(others, unit), weights[links])
 
     def describe_unit(self, unit: int) -> str:
         network = self.network

@@ -9,13 +9,17 @@ from simulator.arrays import Floats
 from simulator.boltzmann.network import Network
 
 MOST_SPRUNG_UNITS = 250
+_MOST_EXACT_ANGLES = 10_000
 
 
 def _filling(positions: Floats) -> Floats:
-    """`positions`, stretched to fill the unit square."""
-    low = positions.min(axis=0)
-    span = np.ptp(positions, axis=0)
-    return np.where(span > 1e-9, (positions - low) / np.maximum(span, 1e-9), 0.5)
+    """`positions`, stretched to fill the unit square. NumPy is far faster along a column than
+    across rows of two, so the result is stored by columns."""
+    filled = np.full(positions.shape, 0.5, order="F")
+    for axis, values in enumerate(positions.T):
+        if (span := np.ptp(values)) > 1e-9:
+            filled[:, axis] = (values - values.min()) / span
+    return filled
 
 
 def circle(network: Network) -> Floats:
@@ -66,7 +70,9 @@ def disc(network: Network) -> Floats:
     """A sunflower spiral, which spaces any number of units evenly, with none in rows."""
     order = np.arange(network.size) + 0.5
     angles = order * np.pi * (3 - math.sqrt(5))
-    return _filling(np.sqrt(order)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
+    if network.size > _MOST_EXACT_ANGLES:  # in single precision, sines are ten times as fast
+        angles = (angles - 2 * np.pi * np.floor(angles / (2 * np.pi))).astype(np.float32)
+    return _filling((np.sqrt(order) * np.array([np.cos(angles), np.sin(angles)])).T)
 
 
 def springs(network: Network) -> Floats:

@@ -14,7 +14,8 @@ from gui.graph.graph_state import GraphState
 from gui.graph.tags import paint_tag
 from gui.widgets.canvas import VectorPainter, sharpness
 from gui.widgets.numbers import SteadyScale
-from simulator.boltzmann.network import Edges
+from simulator.arrays import Floats
+from simulator.boltzmann.network import MOST_DRAWN_EDGES, Edges
 
 _MOST_GLOWING = 6
 
@@ -23,7 +24,7 @@ class GraphPicture:
     def __init__(self) -> None:
         self._weight_scale = SteadyScale()
         self._bias_scale = SteadyScale()
-        self._layer: tuple[Edges, object, QImage] | None = None
+        self._layer: tuple[Edges, Floats, object, QImage] | None = None
 
     def fit(self, state: GraphState, edges: Edges) -> None:
         self._weight_scale.fit(float(np.abs(edges.weights).max(initial=state.least_scale)))
@@ -70,6 +71,8 @@ class GraphPicture:
         painter.setOpacity(1.0)
         if focus is not None:
             own = drawing.subset(edges, (edges.first == focus) | (edges.second == focus))
+            if state.edge_count > MOST_DRAWN_EDGES:
+                own = state.edges_at(focus)
             drawing.paint_edges(painter, drawing.strongest(own), points, scale, widest, False)
 
     def _edge_layer(
@@ -78,11 +81,12 @@ class GraphPicture:
         """Of `edges`, which are those of `geometry` that are shown in full."""
         size, points = _size_of(geometry), geometry.points
         look = (theme.look.key, ratio, edge_raster.compiled.is_set())
-        key = (size, points.tobytes(), geometry.opacities, look)
-        if self._layer is None or self._layer[0] is not geometry.edges or self._layer[1] != key:
+        key = (size, geometry.opacities, look)
+        kept = self._layer
+        if kept is None or kept[0] is not geometry.edges or kept[1] is not points or kept[2] != key:
             image = drawing.edge_layer(edges, points, self._weight_scale.top, widest, size, ratio)
-            self._layer = geometry.edges, key, image
-        return self._layer[2]
+            kept = self._layer = geometry.edges, points, key, image
+        return kept[3]
 
     def paint_units(
         self, painter: QPainter, state: GraphState, geometry: GraphGeometry, chosen: int | None
@@ -96,11 +100,10 @@ class GraphPicture:
             hidden = bool(state.network.is_hidden[unit])
             drawing.paint_halo(painter, geometry.centre(unit), radius, hidden, colour_role)
         painter.setOpacity(1.0)
-        inside = (points > -radius) & (points < np.array(size.toTuple()) + radius)
-        units = np.flatnonzero(inside.all(axis=1) & (opacities > 0))
+        units = geometry.drawn_units
         few = len(units) <= drawing.MOST_PAINTED_UNITS
         if not (few or opacities.min() < 1 or isinstance(painter, VectorPainter)):
-            layer = drawing.unit_layer(state, points, radius, size, sharpness(painter))
+            layer = drawing.unit_layer(state, points, units, radius, size, sharpness(painter))
             painter.drawImage(0, 0, layer)
             return
         scale = self._bias_scale.top

@@ -7,13 +7,13 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QWheelEvent
 
 from gui import theme
-from gui.graph import drawing, layouts
+from gui.graph import layouts
 from gui.graph.act import Timing
 from gui.graph.geometry import GraphGeometry
 from gui.graph.graph_state import GraphState, Selection, target_of
 from gui.graph.performer import Performer
 from gui.graph.picture import GraphPicture
-from gui.graph.placement import Layout, Placement
+from gui.graph.placement import Layout, Placement, squared_distances
 from gui.graph.tags import has_tags
 from gui.graph.tally import band_height
 from gui.theme import px
@@ -22,11 +22,21 @@ from gui.widgets.copyable_numbers import Sheet, network_sheet
 from gui.widgets.motion import Motion
 from gui.widgets.numbers import number, signed_number
 from simulator.arrays import Floats
-from simulator.boltzmann.network import Edges
+from simulator.boltzmann.network import MOST_DRAWN_EDGES, Edges
 from simulator.lessons.targets import ScreenTarget
 
 _MOST_STRETCH = 1.6
 _DRAG_FROM = 4  # pixels
+
+
+def _what_is_left_out(state: GraphState, geometry: GraphGeometry) -> str:
+    shown = []
+    if state.edge_count > MOST_DRAWN_EDGES:
+        shown.append(f"the strongest {MOST_DRAWN_EDGES:,} of {state.edge_count:,} weights")
+    drawn, in_view = len(geometry.drawn_units), len(geometry.units_in_view)
+    if drawn < in_view:
+        shown.append(f"{drawn:,} of {in_view:,} neurons")
+    return f"Showing {', and '.join(shown)}" if shown else ""
 
 
 class GraphView(Canvas):
@@ -48,6 +58,7 @@ class GraphView(Canvas):
         self.motion.moved.connect(self._show_motion)
         self._zoom = 1.0
         self._pan = np.zeros(2)  # in sides of the unit square, so that it holds at any size
+        self._points: tuple[Floats, object, Floats] | None = None
         self._geometry: tuple[object, GraphGeometry] | None = None
         self._opacities: Mapping[ScreenTarget, float] = {}
         self._pressed: QPointF | None = None
@@ -160,11 +171,16 @@ class GraphView(Canvas):
     def points(self) -> Floats:
         """Each neuron's centre on screen, (n, 2)."""
         origin, extent = self._frame()
-        return origin + self._placement.positions * extent
+        positions = self._placement.positions
+        frame = (*origin, *extent)
+        if self._points is None or self._points[0] is not positions or self._points[1] != frame:
+            self._points = positions, frame, origin + positions * extent
+            self._geometry = None
+        return self._points[2]
 
     def _geometry_of(self, state: GraphState) -> GraphGeometry:
         points, room = self.points(), QRectF(self.rect())
-        key = (points.tobytes(), room, self._opacities, theme.look.key)
+        key = (room, self._opacities, theme.look.key)
         if self._geometry is None or self._geometry[0] != key:
             network, radius = state.network, self._radius_at(self._zoom)
             geometry = GraphGeometry(
@@ -193,12 +209,12 @@ class GraphView(Canvas):
     def unit_at(self, point: QPointF) -> int | None:
         if self.state is None or not self.state.network.size:
             return None
-        distances = np.linalg.norm(self.points() - point.toTuple(), axis=1)
-        unit = int(distances.argmin())
-        return unit if distances[unit] <= self._radius_at(self._zoom) + 3 else None
+        squares = squared_distances(self.points(), point.toTuple())
+        unit = int(squares.argmin())
+        return unit if squares[unit] ** 0.5 <= self._radius_at(self._zoom) + 3 else None
 
     def edge_at(self, point: QPointF) -> int | None:
-        if self.state is None or not 0 < len(self._edges.weights) <= drawing.MOST_EDGES:
+        if self.state is None or not 0 < self.state.edge_count <= MOST_DRAWN_EDGES:
             return None
         points = self.points() @ np.array([1, 1j])
         start = points[self._edges.first]
@@ -255,8 +271,7 @@ class GraphView(Canvas):
             focus = state.active
         units = list(dict.fromkeys(chosen))
         self.performer.paint(painter, self._picture, state, geometry, units, focus)
-        if (count := len(self._edges.weights)) > drawing.MOST_EDGES:
-            note = f"Showing the strongest {drawing.MOST_EDGES:,} of {count:,} weights"
+        if note := _what_is_left_out(state, geometry):
             write(painter, QRectF(0, 0, self.width(), px(16)), note, LEFT, "muted")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -40,7 +40,12 @@ def check_dynamics(rule: Rule, order: Order) -> None:
 
 def random_coins(network: Network, count: int, seed: int, first: int = 0) -> Bools:
     """(count, n) fair coins: rows `first` onwards of an endless table."""
-    return draw_rows(seed, Stream.START, first, count, network.size) < 0.5
+    coins = np.empty((count, network.size), bool)
+    height = max(1, UPDATES_PER_CALL // max(network.size, 1))  # a draw is eight times a coin's size
+    for row in range(0, count, height):
+        block = coins[row : row + height]
+        block[:] = draw_rows(seed, Stream.START, first + row, len(block), network.size) < 0.5
+    return coins
 
 
 def random_states(network: Network, count: int, seed: int) -> Floats:

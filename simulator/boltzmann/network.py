@@ -11,6 +11,7 @@ from scipy import sparse
 
 from simulator.arrays import Bools, Floats, Ints, frozen
 from simulator.boltzmann.coding import Coding, require_coding_fits
+from simulator.boltzmann.row_blocks import row_blocks, row_numbers, row_sums
 from simulator.errors import InputError, require_choice, require_count
 from simulator.kernels.chain import field_table
 from simulator.kernels.sparse import Couplings, FieldScales
@@ -22,6 +23,7 @@ OFF_VALUE: dict[Notation, float] = {"pm1": -1.0, "01": 0.0}
 
 # Far beyond real use, and small enough that sums of squares stay finite.
 LARGEST_WEIGHT = 1e100
+MOST_DRAWN_EDGES = 30_000
 
 
 class Edges(NamedTuple):
@@ -102,13 +104,13 @@ class Network(ShownInNotebook):
         require_choice("states", states, OFF_VALUE)
         if states == self.states:
             return self
-        row_sums = self._matrix.sum(axis=1)
+        totals = self._matrix.sum(axis=1)
         if states == "01":
             weights = self._matrix * 4
-            biases = 2 * self.biases - 2 * row_sums
+            biases = 2 * self.biases - 2 * totals
         else:
             weights = self._matrix / 4
-            biases = self.biases / 2 + row_sums / 4
+            biases = self.biases / 2 + totals / 4
         return changed(self, weights=weights, biases=biases, states=states)
 
     @cached_property
@@ -117,20 +119,39 @@ class Network(ShownInNotebook):
         return Edges(upper.row.astype(np.int64), upper.col.astype(np.int64), upper.data)
 
     @cached_property
+    def _strongest_edges(self) -> Edges:
+        if self.sparse_weights.nnz <= 2 * MOST_DRAWN_EDGES:
+            return self._edges
+        kept = Edges(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
+        least = 0.0
+        for first, block in row_blocks(self.sparse_weights):
+            found = row_numbers(first, block), block.indices, block.data
+            rivals = (found[0] < found[1]) & (np.abs(block.data) >= least)
+            both = [np.append(old, new[rivals]) for old, new in zip(kept, found, strict=True)]
+            order = np.argsort(np.abs(both[2]), kind="stable")[-MOST_DRAWN_EDGES:]
+            kept = Edges(*(part[order] for part in both))
+            if len(order) == MOST_DRAWN_EDGES:
+                least = abs(kept.weights[0])
+        return kept
+
+    @cached_property
     def _couplings(self) -> Couplings:
         rows = self.sparse_weights
-        starts, links = (frozen(part.astype(np.uint32)) for part in (rows.indptr, rows.indices))
+        starts, links = (
+            frozen(part.astype(np.int32, copy=False).view(np.uint32))
+            for part in (rows.indptr, rows.indices)
+        )
         return Couplings(starts, links, rows.data, self.biases)
 
     @cached_property
     def _field_scales(self) -> FieldScales:
         rows = self.sparse_weights
         counts = np.diff(rows.indptr)
-        reach: Floats = abs(rows).sum(axis=1) + np.abs(self.biases)
+        reach: Floats = row_sums(rows, abs) + np.abs(self.biases)
         # Over random states, a unit's mean is `middle` and its deviation 1 − `middle`.
         middle = (1 + OFF_VALUE[self.states]) / 2
         means = middle * rows.sum(axis=1) + self.biases
-        variances = (1 - middle) ** 2 * rows.power(2).sum(axis=1)
+        variances = (1 - middle) ** 2 * row_sums(rows, lambda block: block.power(2))
         rounding = 4 * (counts + 2) * np.finfo(float).eps * reach
         return FieldScales(frozen(rounding), frozen(np.sqrt(variances + means**2)))
 
@@ -217,6 +238,16 @@ def edges_of(network: Network) -> Edges:
     return network._edges
 
 
+def strongest_edges_of(network: Network) -> Edges:
+    """`edges_of`; or of more than can be drawn the strongest, from the weakest of them up."""
+    return network._strongest_edges
+
+
+def is_within_limits(values: Floats) -> bool:
+    """Whether all are finite and within ±LARGEST_WEIGHT. It makes no copy of a large matrix."""
+    return bool(-LARGEST_WEIGHT <= values.min(initial=0) <= values.max(initial=0) <= LARGEST_WEIGHT)
+
+
 def symmetric_matrix(edges: Edges, size: int) -> "sparse.csr_array[np.float64]":
     """The weight matrix with these edges; an edge listed twice adds up."""
     half = sparse.coo_array((edges.weights, (edges.first, edges.second)), shape=(size, size))
@@ -277,7 +308,7 @@ def _checked_weights(weights: Any) -> Any:
         matrix = values = frozen(_as_floats("weights", weights))
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.shape[0]:
         raise InputError(f"weights must be a square matrix; got shape {matrix.shape}")
-    if not np.all(np.abs(values) <= LARGEST_WEIGHT):
+    if not is_within_limits(values):
         raise InputError(f"weights must be finite, and within ±{LARGEST_WEIGHT:g}")
     if (loops := np.flatnonzero(matrix.diagonal())).size:
         unit = loops[0] + 1
@@ -313,16 +344,16 @@ def _checked_biases(biases: ArrayLike | None, size: int) -> Floats:
     values = np.zeros(size) if biases is None else _as_floats("biases", biases)
     if values.shape != (size,):
         raise InputError(f"biases needs {size} numbers, one a unit; got {values.size}")
-    if not np.all(np.abs(values) <= LARGEST_WEIGHT):
+    if not is_within_limits(values):
         raise InputError(f"biases must be finite, and within ±{LARGEST_WEIGHT:g}")
     return frozen(values)
 
 
 def _checked_names(names: Sequence[str] | None, size: int) -> tuple[str, ...]:
     if names is None:
-        return tuple(map(str, range(1, size + 1)))
+        return tuple(str(unit + 1) for unit in range(size))  # `map` would hold the GIL throughout
     if len(names) != size or not all(isinstance(name, str) for name in names):
         raise InputError(f"names needs {size} texts, one a unit")
-    if len(set(names)) < size:
+    if len({name for name in names}) < size:  # noqa: C416 - `set` would hold the GIL
         raise InputError(f"names: {Counter(names).most_common(1)[0][0]!r} is used more than once")
     return tuple(names)

@@ -135,8 +135,10 @@ class ReplicaPlan:
         weights = spins.weights[np.ix_(free, free)] if held.any() else spins.weights
         biases = (spins.biases + spins.weights @ held)[free]
         biases[np.abs(biases) <= field_scales_of(spins).rounding[free]] = 0  # the clamps cancel
-        square = np.ascontiguousarray(_padded(_padded(weights * scale).T).T)
-        dense = round_weights(square, _padded(biases * scale), len(free))
+        biases = _padded(biases * scale)
+        square = np.zeros((len(biases), len(biases)))
+        np.multiply(weights, scale, out=square[: len(free), : len(free)])
+        dense = round_weights(square, biases, len(free))
         return Dense(*dense[:2], *(_aligned(part, part.dtype) for part in dense[2:])), scale
 
     def block_size(self, reads: int, threads: int) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 
 from simulator.arrays import Floats
 from simulator.boltzmann.network import HasNetwork, Network, as_network
+from simulator.boltzmann.row_blocks import row_sums
 from simulator.errors import InputError, require_choice, require_count, require_temperature
 
 ScheduleKind = Literal["constant", "linear", "geometric", "logarithmic", "stepwise"]
@@ -74,11 +75,14 @@ def temperature_range(network: Network | HasNetwork) -> tuple[float, float]:
     """
     spins = as_network(network).converted("pm1")
     weights = spins.sparse_weights
-    scales = np.sqrt(weights.multiply(weights).sum(axis=1) + spins.biases**2)
+    scales = np.sqrt(row_sums(weights, lambda block: block * block) + spins.biases**2)
     if not scales.any():
         return 1.0, 0.1
-    terms = np.abs(np.concatenate([weights.data, spins.biases]))
-    terms = terms[terms > 1e-12 * terms.max()]  # conversion leaves rounding dust in the biases
+    terms = np.concatenate([weights.data, spins.biases])  # large, so it is worked on in place
+    np.abs(terms, out=terms)
+    dust = np.count_nonzero(terms <= 1e-12 * terms.max())  # conversion leaves some in the biases
+    terms.partition(dust)
+    weak = float(np.quantile(terms[dust:], 0.25, overwrite_input=True))
     hot = float(np.quantile(scales[scales > 0], 0.9))
-    cold = 2 * float(np.quantile(terms, 0.25)) / math.log(100 * spins.size)
+    cold = 2 * weak / math.log(100 * spins.size)
     return hot, min(cold, hot / 4)

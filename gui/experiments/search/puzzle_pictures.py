@@ -14,6 +14,7 @@ from gui.widgets.sprites import draw_sprite
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.network import Network, edges_of
 from simulator.experiments.search.puzzles import Board, Cube, Cut, Interpretation, Tour
+from simulator.experiments.search.snapshot import SearchSnapshot
 from simulator.lessons.targets import ScreenTarget
 
 _MOST_DRAWN_CUT_EDGES = 150
@@ -57,9 +58,6 @@ def _draw_cube(painter: QPainter, box: QRectF, cube: Cube, on: Bools) -> None:
 def _draw_cut(painter: QPainter, box: QRectF, network: Network, on: Bools) -> None:
     edges = edges_of(network)
     crossing = on[edges.first] != on[edges.second]
-    if len(crossing) > _MOST_DRAWN_CUT_EDGES:
-        _draw_cut_shares(painter, box, on, crossing)
-        return
     radius = min(px(10), box.height() / (2.2 * max(on.sum(), (~on).sum())))
     places = np.zeros((len(on), 2))
     for side, units in enumerate((np.flatnonzero(~on), np.flatnonzero(on))):
@@ -86,14 +84,14 @@ def _draw_cut(painter: QPainter, box: QRectF, network: Network, on: Bools) -> No
         paint_unit(painter, point, radius, name, float(on[unit]))
 
 
-def _draw_cut_shares(painter: QPainter, box: QRectF, on: Bools, crossing: Bools) -> None:
-    rows = (("neurons on", on, "on"), ("edges cut", crossing, "clamped"))
-    for place, (name, flags, colour_role) in enumerate(rows):
+def _draw_cut_shares(painter: QPainter, box: QRectF, on: Bools, cut_share: float) -> None:
+    rows = (("neurons on", on.mean(), "on"), ("edges cut", cut_share, "clamped"))
+    for place, (name, share, colour_role) in enumerate(rows):
         line = QRectF(box.left(), box.center().y() + px(64) * (place - 1), box.width(), px(24))
-        write(painter, line, f"{flags.mean():.1%} of {name}")
+        write(painter, line, f"{share:.1%} of {name}")
         line.translate(0, px(26))
         painter.fillRect(line, theme.colour("border"))
-        line.setWidth(line.width() * flags.mean())
+        line.setWidth(line.width() * share)
         painter.fillRect(line, theme.colour(colour_role))
 
 
@@ -136,16 +134,16 @@ def _draw_tour(painter: QPainter, box: QRectF, tour: Tour, on: Bools) -> None:
 class PuzzleView(PartedCanvas):
     def __init__(self) -> None:
         super().__init__()
-        self._scene: tuple[Interpretation, Network, Bools] | None = None
+        self._shown: SearchSnapshot | None = None
 
-    def set_picture(self, picture: Interpretation | None, network: Network, on: Bools) -> None:
-        self._scene = (picture, network, on) if picture else None
-        self.setVisible(picture is not None)
+    def show_snapshot(self, snapshot: SearchSnapshot) -> None:
+        self._shown = snapshot
+        self.setVisible(snapshot.picture is not None)
         self.refresh()
 
     @property
     def caption(self) -> str:
-        text = self._scene[0].describe(*self._scene[1:]) if self._scene else ""
+        text = self._shown.meaning if self._shown else ""
         return text[:1].upper() + text[1:]
 
     def _box(self, picture: Interpretation) -> QRectF:
@@ -156,16 +154,15 @@ class PuzzleView(PartedCanvas):
         return box
 
     def boxes(self) -> dict[ScreenTarget, QRectF]:
-        if self._scene is None:
+        if self._shown is None or (picture := self._shown.picture) is None:
             return {}
-        return {
-            _CAPTION: QRectF(0, self._box(self._scene[0]).bottom() + px(4), self.width(), px(38))
-        }
+        return {_CAPTION: QRectF(0, self._box(picture).bottom() + px(4), self.width(), px(38))}
 
     def draw(self, painter: QPainter) -> None:
-        if self._scene is None:
+        if self._shown is None or (picture := self._shown.picture) is None:
             return
-        picture, network, on = self._scene
+        network = self._shown.network
+        on = self._shown.state > 0
         box = self._box(picture)
         match picture:
             case Cube():
@@ -174,6 +171,8 @@ class PuzzleView(PartedCanvas):
                 _draw_board(painter, box, picture, on)
             case Tour():
                 _draw_tour(painter, box, picture, on)
+            case Cut() if network.sparse_weights.nnz > 2 * _MOST_DRAWN_CUT_EDGES:
+                _draw_cut_shares(painter, box, on, self._shown.cut_share)
             case Cut():
                 _draw_cut(painter, box, network, on)
         large = theme.font(1.4, bold=True)

@@ -133,7 +133,7 @@ class SearchView(ExperimentView[SearchSnapshot]):
         self.graph.set_state(state, timing_of(self.host, snapshot.tick, snapshot.network.size))
         self.invitation.setVisible(not snapshot.network.size)
         self.key.set_keys(graph_keys(state))
-        self.picture.set_picture(snapshot.picture, snapshot.network, on)
+        self.picture.show_snapshot(snapshot)
         self.editor.show_network(snapshot.network)
 
     def show_strip(self, snapshot: SearchSnapshot) -> None:

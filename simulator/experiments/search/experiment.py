@@ -13,7 +13,7 @@ from simulator.arrays import Floats
 from simulator.boltzmann.editing import with_weighted_links
 from simulator.boltzmann.exact import encode
 from simulator.boltzmann.gibbs_sampler import UPDATES_PER_CALL, Chain, random_states
-from simulator.boltzmann.network import as_values
+from simulator.boltzmann.network import MOST_DRAWN_EDGES, as_values
 from simulator.boltzmann.problem import Problem
 from simulator.boltzmann.schedule import temperature_range
 from simulator.boltzmann.update_details import details_of
@@ -110,12 +110,16 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
     def first(self) -> SearchState:
         network = self.setup.network.converted(self.parameters.states)
         self.setup = replace(self.setup, network=network)
-        coins = random_states(network, 1, self.seed)[0] > 0
-        on = [self.setup.start_on.get(*pair) for pair in zip(network.names, coins, strict=True)]
+        on = random_states(network, 1, self.seed)[0] > 0
+        clamped = np.zeros(network.size, bool)
+        if self.setup.start_on or self.setup.start_clamped:
+            for unit, name in enumerate(network.names):
+                on[unit] = self.setup.start_on.get(name, on[unit])
+                clamped[unit] = name in self.setup.start_clamped
         chain = Chain(
             network,
             as_values(on, network.states),
-            np.array([name in self.setup.start_clamped for name in network.names], bool),
+            clamped,
             stream_key(self.seed, Stream.CHAIN),
             self.parameters.rule,
             self.parameters.order,
@@ -351,7 +355,7 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
         details = None
         if chain.record is not None:
             details = details_of(chain.network, chain.state, chain.record, chain.rule)
-        return self.make_snapshot(
+        snapshot = self.make_snapshot(
             SearchSnapshot,
             network=chain.network,
             state=chain.state,
@@ -372,6 +376,9 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
             can_undo=bool(self.setup.undo),
             can_redo=bool(self.setup.redo),
         )
+        if chain.network.sparse_weights.nnz > 2 * MOST_DRAWN_EDGES:
+            snapshot.work_ahead()
+        return snapshot
 
 
 def _temperatures_ahead(state: SearchState) -> Floats:

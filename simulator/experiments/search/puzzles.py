@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints
-from simulator.boltzmann.network import Edges, Network, edges_of, symmetric_matrix
+from simulator.boltzmann.network import Edges, Network, symmetric_matrix
 from simulator.boltzmann.problem import Problem
+from simulator.boltzmann.row_blocks import row_blocks
 
 
 class Interpretation(ABC):
@@ -82,15 +83,24 @@ def necker_cube() -> Puzzle:
     return Puzzle(Problem(network), layout, Cube(corners, sides))
 
 
+def edges_cut(network: Network, on: Bools) -> int:
+    """The number of edges between an on and an off unit."""
+    count = 0
+    for first, block in row_blocks(network.sparse_weights):
+        from_on = np.repeat(on[first : first + block.shape[0]], np.diff(block.indptr))
+        count += int(np.count_nonzero(from_on & ~on.take(block.indices)))
+    return count
+
+
 @dataclass(frozen=True, eq=False)
 class Cut(Interpretation):
     """A cut of the graph, whose two sides are on and off."""
 
     def describe(self, network: Network, on: Bools) -> str:
-        edges = edges_of(network)
-        crossing = int(np.sum(on[edges.first] != on[edges.second]))
-        if np.all(edges.weights == edges.weights[:1]) and np.all(edges.weights < 0):
-            return f"{crossing:,} of {_count(len(edges.weights), 'edge')} cut"
+        weights = network.sparse_weights.data
+        crossing = edges_cut(network, on)
+        if np.all(weights == weights[:1]) and np.all(weights[:1] < 0):
+            return f"{crossing:,} of {_count(len(weights) // 2, 'edge')} cut"
         return f"{_count(crossing, 'edge')} cut, weighing {Problem(network, 'cut').objective(on):g}"
 
 

@@ -1,7 +1,9 @@
 """Matrix Market files, through SciPy."""
 
 import io
+import itertools
 import re
+from array import array
 from dataclasses import replace
 
 import numpy as np
@@ -11,18 +13,22 @@ from scipy.io import mminfo, mmread
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
 from simulator.files.networks.edge_lists import checked_size
+from simulator.files.networks.line_stream import LineStream, each_line
 from simulator.files.networks.terms import Terms
 from simulator.files.networks.text_form import TextForm
-from simulator.files.text_decoding import Lines, numbered_lines
 
 _WHOLE = r"-?\d+"
 _REAL = r"-?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?"
 
 
 def _parse(text: str) -> Terms:
-    lines = numbered_lines(text)
-    body = [(number, line) for number, line in lines if not line.startswith("%")]
-    content = "\n".join([lines[0][1], *(line for _, line in body), ""]).encode()
+    written = io.BytesIO()
+    written.write(f"{next(each_line(text))[1]}\n".encode())
+    numbers = array("q")  # in the file, of the lines that follow
+    for number, line in _body(text):
+        written.write(f"{line}\n".encode())
+        numbers.append(number)
+    content = written.getvalue()
     try:
         rows, columns, count, layout, field, symmetry = mminfo(io.BytesIO(content))
     except (ValueError, OverflowError, RuntimeError) as error:
@@ -32,20 +38,21 @@ def _parse(text: str) -> Terms:
             "expected a square matrix of real weights, general or symmetric; this one is "
             f"{rows:,} × {columns:,}, {field} and {symmetry}"
         )
-    size = checked_size(body[0][0], rows)
+    size = checked_size(numbers[0], rows)
     if layout == "array" and symmetry == "symmetric":
         count = size * (size + 1) // 2
-    if count != len(body) - 1:  # SciPy would take the memory for whatever is announced
+    if count != len(numbers) - 1:  # SciPy would take the memory for whatever is announced
         raise InputError(
-            f"line {body[0][0]} announces {count:,} entries, but the file holds {len(body) - 1:,}"
+            f"line {numbers[0]} announces {count:,} entries, "
+            f"but the file holds {len(numbers) - 1:,}"
         )
-    _check_entries(body[1:], layout, field)
+    _check_entries(itertools.islice(_body(text), 1, None), layout, field)
     try:
         matrix = sparse.coo_array(mmread(io.BytesIO(content)))
     except (ValueError, OverflowError, RuntimeError) as error:
         place = re.match(r"Line (\d+): (.*)", str(error))
-        if place and 2 <= int(place[1]) <= len(body) + 1:
-            number = body[int(place[1]) - 2][0]
+        if place and 2 <= int(place[1]) <= len(numbers) + 1:
+            number = numbers[int(place[1]) - 2]
             raise InputError(f"line {number}: {place[2].lower()}") from None
         raise InputError(f"the Matrix Market file is damaged ({error})") from None
     first, second = matrix.row.astype(np.int64), matrix.col.astype(np.int64)
@@ -57,7 +64,11 @@ def _parse(text: str) -> Terms:
     return replace(terms, whole_matrix=True)
 
 
-def _check_entries(lines: Lines, layout: str, field: str) -> None:
+def _body(text: str) -> LineStream:
+    return (numbered for numbered in each_line(text) if not numbered[1].startswith("%"))
+
+
+def _check_entries(lines: LineStream, layout: str, field: str) -> None:
     """SciPy reads a value as far as it can, so that it would take "2,5" for 2."""
     place = [r"\d+", r"\d+"] if layout == "coordinate" else []
     value = [] if field == "pattern" else [_WHOLE if "integer" in field else _REAL]

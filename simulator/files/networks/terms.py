@@ -60,7 +60,8 @@ class Terms:
 
     def pair_codes(self) -> Ints:
         """One number for each term, which it shares with any other term of the same two units."""
-        lower, higher = np.sort([self.first, self.second], axis=0)
+        lower = np.minimum(self.first, self.second)
+        higher = np.maximum(self.first, self.second)
         return np.asarray(lower * self.size + higher)
 
 
@@ -182,6 +183,7 @@ def _each_pair_once(terms: Terms, options: ReadOptions, add_note: AddNote) -> Te
                 f"weights must be symmetric, but entries ({i}, {j}) and ({j}, {i}) differ; "
                 "--read asymmetry=average takes their mean"
             )
-    if repeats := len(terms.values) - len(np.unique(terms.pair_codes())):
+    codes = np.sort(terms.pair_codes())
+    if repeats := np.count_nonzero(codes[1:] == codes[:-1]):
         add_note(f"Values for a pair that was listed before are added to it: {repeats:,}.")
     return terms

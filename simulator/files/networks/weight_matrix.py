@@ -6,8 +6,9 @@ import re
 import numpy as np
 
 from simulator.arrays import Array, Floats
-from simulator.boltzmann.network import LARGEST_WEIGHT, Network, changed
+from simulator.boltzmann.network import LARGEST_WEIGHT, Network, changed, is_within_limits
 from simulator.boltzmann.problem import Problem
+from simulator.boltzmann.row_blocks import dense_blocks
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
 from simulator.files.networks.terms import (
@@ -156,7 +157,7 @@ def problem_in_array(
     if array.dtype.kind not in "biuf" or array.ndim != 2 or len(array) != array.shape[1]:
         raise InputError(f"expected a square matrix of numbers; got shape {array.shape}")
     weights = array.astype(float)
-    if not (np.abs(weights) <= LARGEST_WEIGHT).all():
+    if not is_within_limits(weights):
         raise InputError(f"weights must be finite, and within ±{LARGEST_WEIGHT:g}")
     if options.form in MEANINGS and options.form != "weights":
         first, second = weights.nonzero()
@@ -166,13 +167,16 @@ def problem_in_array(
         return problem_of(terms, options, add_note)
     biases = biases_from_diagonal(weights.diagonal().copy(), options, add_note)
     np.fill_diagonal(weights, 0)
-    if not np.tril(weights, -1).any() or not np.triu(weights, 1).any():
-        weights = weights + weights.T
+    linked = weights != 0
+    if not np.tril(linked).any() or not np.triu(linked).any():
+        weights += weights.T
+    blocks = dense_blocks(len(weights))
     # Rounding, as in a matrix that was computed, is no asymmetry.
-    symmetric = np.allclose(weights, weights.T, rtol=1e-12, atol=0)
-    averaged = Network((weights + weights.T) / 2, biases, names=names)
+    symmetric = all(np.allclose(weights[b], weights.T[b], rtol=1e-12, atol=0) for b in blocks)
     if symmetric or options.asymmetry == "average":
-        return Problem(averaged)
+        for block in blocks:
+            weights[block] = (weights[block] + weights.T[block]) / 2
+            weights.T[block] = weights[block]
     try:
         return Problem(Network(weights, biases, names=names))
     except InputError as error:
