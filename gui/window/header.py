@@ -29,7 +29,7 @@ class Header(QWidget):
         self.status = label(style="muted")
         self.headline.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.headline.setMinimumWidth(1)
-        self.compiling = label("Compiling, on the first start only…", "muted")
+        self.compiling = label(style="muted")
         self._buttons = buttons
         tabs = row(self.fold, self.tab_bar, gap=0)
         parts = tabs, self.headline, notices, None, self.compiling, *others, self.status

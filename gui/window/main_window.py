@@ -107,9 +107,9 @@ class MainWindow(QMainWindow):
         apply_main_look(self, theme_name, theme.look.scale)
         centre.setFocus()
         self.tab_bar.currentChanged.connect(self._switch_tab)
+        self._compiler = compiler.Compiler(scene.tab)
         self.load(scene)
         self._switch_tab(self.tab_bar.currentIndex())
-        self._compiler = compiler.Compiler(scene.tab)
         self.poll_timer = PollTimer(
             self, self.poll, lambda: self.settled, lambda: self.tab.scheduler.missed_frame
         )
@@ -279,7 +279,11 @@ class MainWindow(QMainWindow):
         bare = self.presenter.bare
         alone = self._look.shows_stage_alone
         status = tab.shown.snapshot.clock if tab.shown and bare and not alone else ""
-        compiling = not (tab.runner.compiled.is_set() or self.presenter.laptop)
+        # The other tabs' kernels are news only at a user's desk, and not in a picture of it.
+        at_desk = self.preferences.home is not None and not bare
+        waits = not tab.runner.compiled.is_set() or (at_desk and self._compiler.share is not None)
+        compiling = waits and not self.presenter.laptop
+        self.header.compiling.setText(self._compiler.status)
         notice = None if self.presenter.laptop else self.notices.notice
         state = bare, "" if alone else tab.title, status, compiling, notice is None
         if state != self._header_state:
@@ -306,6 +310,7 @@ class MainWindow(QMainWindow):
         before = self.tab.shown
         tab.poll()
         self._show_documents()
+        self._compiler.prefer(tab.name)
         if tab.shown and self._compiler.ident is None:
             # Only once the first picture is up, since compiling slows everything else down.
             self.repaint()
@@ -383,6 +388,7 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         self.hide()
+        self._compiler.close()  # first, since a runner may be waiting for its processes
         self.pen.shut_down()
         self.second_screen.shut_down()
         self.overview.tiles.shut_down()
@@ -396,4 +402,3 @@ class MainWindow(QMainWindow):
         for tab in self.tabs.values():
             tab.shut_down()
         theme.look.hall = False
-        self._compiler.close()

@@ -10,6 +10,10 @@ from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
+from simulator.deferred import library
+
+library("scipy.linalg")  # kernels use its copy of BLAS, which can be limited only once it is loaded
+
 _lock = threading.Lock()
 _limit = ExitStack()
 _callers = 0

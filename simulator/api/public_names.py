@@ -36,6 +36,9 @@ from simulator.boltzmann.patterns import Patterns
 from simulator.deep.examples import Examples
 from simulator.deep.scoring import Score
 from simulator.errors import InputError
+from simulator.runs.compile_ahead import help_scripts_compile
+
+help_scripts_compile()
 
 __all__ = [
     "Annealed",

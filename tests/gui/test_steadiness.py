@@ -1,9 +1,7 @@
 import platform
 import subprocess
 import sys
-import threading
 
-import numba
 import numpy as np
 import pytest
 from PySide6.QtCore import QObject, QPointF, QSize, Qt, QTimer
@@ -15,7 +13,6 @@ from gui.graph.view import GraphView
 from gui.plots import printing
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
-from gui.runtime import compiler
 from gui.runtime.frame_scheduler import RedrawScheduler
 from gui.runtime.memory_and_gil import return_freed_memory
 from gui.runtime.poll_timer import PollTimer
@@ -276,21 +273,6 @@ def test_a_curve_that_moves_within_its_axes_is_painted_anew(qtbot):
         picture = plot.axes.grab().toImage()
         spot = plot.axes.view_box.mapViewToScene(QPointF(0.5, height)).toPoint()
         assert picture.pixelColor(spot) == theme.colour("heat")
-
-
-def test_closing_does_not_wait_for_the_rest_of_a_compilation(monkeypatch):
-    made, unready = [], threading.Event()
-
-    def step():
-        made.append(numba.njit(lambda: 1)())
-        worker.closing = True
-        made.append(numba.njit(lambda: 2)())
-
-    monkeypatch.setattr(compiler, "_STEPS", {"only": step})
-    monkeypatch.setattr(compiler, "ready", {"only": unready})
-    (worker := compiler.Compiler("only")).start()
-    worker.join()
-    assert (made, unready.is_set()) == ([1], False)
 
 
 def test_every_stack_scene_can_be_stepped_pass_by_pass(open_scene):
