@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from gui import theme
 from gui.experiments.host import Host
 from gui.widgets.step_strip import StepStrip
 from simulator.core.experiment import AnyExperiment
@@ -23,6 +24,11 @@ class SideView(NamedTuple):
     title: str
     widget: QWidget
     show: Callable[[Any], None]  # takes the experiment's snapshot
+    hall_title: str = ""  # if the hall sees less than `title` says
+
+    @property
+    def shown_title(self) -> str:
+        return self.hall_title if theme.look.hall and self.hall_title else self.title
 
 
 class ExperimentView(ABC, Generic[_SnapshotT]):

@@ -264,7 +264,7 @@ class ExperimentTab(QWidget):
         if self.view is None:
             return {}
         untitled = dict.fromkeys(("stage", "formula", "strip", *self.view.parts), "")
-        return untitled | {name: side.title for name, side in self.panels.offered.items()}
+        return untitled | {name: side.shown_title for name, side in self.panels.offered.items()}
 
     def cover_with(self, cover: QWidget | None) -> None:
         """Show a lesson's stage in place of the panels; None brings those back."""

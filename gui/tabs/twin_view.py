@@ -54,7 +54,7 @@ class TwinView:
             self._overlaid[name] = ours, theirs
             return side._replace(show=partial(self._show_overlaid, name))
         self._pairs.append(pair := SideBySide(ours, theirs))
-        return SideView(side.title, pair, partial(self._show_pair, name, pair))
+        return side._replace(widget=pair, show=partial(self._show_pair, name, pair))
 
     def begin(self, scene: Scene, snapshot: Snapshot) -> None:
         self.view.snapshot = snapshot

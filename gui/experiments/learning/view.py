@@ -55,6 +55,7 @@ _MODES = {
 }
 _NEXT_CUE = {UNKNOWN: ON, ON: OFF, OFF: UNKNOWN}
 # Trying the net out is slow enough to watch each run anneal.
+_HALL_TITLES = {"fit": "KL divergence", "ledger": "One weight, state by state"}
 _PACES = {"learn": Pace("epoch", 20), "complete": Pace("sweep", 50), "dream": Pace("sweep", 50)}
 
 
@@ -98,7 +99,7 @@ class LearningView(ExperimentView[LearningSnapshot]):
             "accuracy": ("Shifter accuracy", curves.ShifterAccuracyPlot()),
         }
         self.side_views = {
-            name: SideView(title, view, view.show_snapshot)
+            name: SideView(title, view, view.show_snapshot, _HALL_TITLES.get(name, ""))
             for name, (title, view) in widgets.items()
         }
         self.matrix = WeightTable()

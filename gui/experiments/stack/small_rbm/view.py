@@ -91,7 +91,9 @@ class SmallRbmView(ExperimentView[SmallRbmSnapshot]):
                 "Weight matrix", self.matrix, lambda now: self.matrix.show_network(now.rbm)
             ),
             "distribution": SideView("Data and model", self.bars, self.bars.show_snapshot),
-            "fit": SideView("KL and log-likelihood", self.fit, self.fit.show_snapshot),
+            "fit": SideView(
+                "KL and log-likelihood", self.fit, self.fit.show_snapshot, "KL divergence"
+            ),
             "draws": SideView("Every draw of the update", self.draws, self.draws.show_snapshot),
             "changes": SideView("Every weight's change", self.changes, self.changes.show_snapshot),
             "states": SideView(
