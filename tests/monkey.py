@@ -32,6 +32,7 @@ from PySide6.QtWidgets import (
 
 from gui import theme
 from gui.preferences import Preferences
+from gui.runtime import poll_timer
 from gui.widgets.canvas import Canvas
 from gui.window.main_window import MainWindow
 from simulator.files import download
@@ -39,7 +40,8 @@ from simulator.runs.scenes import TABS, bundled_scenes
 from tests.draft_oracle import DraftOracle
 from tests.work_oracle import WorkOracle
 
-LEAST_SIZE = (1090, 560)
+SMALL_LAPTOP = (1090, 560)
+HASTY_FRAME_MILLISECONDS = 60
 TEXTS = "|0|1|2|3|7|40|999|-1|0.5|1e-9|1e-300|1e9|1e300|100000|nan|inf|<b>x|9,9,9"
 PLAIN_KEYS = "Space Space Right Right Left Escape Return Tab Up Down Delete PageDown PageUp"
 # These restyle or film the whole window, and would take up most of a run.
@@ -67,11 +69,14 @@ ONE_WINDOW = {"close": 0, "kill": 0.1}
 
 class Monkey(logging.Handler):
     """It acts from a timer, so that it goes on inside a menu's own event loop. Its files stay in
-    `home`, and it is offered no downloads. `reached` counts the actions made in each state."""
+    `home`, and it is offered no downloads. `reached` counts the actions made in each state.
+
+    A `hasty` one makes several actions to a frame, and soon pauses a run that takes a whole core.
+    """
 
     moves = MOVES
 
-    def __init__(self, seed, home, pause=0.002, closes=True, size=(1280, 720)):
+    def __init__(self, seed, home, pause=0.002, closes=True, size=(1280, 720), hasty=False):
         super().__init__(logging.ERROR)
         self.rng, self.home, self._pause = random.Random(seed), home, pause
         self.faults, self.made, self.trail = [], Counter(), deque(maxlen=12)
@@ -81,6 +86,8 @@ class Monkey(logging.Handler):
         self.reached = Counter()
         self.window = None
         self._size = size
+        self._hasty = hasty
+        self._flat_out = 0  # actions for which the run has gone so
         self._moves = self.moves | ({} if closes else ONE_WINDOW)
 
     def emit(self, record):
@@ -118,11 +125,13 @@ class Monkey(logging.Handler):
 
     @contextlib.contextmanager
     def _surroundings(self):
+        frame = HASTY_FRAME_MILLISECONDS if self._hasty else poll_timer.POLL_MILLISECONDS
         with (
             mock.patch.dict(download.SOURCES, clear=True),
             mock.patch.object(theme.look, "motion", True),
             self.oracle.watching(),
             self.drafts.watching(),
+            mock.patch.object(poll_timer, "POLL_MILLISECONDS", frame),
         ):
             yield
 
@@ -140,7 +149,7 @@ class Monkey(logging.Handler):
         if self._left <= 0 and not (popup or self._acting):
             self._loop.quit()
             return
-        QTimer.singleShot(round(1000 * self._pause), self._act)
+        QTimer.singleShot(0 if self._hasty else round(1000 * self._pause), self._act)
         if popup:
             self._choose_from(popup)
         elif self._acting and isinstance(box := QApplication.activeModalWidget(), QMessageBox):
@@ -161,6 +170,7 @@ class Monkey(logging.Handler):
             preferences.values.folder = str(self.home)
             self.window = MainWindow(TABS, self._any_scene(), "light", self._size, preferences)
             self.window.show()
+        self._spare_the_core()
         top = QApplication.activeModalWidget() or self._any_window()
         if not top.isActiveWindow():
             top.activateWindow()
@@ -174,8 +184,15 @@ class Monkey(logging.Handler):
         self.trail.append(f"{move} in {self.window.tab.shown and self.window.tab.shown.scene.name}")
         getattr(self, f"_{move}")(top)
 
+    def _spare_the_core(self):
+        tab = self.window.tab
+        is_flat_out = self._hasty and tab.shown and tab.shown.playing and tab.speed > 100
+        self._flat_out = self._flat_out + 1 if is_flat_out else 0
+        if self._flat_out == 12:
+            tab.runner.pause()
+
     def _states(self, top):
-        return {"least size": self.window.size().toTuple() == LEAST_SIZE}
+        return {"small laptop": self.window.size().toTuple() == SMALL_LAPTOP}
 
     def _any_window(self):
         windows = [each for each in QApplication.topLevelWindows() if each.isVisible()]
@@ -187,7 +204,12 @@ class Monkey(logging.Handler):
         return self.rng.choice(list(bundled_scenes().values()))
 
     def _any(self, top, *kinds):
-        shown = (w for kind in kinds for w in top.findChildren(kind) if w.isVisible())
+        parts = [top]
+        if top is self.window:  # most of its widgets are in the other tabs
+            parts = [top.header, top.tab, top.transport]
+            parts += [top.author.editor.bar, top.author.editor.pane] if top.author.editing else []
+        found = (w for part in parts for kind in kinds for w in part.findChildren(kind))
+        shown = filter(QWidget.isVisible, found)
         return self.rng.choice([w for w in shown if w.window() is top.window()] or [top])
 
     def _press(self, widget):

@@ -1,6 +1,7 @@
 """The monkey as a lecturer: lessons, slides, the editor, the pen and two screens."""
 
 import contextlib
+from itertools import islice
 from unittest import mock
 
 from PIL import Image
@@ -25,18 +26,19 @@ from PySide6.QtWidgets import (
 
 from gui.teaching.handout_dialog import HandoutDialog
 from gui.teaching.presenting.screens import Display, Screens
+from gui.teaching.ready_steps import ReadySteps
 from gui.widgets.motion import Motion
 from simulator.lessons.lesson_files import BUNDLED, bundled_lesson
 from tests.decks import pdf_of
 from tests.gui import two_screens
-from tests.monkey import LEAST_SIZE, MOVES, Monkey
+from tests.monkey import MOVES, SMALL_LAPTOP, Monkey
 
 WORDS = (
     *("Energy", "", " ", "W" * 200, "<b>x</b> & y", "two\nlines", "שלום 你好 🙂", "'''\"\\"),
     *(r"$\sum_i w_{ij} s_j$", r"$\frac{1}{$", r"$\val{energy}$", r"$\val{nothing}$", "a &= b"),
     *(r"$\term{neuron 1}{s_1}$", r"\mark{x} \cancel{y}", "$", "neuron 1", "0.5", "1e300"),
 )
-LAPTOPS = two_screens.LAPTOP, Display("small laptop", QRect(0, 0, *LEAST_SIZE))
+LAPTOPS = two_screens.LAPTOP, Display("small laptop", QRect(0, 0, *SMALL_LAPTOP))
 PROJECTORS = two_screens.PROJECTOR, Display("old projector", QRect(1366, 0, 1024, 768))
 TEACHING = {
     "page": 9,
@@ -78,8 +80,15 @@ class LecturingMonkey(Monkey):
 
     @contextlib.contextmanager
     def _surroundings(self):
+        readying = ReadySteps._readying
+
+        def ready_a_few(*arguments):
+            """A whole lecture takes seconds, and the monkey begins one about as often."""
+            return islice(readying(*arguments), 15 if self._hasty else None)
+
         with (
             super()._surroundings(),
+            mock.patch.object(ReadySteps, "_readying", ready_a_few),
             mock.patch.object(Screens, "connected", self._connected),
             mock.patch.object(Screens, "put", two_screens._put),
             mock.patch("gui.teaching.handout_dialog.QProcess", _NoHandout),
@@ -133,6 +142,8 @@ class LecturingMonkey(Monkey):
         player = self.window.lesson_player
         card = player.card
         if not (card.check.isVisible() and player.progress):
+            if self.rng.random() < 0.05 and not self.window.author.editing:
+                self._go_to_a_hint()
             return
         self.window.tab.sidebar.findChild(QScrollArea).ensureWidgetVisible(card.check)
         if card.guess.isVisible():
@@ -140,13 +151,18 @@ class LecturingMonkey(Monkey):
         self._press(self._any(card, QRadioButton))
         self._press(card.check)
 
+    def _go_to_a_hint(self):
+        lesson = bundled_lesson(self.rng.choice(BUNDLED))
+        places = [k for k, step in enumerate(lesson.steps) if step.question and step.question.hint]
+        self.window.lesson_player.begin(lesson, self.rng.choice(places or [0]))
+
     def _edit(self, top):
         author = self.window.author
         if not author.editing:
-            if self.rng.random() < 0.1:
+            if self.rng.random() < 0.05:
                 self.rng.choice([author.edit, author.add_view, author.add_view])()
             return
-        if self.rng.random() < 0.04:
+        if self.rng.random() < 0.06:
             author.close()
             return
         editor = author.editor
@@ -189,13 +205,13 @@ class LecturingMonkey(Monkey):
 
     def _pen(self, top):
         actions = self.window.pen.actions
-        tools = actions.draw, actions.draw, actions.highlight, actions.erase, actions.zoom
+        tools = actions.draw, actions.highlight, actions.erase, actions.zoom
         tool = self.rng.choice(tools)
         self.trail[-1] += f" {tool.text()}"
         if self.rng.random() < 0.3:
             tool.trigger()
         self._drag(top)
-        if self.window.pen.in_use and self.rng.random() < 0.4:  # or it would get every click
+        if self.window.pen.in_use and self.rng.random() < 0.5:  # or it would get every click
             self.window.pen.escape()
 
     def _stylus(self, top):

@@ -1,6 +1,8 @@
 """Finds an experiment's view by the path of its module, so that views need no list."""
 
 import importlib
+from functools import cache
+from types import ModuleType
 
 from gui.experiments.view import AnyView, ExperimentView
 from gui.runtime.qt_error_shield import shield_overrides
@@ -36,6 +38,11 @@ def _views_in(module_name: str) -> list[type[AnyView]]:
         if not f"{module_name}.".startswith(f"{error.name}."):
             raise  # the module is there, but one of its own imports is not
         return []
+    return _views_of(module)
+
+
+@cache
+def _views_of(module: ModuleType) -> list[type[AnyView]]:
     shield_overrides()  # the import may have brought new widget classes
     classes = (value for value in vars(module).values() if isinstance(value, type))
     return [kind for kind in classes if issubclass(kind, ExperimentView)]

@@ -1,34 +1,55 @@
-"""The monkey's 50,000 actions: half in one window, and half in windows closed mid-run"""
+"""The monkey's 50,000 actions on two cores: half in one window, half in windows closed mid-run"""
 
+import multiprocessing
+import resource
+import sys
 import tempfile
 import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from threadpoolctl import threadpool_limits
 
-from gui.app import qt_application
+from gui.app import unseen_application
 from gui.runtime.memory_and_gil import keep_responsive
-from tests.benchmarks.soak import megabytes_in_use
-from tests.monkey import Monkey
+from tests.monkey import SMALL_LAPTOP
+from tests.monkey_lecturer import LecturingMonkey
 
-LONG_SEED = 0  # it goes first, as a user's process holds one window in all its life
+ACTIONS = 50_000
+SHORT_SESSIONS = 5
 
 
-def measure(_data, seeds=range(6)):
-    keep_responsive(qt_application())
-    for seed in map(int, seeds):
-        long, megabytes = seed == LONG_SEED, []
-        watch = QTimer(interval=60_000)
-        watch.timeout.connect(lambda seen=megabytes: seen.append(megabytes_in_use()))
-        watch.start()
-        with tempfile.TemporaryDirectory() as home:
-            monkey, began = Monkey(seed, Path(home), closes=not long), time.perf_counter()
-            monkey.run(25_000 if long else 5000)
-        watch.stop()
-        print(
-            f"seed {seed}: {len(monkey.faults)} faults in {time.perf_counter() - began:.0f} s; "
-            f"longest stall {monkey.longest_stall}",
-            *[f"MB in use, minute by minute: {megabytes}"] * long,
-            sep="\n",
-            flush=True,
-        )
+def session(seed, actions):
+    """In a process of its own. Seed 0 keeps one window, and odd seeds are on a small laptop."""
+    keep_responsive(unseen_application())
+    size = SMALL_LAPTOP if seed % 2 else (1280, 720)
+    with tempfile.TemporaryDirectory() as home, threadpool_limits(1, user_api="blas"):
+        monkey = LecturingMonkey(seed, Path(home), closes=seed > 0, size=size, hasty=True)
+        began = time.perf_counter()
+        monkey.run(actions)
+    rate = actions / (time.perf_counter() - began)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10  # on Linux
+    print(
+        f"seed {seed}: {actions:,} actions at {rate:.0f} a second; {len(monkey.faults)} faults; "
+        f"at most {peak} MB; longest stall {monkey.longest_stall}",
+        flush=True,
+    )
+    return len(monkey.faults), peak, monkey.reached
+
+
+def measure(_data, actions=ACTIONS):
+    shares = [actions // 2] + [actions // 2 // SHORT_SESSIONS] * SHORT_SESSIONS
+    with ProcessPoolExecutor(
+        2, multiprocessing.get_context("spawn"), max_tasks_per_child=1
+    ) as pool:
+        faults, peaks, reached = zip(*pool.map(session, range(len(shares)), shares), strict=True)
+    total = Counter()
+    for counts in reached:
+        total.update(counts)
+    print(f"{sum(shares):,} actions: {sum(faults)} faults, at most {max(peaks)} MB")
+    print("actions made in each state:", dict(total))
+
+
+if __name__ == "__main__":
+    measure(None, *map(int, sys.argv[1:]))

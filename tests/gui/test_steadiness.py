@@ -21,15 +21,17 @@ from gui.window.errors import LOG_NAME, faults_reported
 from simulator.errors import InputError
 from simulator.experiments.search.edits import AddUnit
 from simulator.experiments.search.experiment import SearchExperiment
+from simulator.lessons.schema import Lesson
 from simulator.runs.scenes import bundled_scene
 from tests.benchmarks.soak import megabytes_in_use
-from tests.monkey import Monkey
+from tests.monkey import SMALL_LAPTOP, Monkey
+from tests.monkey_lecturer import LecturingMonkey
 from tests.support import ROOT
 from tests.work_oracle import TRAINED_SECONDS, WorkOracle
 
 
 def test_a_monkey_breaks_nothing(qapp, tmp_path):
-    monkey = Monkey(seed=0, home=tmp_path)
+    monkey = LecturingMonkey(seed=0, home=tmp_path, size=SMALL_LAPTOP, hasty=True)
     monkey.run(200)
     assert monkey.faults == []
     assert len(monkey.made) >= 10
@@ -111,6 +113,25 @@ def test_the_monkey_reports_lost_work(qapp, tmp_path, monkeypatch):
     monkey = Monkey(seed=0, home=tmp_path)
     monkey.run(1)
     assert monkey.faults[0].startswith("lost AddUnit in Three units")
+
+
+@pytest.mark.parametrize("forgetful", [False, True])
+def test_the_monkey_notices_a_lost_draft(qapp, tmp_path, monkeypatch, forgetful):
+    def write(monkey, window):
+        window.author.edit_anew(Lesson(title="Old"), is_saved=True)
+        window.author.history.commit(Lesson(title="New"))
+
+    if forgetful:
+        monkeypatch.setattr(
+            "gui.teaching.editor.draft_keeper.DraftKeeper._keep_soon", lambda _: None
+        )
+    monkeypatch.setattr(Monkey, "moves", {"scene": 1})
+    monkeypatch.setattr(Monkey, "_scene", write)
+    monkey = Monkey(seed=0, home=tmp_path)
+    monkey.run(1)
+    assert [fault.splitlines()[0] for fault in monkey.faults] == [
+        "lost the draft of New"
+    ] * forgetful
 
 
 def test_the_monkey_notices_a_painter_with_nothing_to_paint_on(qapp, tmp_path, monkeypatch):
