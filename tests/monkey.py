@@ -1,6 +1,7 @@
 """A seeded user who clicks, types, drags, resizes and closes the window at random."""
 
 import contextlib
+import gc
 import logging
 import random
 import re
@@ -41,7 +42,8 @@ from tests.draft_oracle import DraftOracle
 from tests.work_oracle import WorkOracle
 
 SMALL_LAPTOP = (1090, 560)
-HASTY_FRAME_MILLISECONDS = 60
+ACTIONS_TO_A_FRAME = 4  # in haste
+HASTY_PLAY_SECONDS = 0.3
 TEXTS = "|0|1|2|3|7|40|999|-1|0.5|1e-9|1e-300|1e9|1e300|100000|nan|inf|<b>x|9,9,9"
 PLAIN_KEYS = "Space Space Right Right Left Escape Return Tab Up Down Delete PageDown PageUp"
 # These restyle or film the whole window, and would take up most of a run.
@@ -71,7 +73,7 @@ class Monkey(logging.Handler):
     """It acts from a timer, so that it goes on inside a menu's own event loop. Its files stay in
     `home`, and it is offered no downloads. `reached` counts the actions made in each state.
 
-    A `hasty` one makes several actions to a frame, and soon pauses a run that takes a whole core.
+    A `hasty` one makes several actions to a frame, and soon pauses any run.
     """
 
     moves = MOVES
@@ -87,7 +89,7 @@ class Monkey(logging.Handler):
         self.window = None
         self._size = size
         self._hasty = hasty
-        self._flat_out = 0  # actions for which the run has gone so
+        self._last_rest = 0.0  # when the run on show was last seen not to play
         self._moves = self.moves | ({} if closes else ONE_WINDOW)
 
     def emit(self, record):
@@ -125,7 +127,7 @@ class Monkey(logging.Handler):
 
     @contextlib.contextmanager
     def _surroundings(self):
-        frame = HASTY_FRAME_MILLISECONDS if self._hasty else poll_timer.POLL_MILLISECONDS
+        frame = 1000 if self._hasty else poll_timer.POLL_MILLISECONDS
         with (
             mock.patch.dict(download.SOURCES, clear=True),
             mock.patch.object(theme.look, "motion", True),
@@ -140,7 +142,8 @@ class Monkey(logging.Handler):
             self.window.close()
             self.window.deleteLater()
             QApplication.sendPostedEvents(self.window, QEvent.DeferredDelete)
-        self.window = None
+            self.window = None
+            gc.collect()  # a user's process never holds two windows
 
     def _act(self):
         now, popup = time.perf_counter(), QApplication.activePopupWidget()
@@ -170,7 +173,8 @@ class Monkey(logging.Handler):
             preferences.values.folder = str(self.home)
             self.window = MainWindow(TABS, self._any_scene(), "light", self._size, preferences)
             self.window.show()
-        self._spare_the_core()
+        if self._hasty:
+            self._hurry()
         top = QApplication.activeModalWidget() or self._any_window()
         if not top.isActiveWindow():
             top.activateWindow()
@@ -184,12 +188,16 @@ class Monkey(logging.Handler):
         self.trail.append(f"{move} in {self.window.tab.shown and self.window.tab.shown.scene.name}")
         getattr(self, f"_{move}")(top)
 
-    def _spare_the_core(self):
-        tab = self.window.tab
-        is_flat_out = self._hasty and tab.shown and tab.shown.playing and tab.speed > 100
-        self._flat_out = self._flat_out + 1 if is_flat_out else 0
-        if self._flat_out == 12:
-            tab.runner.pause()
+    def _hurry(self):
+        if self._left % ACTIONS_TO_A_FRAME == 0:
+            self.window.poll()
+        runner = self.window.tab.runner
+        now = time.perf_counter()
+        if runner.idle:
+            self._last_rest = now
+        elif now - self._last_rest > HASTY_PLAY_SECONDS:
+            self._last_rest = now
+            runner.pause()
 
     def _states(self, top):
         return {"small laptop": self.window.size().toTuple() == SMALL_LAPTOP}

@@ -5,6 +5,7 @@ holds some of them, and after a kill each must be held by a recovered or a saved
 """
 
 import contextlib
+import gc
 import hashlib
 import inspect
 import shutil
@@ -64,6 +65,7 @@ class WorkOracle:
         self._accounts = weakref.WeakKeyDictionary()  # by timeline
         self._in_recording = weakref.WeakKeyDictionary()
         self._in_file = {}  # by the digest of its content
+        self._recovered = {}  # the same
 
     @contextlib.contextmanager
     def watching(self):
@@ -91,22 +93,27 @@ class WorkOracle:
             yield
 
     def lost(self, state, saved_files):
-        """What neither a recovery from a copy of the `state` folder nor a saved file holds."""
+        """What neither a recovery from the `state` folder nor a saved file holds."""
         found = [self._in_file.get(_digest(path), {}) for path in saved_files]
-        with tempfile.TemporaryDirectory() as scratch:
-            home = Path(scratch) / "state"
-            # A draft's lock may come and go during the copy.
-            shutil.copytree(state, home, ignore=shutil.ignore_patterns(".*", "*.lock", "older"))
-            for folder in folders.all_folders(home):
-                for path in folders.autosaves_in(folder):
-                    if isinstance(scene := read_autosave(path, home), Scene):
-                        found.append(self._in_recording[scene.recording])
+        for folder in folders.all_folders(state):
+            found += map(self._recovered_from, folders.autosaves_in(folder))
         return sorted(
             piece.description
             for piece in self.pieces
             if piece.amount - max((holds.get(piece, 0) for holds in found), default=0)
             >= TRAINED_SECONDS
         )
+
+    def _recovered_from(self, path):
+        """From a copy, since a recovery moves what it cannot read. Each file is tried once."""
+        if (digest := _digest(path)) not in self._recovered:
+            with tempfile.TemporaryDirectory() as home:
+                scene = read_autosave(Path(shutil.copy(path, home)), Path(home))
+            is_read = isinstance(scene, Scene)
+            self._recovered[digest] = self._in_recording[scene.recording] if is_read else {}
+            del scene
+            gc.collect(1)  # the window's own collector cannot run meanwhile
+        return self._recovered[digest] and self._in_file.get(digest, {})
 
     def _timeline(self, original, scene, **options):
         timeline = original(scene, **options)
