@@ -84,6 +84,7 @@ class Monkey(logging.Handler):
         self.faults, self.made, self.trail = [], Counter(), deque(maxlen=12)
         self.longest_stall, self._acting = (0.0, ""), False
         self.oracle = WorkOracle()
+        self._printed = set()
         self.drafts = DraftOracle()
         self.reached = Counter()
         self.window = None
@@ -97,7 +98,9 @@ class Monkey(logging.Handler):
 
     def _note(self, text):
         self.faults.append(f"{text}\nafter {list(self.trail)}")
-        print(self.faults[-1], flush=True)  # at once, in case the run never ends
+        if text not in self._printed:  # a fault in a poll would come in every frame
+            self._printed.add(text)
+            print(self.faults[-1], flush=True)  # at once, in case the run never ends
 
     def run(self, actions):
         def hook(_kind, error, _trace):

@@ -138,8 +138,8 @@ class LessonPlayer(QObject):
         self.changed.emit()
 
     def go_to(self, place: int) -> None:
-        if self.progress is None:
-            return
+        if self.progress is None or not 0 <= place <= len(self.progress.lesson.steps):
+            return  # chosen from a list of another lesson's steps
         lesson = self.progress.lesson
         self.progress = progress = LessonProgress(lesson, place, tries=self.progress.tries)
         self._marker.cancel()

@@ -131,7 +131,7 @@ class MainWindow(QMainWindow):
         )
         self._look = WindowLook(self, self.presenter, self.lesson_player)
         self.keys = KeysOverlay(self)
-        self.overview = Overview(self, self.lesson_player.go_to)
+        self.overview = Overview(self, self.lesson_player)
         self._build_documents()
         self.exports = Exports(self, self.jobs, self.saver, preferences, lambda: self.tab)
         self.recorder = FilmRecorder(self, self.exports, lambda: self.tab.shown, lambda: self.tab)

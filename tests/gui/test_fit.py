@@ -20,7 +20,7 @@ from simulator.files.download import SOURCES
 from simulator.lessons.lesson_files import read_lesson
 from simulator.runs.scenes import bundled_scene
 from tests.fit import misfits
-from tests.gui.own_lesson import open_form, press_button
+from tests.gui.own_lesson import open_form
 from tests.gui.two_screens import PROJECTOR
 from tests.pictures.test_pictures import CASES
 
@@ -118,16 +118,6 @@ def test_a_lesson_its_editor_and_the_lecturers_screen_fit(user, two_screens, tmp
     user.settle()
     faults["lecturer"] = misfits(screen, ROOM)
     assert {name: found for name, found in faults.items() if found} == {}
-
-
-def test_the_last_step_can_be_removed_while_one_of_its_clicks_is_chosen(user, tmp_path):
-    (path := tmp_path / "wordy.toml").write_text(LESSON.rsplit("[[step]]", 1)[0], encoding="utf-8")
-    user.window.author.edit_anew(read_lesson(path))
-    user.settle()
-    open_form(user, "Clicks").list.setCurrentRow(0)
-    press_button(user, "remove")
-    press_button(user, "undo")
-    assert len(user.window.author.history.step.actions) == 1
 
 
 def test_every_dialog_fits(user, tmp_path):

@@ -1,7 +1,5 @@
 """Every step of the lesson as a tile, to jump to any of them."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import (
     QEvent,
     QModelIndex,
@@ -25,6 +23,7 @@ from shiboken6 import isValid
 
 from gui import theme
 from gui.teaching.editor.thumbnails import StepThumbnails
+from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.presenting.prompt_cards import title_of
 from gui.teaching.presenting.screen_cover import fitted
 from gui.teaching.progress import LessonProgress
@@ -111,9 +110,10 @@ def _is_for_overview(event: QKeyEvent) -> bool:
 class Overview(QListWidget):
     """It covers its parent. It shows nothing private, since with one screen the hall sees it."""
 
-    def __init__(self, window: QWidget, go_to: Callable[[int], None]) -> None:
+    def __init__(self, window: QWidget, player: LessonPlayer) -> None:
         super().__init__(window)
-        self._go_to = go_to
+        self._player = player
+        player.changed.connect(self._close_if_outdated)
         self._typed = ""  # the digits of a step's number
         self._focus_before: QWidget | None = None
         self.tiles = _Tiles(self)
@@ -163,7 +163,14 @@ class Overview(QListWidget):
 
     def _choose(self) -> None:
         self.hide()
-        self._go_to(self.currentRow())
+        self._player.go_to(self.currentRow())
+
+    def _close_if_outdated(self) -> None:
+        """Its steps mean nothing in another lesson, or in another version of this one."""
+        shown = self.tiles.progress
+        now = self._player.progress
+        if shown and not (now and now.lesson is shown.lesson):
+            self.hide()
 
     def event(self, event: QEvent) -> bool:
         is_offer = event.type() == QEvent.Type.ShortcutOverride

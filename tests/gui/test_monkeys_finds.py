@@ -1,0 +1,34 @@
+"""Faults that the monkey found, each in the fewest steps that show it."""
+
+from PySide6.QtCore import Qt
+
+from simulator.lessons.schema import Action, Lesson, Step
+from tests.gui.own_lesson import open_form, press_button
+
+
+def words(count):
+    return Lesson(title="Words", step=[Step(title=f"Step {k}") for k in range(count)])
+
+
+def test_the_only_step_can_be_removed_while_one_of_its_clicks_is_chosen(open_scene):
+    user = open_scene("three-units")
+    step = Step(title="One", scene="three-units", actions=[Action(step=1)])
+    user.window.author.edit_anew(Lesson(title="Mine", step=[step]))
+    user.settle()
+    open_form(user, "Clicks").list.setCurrentRow(0)
+    press_button(user, "remove")
+    press_button(user, "undo")
+    assert user.window.author.history.step == step
+
+
+def test_the_overview_closes_when_another_lesson_begins(open_scene):
+    user = open_scene("three-units")
+    player = user.window.lesson_player
+    player.begin(words(5))
+    user.press(Qt.Key_J)
+    player.go_to(1)
+    assert user.window.overview.isVisible()
+    player.begin(words(2))
+    assert not user.window.overview.isVisible()
+    player.card.steps.activated.emit(4)  # from a list that was open meanwhile
+    assert player.progress.place == 0
