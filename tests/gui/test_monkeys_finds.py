@@ -1,9 +1,21 @@
 """Faults that the monkey found, each in the fewest steps that show it."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
 
+from simulator.experiments.gan.digits import digits_target
 from simulator.lessons.schema import Action, Lesson, Step
+from simulator.runs.saving import read_saved, write_saved
+from simulator.runs.scenes import bundled_scene
 from tests.gui.own_lesson import open_form, press_button
+
+
+def test_a_digit_gan_that_is_read_back_shares_the_bundled_digits(tmp_path):
+    scene = bundled_scene("gan-trained")
+    write_saved(replace(scene, recording=scene.timeline().recording()), tmp_path / "gan.bms")
+    target = read_saved(tmp_path / "gan.bms").experiment().setup.target
+    assert target.data is digits_target().data
 
 
 def words(count):

@@ -8,6 +8,7 @@ from simulator.arrays import frozen
 from simulator.core.codec import Codec, Context
 from simulator.core.curves import pack_curves, unpack_curves
 from simulator.deep.examples import MOST_CLASSES
+from simulator.experiments.gan.digits import digits_target
 from simulator.experiments.gan.monitored_game import GanMetrics, MonitoredGame
 from simulator.experiments.gan.state import SUB_STEPS, GanSetup, GanState
 from simulator.files.saved.fields import ANY, Fields, Packed, pack_optional
@@ -57,6 +58,8 @@ def _unpack_target(saved: Fields) -> Target:
     digits = saved.flag("digits") if saved.has("digits") else shape is not None
     if digits and width != _DIGIT_PIXELS:
         saved.refuse("data", f"digits of {_DIGIT_PIXELS} pixels")
+    if digits and np.array_equal(data, digits_target().data):
+        data = digits_target().data  # or each run that is read back would keep 30 MB of its own
     return Target(
         saved.text("title"),
         data,
