@@ -1,6 +1,7 @@
 """Paints edges and neurons: with QPainter while they are few, with kernels when many."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
@@ -32,7 +33,7 @@ def _blank(size: QSize, ratio: float) -> tuple[Array, QImage]:
     return pixels, image
 
 
-def subset(edges: Edges, chosen: Array) -> Edges:
+def subset(edges: Edges, chosen: Array | slice) -> Edges:
     return Edges(edges.first[chosen], edges.second[chosen], edges.weights[chosen])
 
 
@@ -130,9 +131,16 @@ def print_edges(
 
 
 def edge_layer(
-    edges: Edges, points: Floats, scale: float, widest: float, size: QSize, ratio: float
+    edges: Edges,
+    points: Floats,
+    scale: float,
+    widest: float,
+    size: QSize,
+    ratio: float,
+    delegate: Callable[[Callable[[], None]], None] | None = None,
 ) -> QImage:
-    """All edges, the strongest on top, fainter the more they crowd the picture."""
+    """All edges, the strongest on top, fainter the more they crowd the picture. The slow part of
+    a crowd, which fills in the image and needs no Qt, goes to any `delegate`."""
     pixels, image = _blank(size, ratio)
     edges = _drawn_edges(edges, points, size)
     count = len(edges.weights)
@@ -155,12 +163,19 @@ def edge_layer(
     sign_colours = np.array(
         [theme.colour(name).rgb() for name in ("positive", "negative")], np.uint32
     )
-    edge_raster.draw_hairlines(pixels, ends, inks, signs, sign_colours)
     strong, opacities = _standing_out(strengths)
     widths = edge_widths(subset(edges, strong), scale, widest) * unit
     colours = sign_colours[(signs[strong] < 0).astype(int)]
     solid = np.zeros((len(strong), 2))
-    edge_raster.draw_lines(pixels, ends[strong], widths, opacities, colours, solid)
+
+    def fill(_owner: QImage = image) -> None:  # the pixels must outlive a layer that is dropped
+        edge_raster.draw_hairlines(pixels, ends, inks, signs, sign_colours)
+        edge_raster.draw_lines(pixels, ends[strong], widths, opacities, colours, solid)
+
+    if delegate:
+        delegate(fill)
+    else:
+        fill()
     return image
 
 

@@ -69,9 +69,13 @@ def two_groups(network: Network) -> Floats:
 def disc(network: Network) -> Floats:
     """A sunflower spiral, which spaces any number of units evenly, with none in rows."""
     order = np.arange(network.size) + 0.5
-    angles = order * np.pi * (3 - math.sqrt(5))
-    if network.size > _MOST_EXACT_ANGLES:  # in single precision, sines are ten times as fast
-        angles = (angles - 2 * np.pi * np.floor(angles / (2 * np.pi))).astype(np.float32)
+    if network.size <= _MOST_EXACT_ANGLES:
+        angles = order * np.pi * (3 - math.sqrt(5))
+    else:  # in single precision, sines are ten times as fast
+        turns = order * ((3 - math.sqrt(5)) / 2)
+        turns -= np.floor(turns)
+        angles = np.float32(2 * np.pi) * turns.astype(np.float32)
+        order = order.astype(np.float32)
     return _filling((np.sqrt(order) * np.array([np.cos(angles), np.sin(angles)])).T)
 
 

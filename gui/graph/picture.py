@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, QSize
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QPainter
 
 from gui import theme
-from gui.graph import drawing, edge_raster
+from gui.graph import drawing
+from gui.graph.edge_layer import EdgeLayer
 from gui.graph.geometry import GraphGeometry
 from gui.graph.graph_state import GraphState
 from gui.graph.tags import paint_tag
 from gui.widgets.canvas import VectorPainter, sharpness
 from gui.widgets.numbers import SteadyScale
-from simulator.arrays import Floats
 from simulator.boltzmann.network import MOST_DRAWN_EDGES, Edges
 
 _MOST_GLOWING = 6
@@ -24,7 +24,8 @@ class GraphPicture:
     def __init__(self) -> None:
         self._weight_scale = SteadyScale()
         self._bias_scale = SteadyScale()
-        self._layer: tuple[Edges, Floats, object, QImage] | None = None
+        self.edge_layer = EdgeLayer()
+        self.on_screen = False  # as against in a figure, which needs everything at once
 
     def fit(self, state: GraphState, edges: Edges) -> None:
         self._weight_scale.fit(float(np.abs(edges.weights).max(initial=state.least_scale)))
@@ -67,26 +68,17 @@ class GraphPicture:
         if isinstance(painter, VectorPainter):
             drawing.print_edges(painter, edges, points, scale, widest, _size_of(geometry))
         else:
-            painter.drawImage(0, 0, self._edge_layer(edges, geometry, widest, sharpness(painter)))
+            may_draft = (
+                self.on_screen and state.mask is None and state.edge_count > MOST_DRAWN_EDGES
+            )
+            layer = self.edge_layer.image(edges, geometry, scale, sharpness(painter), may_draft)
+            painter.drawImage(0, 0, layer)
         painter.setOpacity(1.0)
         if focus is not None:
             own = drawing.subset(edges, (edges.first == focus) | (edges.second == focus))
             if state.edge_count > MOST_DRAWN_EDGES:
                 own = state.edges_at(focus)
             drawing.paint_edges(painter, drawing.strongest(own), points, scale, widest, False)
-
-    def _edge_layer(
-        self, edges: Edges, geometry: GraphGeometry, widest: float, ratio: float
-    ) -> QImage:
-        """Of `edges`, which are those of `geometry` that are shown in full."""
-        size, points = _size_of(geometry), geometry.points
-        look = (theme.look.key, ratio, edge_raster.compiled.is_set())
-        key = (size, geometry.opacities, look)
-        kept = self._layer
-        if kept is None or kept[0] is not geometry.edges or kept[1] is not points or kept[2] != key:
-            image = drawing.edge_layer(edges, points, self._weight_scale.top, widest, size, ratio)
-            kept = self._layer = geometry.edges, points, key, image
-        return kept[3]
 
     def paint_units(
         self, painter: QPainter, state: GraphState, geometry: GraphGeometry, chosen: int | None

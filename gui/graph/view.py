@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QWheelEvent
 
 from gui import theme
@@ -56,6 +56,8 @@ class GraphView(Canvas):
         self.performer = Performer(self)
         self.motion = self.performer.motion
         self.motion.moved.connect(self._show_motion)
+        self._awaiting_edges = QTimer(self, interval=20)
+        self._awaiting_edges.timeout.connect(self._look_for_edges)
         self._zoom = 1.0
         self._pan = np.zeros(2)  # in sides of the unit square, so that it holds at any size
         self._points: tuple[Floats, object, Floats] | None = None
@@ -164,6 +166,8 @@ class GraphView(Canvas):
         radius = self._radius_at(1.0)
         size = np.array(self._room(), dtype=float)
         margin = 1.3 * radius + np.array([px(14), px(23)] if self._tagged else [px(7), px(7)])
+        if self.state and self.state.edge_count > MOST_DRAWN_EDGES:
+            margin[1] += px(12)  # for the note on what is left out
         extent = np.maximum(size - 2 * margin, 10)
         extent = np.minimum(extent, _MOST_STRETCH * extent[::-1]) * self._zoom
         return (size - extent) / 2 + self._pan * extent, extent
@@ -254,8 +258,21 @@ class GraphView(Canvas):
             self.update()
 
     def paint(self, painter: QPainter, exposed: QRect | None = None) -> None:
-        with Motion.still(exposed is None):  # only the screen exposes a part
+        self._picture.on_screen = exposed is not None  # only the screen exposes a part
+        with Motion.still(exposed is None):
             super().paint(painter, exposed)
+        if self._picture.edge_layer.is_draft:
+            self._awaiting_edges.start()
+
+    @property
+    def busy(self) -> bool:
+        """Whether a draft of the edges is on show."""
+        return self._awaiting_edges.isActive()
+
+    def _look_for_edges(self) -> None:
+        if not self._picture.edge_layer.is_filling:
+            self._awaiting_edges.stop()
+            self.update()
 
     def draw(self, painter: QPainter) -> None:
         if (state := self.state) is None or not state.network.size:

@@ -165,7 +165,7 @@ class SearchView(ExperimentView[SearchSnapshot]):
 
     @property
     def busy(self) -> bool:
-        return self.race.busy
+        return self.race.busy or self.graph.busy
 
     def poll(self) -> None:
         if self.race.busy:
