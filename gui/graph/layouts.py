@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from simulator.arrays import Floats
+from simulator.arrays import Array, Floats
 from simulator.boltzmann.network import Network
 
 MOST_SPRUNG_UNITS = 250
@@ -68,7 +68,7 @@ def two_groups(network: Network) -> Floats:
 
 def disc(network: Network) -> Floats:
     """A sunflower spiral, which spaces any number of units evenly, with none in rows."""
-    order = np.arange(network.size) + 0.5
+    order: Array = np.arange(network.size) + 0.5
     if network.size <= _MOST_EXACT_ANGLES:
         angles = order * np.pi * (3 - math.sqrt(5))
     else:  # in single precision, sines are ten times as fast

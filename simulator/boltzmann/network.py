@@ -125,11 +125,13 @@ class Network(ShownInNotebook):
         kept = Edges(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
         least = 0.0
         for first, block in row_blocks(self.sparse_weights):
-            found = row_numbers(first, block), block.indices, block.data
-            rivals = (found[0] < found[1]) & (np.abs(block.data) >= least)
-            both = [np.append(old, new[rivals]) for old, new in zip(kept, found, strict=True)]
-            order = np.argsort(np.abs(both[2]), kind="stable")[-MOST_DRAWN_EDGES:]
-            kept = Edges(*(part[order] for part in both))
+            rows = row_numbers(first, block)
+            rivals = (rows < block.indices) & (np.abs(block.data) >= least)
+            firsts = np.append(kept.first, rows[rivals])
+            seconds = np.append(kept.second, block.indices[rivals])
+            weights = np.append(kept.weights, block.data[rivals])
+            order = np.argsort(np.abs(weights), kind="stable")[-MOST_DRAWN_EDGES:]
+            kept = Edges(firsts[order], seconds[order], weights[order])
             if len(order) == MOST_DRAWN_EDGES:
                 least = abs(kept.weights[0])
         return kept

@@ -10,6 +10,7 @@ import numpy as np
 from simulator.arrays import Ints
 from simulator.deep.examples import Examples
 from simulator.deep.parameters import StackParameters
+from simulator.deep.team import Team
 from simulator.deep.units import Draws
 from simulator.kernels.random import Stream, generator, stream_key
 
@@ -85,10 +86,24 @@ class Trainer(ABC):
         self._make_pass(self.ticks % PASSES, Draws(self._key, self.ticks))
         self.ticks += 1
 
-    def skip(self, ticks: int) -> int:
+    def skip(self, ticks: int, team: Team | None = None) -> int:
         """Make up to `ticks` in whole batches that nobody will look at, where that is faster, and
-        return how many. One batch is left to `advance`, which keeps what there is to show."""
-        return 0
+        return how many. One batch is left to `advance`, which keeps what there is to show.
+        The result is the same to the bit, with or without a `team`."""
+        count = min(ticks // PASSES, self.batches - self.updates % self.batches) - 1
+        if self.ticks % PASSES or count < 1:
+            return 0
+        made = PASSES * self._make_batches(count, team or Team())
+        self.ticks += made
+        return made
+
+    @abstractmethod
+    def _make_batches(self, count: int, team: Team) -> int:
+        """Make up to `count` of this epoch's batches, and return how many; none that diverges."""
+
+    def _first_draws(self, ahead: int) -> Draws:
+        """Those of the first pass of the batch that is `ahead` batches on."""
+        return Draws(self._key, self.ticks + ahead * PASSES)
 
     def _shuffle(self) -> Ints:
         if self._order[0] != (epoch := self.updates // self.batches):
@@ -96,10 +111,10 @@ class Trainer(ABC):
             self._order = epoch, shuffler.permutation(len(self.examples))
         return self._order[1]
 
-    def _rows(self) -> Ints:
+    def _rows(self, ahead: int = 0) -> Ints:
         """This batch of the epoch's shuffle. Batches differ in size by one at most, so that
         every example counts, and about equally."""
-        batch = self.updates % self.batches
+        batch = self.updates % self.batches + ahead
         count = len(self.examples)
         return self._shuffle()[batch * count // self.batches : (batch + 1) * count // self.batches]
 

@@ -8,13 +8,16 @@ from scipy.special import log_softmax
 from simulator.arrays import Floats, Ints, Singles
 from simulator.deep.base_trainer import Trainer
 from simulator.deep.examples import Examples, class_numbers
-from simulator.deep.mlp import Optimiser, Perceptron, PerceptronOptimiser, random_layers
+from simulator.deep.mlp import Optimiser, Perceptron, PerceptronOptimiser, random_layers, with_decay
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm
+from simulator.deep.team import Team
 from simulator.deep.units import Draws
+from simulator.deep.unwatched_descent import WorkingDescent
 from simulator.kernels.random import Stream, generator
 
 _ROWS_AT_ONCE = 500
+_LEAST_AT_ONCE = 2  # batches; for one, the working copy costs what it saves
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,21 +81,17 @@ class ClassifierBatch:
     rate: float | None = None  # once the update is made
 
 
-def gradient_of(classifier: Classifier, attempt: ClassifierPass, numbers: Ints) -> Singles:
-    """The gradient of L = −mean ln P(right class), from ∂L/∂outputs = (P − one-hot) / B."""
-    slopes = np.exp(attempt.log_probabilities)
+def _output_slopes(log_probabilities: Floats, numbers: Ints) -> Floats:
+    """∂L/∂outputs = (P − one-hot) / B, for L = −mean ln P(right class)."""
+    slopes = np.exp(log_probabilities)
     slopes[np.arange(len(numbers)), numbers] -= 1
-    return classifier.net.backward(attempt.activity, slopes / len(numbers))
+    return slopes / len(numbers)
 
 
-def with_decay(net: Perceptron, gradient: Singles, decay: float) -> Singles:
-    """The gradient of L + ½ λ Σ w², from that of L. The biases go free."""
-    if not decay:
-        return gradient
-    pull = np.float32(decay) * net.parameters
-    for _, biases in net.layers(pull):
-        biases[:] = 0
-    return gradient + pull
+def gradient_of(classifier: Classifier, attempt: ClassifierPass, numbers: Ints) -> Singles:
+    """The gradient of L = −mean ln P(right class)."""
+    slopes = _output_slopes(attempt.log_probabilities, numbers)
+    return classifier.net.backward(attempt.activity, slopes)
 
 
 def classifier_names(parameters: StackParameters) -> list[str]:
@@ -171,8 +170,37 @@ class ClassifierTrainer(Trainer):
                 attempts.append(replace(latest_batch.attempts[k], gradient=gradient))
         self.latest_batch = replace(latest_batch, attempts=tuple(attempts))
 
-    def _present(self, draws: Draws) -> ClassifierBatch:
-        rows = self._rows()
+    @property
+    def _optimiser(self) -> Optimiser:
+        return Optimiser(adaptive=self.parameters.optimiser == "adam")
+
+    def _make_batches(self, count: int, team: Team) -> int:
+        if count < _LEAST_AT_ONCE:
+            return 0
+        if any(each.descent.optimiser != self._optimiser for each in self.classifiers):
+            return 0
+        decay = self.parameters.tuning_decay
+        descents = [WorkingDescent(each.descent, decay, team) for each in self.classifiers]
+        classifiers = tuple(
+            replace(classifier, descent=descent.result())
+            for classifier, descent in zip(self.classifiers, descents, strict=True)
+        )
+        for ahead in range(count):
+            batch = self._present(self._first_draws(ahead), ahead)
+            for classifier, descent in zip(classifiers, descents, strict=True):
+                activity = classifier.forward(batch.pixels)
+                slopes = _output_slopes(classifier.log_probabilities(activity), batch.numbers)
+                descent.step(activity, slopes, self._scheduled(self.parameters.tuning_rate, ahead))
+                if descent.diverged:  # the last good weights are overwritten
+                    return self._make_batches(ahead, team)
+        self.classifiers = tuple(
+            replace(classifier, descent=descent.result())
+            for classifier, descent in zip(classifiers, descents, strict=True)
+        )
+        return count
+
+    def _present(self, draws: Draws, ahead: int = 0) -> ClassifierBatch:
+        rows = self._rows(ahead)
         pixels = self.examples.probabilities(rows)
         if self.parameters.dropout and self.parameters.applies("dropout"):
             level = round(255 * (1 - self.parameters.dropout))
@@ -181,7 +209,7 @@ class ClassifierTrainer(Trainer):
 
     def _learn(self, latest_batch: ClassifierBatch) -> float:
         rate = self._scheduled(self.parameters.tuning_rate)
-        optimiser = Optimiser(adaptive=self.parameters.optimiser == "adam")
+        optimiser = self._optimiser
         self.classifiers = tuple(
             replace(
                 classifier, descent=classifier.descent.stepped(attempt.gradient, rate, optimiser)

@@ -18,6 +18,7 @@ from simulator.deep.examples import Examples
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm
 from simulator.deep.rbm_trainer import RbmTrainer
+from simulator.deep.team import Team
 from simulator.deep.units import Draws, logit, sigmoid
 
 MEAN_FIELD_PASSES = 10
@@ -114,6 +115,9 @@ class DbmTrainer(RbmTrainer):
     @property
     def planned_epochs(self) -> int:
         return self.parameters.tuning_epochs
+
+    def _make_batches(self, count: int, team: Team) -> int:
+        return 0  # the mean field is settled in Python
 
     def _first_rate(self) -> float:
         return self.parameters.tuning_rate

@@ -70,6 +70,16 @@ class Perceptron(NamedTuple):
         return kernels.backward(*self.for_kernels, activity, slopes, to_inputs)
 
 
+def with_decay(net: Perceptron, gradient: Singles, decay: float) -> Singles:
+    """The gradient of L + ½ λ Σ w², from that of L. The biases go free."""
+    if not decay:
+        return gradient
+    pull = np.float32(decay) * net.parameters
+    for _, biases in net.layers(pull):
+        biases[:] = 0
+    return gradient + pull
+
+
 def random_layers(sizes: Sequence[int], noise: np.random.Generator, gain: float = 1) -> list[Layer]:
     """Normal weights of variance 2 / (inputs + outputs) (Glorot and Bengio), and zero biases."""
     return [

@@ -8,26 +8,26 @@ from simulator.deep.contrastive_divergence import (
     Fantasy,
     LayerActivity,
     RbmBatch,
-    RbmSteps,
     carried,
     no_steps,
-    parts_of,
-    rule_of,
     update_of,
     within_links,
 )
 from simulator.deep.examples import Examples, class_numbers, smoothed_rates
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm, visible_inputs
+from simulator.deep.team import Team
 from simulator.deep.tempering import ladder, temper
-from simulator.deep.units import CALLS_PER_STEP, Draws, logit
+from simulator.deep.units import CALLS_PER_STEP, Draws, logit, read_only
+from simulator.deep.unwatched_batches import RbmProgress, after_batches
 from simulator.kernels.random import Stream, generator
-from simulator.kernels.rbm_learning import learn_batches, slide_mean
+from simulator.kernels.rbm_batches import Batches, phases_in_batch
+from simulator.kernels.rbm_learning import slide_mean
 
 _STARTING_BIAS = -2.0  # hidden units start mostly off, and tend to stay so
 _RATE_SAMPLE = 500  # examples that estimate the base rates above the first layer
 _TRIPS_FOR_GAPS = 10
-_MOST_AT_ONCE = 2_000_000  # levels, gathered for one call of the kernel
+_MOST_AT_ONCE = 4_000_000  # visible states in one call of the kernel
 
 
 def _with_gaps_drawn(rbm: Rbm, states: Bytes, gaps: Bools | None, draws: Draws) -> Bytes:
@@ -135,40 +135,42 @@ class RbmTrainer(Trainer):
         numbers = self._numbers if own else class_numbers(examples, self.classes)
         return np.hstack([states, np.eye(len(self.classes), dtype=np.uint8)[numbers[rows]]])
 
-    def skip(self, ticks: int) -> int:
+    def _make_batches(self, count: int, team: Team) -> int:
         parameters = self.parameters
         rbm = self.rbm
-        persistent = self.parameters.method == "pcd"
-        plain = not (self.below or self.classes) and rbm.visible == self.examples.width
-        plain = plain and self.links is None and self.examples.gaps is None
-        if not plain or parameters.method == "pt" or self.ticks % PASSES or self.chains is None:
+        count = min(count, _MOST_AT_ONCE // (parameters.batch * rbm.visible))
+        plain = self.links is None and self.examples.gaps is None and parameters.method != "pt"
+        if not (plain and count) or self.chains is None:
             return 0
         first = self.updates % self.batches
-        count = min(ticks // PASSES, self.batches - first) - 1
-        count = min(count, _MOST_AT_ONCE // (parameters.batch * rbm.visible))
-        if count < 1:
-            return 0
         ends = np.arange(first, first + count + 1) * len(self.examples) // self.batches
+        levels = self.examples.levels
+        order = self._shuffle()
+        if self.below or self.classes:  # what it sees does not depend on what it learns
+            states = [
+                self.visible_states(self.examples, self._rows(ahead), self._first_draws(ahead))
+                for ahead in range(count)
+            ]
+            levels = np.concatenate(states) * np.uint8(255)
+            order = np.arange(len(levels))
+            ends -= ends[0]
         passes = self.ticks + np.arange(count * PASSES).reshape(count, PASSES)
-        model, steps, self.means, self.chains, made = learn_batches(
-            parts_of(rbm),
-            carried(self.steps, rbm, parameters)[:],
-            self.means,
-            np.resize(self.chains, (parameters.batch, rbm.hidden)),
-            self.examples.levels[self._shuffle()[ends[0] : ends[-1]]],
-            ends - ends[0],
+        batches = Batches(
+            read_only(levels),
+            order,
+            ends,
             np.array([self._scheduled(parameters.rate, ahead) for ahead in range(count)]),
-            rule_of(parameters),
-            parameters.k,
-            persistent,
-            parameters.gradient == "centred",
-            self._key,
             passes * CALLS_PER_STEP,
+            self._key,
+            parameters.k,
+            parameters.method == "pcd",
+            phases_in_batch(parameters.k),
         )
-        self.rbm = unchecked_rbm(*model)
-        self.steps = RbmSteps(*steps)
-        self.ticks += made * PASSES
-        return made * PASSES
+        start = RbmProgress(rbm, carried(self.steps, rbm, parameters), self.means, self.chains)
+        learned, made = after_batches(start, batches, parameters, team)
+        if made:
+            self.rbm, self.steps, self.means, self.chains = learned
+        return made
 
     def _make_pass(self, number: int, draws: Draws) -> None:
         batch = self.contrast
@@ -234,8 +236,7 @@ class RbmTrainer(Trainer):
             update = within_links(update, self.links)
         self.rbm = update.rbm
         self.steps = update.steps
-        self.means = (
-            slide_mean(self.means[0], update.means[0]),
-            slide_mean(self.means[1], update.means[1]),
-        )
+        self.means = self.means[0].copy(), self.means[1].copy()
+        for running, latest in zip(self.means, update.means, strict=True):
+            slide_mean(running, latest)
         return batch._replace(update=update)

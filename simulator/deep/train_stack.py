@@ -14,6 +14,7 @@ from simulator.deep.examples import Examples, with_gaps
 from simulator.deep.rbm import Rbm
 from simulator.deep.stack import Stack, as_stack, require_width
 from simulator.deep.suggestions import suggested_parameters
+from simulator.deep.team import Team
 from simulator.deep.training_history import TrainingHistory
 from simulator.deep.training_plan import TrainingPlan
 from simulator.errors import InputError
@@ -70,6 +71,7 @@ def train_stack(
     *,
     start: Stack | Rbm | Network | None = None,
     seed: int = 0,
+    threads: int | None = None,
     progress: Callable[[float], object] | None = None,
     **settings: Any,
 ) -> Stack:
@@ -77,24 +79,30 @@ def train_stack(
 
     With a `start`, its layers learn on from their weights, and further sizes add layers. NaN in
     the examples is an unknown value, whose unit is left free in the positive phase.
+    The result does not depend on `threads`, which is one for each core by default.
     """
     if hidden is not None:
         settings["hidden"] = ", ".join(map(str, np.atleast_1d(hidden)))
     elif start is None:
         raise InputError("give hidden, the layers' sizes, or start, a model to learn on from")
     given = None if start is None else as_stack(start)
-    return run_plan(plan_for(with_gaps(examples), settings, seed, given), progress)
+    return run_plan(plan_for(with_gaps(examples), settings, seed, given), progress, threads)
 
 
-def run_plan(plan: TrainingPlan, progress: Callable[[float], object] | None = None) -> Stack:
+def run_plan(
+    plan: TrainingPlan,
+    progress: Callable[[float], object] | None = None,
+    threads: int | None = None,
+) -> Stack:
     work = plan.work_left()
     left = sum(plan.ticks_left())
     reported = time.perf_counter()
     history = TrainingHistory(plan.examples)
-    while left:
-        left -= plan.advance(min(left, _MOST_AT_ONCE))
-        history.watch(plan.active)
-        if progress and (not left or time.perf_counter() - reported > _REPORT_SECONDS):
-            progress(1 - plan.work_left() / work)
-            reported = time.perf_counter()
+    with Team(threads) as team:
+        while left:
+            left -= plan.advance(min(left, _MOST_AT_ONCE), team)
+            history.watch(plan.active)
+            if progress and (not left or time.perf_counter() - reported > _REPORT_SECONDS):
+                progress(1 - plan.work_left() / work)
+                reported = time.perf_counter()
     return replace(plan.stack(), history=history.columns())

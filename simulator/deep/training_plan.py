@@ -16,6 +16,7 @@ from simulator.deep.parameters import SUPERVISED, StackParameters
 from simulator.deep.rbm import Rbm, with_links_only
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack
+from simulator.deep.team import Team
 from simulator.deep.two_layers import links_between
 from simulator.errors import InputError
 
@@ -137,10 +138,10 @@ class TrainingPlan:
         twin.trainers = (*self.trainers[:-1], self.active.copy())
         return twin
 
-    def advance(self, most: int = 1) -> int:
+    def advance(self, most: int = 1, team: Team | None = None) -> int:
         """Make one tick, or up to `most` where that is faster; returns how many."""
         self._move_on()
-        if made := self.active.skip(most):
+        if made := self.active.skip(most, team):
             return made
         self.active.advance()
         return 1

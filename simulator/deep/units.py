@@ -61,7 +61,9 @@ class Draws:
 
     def levels(self, levels: Bytes) -> Bytes:
         """States that are on with probability level / 255."""
-        return layers.draw_levels(np.require(levels, requirements=("C", "W")), *self._next())
+        states = np.empty(levels.shape, np.uint8)
+        layers.draw_into(read_only(levels).reshape(-1), states.reshape(-1), *self._next(), 0)
+        return states
 
     def uniforms(self, count: int) -> Floats:
         return uniforms(*self._next(), count)

@@ -9,9 +9,11 @@ import numpy as np
 from simulator.arrays import Ints, Singles
 from simulator.kernels.fast_math import fast_sigmoid, flushed
 from simulator.kernels.jit import inlined, kernel
+from simulator.kernels.simd import use_widest_vectors
 
 SIGMOID, TANH, RELU, LEAKY = range(4)
 LEAK = 0.2
+_PIECE = 2048  # parameters, which with their moments stay in the fastest cache
 
 
 @inlined
@@ -33,8 +35,8 @@ def _activate(values: Singles, activation: int) -> None:
             values[k] *= np.float32(1) if values[k] > 0 else leak
 
 
-@inlined
-def _pass_back(slopes: Singles, outputs: Singles, activation: int) -> None:
+@kernel
+def pass_back(slopes: Singles, outputs: Singles, activation: int) -> None:
     """Multiply by the activation's derivative, which its output gives."""
     if activation == SIGMOID:
         for k in range(len(slopes)):
@@ -108,7 +110,7 @@ def backward(
         if layer or to_inputs:
             slopes = np.dot(slopes, _block(parameters, start, narrow, wide).T)
         if layer:
-            _pass_back(slopes.reshape(-1), below.reshape(-1), activation)
+            pass_back(slopes.reshape(-1), below.reshape(-1), activation)
     return slopes.reshape(-1) if to_inputs else gradient
 
 
@@ -130,28 +132,64 @@ def descend(
     """
     stepped = np.empty_like(parameters)
     kept = np.empty_like(moments)
+    runaways = 0
+    for start in range(0, len(parameters), _PIECE):
+        piece = slice(start, start + _PIECE)
+        values, means, squares = stepped[piece], kept[0][piece], kept[1][piece]
+        _copy(parameters[piece], values)
+        _copy(moments[0][piece], means)
+        _copy(moments[1][piece], squares)
+        runaways += descend_in_place(
+            values, means, squares, gradient[piece], adaptive, memories, rate, count, limit
+        )
+    return stepped, kept, runaways
+
+
+@inlined
+def _copy(source: Singles, target: Singles) -> None:
+    for k in range(len(source)):
+        target[k] = source[k]
+
+
+@kernel
+def descend_in_place(
+    parameters: Singles,
+    means: Singles,
+    squares: Singles,
+    gradient: Singles,
+    adaptive: bool,
+    memories: tuple[float, float],
+    rate: float,
+    count: int,
+    limit: float,
+) -> int:
+    """`descend`, with the two moments apart, in one pass over the memory."""
+    use_widest_vectors()
     first = np.float32(memories[0])
     second = np.float32(memories[1])
     one = np.float32(1)
+    bound = np.float32(limit)
+    runaways = np.int32(0)
     if adaptive:
         eta = np.float32(rate / (1 - memories[0] ** count))
         correction = np.float32(1 / (1 - memories[1] ** count))
         for k in range(len(parameters)):
             slope = gradient[k]
-            kept[0, k] = flushed(first * moments[0, k] + (one - first) * slope)
-            kept[1, k] = flushed(second * moments[1, k] + (one - second) * slope * slope)
-        for k in range(len(parameters)):
-            size = np.sqrt(correction * kept[1, k]) + np.float32(1e-8)
-            stepped[k] = parameters[k] - eta * kept[0, k] / size
+            mean = flushed(first * means[k] + (one - first) * slope)
+            square = flushed(second * squares[k] + (one - second) * slope * slope)
+            size = np.sqrt(correction * square) + np.float32(1e-8)
+            stepped = parameters[k] - eta * mean / size
+            means[k] = mean
+            squares[k] = square
+            parameters[k] = stepped
+            runaways = np.int32(runaways + (not abs(stepped) <= bound))
     else:
         eta = np.float32(rate)
         for k in range(len(parameters)):
-            velocity = flushed(first * moments[0, k] + gradient[k])
-            kept[0, k] = velocity
-            kept[1, k] = 0
-            stepped[k] = parameters[k] - eta * velocity
-    bound = np.float32(limit)
-    runaways = 0
-    for k in range(len(stepped)):
-        runaways += not abs(stepped[k]) <= bound
-    return stepped, kept, runaways
+            velocity = flushed(first * means[k] + gradient[k])
+            stepped = parameters[k] - eta * velocity
+            means[k] = velocity
+            squares[k] = 0
+            parameters[k] = stepped
+            runaways = np.int32(runaways + (not abs(stepped) <= bound))
+    return int(runaways)

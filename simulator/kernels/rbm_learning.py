@@ -1,22 +1,20 @@
-"""An RBM's update, from a clamped batch and a free one; and whole batches in a row."""
+"""An RBM's update, from a clamped batch and a free one.
+
+It has four parts, which `rbm_batches` shares among threads, and `update` makes one after another.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Array, Bytes, Floats, Ints, Singles
+from simulator.arrays import Bytes, Ints, Singles
 from simulator.kernels.fast_math import NEGLIGIBLE, flushed
 from simulator.kernels.jit import inlined, kernel
-from simulator.kernels.layers import (
-    draw_levels,
-    picked_rows,
-    sample_bernoulli,
-    sum_columns,
-    sum_rows,
-)
+from simulator.kernels.layers import OnLists, Part, Strides, new_lists, picked_rows, plain
 from simulator.kernels.simd import (
     LANES,
     aligned_singles,
+    load,
     load_some,
     lowest_bit,
     magnitude,
@@ -44,43 +42,66 @@ class RbmRule(NamedTuple):
     limit: float
 
 
-@kernel
-def _gather(
-    visible: tuple[Bytes, Bytes], hidden: tuple[Singles, Singles], hidden_offsets: Singles
-) -> tuple[Array, Singles, Singles, Singles]:
-    """Lays out the clamped and the free phase, B rows in all, as one sum.
+class BatchSums(NamedTuple):
+    """What the parts of an update hand on. The rows of a batch are the clamped, then the free."""
 
-    Returns each visible unit's states as bits, 32 rows to a word (words, V); h − h̄ over the size
-    of its phase, negated in the free one, in bands of LANES columns (bands, B, LANES); and each
-    phase's means of v (2, V) and of h (2, H).
-    """
+    histories: OnLists  # for each visible unit, LANES × the rows in which it is on
+    visible_means: Singles  # (2, V), in each phase
+    hidden_means: Singles  # (2, H)
+    drift_lanes: Singles  # (V × LANES,): ΔW h̄ so far, lane by lane; zero between updates
+    visible_drift: Singles  # ΔW h̄
+    hidden_drift: Singles  # ΔWᵀ v̄
+    runaways: Ints  # in each band of LANES columns, the new weights that are not within the limit
+
+
+@kernel
+def new_sums(visible: int, hidden: int, rows: int) -> BatchSums:
+    drift_lanes = aligned_singles(visible * LANES)
+    for k in range(len(drift_lanes)):
+        drift_lanes[k] = 0
+    return BatchSums(
+        new_lists(visible, rows),
+        np.empty((2, visible), np.float32),
+        np.empty((2, hidden), np.float32),
+        drift_lanes,
+        np.empty(visible, np.float32),
+        np.empty(hidden, np.float32),
+        np.empty(-(-hidden // LANES), np.int64),
+    )
+
+
+@kernel
+def list_histories(visible: tuple[Bytes, Bytes], sums: BatchSums, units: Part) -> None:
+    """The `histories` and the `visible_means` of some visible units."""
     use_widest_vectors()
+    first, end = units
     rows = len(visible[0]) + len(visible[1])
-    below = visible[0].shape[1]
-    above = len(hidden_offsets)
-    histories = np.zeros((-(-rows // 32), below), np.uint32)
-    signed = aligned_singles(rows * (above + LANES))
-    visible_means = np.zeros((2, below), np.float32)
-    hidden_means = np.zeros((2, above), np.float32)
+    words = np.zeros((-(-rows // 32), end - first), np.uint32)  # 32 rows to each
     row = 0
     for phase in range(2):
-        states = visible[phase]
-        probabilities = hidden[phase]
-        share = np.float32(1 / len(states))
-        for example in range(len(states)):
-            history = histories[row // 32]
+        share = np.float32(1 / len(visible[phase]))
+        means = sums.visible_means[phase, first:end]
+        for i in range(len(means)):
+            means[i] = 0
+        for example in range(len(visible[phase])):
+            states = visible[phase][example, first:end]
+            word = words[row // 32]
             bit = np.uint32(1 << row % 32)
-            for i in range(below):
-                visible_means[phase, i] += share * np.float32(states[example, i])
-                history[i] |= bit if states[example, i] else np.uint32(0)
-            for j in range(above):
-                hidden_means[phase, j] += share * probabilities[example, j]
-            for at in range(0, above, LANES):
-                probability = load_some(probabilities, example * above + at, above - at)
-                centred = probability - load_some(hidden_offsets, at, above - at)
-                store(signed, at * rows + row * LANES, centred * (-share if phase else share))
+            for i in range(len(means)):
+                means[i] += share * np.float32(states[i])
+                word[i] |= bit if states[i] else np.uint32(0)
             row += 1
-    return histories, signed, visible_means, hidden_means
+    offsets, starts, ends = sums.histories
+    count = first * rows
+    for i in range(first, end):
+        starts[i] = count
+        for k in range(len(words)):
+            bits = np.int64(words[k, i - first])
+            while bits:
+                offsets[np.uint64(count)] = (32 * k + lowest_bit(bits)) * LANES
+                bits = bits & bits - 1
+                count = count + 1
+        ends[i] = count
 
 
 @inlined
@@ -89,63 +110,107 @@ def _flushed_lanes(values: Any) -> Any:
 
 
 @kernel
-def _step_weights(
+def step_weights(
     weights: Singles,
-    histories: Array,
-    signed: Singles,
-    gaps: Singles,
-    previous: Singles,
-    offsets: tuple[Singles, Singles],
+    steps: Singles,
+    strides: Strides,
+    hidden: Pair,
+    offsets: Pair,
+    sums: BatchSums,
     rate: float,
     rule: RbmRule,
-) -> tuple[Singles, Singles, Singles, Singles, int]:
-    """ΔW = rate ((histories − v̄) @ signed − decay W) + momentum × previous, a row at a time.
+    units: Part,
+) -> None:
+    """W += ΔW = rate ((histories − v̄) @ signed − decay W) + momentum × ΔW′, for some hidden units.
 
-    `histories` and `signed` are the visible and the hidden side, as `_gather` lays them out, `gaps`
-    the latter's column sums, and `offsets` (v̄, h̄). `previous` has no rows if there is no
-    momentum, and then neither has the ΔW returned. Returns W + ΔW, ΔW, ΔW h̄, ΔWᵀ v̄, and how
-    many new weights are not within the limit.
+    `signed` is h − h̄ over the size of its phase, negated in the free one; a band of it fits the
+    fastest cache. `offsets` is (v̄, h̄). `steps` holds ΔW′ if there is momentum. ΔW h̄ is summed
+    from the first band on, so a part that starts later leaves its ΔW there for `finish_drifts`.
     """
-    visible, hidden = weights.shape
-    stepped = aligned_singles(weights.size).reshape(weights.shape)
-    steps = np.empty_like(previous)
-    visible_drift = np.empty(visible, np.float32)
-    hidden_drift = np.zeros(hidden, np.float32)
-    on = np.empty(32 * len(histories), np.int64)
-    rows = len(signed) // (hidden + LANES)
     (visible_offsets, hidden_offsets) = offsets
-    runaways = spread(np.float32(0))
-    for i in range(visible):
-        count = 0
-        offset = visible_offsets[i]
-        drift = spread(np.float32(0))
-        for word in range(len(histories)):
-            bits = np.int64(histories[word, i])
-            while bits:
-                on[np.uint64(count)] = (32 * word + lowest_bit(bits)) * LANES
-                bits = bits & bits - 1
-                count = count + 1
-        for at in range(0, hidden, LANES):
-            own = i * hidden + at
-            left = hidden - at
+    on, starts, ends = sums.histories
+    drift_lanes = sums.drift_lanes
+    width = len(hidden_offsets)
+    signed = aligned_singles((len(hidden[0]) + len(hidden[1])) * LANES)
+    zero = spread(np.float32(0))
+    for at in range(units[0], units[1], LANES):
+        left = width - at
+        centre = load_some(hidden_offsets, at, left)
+        gaps = zero
+        row = 0
+        for phase in range(2):
+            probabilities = hidden[phase]
+            share = np.float32(1 / len(probabilities))
+            mean = zero
+            for example in range(len(probabilities)):
+                probability = load_some(probabilities, example * width + at, left)
+                mean = mean + probability * share
+                store(signed, row * LANES, (probability - centre) * (-share if phase else share))
+                row += 1
+            store_some(sums.hidden_means, phase * width + at, left, mean)
+            gaps = gaps - mean if phase else mean
+        drift = zero
+        runaways = zero
+        for i in range(len(visible_offsets)):
+            own = i * strides[0] + at * strides[1]
+            offset = visible_offsets[i]
             weight = load_some(weights, own, left)
-            step = picked_rows(signed, on, 0, count, at * rows, LANES)
-            step = (step - load_some(gaps, at, left) * offset - weight * rule.decay) * rate
-            if len(previous):
-                step = _flushed_lanes(step + load_some(previous, own, left) * rule.momentum)
+            step = picked_rows(signed, on, starts[i], ends[i], 0, LANES)
+            step = (step - gaps * offset - weight * rule.decay) * rate
+            if rule.momentum:
+                step = step + load_some(steps, own, left) * rule.momentum
+            step = _flushed_lanes(step)
+            if rule.momentum or units[0]:
                 store_some(steps, own, left, step)
-            else:
-                step = _flushed_lanes(step)
+            if not units[0]:
+                store(drift_lanes, i * LANES, load(drift_lanes, i * LANES) + step * centre)
             weight = weight + step
-            store_some(stepped, own, left, weight)
+            store_some(weights, own, left, weight)
             runaways = where(magnitude(weight) <= rule.limit, runaways, runaways + 1)
-            drift = drift + step * load_some(hidden_offsets, at, left)
-            store_some(hidden_drift, at, left, load_some(hidden_drift, at, left) + step * offset)
-        visible_drift[i] = summed(drift)
-    return stepped, steps, visible_drift, hidden_drift, int(summed(runaways))
+            drift = drift + step * offset
+        store_some(sums.hidden_drift, at, left, drift)
+        sums.runaways[at // LANES] = summed(runaways)
 
 
 @kernel
+def finish_drifts(
+    steps: Singles, strides: Strides, centres: Singles, sums: BatchSums, begun: int, units: Part
+) -> None:
+    """ΔW h̄ for some visible units, of which the first `begun` columns are summed already."""
+    drift_lanes = sums.drift_lanes
+    visible_drift = sums.visible_drift
+    for i in range(units[0], units[1]):
+        drift = load(drift_lanes, i * LANES)
+        store(drift_lanes, i * LANES, spread(np.float32(0)))
+        for at in range(begun, len(centres), LANES):
+            left = len(centres) - at
+            step = load_some(steps, i * strides[0] + at * strides[1], left)
+            drift = drift + step * load_some(centres, at, left)
+        visible_drift[i] = summed(drift)
+
+
+@kernel
+def step_biases(model: Trio, steps: Trio, sums: BatchSums, rate: float, rule: RbmRule) -> int:
+    """Ends an update, and returns how many weights ran away in it."""
+    _, below, above = model
+    _, visible_steps, hidden_steps = steps
+    _, visible_means, hidden_means, _, visible_drift, hidden_drift, runaways = sums
+    for i in range(len(below)):
+        gap = visible_means[0, i] - visible_means[1, i]
+        visible_steps[i] = flushed(np.float32(rate * gap + rule.momentum * visible_steps[i]))
+        below[i] += visible_steps[i] - visible_drift[i]
+    cost = SPARSITY_COST if rule.sparsity else 0.0
+    for j in range(len(above)):
+        gap = hidden_means[0, j] - hidden_means[1, j]
+        pull = gap + cost * (rule.sparsity - hidden_means[0, j])
+        hidden_steps[j] = flushed(np.float32(rate * pull + rule.momentum * hidden_steps[j]))
+        above[j] += hidden_steps[j] - hidden_drift[j]
+    total = 0
+    for count in runaways:
+        total += count
+    return total
+
+
 def update(
     model: Trio,
     visible: tuple[Bytes, Bytes],
@@ -157,96 +222,37 @@ def update(
 ) -> tuple[Trio, Trio, Pair, int]:
     """One batch's update. `visible` and `hidden` hold the clamped phase and then the free one.
 
-    Returns the new model, its steps, the clamped means of v and h, and how many weights ran away.
+    `previous` ΔW has no rows if there is no momentum. Returns the new model, its steps, the
+    clamped means of v and h, and how many weights ran away.
     """
-    histories, signed, visible_means, hidden_means = _gather(visible, hidden, offsets[1])
-    gaps = hidden_means[0].copy()
-    below = model[1].copy()
-    above = model[2].copy()
-    for j in range(len(gaps)):
-        gaps[j] -= hidden_means[1, j]
-    weights, weight_steps, visible_drift, hidden_drift, runaways = _step_weights(
-        model[0], histories, signed, gaps, previous[0], offsets, rate, rule
-    )
-    visible_steps = np.empty_like(below)
-    hidden_steps = np.empty_like(above)
-    for i in range(len(below)):
-        gap = visible_means[0, i] - visible_means[1, i]
-        visible_steps[i] = flushed(np.float32(rate * gap + rule.momentum * previous[1][i]))
-        below[i] += visible_steps[i] - visible_drift[i]
-    cost = SPARSITY_COST if rule.sparsity else 0.0
-    for j in range(len(above)):
-        gap = gaps[j] + cost * (rule.sparsity - hidden_means[0, j])
-        hidden_steps[j] = flushed(np.float32(rate * gap + rule.momentum * previous[2][j]))
-        above[j] += hidden_steps[j] - hidden_drift[j]
-    steps = (weight_steps, visible_steps, hidden_steps)
-    means = (visible_means[0], hidden_means[0])
-    return (weights, below, above), steps, means, runaways
+    stepped = model[0].copy(), model[1].copy(), model[2].copy()
+    steps = previous[0].copy(), previous[1].copy(), previous[2].copy()
+    means, runaways = _update_in_place(stepped, steps, visible, hidden, offsets, rate, rule)
+    return stepped, steps, means, runaways
 
 
 @kernel
-def slide_mean(means: Singles, latest: Singles) -> Singles:
-    """A running mean, one batch on."""
-    moved = means.copy()
-    for k in range(len(moved)):
-        moved[k] = flushed(moved[k] + _OFFSET_SLIDE * (latest[k] - moved[k]))
-    return moved
-
-
-@kernel
-def learn_batches(
+def _update_in_place(
     model: Trio,
-    previous: Trio,
-    means: Pair,
-    chains: Bytes,
-    levels: Bytes,
-    ends: Ints,
-    rates: Floats,
+    steps: Trio,
+    visible: tuple[Bytes, Bytes],
+    hidden: Pair,
+    offsets: Pair,
+    rate: float,
     rule: RbmRule,
-    trips: int,
-    persistent: bool,
-    centred: bool,
-    key: np.uint64,
-    calls: Ints,
-) -> tuple[Trio, Trio, Pair, Bytes, int]:
-    """What `RbmTrainer` does pass by pass, to the bit, without going back to Python in between.
+) -> tuple[Pair, int]:
+    below, above = model[0].shape
+    strides = above, plain(1)
+    sums = new_sums(below, above, len(visible[0]) + len(visible[1]))
+    list_histories(visible, sums, (plain(0), below))
+    step_weights(model[0], steps[0], strides, hidden, offsets, sums, rate, rule, (plain(0), above))
+    finish_drifts(steps[0], strides, offsets[1], sums, above, (plain(0), below))
+    runaways = step_biases(model, steps, sums, rate, rule)
+    return (sums.visible_means[0], sums.hidden_means[0]), runaways
 
-    Batch n is `levels[ends[n] : ends[n + 1]]`, and `calls[n]` numbers the draws before each of
-    its passes. Stops short of a batch that diverges; the last result counts those made.
-    """
-    (weights, below, above) = model
-    made = 0
-    zeros = np.zeros_like(means[0]), np.zeros_like(means[1])
-    while made < len(rates):
-        call = calls[made]
-        data = draw_levels(levels[ends[made] : ends[made + 1]], key, call[0] + 1)
-        clamped = sum_rows(data, weights, above)
-        hidden = sample_bernoulli(clamped, key, call[1] + 1)
-        fantasy = data
-        free = clamped
-        hidden = chains if persistent else hidden
-        for trip in range(trips):
-            fantasy = sample_bernoulli(
-                sum_columns(hidden, weights, below), key, call[2] + 2 * trip + 1
-            )
-            free = sum_rows(fantasy, weights, above)
-            hidden = sample_bernoulli(
-                free, key, call[3] + 1 if trip == trips - 1 else call[2] + 2 * trip + 2
-            )
-        stepped, steps, latest, runaways = update(
-            (weights, below, above),
-            (data, fantasy),
-            (clamped, free),
-            means if centred else zeros,
-            previous,
-            rates[made],
-            rule,
-        )
-        if runaways:
-            break
-        (weights, below, above) = stepped
-        previous = steps
-        chains = hidden
-        made = made + 1
-        means = slide_mean(means[0], latest[0]), slide_mean(means[1], latest[1])
-    return (weights, below, above), previous, means, chains, made
+
+@kernel
+def slide_mean(means: Singles, latest: Singles) -> None:
+    """Move a running mean one batch on."""
+    for k in range(len(means)):
+        means[k] = flushed(means[k] + _OFFSET_SLIDE * (latest[k] - means[k]))

@@ -1,4 +1,7 @@
-"""The type and the intrinsics behind `simd`, as LLVM instructions. It is imported with Numba."""
+"""The type and the intrinsics behind `simd` and `teamwork`, as LLVM instructions.
+
+It is imported with Numba.
+"""
 
 import operator
 from collections.abc import Callable
@@ -8,6 +11,7 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import models, register_model
 
 from simulator.kernels.lane_count import LANES
@@ -178,6 +182,58 @@ def use_widest_vectors(_typing: Any) -> Any:
         set.add(builder.function.attributes, '"prefer-vector-width"="512"')
 
     return types.void(), generate
+
+
+# What threads share. The orderings are spelled out, since Arm, unlike x86, lets another core see
+# stores out of order.
+
+
+def _address_of_word(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.gep(data, [arguments[1]])
+
+
+@_intrinsic
+def atomic_load(_typing: Any, array: Any, _index: Any) -> Any:
+    """array[index]. Whatever a thread wrote before its `atomic_add` to this is then seen too."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load_atomic(
+            _address_of_word(context, builder, signature, arguments), "acquire", 8
+        )
+
+    return types.int64(array, types.intp), generate
+
+
+@_intrinsic
+def atomic_add(_typing: Any, array: Any, _index: Any, _amount: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address_of_word(context, builder, signature, arguments)
+        builder.atomic_rmw("add", address, arguments[2], "acq_rel")
+
+    return types.void(array, types.intp, types.int64), generate
+
+
+@_intrinsic
+def atomic_replace(_typing: Any, array: Any, _index: Any, _old: Any, _new: Any) -> Any:
+    """Set array[index] to `new` if it is `old`, and say whether it was."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address_of_word(context, builder, signature, arguments)
+        outcome = builder.cmpxchg(address, *arguments[2:], "acq_rel", "acquire")
+        return builder.extract_value(outcome, 1)
+
+    return types.boolean(array, types.intp, types.int64, types.int64), generate
+
+
+@_intrinsic
+def unwritable(_typing: Any, array: Any) -> Any:
+    """The same array, read-only, so that a kernel that takes such is not compiled once more."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return impl_ret_borrowed(context, builder, signature.return_type, arguments[0])
+
+    return array.copy(readonly=True)(array), generate
 
 
 def _define(operation: Any, instruction: str) -> None:

@@ -1,8 +1,10 @@
-"""Opening 1,000,000 sparse and 5,000 dense units in the window: the longest stall, and memory"""
+"""Opening 1,000,000 sparse and 5,000 dense units in the window: the longest stall, and memory
+
+python -m tests.benchmarks.large_networks OTHER_CHECKOUT measures beside another checkout.
+"""
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -10,6 +12,8 @@ import time
 from pathlib import Path
 
 import numpy as np
+
+HERE = Path(__file__).parents[2]
 
 
 def write_sparse(path, size=1_000_000, edges_each=2):
@@ -30,6 +34,8 @@ def peak_megabytes():
     status = Path("/proc/self/status")
     if status.exists():
         return int(status.read_text().split("VmHWM:")[1].split()[0]) >> 10
+    import resource
+
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 20
 
 
@@ -103,20 +109,26 @@ def opened_in(checkout, path):
         return json.loads(subprocess.check_output(command, env=environment))
 
 
-def measure(_data):
-    checkouts = {"ours": Path(__file__).parents[2]}
+def compare(checkouts):
     with tempfile.TemporaryDirectory() as folder:
         for name, write in (("sparse.txt", write_sparse), ("dense.npy", write_dense)):
             write(path := Path(folder) / name)
-            for title, checkout in checkouts.items():
+            for checkout in checkouts:
                 results = opened_in(checkout, path)
                 stalls = ", ".join(f"{work} {1000 * r[0]:.0f}" for work, r in results.items())
                 print(
-                    f"{name}, {title}: open after {results['open_file'][1]:.1f} s, "
+                    f"{name}, {checkout}: open after {results['open_file'][1]:.1f} s, "
                     f"{results['autosave'][2]:,} MB at the peak; longest stalls in ms: {stalls}",
                     flush=True,
                 )
 
 
+def measure(_data):
+    compare([HERE])
+
+
 if __name__ == "__main__":
-    report_on_opening(Path(sys.argv[1]), Path(sys.argv[2]))
+    if len(sys.argv) == 3:
+        report_on_opening(*map(Path, sys.argv[1:]))
+    else:
+        compare([HERE, Path(sys.argv[1]).resolve()])

@@ -38,7 +38,8 @@ def measure(_data):
     digits = bundled_digits()[0].levels
     states = (np.random.default_rng(0).random(digits.shape) < digits / 255).astype(np.float32)
     for hidden, batch in ((500, 100), (128, 20)):
-        contenders = {"ours": partial(train_stack, digits, hidden, epochs=1, batch=batch)}
+        ours = partial(train_stack, digits, hidden, epochs=1, batch=batch)
+        contenders = {"ours": ours, "ours, 1 thread": partial(ours, threads=1)}
         for threads in (1, os.cpu_count()):
             for peer in (scikit_learn, pytorch):
                 name = f"{peer.__name__}, {threads} threads"

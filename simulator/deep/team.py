@@ -1,0 +1,80 @@
+"""The threads that share one training."""
+
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Self
+
+from simulator.arrays import Ints
+from simulator.errors import require_count
+from simulator.kernels.teamwork import DONE, PHASES
+
+_NAP_SECONDS = 0.0002
+
+
+class Team:
+    """The caller, and `size` − 1 helpers that start when needed. None is one for each core."""
+
+    def __init__(self, threads: int | None = 1) -> None:
+        self.size = _usable_cores() if threads is None else threads
+        require_count("threads", self.size, 1, 1024)
+        self._helpers = ThreadPoolExecutor(max(1, self.size - 1), "training")
+        self._jobs: list[tuple[Future[None], Callable[[], None]]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._helpers.shutdown(cancel_futures=True)
+
+    def offer(self, job: Callable[[], None]) -> None:
+        """Have `job` done by the end of the next `catch_up`."""
+        if self.size == 1:
+            job()
+        else:
+            self._jobs.append((self._helpers.submit(job), job))
+
+    def catch_up(self) -> None:
+        """Do the jobs that no helper has begun, and wait for the others."""
+        jobs, self._jobs = self._jobs, []
+        begun = []
+        for future, job in reversed(jobs):
+            if future.cancel():
+                job()
+            else:
+                begun.append(future)
+        for future in begun:
+            future.result()
+
+    def work_through(self, board: Ints, shares: int, work: Callable[[int], bool]) -> None:
+        """Make all the phases on a `teamwork` board. `work(member)` is a kernel that
+        returns whether they are finished, or else that it has waited long enough."""
+        helpers: list[Future[None]] = []
+
+        def take_part(member: int) -> None:
+            done = -1
+            while not work(member):
+                for helper in helpers if member == 0 else ():
+                    if helper.done():
+                        helper.result()  # one that has failed will never hand in its share
+                # Whoever is waited for may need this very core.
+                time.sleep(_NAP_SECONDS if board[DONE] == done else 0)
+                done = board[DONE]
+
+        try:
+            for member in range(1, shares):
+                helpers.append(self._helpers.submit(take_part, member))
+            take_part(0)
+        except BaseException:
+            board[PHASES] = 0
+            raise
+        finally:
+            for helper in helpers:
+                helper.cancel()
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):  # a container may have far fewer than its host
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
