@@ -13,7 +13,16 @@ from collections import Counter, deque
 from unittest import mock
 
 import shiboken6
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtCore import (
+    QEvent,
+    QEventLoop,
+    QObject,
+    QPoint,
+    QPointF,
+    Qt,
+    QTimer,
+    qInstallMessageHandler,
+)
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -42,7 +51,7 @@ from tests.draft_oracle import DraftOracle
 from tests.work_oracle import WorkOracle
 
 SMALL_LAPTOP = (1090, 560)
-ACTIONS_TO_A_FRAME = 4  # in haste
+ACTIONS_TO_A_FRAME = 5  # in haste
 HASTY_PLAY_SECONDS = 0.3
 TEXTS = "|0|1|2|3|7|40|999|-1|0.5|1e-9|1e-300|1e9|1e300|100000|nan|inf|<b>x|9,9,9"
 PLAIN_KEYS = "Space Space Right Right Left Escape Return Tab Up Down Delete PageDown PageUp"
@@ -69,6 +78,21 @@ IN_DIALOGS = ("key", "control", "click", "drag", "value", "wheel")
 ONE_WINDOW = {"close": 0, "kill": 0.1}
 
 
+class _HeldFrames(QObject):
+    """Keeps a window from painting until it is told to."""
+
+    is_held = True
+
+    def eventFilter(self, watched, event):  # noqa: N802 (Qt's name)
+        return self.is_held and event.type() == QEvent.UpdateRequest
+
+    def paint(self, window):
+        window.installEventFilter(self)
+        self.is_held = False
+        QApplication.sendEvent(window, QEvent(QEvent.UpdateRequest))
+        self.is_held = True
+
+
 class Monkey(logging.Handler):
     """It acts from a timer, so that it goes on inside a menu's own event loop. Its files stay in
     `home`, and it is offered no downloads. `reached` counts the actions made in each state.
@@ -85,11 +109,13 @@ class Monkey(logging.Handler):
         self.longest_stall, self._acting = (0.0, ""), False
         self.oracle = WorkOracle()
         self._printed = set()
+        self._plan = deque()  # moves that come next, where chance would seldom string them together
         self.drafts = DraftOracle()
         self.reached = Counter()
         self.window = None
         self._size = size
         self._hasty = hasty
+        self._frames = _HeldFrames()
         self._last_rest = 0.0  # when the run on show was last seen not to play
         self._moves = self.moves | ({} if closes else ONE_WINDOW)
 
@@ -182,6 +208,8 @@ class Monkey(logging.Handler):
         if not top.isActiveWindow():
             top.activateWindow()
         move = self.rng.choices(list(self._moves), list(self._moves.values()))[0]
+        if self._plan:
+            move = self._plan.popleft()
         if isinstance(top, QFileDialog):
             move = "file"
         elif isinstance(top, QDialog) and move not in IN_DIALOGS:
@@ -194,6 +222,7 @@ class Monkey(logging.Handler):
     def _hurry(self):
         if self._left % ACTIONS_TO_A_FRAME == 0:
             self.window.poll()
+            self._frames.paint(self.window)
         runner = self.window.tab.runner
         now = time.perf_counter()
         if runner.idle:

@@ -148,13 +148,15 @@ class LecturingMonkey(Monkey):
         self.window.tab.sidebar.findChild(QScrollArea).ensureWidgetVisible(card.check)
         if card.guess.isVisible():
             self._enter(card.guess)
-        self._press(self._any(card, QRadioButton))
+        if (choice := self._any(card, QRadioButton)) is not card:
+            self._press(choice)
         self._press(card.check)
 
     def _go_to_a_hint(self):
         lesson = bundled_lesson(self.rng.choice(BUNDLED))
         places = [k for k, step in enumerate(lesson.steps) if step.question and step.question.hint]
         self.window.lesson_player.begin(lesson, self.rng.choice(places or [0]))
+        self._plan += ["point"] * 6 + ["guess"] + ["point"] * 10
 
     def _edit(self, top):
         author = self.window.author
@@ -243,6 +245,10 @@ class LecturingMonkey(Monkey):
 
     def _present(self, top):
         self.window.menus.present.trigger()
+        if self.window.presenter.on:
+            self._plan += self.rng.choices(
+                ["screens", "page", "pen", "overview"], [3, 3, 2, 1], k=6
+            )
 
     def _screens(self, top):
         """Plug, unplug, swap or freeze."""
