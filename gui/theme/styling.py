@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray
 from PySide6.QtGui import QFontDatabase, QPalette
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from gui import theme
 from gui.theme import px
@@ -56,6 +56,9 @@ def apply_look(window: QWidget, name: str, scale: float) -> None:
 def apply_main_look(window: QWidget, name: str, scale: float, stage: QWidget | None = None) -> None:
     """Change the application's style sheet, and restyle each widget of `window` once it is on
     show. A `stage` with a look of its own is left out."""
+    # If the window asked for an update before its contents did, Qt would paint it all twice.
+    if isinstance(window, QMainWindow) and (centre := window.centralWidget()):
+        centre.update()
     _choose_look(name, scale)
     _swap_application_sheet(_style_sheet())
     restyle_main_window(window, stage)

@@ -98,3 +98,13 @@ def test_a_notice_above_the_hall_follows_the_theme_and_the_desk_comes_back_whole
     window.lesson_player.toggle_exploring()
     user.settle()
     assert footer.isVisible()
+
+
+def test_a_change_of_theme_paints_the_stage_once(open_scene, monkeypatch):
+    user = open_scene("max-cut")
+    graph = user.tab.view.graph
+    paints = []
+    monkeypatch.setattr(graph, "draw", paints.append)
+    user.window.commands.switch_theme()
+    QApplication.processEvents()
+    assert len(paints) == 1
