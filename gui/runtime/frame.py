@@ -1,6 +1,7 @@
 """What a runner's worker publishes for the window to draw."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 
 from simulator.core.experiment import AnyExperiment
 from simulator.core.snapshot import Snapshot
@@ -21,3 +22,4 @@ class Frame:
     setup: object
     twin: Snapshot | None
     twin_settings: tuple[str, ...]  # those in which the twin goes its own way
+    made_at: float = field(default_factory=time.perf_counter)

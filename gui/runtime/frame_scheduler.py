@@ -23,14 +23,13 @@ WATCHABLE_SPEED = 10  # steps a second at which the eye can still follow single 
 # Computing.
 ENDLESS_STEPS = 2**50
 COMPILER_WAIT_SECONDS = 0.02  # between looks at whether the kernels are ready
-# Flat out, a slice lasts a frame: the worker then stays in one kernel call while the window draws,
-# and drawing any more often would only slow it down.
-_FLAT_OUT_SLICE_SECONDS = 1 / 38
+# Flat out, a slice lasts a frame, so the worker stays in one kernel call while the window draws.
+_FLAT_OUT_SLICE_SECONDS = 1 / 68  # with its snapshot, just under a frame of the display
 _MOST_LAG_SECONDS = 0.1  # play that falls behind its pace does not race to catch up
 
 # Publishing.
 _PUBLISH_SECONDS = 1 / 160  # so that the window never looks in vain, even after a costly slice
-_FLAT_OUT_PUBLISH_SECONDS = 0.6 * _FLAT_OUT_SLICE_SECONDS  # a slice on the short side counts too
+_FLAT_OUT_PUBLISH_SECONDS = 0.4 * _FLAT_OUT_SLICE_SECONDS  # a slice on the short side counts too
 # A step that takes longer than this is shown while under way: when watched, and in fast play.
 _MID_STEP_SECONDS = 0.1
 _FAST_MID_STEP_SECONDS = 1 / 45
@@ -42,6 +41,9 @@ POLL_MILLISECONDS = 15  # just under a frame of a 60 Hz display
 SECOND_LOOK_MILLISECONDS = POLL_MILLISECONDS // 3  # after a poll that came just too early
 RESTING_POLL_MILLISECONDS = 500  # so that an idle window uses next to no processor time
 RESTS_AFTER_SECONDS = 1.5
+_HEAD_START_SECONDS = 0.001  # flat out: from publishing until the worker is in its next kernel call
+_GLANCE_SECONDS = 0.002  # between looks for a frame that is due
+_MOST_UNPOLLED_SECONDS = 0.05
 
 # Drawing.
 _DISPLAY_RATE = 60  # frames a second
@@ -120,6 +122,7 @@ class RedrawScheduler:
     def __init__(self) -> None:
         self.deferred: Sequence[object] = ()  # the parts that sit this frame out
         self.missed_frame = False  # whether the last poll found no new step where one was due
+        self._polled_at = 0.0
         self._turns_per_frame = 1.0
         self._turns_taken = 0.0
         self._clock = time.perf_counter()
@@ -129,6 +132,22 @@ class RedrawScheduler:
         step_every_frame = _DISPLAY_RATE <= speed < math.inf
         unchanged = frame is not None and frame is previous and frame.playing
         self.missed_frame = step_every_frame and unchanged
+        self._polled_at = time.perf_counter()
+
+    def seconds_until_poll(
+        self, latest: Frame | None, shown: Frame | None, speed: float
+    ) -> float | None:
+        """Flat out, the window keeps in step with the worker: it draws each frame just after the
+        worker has gone on to the next, and has no need of the GIL. Otherwise this is None."""
+        if not (latest and latest.playing and math.isinf(speed)):
+            return None
+        now = time.perf_counter()
+        if latest is not shown:
+            return max(0.0, latest.made_at + _HEAD_START_SECONDS - now)
+        if now - self._polled_at > _MOST_UNPOLLED_SECONDS:
+            return 0.0
+        earliest = latest.made_at + _FLAT_OUT_PUBLISH_SECONDS
+        return max(_GLANCE_SECONDS, earliest - now)
 
     def is_due(self, part: object) -> bool:
         return part not in self.deferred

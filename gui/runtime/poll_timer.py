@@ -15,7 +15,8 @@ from gui.runtime.frame_scheduler import (
 
 class PollTimer(QObject):
     """At rest it also polls after each event, so the first click or key is answered at once.
-    After a poll that `missed` its frame it looks once more, rather than drop the frame."""
+    After a poll that `missed` its frame it looks once more, rather than drop the frame. If `wait`
+    gives seconds, the next poll comes after those, and not on the beat."""
 
     def __init__(
         self,
@@ -23,11 +24,13 @@ class PollTimer(QObject):
         poll: Callable[[], None],
         quiet: Callable[[], bool],
         missed: Callable[[], bool],
+        wait: Callable[[], float | None] = lambda: None,
     ) -> None:
         super().__init__(parent)
         self._poll = poll
         self._quiet = quiet
         self._missed = missed
+        self._wait = wait
         self._second_look = QTimer(self, timerType=Qt.TimerType.PreciseTimer, singleShot=True)
         self._second_look.timeout.connect(poll)
         self.resting = False
@@ -40,6 +43,13 @@ class PollTimer(QObject):
         if not self._quiet():
             self._last_busy = time.perf_counter()
         self._rest(time.perf_counter() - self._last_busy > RESTS_AFTER_SECONDS)
+        seconds = self._wait()
+        if seconds is not None:
+            self._timer.start(max(1, round(1000 * seconds)))
+        elif not self.resting and self._timer.interval() != POLL_MILLISECONDS:
+            self._timer.start(POLL_MILLISECONDS)
+        if seconds:
+            return
         self._poll()
         if self._missed():
             self._second_look.start(SECOND_LOOK_MILLISECONDS)

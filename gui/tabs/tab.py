@@ -179,6 +179,10 @@ class ExperimentTab(QWidget):
         else:
             self.runner.apply(SetParameters({name: value}))
 
+    def seconds_until_poll(self) -> float | None:
+        """None unless the window is to keep in step with the runner."""
+        return self.scheduler.seconds_until_poll(self.runner.frame, self.shown, self.speed)
+
     def poll(self) -> None:
         """Draw the runner's latest frame, if it is new."""
         frame = self.runner.frame

@@ -111,7 +111,11 @@ class MainWindow(QMainWindow):
         self.load(scene)
         self._switch_tab(self.tab_bar.currentIndex())
         self.poll_timer = PollTimer(
-            self, self.poll, lambda: self.settled, lambda: self.tab.scheduler.missed_frame
+            self,
+            self.poll,
+            lambda: self.settled,
+            lambda: self.tab.scheduler.missed_frame,
+            lambda: self.tab.seconds_until_poll(),
         )
         self._resizer = QTimer(self, interval=120, singleShot=True)
         self._resizer.timeout.connect(self._follow_size)
