@@ -35,6 +35,7 @@ PARTS = (
     "frames",
     "motion",
     "engine",
+    "restyling",
     "starting",
     "teaching",
     "slides",

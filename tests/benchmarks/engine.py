@@ -4,8 +4,13 @@ import math
 import statistics
 import time
 
-from simulator.runs.scenes import bundled_scene
-from tests.benchmarks.screen import frame_rate, full_window, open_and_wait, seconds_until
+from tests.benchmarks.screen import (
+    bundled_scene,
+    frame_rate,
+    full_window,
+    open_and_wait,
+    seconds_until,
+)
 
 SCENES = (
     "max-cut",
@@ -38,13 +43,18 @@ def headless_seconds(scene, ticks):
     return time.perf_counter() - began
 
 
+def figures(window, name):
+    scene = bundled_scene(name)
+    ticks, seconds, rate = watched(window, scene)
+    share = headless_seconds(scene, ticks) / seconds
+    return {"% of the speed": 100 * share, "frames a second": rate}
+
+
 def measure(_data, only=SCENES):
     with full_window() as window:
         for name in only:
-            shares, rates, scene = [], [], bundled_scene(name)
-            for _ in range(3):
-                ticks, seconds, rate = watched(window, scene)
-                shares.append(headless_seconds(scene, ticks) / seconds)
-                rates.append(rate)
-            share, rate = statistics.median(shares), statistics.median(rates)
-            print(f"{name:<18}{share:5.0%} of the speed, at {rate:.0f} frames a second", flush=True)
+            rounds = [figures(window, name).values() for _ in range(3)]
+            share, rate = map(statistics.median, zip(*rounds, strict=True))
+            print(
+                f"{name:<18}{share:4.0f}% of the speed, {rate:.0f} frames a second", flush=True
+            )
