@@ -55,6 +55,4 @@ def measure(_data, only=SCENES):
         for name in only:
             rounds = [figures(window, name).values() for _ in range(3)]
             share, rate = map(statistics.median, zip(*rounds, strict=True))
-            print(
-                f"{name:<18}{share:4.0f}% of the speed, {rate:.0f} frames a second", flush=True
-            )
+            print(f"{name:<18}{share:4.0f}% of the speed, {rate:.0f} frames a second", flush=True)
