@@ -70,7 +70,7 @@ def disc(network: Network) -> Floats:
     """A sunflower spiral, which spaces any number of units evenly, with none in rows."""
     order: Array = np.arange(network.size) + 0.5
     if network.size <= _MOST_EXACT_ANGLES:
-        angles = order * np.pi * (3 - math.sqrt(5))
+        angles: Array = order * np.pi * (3 - math.sqrt(5))
     else:  # in single precision, sines are ten times as fast
         turns = order * ((3 - math.sqrt(5)) / 2)
         turns -= np.floor(turns)

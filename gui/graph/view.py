@@ -27,6 +27,9 @@ from simulator.lessons.targets import ScreenTarget
 
 _MOST_STRETCH = 1.6
 _DRAG_FROM = 4  # pixels
+_MOST_UNITS_AT_ONCE = (
+    100_000  # more are laid out in one turn of the event loop, and drawn in another
+)
 
 
 def _what_is_left_out(state: GraphState, geometry: GraphGeometry) -> str:
@@ -58,6 +61,7 @@ class GraphView(Canvas):
         self.motion.moved.connect(self._show_motion)
         self._awaiting_edges = QTimer(self, interval=20)
         self._awaiting_edges.timeout.connect(self._look_for_edges)
+        self._just_placed = False
         self._zoom = 1.0
         self._pan = np.zeros(2)  # in sides of the unit square, so that it holds at any size
         self._points: tuple[Floats, object, Floats] | None = None
@@ -142,6 +146,9 @@ class GraphView(Canvas):
             return
         if self.state.network.size:
             self._placement.follow(self.state.network)
+            if self.state.network.size > _MOST_UNITS_AT_ONCE:
+                self._just_placed = True
+                self._awaiting_edges.start()
         else:
             self._placement = Placement(self._placement.layout, self.places)
 
@@ -266,16 +273,19 @@ class GraphView(Canvas):
 
     @property
     def busy(self) -> bool:
-        """Whether a draft of the edges is on show."""
+        """Whether the screen has yet to show all of the edges."""
         return self._awaiting_edges.isActive()
 
     def _look_for_edges(self) -> None:
         if not self._picture.edge_layer.is_filling:
             self._awaiting_edges.stop()
+            self._just_placed = False
             self.update()
 
     def draw(self, painter: QPainter) -> None:
         if (state := self.state) is None or not state.network.size:
+            return
+        if self._just_placed and self._picture.on_screen:
             return
         geometry = self._geometry_of(state)
         names = state.network.names

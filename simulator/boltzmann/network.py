@@ -128,7 +128,7 @@ class Network(ShownInNotebook):
             rows = row_numbers(first, block)
             rivals = (rows < block.indices) & (np.abs(block.data) >= least)
             firsts = np.append(kept.first, rows[rivals])
-            seconds = np.append(kept.second, block.indices[rivals])
+            seconds = np.append(kept.second, block.indices[rivals].astype(np.int64))
             weights = np.append(kept.weights, block.data[rivals])
             order = np.argsort(np.abs(weights), kind="stable")[-MOST_DRAWN_EDGES:]
             kept = Edges(firsts[order], seconds[order], weights[order])
