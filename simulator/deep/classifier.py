@@ -32,13 +32,13 @@ class Classifier:
     def net(self) -> Perceptron:
         return self.descent.net
 
-    def _features(self, pixels: Singles) -> Singles:
+    def features(self, pixels: Singles) -> Singles:
         for rbm in self.below:
             pixels = rbm.hidden_means(pixels)
         return pixels
 
     def forward(self, pixels: Singles) -> Singles:
-        return self.net.forward(self._features(pixels))
+        return self.net.forward(self.features(pixels))
 
     def named(self, features: Singles) -> Ints:
         """The likeliest class for each row of what the RBMs `below` put out."""
@@ -57,7 +57,7 @@ class Classifier:
 
     def read(self, examples: Examples) -> Ints:
         """The likeliest class of each example."""
-        return np.concatenate([self.named(self._features(block)) for block in examples.blocks()])
+        return np.concatenate([self.named(self.features(block)) for block in examples.blocks()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,7 +188,7 @@ class ClassifierTrainer(Trainer):
         for ahead in range(count):
             batch = self._present(self._first_draws(ahead), ahead)
             for classifier, descent in zip(classifiers, descents, strict=True):
-                activity = classifier.forward(batch.pixels)
+                activity = descent.forward(classifier.features(batch.pixels))
                 slopes = _output_slopes(classifier.log_probabilities(activity), batch.numbers)
                 descent.step(activity, slopes, self._scheduled(self.parameters.tuning_rate, ahead))
                 if descent.diverged:  # the last good weights are overwritten

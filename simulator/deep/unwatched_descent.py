@@ -1,23 +1,30 @@
 """A perceptron's descent in place, for batches that nobody will look at."""
 
-import itertools
 from functools import partial
 
 from simulator.arrays import Array, Singles
 from simulator.deep.base_trainer import RUNAWAY
-from simulator.deep.mlp import Perceptron, PerceptronOptimiser, with_decay
+from simulator.deep.mlp import Perceptron, PerceptronOptimiser
+from simulator.deep.split_products import (
+    forward_in_parts,
+    forward_splits_exactly,
+    gradient_splits_exactly,
+    part_of_gradient,
+    parts_of,
+)
 from simulator.deep.team import Team
 from simulator.deep.units import read_only
 from simulator.kernels import mlp as kernels
 
 LEAST_SHARE = 100_000  # parameters; fewer are stepped sooner than a helper wakes
+_LEAST_EXAMPLES = 25  # in a share of the forward pass, since each reads all the weights
 
 
 class WorkingDescent:
     """Makes the steps of `PerceptronOptimiser` to the bit, on its own copy of one that has begun.
 
-    While the slopes go on down, helpers find and apply the gradients of the layers above. No matrix
-    product is split, since BLAS might then round it differently.
+    Threads share the forward pass by examples. While the slopes go on down, helpers find and
+    apply the gradients of the layers above, and the lowest layer is shared by its inputs.
     """
 
     def __init__(self, start: PerceptronOptimiser, decay: float, team: Team) -> None:
@@ -35,6 +42,15 @@ class WorkingDescent:
     def result(self) -> PerceptronOptimiser:
         return PerceptronOptimiser(self.net, self._moments, self._optimiser, self._steps)
 
+    def _shares(self, net: Perceptron) -> int:
+        return min(self._team.size, len(net.parameters) // LEAST_SHARE)
+
+    def forward(self, inputs: Singles) -> Singles:
+        shares = min(self._shares(self.net), len(inputs) // _LEAST_EXAMPLES)
+        if shares > 1 and forward_splits_exactly(self.net.sizes, len(inputs), shares):
+            return forward_in_parts(self.net, inputs, shares, self._team)
+        return self.net.forward(inputs)
+
     def step(self, activity: Singles, slopes: Array, rate: float) -> None:
         """From the `net`'s activity for a batch, and ∂L/∂outputs (B, outputs)."""
         self._steps += 1
@@ -51,10 +67,14 @@ class WorkingDescent:
                 slopes = layer.backward(own, slopes, to_inputs=True)
                 kernels.pass_back(slopes, own[: len(slopes)], self.net.for_kernels[2])
                 slopes = slopes.reshape(batch, inputs)
-            if depth and end - start >= LEAST_SHARE:
-                self._team.offer(learn)
+            shares = 1 if depth else min(self._shares(layer), inputs)
+            if shares > 1 and gradient_splits_exactly(layer.sizes, batch, shares):
+                for units in parts_of(inputs, shares):
+                    self._team.offer(partial(learn, units))
+            elif depth and self._shares(layer):
+                self._team.offer(partial(learn, slice(0, inputs)))
             else:
-                learn(max(1, min(self._team.size, (end - start) // LEAST_SHARE)))
+                learn(slice(0, inputs))
             end = start
         self._team.catch_up()
 
@@ -65,20 +85,12 @@ class WorkingDescent:
         slopes: Array,
         start: int,
         rate: float,
-        shares: int = 1,
+        units: slice,
     ) -> None:
-        gradient = with_decay(layer, layer.backward(activity, slopes), self._decay)
-        cuts = [len(gradient) * share // shares for share in range(shares + 1)]
-        own, *others = (
-            partial(self._apply, gradient[first:end], start + first, rate)
-            for first, end in itertools.pairwise(cuts)
-        )
-        for job in others:
-            self._team.offer(job)
-        own()
-
-    def _apply(self, gradient: Singles, start: int, rate: float) -> None:
-        part = slice(start, start + len(gradient))
+        """Step the weights from some input `units` of the layer whose parameters `start` there."""
+        gradient = part_of_gradient(layer, activity, slopes, self._decay, units)
+        first = start + units.start * layer.sizes[1]
+        part = slice(first, first + len(gradient))
         state = self._parameters[part], self._moments[0, part], self._moments[1, part]
         if kernels.descend_in_place(*state, gradient, *self._optimiser, rate, self._steps, RUNAWAY):
             self.diverged = True

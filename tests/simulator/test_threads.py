@@ -56,6 +56,7 @@ def state_of(plan):
         (LEVELS, {"hidden": "40, 70", "then": "tune"}),
         (LEVELS, {"hidden": "40", "then": "race", "optimiser": "sgd", "tuning_decay": 0.01}),
         (LEVELS, {"hidden": "40", "then": "features"}),
+        (LEVELS, {"hidden": "48, 32", "then": "tune", "batch": 80, "tuning_decay": 0.01}),
         (LEVELS, {"hidden": "40, 9", "then": "tune", **UNSTABLE}),
     ],
 )
