@@ -13,6 +13,13 @@ from typing import NoReturn
 
 _INTERRUPTED = 130
 _TIDYING_SECONDS = 1.0
+_LIBRARY_SETTINGS = {
+    # Our matrix products are small; BLAS threads would only fight ours for the cores.
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "PYDANTIC_DISABLE_PLUGINS": "__all__",  # it would search every installed package for them
+}
 
 
 class _CtrlC:
@@ -98,20 +105,24 @@ def _perform(arguments: Sequence[str], ctrl_c: _CtrlC) -> int:
         from simulator.errors import InputError
     try:
         options = parse(arguments)
-        # Our matrix products are small; BLAS threads would only fight ours for the cores. The
-        # variable is for SciPy's own copy of BLAS, which may be loaded at any time.
-        with _environment(OPENBLAS_NUM_THREADS="1"), ExitStack() as limits:
+        with _environment(**_LIBRARY_SETTINGS), ExitStack() as limits:
             with _starting_up():
+                if "numpy" in sys.modules:  # a script has called us, too late for those settings
+                    from threadpoolctl import threadpool_limits
+
+                    limits.enter_context(threadpool_limits(1, user_api="blas"))
                 from pkgutil import resolve_name
 
-                from threadpoolctl import threadpool_limits
+                from gui.runtime import quick_imports
 
+                quick_imports.defer_numpy_extras()
                 if options.command in (None, "shot", "handout"):
                     from gui.runtime.system_library_check import require_qt
 
                     require_qt(with_display=options.command is None)
+                    quick_imports.remove_qt_import_hook()
+                    quick_imports.import_pyqtgraph()
                 perform = resolve_name(options.perform)
-                limits.enter_context(threadpool_limits(1, user_api="blas"))
                 ctrl_c.working = True
                 if options.command is None:
                     return int(perform(options))

@@ -21,9 +21,7 @@ from gui.window.errors import faults_reported
 from gui.window.main_window import MainWindow
 from gui.window.placement import place_on_screen
 from gui.window.unattended import settle
-from simulator.cli.input_files import read_options_of
 from simulator.cli.reporting import Report, progress_bar
-from simulator.cli.scene_commands import chosen_scene
 from simulator.errors import require_choice, require_count
 from simulator.files.export import films
 from simulator.files.export.writing import replacing
@@ -64,6 +62,8 @@ def open_window(options: Namespace) -> int:
     if lesson and lesson.steps[0].is_live:
         scene = replace(scene_of_step(lesson, lesson.steps[0]), preparation=None)
     elif options.file and not lesson:
+        from simulator.cli.input_files import read_options_of  # and with it, every reader
+
         with progress_bar("Reading") as progress, listening(progress):
             scene = find_scene(
                 options.file,
@@ -115,6 +115,8 @@ def _close_on_signals(window: MainWindow) -> None:
 
 
 def take_shot(options: Namespace) -> Report:
+    from simulator.cli.scene_commands import chosen_scene
+
     scene = chosen_scene(options)
     suffix = Path(options.out).suffix.lower()
     grain = options.grain or scene.grain

@@ -1,11 +1,11 @@
 """Libraries that are slow to import, and so are imported when they are first used."""
 
+import functools
 import importlib
 import threading
+from collections.abc import Callable
 from types import ModuleType
-from typing import TYPE_CHECKING
-
-__all__ = ["library", "sparse", "special"]
+from typing import Any
 
 # SciPy's parts import each other, so two threads that began at two of them could each be handed
 # the other's half-made module.
@@ -18,20 +18,18 @@ def library(name: str) -> ModuleType:
         return importlib.import_module(name)
 
 
-class _Deferred:
+def deferred_function(module: str, name: str) -> Callable[..., Any]:
+    found = functools.cache(lambda: getattr(library(module), name))
+    return lambda *arguments, **keywords: found()(*arguments, **keywords)
+
+
+class DeferredModule:
+    """Stands for a module, which is imported when one of its members is first read."""
+
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def __getattr__(self, member: str) -> object:
+    def __getattr__(self, member: str) -> Any:
         if member.startswith("__"):  # as tools ask that walk through a module's globals
             raise AttributeError(member)
-        value = getattr(library(self._name), member)
-        setattr(self, member, value)
-        return value
-
-
-if TYPE_CHECKING:
-    from scipy import sparse, special
-else:
-    sparse = _Deferred("scipy.sparse")
-    special = _Deferred("scipy.special")
+        return getattr(library(self._name), member)

@@ -111,3 +111,24 @@ except ValueError as error:
     print(json.dumps(str(error)))
 """
     assert "read_examples(path) reads a file" in last_line_of(script, tmp_path / "stack")
+
+
+def test_the_first_picture_needs_no_compiler_reader_or_other_tab(tmp_path):
+    script = """
+import json, os, sys, threading, main
+def start(thread, really=threading.Thread.start):
+    if thread.name == "compiler":  # which starts once the first picture is up
+        print(json.dumps(list(sys.modules)), flush=True)
+        os._exit(0)
+    really(thread)
+threading.Thread.start = start
+main.main([])
+"""
+    imported = set(last_line_of(script, XDG_STATE_HOME=str(tmp_path)))
+    assert {"gui.experiments.search.view", "pyqtgraph"} <= imported
+    libraries = {"numba", "scipy.special", "scipy.io", "chardet", "PIL", "qtpy", "numpy.f2py"}
+    experiments = {
+        f"simulator.experiments.{tab}.experiment" for tab in ("learning", "stack", "gan")
+    }
+    others = {"simulator.files.formats.registry", "gui.teaching.editor.lesson_editor"}
+    assert imported & (libraries | experiments | others) == set()

@@ -8,12 +8,8 @@ from gui.runtime.running_time import Activity
 from simulator.core.events import Event, SetParameters, SetTwin
 from simulator.core.recording import Restart
 from simulator.core.timeline import Change
-from simulator.deep.parameters import StackParameters
-from simulator.experiments.memory import recall, repair_state
-from simulator.experiments.stack import events as stack
 
 _FEW_STEPS = 10  # that nobody misses
-_RETRAIN = (stack.Retrain, repair_state.TrainAgain)
 
 
 @dataclass(frozen=True)
@@ -64,7 +60,7 @@ def loss_of(entry: Changed, document: Document) -> DiscardedWork:
     # Drawing on a cue starts its recall over as a matter of course.
     routine = is_handmade(change) and not lost.learning
     missed = lost.steps > _FEW_STEPS and not routine
-    noticeable = work or file or drawing or missed or isinstance(change.move, _RETRAIN)
+    noticeable = work or file or drawing or missed or _asks_to_retrain(change)
     return DiscardedWork(run, future, drawing, work, file, noticeable)
 
 
@@ -74,6 +70,8 @@ def is_handmade(change: Change) -> bool:
 
 def is_undoable(entry: Changed, loss: DiscardedWork) -> bool:
     """Whether a change is a step of Undo. A setting that the run takes in its stride is not."""
+    from simulator.experiments.memory import repair_state
+
     change = entry.change
     if loss.run or loss.future or loss.drawing or is_handmade(change):
         return True
@@ -83,6 +81,8 @@ def is_undoable(entry: Changed, loss: DiscardedWork) -> bool:
 
 
 def progress_after(entry: Changed, loss: DiscardedWork, progress: Progress) -> Progress:
+    from simulator.experiments.memory import recall, repair_state
+
     change = entry.change
     if loss.run:
         progress = replace(progress, run=next_serial(), activity=Activity(), edit_tick=0)
@@ -108,15 +108,27 @@ def _changed_settings(change: Change) -> set[str]:
 
 
 def _replaces_drawing(entry: Changed) -> bool:
+    from simulator.experiments.memory import repair_state
+
     repairs = isinstance(entry.change.before.now.parameters, repair_state.RepairParameters)
     other_digit = repairs and "digit" in _changed_settings(entry.change)
     return entry.cause is ChangeCause.REPLACEMENT or other_digit
 
 
+def _asks_to_retrain(change: Change) -> bool:
+    from simulator.experiments.memory import repair_state
+    from simulator.experiments.stack import events as stack
+
+    return isinstance(change.move, stack.Retrain | repair_state.TrainAgain)
+
+
 def _drops_model(change: Change) -> bool:
     """Whether training starts again in a way that the timeline's ticks do not show."""
+    from simulator.deep.parameters import StackParameters
+    from simulator.experiments.memory import repair_state
+
     if not isinstance(change.move, SetParameters):
-        return isinstance(change.move, _RETRAIN)
+        return _asks_to_retrain(change)
     old = change.before.now.parameters
     if isinstance(old, repair_state.RepairParameters):
         return bool(_changed_settings(change) & {"hidden", "digit"})

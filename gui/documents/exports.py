@@ -20,8 +20,6 @@ from gui.widgets import dialogs
 from gui.widgets.copyable_numbers import sheet_of
 from simulator.deep.stack import Stack
 from simulator.errors import InputError
-from simulator.files.arrays.gan_npz import write_generator
-from simulator.files.arrays.stack_npz import write_stack
 from simulator.files.export.writing import replacing, write_rows
 from simulator.files.networks.network_json import write_network
 from simulator.files.progress import report
@@ -97,6 +95,9 @@ class Exports:
         self.ask_and_write(figure.title or "figure", figure.settings.format, write)
 
     def save_model(self) -> None:
+        from simulator.files.arrays.gan_npz import write_generator
+        from simulator.files.arrays.stack_npz import write_stack
+
         tab = self._tab()
         if tab.shown and (generator := tab.shown.snapshot.generator()):
             self.ask_and_write(tab.shown.scene.title, ".npz", partial(write_generator, generator))

@@ -17,7 +17,6 @@ from gui.widgets.controls import action
 from simulator.errors import InputError
 from simulator.files.data_source import Source
 from simulator.files.formats.base import Content
-from simulator.files.formats.registry import can_read_together
 from simulator.files.read_options import ReadOptions, settings_named_in
 from simulator.files.tables.rows_with_gaps import Cues
 from simulator.lessons import lesson_files
@@ -80,6 +79,8 @@ class Opener:
         read: Callable[[Source], _ReadingT],
         then: Callable[[_ReadingT], None],
     ) -> None:
+        from simulator.files.formats.registry import can_read_together
+
         def use(data: _ReadingT) -> None:
             try:
                 then(data)
@@ -107,6 +108,8 @@ class Opener:
             self._jobs.complain(InputError("Copy some cells, or a file on this computer, first."))
 
     def open(self, paths: Sequence[Path], use: str = "") -> None:
+        from simulator.files.formats.registry import can_read_together
+
         if len(paths) > 1 and not can_read_together(paths):
             self._jobs.complain(InputError(_ONE_AT_A_TIME))
         elif is_deck_file(paths[0]):

@@ -4,12 +4,15 @@ A thread loads them from the cache. What is not there, other processes compile, 
 has no GIL to fight for; the thread itself compiles only what they could not.
 """
 
+import gc
+import importlib
 import logging
 import threading
 import time
 from collections.abc import Callable
 
 from gui.graph import edge_raster
+from simulator.deferred import library
 from simulator.kernels import cache, jit
 from simulator.runs import precompile
 from simulator.runs.compile_pool import CompilePool, core_count
@@ -17,6 +20,7 @@ from simulator.runs.compile_pool import CompilePool, core_count
 _STEPS: dict[str, Callable[[], None]] = {"drawing": edge_raster.compile_kernels, **precompile.STEPS}
 # The steps that some of a tab's scenes need as well as its own.
 _FOLLOWERS = {"search": ("annealing",), "stack": ("classifier",)}
+_LATER_MODULES = ("simulator.runs.run", "simulator.lessons.network_quantities")
 _MOST_PROCESSES = 4  # of about 300 MB each
 _POLL_SECONDS = 0.03
 
@@ -76,6 +80,17 @@ class Compiler(threading.Thread):
             else:
                 self._wait_for_any(left)
         self.share = None
+        self._import_the_rest()
+
+    def _import_the_rest(self) -> None:
+        """What the first picture did without, so that no later click has to wait for it."""
+        for module in _LATER_MODULES:
+            if not self.closing:
+                importlib.import_module(module)
+        if not self.closing:
+            library("scipy.special")
+        if not gc.isenabled():  # the window collects on a timer, and need not visit all this
+            gc.freeze()
 
     def _wait_for_any(self, names: list[str]) -> None:
         """Or for half a second, after which the progress is due again."""

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPen
+
+from gui.theme.icons import GlyphIcon
 
 FAMILY = "Inter"
 _TEXT_PIXELS = 13
@@ -164,9 +165,4 @@ def font_of_height(pixels: int, bold: bool = False) -> QFont:
 
 def icon(name: str, colour_role: str = "ink") -> QIcon:
     """A Material Design icon. In print it is an outline, so that files need not have its font."""
-    # Only in print, since QtAwesome keeps another megabyte of font for nearly every outline.
-    manner = "path" if look.printing else "text"
-    result: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=colour(colour_role), color_disabled=colour("faint"), draw=manner
-    )
-    return result
+    return QIcon(GlyphIcon(name, colour(colour_role), colour("faint"), as_outline=look.printing))

@@ -13,7 +13,7 @@ from gui import theme
 from gui.theme import px
 from gui.theme.restyling import restyle_all, restyle_main_window
 
-__all__ = ["apply_look", "apply_main_look", "restyle_all"]
+__all__ = ["apply_look", "apply_main_look", "choose_look", "restyle_all"]
 
 _ROLES = {
     "window": ("Window",),
@@ -45,7 +45,7 @@ def _arrow(direction: str) -> str:
 
 def apply_look(window: QWidget, name: str, scale: float) -> None:
     """Give `window` a style sheet of its own, and restyle all in it."""
-    _choose_look(name, scale)
+    choose_look(name, scale)
     if (sheet := _style_sheet()) != window.styleSheet():
         window.setStyleSheet("")  # Qt is slower at replacing one sheet with another
         window.setStyleSheet(sheet)
@@ -59,7 +59,7 @@ def apply_main_look(window: QWidget, name: str, scale: float, stage: QWidget | N
     # If the window asked for an update before its contents did, Qt would paint it all twice.
     if isinstance(window, QMainWindow) and (centre := window.centralWidget()):
         centre.update()
-    _choose_look(name, scale)
+    choose_look(name, scale)
     _swap_application_sheet(_style_sheet())
     restyle_main_window(window, stage)
     window.update()
@@ -81,7 +81,7 @@ def _swap_application_sheet(sheet: str) -> None:
         application.setStyleSheet(sheet)
 
 
-def _choose_look(name: str, scale: float) -> None:
+def choose_look(name: str, scale: float) -> None:
     _prepare()
     theme.look.name = name
     theme.look.scale = scale

@@ -15,7 +15,6 @@ from simulator.boltzmann.patterns import Patterns
 from simulator.deep.examples import Dataset
 from simulator.errors import InputError
 from simulator.files.formats.base import Content
-from simulator.runs import transfers
 from simulator.runs.scenes import Scene
 
 
@@ -40,9 +39,13 @@ class MachineMenu:
         return [self.train, self.send_to, self.new_data]
 
     def send(self, tab: str) -> None:
+        from simulator.runs import transfers
+
         self._transfer(partial(transfers.sent_to, tab))
 
     def ask_for_data(self) -> None:
+        from simulator.runs import transfers
+
         frame = self._commands.tab.shown
         if frame is None:
             return
@@ -54,6 +57,8 @@ class MachineMenu:
             self._commands.opener.ask_for_data(use, self._give)
 
     def _give(self, data: Content) -> None:
+        from simulator.runs import transfers
+
         assert isinstance(data, Patterns | Dataset)
         self._transfer(partial(transfers.with_data, data))
 

@@ -47,7 +47,7 @@ from gui.teaching.presenting.overview import Overview
 from gui.teaching.presenting.presenter import Presenter
 from gui.theme import px
 from gui.theme.restyling import rearranging
-from gui.theme.styling import apply_main_look
+from gui.theme.styling import apply_main_look, choose_look
 from gui.widgets.controls import ActionButton, column
 from gui.widgets.help import KeysOverlay, application_icon
 from gui.widgets.notice_bar import Notice, NoticeBar
@@ -75,7 +75,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(application_icon())
         theme.look.bold = False
         theme.look.hall = False
-        apply_main_look(self, theme_name, scale_for(*size))
+        choose_look(theme_name, scale_for(*size))  # widgets are built faster without a style sheet
         self.tabs = {name: ExperimentTab(name, title) for name, title in tab_titles.items()}
         self._stack = QStackedWidget()
         self.transport = Transport(lambda: self.tab)
@@ -92,15 +92,16 @@ class MainWindow(QMainWindow):
         )
         self.tab_bar = self.header.tab_bar
         self._header_state = tuple[object, ...]()
-        for tab in self.tabs.values():
-            self._stack.addWidget(tab)
-            self.tab_bar.addTab(tab.title)
         self.author.beside.insertWidget(0, self._stack, 1)
         self._layout = column(self.header, self.author.beside, self.transport, self.author.below)
         self._layout.setStretch(1, 1)
         centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)
         centre.setLayout(self._layout)
         self.setCentralWidget(centre)
+        # Last, since Qt visits every widget in a tab whenever an ancestor gets a new parent.
+        for tab in self.tabs.values():
+            self._stack.addWidget(tab)
+            self.tab_bar.addTab(tab.title)
         self.setAcceptDrops(True)
         self.setMinimumSize(*LEAST_SIZE)
         self.resize(*size)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from simulator.arrays import Array, Bools, Floats
 from simulator.basics.tables import intervals_hit
+from simulator.special import ndtri
 
 
 def _normalised(logs: Floats) -> tuple[Floats, Floats]:

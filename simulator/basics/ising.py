@@ -4,9 +4,9 @@ Onsager's results are for an infinite lattice with no field, and are given for o
 """
 
 import numpy as np
-from scipy.special import ellipk, expit
 
 from simulator.arrays import Array, Floats
+from simulator.special import ellipk, expit
 
 CRITICAL_TEMPERATURE = float(2 / np.log(1 + np.sqrt(2)))
 NEIGHBOUR_SUMS = np.arange(-4, 5, 2)

@@ -1,9 +1,9 @@
 """Logistic regression in the plane: P(y = 1 | x) = σ(w₁x₁ + w₂x₂ + b), with (w₁, w₂, b) as one."""
 
 import numpy as np
-from scipy.special import expit
 
 from simulator.arrays import Array, Floats
+from simulator.special import expit
 
 
 def probabilities(weights: Floats, points: Array) -> Floats:

@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import expit
 
 from simulator.arrays import Array, Bools, Floats, frozen
 from simulator.boltzmann.gibbs_sampler import Chain
 from simulator.boltzmann.network import OFF_VALUE, Network, Notation, as_values, changed
 from simulator.boltzmann.update_details import UpdateDetails, details_of
 from simulator.kernels import gibbs_update
+from simulator.special import expit
 
 Ties = Literal["coin", "plus", "minus", "keep"]  # what a neuron does at T = 0 when z = 0
 

@@ -10,10 +10,10 @@ since the stored bit is as often +1 as −1.
 """
 
 import numpy as np
-from scipy.special import betainc, ndtr
 
 from simulator.arrays import Bools, Floats
 from simulator.boltzmann.hopfield_net import Ties, threshold_probabilities
+from simulator.special import betainc, ndtr
 
 
 def signal_of(neurons: int, patterns: int, self_weights: bool) -> int:

@@ -2,11 +2,11 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from simulator.arrays import Floats
 from simulator.boltzmann.exact import decode, encode
 from simulator.boltzmann.patterns import Patterns
+from simulator.special import log_softmax
 
 
 def pairwise_limit(data: Patterns) -> float:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import logsumexp
 
 from simulator.arrays import Floats, Ints
 from simulator.boltzmann.exact import Exact, boltzmann_weights, decode
 from simulator.boltzmann.network import Clamp, Network, as_values, resolve_clamp
+from simulator.special import logsumexp
 
 _ROWS_AT_ONCE = 1 << 14
 _LARGEST_LOG = 700  # e to this is near the end of double precision

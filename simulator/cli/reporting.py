@@ -6,10 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from tqdm import tqdm
-
-tqdm.monitor_interval = 0  # or its thread would outlive the command
-
 
 class Report(NamedTuple):
     """A command's result: `fields` for `--json`, and otherwise the `summary`."""
@@ -29,6 +25,9 @@ def progress_bar(title: str) -> Iterator[Callable[[float], object]]:
     if sys.stderr is None:  # as under pythonw
         yield lambda _: None
         return
+    from tqdm import tqdm  # the window seldom needs it
+
+    tqdm.monitor_interval = 0  # or its thread would outlive the command
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
     interval = 0.1 if sys.stderr.isatty() else 5.0
     with tqdm(

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.special import log_softmax
 
 from simulator.arrays import Floats
 from simulator.deep.base_trainer import Trainer
@@ -12,6 +11,7 @@ from simulator.deep.examples import Dataset, Examples
 from simulator.deep.parameters import SUPERVISED, StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.stack import Stack, energies_by_label
+from simulator.special import log_softmax
 
 JOINED = "joined"  # the name of the top RBM as a classifier
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import log_softmax
 
 from simulator.arrays import Floats, Ints, Singles
 from simulator.deep.base_trainer import Trainer
@@ -15,6 +14,7 @@ from simulator.deep.team import Team
 from simulator.deep.units import Draws
 from simulator.deep.unwatched_descent import WorkingDescent
 from simulator.kernels.random import Stream, generator
+from simulator.special import log_softmax
 
 _ROWS_AT_ONCE = 500
 _LEAST_AT_ONCE = 2  # batches; for one, the working copy costs what it saves

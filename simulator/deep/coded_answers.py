@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import expit, softmax
 
 from simulator.arrays import Array, Bools, Floats, Ints
 from simulator.boltzmann.coding import GAP, CodedColumn, Coding
@@ -17,6 +16,7 @@ from simulator.deep.completion import FilledRows, fill_rows
 from simulator.deep.rbm import Rbm, rbm_of
 from simulator.deep.stack import Stack, without_labels
 from simulator.kernels.random import Stream, generator
+from simulator.special import expit, softmax
 
 _SWEEPS = 20
 _ROWS_AT_ONCE = 2000

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import entr
 
 from simulator.arrays import Array, Bytes, Floats, Singles
 from simulator.deep.contrastive_divergence import LayerActivity
@@ -20,6 +19,7 @@ from simulator.deep.rbm import Rbm, hidden_inputs, unchecked_rbm
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.team import Team
 from simulator.deep.units import Draws, logit, sigmoid
+from simulator.special import entr
 
 MEAN_FIELD_PASSES = 10
 

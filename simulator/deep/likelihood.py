@@ -9,13 +9,13 @@ from itertools import pairwise
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
-from scipy.special import logsumexp
 
 from simulator.arrays import Bytes, Floats, Singles
 from simulator.boltzmann.exact import decode
 from simulator.deep.rbm import Rbm, hidden_inputs, visible_inputs
 from simulator.deep.tempering import tempered_visible_inputs
 from simulator.deep.units import Draws, logit, softplus_sums
+from simulator.special import logsumexp
 
 _Result = TypeVar("_Result")
 _BLOCK_BITS = 8

@@ -5,7 +5,6 @@ from collections.abc import Generator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr, expit, logsumexp, softmax, xlogy
 
 from simulator.arrays import Bytes, Floats
 from simulator.boltzmann.exact import MOST_UNITS as MOST_EXACT_UNITS
@@ -14,6 +13,7 @@ from simulator.boltzmann.network import Network
 from simulator.deep.likelihood import LogZ, importance_estimate, portion
 from simulator.errors import InputError
 from simulator.kernels.importance import log_weight
+from simulator.special import entr, expit, logsumexp, softmax, xlogy
 
 _MOST_UNITS = 5000
 _MOST_TERMS = 2e9  # hidden states × distinct rows

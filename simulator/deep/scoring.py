@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logsumexp
 
 from simulator.arrays import Bytes, Floats
 from simulator.boltzmann.exact import MOST_UNITS
@@ -28,6 +27,7 @@ from simulator.deep.stack import Stack, label_energies, require_width
 from simulator.deep.units import Draws, softplus_sums
 from simulator.errors import require_count
 from simulator.kernels.random import Stream, stream_key
+from simulator.special import logsumexp
 
 _Result = TypeVar("_Result")
 _ROWS_AT_ONCE = 1000

@@ -4,8 +4,6 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-import chardet
-
 from simulator.errors import InputError
 
 Lines = list[tuple[int, str]]  # each with its number, from 1
@@ -53,6 +51,8 @@ def read_text(path: Path, encoding: str = "", add_note: Callable[[str], None] | 
 def _encoding_of(content: bytes) -> str | None:
     """The name of the encoding, or None for bytes that are no text. Other code pages are left to
     the user, since a few headings are too little to tell them apart."""
+    import chardet
+
     return chardet.detect(
         content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, compat_names=False
     )["encoding"]

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy  # loads its parts when they are first used
-from scipy.special import rel_entr
 
 from simulator.arrays import Array, Floats, Ints
 from simulator.gan.targets import Target
+from simulator.special import rel_entr
 
 _BINS = {1: 40, 2: 20}  # along each axis
 _REFERENCE_POINTS = 1000

@@ -1,5 +1,7 @@
 """A lecturer's own slides: a PDF or a picture, held in memory and drawn a page at a time."""
 
+from __future__ import annotations
+
 import hashlib
 import io
 import math
@@ -10,12 +12,13 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-from PIL import Image, ImageOps
+from typing import TYPE_CHECKING, Any
 
 from simulator.errors import InputError
 from simulator.files.error_messages import naming
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 MOST_BYTES = 200 * 2**20
 MOST_PAGES = 500
@@ -47,6 +50,8 @@ def opened_pdf(contents: bytes) -> Iterator[Any]:
 
 @contextmanager
 def _opened_picture(contents: bytes) -> Iterator[Image.Image]:
+    from PIL import Image, ImageOps
+
     too_large = f"this picture exceeds the limit of {_MOST_PIXELS:,} pixels"
     with warnings.catch_warnings(action="ignore"):
         try:
@@ -68,7 +73,7 @@ class Deck:
     sizes: tuple[tuple[float, float], ...] = field(repr=False)  # each page's width and height
 
     @classmethod
-    def of(cls, contents: bytes) -> "Deck":
+    def of(cls, contents: bytes) -> Deck:
         if not contents:
             raise InputError("the file is empty")
         if not _is_pdf(contents):
@@ -86,7 +91,7 @@ class Deck:
         return cls(contents, sizes)
 
     @classmethod
-    def read(cls, path: Path) -> "Deck":
+    def read(cls, path: Path) -> Deck:
         with naming(path):
             if path.exists() and not path.is_file():
                 raise InputError("this is a folder or a device, and not a PDF or a picture")
@@ -111,6 +116,8 @@ class Deck:
 
     def render(self, page: int, width: int, part: Part = WHOLE) -> Image.Image:
         """`part` of a page, counted from 1, as an RGB picture about `width` pixels wide."""
+        from PIL import Image
+
         left, top, right, bottom = part
         across, down = self.sizes[page - 1]
         scale = max(width, 2) / (across * (right - left))

@@ -9,12 +9,9 @@ import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from scipy.special import expit
-
 from simulator.core.experiment import AnyExperiment
 from simulator.errors import InputError, require_choice
-from simulator.lessons.game_quantities import game_quantities
-from simulator.lessons.network_quantities import network_quantities
+from simulator.special import expit
 
 
 class _Quantities:
@@ -25,6 +22,9 @@ class _Quantities:
 
     @cached_property
     def _words(self) -> Mapping[str, Callable[[Sequence[str]], float]]:
+        from simulator.lessons.game_quantities import game_quantities
+        from simulator.lessons.network_quantities import network_quantities
+
         snapshot = self._experiment.snapshot()
         return network_quantities(snapshot) | game_quantities(snapshot) | {"sigmoid": self._sigmoid}
 

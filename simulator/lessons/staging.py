@@ -15,7 +15,6 @@ from simulator.core.recording import Move, Restart, is_short
 from simulator.core.timeline import Timeline
 from simulator.errors import InputError
 from simulator.lessons.schema import Action, Lesson, Step
-from simulator.runs.run import event_of
 from simulator.runs.saving import fill_saved, read_saved
 from simulator.runs.scenes import Scene, bundled_scene, bundled_scenes
 
@@ -25,6 +24,8 @@ _QUICK_SECONDS = 0.1  # of computing, up to which a view is stored as the moves 
 def acting(action: Action, timeline: Timeline, grain: str) -> Iterator[int]:
     """Carries out all of `action` but its `run` or `play`, yielding counts of steps made. None of
     it counts as the user's own work."""
+    from simulator.runs.run import event_of
+
     effort = timeline.effort
     try:
         if action.reset or action.seed is not None:

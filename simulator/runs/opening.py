@@ -8,20 +8,11 @@ from typing import NamedTuple
 from simulator.deep.examples import Dataset
 from simulator.deep.stack import Stack
 from simulator.errors import InputError
-from simulator.experiments.memory.cues import rows_of
-from simulator.experiments.memory.recall import UseCues
-from simulator.experiments.memory.recall_setup import RecallSetup
-from simulator.files.arrays.stack_npz import is_model, stack_from_arrays
 from simulator.files.data_source import Source
 from simulator.files.error_messages import naming
-from simulator.files.formats.array_format import ArrayReader
 from simulator.files.formats.base import PICTURE_CORRECTIONS, Content, Reader
-from simulator.files.formats.image_format import ImageReader
-from simulator.files.formats.registry import reader_for
-from simulator.files.held_out import with_held_out
 from simulator.files.read_options import ReadOptions, Use
 from simulator.files.tables.rows_with_gaps import Cues, cues_in_array
-from simulator.runs.data_scenes import scene_of
 from simulator.runs.saving import read_saved
 from simulator.runs.scenes import Scene, bundled_scene, bundled_scenes
 
@@ -54,6 +45,10 @@ def find_scene(
 
 def _with_cues(scene: Scene, path: str) -> Scene:
     """The scene of a Hopfield net with the cues in that file; as it is, without a path."""
+    from simulator.experiments.memory.cues import rows_of
+    from simulator.experiments.memory.recall import UseCues
+    from simulator.experiments.memory.recall_setup import RecallSetup
+
     if not path:
         return scene
     timeline = scene.timeline()
@@ -67,6 +62,9 @@ def _with_cues(scene: Scene, path: str) -> Scene:
 
 def open_source(source: Source) -> Opened:
     """Reads a source, in the way that its options say, and makes its scene."""
+    from simulator.files.formats.registry import reader_for
+    from simulator.runs.data_scenes import scene_of
+
     with naming(source.name):
         reader = reader_for(source)
         if saved := reader.saved_run():
@@ -86,6 +84,8 @@ def open_source(source: Source) -> Opened:
 
 def read_data(source: Source) -> Content:
     """What the source holds, for a run that is already open. Its use is not up for correction."""
+    from simulator.files.formats.registry import reader_for
+
     try:
         with naming(source.name):
             reader = reader_for(source)
@@ -98,6 +98,9 @@ def read_data(source: Source) -> Content:
 
 def read_cues(source: Source, width: int) -> Cues:
     """The source's rows of `width` bits, which may have gaps; or its pictures, which have none."""
+    from simulator.files.formats.image_format import ImageReader
+    from simulator.files.formats.registry import reader_for
+
     with naming(source.name):
         reader = reader_for(source)
         heeded: tuple[str, ...] = ("sheet",)
@@ -117,6 +120,9 @@ def read_cues(source: Source, width: int) -> Cues:
 
 def _stack_in(reader: Reader) -> Stack | None:
     """The stack tab opens a saved model as well as data."""
+    from simulator.files.arrays.stack_npz import is_model, stack_from_arrays
+    from simulator.files.formats.array_format import ArrayReader
+
     if (
         reader.options.use == "stack"
         and isinstance(reader, ArrayReader)
@@ -128,6 +134,8 @@ def _stack_in(reader: Reader) -> Stack | None:
 
 def _read_content(reader: Reader, use: Use) -> Content:
     """What the source holds, read as `use` needs it."""
+    from simulator.files.held_out import with_held_out
+
     match use:
         case "auto":
             return reader.guess_content()

@@ -267,6 +267,6 @@ def test_a_sweep_puts_numbers_on_a_numeric_axis(qtbot, values, spacing, places):
 def test_icons_on_screen_load_no_copies_of_their_font(open_scene, monkeypatch):
     user = open_scene("three-units")
     copies = []
-    monkeypatch.setattr("qtawesome.iconic_font.QRawFont", lambda *given: copies.append(given))
+    monkeypatch.setattr("gui.theme.icons._outlines", lambda *given: copies.append(given))
     user.press(Qt.Key_F5)
     assert not copies

@@ -9,7 +9,7 @@ import pytest
 
 from gui.tabs.view_lookup import view_class_of
 from simulator.experiments.basics.ising import IsingExperiment
-from simulator.experiments.registry import EXPERIMENTS
+from simulator.experiments.registry import experiments
 from tests.support import ROOT
 
 PAGE = ROOT / "docs" / "adding-an-experiment.md"
@@ -64,7 +64,7 @@ def test_the_pages_example_works_with_four_new_files_and_one_registration(tmp_pa
     assert "2 passed" in run.stdout
 
 
-@pytest.mark.parametrize("experiment", EXPERIMENTS)
+@pytest.mark.parametrize("experiment", list(experiments()))
 def test_every_registered_experiment_has_a_view(experiment):
     assert issubclass(experiment, view_class_of(experiment).experiment)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 
 from simulator.experiments.memory.repair import RepairExperiment
-from simulator.experiments.registry import EXPERIMENTS
+from simulator.experiments.registry import experiments
 from simulator.runs.scenes import bundled_scene, bundled_scenes
 from tests.pictures.camera import camera_on, scene_after
 from tests.pictures.comparison import REFERENCES
@@ -86,7 +86,7 @@ def test_every_experiment_is_pictured(qtbot, check_pictures):
         if kind not in pictured:
             check_pictures(name, pictures_of(Case(name, 5)))
             pictured.add(kind)
-    assert set(EXPERIMENTS) - pictured == set()
+    assert set(experiments()) - pictured == set()
 
 
 def test_no_references_are_left_over():

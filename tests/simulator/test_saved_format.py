@@ -103,7 +103,7 @@ def test_a_new_parameter_and_a_cached_attribute_leave_old_and_new_files_opening(
 
     before = {folder: Run(folder / "ising.bms").metrics for folder in (FORMAT_1, FORMAT_2)}
     with monkeypatch.context() as patch:
-        patch.setattr(registry, "EXPERIMENTS", [Extended])
+        patch.setattr(registry, "experiments", lambda: [Extended])
         for folder, metrics in before.items():
             old = Run(folder / "ising.bms")
             assert old.metrics.items() > (metrics | {"coupling": 1.0}).items()

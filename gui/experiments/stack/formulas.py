@@ -1,7 +1,6 @@
 """The stack's formulas, with the numbers of the latest pass in them."""
 
 import numpy as np
-from scipy.special import expit
 
 from gui.experiments.stack.batch_view import free_superscript
 from gui.experiments.stack.unit_selection import UnitSelection
@@ -14,6 +13,7 @@ from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.experiments.stack.monitors import ClassifierMonitor
 from simulator.experiments.stack.round_trip import RoundTrip
 from simulator.experiments.stack.snapshot import Comparison, StackSnapshot
+from simulator.special import expit
 
 _UP = latex(r"P(h_j=1\,|\,v)=\sigma(b_j+\Sigma_i\,v_i\,w_{ij})")
 _DOWN = latex(r"P(v_i=1\,|\,h)=\sigma(a_i+\Sigma_j\,w_{ij}\,h_j)")

@@ -1,20 +1,21 @@
 """The user's own lesson: opening its editor, and bringing views, slides and lessons into it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
 from gui.documents.exports import Exports
 from gui.preferences import Preferences
 from gui.runtime.file_jobs import Jobs
+from gui.runtime.qt_error_shield import shield_overrides
 from gui.tabs.tab import ExperimentTab
 from gui.teaching.editor.draft_keeper import DraftKeeper, FoundDraft
 from gui.teaching.editor.drafts import BLANK
-from gui.teaching.editor.editor_input import EditorDrops
-from gui.teaching.editor.lesson_editor import LessonEditor
 from gui.teaching.editor.slide_intake import SlideIntake
 from gui.teaching.lesson_player import LessonPlayer
 from gui.teaching.pen.pen import Pen
@@ -27,6 +28,9 @@ from simulator.lessons.lesson_files import SUFFIX, read_draft, write_lesson
 from simulator.lessons.schema import Lesson
 from simulator.lessons.slides import is_deck_file
 from simulator.lessons.staging import with_view
+
+if TYPE_CHECKING:
+    from gui.teaching.editor.lesson_editor import LessonEditor
 
 _Result = TypeVar("_Result")
 
@@ -64,7 +68,11 @@ class Author:
 
     @property
     def editor(self) -> LessonEditor:
+        from gui.teaching.editor.editor_input import EditorDrops
+        from gui.teaching.editor.lesson_editor import LessonEditor
+
         if self._editor is None:
+            shield_overrides()  # the import has brought new widget classes
             commands: dict[str, Callable[[], object]] = {
                 "add_view": self.add_view,
                 "beside": self._capture_again,

@@ -1,15 +1,16 @@
 """Bringing PDFs and pictures into the user's lesson, and taking their new versions."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
 from gui.runtime.file_jobs import Jobs
 from gui.teaching.editor.draft_keeper import DraftKeeper, FoundDraft
-from gui.teaching.editor.lesson_editor import LessonEditor
 from gui.teaching.lesson_player import LessonPlayer
 from gui.widgets import dialogs
 from simulator.errors import InputError
@@ -17,6 +18,9 @@ from simulator.lessons import revising
 from simulator.lessons.decks import Deck
 from simulator.lessons.schema import Lesson
 from simulator.lessons.slides import Renewal, lesson_of_deck, with_new_version
+
+if TYPE_CHECKING:
+    from gui.teaching.editor.lesson_editor import LessonEditor
 
 _Result = TypeVar("_Result")
 

@@ -1,9 +1,10 @@
 """A page of the lecturer's own slides, drawn for the screen's very pixels."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from __future__ import annotations
 
-from PIL import Image
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
 
@@ -15,6 +16,9 @@ from simulator.errors import InputError
 from simulator.lessons.decks import Deck
 from simulator.lessons.schema import Lesson, Step
 
+if TYPE_CHECKING:
+    from PIL import Image
+
 _MOST_PRINTED_PIXELS = 2400  # across a picture in a PDF
 
 
@@ -23,7 +27,7 @@ class Slide(NamedTuple):
     page: int
 
     @classmethod
-    def of(cls, lesson: Lesson, step: Step) -> "Slide | None":
+    def of(cls, lesson: Lesson, step: Step) -> Slide | None:
         deck = lesson.decks.get(step.slide)
         return cls(deck, step.page) if deck and step.page <= deck.pages else None
 

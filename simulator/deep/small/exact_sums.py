@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
 from simulator.arrays import Floats
 from simulator.boltzmann.exact import boltzmann_weights, decode
 from simulator.boltzmann.patterns import Patterns
 from simulator.deep.small.weight_table import with_ones
+from simulator.special import expit
 
 
 def on_probabilities(inputs: Floats, off: float) -> Floats:

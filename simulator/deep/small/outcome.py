@@ -1,12 +1,12 @@
 """Whether an RBM has learned a table of bits, by its exact likelihood."""
 
 import numpy as np
-from scipy.special import entr
 
 from simulator.boltzmann.patterns import Patterns
 from simulator.deep.small.exact_sums import SmallFit
 from simulator.deep.suggestions import is_pattern_list
 from simulator.learning_outcome import Outcome, outcome_kind
+from simulator.special import entr
 
 MORE_EPOCHS = "Give it more epochs."
 _CLOSE_ENOUGH = 0.1  # nats

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
-from scipy.special import ndtri
 
 from simulator.arrays import Floats
 from simulator.basics.chain_mixing import Mixing, mixing_of
@@ -18,6 +17,7 @@ from simulator.files.saved.fields import Fields, Packed
 from simulator.kernels.random import Stream, draw_rows
 from simulator.kernels.walks import walk_gibbs, walk_metropolis
 from simulator.parameters import FormField, Parameters
+from simulator.special import ndtri
 
 _MOST_KEPT = 50_000
 

@@ -4,13 +4,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from simulator.arrays import Floats, Singles
 from simulator.experiments.gan.digits import COMPARED, rbm_samples
 from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.gan.measures import density, extent, nearest_examples
 from simulator.gan.targets import Target
+from simulator.special import ndtri
 
 NOISE_REACH = {"gaussian": 2.0, "uniform": 3**0.5}
 GRID_LINES = 11

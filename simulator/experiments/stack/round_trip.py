@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import softmax
 
 from simulator.arrays import Array, Bytes, Floats, Singles
 from simulator.deep.rbm import hidden_inputs, visible_inputs
 from simulator.deep.stack import Stack, label_count, label_energies, reader_of, without_labels
 from simulator.deep.units import Draws
+from simulator.special import softmax
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
-from scipy.special import rel_entr
 
 from simulator.arrays import Floats
 from simulator.boltzmann.exact import Exact, decode, encode
@@ -28,6 +27,7 @@ from simulator.files.saved.models import (
 )
 from simulator.kernels.random import Stream, generator, stream_key, uniforms
 from simulator.parameters import FormField, Parameters
+from simulator.special import rel_entr
 
 Act = Literal["sweep", "cut", "hidden", "visible"]
 

@@ -1,14 +1,18 @@
 """Frames, kept compressed in memory and written as a GIF or an MP4."""
 
+from __future__ import annotations
+
 import importlib.util
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-
-from PIL import Image
+from typing import TYPE_CHECKING
 
 from simulator.errors import InputError
 from simulator.files.progress import report
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 FRAME_RATE = 10
 MOST_FRAMES = 60 * FRAME_RATE
@@ -35,6 +39,8 @@ class Film:
         self._frames.append((size, zlib.compress(rgbx, 1)))
 
     def _image(self, index: int, size: tuple[int, int]) -> Image.Image:
+        from PIL import Image
+
         frame_size, compressed = self._frames[index]
         image = Image.frombytes("RGB", frame_size, zlib.decompress(compressed), "raw", "RGBX")
         return image.resize(size, Image.Resampling.LANCZOS)
@@ -53,6 +59,8 @@ class Film:
 
     def _write_gif(self, path: Path) -> None:
         """Writes with one palette for all frames, so that nothing flickers."""
+        from PIL import Image
+
         width, height = self._frames[0][0]
         size = min(width, _WIDEST_GIF), round(height * min(1, _WIDEST_GIF / width))
         samples = Image.new("RGB", (size[0], 4 * size[1]))
