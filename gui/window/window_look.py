@@ -42,11 +42,8 @@ class WindowLook:
     @property
     def scale(self) -> float:
         """The one that the window should have."""
-        window = self._window
         presenter = self._presenter
-        size = window.size()
-        if presenter.projector:  # the window's own size lags behind
-            size = presenter.projector.geometry.size()
+        size = presenter.window_size
         width, height = size.width(), size.height()
         if theme.look.hall:
             larger = presenter.magnification_of_lessons

@@ -34,6 +34,8 @@ class Presenter(QObject):
         self._controls = False
         self._swapped = False  # not kept: in another room it could put the notes on the wall
         self._desk_geometry = QRect()
+        self._desk_size = QSize()  # even if it was maximised
+        self._going_back = False
         self._desk_state = Qt.WindowState.WindowNoState
         self._desk_minimum = QSize()
         self._has_moved = False  # to another screen than the desk's
@@ -58,6 +60,13 @@ class Presenter(QObject):
         return self._settling.isActive()
 
     @property
+    def window_size(self) -> QSize:
+        """That which the window has or is about to have, since its own lags behind."""
+        if self.projector:
+            return self.projector.geometry.size()
+        return self._desk_size if self._going_back else self._window.size()
+
+    @property
     def magnification(self) -> float:
         return self._preferences.values.text_scale if self.bare else 1.0
 
@@ -77,6 +86,7 @@ class Presenter(QObject):
         self.cover.switch("")
         if self.on and full_screen:
             self._desk_geometry = self._window.normalGeometry()
+            self._desk_size = self._window.size()
             self._desk_state = self._window.windowState() & Qt.WindowState.WindowMaximized
             self._desk_minimum = self._window.minimumSize()
             self._has_moved = False
@@ -144,7 +154,11 @@ class Presenter(QObject):
             self.screens.move(window, self._desk_geometry)
         window.setWindowState(self._desk_state)
         window.show()
-        self._rearrange()
+        self._going_back = True
+        try:
+            self._rearrange()
+        finally:
+            self._going_back = False
         window.activateWindow()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
