@@ -11,6 +11,7 @@ from simulator.errors import require_count
 from simulator.kernels.teamwork import DONE, PHASES
 
 _NAP_SECONDS = 0.0002
+_LEAST_TIMED_SECONDS = 0.03  # Windows counts processor time in steps of 16 ms
 
 
 class Team:
@@ -19,6 +20,7 @@ class Team:
     def __init__(self, threads: int | None = 1) -> None:
         self.size = _usable_cores() if threads is None else threads
         require_count("threads", self.size, 1, 1024)
+        self.in_step = self.size  # how many seem to have a core each, as phases need
         self._helpers = ThreadPoolExecutor(max(1, self.size - 1), "training")
         self._jobs: list[tuple[Future[None], Callable[[], None]]] = []
 
@@ -62,6 +64,8 @@ class Team:
                 time.sleep(_NAP_SECONDS if board[DONE] == done else 0)
                 done = board[DONE]
 
+        began = time.perf_counter()
+        used = time.thread_time()
         try:
             for member in range(1, shares):
                 helpers.append(self._helpers.submit(take_part, member))
@@ -72,6 +76,16 @@ class Team:
         finally:
             for helper in helpers:
                 helper.cancel()
+        if (seconds := time.perf_counter() - began) > _LEAST_TIMED_SECONDS:
+            self.adapt(shares, (time.thread_time() - used) / seconds)
+
+    def adapt(self, shares: int, running: float) -> None:
+        """After work in so many `shares`, in which the caller was `running` for that part of the
+        time. On cores that other programs use too, fewer threads are faster."""
+        if running < 0.7:
+            self.in_step = max(1, shares // 2)
+        elif running > 0.9:
+            self.in_step = min(self.size, 2 * self.in_step)
 
 
 def _usable_cores() -> int:

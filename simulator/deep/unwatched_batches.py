@@ -34,7 +34,7 @@ def after_batches(
     """Stops short of a batch that diverges; the second result counts those made."""
     rbm = start.rbm
     work = rbm.weights.size * (parameters.batch + 50)
-    shares = max(1, min(team.size, work // LEAST_SHARE, -(-rbm.hidden // LANES)))
+    shares = max(1, min(team.in_step, work // LEAST_SHARE, -(-rbm.hidden // LANES)))
     weights = _in_bands(rbm.weights)
     if parameters.momentum:
         weight_steps = _in_bands(start.steps.weights)

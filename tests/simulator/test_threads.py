@@ -23,6 +23,7 @@ UNSTABLE = {"optimiser": "sgd", "tuning_rate": 0.08, "tuning_decay": 100}
 @pytest.fixture(autouse=True)
 def share_small_models(monkeypatch):
     monkeypatch.setattr(unwatched_batches, "LEAST_SHARE", 1)
+    monkeypatch.setattr("simulator.deep.team._LEAST_TIMED_SECONDS", np.inf)
     monkeypatch.setattr(unwatched_descent, "LEAST_SHARE", 1)
 
 
@@ -77,6 +78,14 @@ def test_a_script_chooses_the_threads_and_is_left_with_none():
     assert threading.active_count() <= before
     with pytest.raises(InputError, match="threads"):
         train_stack(LEVELS, 100, threads=0)
+
+
+def test_a_team_shrinks_on_busy_cores_and_grows_back():
+    team, sizes = Team(5), []
+    for running in (0.3, 0.3, 0.3, 0.8, 1, 1, 1):
+        team.adapt(team.in_step, running)
+        sizes.append(team.in_step)
+    assert sizes == [2, 1, 1, 1, 2, 4, 5]
 
 
 def test_the_shares_of_helpers_that_never_come_are_taken_over():
