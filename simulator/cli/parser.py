@@ -247,6 +247,7 @@ def _define_stack(parser: _Parser) -> None:
     add("--labels", metavar="FILE", help="one label for each example")
     add("--test", metavar="DATA", help="examples to measure the fine-tuned net on")
     add("--test-labels", metavar="FILE", help="their labels")
+    add("--threads", type=_at_least(1), help="default: one for each core")
     _add_settings(parser)
     _add_seed(parser)
     parser.set_defaults(perform="simulator.cli.stack_commands:train_stack")

@@ -76,7 +76,7 @@ def train_stack(options: Namespace) -> Report:
             warm_up_classifier()
         began = time.perf_counter()
         with naming(options.data):
-            stack = run_plan(plan, progress)
+            stack = run_plan(plan, progress, options.threads)
         fields: dict[str, Any] = {"seconds": time.perf_counter() - began}
         save_arrays(arrays_of(stack), scratch)
     summary = (

@@ -133,7 +133,7 @@ def test_clicks_dim_and_zoom(user):
     player.go_to(4)
     forward(user)
     term = shapes_of(player.stage, ScreenTarget.parse("term cross"))[0].boundingRect()
-    shown = player.stage.magnifier.window_shown
+    shown = player.stage.magnifier.lens.window
     assert shown.contains(term)
     assert shown.width() == pytest.approx(player.stage.width() / 2)
 
