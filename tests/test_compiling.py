@@ -5,11 +5,13 @@ import queue
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import main
 from gui.runtime import compiler
+from simulator.errors import InputError
 from simulator.kernels import cache, jit
 from simulator.runs import compile_pool
 from simulator.runs.compile_pool import CompilePool
@@ -68,6 +70,13 @@ def test_without_a_cache_kernels_compile_in_place_until_closing(unwritable_cache
     worker.join()
     worker.close()
     assert (made, compiler.ready["only"].is_set()) == ([1], False)
+
+
+def test_a_runner_that_waits_for_a_kernel_gives_up_at_closing(unwritable_cache, monkeypatch):
+    worker = compile_only(monkeypatch, print)
+    worker.closing = True
+    with ThreadPoolExecutor() as runner, pytest.raises(InputError, match="was closed"):
+        runner.submit(cache.load, "kernel", "variant").result()
 
 
 def test_a_newly_urgent_step_takes_the_place_of_the_least_urgent(empty_cache, monkeypatch):

@@ -13,6 +13,7 @@ from collections.abc import Callable
 
 from gui.graph import edge_raster
 from simulator.deferred import library
+from simulator.errors import InputError
 from simulator.kernels import cache, jit
 from simulator.runs import precompile
 from simulator.runs.compile_pool import CompilePool, core_count
@@ -122,6 +123,8 @@ class Compiler(threading.Thread):
         while any(map(self._pool.holds, self._urgent)) and not arrived():
             self.share = share_done()
             time.sleep(0.1)
+        if self.closing:  # or the waiting thread would now compile it, and hold up the exit
+            raise InputError("the window was closed while its kernels were being compiled")
 
     def close(self) -> None:
         self.closing = True
