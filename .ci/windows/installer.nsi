@@ -54,9 +54,9 @@ BrandingText "${NAME} ${VERSION}"
 
 ; Windows lets nobody write to a library that is loaded.
 !macro RequireClosed
-  ${If} ${FileExists} "$INSTDIR\python\vcruntime140.dll"
+  ${If} ${FileExists} "$INSTDIR\python\python3.dll"
     ClearErrors
-    FileOpen $0 "$INSTDIR\python\vcruntime140.dll" a
+    FileOpen $0 "$INSTDIR\python\python3.dll" a
     ${If} ${Errors}
       !insertmacro Refuse "${NAME} is running. Close it, and try again."
     ${EndIf}
