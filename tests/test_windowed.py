@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-import main_windowed
+from gui import windowed
 from gui.runtime import system_library_check
 from simulator.cli.reporting import progress_bar
 from simulator.errors import InputError
@@ -20,7 +20,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
-import main_windowed
+from gui import windowed
 from gui.app import qt_application
 
 sys.stdin = sys.stdout = sys.stderr = None
@@ -44,7 +44,7 @@ if requests:
     request()
 timer = QTimer(interval=10, timeout=look)
 timer.start()
-status = main_windowed.main()
+status = windowed.main()
 Path(notes).write_text(json.dumps(seen))
 sys.exit(status)
 """
@@ -88,14 +88,14 @@ def test_a_refused_file_is_explained_in_a_box(tmp_path):
 def shown(monkeypatch):
     """The boxes that would have been shown."""
     boxes = []
-    monkeypatch.setattr(main_windowed, "_show", lambda *texts: boxes.append(texts))
+    monkeypatch.setattr(windowed, "_show", lambda *texts: boxes.append(texts))
     return boxes
 
 
 def test_an_unexpected_error_is_shown_with_its_traceback(monkeypatch, shown):
     monkeypatch.setattr("main.main", lambda: 1 / 0)
     monkeypatch.setattr(sys, "stderr", None)
-    assert main_windowed.main() == 1
+    assert windowed.main() == 1
     [(message, details)] = shown
     assert "ZeroDivisionError" in message
     assert "test_windowed.py" in details
@@ -104,7 +104,7 @@ def test_an_unexpected_error_is_shown_with_its_traceback(monkeypatch, shown):
 def test_streams_that_exist_still_get_their_text(monkeypatch, capsys, shown):
     monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.setattr(sys, "argv", ["boltzmann-studio-gui", "--theme", "blue"])
-    assert main_windowed.main() == 2
+    assert windowed.main() == 2
     [(message,)] = shown
     assert "'blue'" in message
     assert capsys.readouterr().err == f"boltzmann-studio: {message}\n"

@@ -17,7 +17,7 @@ RequestExecutionLevel user
 !include WinVer.nsh
 
 !define NAME "Boltzmann Studio"
-!define TASKBAR_ID "BoltzmannStudio.Window"  ; as in main_windowed.py
+!define TASKBAR_ID "BoltzmannStudio.Window"  ; as in gui/windowed.py
 !define FILE_TYPE "BoltzmannStudio.Experiment"
 !define CLASSES "Software\Classes"
 !define LISTING "Software\Microsoft\Windows\CurrentVersion\Uninstall\BoltzmannStudio"
@@ -83,7 +83,7 @@ FunctionEnd
 ; With the window's own identity, so that the taskbar shows our icon and can pin it.
 Function MakeShortcut
   SetOutPath "$DOCUMENTS"  ; where the program starts, and so where it first offers to save
-  CreateShortcut "${SHORTCUT}" "${PYTHONW}" "-m main_windowed" "$INSTDIR\icon.ico"
+  CreateShortcut "${SHORTCUT}" "${PYTHONW}" "-m gui.windowed" "$INSTDIR\icon.ico"
   !insertmacro ComHlpr_CreateInProcInstance ${CLSID_ShellLink} ${IID_IShellLink} r0 ""
   ${If} $0 P<> 0
     ${IUnknown::QueryInterface} $0 '("${IID_IPersistFile}",.r1)'
@@ -143,7 +143,7 @@ Section
   WriteRegStr HKCU "${CLASSES}\${FILE_TYPE}\DefaultIcon" "" "$INSTDIR\icon.ico"
   WriteRegStr HKCU "${CLASSES}\${FILE_TYPE}\shell\open" FriendlyAppName "${NAME}"
   WriteRegStr HKCU "${CLASSES}\${FILE_TYPE}\shell\open\command" "" \
-    '"${PYTHONW}" -m main_windowed "%1"'
+    '"${PYTHONW}" -m gui.windowed "%1"'
   ${RefreshShellIcons}
   Call MakeShortcut
   !insertmacro ChangePath add
