@@ -212,12 +212,25 @@ def test_ink_follows_a_word_onto_another_line_and_waits_for_its_formula(teach):
     assert not lecturer.red().any()
     lecturer.drag(lecturer.stage.items[-1].box.adjusted(0, 0, -9, 0).bottomRight() - QPointF(0, 9))
     before = lecturer.stage.items[-1].box
+    assert lecturer.ink()[-1].anchor == "word equilibrium"
     lecturer.window.presenter.magnify(5)
     lecturer.catch_up()
     after = lecturer.stage.items[-1].box
     down, across = np.nonzero(lecturer.red())
     assert abs(after.right() - before.right()) > 100
     assert np.hypot(after.right() - across.mean(), after.bottom() - down.mean()) < 25
+
+
+def test_a_stroke_is_kept_when_the_look_changes_under_the_pen(teach):
+    lecturer = teach(slides("One"))
+    lecturer.present_at(1200, 900)
+    lecturer.press(Qt.Key_P, Qt.ShiftModifier)
+    handle = lecturer.window.windowHandle()
+    QTest.mousePress(handle, Qt.LeftButton, pos=QPoint(600, 400))
+    lecturer.window.presenter.magnify(2)
+    lecturer.catch_up()
+    QTest.mouseRelease(handle, Qt.LeftButton, pos=QPoint(600, 400))
+    assert [stroke.anchor for stroke in lecturer.ink()] == ["slide"]
 
 
 def test_the_zoom_is_sharp_takes_ink_and_ends_with_its_step(teach):

@@ -164,6 +164,7 @@ class Pen:
         layer.setMask(QRegion(surface.room()))
         layer.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not tool)
         _keep_every_move(tool in self._colours)
+        self._input.finish()  # a widget that has been hidden gets no release
         layer.hide()  # showing it again makes Qt look afresh at what is under the pointer
         if tool:
             ratio = layer.devicePixelRatioF()
