@@ -16,7 +16,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 def serve(module):

@@ -1,5 +1,6 @@
 """From a press of Page Down to the picture, for every click of both lectures"""
 
+import math
 import statistics
 import time
 
@@ -43,10 +44,11 @@ def measure(_data):
             seconds = {}
             while not (progress := player.progress).ended:
                 if window.tab.playing:
-                    QTest.keyClick(window, Qt.Key_PageDown)  # which hurries the run
+                    window.tab.set_pace(window.tab.grain, math.inf)
                     seconds_until(lambda: window.settled)
-                    wait(0.5)
-                wait(0.15)
+                last = progress.step.script[: progress.clicks][-1:]
+                has_run = last and (last[0].run or last[0].play)
+                wait(0.7 if has_run else 0.15)  # a press just after a run is ignored
                 seconds[f"{progress.place + 1}.{progress.clicks}"] = seconds_to_answer(window)
                 seconds_until(lambda: window.settled or window.tab.playing)
             slow = {click: round(1000 * s) for click, s in seconds.items() if s > 0.15}

@@ -22,6 +22,7 @@ from simulator.runs.results import LikelihoodCurve, LikelihoodPoint
 _ERRORS_SHOWN = 3  # standard errors each way
 _ROUGH = "Rough: so short an AIS run may flatter the model.\nThe command score runs a longer one."
 _MOST_POINTS = 300
+_REST_PER_WORK = 3  # during training, since the window needs the second core too
 _MOST_CURVES = 24  # those of runs that are gone are kept for a while, since Undo brings them back
 
 
@@ -100,7 +101,7 @@ class LikelihoodPlot(Plot):
             self.background.cancel()
         elif task and task.done:
             self.background.cancel()
-            self._rested = now + max(now - self._began, 0.15)  # half a core, while training
+            self._rested = now + max(_REST_PER_WORK * (now - self._began), 0.15)
             if task.result:
                 points = self.points.get(self._asked[0], [])
                 points = [*points[:: 1 + len(points) // _MOST_POINTS], task.result]
