@@ -22,6 +22,7 @@ _STEPS: dict[str, Callable[[], None]] = {"drawing": edge_raster.compile_kernels,
 # The steps that some of a tab's scenes need as well as its own.
 _FOLLOWERS = {"search": ("annealing",), "stack": ("classifier",)}
 _LATER_MODULES = ("simulator.runs.run", "simulator.lessons.network_quantities")
+_LATER_LIBRARIES = ("scipy.special", "scipy.optimize")
 _MOST_PROCESSES = 4  # of about 300 MB each
 _POLL_SECONDS = 0.03
 
@@ -88,8 +89,9 @@ class Compiler(threading.Thread):
         for module in _LATER_MODULES:
             if not self.closing:
                 importlib.import_module(module)
-        if not self.closing:
-            library("scipy.special")
+        for module in _LATER_LIBRARIES:
+            if not self.closing:
+                library(module)
         if not gc.isenabled():  # the window collects on a timer, and need not visit all this
             gc.freeze()
 

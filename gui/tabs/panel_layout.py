@@ -77,6 +77,7 @@ class PanelLayout(QWidget):
         """Take in the widgets of a view that has just been built, hidden for now."""
         for tool in view.tools:
             self.stage.tools.addWidget(tool)
+            tool.hide()
         side_widgets = (side.widget for side in view.side_views.values())
         for widget in (view.strip, view.stage, view.formula, *side_widgets):
             widget.setParent(self)

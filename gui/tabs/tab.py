@@ -26,6 +26,7 @@ from gui.theme.restyling import restyle_on_show
 from gui.widgets.controls import NumberBox, row
 from gui.widgets.notice_bar import Notice
 from simulator.core.events import SetParameters
+from simulator.core.experiment import AnyExperiment
 from simulator.core.snapshot import Snapshot
 from simulator.files.tables.decimal_marks import ambiguity_of
 from simulator.runs.run_facts import RunFacts, checksums_of, facts_of
@@ -299,16 +300,20 @@ class ExperimentTab(QWidget):
             if layout := frame.layout():
                 layout.activate()
 
+    def view_for(self, experiment: type[AnyExperiment]) -> AnyView:
+        """It is built when it is first asked for."""
+        kind = view_class_of(experiment)
+        if kind not in self._views:
+            self._views[kind] = kind(TabHost(self))
+            self.panels.adopt(self._views[kind])
+        return self._views[kind]
+
     def _switch_view(self, frame: Frame) -> AnyView:
         self._end_twin()
         if self.view:
             self.view.rest()
         self.view = None  # the old view cannot draw this frame, even if the new one fails to build
-        kind = view_class_of(frame.experiment)
-        if kind not in self._views:
-            self._views[kind] = kind(TabHost(self))
-            self.panels.adopt(self._views[kind])
-        view = self._views[kind]
+        view = self.view_for(frame.experiment)
         view.snapshot = frame.snapshot
         self.panels.show_view(view)
         self.edit_actions = view.actions

@@ -28,6 +28,7 @@ from simulator.runs.scenes import Scene
 # A press this soon after a run's end was meant to hurry it, and must not skip its result.
 _LATE_PRESS_SECONDS = 0.5
 _OLD_PICTURE_SECONDS = 0.15  # for which the last step stays up, rather than flash an empty stage
+_PAINTED_SECONDS = 0.1  # by when a step that has arrived is on screen
 
 
 @dataclass
@@ -353,6 +354,14 @@ class LessonPlayer(QObject):
             self._follow_answer(progress, visit)
         else:
             self._report_unknown_views(progress, visit)
+            self._build_next_view(progress, visit)
+
+    def _build_next_view(self, progress: LessonProgress, visit: _Visit) -> None:
+        """A view's first use would hold up a click, so it is built while a new step is read."""
+        is_read = not progress.clicks and time.perf_counter() - visit.began > _PAINTED_SECONDS
+        scene = self._ready.next_live_scene(progress.lesson)
+        if is_read and visit.tab.settled and scene and scene.recording:
+            self._tabs[scene.tab].view_for(type(scene.recording.now))
 
     def _report_unknown_views(self, progress: LessonProgress, visit: _Visit) -> None:
         tab = visit.tab

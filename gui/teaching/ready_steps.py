@@ -35,6 +35,11 @@ class ReadySteps:
     def move_to(self, place: int) -> None:
         self._place = place
 
+    def next_live_scene(self, lesson: Lesson) -> Scene | None:
+        """Once it is prepared."""
+        later = range(self._place + 1, len(lesson.steps))
+        return next((self._scenes.get(k) for k in later if lesson.steps[k].is_live), None)
+
     def _readying(self, lesson: Lesson, scenes: dict[int, Scene]) -> Iterator[None]:
         """Nearest first."""
         waiting = set(range(len(lesson.steps)))

@@ -1,11 +1,11 @@
 """The best that a machine without hidden units can do."""
 
 import numpy as np
-from scipy.optimize import minimize
 
 from simulator.arrays import Floats
 from simulator.boltzmann.exact import decode, encode
 from simulator.boltzmann.patterns import Patterns
+from simulator.deferred import library
 from simulator.special import log_softmax
 
 
@@ -24,5 +24,7 @@ def pairwise_limit(data: Patterns) -> float:
         log_q = log_softmax(features @ parameters)
         return data.best_log_likelihood - shares @ log_q, (np.exp(log_q) - shares) @ features
 
-    best = minimize(kl_and_gradient, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B")
+    best = library("scipy.optimize").minimize(
+        kl_and_gradient, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B"
+    )
     return max(0.0, float(best.fun))

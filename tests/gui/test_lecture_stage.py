@@ -5,13 +5,16 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtWidgets import QWidget
 
 from gui import theme
+from gui.plots.plot import Plot
 from gui.teaching import lesson_player
 from gui.widgets.highlights import Highlights, shapes_of
 from gui.widgets.typeset import PlacedText
+from simulator.experiments.registry import experiments
 from simulator.lessons.lesson_files import read_lesson
-from simulator.lessons.schema import Lesson
+from simulator.lessons.schema import Lesson, Step
 from simulator.lessons.targets import ScreenTarget
 from tests import legibility
 from tests.support import SAMPLES
@@ -60,6 +63,26 @@ def test_a_clicker_walks_to_an_end_from_which_it_can_come_back(user, monkeypatch
     user.press(Qt.Key_Escape)
     assert not theme.look.hall
     assert user.tab.sidebar.isVisible()
+
+
+def test_the_next_steps_view_is_built_ahead_and_stays_out_of_sight(user):
+    def on_show():
+        return {widget for widget in user.window.findChildren(QWidget) if widget.isVisible()}
+
+    steps = [Step(scene="three-units"), Step(title="Next"), Step(scene="gan-plane")]
+    teach(user, lesson=Lesson(title="Ahead", step=steps))
+    gan, before = user.window.tabs["gan"], on_show()
+    user.wait_until(lambda: gan.findChildren(Plot))
+    assert gan.shown is None
+    for experiment in experiments():
+        user.tab.view_for(experiment)
+    user.settle()
+    assert on_show() == before
+    user.press(Qt.Key_T, Qt.ControlModifier)
+    assert theme.look.name == "dark"
+    forward(user, 2)
+    assert user.tab is gan
+    assert gan.view.stage.isVisible()
 
 
 def test_a_derivation_has_the_models_numbers_and_lights_up_its_terms(user):
