@@ -335,7 +335,7 @@ def test_with_labels_digits_are_soon_readable():
 @pytest.mark.slow
 def test_either_remedy_helps_and_codes_spare_g_its_bridges():
     assert in_most_runs(gan_claims.either_remedy_alone_finds_most_blobs)
-    assert in_most_runs(lambda seed: gan_claims.without_codes_g_draws_bridges(seed, rounds=5000))
+    assert in_most_runs(lambda seed: gan_claims.without_codes_g_draws_bridges(seed, rounds=10_000))
 
 
 def in_most_runs(claim):
