@@ -124,6 +124,16 @@ def test_swapping_unplugging_and_replugging_keep_the_place_and_the_run(user, two
     assert (place(user), fingerprint(user.snapshot)) == ((0, 1), run)
 
 
+def test_the_notes_fit_the_laptop_when_a_larger_projector_is_plugged_in_again(user, two_screens):
+    large = Display("projector", QRect(1366, 0, 1920, 1080))
+    two_screens.connect(user, LAPTOP, large)
+    two_screens.present(user)
+    two_screens.connect(user, LAPTOP)
+    two_screens.connect(user, LAPTOP, large)
+    assert user.window.second_screen.lecturer_screen.geometry() == LAPTOP.geometry
+    assert NOTE not in two_screens.words_on("projector")
+
+
 def test_the_controls_return_when_the_system_leaves_full_screen(user, two_screens):
     window = user.window
     user.press(Qt.Key_PageDown)

@@ -55,6 +55,9 @@ def button(window, text):
 
 def _put(screens, window, display, state):
     window.setGeometry(display.geometry)
+    window.layout().activate()
+    # A window manager would put a window that does not fit on the other screen.
+    assert display.geometry.contains(window.geometry())
     window.show()
     window.overrideWindowState(state)  # the platform's own would fill its one small screen
 

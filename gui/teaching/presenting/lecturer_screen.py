@@ -19,6 +19,8 @@ from gui.teaching.progress import LessonProgress
 from gui.theme import px
 from gui.widgets.controls import column, label, row
 
+_LEAST_SIZE = (640, 400)
+
 
 class LecturerScreen(QMainWindow):
     """`menus`, `top` and `bottom` are for the parts that it borrows from the projected window."""
@@ -36,6 +38,9 @@ class LecturerScreen(QMainWindow):
         super().__init__()
         self.setWindowTitle("Boltzmann Studio: lecturer's screen")
         self.setWindowIcon(projected.windowIcon())
+        # Its layout would ask for the size of parts that were last styled for the projector, and
+        # a window manager puts a window that is too wide for the laptop there instead.
+        self.setMinimumSize(*_LEAST_SIZE)
         self._cover = cover
         self._player = player
         self.mirror = Mirror(projected, cover, look)
