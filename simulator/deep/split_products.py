@@ -13,10 +13,14 @@ from simulator.arrays import Array, Singles
 from simulator.deep.mlp import Perceptron, random_layers, with_decay
 from simulator.deep.team import Team
 
+_TILE = 12  # rows that OpenBLAS sums together with AVX2; a cut through them changes the bits
+
 
 def parts_of(count: int, shares: int) -> list[slice]:
-    cuts = [count * share // shares for share in range(shares + 1)]
-    return [slice(first, end) for first, end in itertools.pairwise(cuts)]
+    """At most so many `shares`, and none that is empty."""
+    cuts = {_TILE * round(count * share / shares / _TILE) for share in range(shares)}
+    ends = [*sorted(cut for cut in cuts if cut < count), count]
+    return [slice(first, end) for first, end in itertools.pairwise(ends)]
 
 
 def forward_in_parts(net: Perceptron, inputs: Singles, shares: int, team: Team) -> Singles:

@@ -1,6 +1,7 @@
 """Training on several threads gives the bits of stepping pass by pass, and always ends."""
 
 import contextlib
+import itertools
 import threading
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 from simulator import InputError, as_examples, train_stack
 from simulator.deep import unwatched_batches, unwatched_descent
+from simulator.deep.split_products import parts_of
 from simulator.deep.team import Team
 from simulator.deep.train_stack import plan_for
 from simulator.errors import DivergedError
@@ -69,6 +71,15 @@ def test_any_number_of_threads_gives_the_bits_of_stepping(levels, settings):
         plan, skipped = trained(levels, settings, threads)
         assert skipped >= len(plan.trainers)
         assert state_of(plan) == state_of(stepped)
+
+
+def test_parts_cover_everything_and_are_cut_between_tiles():
+    for count, shares in itertools.product(range(1, 130), range(1, 7)):
+        parts = [range(count)[part] for part in parts_of(count, shares)]
+        assert [k for part in parts for k in part] == list(range(count))
+        assert len(parts) <= shares
+        assert all(part and part.start % 12 == 0 for part in parts)
+    assert parts_of(100, 2) == [slice(0, 48), slice(48, 100)]
 
 
 def test_a_script_chooses_the_threads_and_is_left_with_none():
