@@ -129,7 +129,7 @@ def _picture_of(stage: LectureStage, inked: bool) -> Band | None:
         if inked:
             stage.print_onto(painter)
         else:
-            stage.print_views(painter)
+            stage.print_views_undimmed(painter)
         painter.restore()
         if framed:
             painter.setPen(theme.pen("border", 0.7))

@@ -52,10 +52,16 @@ class PrintedStep:
     question: list[Band] = field(default_factory=list)
     _said: set[str] = field(default_factory=set)
 
-    def _add_text(self, text: str, values: Mapping[str, float], colour_role: str = "ink") -> None:
+    def _add_text(
+        self,
+        text: str,
+        values: Mapping[str, float],
+        colour_role: str = "ink",
+        stays_with_next: bool = False,
+    ) -> None:
         block = paragraph(text, _TEXT, self.width, values, colour_role)
         if block.items and text not in self._said:
-            self.words.append(band_of(block))
+            self.words.append(band_of(block, stays_with_next=stays_with_next))
         self._said.add(text)
 
     def take(
@@ -71,7 +77,7 @@ class PrintedStep:
         click = step.script[progress.clicks - 1 : progress.clicks] if progress.clicks else []
         line = click[0].line if click and isinstance(click[0], Line) else ""
         if line or self.with_answer or not step.question or progress.clicks == 0:
-            self._add_text(contents.text, values)
+            self._add_text(contents.text, values, stays_with_next=bool(line))
             self._add_mathematics(progress, contents.formula, line, values, styles)
         for point in contents.points:
             self._add_text(f"•  {point}", values)

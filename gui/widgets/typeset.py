@@ -1,6 +1,5 @@
 """A lesson's words and mathematics, set in blocks that can be placed, painted and pointed at."""
 
-import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -204,7 +203,8 @@ def _formula_of(latex: str, inline: bool, frozen: _FrozenValues) -> Formula:
     def write(value: Value) -> str:
         if frozen is None:
             return "0." + "0" * value.digits
-        found = dict(frozen).get(value.quantity, math.nan)
+        if (found := dict(frozen).get(value.quantity)) is None:
+            return "?"
         return (signed_number if value.signed else number)(found, value.digits)
 
     return typeset(latex, inline, write)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 
 from main import main
 from simulator.lessons.lesson_files import read_lesson, write_lesson
+from simulator.lessons.schema import Lesson, Question, Step
 from tests.support import SAMPLES
 
 
@@ -56,6 +57,18 @@ def test_only_the_key_has_the_answers(handout):
     for words in ("The model says: A", "is at equilibrium", "The answer: B, no"):
         assert words not in plain
         assert words in key
+
+
+def test_a_number_to_work_out_is_a_question_mark_and_nothing_is_dimmed(handout, lesson):
+    def printed(**changes):
+        question = Question(ask="What is z", measure="input 1")
+        asking = Step(scene="three-units", derivation=[r"z = \val{input 1}"], question=question)
+        steps = [Step(scene="three-units", views=["graph"], **changes), asking]
+        write_lesson(Lesson(title="Blanks", step=steps), lesson)
+        assert "?" in " ".join(handout())
+        return pypdfium2.PdfDocument(lesson.with_suffix(".pdf"))[0].render(0.5).to_pil()
+
+    assert printed(dim=["neuron 2"]) == printed() != printed(hide=["neuron 2"])
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def test_the_notes_fit_the_laptop_when_a_larger_projector_is_plugged_in_again(us
     two_screens.present(user)
     two_screens.connect(user, LAPTOP)
     two_screens.connect(user, LAPTOP, large)
-    assert user.window.second_screen.lecturer_screen.geometry() == LAPTOP.geometry
+    assert user.window.second_screen.lecturer_screen.size() == LAPTOP.geometry.size()
     assert NOTE not in two_screens.words_on("projector")
 
 

@@ -264,6 +264,16 @@ class LectureStage(TypesetCanvas):
                 paint_widget(painter, frame)
                 painter.restore()
 
+    def print_views_undimmed(self, painter: QPainter) -> None:
+        """For a picture that stands for all of a step's clicks. What is hidden stays so."""
+        contents = self._contents
+        assert contents
+        hidden = {target: 0.0 for target, opacity in contents.opacities.items() if not opacity}
+        self.highlights.fade(hidden)
+        self.print_views(painter)
+        self.highlights.fade(contents.opacities)
+        self.highlights.point_at(contents.pointed)
+
     def print_onto(self, painter: QPainter) -> None:
         """All that is on the stage, as lines and text."""
         self.print_without_ink(painter)
