@@ -1,4 +1,5 @@
 import csv
+import sys
 import xml.etree.ElementTree as ET
 
 import av
@@ -137,9 +138,8 @@ def test_a_sweep_runs_in_the_background_and_can_be_cancelled(open_scene):
 
 
 def test_pictures_numbers_traces_and_scripts_keep_names_as_text(open_scene, tmp_path):
-    (path := tmp_path / "<b>net.json").write_text(
-        '{"names": ["=1+1", "<b>&"], "weights": [[0, 2], [2, 0]]}'
-    )
+    path = tmp_path / ("&amp;net.json" if sys.platform == "win32" else "<b>net.json")
+    path.write_text('{"names": ["=1+1", "<b>&"], "weights": [[0, 2], [2, 0]]}')
     user = open_scene(path, theme="dark")
     user.press(Qt.Key_Right)
     stage = user.tab.panels.stage

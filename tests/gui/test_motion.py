@@ -164,6 +164,7 @@ def test_a_small_rbm_draws_a_layer_at_once_and_counts_each_pattern(open_scene):
 @pytest.mark.parametrize(
     ("scene", "changes", "steps", "beats"),
     [
+        ("three-units", {}, 6, {"travel", "slide", "draw", "flip"}),
         ("hebb", {}, 2, {"meet", "grow"}),
         ("restrict", {"visible": 2, "hidden": 2}, 7, {"travel", "slide", "draw", "flip", "grow"}),
     ],
