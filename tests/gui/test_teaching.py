@@ -101,6 +101,7 @@ def test_presenting_has_a_key_for_everything(user):
     for _ in range(3):
         user.press(Qt.Key_Escape)
     assert not any((window.isFullScreen(), cover.isVisible(), window.keys.isVisible()))
+    assert window.size().toTuple() == (1280, 720)
     user.wait_until(lambda: theme.look.scale == usual)
 
 

@@ -38,7 +38,7 @@ class Presenter(QObject):
         self._going_back = False
         self._desk_state = Qt.WindowState.WindowNoState
         self._desk_minimum = QSize()
-        self._has_moved = False  # to another screen than the desk's
+        self._must_put_back = False  # after another screen, or one too small for the desk
         self.projector: Display | None = None
         self.laptop: Display | None = None
         self.laptop_look = LaptopLook()
@@ -89,7 +89,7 @@ class Presenter(QObject):
             self._desk_size = self._window.size()
             self._desk_state = self._window.windowState() & Qt.WindowState.WindowMaximized
             self._desk_minimum = self._window.minimumSize()
-            self._has_moved = False
+            self._must_put_back = False
             self._window.installEventFilter(self)
             self._place()
         elif self.projector:
@@ -138,8 +138,10 @@ class Presenter(QObject):
     def _fill_projector(self) -> None:
         if self.projector:
             room = self.projector.geometry
-            self._has_moved |= not room.contains(self._desk_geometry.center())
-            self._window.setMinimumSize(self._desk_minimum.boundedTo(room.size()))
+            minimum = self._desk_minimum.boundedTo(room.size())
+            has_moved = not room.contains(self._desk_geometry.center())
+            self._must_put_back |= has_moved or minimum != self._desk_minimum
+            self._window.setMinimumSize(minimum)
             self.screens.put(self._window, self.projector, Qt.WindowState.WindowFullScreen)
 
     def _go_back(self) -> None:
@@ -150,7 +152,7 @@ class Presenter(QObject):
         self.laptop = None
         self.cover.set_frozen(False)
         window.setMinimumSize(self._desk_minimum)
-        if self._has_moved:
+        if self._must_put_back:
             self.screens.move(window, self._desk_geometry)
         window.setWindowState(self._desk_state)
         window.show()
