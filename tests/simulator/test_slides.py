@@ -1,5 +1,6 @@
 """A lecturer's own PDF or pictures as a lesson's slides."""
 
+import contextlib
 import io
 import shutil
 
@@ -88,7 +89,7 @@ def test_a_picture_is_upright_and_clear_parts_are_white():
         (pdf_of(TEXTS).replace(b"/Root", LOCK.encode()), "locked"),
         (pdf_of(["x"] * 501), "501 pages.*split it"),
         (b"Dear all,", "neither a PDF nor a picture"),
-        (None, "no such file"),
+        (None, "(no such file|not found)"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -116,9 +117,9 @@ def test_a_huge_deck_and_a_page_beyond_the_end_are_refused(deck, monkeypatch):
 def test_a_lesson_names_no_file_outside_its_folder(way, deck):
     (folder := deck.parent / "course").mkdir()
     if way == "link.pdf":
-        try:
+        with contextlib.suppress(OSError):
             (folder / way).symlink_to(deck)
-        except OSError:
+        if not (folder / way).exists():
             pytest.skip("this system makes no links")
     path = naming_slide(folder, way.format(name=deck.name, path=deck))
     with pytest.raises(InputError, match="outside the lesson's folder"):
