@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import gzip
 import hashlib
 import os
@@ -71,6 +72,14 @@ def pytest_addoption(parser):
 def _one_blas_thread():
     with threadpool_limits(1, user_api="blas"):
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _survivors_frozen():
+    """Or each full collection would visit all of Numba's and Qt's objects again."""
+    yield
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,4 @@
-"""Opening 1,000,000 sparse and 5,000 dense units in the window: the longest stall, and memory
-
-python -m tests.benchmarks.large_networks OTHER_CHECKOUT measures beside another checkout.
-"""
+"""Opening 1,000,000 sparse and 5,000 dense units in the window: the longest stall, and memory"""
 
 import json
 import os
@@ -40,7 +37,7 @@ def peak_megabytes():
 
 
 def report_on_opening(path, home):
-    """Runs in the new process, with whichever checkout is on its path."""
+    """Runs in the new process."""
     from PySide6.QtCore import QTimer
     from PySide6.QtGui import QAction
 
@@ -102,33 +99,24 @@ def report_on_opening(path, home):
     os._exit(0)  # without waiting for the race
 
 
-def opened_in(checkout, path):
+def opened(path):
     with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, "-P", __file__, str(path), home]
-        environment = os.environ | {"PYTHONPATH": str(checkout)}
-        return json.loads(subprocess.check_output(command, env=environment))
-
-
-def compare(checkouts):
-    with tempfile.TemporaryDirectory() as folder:
-        for name, write in (("sparse.txt", write_sparse), ("dense.npy", write_dense)):
-            write(path := Path(folder) / name)
-            for checkout in checkouts:
-                results = opened_in(checkout, path)
-                stalls = ", ".join(f"{work} {1000 * r[0]:.0f}" for work, r in results.items())
-                print(
-                    f"{name}, {checkout}: open after {results['open_file'][1]:.1f} s, "
-                    f"{results['autosave'][2]:,} MB at the peak; longest stalls in ms: {stalls}",
-                    flush=True,
-                )
+        command = [sys.executable, "-m", __spec__.name, str(path), home]
+        return json.loads(subprocess.check_output(command, cwd=HERE))
 
 
 def measure(_data):
-    compare([HERE])
+    with tempfile.TemporaryDirectory() as folder:
+        for name, write in (("sparse.txt", write_sparse), ("dense.npy", write_dense)):
+            write(path := Path(folder) / name)
+            results = opened(path)
+            stalls = ", ".join(f"{work} {1000 * r[0]:.0f}" for work, r in results.items())
+            print(
+                f"{name}: open after {results['open_file'][1]:.1f} s, "
+                f"{results['autosave'][2]:,} MB at the peak; longest stalls in ms: {stalls}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 3:
-        report_on_opening(*map(Path, sys.argv[1:]))
-    else:
-        compare([HERE, Path(sys.argv[1]).resolve()])
+    report_on_opening(*map(Path, sys.argv[1:]))
