@@ -40,6 +40,6 @@ def keep_responsive(owner: QObject) -> None:
 
     collector.timeout.connect(collect)
     collector.start()
-    trimmer = QTimer(owner, interval=10_000)
+    trimmer = QTimer(owner, interval=3000)
     trimmer.timeout.connect(return_freed_memory)
     trimmer.start()

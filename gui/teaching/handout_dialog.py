@@ -42,6 +42,7 @@ class HandoutDialog(QDialog):
         self._folder = tempfile.TemporaryDirectory(prefix="boltzmann-studio-")
         self._process = QProcess(self)
         self._errors = ""
+        self._closed = False  # a job may end after that, when Qt has deleted the dialog
         self.kinds = [QRadioButton(text) for text in _KINDS]
         self.kinds[0].setChecked(True)
         has_ink = any(step.ink for step in lesson.steps)
@@ -78,7 +79,7 @@ class HandoutDialog(QDialog):
 
     def _once_open(self, source: Path, target: Path) -> Callable[[None], None]:
         def start(_: None) -> None:
-            if not self.isVisible():
+            if self._closed:
                 return
             flags = next(_KINDS[kind.text()] for kind in self.kinds if kind.isChecked())
             self._process.readyReadStandardError.connect(self._follow)
@@ -95,7 +96,7 @@ class HandoutDialog(QDialog):
             self.progress.setValue(int(shares[-1]))
 
     def _end(self, source: Path, target: Path, status: int, *_: object) -> None:
-        if not self.isVisible():
+        if self._closed:
             return
         if status == 0:
             self._jobs.say(f"Saved {target.name}.")
@@ -108,10 +109,13 @@ class HandoutDialog(QDialog):
         self._fail(InputError(f"{target.name} was not made: {cause}"))
 
     def _fail(self, error: InputError) -> None:
-        self._jobs.complain(error)
-        self.reject()
+        if not self._closed:
+            self._jobs.complain(error)
+            self.reject()
 
     def _tidy(self) -> None:
+        self._closed = True
+        self.deleteLater()
         self._process.kill()
         self._process.waitForFinished()
         self._folder.cleanup()

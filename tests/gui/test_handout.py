@@ -6,6 +6,7 @@ import pypdfium2
 import pytest
 from PySide6.QtCore import Qt
 
+from gui.teaching.handout_dialog import HandoutDialog
 from main import main
 from simulator.lessons.lesson_files import read_lesson, write_lesson
 from simulator.lessons.schema import Lesson, Question, Step
@@ -90,4 +91,5 @@ def test_the_menu_prints_the_lesson_on_show(open_scene, tmp_path):
     user.name_file(tmp_path / "week.pdf")
     user.wait_until(lambda: "week.pdf" in user.notice)
     assert user.notice.startswith("Saved")
+    user.wait_until(lambda: not user.window.findChildren(HandoutDialog))
     assert "Energy based models" in pages_of(tmp_path / "week.pdf")[0]
