@@ -17,22 +17,35 @@ def _wording_in(path, _written):
     return _wording(read_draft(path))
 
 
+def _is_as_saved_elsewhere(draft):
+    """A lesson was opened from a file, and its edits were undone before any was written."""
+    return draft._digest is None and not draft.unwritten
+
+
 class DraftOracle:
     def __init__(self):
-        self._wordings = {}  # the newest, by the path that the draft had then
+        self._edited = {}  # drafts, with the latest last
 
     def watching(self):
         show = LessonHistory._show
 
         def watched(history, version):
             if version.lesson is not history.lesson:
-                self._wordings[history.draft.path] = _wording(version.lesson)
+                self._edited.pop(history.draft, None)
+                self._edited[history.draft] = _wording(version.lesson)
             show(history, version)
 
         return mock.patch.object(LessonHistory, "_show", watched)
 
     def lost(self, state):
-        """The titles of the drafts that no file in the `state` folder holds as they last were."""
+        """The drafts that no file in the `state` folder holds as they last were."""
         paths = state.glob("my-lesson*.toml")
         kept = {_wording_in(path, path.stat().st_mtime_ns) for path in paths}
-        return [wording[0] for wording in self._wordings.values() if wording not in kept]
+        # A draft may have moved to another file, and one that is opened again succeeds it there.
+        latest = {draft.path: (draft, wording) for draft, wording in self._edited.items()}
+        self._edited = dict(latest.values())
+        return [
+            f"{wording}, in {path.name}"
+            for path, (draft, wording) in latest.items()
+            if wording not in kept and not _is_as_saved_elsewhere(draft)
+        ]

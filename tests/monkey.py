@@ -364,8 +364,8 @@ class Monkey(logging.Handler):
         self._beat = time.perf_counter()  # this wait is the monkey's, not a stall of the window
 
     def _check_drafts(self):
-        for title in self.drafts.lost(self.home / "state"):
-            self._note(f"lost the draft of {title}")
+        for description in self.drafts.lost(self.home / "state"):
+            self._note(f"lost the draft {description}")
 
     def _finish_writing(self, top):
         parts = top.autosaver, top.documents, top.saver

@@ -129,8 +129,8 @@ def test_the_monkey_notices_a_lost_draft(qapp, tmp_path, monkeypatch, forgetful)
     monkeypatch.setattr(Monkey, "_scene", write)
     monkey = Monkey(seed=0, home=tmp_path)
     monkey.run(1)
-    assert [fault.splitlines()[0] for fault in monkey.faults] == [
-        "lost the draft of New"
+    assert [fault.partition(", in ")[0] for fault in monkey.faults] == [
+        "lost the draft ('New', ())"
     ] * forgetful
 
 
