@@ -165,10 +165,12 @@ class ExperimentTab(QWidget):
         self.redraw()
 
     def set_pace(self, grain: str, speed: float, redraw: bool = True) -> None:
-        self.grain = grain
+        """A control may still offer another scene's `grain`, which could not even be saved."""
+        if self.shown is None or grain in self.shown.experiment.grains:
+            self.grain = grain
         self.speed = speed
         if self.shown:
-            self.runner.set_pace(self.shown.scene, grain, speed)
+            self.runner.set_pace(self.shown.scene, self.grain, speed)
         if redraw:
             self.redraw()
 

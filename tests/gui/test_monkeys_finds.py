@@ -44,3 +44,13 @@ def test_the_overview_closes_when_another_lesson_begins(open_scene):
     assert not user.window.overview.isVisible()
     player.card.steps.activated.emit(4)  # from a list that was open meanwhile
     assert player.progress.place == 0
+
+
+def test_a_run_opens_again_after_its_speed_was_set_with_another_scenes_grain(open_scene, tmp_path):
+    user = open_scene("kl-two-humps")
+    grain = user.tab.grain
+    user.transport.grain.insertItem(0, "neuron")  # as until it has followed a change of tab
+    user.transport.grain.setCurrentIndex(0)
+    user.transport.speed.moved.emit(0)
+    user.pick_file(Qt.Key_S, tmp_path / "run.bms")
+    assert read_saved(tmp_path / "run.bms").grain == grain
