@@ -41,6 +41,7 @@ class _Visit:
     live: LiveValues
     began: float = field(default_factory=time.perf_counter)
     arriving: bool = False
+    arrived: float = field(default_factory=time.perf_counter)
     running: bool = False  # a click's run, which will end by itself
     hurried: bool = False
     run_ended: float = -math.inf
@@ -333,6 +334,7 @@ class LessonPlayer(QObject):
         tab = visit.tab
         if visit.arriving and tab.shown and tab.arrived:
             visit.arriving = False
+            visit.arrived = time.perf_counter()
         self._note_end_of_run(visit)
         teaching = self.teaching_in(tab)
         if teaching and visit.scene and not visit.arriving:
@@ -358,7 +360,7 @@ class LessonPlayer(QObject):
 
     def _build_next_view(self, progress: LessonProgress, visit: _Visit) -> None:
         """A view's first use would hold up a click, so it is built while a new step is read."""
-        is_read = not progress.clicks and time.perf_counter() - visit.began > _PAINTED_SECONDS
+        is_read = not progress.clicks and time.perf_counter() - visit.arrived > _PAINTED_SECONDS
         scene = self._ready.next_live_scene(progress.lesson)
         if is_read and visit.tab.settled and scene and scene.recording:
             self._tabs[scene.tab].view_for(type(scene.recording.now))
