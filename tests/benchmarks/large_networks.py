@@ -45,7 +45,7 @@ def report_on_opening(path, home):
     from gui.documents.preview import Preview
     from gui.preferences import Preferences
     from gui.runtime import compiler
-    from gui.runtime.memory_and_gil import keep_responsive, share_one_heap
+    from gui.runtime.memory_and_gil import keep_responsive
     from gui.window.main_window import MainWindow
     from simulator.core.events import SetParameters
     from simulator.runs.scenes import OPENING_SCENE, TABS, bundled_scene
@@ -79,7 +79,6 @@ def report_on_opening(path, home):
         seconds_until(lambda: not window.autosaver.busy)
         assert list(home.rglob("*.bms"))
 
-    share_one_heap()
     qt_application()
     window = MainWindow(
         TABS, bundled_scene(OPENING_SCENE), "light", (1920, 1080), Preferences(home)

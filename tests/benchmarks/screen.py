@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 
 from gui.app import qt_application
 from gui.runtime import compiler
-from gui.runtime.memory_and_gil import keep_responsive, share_one_heap
+from gui.runtime.memory_and_gil import keep_responsive
 from gui.widgets.canvas import Canvas
 from gui.window.main_window import MainWindow
 from simulator.runs.scenes import OPENING_SCENE, TABS, bundled_scene
@@ -30,7 +30,6 @@ def seconds_until(condition):
 @contextmanager
 def full_window():
     """1920×1080 pixels, whatever QT_SCALE_FACTOR is, with every kernel compiled."""
-    share_one_heap()
     ratio = qt_application().primaryScreen().devicePixelRatio()
     size = max(1024, round(1920 / ratio)), max(520, round(1080 / ratio))
     print(f"{qt_application().platformName()}, {size[0]}×{size[1]} at {ratio:.0%}", flush=True)
