@@ -19,3 +19,8 @@ def frozen(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
     """Make `array` read-only, so that threads and checkpoints can share it."""
     array.flags.writeable = False
     return array
+
+
+def finite(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
+    """`np.nan_to_num`, less its six passes over an array that needs none."""
+    return array if np.isfinite(array).all() else np.nan_to_num(array)

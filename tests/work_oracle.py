@@ -178,8 +178,8 @@ class WorkOracle:
         piece.amount = account.holds[piece]
         self.pieces.add(piece)
 
-    def _write_saved(self, original, scene, path):
-        original(scene, path)
+    def _write_saved(self, original, scene, path, **options):
+        original(scene, path, **options)
         holds = self._in_recording.get(scene.recording, {}) if scene.recording else {}
         digest = _digest(path)
         self._in_file[digest] = self._in_file.get(digest, {}) | holds

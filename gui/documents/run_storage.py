@@ -42,7 +42,8 @@ class StoredRun:
             return replace(read_saved(place), name=self._name, staged=self._staged)
 
     def move_to(self, path: Path) -> None:
-        write_saved(self.read(), path)
+        # Compressing would keep a core busy just as the next scene begins to play.
+        write_saved(self.read(), path, compressed=False)
         weakref.finalize(self, _remove, path)
         self._place = path
 

@@ -8,7 +8,7 @@ import sys
 from PySide6.QtCore import QObject, QTimer
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-_M_ARENA_MAX = -8  # from glibc's malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 
 
 def share_one_heap() -> None:
@@ -16,6 +16,9 @@ def share_one_heap() -> None:
     freed could never serve another: some 300 MB over a long lecture."""
     if _GLIBC:
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
+        # Each slice of a run frees arrays that the next needs again, and fresh pages are slow.
+        _GLIBC.mallopt(_M_MMAP_THRESHOLD, 16 << 20)
+        _GLIBC.mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 def return_freed_memory() -> None:

@@ -43,7 +43,7 @@ def _palette(stops: tuple[str, ...], _theme: str) -> Array:
 def ramp(stops: tuple[str, ...], fractions: Array) -> Array:
     """Colours `fractions` of the way, from 0 to 1, through the named `stops`."""
     palette = _palette(stops, theme.look.name)
-    return np.asarray(palette[(fractions * (len(palette) - 1) + 0.5).astype(int)])
+    return np.asarray(palette.take((fractions * (len(palette) - 1) + 0.5).astype(int)))
 
 
 def overlay_of(flags: Array, colour_role: str, strength: float = 1) -> Array:
@@ -125,9 +125,9 @@ def cell_at(point: QPointF, corner: QPointF, cell: float, cells: int, columns: i
 def signed_colours(fractions: Array, curve: float = 1.0) -> Array:
     """Colours for values from −1 to 1. A `curve` under 1 lifts the small ones."""
     fractions = fractions.clip(-1, 1)
-    return ramp(
-        ("negative", "card", "positive"), (np.sign(fractions) * np.abs(fractions) ** curve + 1) / 2
-    )
+    if curve != 1:
+        fractions = np.sign(fractions) * np.abs(fractions) ** curve
+    return ramp(("negative", "card", "positive"), (fractions + 1) / 2)
 
 
 def draw_colour_key(

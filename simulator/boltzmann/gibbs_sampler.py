@@ -75,14 +75,15 @@ class Chain:
         return copy.copy(self)  # arrays are replaced, never changed in place
 
     def advance(
-        self, ticks: int, temperatures: Floats, keep_samples: bool
+        self, ticks: int, temperatures: Floats, keep_samples: bool, keep_energies: bool = True
     ) -> tuple[Floats, NDArray[np.int8]]:
         """Make `ticks` updates; `temperatures` runs from the current sweep on, the last held.
 
-        Returns the energy after each update and, if asked, the state after each finished sweep.
+        Returns the energy after each update, or only the last, and, if asked, the state after each
+        finished sweep.
         """
         sweeps, place = divmod(self.place + ticks, max(len(self.free), 1))
-        energies = np.empty(ticks)
+        energies = np.empty(ticks if keep_energies else 1)
         samples = np.empty((sweeps if keep_samples else 0, self.network.size), np.int8)
         if len(self.free):
             self.state = self.state.copy()
@@ -99,6 +100,7 @@ class Chain:
                 self.order == "random",
                 self.key,
                 self.tick,
+                ticks,
                 self.place,
                 self.energy,
                 energies,

@@ -4,7 +4,9 @@ Matrices here are (n, n) with the biases' entries on the diagonal, as in `ExactF
 """
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -54,6 +56,15 @@ class WeightUpdate:
     rho_minus: Floats
     previous_step: Floats
     step: Floats
+
+
+class EpochRecord(NamedTuple):
+    """The weights that an epoch began with, and what it measured."""
+
+    epoch: int
+    network: Network
+    rho_plus: Floats
+    rho_minus: Floats
 
 
 class Learner:
@@ -185,9 +196,12 @@ class Learner:
             self.offset += stride
             ticks -= stride
 
-    def skip(self, most: int) -> int:
+    def skip(
+        self, most: int, stride: int = 1, record: Callable[[EpochRecord], None] | None = None
+    ) -> int:
         """Make up to `most` whole epochs that nobody will look at, where that is faster, and return
-        how many. `advance` must make the next, since it keeps what there is to show."""
+        how many. `advance` must make the next, since it keeps what there is to show.
+        Those whose number `stride` divides are handed to `record`."""
         parameters = self.parameters
         persistent = self.parameters.estimator == "persistent"
         plain = (
@@ -198,6 +212,8 @@ class Learner:
         if most < 1 or not plain or self.update is None or (persistent and self.chains is None):
             return 0
         progress = np.minimum(1.0, (self.epoch + np.arange(most)) / parameters.epochs)
+        due = range(self.epoch + -self.epoch % stride, self.epoch + most, stride)
+        records = np.empty((len(due) if record else 0, 3, self.size, self.size))
         weights, biases, step, chains, made = learn_epochs(
             self.network.weights,
             self.network.biases,
@@ -212,8 +228,13 @@ class Learner:
             _RUNAWAY * parameters.temperature,
             self.key,
             self.epoch,
+            stride,
+            records,
         )
-        self._adopt(weights, biases)
+        for epoch, (matrix, plus, minus) in zip(due, records, strict=False):
+            if record and epoch < self.epoch + made:
+                record(EpochRecord(epoch, self._network_of(matrix), plus, minus))
+        self.network = self._network_of(weights + np.diag(biases))
         self.update = replace(self.update, step=step)
         self.epoch = self.epoch + made
         self.chains = chains if persistent else None
@@ -304,11 +325,13 @@ class Learner:
         shares = np.full(plan.runs, 1 / plan.runs)
         return Phase(plan, self.network, states, shares, self.key, STREAMS * self.epoch + 1)
 
-    def _adopt(self, weights: Floats, biases: Floats) -> None:
+    def _network_of(self, matrix: Floats) -> Network:
         old = self.network
-        self.network = Network(
+        weights = matrix.copy()
+        np.fill_diagonal(weights, 0)
+        return Network(
             weights,
-            biases,
+            matrix.diagonal().copy(),
             states=old.states,
             visible=old.visible,
             names=old.names,
@@ -327,9 +350,7 @@ class Learner:
                 f"to {np.abs(matrix).max():.2g}. The last good weights are kept. "
                 "Lower the rate, the momentum or the weight decay."
             )
-        biases = matrix.diagonal().copy()
-        np.fill_diagonal(matrix, 0)
-        self._adopt(matrix, biases)
+        self.network = self._network_of(matrix)
         if self.parameters.estimator == "persistent" and self.negative:
             self.chains = self.negative.states
         self.update = update

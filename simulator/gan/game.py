@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
 
-from simulator.arrays import Array, Floats, Ints, Singles, frozen
+from simulator.arrays import Array, Floats, Ints, Singles, finite, frozen
 from simulator.deep.base_trainer import RUNAWAY
 from simulator.deep.mlp import Optimiser, Perceptron, PerceptronOptimiser, random_layers
 from simulator.deep.units import logit, sigmoid
@@ -171,9 +171,10 @@ class Game:
             net = net.having(gan_rounds.followed(self.sampler.parameters, net.parameters, memory))
         self.sampler = net
 
-    def skip(self, most: int) -> int:
-        """Play up to `most` rounds that nobody will look at, and return how many. Those that are
-        out of the ordinary, such as the first or one that diverges, are left to `play_round`."""
+    def skip(self, most: int) -> tuple[Turn, Turn] | None:
+        """Play up to `most` rounds in one go. Those that are out of the ordinary, such as the first
+        or one that diverges, are left to `play_round`. If all were played, this returns the last
+        turns of D and of G."""
         parameters = self.parameters
         maker = self.generator
         judge = self.discriminator
@@ -181,7 +182,7 @@ class Game:
         ahead = np.arange(max(most, 0))
         rates = self._rate(True, ahead), self._rate(False, ahead)
         if most < 1 or not (maker.optimiser == judge.optimiser == optimiser and np.all(rates)):
-            return 0
+            return None
         clip = float(parameters.clip) if parameters.loss == "wasserstein" else 0.0
         memories = self._memory(maker.steps + 1 + ahead)
         plan = gan_rounds.RoundPlan(
@@ -189,7 +190,7 @@ class Game:
         )
         assert maker.moments is not None
         assert judge.moments is not None
-        new_maker, new_judge, mean, made = gan_rounds.play_rounds(
+        new_maker, new_judge, mean, made, of_d, of_g = gan_rounds.play_rounds(
             maker.net.for_kernels,
             judge.net.for_kernels,
             (maker.net.parameters, maker.moments, maker.steps),
@@ -209,7 +210,8 @@ class Game:
         self.sampler = self.sampler.having(mean)
         self.rounds = self.rounds + made
         self.turns = self.turns + made * (parameters.k + 1)
-        return made
+        turns = Turn(*of_d, False, parameters), Turn(*of_g, True, parameters)
+        return turns if made == most else None
 
     def play_round(self) -> None:
         for _ in range(self.parameters.k):
@@ -241,7 +243,7 @@ class Game:
 
     def verdicts(self, scores: Singles) -> Singles:
         """D(x) from its raw output: a probability under the two logarithmic losses."""
-        scores = np.nan_to_num(scores).clip(-FARTHEST, FARTHEST)
+        scores = finite(scores).clip(-FARTHEST, FARTHEST)
         return sigmoid(scores) if self.parameters.loss in ("minimax", "non-saturating") else scores
 
     def judge(
@@ -260,7 +262,7 @@ class Game:
             return self.verdicts(scores), np.zeros(0)
         gan_turn.losses(scores, _LOSSES[self.parameters.loss], 1.0, True, slopes)
         pulls = net.backward(activity, -count * slopes[:, None], to_inputs=True).reshape(count, -1)
-        return self.verdicts(scores), np.nan_to_num(pulls[:, : points.shape[1]]).astype(float)
+        return self.verdicts(scores), finite(pulls[:, : points.shape[1]]).astype(float)
 
 
 def _new_players(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from simulator.arrays import Array, Floats, Ints, Singles
+from simulator.arrays import Array, Floats, Ints, Singles, finite
 from simulator.deep.generating import place_of_class
 from simulator.deep.mlp import Perceptron
 from simulator.deep.units import sigmoid
@@ -80,7 +80,7 @@ class Generator:
     def outputs(self, inputs: Array) -> Singles:
         """G(z), on the players' scale, and finite however wild the weights."""
         made = self.net.outputs(self.net.forward(inputs))
-        made = np.nan_to_num(made).clip(-FARTHEST, FARTHEST)
+        made = finite(made).clip(-FARTHEST, FARTHEST)
         return sigmoid(made) if self.shape else made
 
     def in_own_units(self, outputs: Array) -> Floats:

@@ -8,6 +8,7 @@ import scipy  # loads its parts when they are first used
 
 from simulator.arrays import Array, Floats, Ints
 from simulator.gan.targets import Target
+from simulator.kernels.neighbours import neighbours
 from simulator.special import rel_entr
 
 _BINS = {1: 40, 2: 20}  # along each axis
@@ -84,10 +85,8 @@ def _reference(target: Target) -> _Reference:
 def mode_hits(target: Target, samples: Floats) -> Ints:
     """How many samples, in the data's own units, lie within 3σ of each mode."""
     assert target.modes is not None
-    distances, nearest = scipy.spatial.KDTree(target.modes).query(samples)
-    return np.bincount(
-        np.asarray(nearest)[distances < 3 * target.spread], minlength=len(target.modes)
-    )
+    distances, nearest = neighbours(samples, target.modes)
+    return np.bincount(nearest[distances < 3 * target.spread], minlength=len(target.modes))
 
 
 def fit_of(target: Target, samples: Array) -> SampleQuality:
@@ -101,11 +100,7 @@ def fit_of(target: Target, samples: Array) -> SampleQuality:
         return SampleQuality(kl, js, float((hits >= 0.1 / len(hits)).mean()), float(hits.sum()))
 
     def share_near(points: Array, others: Array) -> float:
-        return float(
-            np.isfinite(
-                scipy.spatial.KDTree(others).query(points, distance_upper_bound=real.radius)[0]
-            ).mean()
-        )
+        return float((neighbours(points, others)[0] < real.radius).mean())
 
     return SampleQuality(kl, js, share_near(real.points, samples), share_near(samples, real.points))
 

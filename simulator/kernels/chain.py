@@ -70,29 +70,32 @@ def advance_chain(
     shuffled: bool,
     key: np.uint64,
     first_tick: int,
+    ticks: int,
     place: int,
     energy: float,
     energies: Floats,
     samples: Array,
     record: Floats,
 ) -> None:
-    """Make len(energies) updates, starting `place` updates into a sweep.
+    """Make `ticks` updates, starting `place` updates into a sweep.
 
     `temperatures` has one entry a sweep from the current one on; the last is held. `energies`
-    receives the energy after each update, and `samples` (sweeps, n), unless it has no rows,
-    the state after each sweep. The last update, and any close call, is worked out in full.
+    receives the energy after each update, or has room for the last alone, and `samples`
+    (sweeps, n), unless it has no rows, the state after each sweep. The last update, and any close
+    call, is worked out in full.
     """
     sweep = 0
     temperature = temperatures[0]
     bits = np.uint64(0)
     tabled = len(table) > 0
-    last = len(energies) - 1
+    last = ticks - 1
+    slots = np.uint64(0) if len(energies) < ticks else ~np.uint64(0)
     gap = 1.0 - low
     values = np.array([low, 1.0])
     bars = np.empty(AHEAD)
     for other in range(len(table)):
         bits |= np.uint64(state[other] > 0) << np.uint64(other)
-    for done in range(len(energies)):
+    for done in range(ticks):
         tick = first_tick + done
         ahead = np.uint64(done) % np.uint64(AHEAD)
         if ahead == 0:
@@ -114,7 +117,7 @@ def advance_chain(
             on = np.uint64(state[unit] > 0)
         bit = unit & np.uint64(63)
         bits = bits & ~(np.uint64(1) << bit) | on << bit
-        energies[np.uint64(done)] = energy = energy + field * (before - state[unit])
+        energies[np.uint64(done) & slots] = energy = energy + field * (before - state[unit])
         place += 1
         if place == len(free):
             if sweep < len(samples):

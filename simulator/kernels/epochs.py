@@ -147,13 +147,18 @@ def learn_epochs(
     limit: float,
     key: np.uint64,
     first: int,
+    stride: int,
+    records: Floats,
 ) -> tuple[Floats, Floats, Floats, Floats, int]:
     """What `Learner` does tick by tick, to the bit, without going back to Python in between.
 
     `chains` has no rows unless they persist. Stops short of an epoch that takes a weight beyond
     `limit`. Returns the first four arguments, renewed, and the number of epochs made.
+    While there is room, `records` (count, 3, n, n) receives the weights, ρ⁺ and ρ⁻ of each epoch
+    that `stride` divides.
     """
     size = len(biases)
+    recorded = 0
     for made in range(len(rates)):
         epoch = first + made
         _, states, shares = clamped_starts(batch_spec, size, low, key, epoch)
@@ -163,17 +168,24 @@ def learn_epochs(
         shares = np.full(runs, 1 / runs)
         minus = _whole_phase(weights, biases, low, states, shares, free, key, STREAMS * epoch + 1)
         change = step_of(weights, plus, minus, step, rates[made], rule)
+        recording = recorded < len(records) and epoch % stride == 0
         new_weights = np.zeros((size, size))
         new_biases = np.empty(size)
         for j in range(size):
             for i in range(size):
-                value = (biases[j] if i == j else weights[j, i]) + change[j, i]
+                before = biases[j] if i == j else weights[j, i]
+                if recording:
+                    records[recorded, 0, j, i] = before
+                    records[recorded, 1, j, i] = plus[j, i]
+                    records[recorded, 2, j, i] = minus[j, i]
+                value = before + change[j, i]
                 if not abs(value) <= limit:
                     return weights, biases, step, chains, made
                 if i == j:
                     new_biases[j] = value
                 else:
                     new_weights[j, i] = value
+        recorded += recording
         weights = new_weights
         biases = new_biases
         step = change

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.arrays import Floats, Ints, Singles
-from simulator.kernels.gan_turn import Net, TurnRules, take_turn
+from simulator.kernels.gan_turn import Net, TurnResults, TurnRules, take_turn
 from simulator.kernels.jit import kernel
 from simulator.kernels.mlp import descend
 
@@ -49,12 +49,15 @@ def play_rounds(
     plan: RoundPlan,
     key: np.uint64,
     turns: int,
-) -> tuple[Learned, Learned, Singles, int]:
+) -> tuple[Learned, Learned, Singles, int, TurnResults, TurnResults]:
     """What `Game` does turn by turn, to the bit, without going back to Python in between.
 
-    Stops short of a round that diverges; the last result counts those made.
+    Stops short of a round that diverges. The last results are the count of rounds made, and the
+    latest turns of D and of G.
     """
     clip = np.float32(plan.clip)
+    nothing = np.empty(0, np.float32)
+    of_d = of_g = nothing, 0.0, nothing.reshape(0, 1), nothing.reshape(0, 1), nothing
     for made in range(len(plan.blurs)):
         new_maker = maker
         new_judge = judge
@@ -65,14 +68,14 @@ def play_rounds(
                 (new_judge[0], discriminator[1], discriminator[2]),
             )
             number = turns + made * (plan.d_turns + 1) + turn
-            gradient = take_turn(
+            results = take_turn(
                 nets[0], nets[1], data, labels, rules, making, plan.blurs[made], key, number
-            )[0]
+            )
             parameters, moments, steps = maker if making else new_judge
             rate = plan.g_rates[made] if making else plan.d_rates[made]
             parameters, moments, runaways = descend(
                 parameters,
-                gradient,
+                results[0],
                 moments,
                 plan.adaptive,
                 plan.betas,
@@ -81,15 +84,17 @@ def play_rounds(
                 plan.limit,
             )
             if runaways:
-                return maker, judge, mean, made
+                return maker, judge, mean, made, of_d, of_g
             if making:
                 new_maker = parameters, moments, steps + 1
+                of_g = results
                 continue
             for k in range(len(parameters) if clip else 0):
                 parameters[k] = min(max(parameters[k], -clip), clip)
             new_judge = parameters, moments, steps + 1
+            of_d = results
         maker = new_maker
         judge = new_judge
         memory = plan.memories[made]
         mean = followed(mean, maker[0], memory) if memory else maker[0]
-    return maker, judge, mean, len(plan.blurs)
+    return maker, judge, mean, len(plan.blurs), of_d, of_g

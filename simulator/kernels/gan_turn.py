@@ -15,6 +15,7 @@ MINIMAX, NON_SATURATING, LEAST_SQUARES, WASSERSTEIN = range(4)
 GAUSSIAN, UNIFORM = range(2)
 
 Net = tuple[Singles, Ints, int]
+TurnResults = tuple[Singles, float, Singles, Singles, Singles]  # see `take_turn`
 
 
 class TurnRules(NamedTuple):
@@ -120,7 +121,7 @@ def take_turn(
     blur: float,
     key: np.uint64,
     number: int,
-) -> tuple[Singles, float, Singles, Singles, Singles]:
+) -> TurnResults:
     """One player's turn. Returns its gradient and loss, the noise, D's inputs and D's raw outputs.
 
     D is shown `batch` fakes and, on its own turn, as many real examples after them. If its input is

@@ -87,8 +87,10 @@ def warm_up_basics() -> None:
 
 def warm_up_gan() -> None:
     from simulator.gan.train_gan import train_gan
+    from simulator.kernels.neighbours import neighbours
 
     train_gan([0, 1], rounds=60).sample(1)
+    neighbours(np.eye(2), np.eye(2))
     train_gan(np.eye(2), labels=[0, 1], rounds=1)
 
 

@@ -21,13 +21,13 @@ from simulator.runs.scenes import TABS, Scene, already_built
 SUFFIX = ".bms"
 
 
-def write_saved(scene: Scene, path: str | Path) -> None:
+def write_saved(scene: Scene, path: str | Path, compressed: bool = True) -> None:
     """An existing file is replaced only once the new one is whole."""
     with replacing(path) as scratch:
-        fill_saved(scene, scratch)
+        fill_saved(scene, scratch, compressed)
 
 
-def fill_saved(scene: Scene, path: Path) -> None:
+def fill_saved(scene: Scene, path: Path, compressed: bool = True) -> None:
     """Write straight into `path`, which is a scratch file."""
     recording = scene.recording or scene.timeline().recording()
     now = recording.now
@@ -45,7 +45,7 @@ def fill_saved(scene: Scene, path: Path) -> None:
         "seed": now.seed,
         "parameters": now.parameters.model_dump(),
     }
-    write_archive(path, archive_of(FORMAT, packed), summary)
+    write_archive(path, archive_of(FORMAT, packed), summary, compressed)
 
 
 def read_saved(path: Path) -> Scene:

@@ -16,7 +16,9 @@ ROUNDS = 300
 
 def ours(game):
     for _ in range(ROUNDS // 50):  # as `train_gan` does
-        for _ in range(50 - game.skip(49)):
+        goal = game.rounds + 50
+        game.skip(49)
+        while game.rounds < goal:
             game.play_round()
 
 

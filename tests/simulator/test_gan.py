@@ -312,10 +312,16 @@ def test_the_window_explains_faulty_points_as_points(tmp_path, text, complaint):
 def test_rounds_played_at_once_equal_those_played_turn_by_turn(settings):
     quick, slow = (Game(bundled_target("ring8"), GanParameters(**settings), 0) for _ in range(2))
     quick.play_round()
-    assert quick.skip(40) == 40
-    for _ in range(41):
+    last_turns = quick.skip(40)
+    for _ in range(40):
         slow.play_round()
+    turns = []
+    for of_generator in [False] * slow.parameters.k + [True]:
+        turns.append(slow.turn(of_generator))
+        slow.learn(turns[-1])
+    slow.rounds += 1
     assert support.fingerprint(quick) == support.fingerprint(slow)
+    assert support.fingerprint(last_turns) == support.fingerprint(tuple(turns[-2:]))
 
 
 @pytest.mark.slow

@@ -61,7 +61,7 @@ def judged(pictures: Singles) -> tuple[SampleQuality, Floats]:
     counts = np.bincount(probabilities.argmax(axis=1), minlength=probabilities.shape[1])
     shares = counts / len(pictures)
     # The classifier has never seen a grey haze, and can be sure that it is a digit.
-    on_paper = np.median(pictures, axis=1) < _PAPER
+    on_paper = (pictures < _PAPER).mean(axis=1) > 0.5
     sure = float((on_paper & (probabilities.max(axis=1) >= SURE)).mean())
     covered = float((shares >= LEAST_SHARE).mean())
     return SampleQuality(*divergences(np.ones(len(counts)), counts), covered, sure), shares

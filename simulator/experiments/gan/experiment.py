@@ -89,12 +89,20 @@ class GanExperiment(Experiment[GanSetup, GanParameters, GanState]):
         return replace(self.state, matches=tuple(match.copy() for match in self.state.matches))
 
     def after(self, ticks: int) -> GanState:
+        state = self._played(self._with_copied_matches(), ticks)
+        for match in state.matches:
+            match.catch_up()
+        return state
+
+    def _played(self, state: GanState, ticks: int) -> GanState:
         """A turn is worked out on its first sub-step, and takes effect on its last."""
-        state = self._with_copied_matches()
         round_length = SUB_STEPS * (self.parameters.k + 1)
         while ticks:
             if not (state.sub_steps or state.turns) and state.extra is None:
-                ticks -= round_length * self._skip(state.matches, ticks // round_length - 1)
+                played = self._whole_rounds(state.matches, ticks // round_length)
+                ticks -= round_length * played
+                if played:
+                    continue
             if not state.sub_steps:
                 last = state.turns >= self.parameters.k
                 for match in state.matches:
@@ -108,20 +116,21 @@ class GanExperiment(Experiment[GanSetup, GanParameters, GanState]):
             state = self._turn_ended(state)
         return state
 
-    def _skip(self, matches: tuple[MonitoredGame, ...], most: int) -> int:
-        """Play up to `most` whole rounds, short of the next to be measured; returns how many."""
+    def _whole_rounds(self, matches: tuple[MonitoredGame, ...], most: int) -> int:
+        """Play up to `most` in one go, as far as the next to be measured; returns how many."""
         rounds = matches[0].game.rounds
-        unmeasured = min(match.until_due() for match in matches)
+        dues = [match.until_due() for match in matches]
+        most = min(most, *dues)
         if rounds < self.parameters.rounds:
-            unmeasured = min(unmeasured, self.parameters.rounds - rounds)
-        most = min(most, unmeasured - 1)
-        if most < 1:
-            return 0
+            most = min(most, self.parameters.rounds - rounds)
         games = [match.game.copy() for match in matches]
-        if any(game.skip(most) < most for game in games):
+        judged = [turns for game in games if (turns := game.skip(most))]
+        if len(judged) < len(games):
             return 0
-        for match, game in zip(matches, games, strict=True):
-            match.game = game
+        for match, game, turns, due in zip(matches, games, judged, dues, strict=True):
+            match.game, match.judged, match.turn = game, turns, turns[1]
+            if due == most or game.rounds == self.parameters.rounds:
+                match.record_later()
         return most
 
     def _turn_ended(self, state: GanState) -> GanState:
@@ -136,7 +145,7 @@ class GanExperiment(Experiment[GanSetup, GanParameters, GanState]):
             due = match.until_due() == 1
             match.game.rounds += 1
             if due or match.game.rounds == self.parameters.rounds:
-                match.record()
+                match.record_later()
         return GanState(matches=state.matches)
 
     def handle(self, event: Event) -> None:

@@ -1,13 +1,14 @@
 """One game under observation: its curves, and what it looks like now."""
 
 import copy
+import math
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from simulator.arrays import Array, Floats, Singles
+from simulator.arrays import Array, Floats, Singles, finite
 from simulator.core.curves import Curves
 from simulator.experiments.gan import digits
 from simulator.gan.game import Game, Turn
@@ -15,7 +16,10 @@ from simulator.gan.measures import SampleQuality, fit_of, sample_count
 from simulator.kernels.random import Stream, stream_key
 
 _TRIAL_BATCH = 256
-_EARLY_READINGS = 4  # each time that the rounds double, until they are a stride apart
+_MOST_UNREAD = 3  # readings put off; each keeps both players and their optimisers in memory
+# Each time that the rounds double, until they are a stride apart. One of pictures outlasts a frame.
+_EARLY_READINGS = 4
+_EARLY_PICTURE_READINGS = 1
 
 
 class GanMetrics(NamedTuple):
@@ -59,7 +63,7 @@ def _finite(loss: float) -> float:
 
 
 def _size(gradient: Array) -> float:
-    return float(np.sqrt(np.square(np.nan_to_num(gradient), dtype=float).sum()))
+    return math.sqrt(np.square(finite(gradient), dtype=float).sum())
 
 
 def _trials(game: Game, key: np.uint64) -> tuple[Turn, Turn]:
@@ -100,6 +104,7 @@ class MonitoredGame:
     turn: Turn | None = None
     class_shares: Floats | None = None
     trial_curves: bool = False
+    _unread: tuple["MonitoredGame", ...] = ()  # as it stood when readings fell due
 
     @staticmethod
     def begin(name: str, game: Game, seed: int, trial_curves: bool = False) -> "MonitoredGame":
@@ -140,14 +145,29 @@ class MonitoredGame:
         """The rounds until the next reading."""
         rounds = self.game.rounds
         left = self.curves.until_due(rounds)
-        step = 1 << max(0, (rounds // _EARLY_READINGS).bit_length() - 1)
+        early = _EARLY_PICTURE_READINGS if self.game.target.shape else _EARLY_READINGS
+        step = 1 << max(0, (rounds // early).bit_length() - 1)
         if self.trial_curves or step >= self.curves.stride:
             return left
         return min(left, step - rounds % step)
 
     def record(self) -> None:
-        reading, self.class_shares = self.read(trials=self.trial_curves)
-        self.curves = self.curves.extended(reading)
+        self.record_later()
+        self.catch_up()
+
+    def record_later(self) -> None:
+        """By the end of the next `catch_up`. Readings need the GIL, so they come last in a slice,
+        when the window has finished drawing."""
+        self._unread += (replace(self.copy(), _unread=()),)
+        room = self.curves.most_rows - len(self.curves.rows)  # past it, the stride changes
+        if len(self._unread) > min(room, _MOST_UNREAD):
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        for earlier in self._unread:
+            reading, self.class_shares = earlier.read(trials=self.trial_curves)
+            self.curves = self.curves.extended(reading)
+        self._unread = ()
 
     def read(self, trials: bool) -> tuple[GanMetrics, Floats | None]:
         """A reading, and the digits' shares. `trials` are steadier than the latest turns."""

@@ -10,8 +10,8 @@ from simulator.boltzmann.diagnosis import diagnose, guessing_kl
 from simulator.boltzmann.exact import ClampedPhase, ExactFit
 from simulator.boltzmann.learner import (
     MOST_EXACT_UNITS,
+    EpochRecord,
     Learner,
-    WeightUpdate,
     codes_affordable,
     parameter_matrix,
 )
@@ -152,9 +152,10 @@ def matrices_recorded(size: int) -> int:
     return 5 if size <= MOST_EXACT_UNITS else 3
 
 
-def with_epoch(history: Curves, epoch: int, update: WeightUpdate, fit: ExactFit | None) -> Curves:
-    weights = parameter_matrix(update.before)
-    matrices = [weights, update.rho_plus, update.rho_minus]
+def with_epoch(history: Curves, record: EpochRecord, fit: ExactFit | None) -> Curves:
+    epoch, network, rho_plus, rho_minus = record
+    weights = parameter_matrix(network)
+    matrices = [weights, rho_plus, rho_minus]
     # ⟨E⟩ = −Σ_{j<i} w_ji ρ_ji − Σ b_j ⟨x_j⟩
     clamped, free = (-float(np.triu(weights * rho).sum()) for rho in matrices[1:])
     row = [epoch, np.nan, np.nan, clamped, free]

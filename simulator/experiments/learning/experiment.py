@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from simulator.arrays import Floats, Ints
-from simulator.boltzmann.learner import Learner
+from simulator.boltzmann.learner import EpochRecord, Learner
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE
 from simulator.boltzmann.patterns import OFF, ON, UNKNOWN
@@ -123,16 +123,20 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
             return replace(self.state, probe=probe)
         learner = self.state.learner.copy()
         history = self.state.history
+
+        def record(made: EpochRecord) -> None:
+            nonlocal history
+            if history.due(made.epoch):
+                history = with_epoch(history, made, self.assessor.fit(made.network))
+
         while ticks:
-            unrecorded = -learner.epoch % history.stride
-            skipped = learner.skip(min(unrecorded, ticks // learner.epoch_length - 1))
-            ticks -= skipped * learner.epoch_length
+            most = min(ticks // learner.epoch_length - 1, history.stride * history.most_rows // 2)
+            ticks -= learner.skip(most, history.stride, record) * learner.epoch_length
             made = min(ticks, learner.epoch_length - learner.offset)
             learner.advance(made)
             ticks -= made
-            if learner.update and not learner.offset and (learner.epoch - 1) % history.stride == 0:
-                fit = self.assessor.fit(learner.update.before)
-                history = with_epoch(history, learner.epoch - 1, learner.update, fit)
+            if (last := learner.update) and not learner.offset:
+                record(EpochRecord(learner.epoch - 1, last.before, last.rho_plus, last.rho_minus))
         return replace(self.state, learner=learner, history=history)
 
     def apply(self, event: Event) -> None:

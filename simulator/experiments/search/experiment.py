@@ -44,6 +44,7 @@ _TRACE_POINTS = 600  # across the sweeps on show; twice as many are kept
 _STEADY_UPDATES = 120  # on show at a constant temperature, or 30 sweeps if that is more
 _UNDO_DEPTH = 200
 _STEADY_SWEEPS = 4000  # kept for judging equilibrium
+_MOST_UNMARKED = 1 << 23  # updates in one kernel call, which Ctrl-C has to wait for
 
 
 def _typed_network(
@@ -139,6 +140,14 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
 
     def after(self, ticks: int) -> SearchState:
         state = self.state
+        # Without a histogram, only the latest updates leave a mark.
+        marking = max(_STEADY_SWEEPS * self._sweep_length, 2 * _TRACE_POINTS * self._trace_stride)
+        while state.space is None and ticks > marking:
+            unmarked = min(ticks - marking, _MOST_UNMARKED)
+            chain = state.chain.copy()
+            chain.advance(unmarked, _temperatures_ahead(state), False, keep_energies=False)
+            state = replace(state, chain=chain)
+            ticks -= unmarked
         for done in range(0, ticks, UPDATES_PER_CALL):
             state = self._updated(state, min(ticks - done, UPDATES_PER_CALL))
         return state
@@ -159,7 +168,7 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
         ends = energies[length - 1 - before.place :: length][cooling_sweeps:]
         steady = np.append(state.steady, ends)[-_STEADY_SWEEPS:]
 
-        stride = math.ceil(self._span * length / _TRACE_POINTS)
+        stride = self._trace_stride
         kept = np.arange((-before.tick - 1) % stride, ticks, stride)[-2 * _TRACE_POINTS :]
         sweeps, places = np.divmod(before.place + kept, length)
         times = before.sweep + sweeps + (places + 1) / length
@@ -169,6 +178,10 @@ class SearchExperiment(Experiment[SearchSetup, SearchParameters, SearchState]):
         return replace(
             state, chain=chain, counts=counts, steady=steady, trace=trace[-2 * _TRACE_POINTS :]
         )
+
+    @property
+    def _trace_stride(self) -> int:
+        return math.ceil(self._span * self._sweep_length / _TRACE_POINTS)
 
     @property
     def _span(self) -> int:

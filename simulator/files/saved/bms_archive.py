@@ -92,14 +92,17 @@ def packed_in(archive: Archive) -> Any:
     return restored(archive.content)
 
 
-def write_archive(path: Path, archive: Archive, summary: dict[str, Any]) -> None:
+def write_archive(
+    path: Path, archive: Archive, summary: dict[str, Any], compressed: bool = True
+) -> None:
     """`summary` goes beside the format number, for whoever looks into the zip."""
     text = json.dumps(archive.content, allow_nan=False, separators=(",", ":")).encode()
     size = sum(array.nbytes for array in archive.arrays)
     if len(text) > _MOST_TEXT or size > npy_and_idx.MOST_BYTES - 2**24:
         raise InputError(f"the file would exceed the limit of {npy_and_idx.MOST_BYTES >> 30} GB")
     manifest = {"format": archive.format, **summary, "sha256": _checksum(text, archive.arrays)}
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
+    method = zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
+    with zipfile.ZipFile(path, "w", method, compresslevel=1) as file:
         file.writestr(MANIFEST, json.dumps(manifest, indent=1))
         file.writestr(_STATE, text)
         for number, array in enumerate(archive.arrays):
