@@ -1,17 +1,19 @@
 """Numba's side of `jit`: its options, its cache, and the parts of compiling that we can spare.
 
-None of this changes the code that a kernel runs. Left alone, Numba would also make a wrapper for C
-around every function, and one for Python around each helper that is only ever inlined.
+Left alone, Numba would copy each kernel into every kernel that calls it and optimise it there
+again, optimise the wrappers for Python, make a wrapper for C around every function, and make
+machine code for helpers that are only ever inlined. That is half of all its work.
 """
 
 import gc
 import hashlib
 import inspect
 import pickle
+import pkgutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 from numba.core import caching, codegen, compiler, serialize
@@ -31,16 +33,59 @@ class _Definitions:
         self.functions = [each for each in module.functions if not each.is_declaration]
 
 
+class _Callee(NamedTuple):
+    """One signature of a kernel, which other kernels call by its `symbol`."""
+
+    kernel: str  # module:name
+    arguments: tuple[Any, ...]
+    symbol: str
+
+    def load(self) -> bool:
+        """Whether the symbol is now defined. If the cache lacks it, it is compiled again."""
+        dispatcher = pkgutil.resolve_name(self.kernel).dispatcher
+        dispatcher.compile(self.arguments)
+        return bool(dispatcher.overloads[self.arguments].fndesc.mangled_name == self.symbol)
+
+
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def __init__(self, generator: Any, name: str, only_inlined: bool) -> None:
+        super().__init__(generator, name)
+        self.callees: set[_Callee] = set()
+        self._only_inlined = only_inlined
+
+    def add_linking_library(self, library: Any) -> None:
+        if callee := getattr(library, "as_callee", None):
+            self.callees.add(callee)
+        else:
+            self.callees |= getattr(library, "callees", set())
+            super().add_linking_library(library)
+
+    def add_ir_module(self, module: Any) -> None:
+        if module.name == "wrapper":
+            for function in module.functions:
+                if function.name.startswith("_ZN7cpython"):
+                    function.attributes.add("noinline")
+                    function.attributes.add("optnone")
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         """Numba builds a whole pipeline of passes for each function, even one without a body."""
         module.data_layout = self._codegen._data_layout
         super()._optimize_functions(_Definitions(module))
 
+    def _finalize_specific(self) -> None:
+        if self._only_inlined:
+            self._finalized = True
+            self._get_module_for_linking()  # keeps a copy for the callers
+            for function in _Definitions(self._final_module).functions:
+                function.linkage = "available_externally"  # of which no machine code is made
+        super()._finalize_specific()
+
 
 class _Compiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        library = _Library(self.state.targetctx.codegen(), function.__qualname__)
+        only_inlined = self.state.flags.no_cpython_wrapper
+        library = _Library(self.state.targetctx.codegen(), function.__qualname__, only_inlined)
         library.enable_object_caching()
         self.state.library = library
         collecting = gc.isenabled()
@@ -51,12 +96,17 @@ class _Compiler(compiler.Compiler):  # type: ignore[misc]
             if collecting:
                 gc.enable()
 
+    def _compile_bytecode(self) -> Any:
+        self.state.func_id.unique_id = 0  # so that a symbol is the same in every process
+        return super()._compile_bytecode()
+
 
 class _Cache(caching.NullCache):  # type: ignore[misc]
     """Keeps a dispatcher's results in our `cache`."""
 
     def __init__(self, function: Callable[..., Any], name: str) -> None:
         self._name = name
+        self._kernel = f"{function.__module__}:{function.__qualname__}"
         # Its own file may lie outside the kernels' package, as the graph's does.
         self._source = hashlib.sha256(Path(inspect.getfile(function)).read_bytes()).hexdigest()
 
@@ -67,12 +117,25 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         content = cache.load(self._name, self._variant(signature, context.codegen()))
         context.refresh()
-        return content and compiler.CompileResult._rebuild(context, *pickle.loads(content))
+        if content is None:
+            return None
+        callees, parts = pickle.loads(content)
+        if not all(callee.load() for callee in callees):
+            return None
+        return self._offered(compiler.CompileResult._rebuild(context, *parts))
 
     def save_overload(self, signature: Any, result: Any) -> None:
+        self._offered(result)
         if not result.library.has_dynamic_globals:  # which are addresses in this process
-            variant = self._variant(signature, result.codegen)
-            cache.save(self._name, variant, serialize.dumps(result._reduce()))
+            parts = result._replace(type_annotation="")._reduce()  # it takes long to write out
+            content = serialize.dumps((result.library.callees, parts))
+            cache.save(self._name, self._variant(signature, result.codegen), content)
+
+    def _offered(self, result: Any) -> Any:
+        """Lets other kernels call it."""
+        symbol = result.fndesc.mangled_name
+        result.library.as_callee = _Callee(self._kernel, tuple(result.signature.args), symbol)
+        return result
 
 
 def _cached(function: Callable[..., Any], name: str, **options: Any) -> Any:
@@ -82,7 +145,7 @@ def _cached(function: Callable[..., Any], name: str, **options: Any) -> Any:
 
 
 def for_kernel(function: Callable[..., Any], name: str) -> Any:
-    return _cached(function, name, nogil=True, fastmath=_REORDERING)
+    return _cached(function, name, nogil=True, fastmath=_REORDERING, forceinline=False)
 
 
 def for_helper_in_python(function: Callable[..., Any], name: str) -> Any:
