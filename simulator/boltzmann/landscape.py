@@ -30,17 +30,22 @@ def landscape_of(energies: Floats) -> Landscape:
     is a true local minimum; the ridges, though, are a basin's highest states, not the passes.
     """
     states = np.arange(len(energies))
-    downhill = states
+    flips = np.zeros_like(states)
     lowest = energies - 1e-12 * np.abs(energies).max()
     for bit in range(len(energies).bit_length() - 1):
-        flipped = states ^ (1 << bit)
-        lower = energies[flipped] < lowest
-        downhill = np.where(lower, flipped, downhill)
-        lowest = np.minimum(lowest, energies[flipped])
+        flipped = energies.reshape(-1, 2, 1 << bit)[:, ::-1].ravel()
+        np.putmask(flips, flipped < lowest, 1 << bit)
+        np.minimum(lowest, flipped, out=lowest)
+    downhill = states ^ flips
     basins = downhill
     while not np.array_equal(deeper := basins[basins], basins):
         basins = deeper
     by_depth = np.lexsort((energies, basins))
-    rank = states - np.searchsorted(basins[by_depth], basins[by_depth])
-    order = by_depth[np.lexsort((np.where(rank % 2, -rank, rank), basins[by_depth]))]
-    return Landscape(energies, order, np.argsort(order), np.flatnonzero(downhill == states))
+    sizes = np.bincount(basins)
+    first = (sizes.cumsum() - sizes)[basins[by_depth]]
+    rank = states - first
+    floor = first + sizes[basins[by_depth]] // 2
+    order, places = np.empty_like(states), np.empty_like(states)
+    places[by_depth] = floor + np.where(rank & 1, -rank, rank) // 2
+    order[places] = states
+    return Landscape(energies, order, places, np.flatnonzero(flips == 0))

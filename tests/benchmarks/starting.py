@@ -65,7 +65,7 @@ def first_script(checkout, scratch):
 # Each with its number of rounds. Compiling takes a minute or two for each pair.
 PARTS = {
     "help": (help_texts, 5),
-    "picture": (pictures, 5),
+    "picture": (pictures, 9),
     "window": (first_start, 1),
     "script": (first_script, 1),
 }
