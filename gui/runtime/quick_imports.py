@@ -48,7 +48,7 @@ def import_pyqtgraph() -> None:
                 return ModuleType(name)
         return plain_import(name, *rest, **named)
 
-    builtins.__import__ = choosy_import  # type: ignore[assignment]
+    builtins.__import__ = choosy_import
     try:
         import pyqtgraph  # noqa: F401
     finally:

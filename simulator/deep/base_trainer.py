@@ -118,6 +118,11 @@ class Trainer(ABC):
         count = len(self.examples)
         return self._shuffle()[batch * count // self.batches : (batch + 1) * count // self.batches]
 
+    def _ends(self, count: int) -> Ints:
+        """Where the next `count` batches begin in the shuffle, and where the last one ends."""
+        first = self.updates % self.batches
+        return np.arange(first, first + count + 1) * len(self.examples) // self.batches
+
     def _scheduled(self, rate: float, ahead: int = 0) -> float:
         """The rate for the update that is `ahead` batches on."""
         epochs = (self.updates + ahead) / self.batches

@@ -4,16 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, Singles
-from simulator.deep.base_trainer import Trainer
+from simulator.arrays import Floats, Ints, Singles, frozen
+from simulator.deep.base_trainer import PASSES, Trainer
 from simulator.deep.examples import Examples, class_numbers
 from simulator.deep.mlp import Optimiser, Perceptron, PerceptronOptimiser, random_layers, with_decay
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm import Rbm
 from simulator.deep.team import Team
-from simulator.deep.units import Draws
-from simulator.deep.unwatched_descent import WorkingDescent
+from simulator.deep.units import CALLS_PER_STEP, Draws, read_only
+from simulator.deep.unwatched_descent import after_tuning
+from simulator.kernels.mlp import softmax_slopes
 from simulator.kernels.random import Stream, generator
+from simulator.kernels.tuning_batches import LabelledBatches
 from simulator.special import log_softmax
 
 _ROWS_AT_ONCE = 500
@@ -81,16 +83,11 @@ class ClassifierBatch:
     rate: float | None = None  # once the update is made
 
 
-def _output_slopes(log_probabilities: Floats, numbers: Ints) -> Floats:
-    """∂L/∂outputs = (P − one-hot) / B, for L = −mean ln P(right class)."""
-    slopes = np.exp(log_probabilities)
-    slopes[np.arange(len(numbers)), numbers] -= 1
-    return slopes / len(numbers)
-
-
 def gradient_of(classifier: Classifier, attempt: ClassifierPass, numbers: Ints) -> Singles:
     """The gradient of L = −mean ln P(right class)."""
-    slopes = _output_slopes(attempt.log_probabilities, numbers)
+    outputs = classifier.net.outputs(attempt.activity)
+    slopes = np.empty_like(outputs)
+    softmax_slopes(outputs, numbers, slopes)
     return classifier.net.backward(attempt.activity, slopes)
 
 
@@ -175,36 +172,44 @@ class ClassifierTrainer(Trainer):
         return Optimiser(adaptive=self.parameters.optimiser == "adam")
 
     def _make_batches(self, count: int, team: Team) -> int:
-        if count < _LEAST_AT_ONCE:
+        parameters = self.parameters
+        if count < _LEAST_AT_ONCE or parameters.then == "features":
             return 0
         if any(each.descent.optimiser != self._optimiser for each in self.classifiers):
             return 0
-        decay = self.parameters.tuning_decay
-        descents = [WorkingDescent(each.descent, decay, team) for each in self.classifiers]
-        classifiers = tuple(
-            replace(classifier, descent=descent.result())
-            for classifier, descent in zip(self.classifiers, descents, strict=True)
+        level, values = self._dropout()
+        batches = LabelledBatches(
+            read_only(self.examples.levels),
+            self._numbers,
+            self._shuffle(),
+            self._ends(count),
+            np.array([self._scheduled(parameters.tuning_rate, ahead) for ahead in range(count)]),
+            (self.ticks + PASSES * np.arange(count)) * CALLS_PER_STEP,
+            self._key,
+            values,
+            frozen(np.full(self.examples.width if level < 255 else 0, level, np.uint8)),
         )
-        for ahead in range(count):
-            batch = self._present(self._first_draws(ahead), ahead)
-            for classifier, descent in zip(classifiers, descents, strict=True):
-                activity = descent.forward(classifier.features(batch.pixels))
-                slopes = _output_slopes(classifier.log_probabilities(activity), batch.numbers)
-                descent.step(activity, slopes, self._scheduled(self.parameters.tuning_rate, ahead))
-                if descent.diverged:  # the last good weights are overwritten
-                    return self._make_batches(ahead, team)
-        self.classifiers = tuple(
-            replace(classifier, descent=descent.result())
-            for classifier, descent in zip(classifiers, descents, strict=True)
-        )
+        tuned = []
+        for classifier in self.classifiers:
+            descent, made = after_tuning(classifier.descent, batches, parameters.tuning_decay, team)
+            if made < count:  # the last good weights are overwritten, so they are made again
+                return self._make_batches(made, team)
+            tuned.append(replace(classifier, descent=descent))
+        self.classifiers = tuple(tuned)
         return count
 
-    def _present(self, draws: Draws, ahead: int = 0) -> ClassifierBatch:
-        rows = self._rows(ahead)
-        pixels = self.examples.probabilities(rows)
-        if self.parameters.dropout and self.parameters.applies("dropout"):
-            level = round(255 * (1 - self.parameters.dropout))
-            pixels *= draws.levels(np.full(pixels.shape, level, np.uint8)) * np.float32(255 / level)
+    def _dropout(self) -> tuple[int, Singles]:
+        """255 × the chance that an input is kept, and what each of its 256 levels then counts."""
+        dropout = self.parameters.dropout if self.parameters.applies("dropout") else 0
+        level = round(255 * (1 - dropout))
+        return level, np.arange(256, dtype=np.uint8) * np.float32(1 / 255) * np.float32(255 / level)
+
+    def _present(self, draws: Draws) -> ClassifierBatch:
+        rows = self._rows()
+        level, values = self._dropout()
+        pixels = values.take(self.examples.levels[rows])
+        if level < 255:
+            pixels *= draws.levels(np.full(pixels.shape, level, np.uint8))
         return ClassifierBatch(self.classifiers, pixels, self._numbers[rows])
 
     def _learn(self, latest_batch: ClassifierBatch) -> float:

@@ -142,8 +142,7 @@ class RbmTrainer(Trainer):
         plain = self.links is None and self.examples.gaps is None and parameters.method != "pt"
         if not (plain and count) or self.chains is None:
             return 0
-        first = self.updates % self.batches
-        ends = np.arange(first, first + count + 1) * len(self.examples) // self.batches
+        ends = self._ends(count)
         levels = self.examples.levels
         order = self._shuffle()
         if self.below or self.classes:  # what it sees does not depend on what it learns

@@ -1,6 +1,7 @@
 """The threads that share one training."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +11,7 @@ from simulator.arrays import Ints
 from simulator.errors import require_count
 from simulator.kernels.teamwork import DONE, PHASES
 
+_PATIENT_SECONDS = 0.005
 _NAP_SECONDS = 0.0002
 _LEAST_TIMED_SECONDS = 0.03  # Windows counts processor time in steps of 16 ms
 
@@ -22,7 +24,6 @@ class Team:
         require_count("threads", self.size, 1, 1024)
         self.in_step = self.size  # how many seem to have a core each, as phases need
         self._helpers = ThreadPoolExecutor(max(1, self.size - 1), "training")
-        self._jobs: list[tuple[Future[None], Callable[[], None]]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -30,39 +31,20 @@ class Team:
     def __exit__(self, *_: object) -> None:
         self._helpers.shutdown(cancel_futures=True)
 
-    def offer(self, job: Callable[[], None]) -> None:
-        """Have `job` done by the end of the next `catch_up`."""
-        if self.size == 1:
-            job()
-        else:
-            self._jobs.append((self._helpers.submit(job), job))
-
-    def catch_up(self) -> None:
-        """Do the jobs that no helper has begun, and wait for the others."""
-        jobs, self._jobs = self._jobs, []
-        begun = []
-        for future, job in reversed(jobs):
-            if future.cancel():
-                job()
-            else:
-                begun.append(future)
-        for future in begun:
-            future.result()
-
     def work_through(self, board: Ints, shares: int, work: Callable[[int], bool]) -> None:
         """Make all the phases on a `teamwork` board. `work(member)` is a kernel that
         returns whether they are finished, or else that it has waited long enough."""
         helpers: list[Future[None]] = []
 
         def take_part(member: int) -> None:
-            done = -1
+            done, since = -1, 0.0
             while not work(member):
                 for helper in helpers if member == 0 else ():
                     if helper.done():
                         helper.result()  # one that has failed will never hand in its share
-                # Whoever is waited for may need this very core.
-                time.sleep(_NAP_SECONDS if board[DONE] == done else 0)
-                done = board[DONE]
+                if board[DONE] != done:
+                    done, since = board[DONE], time.perf_counter()
+                _give_way(time.perf_counter() - since)
 
         began = time.perf_counter()
         used = time.thread_time()
@@ -86,6 +68,17 @@ class Team:
             self.in_step = max(1, shares // 2)
         elif running > 0.9:
             self.in_step = min(self.size, 2 * self.in_step)
+
+
+def _give_way(waited: float) -> None:
+    """Whoever is waited for may need this very core. But a thread that sleeps is often woken on
+    the other's core, and stays there, so it sleeps only after a long wait."""
+    if waited > _PATIENT_SECONDS:
+        time.sleep(_NAP_SECONDS)
+    elif sys.platform == "win32":
+        time.sleep(0)
+    else:
+        os.sched_yield()
 
 
 def _usable_cores() -> int:

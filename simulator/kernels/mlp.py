@@ -4,6 +4,8 @@
 (inputs × outputs), then its biases. The activity is one vector too, a (B, size) block a layer.
 """
 
+import math
+
 import numpy as np
 
 from simulator.arrays import Ints, Singles
@@ -11,13 +13,13 @@ from simulator.kernels.fast_math import fast_sigmoid, flushed
 from simulator.kernels.jit import inlined, kernel
 from simulator.kernels.simd import use_widest_vectors
 
-SIGMOID, TANH, RELU, LEAKY = range(4)
+SIGMOID, TANH, RELU, LEAKY, LINEAR = range(5)
 LEAK = 0.2
 _PIECE = 2048  # parameters, which with their moments stay in the fastest cache
 
 
 @inlined
-def _block(vector: Singles, start: int, rows: int, columns: int) -> Singles:
+def block(vector: Singles, start: int, rows: int, columns: int) -> Singles:
     return vector[start : start + rows * columns].reshape(rows, columns)
 
 
@@ -29,7 +31,7 @@ def _activate(values: Singles, activation: int) -> None:
     elif activation == TANH:
         for k in range(len(values)):
             values[k] = np.float32(2) * fast_sigmoid(np.float32(2) * values[k]) - np.float32(1)
-    else:
+    elif activation != LINEAR:
         leak = np.float32(LEAK if activation == LEAKY else 0)
         for k in range(len(values)):
             values[k] *= np.float32(1) if values[k] > 0 else leak
@@ -51,6 +53,43 @@ def pass_back(slopes: Singles, outputs: Singles, activation: int) -> None:
 
 
 @kernel
+def forward_layer(parameters: Singles, activation: int, below: Singles, above: Singles) -> None:
+    """Fill `above` (B, outputs) from `below` (B, inputs). `parameters` begin with this layer's."""
+    narrow, wide = below.shape[1], above.shape[1]
+    np.dot(below, block(parameters, 0, narrow, wide), above)
+    biases = parameters[narrow * wide :]
+    for example in range(len(above)):
+        for j in range(wide):
+            above[example, j] += biases[j]
+    _activate(above.reshape(-1), activation)
+
+
+@kernel
+def softmax_slopes(outputs: Singles, numbers: Ints, slopes: Singles) -> None:
+    """∂L/∂outputs = (P − one-hot) / B, for P = softmax(outputs) and L = −mean ln P(right class)."""
+    batch, classes = outputs.shape
+    for example in range(batch):
+        top = -np.inf
+        for j in range(classes):
+            top = max(top, np.float64(outputs[example, j]))
+        total = 0.0
+        for j in range(classes):
+            total += math.exp(outputs[example, j] - top)
+        for j in range(classes):
+            share = math.exp(outputs[example, j] - top) / total
+            slopes[example, j] = (share - (j == numbers[example])) / batch
+
+
+@inlined
+def sum_examples(slopes: Singles, sums: Singles) -> None:
+    for j in range(slopes.shape[1]):
+        sums[j] = 0
+    for example in range(len(slopes)):
+        for j in range(slopes.shape[1]):
+            sums[j] += slopes[example, j]
+
+
+@kernel
 def forward(parameters: Singles, sizes: Ints, activation: int, inputs: Singles) -> Singles:
     """Every layer's activity. The last layer is linear."""
     batch = len(inputs)
@@ -62,17 +101,13 @@ def forward(parameters: Singles, sizes: Ints, activation: int, inputs: Singles) 
     for layer in range(len(sizes) - 1):
         narrow = sizes[layer]
         wide = sizes[layer + 1]
-        below = _block(activity, read, batch, narrow)
+        below = block(activity, read, batch, narrow)
         read += batch * narrow
-        above = _block(activity, read, batch, wide)
-        np.dot(below, _block(parameters, start, narrow, wide), above)
-        biases = parameters[start + narrow * wide :]
+        above = block(activity, read, batch, wide)
+        forward_layer(
+            parameters[start:], LINEAR if layer == len(sizes) - 2 else activation, below, above
+        )
         start += (narrow + 1) * wide
-        for example in range(batch):
-            for j in range(wide):
-                above[example, j] += biases[j]
-        if layer < len(sizes) - 2:
-            _activate(above.reshape(-1), activation)
     return activity
 
 
@@ -98,17 +133,12 @@ def backward(
         wide = sizes[layer + 1]
         read = read - batch * narrow
         start = start - (narrow + 1) * wide
-        below = _block(activity, read, batch, narrow)
+        below = block(activity, read, batch, narrow)
         if not to_inputs:
-            np.dot(below.T, slopes, _block(gradient, start, narrow, wide))
-            biases = gradient[start + narrow * wide :]
-            for j in range(wide):
-                biases[j] = 0
-            for example in range(batch):
-                for j in range(wide):
-                    biases[j] += slopes[example, j]
+            np.dot(below.T, slopes, block(gradient, start, narrow, wide))
+            sum_examples(slopes, gradient[start + narrow * wide :])
         if layer or to_inputs:
-            slopes = np.dot(slopes, _block(parameters, start, narrow, wide).T)
+            slopes = np.dot(slopes, block(parameters, start, narrow, wide).T)
         if layer:
             pass_back(slopes.reshape(-1), below.reshape(-1), activation)
     return slopes.reshape(-1) if to_inputs else gradient
@@ -136,9 +166,9 @@ def descend(
     for start in range(0, len(parameters), _PIECE):
         piece = slice(start, start + _PIECE)
         values, means, squares = stepped[piece], kept[0][piece], kept[1][piece]
-        _copy(parameters[piece], values)
-        _copy(moments[0][piece], means)
-        _copy(moments[1][piece], squares)
+        copy_into(parameters[piece], values)
+        copy_into(moments[0][piece], means)
+        copy_into(moments[1][piece], squares)
         runaways += descend_in_place(
             values, means, squares, gradient[piece], adaptive, memories, rate, count, limit
         )
@@ -146,7 +176,7 @@ def descend(
 
 
 @inlined
-def _copy(source: Singles, target: Singles) -> None:
+def copy_into(source: Singles, target: Singles) -> None:
     for k in range(len(source)):
         target[k] = source[k]
 

@@ -61,7 +61,7 @@ def warm_up_classifier() -> None:
     from simulator.deep.examples import as_examples
     from simulator.deep.train_stack import train_stack
 
-    train_stack(as_examples(np.eye(2), [0, 1]), 2, epochs=1, tuning_epochs=1)
+    train_stack(as_examples(np.eye(4), [0, 1, 0, 1]), 2, epochs=1, tuning_epochs=2, batch=1)
 
 
 def warm_up_memory() -> None:

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).parents[2]
-_EPOCHS = 2
+_EPOCHS = 4
 
 
 def serve():
@@ -55,7 +55,7 @@ def compare(others):
             seconds_in(server, {"hidden": 8})  # loads the kernels
         for hidden in ([500], [500, 500, 2000]):
             times = {name: [] for name in contenders}
-            for _ in range(3):
+            for _ in range(5):
                 for name, (server, settings) in contenders.items():
                     times[name].append(seconds_in(server, {"hidden": hidden, **settings}))
             print("784", *hidden, "10", sep="-")

@@ -9,7 +9,6 @@ import pytest
 
 from simulator import InputError, as_examples, train_stack
 from simulator.deep import unwatched_batches, unwatched_descent
-from simulator.deep.split_products import parts_of
 from simulator.deep.team import Team
 from simulator.deep.train_stack import plan_for
 from simulator.errors import DivergedError
@@ -58,7 +57,7 @@ def state_of(plan):
         (LEVELS, {"rate": 100, "decay": 0.1}),
         (LEVELS, {"hidden": "40, 70", "then": "tune"}),
         (LEVELS, {"hidden": "40", "then": "race", "optimiser": "sgd", "tuning_decay": 0.01}),
-        (LEVELS, {"hidden": "40", "then": "features"}),
+        (LEVELS, {"hidden": "40", "then": "tune", "batch": 1, "dropout": 0, "epochs": 1}),
         (LEVELS, {"hidden": "48, 32", "then": "tune", "batch": 80, "tuning_decay": 0.01}),
         (LEVELS, {"hidden": "40, 9", "then": "tune", **UNSTABLE}),
     ],
@@ -75,11 +74,11 @@ def test_any_number_of_threads_gives_the_bits_of_stepping(levels, settings):
 
 def test_parts_cover_everything_and_are_cut_between_tiles():
     for count, shares in itertools.product(range(1, 130), range(1, 7)):
-        parts = [range(count)[part] for part in parts_of(count, shares)]
-        assert [k for part in parts for k in part] == list(range(count))
-        assert len(parts) <= shares
-        assert all(part and part.start % 12 == 0 for part in parts)
-    assert parts_of(100, 2) == [slice(0, 48), slice(48, 100)]
+        cuts = unwatched_descent.cuts_of(count, shares)
+        assert (len(cuts), cuts[0], cuts[-1]) == (shares + 1, 0, count)
+        assert cuts == sorted(cuts)
+        assert all(cut % 12 == 0 or cut == count for cut in cuts)
+    assert unwatched_descent.cuts_of(100, 2) == [0, 48, 100]
 
 
 def test_a_script_chooses_the_threads_and_is_left_with_none():
