@@ -172,7 +172,9 @@ class Monkey(logging.Handler):
             self.window.deleteLater()
             QApplication.sendPostedEvents(self.window, QEvent.DeferredDelete)
             self.window = None
-            gc.collect()  # a user's process never holds two windows
+            gc.unfreeze()  # a user's process never holds two windows
+            gc.collect()
+            gc.freeze()
 
     def _act(self):
         now, popup = time.perf_counter(), QApplication.activePopupWidget()

@@ -1,6 +1,7 @@
 """The cache of kernels, the processes that fill it, and `prepare`."""
 
 import json
+import os
 import queue
 import subprocess
 import sys
@@ -119,3 +120,26 @@ def test_a_process_ends_in_mid_step_when_nobody_listens():
         process.stdin.flush()
         process.stdout.close()
         assert process.wait(100) == 0
+
+
+def test_a_cached_kernel_finds_the_one_that_it_calls_even_if_that_was_lost(tmp_path):
+    (tmp_path / "own.py").write_text("""
+from simulator.kernels.jit import inlined, kernel
+@kernel
+def inner(x): return x + 1
+@inlined
+def between(x): return 2 * inner(x)
+@kernel
+def outer(x): return between(x) + 5
+""")
+    settings = {"NUMBA_CACHE_DIR": str(tmp_path), "BOLTZMANN_STUDIO_COMPILE_AHEAD": "0"}
+
+    def result_and_hits():
+        script = "from own import *; print(outer(3), len(outer.dispatcher.stats.cache_hits))"
+        command = [sys.executable, "-c", script]
+        environment = os.environ | settings | {"PYTHONPATH": str(ROOT)}
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
+
+    assert result_and_hits() == ["13", "0"]
+    next(tmp_path.rglob("own.inner-*")).unlink()
+    assert result_and_hits() == ["13", "1"]

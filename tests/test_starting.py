@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import re
 import subprocess
 import sys
 import tomllib
@@ -132,3 +133,18 @@ main.main([])
     }
     others = {"simulator.files.formats.registry", "gui.teaching.editor.lesson_editor"}
     assert imported & (libraries | experiments | others) == set()
+
+
+def test_the_pared_down_pyqtgraph_has_all_that_the_window_uses():
+    script = """
+import json
+from gui.runtime.quick_imports import import_pyqtgraph
+import_pyqtgraph()
+import pyqtgraph
+print(json.dumps(dir(pyqtgraph)))
+"""
+    sources = "".join(path.read_text("utf-8") for path in (ROOT / "gui").rglob("*.py"))
+    used, there = set(re.findall(r"\bpg\.(\w+)", sources)), set(last_line_of(script))
+    assert "ViewBox" in used
+    assert used <= there
+    assert "ImageView" not in there

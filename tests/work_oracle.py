@@ -49,7 +49,8 @@ class Account:
 
 
 def _digest(path):
-    return hashlib.sha256(Path(path).read_bytes()).digest()
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _called_from(function):

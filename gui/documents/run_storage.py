@@ -16,6 +16,7 @@ from simulator.runs.saving import SUFFIX, read_saved, write_saved
 from simulator.runs.scenes import Scene
 
 MOST_IN_MEMORY = 8
+MOST_BYTES_IN_MEMORY = 32 * 2**20  # but the newest run stays, whatever its size
 
 
 class StoredRun:
@@ -24,6 +25,7 @@ class StoredRun:
     def __init__(self, scene: Scene) -> None:
         assert scene.recording
         self.end = scene.recording.end
+        self.nbytes = scene.recording.nbytes
         self._place: Scene | Path = scene
         self._name = scene.name  # a file holds neither of these two
         self._staged = scene.staged
@@ -72,9 +74,13 @@ class RunStore:
         run = StoredRun(scene)
         self._newest = [held for held in self._newest if held() is not None]
         self._newest.append(weakref.ref(run))
-        while len(self._newest) > MOST_IN_MEMORY:
+        while len(self._newest) > 1 and self._is_overfull():
             self._writing = self._writer.submit(self._move_to_disk, self._newest.pop(0))
         return run
+
+    def _is_overfull(self) -> bool:
+        sizes = [run.nbytes for held in self._newest if (run := held())]
+        return len(sizes) > MOST_IN_MEMORY or sum(sizes) > MOST_BYTES_IN_MEMORY
 
     def fetch(self, run: StoredRun) -> "Future[Scene]":
         if (scene := run.in_memory) is None:

@@ -120,6 +120,11 @@ class Runner:
     def pause(self) -> None:
         self._send(self._playback.halt)
 
+    def put_aside(self) -> None:
+        """Pause, and give up memory that only makes rewinding quicker."""
+        self.pause()
+        self._send(lambda: self._run.timeline.thin_out(), redraws=False)
+
     def toggle(self) -> None:
         def toggle() -> None:
             if self._playback.active:

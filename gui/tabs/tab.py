@@ -361,7 +361,7 @@ class ExperimentTab(QWidget):
 
     def leave(self) -> None:
         """A hidden tab neither computes nor draws."""
-        self.runner.pause()
+        self.runner.put_aside()
         for view in self._views_on_show:
             view.rest()
 

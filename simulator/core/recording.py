@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from simulator.core import twins
 from simulator.core.events import Event, SetParameters, SetTwin
 from simulator.core.experiment import AnyExperiment
 
@@ -47,6 +48,11 @@ class Recording:
     def start(self) -> AnyExperiment:
         """The earliest state: at tick 0, unless a file's history could not be replayed."""
         return self.checkpoints[min(self.checkpoints)]
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly the memory that it keeps alive."""
+        return sum(map(twins.nbytes, {**self.checkpoints, self.now.tick: self.now}.values()))
 
     def moves(self) -> list[Move]:
         """The moves from the start to now."""

@@ -97,10 +97,8 @@ class Timeline:
 
     def recording(self) -> Recording:
         """The run, independent of this timeline, so that another thread can save or replay it."""
-        states = self._checkpoints.states
-        kept = worth_recording(states, self.experiment) | self._checkpoints.saved.keys()
         return Recording(
-            {tick: states[tick] for tick in kept},
+            self._main_checkpoints(),
             self._events,
             self.experiment.copy(),
             self.end,
@@ -108,6 +106,17 @@ class Timeline:
             self._origin,
             dict(self._checkpoints.saved),
         )
+
+    def _main_checkpoints(self) -> dict[int, AnyExperiment]:
+        states = self._checkpoints.states
+        kept = worth_recording(states, self.experiment) | self._checkpoints.saved.keys()
+        return {tick: states[tick] for tick in kept}
+
+    def thin_out(self) -> None:
+        """Keep only the checkpoints that a file would have, for a run that is put aside."""
+        now = self.experiment.tick
+        present = {tick: state for tick, state in self._checkpoints.states.items() if tick == now}
+        self._checkpoints.states = self._main_checkpoints() | present
 
     @property
     def begin(self) -> int:

@@ -333,13 +333,15 @@ def test_a_note_of_the_timeline_outlasts_the_rewind(open_scene, monkeypatch):
     assert user.notice == ""
 
 
-@pytest.mark.parametrize("has_home", [True, False])
-def test_older_runs_move_to_disk_and_come_back(open_scene, tmp_path, monkeypatch, has_home):
+@pytest.mark.parametrize(
+    ("has_home", "limit"), [(True, "MOST_IN_MEMORY"), (False, "MOST_BYTES_IN_MEMORY")]
+)
+def test_older_runs_move_to_disk_and_come_back(open_scene, tmp_path, monkeypatch, has_home, limit):
     def runs_in_memory():
         gc.collect()
         return sum(type(o) is Scene and o.recording is not None for o in gc.get_objects())
 
-    monkeypatch.setattr(run_storage, "MOST_IN_MEMORY", 1)
+    monkeypatch.setattr(run_storage, limit, 1)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     user = open_scene("three-units", home=tmp_path / "home" if has_home else None)
     before = runs_in_memory()

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.spatial import KDTree
 from scipy.spatial.distance import jensenshannon
 from scipy.special import expit
 
@@ -24,6 +25,7 @@ from simulator.gan.measures import divergences, fit_of
 from simulator.gan.parameters import GanParameters
 from simulator.gan.targets import bundled_target, pictures_target
 from simulator.gan.train_gan import settings_for, suggested_settings
+from simulator.kernels.neighbours import neighbours
 from simulator.runs.scenes import bundled_scene
 from tests import support
 from tests.benchmarks import gan_claims
@@ -356,3 +358,12 @@ def test_early_rounds_are_each_on_the_curves_and_later_ones_thinned():
     assert match.column("g_loss")[1:9].tolist() == losses
     assert np.count_nonzero(match.column("round") <= 20) == 14
     assert len(match.curves.rows) < 40
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_the_nearest_neighbours_are_those_of_a_tree(width):
+    points, others = np.split(np.random.default_rng(0).normal(size=(500, width)), [301])
+    distances, rows = neighbours(points, others)
+    true_distances, true_rows = KDTree(others).query(points)
+    assert distances == pytest.approx(true_distances)
+    assert np.array_equal(rows, true_rows)

@@ -144,3 +144,31 @@ def test_checkpoints_keep_to_their_budget_and_rewinding_still_works():
     assert len(timeline._checkpoints.states) == 3
     drain(timeline.seeking(seen[17][0]))
     assert fingerprint(timeline) == seen[17]
+
+
+@pytest.mark.parametrize(
+    ("name", "piece", "pieces"),
+    [("max-cut", 9_973, 40), ("encoder-4-2-4", 997, 900), ("gan-plane", 7, 300)],
+)
+def test_one_long_advance_takes_the_same_readings_as_many_short_ones(name, piece, pieces):
+    """The long one goes by whole kernel calls, and takes its readings afterwards."""
+    whole, parts = (bundled_scene(name).experiment() for _ in range(2))
+    whole.advance(piece * pieces)
+    for _ in range(pieces):
+        parts.advance(piece)
+    pack = whole.codec.pack_state
+    assert support.fingerprint(pack(whole.state)) == support.fingerprint(pack(parts.state))
+
+
+def test_a_run_that_is_thinned_out_rewinds_to_the_same_states(monkeypatch):
+    monkeypatch.setattr("simulator.core.timeline._CHECKPOINT_SECONDS", 0)
+    timeline, seen = timeline_of("max-cut"), {}
+    for _ in range(60):
+        drain(timeline.stepping("sweep", 1))
+        seen[timeline.experiment.tick] = fingerprint(timeline)
+    drain(timeline.seeking(sorted(seen)[40]))
+    timeline.thin_out()
+    assert len(timeline._checkpoints.states) < 25
+    for tick in sorted(seen)[::-7]:
+        drain(timeline.seeking(tick))
+        assert fingerprint(timeline) == seen[tick]
