@@ -25,11 +25,6 @@ ENDLESS_STEPS = 2**50
 COMPILER_WAIT_SECONDS = 0.02  # between looks at whether the kernels are ready
 # Flat out, a slice lasts a frame, so the worker stays in one kernel call while the window draws.
 _FLAT_OUT_SLICE_SECONDS = 1 / 68  # with its snapshot, just under a frame of the display
-# Where drawing still holds the worker up, as between short kernel calls, frames come less often.
-_LONGEST_FLAT_OUT_SLICE_SECONDS = 1 / 38
-_LEAST_WORKING_SHARE = 0.88  # of the worker's time
-_REVIEW_SECONDS = 0.3  # many ticks of the coarsest clock of processor time
-_SLICE_GAIN = 5  # a slice grows by this many percent for each percent that the share falls short
 _MOST_LAG_SECONDS = 0.1  # play that falls behind its pace does not race to catch up
 
 # Publishing.
@@ -72,19 +67,14 @@ class WorkScheduler:
         self._step_due_at = 0.0
         self._published_at = 0.0
         self._publish_costs = deque([0.0], maxlen=2)
-        self._flat_out_seconds = _FLAT_OUT_SLICE_SECONDS
-        self._reviewed: tuple[float, float] | None = None  # on the clock and the thread's clock
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
-        self._reviewed = None
         self._step_due_at = min(self._step_due_at, time.perf_counter() + 1 / speed)
 
     def start_play(self) -> None:
         """The first step is due at once."""
         self._step_due_at = time.perf_counter()
-        self._flat_out_seconds = _FLAT_OUT_SLICE_SECONDS
-        self._reviewed = None
 
     def seconds_until_step(self) -> float:
         return max(0.0, self._step_due_at - time.perf_counter())
@@ -101,26 +91,11 @@ class WorkScheduler:
 
     def slice_seconds(self, playing: bool) -> float:
         """How long to compute before looking for commands again."""
-        if not (playing and math.isinf(self.speed)):
-            return SLICE_SECONDS
-        self._review_slice()
-        return self._flat_out_seconds
-
-    def _review_slice(self) -> None:
-        now = time.perf_counter()
-        worked = time.thread_time()
-        then, had_worked = self._reviewed = self._reviewed or (now, worked)
-        if now - then < _REVIEW_SECONDS:
-            return
-        self._reviewed = now, worked
-        shortfall = _LEAST_WORKING_SHARE - (worked - had_worked) / (now - then)
-        seconds = self._flat_out_seconds * (1 + _SLICE_GAIN * shortfall)
-        seconds = min(seconds, _LONGEST_FLAT_OUT_SLICE_SECONDS)
-        self._flat_out_seconds = max(seconds, _FLAT_OUT_SLICE_SECONDS)
+        return _FLAT_OUT_SLICE_SECONDS if playing and math.isinf(self.speed) else SLICE_SECONDS
 
     def seconds_until_publishing(self, playing: bool, mid_step: bool) -> float:
         if playing and math.isinf(self.speed):
-            interval = self._flat_out_seconds - _FLAT_OUT_SLICE_SECONDS + _FLAT_OUT_PUBLISH_SECONDS
+            interval = _FLAT_OUT_PUBLISH_SECONDS
         elif not mid_step:
             interval = _PUBLISH_SECONDS
         elif is_watchable(playing, self.speed):

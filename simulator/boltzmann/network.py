@@ -188,14 +188,14 @@ class HasNetwork(Protocol):
 
 
 def as_network(model: Network | HasNetwork) -> Network:
-    if isinstance(model, HasNetwork):
-        return model.as_network()
-    if not isinstance(model, Network):
+    if isinstance(model, Network):
+        return model
+    if not isinstance(model, HasNetwork):
         raise InputError(
             f"expected a Network or an Rbm, not {type(model).__name__}; "
             "Network(weights) makes one from a matrix"
         )
-    return model
+    return model.as_network()
 
 
 def changed(network: Network, is_hidden: Bools | None = None, **parts: Any) -> Network:

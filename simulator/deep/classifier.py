@@ -45,9 +45,7 @@ class Classifier:
     def named(self, features: Singles) -> Ints:
         """The likeliest class for each row of what the RBMs `below` put out."""
         blocks = np.split(features, range(_ROWS_AT_ONCE, len(features), _ROWS_AT_ONCE))
-        return np.concatenate(
-            [self.net.outputs(self.net.forward(b)).argmax(axis=1) for b in blocks]
-        )
+        return np.concatenate([self.net.outputs_for(b).argmax(axis=1) for b in blocks])
 
     def log_probabilities(self, activity: Singles) -> Floats:
         """ln P(class | example), (B, classes)."""

@@ -60,6 +60,17 @@ class Perceptron(NamedTuple):
         """Every layer's activity for a batch, in the form that `backward` and `outputs` take."""
         return kernels.forward(*self.for_kernels, np.require(inputs, np.float32, ["C", "W"]))
 
+    def outputs_for(self, inputs: Singles) -> Singles:
+        """The last layer alone, (B, outputs), which spares `forward`'s copy of the inputs."""
+        below = np.require(inputs, np.float32, ["C", "W"])
+        rest = self.parameters
+        for depth, width in enumerate(self.sizes[1:], 2):
+            above = np.empty((len(below), width), np.float32)
+            code = kernels.LINEAR if depth == len(self.sizes) else _CODES[self.activation]
+            kernels.forward_layer(rest, code, below, above)
+            rest, below = rest[(below.shape[1] + 1) * width :], above
+        return below
+
     def outputs(self, activity: Singles) -> Singles:
         batch = len(activity) // sum(self.sizes)
         return activity[-batch * self.sizes[-1] :].reshape(batch, -1)

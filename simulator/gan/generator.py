@@ -79,7 +79,7 @@ class Generator:
 
     def outputs(self, inputs: Array) -> Singles:
         """G(z), on the players' scale, and finite however wild the weights."""
-        made = self.net.outputs(self.net.forward(inputs))
+        made = self.net.outputs_for(inputs)
         made = finite(made).clip(-FARTHEST, FARTHEST)
         return sigmoid(made) if self.shape else made
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtCore import QObject
 
-from gui.runtime.frame_scheduler import RedrawScheduler, WorkScheduler
+from gui.runtime.frame_scheduler import RedrawScheduler
 from gui.runtime.poll_timer import PollTimer
 
 
@@ -66,22 +66,3 @@ def test_the_timer_waits_as_told_and_then_takes_up_its_beat(qtbot):
     timer.stop()
     assert set(polls) == {0}
     assert timer._timer.interval() > 10
-
-
-def test_frames_come_less_often_only_while_drawing_holds_the_worker_up(clock):
-    clock.worked = 0.0
-    clock.thread_time = lambda: clock.worked
-    scheduler = WorkScheduler()
-    scheduler.set_speed(math.inf)
-    scheduler.start_play()
-
-    def slices_a_second(working_share):
-        for _ in range(100):
-            seconds = scheduler.slice_seconds(playing=True)
-            clock.now += seconds
-            clock.worked += working_share * seconds
-        return 1 / seconds
-
-    assert slices_a_second(0.95) > 60
-    assert slices_a_second(0.7) == pytest.approx(38)
-    assert slices_a_second(0.95) > 60

@@ -89,7 +89,10 @@ class Assessor:
     def _codes(self, network: Network) -> Codes | None:
         if not codes_affordable(self._task.data, self._parameters.hidden):
             return None
-        clamped = ClampedPhase(network, self._task.data, self._parameters.temperature)
+        if fit := self.fit(network):
+            clamped = fit.clamped
+        else:
+            clamped = ClampedPhase(network, self._task.data, self._parameters.temperature)
         off = OFF_VALUE[network.states]
         return Codes((clamped.hidden_means - off) / (1 - off), clamped.likeliest)
 
