@@ -123,10 +123,11 @@ class LessonPlayer(QObject):
         return bool(visit.arriving or (tab.shown and tab.shown.scene.staged))
 
     def begin(self, lesson: Lesson, place: int = 0, prepare_ahead: bool = True) -> None:
+        """Without `prepare_ahead`, as in the editor, a step that cannot be opened is refused."""
         self.progress = LessonProgress(lesson, place)
         self._exploring = False
         self._ready.begin(lesson, place, prepare_ahead)
-        self.go_to(place)
+        self.go_to(place, refusing=not prepare_ahead)
 
     def end(self) -> None:
         self._ready.end()
@@ -139,14 +140,21 @@ class LessonPlayer(QObject):
         self._show()
         self.changed.emit()
 
-    def go_to(self, place: int) -> None:
+    def go_to(self, place: int, *, refusing: bool = False) -> None:
+        """A draft's step may have a scene that cannot be opened. Its words are shown even so."""
         if self.progress is None or not 0 <= place <= len(self.progress.lesson.steps):
             return  # chosen from a list of another lesson's steps
         lesson = self.progress.lesson
         self.progress = progress = LessonProgress(lesson, place, tries=self.progress.tries)
         self._marker.cancel()
         self._ready.move_to(place)
-        scene = self._ready.scene_at(lesson, place) if progress.step.is_live else None
+        try:
+            scene = self._ready.scene_at(lesson, place) if progress.step.is_live else None
+        except InputError as error:
+            if refusing:
+                raise
+            scene = None
+            self._jobs.complain(InputError(f"Step {place + 1} cannot be shown: {error}"))
         tab = self._tabs[scene.tab] if scene else self._front_tab()
         if self._visit and self._visit.tab is not tab:
             self._visit.tab.sidebar.show_lesson(None)
@@ -387,7 +395,7 @@ class LessonPlayer(QObject):
         """The answer is read from the model once it is at rest."""
         assert progress.step.question
         measure = progress.step.question.measure
-        if visit.answer_read or not measure:
+        if visit.answer_read or not (measure and visit.scene):
             visit.answer_read = True
         elif visit.reading and visit.reading.done():
             visit.answer_read = True

@@ -49,12 +49,19 @@ class ReadySteps:
             step = lesson.steps[place]
             yield from _typesetting(step, None)
             if step.is_live:
-                scene = scene_of_step(lesson, step)
-                while not compiler.ready_for_tab(scene.tab).wait(0.05):
-                    yield None
-                scenes[place] = scene = readied(scene)
-                for values in _likely_values(step, scene):
-                    yield from _typesetting(step, values)
+                with suppress(InputError):  # which is reported when the step is reached
+                    yield from self._readying_scene(lesson, place, scenes)
+
+    def _readying_scene(
+        self, lesson: Lesson, place: int, scenes: dict[int, Scene]
+    ) -> Iterator[None]:
+        step = lesson.steps[place]
+        scene = scene_of_step(lesson, step)
+        while not compiler.ready_for_tab(scene.tab).wait(0.05):
+            yield None
+        scenes[place] = scene = readied(scene)
+        for values in _likely_values(step, scene):
+            yield from _typesetting(step, values)
 
     def end(self) -> None:
         self._work.cancel()

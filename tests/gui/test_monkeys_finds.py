@@ -54,3 +54,16 @@ def test_a_run_opens_again_after_its_speed_was_set_with_another_scenes_grain(ope
     user.transport.speed.moved.emit(0)
     user.pick_file(Qt.Key_S, tmp_path / "run.bms")
     assert read_saved(tmp_path / "run.bms").grain == grain
+
+
+def test_a_drafts_step_with_a_damaged_state_is_reported_and_can_be_passed(open_scene):
+    user = open_scene("three-units")
+    broken = Step(title="Broken", state="kept", actions=[Action(step=1)])
+    steps = [Step(title="First"), broken, Step(title="Last", scene="necker-cube")]
+    player = user.window.lesson_player
+    player.begin(Lesson(title="Mine", step=steps, states={"kept": "AAAA"}))
+    user.press(Qt.Key_PageDown)
+    assert "Step 2 cannot be shown" in user.notice
+    for _ in range(2):
+        user.press(Qt.Key_PageDown)
+    assert (player.progress.place, user.tab.shown.scene.name) == (2, "necker-cube")
