@@ -41,7 +41,11 @@ class Host(Protocol):
 
     @property
     def shown_panels(self) -> tuple[str, ...]:
-        """The names of the side views on show, from the top."""
+        """The names of the side views on show or, under a lesson's stage, of all views on that."""
+
+    @property
+    def slot_panels(self) -> tuple[str, ...]:
+        """The names of the views in the side panels, from the top, even if those are covered."""
 
     @property
     def undo_actions(self) -> tuple[QAction, QAction]:

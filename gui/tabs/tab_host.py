@@ -76,6 +76,10 @@ class TabHost:
         return tuple(panels.frames) if panels.cover else panels.shown_names
 
     @property
+    def slot_panels(self) -> tuple[str, ...]:
+        return self._tab.panels.shown_names
+
+    @property
     def undo_actions(self) -> tuple[QAction, QAction]:
         return self._tab.undo_actions
 

@@ -67,3 +67,17 @@ def test_a_drafts_step_with_a_damaged_state_is_reported_and_can_be_passed(open_s
     for _ in range(2):
         user.press(Qt.Key_PageDown)
     assert (player.progress.place, user.tab.shown.scene.name) == (2, "necker-cube")
+
+
+def test_a_stack_on_a_lessons_stage_can_go_back_to_an_earlier_kind_of_work(open_scene):
+    user = open_scene("three-units")
+    small = {"hidden": "20", "epochs": 1, "tuning_epochs": 1}
+    clicks = [Action(grain="epoch", step=2), Action(reset=True)]
+    step = Step(title="One", scene="build-a-stack", set=small, views=["stage"], actions=clicks)
+    user.window.lesson_player.begin(Lesson(title="Mine", step=[step]))
+    user.settle()
+    before = user.tab.panels.shown_names
+    user.press(Qt.Key_PageDown)
+    assert user.tab.panels.shown_names != before
+    user.press(Qt.Key_PageDown)
+    assert user.tab.panels.shown_names == before

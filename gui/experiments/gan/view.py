@@ -187,7 +187,7 @@ class GanView(ExperimentView[GanSnapshot]):
         self.draw.setEnabled(snapshot.setup.target.shape is None)
         if (offered := self.offered_panels(snapshot)) != self._offered:
             self._offered = offered
-            kept = [name for name in self.host.shown_panels if name in offered]
+            kept = [name for name in self.host.slot_panels if name in offered]
             self.host.arrange_panels(offered, kept)
 
     @property

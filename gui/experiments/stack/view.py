@@ -279,7 +279,7 @@ class StackView(ExperimentView[StackSnapshot]):
     def _follow(self, snapshot: StackSnapshot) -> None:
         """Move the panels, the pace and the chosen layer on with the work."""
         if (work := _work_of(snapshot)) != self._work:
-            self._panels[self._work] = self.host.shown_panels
+            self._panels[self._work] = self.host.slot_panels
             self._work = work
             layout = _LAYOUTS[work]
             self.host.arrange_panels(layout.offered, self._panels.get(work, layout.panels))
