@@ -1,8 +1,13 @@
 """An account of the lessons that the user has edited. After a kill, a file must hold each."""
 
+import contextlib
+import weakref
+from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from unittest import mock
 
+from gui.teaching.editor.drafts import Draft
 from gui.teaching.editor.history import LessonHistory
 from simulator.lessons.lesson_files import read_draft
 
@@ -17,35 +22,53 @@ def _wording_in(path, _written):
     return _wording(read_draft(path))
 
 
-def _is_as_saved_elsewhere(draft):
-    """A lesson was opened from a file, and its edits were undone before any was written."""
-    return draft._digest is None and not draft.unwritten
+@dataclass(eq=False)
+class _Account:
+    """Of one draft. It does not hold the draft, whose runs and slides may be large."""
+
+    path: Path
+    wording: tuple
+    is_saved_elsewhere: bool  # it was opened from a file, and any edits were undone unwritten
 
 
 class DraftOracle:
     def __init__(self):
-        self._edited = {}  # drafts, with the latest last
+        self._of_draft = weakref.WeakKeyDictionary()
+        self._accounts = []  # with the latest last
 
+    @contextlib.contextmanager
     def watching(self):
-        show = LessonHistory._show
+        show, write = LessonHistory._show, Draft.write
 
-        def watched(history, version):
-            if version.lesson is not history.lesson:
-                self._edited.pop(history.draft, None)
-                self._edited[history.draft] = _wording(version.lesson)
+        def watched_show(history, version):
+            draft, lesson = history.draft, version.lesson
+            if lesson is not history.lesson:
+                is_as_opened = draft._digest is None and lesson is draft._written
+                old = self._of_draft.get(draft)
+                new = self._of_draft[draft] = _Account(draft.path, _wording(lesson), is_as_opened)
+                self._accounts = [*(each for each in self._accounts if each is not old), new]
             show(history, version)
 
-        return mock.patch.object(LessonHistory, "_show", watched)
+        def watched_write(draft):
+            write(draft)
+            if account := self._of_draft.get(draft):
+                account.path = draft.path  # it may have moved to another file
+                account.is_saved_elsewhere &= draft._digest is None
+
+        with (
+            mock.patch.object(LessonHistory, "_show", watched_show),
+            mock.patch.object(Draft, "write", watched_write),
+        ):
+            yield
 
     def lost(self, state):
         """The drafts that no file in the `state` folder holds as they last were."""
         paths = state.glob("my-lesson*.toml")
         kept = {_wording_in(path, path.stat().st_mtime_ns) for path in paths}
-        # A draft may have moved to another file, and one that is opened again succeeds it there.
-        latest = {draft.path: (draft, wording) for draft, wording in self._edited.items()}
-        self._edited = dict(latest.values())
+        # A draft that is opened again succeeds the one that was in its file.
+        latest = {account.path: account for account in self._accounts}
         return [
-            f"{wording}, in {path.name}"
-            for path, (draft, wording) in latest.items()
-            if wording not in kept and not _is_as_saved_elsewhere(draft)
+            f"{account.wording}, in {path.name}"
+            for path, account in latest.items()
+            if account.wording not in kept and not account.is_saved_elsewhere
         ]

@@ -53,6 +53,7 @@ def is_alike(old: GraphState, new: GraphState) -> bool:
     """Whether both show the same moment, as when a frame is drawn again."""
     return (
         old.network.names == new.network.names
+        and old.pair == new.pair
         and [each.draw for each in old.updates] == [each.draw for each in new.updates]
         and np.array_equal(old.activity, new.activity)
         and np.array_equal(old.clamped, new.clamped)

@@ -125,7 +125,8 @@ def _write_encoded(file: TextIO, name: str, table: Mapping[str, str]) -> None:
         file.write(f"\n[{name}]\n")
     for key, encoded in table.items():
         if _BASE_64.fullmatch(encoded):  # tomli-w would take a minute to escape a large one
-            file.write(f"{tomli_w.dumps({key: 0}).removesuffix(_PLACEHOLDER)}'''\n{encoded}'''\n")
+            name_part = tomli_w.dumps({key: 0}).removesuffix(_PLACEHOLDER)
+            file.writelines((name_part, "'''\n", encoded, "'''\n"))
         else:
             file.write(tomli_w.dumps({key: encoded}))
 

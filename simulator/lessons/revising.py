@@ -6,12 +6,15 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from simulator.errors import InputError
 from simulator.files.error_messages import quoted
 from simulator.files.progress import report
 from simulator.lessons.lesson_files import check_lesson
 from simulator.lessons.schema import Action, Lesson, Line, Question, Step
 from simulator.lessons.slides import file_name_of, lesson_of_deck
+from simulator.parameters import cause_of
 
 # The keys of a step that say which run it opens on, and those of a click that change the run.
 _OPENING = ("scene", "state", "seed", "set", "prepare", "grain", "speed", "panels", "controls")
@@ -133,3 +136,15 @@ def check_finished(lesson: Lesson) -> None:
         if step.question and (lack := _lack_of(step.question)):
             raise InputError(f"step {number}, question: {lack}")
     check_lesson(lesson)
+
+
+def require_readable(lesson: Lesson, earlier: Lesson) -> None:
+    """Raises InputError for a change that would leave a draft that could not be opened again.
+    The changes here go unchecked, and `earlier` is known to be sound."""
+    known = set(map(id, earlier.steps))
+    for number, step in enumerate(lesson.steps, 1):
+        if id(step) not in known:
+            try:
+                Step.model_validate(step.model_dump(by_alias=True, exclude_defaults=True))
+            except ValidationError as error:
+                raise InputError(f"step {number}: {cause_of(error.errors()[0])}") from None

@@ -104,7 +104,10 @@ def _encode_state(scene: Scene) -> str:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "state.bms"
         fill_saved(scene, path)
-        return base64.encodebytes(path.read_bytes()).decode()
+        encoded = path.with_suffix(".txt")
+        with path.open("rb") as source, encoded.open("wb") as target:
+            base64.encode(source, target)  # in memory, it would take five times the run's size
+        return encoded.read_text("ascii")
 
 
 def can_be_written(event: Event) -> bool:

@@ -2,8 +2,14 @@
 
 from dataclasses import replace
 
+import pytest
 from PySide6.QtCore import Qt
 
+from gui import theme
+from gui.graph.act import Timing
+from gui.graph.performer import Performer
+from gui.graph.view import GraphView
+from simulator import InputError
 from simulator.experiments.gan.digits import digits_target
 from simulator.lessons.schema import Action, Lesson, Step
 from simulator.runs.saving import read_saved, write_saved
@@ -81,3 +87,28 @@ def test_a_stack_on_a_lessons_stage_can_go_back_to_an_earlier_kind_of_work(open_
     assert user.tab.panels.shown_names != before
     user.press(Qt.Key_PageDown)
     assert user.tab.panels.shown_names == before
+
+
+def test_no_edit_leaves_a_draft_that_cannot_be_opened(open_scene):
+    user = open_scene("three-units")
+    user.window.author.edit_anew(words(1))
+    user.settle()
+    history = user.window.author.history
+    user.window.author.editor.pane._change_views(["graph"])  # from a menu of another step
+    with pytest.raises(InputError, match="step 1: a step needs a scene"):
+        history.change_step({"views": ["graph"]})
+    assert (history.step.views, history.can_undo) == (None, False)
+
+
+def test_hebbs_motion_stops_when_the_pair_that_meets_is_gone(open_scene, monkeypatch):
+    user = open_scene("hebb")
+    graph = user.tab.panels.widgets_on_show(GraphView)[0]
+    before = graph.state
+    user.press(Qt.Key_Right)
+    performer = Performer(graph)
+    monkeypatch.setattr(theme.look, "motion", True)
+    performer.follow(None, before, Timing(0, 1, 10))
+    performer.follow(before, graph.state, Timing(1, 1, 10))
+    assert "meet" in performer.act.beats
+    performer.follow(graph.state, replace(graph.state, pair=None), Timing(1, 1, 10))
+    assert performer.act is None

@@ -8,6 +8,7 @@ import hashlib
 import secrets
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile
@@ -111,13 +112,19 @@ class DraftStore:
         for path, seconds in self._times().items():
             if path == draft.path and not draft.changed_elsewhere():
                 continue
-            try:
-                lesson = read_draft(path)
-            except InputError:
-                lines[path] = f"{path.name} (cannot be opened)"
-                continue
-            if count := len(lesson.steps):
-                steps = "1 step" if count == 1 else f"{count} steps"
-                when = datetime.fromtimestamp(seconds)
-                lines[path] = f"{lesson.title[:40]} ({steps}, {when:%d %b %H:%M})"
+            if line := _line_about(path, seconds):
+                lines[path] = line
         return lines
+
+
+@lru_cache(maxsize=1024)
+def _line_about(path: Path, written: float) -> str:
+    """It is kept, since a draft with large runs in it takes a second to read."""
+    try:
+        lesson = read_draft(path)
+    except InputError:
+        return f"{path.name} (cannot be opened)"
+    count = len(lesson.steps)
+    steps = "1 step" if count == 1 else f"{count} steps"
+    when = datetime.fromtimestamp(written)
+    return f"{lesson.title[:40]} ({steps}, {when:%d %b %H:%M})" if count else ""

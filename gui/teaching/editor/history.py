@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from gui.teaching.editor.drafts import Draft
-from simulator.lessons.revising import with_step_changed
+from simulator.lessons.revising import require_readable, with_step_changed
 from simulator.lessons.schema import Lesson, Step
 
 _MOST_VERSIONS = 500
@@ -62,6 +62,7 @@ class LessonHistory(QObject):
 
     def commit(self, lesson: Lesson, place: int | None = None, source: object = None) -> None:
         """Successive changes from one `source`, such as a field, are undone together."""
+        require_readable(lesson, self.lesson)
         if source is None or source is not self._source:
             self._undoing.append(_Version(self.lesson, self.place))
         self._source = source

@@ -109,7 +109,7 @@ class StepPane(QFrame):
         progress = self._player.progress
         if self._recording.on:
             self._recording.add(Action(views=views))
-        elif step and progress:
+        elif step and step.is_live and progress:  # another may have come while the menu was open
             self._history.change_step(with_views_from(step, progress.clicks, views))
 
     def poll(self) -> None:
