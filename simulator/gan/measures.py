@@ -1,6 +1,5 @@
 """How close generated samples are to the data."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from simulator.arrays import Array, Floats, Ints
 from simulator.gan.targets import Target
 from simulator.kernels.neighbours import neighbours
 from simulator.special import rel_entr
+from simulator.weak_cache import weakly_cached
 
 _BINS = {1: 40, 2: 20}  # along each axis
 _REFERENCE_POINTS = 1000
@@ -44,7 +44,7 @@ def divergences(data: Array, generated: Array) -> tuple[float, float]:
     return float(kl), float(js)
 
 
-@lru_cache(maxsize=8)
+@weakly_cached
 def extent(target: Target) -> Floats:
     """The corners (2, d), on the players' scale, of a roomy box around the data."""
     if target.window is not None:
@@ -71,7 +71,7 @@ class _Reference(NamedTuple):
     radius: float
 
 
-@lru_cache(maxsize=8)
+@weakly_cached
 def _reference(target: Target) -> _Reference:
     """The radius is the one within which 99% of the real points have a real neighbour."""
     chosen = np.random.default_rng(0).permutation(len(target.data))[:_REFERENCE_POINTS]
@@ -120,7 +120,7 @@ class _Regions(NamedTuple):
     gap: float  # the median distance to the nearest that differs
 
 
-@lru_cache(maxsize=8)
+@weakly_cached
 def _regions(target: Target) -> _Regions:
     chosen = np.random.default_rng(0).permutation(len(target.data))[:_REFERENCE_POINTS]
     examples = target.data[chosen]

@@ -1,6 +1,7 @@
 """The GAN's gradients against finite differences, its timeline, and what its scenes claim."""
 
 import itertools
+import weakref
 
 import numpy as np
 import pytest
@@ -367,3 +368,11 @@ def test_the_nearest_neighbours_are_those_of_a_tree(width):
     true_distances, true_rows = KDTree(others).query(points)
     assert distances == pytest.approx(true_distances)
     assert np.array_equal(rows, true_rows)
+
+
+def test_measuring_a_game_does_not_keep_its_data_alive():
+    target = pictures_target("Mine", as_examples(np.eye(16)))
+    fit_of(target, target.data)
+    alive = weakref.ref(target)
+    del target
+    assert alive() is None

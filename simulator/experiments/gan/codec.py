@@ -58,8 +58,8 @@ def _unpack_target(saved: Fields) -> Target:
     digits = saved.flag("digits") if saved.has("digits") else shape is not None
     if digits and width != _DIGIT_PIXELS:
         saved.refuse("data", f"digits of {_DIGIT_PIXELS} pixels")
-    if digits and np.array_equal(data, digits_target().data):
-        data = digits_target().data  # or each run that is read back would keep 30 MB of its own
+    if digits and np.array_equal(data, bundled := digits_target().data):
+        data = bundled  # or each run that is read back would keep 30 MB of its own
     return Target(
         saved.text("title"),
         data,

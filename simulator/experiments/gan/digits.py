@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -29,11 +30,17 @@ COMPARED = 7
 TARGET_NAMES = (*TITLES, "digits")
 _RBM_STEPS = 1000
 _PAPER = 0.25  # most of a digit's pixels are lighter than this
+_targets = WeakValueDictionary[str, Target]()
+_pixels = WeakValueDictionary[str, Singles]()
 
 
-@cache
 def digits_target() -> Target:
-    return replace(pictures_target("Digits", bundled_digits()[0]), digits=True)
+    """Runs share its 30 MB, which go with the last of them."""
+    if (target := _targets.get("digits")) is None:
+        target = pictures_target("Digits", bundled_digits()[0])
+        pixels = _pixels.setdefault("digits", target.data)  # a run from a file keeps only these
+        target = _targets["digits"] = replace(target, data=pixels, digits=True)
+    return target
 
 
 def named_target(name: str) -> Target:

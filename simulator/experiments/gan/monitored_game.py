@@ -2,11 +2,9 @@
 
 import copy
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial, wraps
-from typing import NamedTuple, Self, TypeVar
-from weakref import WeakKeyDictionary
+from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,8 +14,8 @@ from simulator.experiments.gan import digits
 from simulator.gan.game import Game, Turn
 from simulator.gan.measures import SampleQuality, fit_of, sample_count
 from simulator.kernels.random import Stream, stream_key
+from simulator.weak_cache import weakly_cached
 
-_Result = TypeVar("_Result")
 _TRIAL_BATCH = 256
 _MOST_UNREAD = 3  # readings put off; each keeps both players and their optimisers in memory
 # Each time that the rounds double, until they are a stride apart. One of pictures outlasts a frame.
@@ -217,22 +215,7 @@ class MonitoredGame:
         return inputs
 
 
-def _once_for_each(
-    function: Callable[[MonitoredGame], _Result],
-) -> Callable[[MonitoredGame], _Result]:
-    """A cache that, unlike `lru_cache`, keeps no game alive: each may hold many megabytes."""
-    results = WeakKeyDictionary[MonitoredGame, _Result]()
-
-    @wraps(function)
-    def remembering(match: MonitoredGame) -> _Result:
-        if match not in results:
-            results[match] = function(match)
-        return results[match]
-
-    return remembering
-
-
-@_once_for_each
+@weakly_cached
 def of_latest_turns(match: MonitoredGame) -> dict[str, float]:
     """The losses, D's outputs and the gradients' sizes, wherever they are shown. For a snapshot's
     games, which no longer change."""
@@ -244,7 +227,7 @@ def measured_now(match: MonitoredGame) -> MonitoredGame:
     return match if match.latest.round == match.game.rounds else _with_one_more_reading(match)
 
 
-@_once_for_each
+@weakly_cached
 def _with_one_more_reading(match: MonitoredGame) -> MonitoredGame:
     fresh = match.copy()
     fresh.curves = replace(match.curves, most_rows=len(match.curves.rows) + 1)

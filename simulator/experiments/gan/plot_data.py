@@ -1,6 +1,5 @@
 """What there is to see of a game: in the plane, on the line, or as pictures."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from simulator.experiments.gan.monitored_game import MonitoredGame
 from simulator.gan.measures import density, extent, nearest_examples
 from simulator.gan.targets import Target
 from simulator.special import ndtri
+from simulator.weak_cache import weakly_cached
 
 NOISE_REACH = {"gaussian": 2.0, "uniform": 3**0.5}
 GRID_LINES = 11
@@ -80,7 +80,7 @@ class ProfileData(NamedTuple):
     images: Floats
 
 
-@lru_cache(maxsize=4)
+@weakly_cached
 def _data_density(target: Target) -> tuple[Floats, Floats]:
     low, high = extent(target)[:, 0]
     grid = np.linspace(low, high, _LINE_POINTS)
@@ -120,7 +120,7 @@ def with_nearest(target: Target, pictures: Singles) -> Singles:
     return np.vstack([pictures, target.data[nearest_examples(target, pictures)]])
 
 
-@lru_cache(maxsize=1)
+@weakly_cached
 def rbm_with_nearest(target: Target) -> Singles:
     return with_nearest(target, rbm_samples())
 

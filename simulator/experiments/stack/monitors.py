@@ -3,7 +3,6 @@ random stream of their own, so watching never changes a run."""
 
 from collections.abc import Generator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -14,13 +13,13 @@ from simulator.deep.base_trainer import Trainer
 from simulator.deep.classifier import Classifier, ClassifierPass, ClassifierTrainer, gradient_of
 from simulator.deep.dbm import DbmTrainer
 from simulator.deep.examples import Dataset, Examples, class_numbers
-from simulator.deep.parameters import MOST_LAYERS
 from simulator.deep.rbm import Rbm
 from simulator.deep.rbm_trainer import RbmTrainer
 from simulator.deep.scoring import Score, ScoringBudget, rbm_log_z
 from simulator.deep.stack import label_energies
 from simulator.deep.units import Draws
 from simulator.kernels.random import Stream, stream_key
+from simulator.weak_cache import weakly_cached
 
 _ENERGY_ROWS = 1000
 _SLOW_ROWS = 100
@@ -178,12 +177,23 @@ class ClassifierMonitor:
         return np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
 
 
-@lru_cache(maxsize=MOST_LAYERS + 1)
+@weakly_cached
+def _latest_features(_examples: Examples) -> dict[int, tuple[tuple[Rbm, ...], Singles]]:
+    """By depth, with the RBMs that made them."""
+    return {}
+
+
 def _features(below: tuple[Rbm, ...], examples: Examples) -> Singles:
     """What the frozen RBMs make of the examples. It is kept, as it takes longer than a frame."""
-    if not below:
-        return examples.probabilities(slice(None))
-    return below[-1].hidden_means(_features(below[:-1], examples))
+    kept = _latest_features(examples)
+    if (known := kept.get(len(below))) and known[0] == below:
+        return known[1]
+    if below:
+        features = below[-1].hidden_means(_features(below[:-1], examples))
+    else:
+        features = examples.probabilities(slice(None))
+    kept[len(below)] = below, features
+    return features
 
 
 def _gradient_sizes(classifier: Classifier, batch: Examples, numbers: Ints) -> Floats:
