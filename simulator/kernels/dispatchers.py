@@ -48,10 +48,10 @@ class _Callee(NamedTuple):
 
 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
-    def __init__(self, generator: Any, name: str, only_inlined: bool) -> None:
+    def __init__(self, generator: Any, name: str) -> None:
         super().__init__(generator, name)
         self.callees: set[_Callee] = set()
-        self._only_inlined = only_inlined
+        self._only_inlined = True  # until it gets a wrapper for Python
 
     def add_linking_library(self, library: Any) -> None:
         if callee := getattr(library, "as_callee", None):
@@ -62,6 +62,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 
     def add_ir_module(self, module: Any) -> None:
         if module.name == "wrapper":
+            self._only_inlined = False
             for function in module.functions:
                 if function.name.startswith("_ZN7cpython"):
                     function.attributes.add("noinline")
@@ -84,15 +85,14 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 class _Compiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        only_inlined = self.state.flags.no_cpython_wrapper
-        library = _Library(self.state.targetctx.codegen(), function.__qualname__, only_inlined)
-        library.enable_object_caching()
-        self.state.library = library
-        collecting = gc.isenabled()
+        generator = self.state.targetctx.codegen()
+        usual, collecting = generator._library_class, gc.isenabled()
+        generator._library_class = _Library  # also for what Numba compiles on the way, as np.empty
         gc.disable()  # compiling makes millions of objects, and keeps most until it is done
         try:
             return super().compile_extra(function)
         finally:
+            generator._library_class = usual
             if collecting:
                 gc.enable()
 

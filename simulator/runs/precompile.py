@@ -98,11 +98,11 @@ def warm_up_gan() -> None:
 STEPS: dict[str, Callable[[], None]] = {
     "search": warm_up_search,
     "stack": warm_up_stack,
-    "learning": warm_up_learning,
     "gan": warm_up_gan,
+    "learning": warm_up_learning,
     "annealing": warm_up_annealing,
-    "memory": warm_up_memory,
     "other annealing": warm_up_other_annealing,
     "classifier": warm_up_classifier,
     "basics": warm_up_basics,
+    "memory": warm_up_memory,
 }

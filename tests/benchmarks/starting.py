@@ -66,7 +66,7 @@ def first_script(checkout, scratch):
 PARTS = {
     "help": (help_texts, 5),
     "picture": (pictures, 9),
-    "window": (first_start, 1),
+    "window": (first_start, 3),
     "script": (first_script, 1),
 }
 
