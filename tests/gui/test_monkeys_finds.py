@@ -112,3 +112,17 @@ def test_hebbs_motion_stops_when_the_pair_that_meets_is_gone(open_scene, monkeyp
     assert "meet" in performer.act.beats
     performer.follow(graph.state, replace(graph.state, pair=None), Timing(1, 1, 10))
     assert performer.act is None
+
+
+def test_a_recordings_last_click_stays_in_its_step_when_the_page_is_turned(open_scene):
+    user = open_scene("three-units")
+    steps = [Step(title="Live", scene="three-units"), Step(title="Words")]
+    user.window.author.edit_anew(Lesson(title="Mine", step=steps))
+    user.window.author.editor.select(0)
+    recording, history = user.window.author.editor.recording, user.window.author.history
+    recording.start()
+    user.settle()
+    user.tab.runner.step()  # and the page is turned before the window polls again
+    history.select(1)
+    recording.stop()
+    assert [len(step.actions) for step in history.lesson.steps] == [1, 0]

@@ -69,9 +69,14 @@ class LessonHistory(QObject):
         self._redoing.clear()
         self._show(_Version(lesson, self.place if place is None else place))
 
-    def change_step(self, changes: Mapping[str, Any], source: object = None) -> None:
-        if self.step and any(getattr(self.step, key) != new for key, new in changes.items()):
-            self.commit(with_step_changed(self.lesson, self.place, changes), source=source)
+    def change_step(
+        self, changes: Mapping[str, Any], source: object = None, place: int | None = None
+    ) -> None:
+        """The selected step, or else the one at `place`, which stays unselected."""
+        place = self.place if place is None else place
+        for step in self.lesson.steps[place : place + 1]:
+            if any(getattr(step, key) != new for key, new in changes.items()):
+                self.commit(with_step_changed(self.lesson, place, changes), source=source)
 
     def undo(self) -> None:
         self._exchange(self._undoing, self._redoing)

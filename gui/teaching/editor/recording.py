@@ -119,7 +119,8 @@ class RecordingSession(QObject):
     def _keep_clicks(self, take: _Take) -> None:
         if (clicks := take.recorder.clicks) is not take.taken:
             take.taken = clicks
-            self._history.change_step({"actions": [*take.earlier, *clicks]}, source=take)
+            # Page Down may have selected the next step by now.
+            self._history.change_step({"actions": [*take.earlier, *clicks]}, take, take.place)
             if self._is_on_show(take):
                 self._preview.show_as_done()
 
