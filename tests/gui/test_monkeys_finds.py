@@ -1,5 +1,6 @@
 """Faults that the monkey found, each in the fewest steps that show it."""
 
+import time
 from dataclasses import replace
 
 import pytest
@@ -122,7 +123,9 @@ def test_a_recordings_last_click_stays_in_its_step_when_the_page_is_turned(open_
     recording, history = user.window.author.editor.recording, user.window.author.history
     recording.start()
     user.settle()
-    user.tab.runner.step()  # and the page is turned before the window polls again
+    user.tab.runner.step()
+    while not user.tab.runner.idle:  # the page is turned before the window polls again
+        time.sleep(0.001)
     history.select(1)
     recording.stop()
     assert [len(step.actions) for step in history.lesson.steps] == [1, 0]
