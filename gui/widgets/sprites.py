@@ -1,7 +1,6 @@
 """Small pictures that are drawn once and copied many times: dots, neurons, chess pieces."""
 
 from collections.abc import Callable, Hashable
-from functools import lru_cache
 from typing import Any
 
 from pyqtgraph.Qt.internals import PrimitiveArray
@@ -12,6 +11,11 @@ from gui import theme
 from gui.widgets.canvas import VectorPainter, sharpness
 from simulator.arrays import Array
 
+# Each zoom and size of window has sprites of its own, so the cache starts afresh at this size.
+MOST_PIXELS = 3_000_000
+_sprites: dict[Hashable, QPixmap] = {}
+_pixels_held = 0
+
 
 def sprite(draw: Callable[..., None], side: float, ratio: float, *arguments: Hashable) -> QPixmap:
     """What `draw(painter, centre, *arguments)` paints on a clear square, in the present theme.
@@ -19,7 +23,16 @@ def sprite(draw: Callable[..., None], side: float, ratio: float, *arguments: Has
     The square is `side` long, with `ratio` pixels to a unit of length. `draw` is part of the
     cache's key, so it should be a module's function and not a closure.
     """
-    return _cached_sprite(draw, side, ratio, arguments, theme.look.key)
+    global _pixels_held
+    key = draw, side, ratio, arguments, theme.look.key
+    picture = _sprites.get(key)
+    if picture is None:
+        if _pixels_held > MOST_PIXELS:
+            _sprites.clear()
+            _pixels_held = 0
+        picture = _sprites[key] = _drawn(draw, side, ratio, arguments)
+        _pixels_held += picture.width() ** 2
+    return picture
 
 
 def draw_sprite(
@@ -35,13 +48,8 @@ def draw_sprite(
         painter.drawPixmap(corner, sprite(draw, side, sharpness(painter), *arguments))
 
 
-@lru_cache(maxsize=1280)
-def _cached_sprite(
-    draw: Callable[..., None],
-    side: float,
-    ratio: float,
-    arguments: tuple[Hashable, ...],
-    _look: object,
+def _drawn(
+    draw: Callable[..., None], side: float, ratio: float, arguments: tuple[Hashable, ...]
 ) -> QPixmap:
     pixels = max(1, round(side * ratio))
     picture = QPixmap(pixels, pixels)

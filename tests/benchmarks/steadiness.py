@@ -11,10 +11,8 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from gui.app import unseen_application
+from gui.runtime import quick_imports
 from gui.runtime.memory_and_gil import keep_responsive
-from tests.monkey import SMALL_LAPTOP
-from tests.monkey_lecturer import LecturingMonkey
 
 ACTIONS = 50_000
 SHORT_SESSIONS = 5
@@ -22,6 +20,14 @@ SHORT_SESSIONS = 5
 
 def session(seed, actions):
     """In a process of its own. Seed 0 keeps one window, and odd seeds are on a small laptop."""
+    # As in main.py, before the rest: Qt's hook would keep the source of every module, some 50 MB.
+    quick_imports.defer_numpy_extras()
+    quick_imports.remove_qt_import_hook()
+    quick_imports.import_pyqtgraph()
+    from gui.app import unseen_application
+    from tests.monkey import SMALL_LAPTOP
+    from tests.monkey_lecturer import LecturingMonkey
+
     keep_responsive(unseen_application())
     size = SMALL_LAPTOP if seed % 2 else (1280, 720)
     with tempfile.TemporaryDirectory() as home, threadpool_limits(1, user_api="blas"):

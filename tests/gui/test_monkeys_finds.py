@@ -1,6 +1,7 @@
 """Faults that the monkey found, each in the fewest steps that show it."""
 
 import time
+import weakref
 from dataclasses import replace
 
 import pytest
@@ -10,6 +11,8 @@ from gui import theme
 from gui.graph.act import Timing
 from gui.graph.performer import Performer
 from gui.graph.view import GraphView
+from gui.teaching.editor.thumbnails import StepThumbnails
+from gui.widgets.sprites import MOST_PIXELS, sprite
 from simulator import InputError
 from simulator.experiments.gan.digits import digits_target
 from simulator.lessons.schema import Action, Lesson, Step
@@ -129,3 +132,23 @@ def test_a_recordings_last_click_stays_in_its_step_when_the_page_is_turned(open_
     history.select(1)
     recording.stop()
     assert [len(step.actions) for step in history.lesson.steps] == [1, 0]
+
+
+def test_large_sprites_are_reused_but_do_not_pile_up(qapp):
+    def blank(_painter, _centre, _name):
+        pass
+
+    drawn = [weakref.ref(sprite(blank, 500, 1, name)) for name in range(100)]
+    assert sprite(blank, 500, 1, 99) is drawn[-1]()
+    assert sum(alive() is not None for alive in drawn) <= MOST_PIXELS / 500**2 + 1
+
+
+def test_the_thumbnails_of_a_scenes_steps_share_its_picture(qapp):
+    steps = [Step(scene="three-units", seed=seed) for seed in range(3)]
+    lesson = Lesson(title="Seeds", step=steps)
+    pictures = []
+    for thumbnails in (StepThumbnails(), StepThumbnails()):
+        pictures += [thumbnails.image_of(lesson, step) for step in steps]
+        thumbnails.shut_down()
+    assert not pictures[0].isNull()
+    assert len({picture.cacheKey() for picture in pictures}) == 1

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
@@ -24,6 +25,11 @@ def _key_of(lesson: Lesson, step: Step) -> str:
     slide = Slide.of(lesson, step)
     page = f"{slide.deck.digest} {slide.page}" if slide else ""
     return f"{page} {opening_of(step)} {step.views}" if step.is_live else page
+
+
+@lru_cache(maxsize=32)  # more than the overview shows at once
+def _picture_of_scene(name: str) -> QImage:
+    return QImage(str(THUMBNAILS / f"{name}.jpg"))
 
 
 def _drawing(slides: dict[str, Slide], done: dict[str, QImage]) -> Iterator[None]:
@@ -62,7 +68,7 @@ class StepThumbnails:
             if key not in self._under_way:
                 self._wanted[key] = slide
         elif step.scene in bundled_scenes():
-            self._keep(key, QImage(str(THUMBNAILS / f"{step.scene}.jpg")))
+            return _picture_of_scene(step.scene)
         return self.images.get(key, QImage())
 
     def has_photograph(self, lesson: Lesson, step: Step) -> bool:
