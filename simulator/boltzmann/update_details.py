@@ -7,7 +7,7 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints
 from simulator.boltzmann.gibbs_sampler import Rule
-from simulator.boltzmann.network import OFF_VALUE, Network
+from simulator.boltzmann.network import OFF_VALUE, Network, stored_weights
 from simulator.kernels import gibbs_update
 
 
@@ -66,18 +66,27 @@ class UpdateDetails:
             return np.asarray(1 / (1 + np.exp((self.off - 1) * scaled)))
 
 
+def _links_of(network: Network, unit: int) -> tuple[Ints, Floats]:
+    """Its neighbours and their weights. A learner's dense net is new in each frame, and making
+    it sparse would take longer than the rest of the snapshot."""
+    matrix = stored_weights(network)
+    if isinstance(matrix, np.ndarray):
+        neighbours = np.flatnonzero(matrix[unit])
+        return neighbours, matrix[unit, neighbours]
+    links = slice(matrix.indptr[unit], matrix.indptr[unit + 1])
+    return matrix.indices[links].astype(np.int64), matrix.data[links]
+
+
 def details_of(network: Network, state: Floats, record: Floats, rule: Rule) -> UpdateDetails:
     """`state` is as the update that `record` describes left it."""
     unit = int(record[gibbs_update.UNIT])
-    rows = network.sparse_weights
-    links = slice(rows.indptr[unit], rows.indptr[unit + 1])
-    neighbours = rows.indices[links].astype(np.int64)
+    neighbours, weights = _links_of(network, unit)
     return UpdateDetails(
         unit=unit,
         rule=rule,
         off=OFF_VALUE[network.states],
         neighbours=neighbours,
-        weights=rows.data[links],
+        weights=weights,
         inputs=state[neighbours],
         bias=float(network.biases[unit]),
         field=float(record[gibbs_update.FIELD]),

@@ -24,10 +24,12 @@ def warm_up_learning() -> None:
     from simulator.boltzmann.learner import Learner
     from simulator.boltzmann.learning_parameters import LearningParameters
     from simulator.boltzmann.patterns import as_patterns
+    from simulator.kernels.small_fit import small_fit
 
     learner = Learner(as_patterns([[0, 1]]), LearningParameters(hidden=1), seed=0)
     learner.advance(learner.epoch_length)
     learner.skip(1)
+    small_fit(np.eye(2), np.full(2, 0.5), 0.0, 1.0)
 
 
 def warm_up_annealing() -> None:

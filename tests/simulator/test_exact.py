@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from simulator import Exact, ExactFit, InputError, Network
 from simulator.boltzmann.landscape import landscape_of
+from simulator.kernels.small_fit import small_fit
 from tests.support import all_states, plain_distribution, plain_energy, random_network
 
 ROWS = [[1, 0, 1], [1, 0, 1], [0, 0, 1], [1, 1, 0]]
@@ -52,6 +53,31 @@ def test_likelihood_and_kl_match_plain_sums(states):
     shares, fit = np.array([0.5, 0.25, 0.25]), ExactFit(network, ROWS, 2)
     assert fit.log_likelihood == pytest.approx(shares @ np.log(model))
     assert fit.kl == pytest.approx(shares @ np.log(shares / model))
+
+
+@given(st.integers(1, 3), st.integers(0, 3), st.integers(0, 99), st.sampled_from(["pm1", "01"]))
+def test_the_small_fit_matches_plain_sums(visible, hidden, seed, states):
+    network = random_network(visible + hidden, seed, states, visible)
+    joint = plain_distribution(network, 1.7)
+    xs, free = np.array(list(joint), float), np.array(list(joint.values()))
+    data = np.append(0, np.random.default_rng(seed).dirichlet(np.ones(2**visible - 1)))
+    model = free.reshape(len(data), -1).sum(axis=1)
+    clamped = free * np.repeat(data / model, 2**hidden)
+    matrix = network.weights + np.diag(network.biases)
+    log_likelihood, *rhos = small_fit(matrix, data, xs.min(), 1.7)
+    assert log_likelihood == pytest.approx(data @ np.log(model))
+    for rho, ps in zip(rhos, (clamped, free), strict=True):
+        truth = xs.T * ps @ xs
+        np.fill_diagonal(truth, ps @ xs)
+        assert rho == pytest.approx(truth)
+
+
+def test_the_small_fit_scores_a_pattern_whose_probability_underflows():
+    matrix = np.array([[2000.0, 1.0], [1.0, 0.0]])
+    log_likelihood, rho_plus, rho_minus = small_fit(matrix, np.array([1.0, 0.0]), -1.0, 1.0)
+    assert log_likelihood == pytest.approx(-4000)
+    assert rho_plus.diagonal() == pytest.approx([-1, -math.tanh(1)])
+    assert rho_minus.diagonal() == pytest.approx([1, math.tanh(1)])
 
 
 @pytest.mark.parametrize("states", ["pm1", "01"])

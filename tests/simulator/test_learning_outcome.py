@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from main import main
-from simulator import Network, learn
+from simulator import ExactFit, Network, learn
 from simulator.boltzmann.diagnosis import lowest_possible_kl
 from simulator.boltzmann.patterns import as_patterns
 from simulator.boltzmann.suggested_settings import suggested_settings
@@ -61,6 +61,19 @@ def test_a_curve_that_the_falling_rate_has_flattened_is_still_improving():
     assert abs(kls[-1] - kls[-5]) < 0.002
     assert "Still improving" in run.verdict
     assert run.kl - 0.2 > run.set(epochs=400).reset().play().kl
+
+
+@pytest.mark.parametrize("states", ["pm1", "01"])
+def test_the_curves_hold_the_exact_fit_of_their_weights(states):
+    run = Player(bundled_scene("parity-hidden")).set(epochs=30, states=states, temperature=1.5)
+    view = run.play().view
+    matrix, _, _, rho_plus, rho_minus = view.history.attachments[-1]
+    biases = matrix.diagonal()
+    network = Network(matrix - np.diag(biases), biases, states=states, visible=view.network.visible)
+    fit = ExactFit(network, view.task.data, 1.5)
+    assert view.history.rows[-1, 1:3] == pytest.approx([fit.kl, fit.log_likelihood], abs=1e-5)
+    assert rho_plus == pytest.approx(fit.rho_plus, abs=1e-5)
+    assert rho_minus == pytest.approx(fit.rho_minus, abs=1e-5)
 
 
 def test_sampling_noise_is_told_from_a_lack_of_epochs():

@@ -1,13 +1,14 @@
 """How good a learning machine's weights are, now and over the run."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from simulator.arrays import Floats, Ints, frozen
 from simulator.boltzmann.diagnosis import diagnose, guessing_kl
-from simulator.boltzmann.exact import ClampedPhase, ExactFit
+from simulator.boltzmann.exact import ClampedPhase, ExactFit, encode
 from simulator.boltzmann.learner import (
     MOST_EXACT_UNITS,
     EpochRecord,
@@ -17,13 +18,16 @@ from simulator.boltzmann.learner import (
 )
 from simulator.boltzmann.learning_parameters import LearningParameters
 from simulator.boltzmann.network import OFF_VALUE, Network
+from simulator.boltzmann.patterns import Patterns
 from simulator.core.curves import Curves
 from simulator.experiments.learning.training_sets import LearningSetup, shifter_accuracy
 from simulator.kernels.random import Stream, stream_key
+from simulator.kernels.small_fit import small_fit
 from simulator.learning_outcome import Outcome
 
 _COLUMNS = ("epoch", "kl", "log_likelihood", "clamped_energy", "free_energy")
 _MOST_RECORDS = 160
+_MOST_SMALL_UNITS = 13  # beyond which `ExactFit`'s matrix products are quicker than the kernel
 _HISTORY_BYTES = 32 * 2**20
 _SHIFTS_LEARNED = 0.7  # the mean of the accuracies published in 1986 is 0.75
 
@@ -38,6 +42,15 @@ class Codes:
     @property
     def distinct(self) -> int:
         return len(np.unique(self.likeliest))
+
+
+class FitReading(NamedTuple):
+    """What the curves keep of an `ExactFit`."""
+
+    kl: float
+    log_likelihood: float
+    rho_plus: Floats
+    rho_minus: Floats
 
 
 class ShiftTest(NamedTuple):
@@ -56,7 +69,21 @@ class Assessment:
 
     network: Network
     fit: ExactFit | None
-    codes: Codes | None
+    data: Patterns
+    temperature: float
+
+    @cached_property
+    def codes(self) -> Codes | None:
+        """Worked out on demand, like the fit's parts."""
+        network = self.network
+        if not codes_affordable(self.data, network.size - network.visible):
+            return None
+        if self.fit:
+            clamped = self.fit.clamped
+        else:
+            clamped = ClampedPhase(network, self.data, self.temperature)
+        off = OFF_VALUE[network.states]
+        return Codes((clamped.hidden_means - off) / (1 - off), clamped.likeliest)
 
 
 class Assessor:
@@ -81,20 +108,28 @@ class Assessor:
         self._fits = dict([*self._fits.items(), (network, fit)][-2:])
         return fit
 
+    def reading(self, network: Network) -> FitReading | ExactFit | None:
+        """The exact fit for the curves. A small net's run would be spent on these, in NumPy."""
+        data = self._task.data
+        if network.size > _MOST_SMALL_UNITS or data.gaps is not None:
+            return self.fit(network)
+        shares = np.zeros(1 << data.width)
+        shares[encode(data.on)] = data.shares
+        log_likelihood, rho_plus, rho_minus = small_fit(
+            parameter_matrix(network),
+            shares,
+            OFF_VALUE[network.states],
+            self._parameters.temperature,
+        )
+        kl = max(0.0, data.best_log_likelihood - log_likelihood)
+        return FitReading(kl, log_likelihood, rho_plus, rho_minus)
+
     def assessment(self, network: Network) -> Assessment:
         if self._assessment is None or self._assessment.network is not network:
-            self._assessment = Assessment(network, self.fit(network), self._codes(network))
+            self._assessment = Assessment(
+                network, self.fit(network), self._task.data, self._parameters.temperature
+            )
         return self._assessment
-
-    def _codes(self, network: Network) -> Codes | None:
-        if not codes_affordable(self._task.data, self._parameters.hidden):
-            return None
-        if fit := self.fit(network):
-            clamped = fit.clamped
-        else:
-            clamped = ClampedPhase(network, self._task.data, self._parameters.temperature)
-        off = OFF_VALUE[network.states]
-        return Codes((clamped.hidden_means - off) / (1 - off), clamped.likeliest)
 
     def shift_test(self, network: Network, epoch: int, patience: float = 0) -> ShiftTest | None:
         """The shifter's test. It costs some 25 epochs, so one `patience` epochs old will do."""
@@ -155,7 +190,7 @@ def matrices_recorded(size: int) -> int:
     return 5 if size <= MOST_EXACT_UNITS else 3
 
 
-def with_epoch(history: Curves, record: EpochRecord, fit: ExactFit | None) -> Curves:
+def with_epoch(history: Curves, record: EpochRecord, fit: FitReading | ExactFit | None) -> Curves:
     epoch, network, rho_plus, rho_minus = record
     weights = parameter_matrix(network)
     matrices = [weights, rho_plus, rho_minus]

@@ -127,7 +127,7 @@ class LearningExperiment(Experiment[LearningSetup, LearningParameters, LearningS
         def record(made: EpochRecord) -> None:
             nonlocal history
             if history.due(made.epoch):
-                history = with_epoch(history, made, self.assessor.fit(made.network))
+                history = with_epoch(history, made, self.assessor.reading(made.network))
 
         while ticks:
             most = min(ticks // learner.epoch_length - 1, history.stride * history.most_rows // 2)
