@@ -6,6 +6,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -78,6 +79,26 @@ def test_a_runner_that_waits_for_a_kernel_gives_up_at_closing(unwritable_cache, 
     worker.closing = True
     with ThreadPoolExecutor() as runner, pytest.raises(InputError, match="was closed"):
         runner.submit(cache.load, "kernel", "variant").result()
+
+
+def test_closing_waits_for_a_thread_that_is_still_ending_its_process(empty_cache, monkeypatch):
+    ending, ended = threading.Event(), threading.Event()
+
+    class SlowToEnd:
+        def compile(self, _step):
+            return True
+
+        def close(self):
+            ending.set()
+            time.sleep(0.1)
+            ended.set()
+
+    monkeypatch.setattr(compile_pool, "CompileProcess", SlowToEnd)
+    pool = CompilePool({"only": print}, 1)
+    pool.add(["only"])
+    assert ending.wait(60)
+    pool.close()
+    assert ended.is_set()
 
 
 def test_a_newly_urgent_step_takes_the_place_of_the_least_urgent(empty_cache, monkeypatch):

@@ -25,7 +25,8 @@ class CompilePool:
         self._lock = threading.Lock()
         self._waiting: set[str] = set()
         self._running: dict[str, CompileProcess] = {}
-        self._threads: set[threading.Thread] = set()
+        self._threads: list[threading.Thread] = []
+        self._taking_steps = 0  # the other threads have ended, or are ending their processes
         self._closed = False
         self.given: set[str] = set()  # every step that was ever added
 
@@ -40,9 +41,10 @@ class CompilePool:
                 return
             self._waiting |= new
             wanted = min(self._size, len(self._waiting) + len(self._running))
-            for _ in range(wanted - len(self._threads)):
+            for _ in range(wanted - self._taking_steps):
                 thread = threading.Thread(target=self._work, name="compile pool", daemon=True)
-                self._threads.add(thread)
+                self._threads.append(thread)
+                self._taking_steps += 1
                 thread.start()
             self._make_room()
 
@@ -67,7 +69,7 @@ class CompilePool:
         while True:
             with self._lock:
                 if not self._waiting:
-                    self._threads.discard(threading.current_thread())
+                    self._taking_steps -= 1
                     break
                 name = min(self._waiting, key=self._order.index)
                 self._waiting.remove(name)
