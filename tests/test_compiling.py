@@ -155,12 +155,13 @@ def outer(x): return between(x) + 5
 """)
     settings = {"NUMBA_CACHE_DIR": str(tmp_path), "BOLTZMANN_STUDIO_COMPILE_AHEAD": "0"}
 
-    def result_and_hits():
+    def result_and_hits(hash_seed):
+        settings["PYTHONHASHSEED"] = hash_seed  # the order of a set must not reach a symbol
         script = "from own import *; print(outer(3), len(outer.dispatcher.stats.cache_hits))"
         command = [sys.executable, "-c", script]
         environment = os.environ | settings | {"PYTHONPATH": str(ROOT)}
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
 
-    assert result_and_hits() == ["13", "0"]
+    assert result_and_hits("1") == ["13", "0"]
     next(tmp_path.rglob("own.inner-*")).unlink()
-    assert result_and_hits() == ["13", "1"]
+    assert result_and_hits("2") == ["13", "1"]

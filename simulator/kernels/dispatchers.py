@@ -26,6 +26,16 @@ _REORDERING = {"reassoc", "contract"}
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _SortedFlags(set[str]):
+    """Numba spells out a kernel's flags in its symbol, and a set's order differs by process."""
+
+    def __repr__(self) -> str:
+        return repr(sorted(self))
+
+    def copy(self) -> "_SortedFlags":
+        return _SortedFlags(self)
+
+
 class _Definitions:
     """An LLVM module, less the functions that it only declares."""
 
@@ -145,7 +155,9 @@ def _cached(function: Callable[..., Any], name: str, **options: Any) -> Any:
 
 
 def for_kernel(function: Callable[..., Any], name: str) -> Any:
-    return _cached(function, name, nogil=True, fastmath=_REORDERING, forceinline=False)
+    return _cached(
+        function, name, nogil=True, fastmath=_SortedFlags(_REORDERING), forceinline=False
+    )
 
 
 def for_helper_in_python(function: Callable[..., Any], name: str) -> Any:
