@@ -59,6 +59,13 @@ def encode(states: ArrayLike) -> Ints:
     return np.asarray(on @ (1 << np.arange(on.shape[-1] - 1, -1, -1)))
 
 
+def state_shares(data: Patterns) -> Floats:
+    """The data's share of each visible state, by its number, (2^K,). For data without gaps."""
+    shares = np.zeros(1 << data.width)
+    shares[encode(data.on)] = data.shares
+    return shares
+
+
 @cache
 def _all_states(units: int, low: float) -> Floats:
     return frozen(np.where(decode(np.arange(1 << units), units), 1.0, low))
@@ -254,10 +261,9 @@ class ExactFit:
         """P for every visible state. A pattern with gaps is shared out among the states that it
         could be, as the model would fill it in."""
         data = self._data
-        shares = np.zeros((2,) * data.width)
         if data.gaps is None:
-            shares.flat[encode(data.on)] = data.shares
-            return frozen(shares.ravel())
+            return frozen(state_shares(data))
+        shares = np.zeros((2,) * data.width)
         model = np.maximum(self.visible_probabilities, 1e-300).reshape(shares.shape)
         for marks, share in zip(data.marks.tolist(), data.shares, strict=True):
             fillings = tuple(slice(None) if mark == UNKNOWN else mark for mark in marks)

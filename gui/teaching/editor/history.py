@@ -72,11 +72,13 @@ class LessonHistory(QObject):
     def change_step(
         self, changes: Mapping[str, Any], source: object = None, place: int | None = None
     ) -> None:
-        """The selected step, or else the one at `place`, which stays unselected."""
+        """Changes the step at `place`, by default the selected one. The selection stays."""
         place = self.place if place is None else place
-        for step in self.lesson.steps[place : place + 1]:
-            if any(getattr(step, key) != new for key, new in changes.items()):
-                self.commit(with_step_changed(self.lesson, place, changes), source=source)
+        if not 0 <= place < len(self.lesson.steps):
+            return
+        step = self.lesson.steps[place]
+        if any(getattr(step, key) != new for key, new in changes.items()):
+            self.commit(with_step_changed(self.lesson, place, changes), source=source)
 
     def undo(self) -> None:
         self._exchange(self._undoing, self._redoing)

@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints, frozen
 from simulator.boltzmann.diagnosis import diagnose, guessing_kl
-from simulator.boltzmann.exact import ClampedPhase, ExactFit, encode
+from simulator.boltzmann.exact import ClampedPhase, ExactFit, state_shares
 from simulator.boltzmann.learner import (
     MOST_EXACT_UNITS,
     EpochRecord,
@@ -113,11 +113,9 @@ class Assessor:
         data = self._task.data
         if network.size > _MOST_SMALL_UNITS or data.gaps is not None:
             return self.fit(network)
-        shares = np.zeros(1 << data.width)
-        shares[encode(data.on)] = data.shares
         log_likelihood, rho_plus, rho_minus = small_fit(
             parameter_matrix(network),
-            shares,
+            state_shares(data),
             OFF_VALUE[network.states],
             self._parameters.temperature,
         )
