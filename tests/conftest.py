@@ -10,6 +10,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# A script's compiling helper outlives the test that happens to start it, which would pass for a
+# leak; and the workers leave it no core.
+os.environ["BOLTZMANN_STUDIO_COMPILE_AHEAD"] = "0"
 
 import numpy as np
 import pytest

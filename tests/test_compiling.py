@@ -15,9 +15,10 @@ import main
 from gui.runtime import compiler
 from simulator.errors import InputError
 from simulator.kernels import cache, jit
-from simulator.runs import compile_pool
+from simulator.runs import compile_ahead, compile_pool
 from simulator.runs.compile_pool import CompilePool
 from simulator.runs.compile_process import CompileProcess
+from simulator.runs.scenes import TABS
 from tests.support import ROOT
 
 
@@ -79,6 +80,31 @@ def test_a_runner_that_waits_for_a_kernel_gives_up_at_closing(unwritable_cache, 
     worker.closing = True
     with ThreadPoolExecutor() as runner, pytest.raises(InputError, match="was closed"):
         runner.submit(cache.load, "kernel", "variant").result()
+
+
+@pytest.fixture
+def helper(empty_cache, monkeypatch):
+    """A script's pool, on two cores. It only notes the steps that it is given."""
+    pool = CompilePool({}, 1)
+    monkeypatch.setattr(compile_pool, "can_start", lambda: False)
+    monkeypatch.setattr(compile_ahead, "_pool", pool)
+    monkeypatch.setattr(compile_ahead, "core_count", lambda: 2)
+    compile_ahead.help_scripts_compile()
+    return pool
+
+
+@pytest.mark.parametrize(("cores", "tabs"), [(2, set(TABS)), (1, set())])
+def test_a_scripts_first_kernel_hands_the_tabs_to_a_spare_core(helper, monkeypatch, cores, tabs):
+    monkeypatch.delenv("BOLTZMANN_STUDIO_COMPILE_AHEAD")
+    monkeypatch.setattr(compile_ahead, "core_count", lambda: cores)
+    assert not helper.given
+    cache.load("kernel", "variant")
+    assert helper.given & set(TABS) == tabs
+
+
+def test_the_suites_own_first_kernel_starts_no_helper(helper):
+    cache.load("kernel", "variant")
+    assert not helper.given
 
 
 def test_closing_waits_for_a_thread_that_is_still_ending_its_process(empty_cache, monkeypatch):
@@ -153,7 +179,7 @@ def between(x): return 2 * inner(x)
 @kernel
 def outer(x): return between(x) + 5
 """)
-    settings = {"NUMBA_CACHE_DIR": str(tmp_path), "BOLTZMANN_STUDIO_COMPILE_AHEAD": "0"}
+    settings = {"NUMBA_CACHE_DIR": str(tmp_path)}
 
     def result_and_hits(hash_seed):
         settings["PYTHONHASHSEED"] = hash_seed  # the order of a set must not reach a symbol
