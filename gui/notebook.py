@@ -139,6 +139,7 @@ def _unseen_tab(name: str) -> Iterator[ExperimentTab]:
         undo.callback(tab.shut_down)
         tab.setParent(holder)
         tab.offer_undo(QAction(tab), QAction(tab))
+        tab.build()
         apply_look(holder, "light", 1.0)
         tab.resize(*_TAB_SIZE)
         holder.show()

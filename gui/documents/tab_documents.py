@@ -34,8 +34,11 @@ class DocumentTab(Protocol):
     """What documents need of a tab."""
 
     runner: Runner
-    sidebar: Sidebar
+    scenes: list[Scene]
     shown: Frame | None
+
+    @property
+    def sidebar(self) -> Sidebar: ...
 
     @property
     def arrived(self) -> bool: ...
@@ -60,14 +63,13 @@ class TabDocuments:
         self._store = store
         self._notices = notices
         self.current: Document | None = None
-        self.listing = Listing({scene.title for scene in tab.sidebar.scenes})
+        self.listing = Listing({scene.title for scene in tab.scenes})
         self._history = UndoHistory()
         self._scene: Scene | None = None  # the runner's, as far as the journal has been read
         self._counted = Activity()  # how much of the runner's activity is in some document
         self._requests: deque[Direction] = deque()  # the first is under way
         self._fetching: deque[tuple[Future[Scene], Callable[[Scene | None], None]]] = deque()
         self._chosen: Document | None = None  # from the list, and still on its way
-        tab.sidebar.document_chosen.connect(self.choose)
 
     @property
     def busy(self) -> bool:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 from gui.experiments.view import AnyView, SideView
 from gui.tabs.panel import ChoicePanel, Panel, StripPanel
 from gui.tabs.side_by_side import SideBySide
+from gui.tabs.sidebar import Sidebar
 from gui.tabs.view_frame import ViewFrame
 from gui.theme import px
 from gui.theme.styling import restyle_all
@@ -28,9 +29,9 @@ class PanelLayout(QWidget):
 
     rearranged = Signal()  # by the user, so that the panels need drawing again
 
-    def __init__(self, sidebar: QWidget) -> None:
-        super().__init__()
-        self._sidebar = sidebar
+    def __init__(self, sidebar: Sidebar, parent: QWidget) -> None:
+        super().__init__(parent)  # a parent that came later would visit every widget in here
+        self.sidebar = sidebar
         self.strip = StripPanel()
         self.stage = Panel()
         self.formula = Panel()
@@ -60,7 +61,7 @@ class PanelLayout(QWidget):
             panel.setSizePolicy(policy.Ignored, policy.Expanding)
         for panel in (self.stage, self.formula, *self.slots):
             panel.maximise_requested.connect(partial(self.toggle_maximised, panel))
-        layout = self._row = row(self._sidebar, self._middle, self._side)
+        layout = self._row = row(self.sidebar, self._middle, self._side)
         for part, share in ((self._middle, 64), (self._side, 36)):
             layout.setStretchFactor(part, share)
             part.setSizePolicy(policy.Ignored, policy.Preferred)
@@ -208,7 +209,7 @@ class PanelLayout(QWidget):
             panel.setVisible(panel in visible)
             panel.buttons.setVisible(not self._bare)
             panel.maximise.set_icon("arrow-collapse" if panel is maximised else "arrow-expand")
-        self._sidebar.setVisible(not (maximised or self._bare or self._folded))
+        self.sidebar.setVisible(not (maximised or self._bare or self._folded))
         self._middle.setVisible(maximised not in self.slots and not self.cover)
         self._side.setVisible(any(slot in visible for slot in self.slots) and not self.cover)
         self.restyle()

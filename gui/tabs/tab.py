@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -22,7 +23,7 @@ from gui.tabs.tab_host import TabHost, TwinHost
 from gui.tabs.twin_view import TwinView
 from gui.tabs.view_frame import ViewFrame
 from gui.tabs.view_lookup import view_class_of
-from gui.theme.restyling import restyle_on_show
+from gui.theme.restyling import restyle_all, restyle_on_show
 from gui.widgets.controls import NumberBox, row
 from gui.widgets.notice_bar import Notice
 from simulator.core.events import SetParameters
@@ -39,6 +40,7 @@ class ExperimentTab(QWidget):
     open_requested = Signal(str)  # what the file is for; see `ReadOptions.use`
     data_requested = Signal(str, object)  # the same, and what takes the content
     cues_requested = Signal(int, object)  # their width, and what takes them
+    built = Signal()  # the sidebar and the panels
     undo_actions: tuple[QAction, QAction]  # the window's, from `offer_undo`
 
     def __init__(self, name: str, title: str) -> None:
@@ -58,16 +60,43 @@ class ExperimentTab(QWidget):
         self._twin_views: dict[AnyView, TwinView] = {}
         self._checksums: tuple[object, dict[str, int]] = (object(), {})  # and of which set-up
         self._shown_parameters: object = None
-        self.sidebar = Sidebar([scene for scene in bundled_scenes().values() if scene.tab == name])
-        self.sidebar.scene_chosen.connect(self.load)
-        self.sidebar.parameter_edited.connect(self._set_parameter)
-        self.panels = PanelLayout(self.sidebar)
-        self.panels.rearranged.connect(self.redraw)
-        self._pins = Pins(self.panels)
-        self.setLayout(row(self.panels))
+        self.scenes = [scene for scene in bundled_scenes().values() if scene.tab == name]
+        self._panels: PanelLayout | None = None
+
+    @property
+    def is_built(self) -> bool:
+        return self._panels is not None
+
+    def build(self) -> PanelLayout:
+        """Make the sidebar and the panels, unless they exist. They wait for the tab's first use,
+        since those of all tabs would hold up the first picture."""
+        if self._panels is None:
+            sidebar = Sidebar(self.scenes)
+            sidebar.scene_chosen.connect(self.load)
+            sidebar.parameter_edited.connect(self._set_parameter)
+            self._panels = PanelLayout(sidebar, self)
+            self._panels.rearranged.connect(self.redraw)
+            self.setLayout(row(self._panels))
+            self.built.emit()
+            restyle_all(self._panels)
+            self._panels.show()
+        return self._panels
+
+    @property
+    def panels(self) -> PanelLayout:
+        return self.build()
+
+    @property
+    def sidebar(self) -> Sidebar:
+        return self.panels.sidebar
+
+    @cached_property
+    def _pins(self) -> Pins:
+        return Pins(self.panels)
 
     def restyle(self) -> None:
-        self.panels.restyle()
+        if self._panels:
+            self._panels.restyle()
         self.redraw()
 
     def offer_undo(self, undo: QAction, redo: QAction) -> None:

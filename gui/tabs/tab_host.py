@@ -21,13 +21,14 @@ class _Tab(Protocol):
     """What a host needs of the tab, which imports this module."""
 
     runner: Runner
-    panels: PanelLayout
     shown: Frame | None
     twin: TwinView | None
     grain: str
     speed: float
     undo_actions: tuple[QAction, QAction]
 
+    @property
+    def panels(self) -> PanelLayout: ...
     @property
     def open_requested(self) -> SignalInstance: ...
     @property

@@ -32,8 +32,6 @@ class MachineMenu:
         self.send_to.addAction(make("&Search", partial(self.send, "search")))
         self.send_to.addAction(make("&RBM stack", partial(self.send, "stack")))
         self.new_data = make("New &data for this model…", self.ask_for_data, "Ctrl+D")
-        for tab in commands.tabs.values():
-            tab.sidebar.offer_transfers(self.train, self.send_to)
 
     def items(self) -> list[QAction | QMenu | None]:
         return [self.train, self.send_to, self.new_data]

@@ -98,13 +98,13 @@ class MainWindow(QMainWindow):
         centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)
         centre.setLayout(self._layout)
         self.setCentralWidget(centre)
-        # Last, since Qt visits every widget in a tab whenever an ancestor gets a new parent.
         for tab in self.tabs.values():
             self._stack.addWidget(tab)
             self.tab_bar.addTab(tab.title)
         self.setAcceptDrops(True)
         self.setMinimumSize(*LEAST_SIZE)
         self.resize(*size)
+        self.tabs[scene.tab].build()
         apply_main_look(self, theme_name, theme.look.scale)
         centre.setFocus()
         self.tab_bar.currentChanged.connect(self._switch_tab)
@@ -181,9 +181,17 @@ class MainWindow(QMainWindow):
             tab.data_requested.connect(self.opener.ask_for_data)
             tab.cues_requested.connect(self.opener.ask_for_cues)
             tab.offer_undo(self.menus.undo, self.menus.redo)
-            tab.sidebar.choice.activated.connect(self.notices.clear)
-            for panel in tab.findChildren(Panel):
-                panel.export_requested.connect(partial(self.exports.of_panel, panel))
+            tab.built.connect(partial(self._connect_panels, tab))
+
+    def _connect_panels(self, tab: ExperimentTab) -> None:
+        tab.sidebar.document_chosen.connect(self.documents.tabs[tab.name].choose)
+        tab.sidebar.choice.activated.connect(self.notices.clear)
+        tab.sidebar.offer_transfers(self.menus.machine.train, self.menus.machine.send_to)
+        for panel in tab.findChildren(Panel):
+            panel.export_requested.connect(partial(self.exports.of_panel, panel))
+        tab.panels.fold_sidebar(not self.menus.sidebar.action.isChecked())
+        if self.presenter.bare:
+            tab.panels.set_bare(True)
 
     def _build_documents(self) -> None:
         home = self.preferences.home
@@ -268,7 +276,8 @@ class MainWindow(QMainWindow):
             for part in (self.menuBar(), self.transport):
                 part.setVisible(not bare)
         for tab in self.tabs.values():
-            tab.panels.set_bare(bare)
+            if tab.is_built:
+                tab.panels.set_bare(bare)
         self.lesson_player.set_projecting(bare)
         self._apply_look()
 
@@ -300,9 +309,10 @@ class MainWindow(QMainWindow):
         if index != self._stack.currentIndex():
             self.tab.leave()
             self.notices.clear()
+        list(self.tabs.values())[index].build()
         self._stack.setCurrentIndex(index)
         if not self.tab.requested:
-            self.tab.load(self.tab.sidebar.scenes[0])
+            self.tab.load(self.tab.scenes[0])
         self.menus.offer_edits(self.tab.edit_actions)
         if centre := self.centralWidget():
             centre.setFocus()

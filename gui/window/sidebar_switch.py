@@ -33,4 +33,5 @@ class SidebarSwitch:
     def _show(self, is_open: bool) -> None:
         self.action.setChecked(is_open)
         for tab in self._commands.tabs.values():
-            tab.panels.fold_sidebar(not is_open)
+            if tab.is_built:
+                tab.panels.fold_sidebar(not is_open)

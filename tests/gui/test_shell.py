@@ -164,3 +164,26 @@ def test_an_error_in_a_slot_would_fail_these_tests(qtbot):
         QTimer.singleShot(0, lambda: 1 / 0)
         qtbot.waitUntil(lambda: bool(caught))
     assert caught[0][0] is ZeroDivisionError
+
+
+def test_a_tab_is_built_at_its_first_visit_and_looks_like_the_others(open_scene):
+    user = open_scene("three-units")
+    tabs = user.window.tabs
+    assert [name for name, tab in tabs.items() if tab.is_built] == ["search"]
+    width, icon = user.tab.sidebar.width(), user.tab.panels.stage.maximise.iconSize()
+
+    def visit(name):
+        user.press(getattr(Qt, f"Key_{list(tabs).index(name) + 1}"), Qt.ControlModifier)
+        assert user.tab is tabs[name]
+        return user.tab.sidebar.isVisible(), user.tab.panels.stage.buttons.isVisible()
+
+    assert visit("learning") == (True, True)
+    assert (user.tab.sidebar.width(), user.tab.panels.stage.maximise.iconSize()) == (width, icon)
+    user.press(Qt.Key_F9)
+    assert visit("memory") == (False, True)
+    user.press(Qt.Key_F9)
+    user.window.presenter.toggle(full_screen=False)
+    assert visit("basics") == (False, False)
+    user.window.presenter.toggle(full_screen=False)
+    assert visit("basics") == (True, True)
+    assert user.tab.sidebar.width() == width
