@@ -3,6 +3,7 @@ import gc
 import gzip
 import hashlib
 import os
+import subprocess
 import sys
 import sysconfig
 import threading
@@ -20,7 +21,8 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from simulator.files import download
-from tests.support import idx_bytes
+from simulator.kernels import cache
+from tests.support import ROOT, idx_bytes
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -50,6 +52,15 @@ QUICK_FILES = (
     "simulator/test_stack_files.py",
     "simulator/test_timeline.py",
 )
+
+
+def pytest_sessionstart(session):
+    """Before the whole suite, compile once what each worker would otherwise compile for itself."""
+    if (
+        session.config.args_source is pytest.Config.ArgsSource.TESTPATHS
+        and not cache.cached_kernels()
+    ):
+        subprocess.run([sys.executable, ROOT / "main.py", "prepare"], check=False)
 
 
 def pytest_itemcollected(item):
