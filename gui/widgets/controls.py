@@ -47,6 +47,12 @@ def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     return styled(made, style)
 
 
+def set_least_width(label: QLabel, width: int) -> None:
+    """A label keeps its size hint, with the old minimum in it, until its text or indent is set."""
+    label.setMinimumWidth(width)
+    label.setIndent(label.indent())
+
+
 def _box(
     direction: QBoxLayout.Direction, items: tuple[QWidget | QLayout | None, ...], gap: int
 ) -> QBoxLayout:

@@ -17,6 +17,7 @@ from gui.widgets.controls import (
     column,
     explain,
     label,
+    set_least_width,
 )
 from simulator.parameters import Parameters
 
@@ -94,7 +95,7 @@ class ParameterForm(QWidget):
 
     def restyle(self) -> None:
         for caption in self._labels.values():
-            caption.setMinimumWidth(px(108))
+            set_least_width(caption, px(108))
 
     def _form_of(self, name: str) -> QFormLayout:
         chosen, advanced = self._forms

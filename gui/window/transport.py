@@ -17,6 +17,7 @@ from gui.widgets.controls import (
     explain,
     label,
     row,
+    set_least_width,
 )
 from gui.widgets.notice_bar import Notice
 
@@ -104,7 +105,7 @@ class Transport(QFrame):
         }
         for widget, width in widths.items():
             widget.setFixedWidth(px(width))
-        self.clock.setMinimumWidth(px(128))
+        set_least_width(self.clock, px(128))
 
     def refresh(self) -> None:
         tab = self._current()

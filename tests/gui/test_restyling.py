@@ -1,5 +1,6 @@
 """Hidden widgets are restyled only as they are shown, and none may be seen in an old look."""
 
+import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QLabel
 
@@ -51,12 +52,13 @@ def tour(user):
     return pictures
 
 
-def test_after_a_change_of_look_all_is_as_in_a_window_built_in_it(open_scene):
-    user = open_scene("max-cut")
-    before = tour(user)
+@pytest.mark.parametrize("first_size", [(1280, 720), (1920, 1080)], ids=["larger", "smaller"])
+def test_after_a_change_of_look_all_is_as_in_a_window_built_in_it(open_scene, first_size):
+    user = open_scene("max-cut", size=first_size)
+    before, scale = tour(user), theme.look.scale
     user.window.commands.switch_theme()
     user.window.resize(1440, 810)
-    user.wait_until(lambda: theme.look.scale > 1)
+    user.wait_until(lambda: theme.look.scale != scale)
     after = tour(user)
     user.window.close()
     wanted = tour(open_scene("max-cut", "dark", (1440, 810)))
