@@ -10,7 +10,11 @@ CALLS_PER_STEP = 1 << 20
 
 
 def sigmoid(inputs: Array) -> Singles:
-    return np.asarray(1 / (1 + np.exp(-np.maximum(inputs, -80), dtype=np.float32)))
+    """1 / (1 + e^−z), worked in one array, which is faster than a new one for each operation."""
+    values = np.asarray(np.maximum(inputs, -80), np.float32)
+    np.exp(np.negative(values, out=values), out=values)
+    values += 1
+    return np.divide(1, values, out=values)
 
 
 def logit(probabilities: Array) -> Singles:

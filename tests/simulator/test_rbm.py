@@ -13,7 +13,7 @@ from simulator.deep.base_trainer import PASSES
 from simulator.deep.contrastive_divergence import LayerActivity, no_steps, update_of
 from simulator.deep.parameters import StackParameters
 from simulator.deep.rbm_trainer import RbmTrainer
-from simulator.deep.units import Draws, softplus_sums, weighted_sums
+from simulator.deep.units import Draws, sigmoid, softplus_sums, weighted_sums
 from simulator.errors import DivergedError
 from tests.support import (
     SAMPLES,
@@ -222,3 +222,11 @@ def test_batches_made_at_once_equal_those_made_pass_by_pass(settings):
     assert fingerprint([quick.ticks, quick.rbm, quick.contrast, quick.offsets]) == fingerprint(
         [slow.ticks, slow.rbm, slow.contrast, slow.offsets]
     )
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_the_sigmoid_is_the_logistic_function_and_spares_its_input(kind):
+    inputs = np.array([[-1e4, -20, -1], [0, 0.5, 1e4]], kind)
+    before = inputs.copy()
+    assert sigmoid(inputs) == pytest.approx(expit(before.astype(float)), rel=1e-6, abs=1e-30)
+    assert np.array_equal(inputs, before)
