@@ -64,9 +64,9 @@ class FilmRecorder:
         if self._timer.isActive():
             self._timer.stop()
             self._show_badge("Save the film…", "content-save-outline")
-            self._offer(f"{self._count / films.FRAME_RATE:.1f} seconds are recorded.")
+            self._offer(self._film, f"{self._count / films.FRAME_RATE:.1f} seconds are recorded.")
         elif self._count:
-            self._offer("The last film is not saved yet.")
+            self._offer(self._film, "The last film is not saved yet.")
         else:
             self._show_badge("Stop recording", "record-circle")
             self._timer.start()
@@ -86,21 +86,26 @@ class FilmRecorder:
         self._last = None
         self.badge.hide()
 
-    def _offer(self, question: str) -> None:
-        answers = {
-            f"Save as {kind.upper()}…": partial(self._save, f".{kind}") for kind in ("gif", "mp4")
-        }
-        others = {"Discard": self.discard, "Later": lambda: None}
-        dialogs.ask(self._window, question, {**answers, **others})
+    def _let_go(self, film: films.Film) -> None:
+        if film is self._film:
+            self.discard()
 
-    def _save(self, suffix: str) -> None:
+    def _offer(self, film: films.Film, question: str) -> None:
+        """The answers hold the film, since a save that ends meanwhile lets go of it."""
+        answers: dict[str, Callable[[], object]] = {
+            f"Save as {kind.upper()}…": partial(self._save, film, f".{kind}")
+            for kind in ("gif", "mp4")
+        }
+        answers |= {"Discard": partial(self._let_go, film), "Later": lambda: None}
+        dialogs.ask(self._window, question, answers)
+
+    def _save(self, film: films.Film, suffix: str) -> None:
         try:
             if suffix == ".mp4":
                 films.require_video()
         except InputError as error:
-            self._offer(str(error))
+            self._offer(film, str(error))
             return
-        film = self._film
         packed = self._pool.submit(lambda: None)
 
         def write(path: Path) -> None:
@@ -109,8 +114,7 @@ class FilmRecorder:
                 film.write(scratch)
 
         def saved(news: str) -> None:
-            if film is self._film:
-                self.discard()
+            self._let_go(film)
             self._exports.say(news)
 
         self._exports.ask_and_write("run", suffix, write, saved)

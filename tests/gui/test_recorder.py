@@ -54,3 +54,11 @@ def test_quitting_asks_about_a_film_that_is_not_saved(user):
     user.press(Qt.Key_Q, Qt.ControlModifier)
     user.answer("Discard")
     assert user.window.isHidden()
+
+
+def test_a_question_keeps_its_film_though_an_earlier_save_ends_meanwhile(user, tmp_path):
+    user.dialog(QMessageBox)
+    user.window.recorder.discard()  # as the end of a save does
+    user.answer("Save as GIF…")
+    user.name_file(tmp_path / "copy.gif")
+    assert user.notice == "Saved copy.gif."
