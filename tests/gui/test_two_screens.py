@@ -11,6 +11,7 @@ from gui.teaching.presenting.screens import Display
 from gui.widgets.controls import NumberBox
 from simulator.lessons.decks import Deck
 from simulator.lessons.schema import Action, Lesson, Question, Step
+from simulator.runs.scenes import bundled_scene
 from tests.decks import pdf_of
 from tests.gui.two_screens import LAPTOP, PROJECTOR, button
 from tests.support import fingerprint
@@ -243,3 +244,29 @@ def test_the_overview_jumps_by_keys_or_mouse_and_draws_few_slides(user, two_scre
     user.press(Qt.Key_J)
     user.press(Qt.Key_Escape)
     assert (window.presenter.on, overview.isVisible()) == (True, False)
+
+
+def test_settings_that_are_half_typed_do_not_follow_to_another_tab(open_scene, two_screens):
+    user = open_scene("three-units")
+    screen = two_screens.present(user)
+    box = screen.settings.form.editors["temperature"]
+    box.setFocus()
+    user.qtbot.keyClicks(box, "7")
+    user.window.load(bundled_scene("gan-plane"))
+    user.settle()
+    box.editingFinished.emit()  # as it does on losing the focus
+    user.settle()
+    assert (user.notice, user.snapshot.parameters) == (
+        "",
+        bundled_scene("gan-plane").experiment().parameters,
+    )
+
+
+def test_a_tab_whose_scene_is_on_its_way_offers_no_settings(open_scene, two_screens):
+    user = open_scene("three-units")
+    screen = two_screens.present(user)
+    form = screen.settings.form
+    assert form.isVisible()
+    screen.follow(user.window.tabs["gan"])
+    assert not form.isVisible()
+    user.wait_until(form.isVisible)

@@ -1,6 +1,7 @@
 """The cards of the lecturer's screen: notes, what comes next, the answer and the settings."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
@@ -150,6 +151,8 @@ class SettingsCard(PromptCard):
         self._tab = tab
         frame = tab.shown
         if frame is None or tab.view is None:
+            self._shown = None
+            self._show_form(None)
             return
         parameters = frame.snapshot.parameters
         automatic = tab.view.automatic_values(frame.snapshot)
@@ -157,21 +160,26 @@ class SettingsCard(PromptCard):
         if shown != self._shown:
             self._shown = shown
             form = self._form_for(type(parameters))
+            self._show_form(form)
             form.choose(frame.scene.controls)
             form.show_values(parameters, automatic)
 
     def _form_for(self, kind: type[Parameters]) -> ParameterForm:
         if kind not in self._forms:
             self._forms[kind] = form = ParameterForm(kind)
-            form.edited.connect(self._edit)
+            form.edited.connect(partial(self._edit, form))
             self._contents.insertWidget(0, form)
             restyle_all(form)
-        self.form = self._forms[kind]
-        for form in self._forms.values():
-            form.setVisible(form is self.form)
-        return self.form
+        return self._forms[kind]
 
-    def _edit(self, name: str, value: object) -> None:
+    def _show_form(self, wanted: ParameterForm | None) -> None:
+        self.form = wanted
+        for form in self._forms.values():
+            form.setVisible(form is wanted)
+
+    def _edit(self, form: ParameterForm, name: str, value: object) -> None:
+        if form is not self.form:  # it was hidden while being typed in, and its run is gone
+            return
         self._shown = None  # if it is refused, the form must show the old value again
         if self._tab:
             self._tab.sidebar.parameter_edited.emit(name, value)
